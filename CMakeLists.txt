@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.18)
+project(sonde VERSION 1.0.0 LANGUAGES C ASM)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    message(FATAL_ERROR
+        "sonde runs on x86-64 Linux only, and this is ${CMAKE_SYSTEM_PROCESSOR} "
+        "${CMAKE_SYSTEM_NAME}. Build it on an x86-64 node.")
+endif()
+
+option(SONDE_WERROR "Treat compiler warnings as errors" OFF)
+option(SONDE_TESTS "Build the tests (needs cmocka and pytest)" OFF)
+option(SONDE_SANITIZE "Build the sonde program, but not the engines, with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    $<$<BOOL:${SONDE_WERROR}>:-Werror>)
+include_directories(src)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+foreach(folder src/base src/recording src/support src/symbols src/profile src/analysis src/formats
+               src/cli src/sampler src/exact viewer)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+if(SONDE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+# The build tree mirrors an installation, so sonde finds its engines the same way in both.
+set(SONDE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(SONDE_ENGINE_DIR ${PROJECT_BINARY_DIR}/lib/sonde)
+
+# For code that runs inside the profiled program, where %fs may not be ours.
+set(SONDE_FREESTANDING_FLAGS -fno-stack-protector -U_FORTIFY_SOURCE)
+
+# What all code of the sonde program, as opposed to the engines, is built with.
+add_library(sonde_tool INTERFACE)
+target_link_libraries(sonde_tool INTERFACE PkgConfig::TOOL_LIBRARIES Threads::Threads m)
+if(SONDE_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(sonde_tool INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
+    target_link_options(sonde_tool INTERFACE ${sanitizers})
+endif()
+
+# A static library of every source below the current folder, which may use the libraries in ARGN.
+function(sonde_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,1 @@
+sonde_library(sonde_analysis sonde_profile)

@@ -1,0 +1,63 @@
+#include "base/id_map.h"
+
+#include <stdbool.h>
+
+#include "base/pages.h"
+
+enum {
+    FIRST_CAPACITY = 256
+};
+
+/* The id is stored plus one, so that fresh pages are empty slots. */
+struct __attribute__((packed, aligned(4))) id_map_slot {
+    uint64_t key;
+    uint32_t successor;
+};
+
+static struct id_map_slot *slot_for(const struct id_map *map, uint64_t key)
+{
+    uint32_t mask = map->capacity - 1;
+    uint32_t index = (uint32_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 32) & mask;
+    while (map->slots[index].successor && map->slots[index].key != key)
+        index = (index + 1) & mask;
+    return &map->slots[index];
+}
+
+static bool grow(struct id_map *map)
+{
+    struct id_map larger = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY,
+                            .count = map->count};
+    larger.slots = pages_allocate(larger.capacity * sizeof *larger.slots);
+    if (!larger.slots)
+        return false;
+    for (uint32_t index = 0; index < map->capacity; index++) {
+        if (map->slots[index].successor)
+            *slot_for(&larger, map->slots[index].key) = map->slots[index];
+    }
+    id_map_deinit(map);
+    *map = larger;
+    return true;
+}
+
+uint32_t id_map_find(const struct id_map *map, uint64_t key)
+{
+    return map->count ? slot_for(map, key)->successor - 1 : NO_ID;
+}
+
+uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id)
+{
+    if (map->count >= map->capacity / 3 * 2 && !grow(map))
+        return id_map_find(map, key);
+    struct id_map_slot *slot = slot_for(map, key);
+    if (!slot->successor) {
+        *slot = (struct id_map_slot){key, fresh_id + 1};
+        map->count++;
+    }
+    return slot->successor - 1;
+}
+
+void id_map_deinit(struct id_map *map)
+{
+    pages_free(map->slots, map->capacity * sizeof *map->slots);
+    *map = (struct id_map){0};
+}

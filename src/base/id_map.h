@@ -1,0 +1,27 @@
+/* A hash map from a 64-bit key to a 32-bit id, for interning. Entries are never removed.
+ * A zeroed struct is an empty map. Safe in a signal handler; not shared between threads. */
+#pragma once
+
+#include <stdint.h>
+
+#define NO_ID UINT32_MAX
+
+struct id_map {
+    struct id_map_slot *slots;
+    uint32_t capacity;
+    uint32_t count;
+};
+
+static inline uint64_t id_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Returns NO_ID for an unknown key. */
+uint32_t id_map_find(const struct id_map *map, uint64_t key);
+
+/* Returns the key's id, after making it `fresh_id` if it had none; NO_ID when memory runs out. */
+uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id);
+
+/* Leaves an empty map that can be used again. */
+void id_map_deinit(struct id_map *map);

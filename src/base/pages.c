@@ -1,0 +1,26 @@
+#include "base/pages.h"
+
+#include <sys/mman.h>
+
+#include "base/syscall.h"
+
+void *pages_allocate(size_t size)
+{
+    long result = raw_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return syscall_failed(result) ? NULL : (void *)result;
+}
+
+void *pages_resize(void *pages, size_t old_size, size_t new_size)
+{
+    if (!pages)
+        return pages_allocate(new_size);
+    long result = raw_syscall(SYS_mremap, pages, old_size, new_size, MREMAP_MAYMOVE);
+    return syscall_failed(result) ? NULL : (void *)result;
+}
+
+void pages_free(void *pages, size_t size)
+{
+    if (pages)
+        raw_syscall(SYS_munmap, pages, size);
+}

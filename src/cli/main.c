@@ -1,0 +1,60 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/help.h"
+#include "cli/terminal.h"
+#include "support/error.h"
+
+enum {
+    STATUS_CANNOT_RUN = 125
+};
+
+static int run_command(const struct command *command, int word_count, char **words, GError **error)
+{
+    struct arguments arguments;
+    int status = STATUS_SUCCESS;
+    if (!arguments_parse(&arguments, command, word_count, words, error))
+        status = STATUS_USAGE;
+    else if (argument_given(&arguments, "help"))
+        print_command_help(command);
+    else
+        status = command->run(&arguments, error);
+    arguments_deinit(&arguments);
+
+    if (!*error || status > STATUS_USAGE)
+        return status;
+    if (command->runs_a_program)
+        return STATUS_CANNOT_RUN;
+    return g_error_matches(*error, SONDE_ERROR, ERROR_USAGE) ? STATUS_USAGE : STATUS_ERROR;
+}
+
+static int dispatch(int word_count, char **words, GError **error)
+{
+    if (word_count == 0 || strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0) {
+        print_overview();
+        return word_count == 0 ? STATUS_USAGE : STATUS_SUCCESS;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("sonde " SONDE_VERSION);
+        return STATUS_SUCCESS;
+    }
+    const struct command *command = find_command(words[0], error);
+    return command ? run_command(command, word_count, words, error) : STATUS_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc - 1, argv + 1, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
+        g_set_error(&error, SONDE_ERROR, ERROR_FAILURE, "cannot write the output: %s.",
+                    g_strerror(errno));
+        status = STATUS_ERROR;
+    }
+    if (error) {
+        g_autofree char *message = printable_lines(error->message);
+        fprintf(stderr, "sonde: %s\n", message);
+    }
+    return status;
+}

@@ -1,0 +1,1 @@
+sonde_library(sonde_formats sonde_analysis)

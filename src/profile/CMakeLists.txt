@@ -1,0 +1,1 @@
+sonde_library(sonde_profile sonde_recording sonde_symbols)

@@ -1,0 +1,217 @@
+#include "profile/image.h"
+
+#include <string.h>
+
+static const char *read_text(struct profile *profile, struct byte_reader *fields)
+{
+    return profile_span_text(profile, bytes_span(fields));
+}
+
+const char *read_command_line(struct profile *profile, struct byte_reader *fields)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (uint64_t left = bytes_number(fields); left > 0 && !fields->failed; left--) {
+        struct byte_span span = bytes_span(fields);
+        g_autofree char *word = g_strndup((const char *)span.data, span.size);
+        bool is_plain = *word && !strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#!");
+        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+        if (line->len > 0)
+            g_string_append_c(line, ' ');
+        g_string_append(line, is_plain ? word : quoted);
+    }
+    return line->len > 0 ? profile_text(profile, line->str) : NULL;
+}
+
+void image_init(struct image *image, struct profile *profile, struct byte_reader *fields)
+{
+    struct process process = {.rank = NO_ID};
+    process.host = read_text(profile, fields);
+    process.executable = read_text(profile, fields);
+    process.pid = (uint32_t)bytes_number(fields);
+    process.parent_pid = (uint32_t)bytes_number(fields);
+    process.processors = (uint32_t)bytes_number(fields);
+    process.start = bytes_number(fields);
+    process.command = read_command_line(profile, fields);
+    *image = (struct image){.profile = profile, .process = profile_add_process(profile, process)};
+    id_map_intern(&image->modules, MARKER_MODULE, MARKER_MODULE);
+}
+
+void image_deinit(struct image *image)
+{
+    id_map_deinit(&image->modules);
+    id_map_deinit(&image->threads);
+}
+
+uint32_t image_module(const struct image *image, uint64_t id, struct byte_reader *fields)
+{
+    uint32_t module = id_map_find(&image->modules, id);
+    if (module == NO_ID)
+        bytes_fail(fields);
+    return module;
+}
+
+uint32_t image_location(struct image *image, uint64_t module_id, uint64_t address,
+                        struct byte_reader *fields)
+{
+    uint32_t module = image_module(image, module_id, fields);
+    return module == NO_ID ? NO_ID : profile_intern_address(image->profile, module, address);
+}
+
+uint32_t image_thread(struct image *image, uint64_t id, uint32_t part, struct byte_reader *fields)
+{
+    struct profile *profile = image->profile;
+    uint32_t whole = id < NO_ID ? id_map_find(&image->threads, id) : NO_ID;
+    if (whole == NO_ID)
+        bytes_fail(fields);
+    if (whole == NO_ID || part == 0)
+        return whole;
+    uint32_t thread =
+        id_map_intern(&image->threads, id_pair(part, (uint32_t)id), profile->thread_count);
+    if (thread == profile->thread_count) {
+        profile_add_thread(profile, profile->threads[whole]);
+        profile->threads[thread].part = part;
+    }
+    return thread;
+}
+
+void image_read_values(const struct image *image, struct costs *costs, size_t row,
+                       struct byte_reader *fields)
+{
+    for (uint32_t index = 0; index < image->metric_count; index++)
+        costs_add(costs, row, image->metrics[index], bytes_number(fields));
+}
+
+static const char *read_build_id(struct profile *profile, struct byte_reader *fields)
+{
+    enum {
+        LONGEST_BUILD_ID = 64
+    };
+    static const char digits[] = "0123456789abcdef";
+    struct byte_span bytes = bytes_span(fields);
+    char text[2 * LONGEST_BUILD_ID + 1] = "";
+    for (size_t index = 0; index < MIN(bytes.size, LONGEST_BUILD_ID); index++) {
+        text[2 * index] = digits[bytes.data[index] >> 4];
+        text[2 * index + 1] = digits[bytes.data[index] & 0xf];
+    }
+    return bytes.size > 0 ? profile_text(profile, text) : NULL;
+}
+
+static void read_module(struct image *image, struct byte_reader *fields)
+{
+    uint64_t id = bytes_number(fields);
+    uint64_t kind = bytes_number(fields);
+    struct module module = {.kind = kind < MODULE_MARKERS ? (enum module_kind)kind : MODULE_FILE};
+    module.path = read_text(image->profile, fields);
+    module.build_id = read_build_id(image->profile, fields);
+    module.file_size = bytes_number(fields);
+    module.modified = bytes_number(fields);
+    module.contents = bytes_span(fields);
+    module.contents_address = bytes_number(fields);
+    if (!module.path)
+        module.path = module.kind == MODULE_VDSO ? "[vdso]" : "[generated code]";
+    if (!fields->failed)
+        id_map_intern(&image->modules, id, profile_intern_module(image->profile, module));
+}
+
+static void read_thread(struct image *image, struct byte_reader *fields)
+{
+    struct profile *profile = image->profile;
+    struct thread thread = {.process = image->process};
+    thread.number = (uint32_t)bytes_number(fields);
+    thread.tid = (uint32_t)bytes_number(fields);
+    thread.name = read_text(profile, fields);
+    thread.start = bytes_number(fields);
+    if (fields->failed)
+        return;
+    uint32_t id = id_map_intern(&image->threads, thread.number, profile->thread_count);
+    if (id == profile->thread_count)
+        profile_add_thread(profile, thread);
+    else
+        profile->threads[id] = thread;
+}
+
+static void read_metrics(struct image *image, struct byte_reader *fields)
+{
+    image->metric_count = 0;
+    for (uint64_t left = bytes_number(fields); left > 0 && !fields->failed; left--) {
+        const char *name = read_text(image->profile, fields);
+        const char *unit = read_text(image->profile, fields);
+        uint32_t metric = name ? profile_intern_metric(image->profile, name, unit) : NO_ID;
+        if (metric == NO_ID || image->metric_count == METRIC_LIMIT)
+            bytes_fail(fields);
+        else
+            image->metrics[image->metric_count++] = metric;
+    }
+}
+
+static void read_note(struct profile *profile, struct byte_reader *fields)
+{
+    bool is_warning = bytes_number(fields) != 0;
+    const char *text = read_text(profile, fields);
+    if (text)
+        profile_add_note(profile, is_warning, "%s", text);
+}
+
+static void read_progress(struct process *process, struct byte_reader *fields)
+{
+    uint64_t elapsed = bytes_number(fields);
+    process->elapsed = MAX(process->elapsed, elapsed);
+}
+
+static void read_ending(struct process *process, struct byte_reader *fields)
+{
+    uint64_t how = bytes_number(fields);
+    process->ending = how <= ENDING_SIGNAL ? (enum ending)how : ENDING_NONE;
+    process->ending_code = (uint32_t)bytes_number(fields);
+    read_progress(process, fields);
+    process->user_time = bytes_number(fields);
+    process->system_time = bytes_number(fields);
+}
+
+static void read_rank(struct image *image, struct byte_reader *fields)
+{
+    enum {
+        RANK_LIMIT = 1 << 24
+    };
+    uint64_t rank = bytes_number(fields);
+    uint64_t world_size = bytes_number(fields);
+    if (fields->failed || rank >= RANK_LIMIT || world_size > RANK_LIMIT) {
+        bytes_fail(fields);
+        return;
+    }
+    struct profile *profile = image->profile;
+    profile->processes[image->process].rank = (uint32_t)rank;
+    profile->world_size = (uint32_t)MAX(profile->world_size, MAX(world_size, rank + 1));
+}
+
+static void read_core_record(struct image *image, unsigned type, struct byte_reader *fields)
+{
+    struct process *process = &image->profile->processes[image->process];
+    switch (type) {
+    case RECORD_MODULE:
+        read_module(image, fields);
+        break;
+    case RECORD_THREAD:
+        read_thread(image, fields);
+        break;
+    case RECORD_METRICS:
+        read_metrics(image, fields);
+        break;
+    case RECORD_NOTE:
+        read_note(image->profile, fields);
+        break;
+    case RECORD_PROGRESS:
+        read_progress(process, fields);
+        break;
+    case RECORD_END:
+        read_ending(process, fields);
+        break;
+    case RECORD_RANK:
+        read_rank(image, fields);
+        break;
+    default:
+        break;
+    }
+}
+
+const struct family_loader core_loader = {.read = read_core_record};

@@ -1,0 +1,194 @@
+#include "profile/load.h"
+
+#include <string.h>
+
+#include "profile/image.h"
+#include "recording/reader.h"
+#include "support/array.h"
+#include "support/error.h"
+
+static const struct family_loader *const loaders[FAMILY_LIMIT] = {
+    [RECORD_FAMILY_CORE / RECORD_FAMILY_SIZE] = &core_loader,
+};
+
+static void finish_image(struct image *image)
+{
+    if (!image->profile)
+        return;
+    for (size_t family = FAMILY_LIMIT; family-- > 0;) {
+        if (loaders[family] && loaders[family]->finish)
+            loaders[family]->finish(image);
+    }
+    image_deinit(image);
+}
+
+static void load_record(struct profile *profile, struct image *image, struct record *record)
+{
+    uint64_t family = record->type / RECORD_FAMILY_SIZE;
+    if (record->type == RECORD_IMAGE) {
+        finish_image(image);
+        image_init(image, profile, &record->fields);
+    } else if (image->profile && family < FAMILY_LIMIT && loaders[family]) {
+        loaders[family]->read(image, (unsigned)record->type, &record->fields);
+    }
+}
+
+static bool fail_as_newer(const char *name, uint32_t version, GError **error)
+{
+    return fail(error,
+                "%s has format version %u, and this sonde reads up to version %d.\n"
+                "Read it with the newer sonde that recorded it.",
+                name, version, RECORDING_VERSION);
+}
+
+bool profile_load_process(struct profile *profile, const char *name, struct byte_span contents,
+                          GError **error)
+{
+    struct byte_reader file = bytes_reader(contents.data, contents.size);
+    uint32_t version = 0;
+    enum header_verdict header = recording_read_header(&file, &version);
+    if (header == HEADER_NEWER)
+        return fail_as_newer(name, version, error);
+    if (header != HEADER_GOOD) {
+        profile_add_note(profile, true, "%s is %s, so its process is missing.", name,
+                         header == HEADER_TORN ? "empty" : "damaged at its start");
+        return true;
+    }
+
+    struct image image = {0};
+    struct record record;
+    enum record_verdict verdict;
+    size_t offset;
+    do {
+        offset = contents.size - bytes_left(&file);
+        verdict = recording_read_record(&file, &record);
+        if (verdict == RECORD_GOOD)
+            load_record(profile, &image, &record);
+    } while (verdict == RECORD_GOOD && !record.fields.failed);
+    finish_image(&image);
+
+    if (verdict == RECORD_TORN) {
+        profile_add_note(profile, true, "%s ends inside a record; what came before it is shown.",
+                         name);
+    } else if (verdict != RECORD_NONE_LEFT) {
+        profile_add_note(profile, true,
+                         "%s is damaged at byte %zu of %zu; only what came before is shown. "
+                         "Copy it again, or record again.",
+                         name, offset, contents.size);
+    }
+    return true;
+}
+
+bool is_profile_folder(const char *path)
+{
+    g_autofree char *launch = g_build_filename(path, RECORDING_LAUNCH_FILE, NULL);
+    return g_file_test(launch, G_FILE_TEST_IS_REGULAR);
+}
+
+bool profile_add_origin(struct profile *profile, const char *path, const char *engine,
+                        GError **error)
+{
+    bool is_sampled = strcmp(engine, ENGINE_SAMPLED) == 0;
+    if (profile->engine && profile_has_stacks(profile) != is_sampled) {
+        return fail(error,
+                    "%s (%s) cannot be summed with %s (%s).\n"
+                    "Read them one at a time, or side by side: sonde report A --with B",
+                    path, engine, profile->paths[0], profile->engine);
+    }
+    if (!profile->engine)
+        profile->engine = profile_text(profile, engine);
+    array_append(profile->paths, profile->path_count, profile_text(profile, path));
+    return true;
+}
+
+static bool read_launch(struct profile *profile, const char *folder, struct byte_reader *fields,
+                        GError **error)
+{
+    bytes_span(fields); /* The identity matters only while recording. */
+    const char *engine = profile_span_text(profile, bytes_span(fields));
+    bytes_span(fields); /* The version of sonde is for bug reports. */
+    const char *directory = profile_span_text(profile, bytes_span(fields));
+    uint64_t start = bytes_number(fields);
+    const char *command = read_command_line(profile, fields);
+    if (profile->path_count == 0) {
+        profile->directory = directory;
+        profile->start = start;
+        profile->command = command;
+    }
+    return profile_add_origin(profile, folder, engine ? engine : ENGINE_SAMPLED, error);
+}
+
+bool profile_load_launch(struct profile *profile, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, RECORDING_LAUNCH_FILE, NULL);
+    g_autofree char *contents = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &contents, &size, error))
+        return false;
+    struct byte_reader file = bytes_reader(contents, size);
+    uint32_t version = 0;
+    enum header_verdict header = recording_read_header(&file, &version);
+    if (header == HEADER_NEWER)
+        return fail_as_newer(folder, version, error);
+    struct record record;
+    if (header != HEADER_GOOD || recording_read_record(&file, &record) != RECORD_GOOD ||
+        record.type != RECORD_LAUNCH) {
+        return fail(
+            error,
+            "%s is damaged: its launch file is %s.\nCopy the whole folder again, or record again.",
+            folder, size == 0 ? "empty" : "not readable as sonde's");
+    }
+    return read_launch(profile, folder, &record.fields, error);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+GPtrArray *profile_list_process_files(const char *folder, GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
+    if (!entries)
+        return NULL;
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        /* Copying through macOS leaves a hidden "._" twin beside each file. */
+        if (name[0] != '.' && g_str_has_suffix(name, RECORDING_PROCESS_SUFFIX))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+bool profile_load_folder(struct profile *profile, const char *path,
+                         const struct load_observer *observer, GError **error)
+{
+    if (!profile_load_launch(profile, path, error))
+        return false;
+    g_autoptr(GPtrArray) files = profile_list_process_files(path, error);
+    if (!files)
+        return false;
+    uint32_t processes_before = profile->process_count;
+    for (unsigned index = 0; index < files->len; index++) {
+        g_autofree char *contents = NULL;
+        size_t size;
+        if (!g_file_get_contents(files->pdata[index], &contents, &size, error) ||
+            !profile_load_process(profile, files->pdata[index],
+                                  (struct byte_span){(const uint8_t *)contents, size}, error))
+            return false;
+        if (observer)
+            observer->advance(observer->context, index + 1, files->len);
+    }
+    if (profile->process_count > processes_before)
+        return true;
+    if (files->len > 0)
+        return fail(error,
+                    "%s is damaged: none of its process files can be read.\nCopy the whole folder "
+                    "again, or record again.",
+                    path);
+    return fail(error,
+                "%s is empty: no process was recorded in it.\nIf the run has only just begun, try "
+                "again; otherwise record again.",
+                path);
+}

@@ -1,0 +1,22 @@
+#include "profile/markers.h"
+
+#include <glib.h>
+
+#include "recording/records.h"
+
+static const char *const names[] = {
+    [MARKER_UNKNOWN_CODE] = "[unknown]",
+    [MARKER_INCOMPLETE_STACK] = "[incomplete stack]",
+    [MARKER_UNATTRIBUTED] = "[not sampled]",
+    [MARKER_BLOCKED] = "[blocked]",
+    [MARKER_OPENMP_WAIT] = "[OpenMP wait]",
+    [MARKER_OPENMP_IDLE] = "[OpenMP idle]",
+    [MARKER_OPENMP_LOCK_WAIT] = "[OpenMP lock wait]",
+    [MARKER_SKIPPED_FRAMES] = "[skipped frames]",
+};
+
+const char *marker_name(uint64_t marker)
+{
+    return marker < G_N_ELEMENTS(names) && names[marker] ? names[marker]
+                                                         : names[MARKER_UNKNOWN_CODE];
+}

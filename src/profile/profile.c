@@ -1,0 +1,246 @@
+#include "profile/profile.h"
+
+#include <string.h>
+
+#include "profile/markers.h"
+#include "support/array.h"
+
+/* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
+struct profile_index {
+    GStringChunk *texts;
+    GData *attachments;
+    struct id_map modules, files, functions, locations, nodes, edges, notes;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0xff51afd7ed558ccd;
+    return hash ^ hash >> 31;
+}
+
+struct profile *profile_create(void)
+{
+    struct profile *profile = g_new0(struct profile, 1);
+    profile->index = g_new0(struct profile_index, 1);
+    profile->index->texts = g_string_chunk_new(64 << 10);
+    profile_intern_module(profile, (struct module){.kind = MODULE_MARKERS});
+    return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+    struct profile_index *index = profile->index;
+    g_datalist_clear(&index->attachments);
+    g_string_chunk_free(index->texts);
+    struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
+                             &index->nodes,   &index->edges, &index->notes};
+    for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
+        id_map_deinit(maps[map]);
+    costs_deinit(&profile->stack_costs);
+    costs_deinit(&profile->self_costs);
+    costs_deinit(&profile->call_costs);
+    void *arrays[] = {profile->paths,     profile->metrics,   profile->modules, profile->files,
+                      profile->functions, profile->locations, profile->nodes,   profile->edges,
+                      profile->jumps,     profile->processes, profile->threads, profile->notes};
+    for (size_t array = 0; array < G_N_ELEMENTS(arrays); array++)
+        g_free(arrays[array]);
+    g_free(index);
+    g_free(profile);
+}
+
+const char *profile_text(struct profile *profile, const char *text)
+{
+    return text ? g_string_chunk_insert_const(profile->index->texts, text) : NULL;
+}
+
+const char *profile_span_text(struct profile *profile, struct byte_span text)
+{
+    if (text.size == 0)
+        return NULL;
+    g_autofree char *terminated = g_strndup((const char *)text.data, text.size);
+    return profile_text(profile, terminated);
+}
+
+uint32_t profile_find_metric(const struct profile *profile, const char *name)
+{
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        if (strcmp(profile->metrics[metric].name, name) == 0)
+            return metric;
+    }
+    return NO_ID;
+}
+
+uint32_t profile_intern_metric(struct profile *profile, const char *name, const char *unit)
+{
+    uint32_t known = profile_find_metric(profile, name);
+    if (known != NO_ID || profile->metric_count == METRIC_LIMIT)
+        return known;
+    struct metric metric = {profile_text(profile, name),
+                            profile_text(profile, unit ? unit : "events"),
+                            g_strcmp0(unit, UNIT_SECONDS) == 0};
+    return array_append(profile->metrics, profile->metric_count, metric);
+}
+
+static bool same_module(const struct module *left, const struct module *right)
+{
+    if (left->build_id || right->build_id)
+        return left->build_id == right->build_id;
+    return left->path == right->path && left->file_size == right->file_size &&
+           left->modified == right->modified && left->contents_address == right->contents_address &&
+           left->contents.size == right->contents.size &&
+           (left->kind == MODULE_MARKERS) == (right->kind == MODULE_MARKERS) &&
+           (left->contents.size == 0 ||
+            memcmp(left->contents.data, right->contents.data, left->contents.size) == 0);
+}
+
+uint32_t profile_intern_module(struct profile *profile, struct module module)
+{
+    module.path = profile_text(profile, module.path);
+    module.build_id = profile_text(profile, module.build_id);
+    uint64_t key = module.build_id ? (uintptr_t)module.build_id
+                                   : mix((uintptr_t)module.path, module.contents_address);
+    for (;; key++) {
+        uint32_t id = id_map_intern(&profile->index->modules, key, profile->module_count);
+        if (id == profile->module_count)
+            break;
+        if (same_module(&profile->modules[id], &module))
+            return id;
+    }
+    const char *slash = module.path ? strrchr(module.path, '/') : NULL;
+    module.name = slash ? profile_text(profile, slash + 1) : module.path;
+    if (module.contents.size > 0) {
+        module.contents.data = (const uint8_t *)g_string_chunk_insert_len(
+            profile->index->texts, (const char *)module.contents.data,
+            (gssize)module.contents.size);
+    }
+    return array_append(profile->modules, profile->module_count, module);
+}
+
+uint32_t profile_intern_file(struct profile *profile, const char *path)
+{
+    if (!path)
+        return NO_ID;
+    struct source_file file = {profile_text(profile, path)};
+    uint32_t id = id_map_intern(&profile->index->files, (uintptr_t)file.path, profile->file_count);
+    return id == profile->file_count ? array_append(profile->files, profile->file_count, file) : id;
+}
+
+uint32_t profile_intern_function(struct profile *profile, struct function function)
+{
+    function.name = profile_text(profile, function.name ? function.name : "[unknown]");
+    for (uint64_t key =
+             mix(mix(0, (uintptr_t)function.name), id_pair(function.module, function.file));
+         ; key++) {
+        uint32_t id = id_map_intern(&profile->index->functions, key, profile->function_count);
+        if (id == profile->function_count)
+            break;
+        struct function *known = &profile->functions[id];
+        if (known->name == function.name && known->module == function.module &&
+            known->file == function.file) {
+            if (!known->symbol)
+                known->symbol = profile_text(profile, function.symbol);
+            return id;
+        }
+    }
+    function.symbol = profile_text(profile, function.symbol);
+    function.scope = profile_text(profile, function.scope);
+    return array_append(profile->functions, profile->function_count, function);
+}
+
+static uint32_t marker_function(struct profile *profile, uint64_t marker)
+{
+    return profile_intern_function(profile, (struct function){.name = marker_name(marker),
+                                                              .module = MARKER_MODULE,
+                                                              .file = NO_ID,
+                                                              .flags = FUNCTION_MARKER});
+}
+
+uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address)
+{
+    for (uint64_t key = address ^ (uint64_t)module << 44;; key += UINT64_C(1) << 40 | 1) {
+        uint32_t id = id_map_intern(&profile->index->locations, key, profile->location_count);
+        if (id == profile->location_count)
+            break;
+        if (profile->locations[id].address == address && profile->locations[id].module == module)
+            return id;
+    }
+    uint32_t function = module == MARKER_MODULE ? marker_function(profile, address) : NO_ID;
+    struct location location = {address, module, function, NO_ID, 0, NO_ID};
+    return array_append(profile->locations, profile->location_count, location);
+}
+
+static bool same_location(const struct location *left, const struct location *right)
+{
+    return left->address == right->address && left->module == right->module &&
+           left->function == right->function && left->file == right->file &&
+           left->line == right->line && left->inlined_at == right->inlined_at;
+}
+
+uint32_t profile_intern_location(struct profile *profile, struct location location)
+{
+    uint64_t key = mix(mix(mix(1, location.address), id_pair(location.function, location.line)),
+                       id_pair(location.file, location.inlined_at));
+    for (;; key++) {
+        uint32_t id = id_map_intern(&profile->index->locations, key, profile->location_count);
+        if (id == profile->location_count)
+            return array_append(profile->locations, profile->location_count, location);
+        if (same_location(&profile->locations[id], &location))
+            return id;
+    }
+}
+
+uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t location)
+{
+    struct node node = {parent, location};
+    uint32_t id =
+        id_map_intern(&profile->index->nodes, id_pair(parent, location), profile->node_count);
+    return id == profile->node_count ? array_append(profile->nodes, profile->node_count, node) : id;
+}
+
+uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target)
+{
+    struct edge edge = {site, target};
+    uint32_t id = id_map_intern(&profile->index->edges, id_pair(site, target), profile->edge_count);
+    return id == profile->edge_count ? array_append(profile->edges, profile->edge_count, edge) : id;
+}
+
+uint32_t profile_add_process(struct profile *profile, struct process process)
+{
+    process.host = profile_text(profile, process.host);
+    process.executable = profile_text(profile, process.executable);
+    process.command = profile_text(profile, process.command);
+    return array_append(profile->processes, profile->process_count, process);
+}
+
+uint32_t profile_add_thread(struct profile *profile, struct thread thread)
+{
+    thread.name = profile_text(profile, thread.name);
+    return array_append(profile->threads, profile->thread_count, thread);
+}
+
+void profile_add_jump(struct profile *profile, struct jump jump)
+{
+    array_append(profile->jumps, profile->jump_count, jump);
+}
+
+void profile_add_note(struct profile *profile, bool is_warning, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    struct note note = {profile_text(profile, text), is_warning};
+    if (id_map_intern(&profile->index->notes, (uintptr_t)note.text, profile->note_count) ==
+        profile->note_count)
+        array_append(profile->notes, profile->note_count, note);
+}
+
+void profile_attach(struct profile *profile, const char *key, void *data, GDestroyNotify destroy)
+{
+    g_datalist_set_data_full(&profile->index->attachments, key, data, destroy);
+}
+
+void *profile_attachment(const struct profile *profile, const char *key)
+{
+    return g_datalist_get_data(&profile->index->attachments, key);
+}

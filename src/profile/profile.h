@@ -1,0 +1,226 @@
+/* The model that every view reads, whichever engine or foreign file it came from.
+ *
+ * Things refer to each other by index ("id"), with NO_ID for none or unknown. Text is interned,
+ * so equal names are equal pointers, and lives as long as the profile; unknown text is NULL.
+ *
+ * Cost comes in one of two shapes. A sampled profile has stacks: a tree of `nodes`, with
+ * `stack_costs`. A counted one has `self_costs` per location, and `edges` with `call_costs`.
+ *
+ * Loaders add locations by module and address alone; profile_symbolize then names them all. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/bytes.h"
+#include "base/id_map.h"
+#include "profile/costs.h"
+#include "recording/records.h"
+#include "support/cleanup.h"
+
+#define ENGINE_SAMPLED "sampled"
+#define ENGINE_EXACT "exact"
+#define UNIT_SECONDS "seconds"
+
+struct metric {
+    const char *name;
+    const char *unit; /* Values of UNIT_SECONDS are held as nanoseconds. */
+    bool is_time;
+};
+
+struct module {
+    const char *name; /* The path's last part. */
+    const char *path;
+    const char *build_id; /* Hexadecimal. */
+    enum module_kind kind;
+    uint64_t file_size;
+    uint64_t modified;
+    struct byte_span contents; /* Only for code without a file; see module_record. */
+    uint64_t contents_address;
+    bool has_lines;
+};
+
+struct source_file {
+    const char *path;
+};
+
+enum function_flag {
+    FUNCTION_MARKER = 1 << 0,      /* No code: "[incomplete stack]" and the like. */
+    FUNCTION_NAMELESS = 1 << 1,    /* Stripped, so named by its address. */
+    FUNCTION_OPENMP_BODY = 1 << 2, /* Outlined from a parallel region or task. */
+};
+
+/* A function's clones and inlined copies are one function. */
+struct function {
+    const char *name;
+    const char *symbol;
+    const char *scope; /* Its class, namespace or Fortran module. */
+    uint32_t module;
+    uint32_t file;
+    uint32_t line;
+    uint32_t flags;
+};
+
+/* A place in the code. In stacks, a caller's address is the last byte of its call instruction. */
+struct location {
+    uint64_t address; /* In the ELF file's own address space; 0 if unknown. */
+    uint32_t module;
+    uint32_t function; /* The innermost, where code is inlined. NO_ID until it is named. */
+    uint32_t file;
+    uint32_t line;       /* 0 if unknown. */
+    uint32_t inlined_at; /* The location of the call that was inlined, or NO_ID. */
+};
+
+/* A stack: `location` called from the stack `parent`, which always has a smaller id. */
+struct node {
+    uint32_t parent;
+    uint32_t location;
+};
+
+struct edge {
+    uint32_t site;   /* The call instruction's location. */
+    uint32_t target; /* The location that it entered. */
+};
+
+/* Several may have the same ends and thread; they add up. */
+struct jump {
+    uint32_t source;
+    uint32_t target;
+    uint32_t thread;
+    bool is_conditional;
+    uint64_t taken;
+    uint64_t executed;
+};
+
+/* One program in one process: after an exec, the same pid is another of these. Times are in
+ * nanoseconds. */
+struct process {
+    const char *host;
+    const char *executable;
+    const char *command;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t rank;
+    uint32_t processors;
+    uint64_t start;
+    uint64_t elapsed;
+    uint64_t user_time;
+    uint64_t system_time;
+    enum ending ending;
+    uint32_t ending_code;
+    uint64_t samples;
+    uint64_t complete_stacks;
+    uint64_t lost_samples;
+};
+
+/* Who a cost belongs to: a thread during one part of the run. */
+struct thread {
+    uint32_t process;
+    uint32_t number; /* Within its process, from 0. */
+    uint32_t tid;
+    uint32_t part; /* 0 in a run that has no parts. */
+    const char *name;
+    uint64_t start;
+};
+
+struct note {
+    const char *text;
+    bool is_warning;
+};
+
+struct profile {
+    const char *engine; /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
+    const char *command;
+    const char *directory;
+    uint64_t start;
+    uint32_t world_size; /* How many ranks the launch had; 0 without MPI. */
+
+    const char **paths; /* What was loaded. */
+    struct metric *metrics;
+    struct module *modules; /* Starts with MARKER_MODULE. */
+    struct source_file *files;
+    struct function *functions;
+    struct location *locations;
+    struct node *nodes;
+    struct edge *edges;
+    struct jump *jumps;
+    struct process *processes;
+    struct thread *threads;
+    struct note *notes;
+    uint32_t path_count, metric_count, module_count, file_count, function_count, location_count;
+    uint32_t node_count, edge_count, jump_count, process_count, thread_count, note_count;
+
+    struct costs stack_costs; /* By node; the tally is samples. */
+    struct costs self_costs;  /* By location; the tally is executions, or 0 where unknown. */
+    struct costs call_costs;  /* By edge, inclusive; the tally is calls. */
+
+    struct profile_index *index;
+};
+
+struct profile *profile_create(void);
+void profile_destroy(struct profile *profile);
+DEFINE_CLEANUP(profile, profile_destroy)
+
+static inline bool profile_has_stacks(const struct profile *profile)
+{
+    return profile->node_count > 0 || g_strcmp0(profile->engine, ENGINE_SAMPLED) == 0;
+}
+
+/* NULL stays NULL. */
+const char *profile_text(struct profile *profile, const char *text);
+/* Empty text becomes NULL. */
+const char *profile_span_text(struct profile *profile, struct byte_span text);
+
+/* Each of these finds its like or else adds it, and returns the id. They intern the text. */
+
+/* By name. Returns NO_ID past METRIC_LIMIT. */
+uint32_t profile_intern_metric(struct profile *profile, const char *name, const char *unit);
+/* By build id; without one, by path, size and time. Copies `contents`, and fills in `name`. */
+uint32_t profile_intern_module(struct profile *profile, struct module module);
+/* NULL gives NO_ID. */
+uint32_t profile_intern_file(struct profile *profile, const char *path);
+/* By name, module and file. */
+uint32_t profile_intern_function(struct profile *profile, struct function function);
+/* By module and address, to be named later. Markers are named at once. */
+uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address);
+/* By all fields: for foreign files, which bring their own names, and for inlined call sites. */
+uint32_t profile_intern_location(struct profile *profile, struct location location);
+uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t location);
+uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target);
+
+uint32_t profile_add_process(struct profile *profile, struct process process);
+uint32_t profile_add_thread(struct profile *profile, struct thread thread);
+void profile_add_jump(struct profile *profile, struct jump jump);
+/* Repeats are dropped. */
+G_GNUC_PRINTF(3, 4)
+void profile_add_note(struct profile *profile, bool is_warning, const char *format, ...);
+
+/* Gives the profile one part's own data (OpenMP, MPI, symbols) to keep under `key` and destroy. */
+void profile_attach(struct profile *profile, const char *key, void *data, GDestroyNotify destroy);
+/* NULL if nothing is attached under `key`. */
+void *profile_attachment(const struct profile *profile, const char *key);
+
+/* NO_ID if there is none. */
+uint32_t profile_find_metric(const struct profile *profile, const char *name);
+
+/* The location in the real function into which `location` was inlined; itself if it was not. */
+static inline uint32_t profile_outermost(const struct profile *profile, uint32_t location)
+{
+    while (profile->locations[location].inlined_at != NO_ID)
+        location = profile->locations[location].inlined_at;
+    return location;
+}
+
+static inline const char *profile_file_path(const struct profile *profile, uint32_t file)
+{
+    return file == NO_ID ? NULL : profile->files[file].path;
+}
+
+static inline const char *profile_module_name(const struct profile *profile, uint32_t module)
+{
+    return module == NO_ID ? NULL : profile->modules[module].name;
+}
+
+static inline uint32_t profile_thread_rank(const struct profile *profile, uint32_t thread)
+{
+    return profile->processes[profile->threads[thread].process].rank;
+}

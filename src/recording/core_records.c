@@ -1,0 +1,105 @@
+#include "recording/writer.h"
+
+static void put_arguments(struct record_buffer *buffer, const char *const *arguments)
+{
+    size_t count = 0;
+    while (arguments && arguments[count])
+        count++;
+    record_put_number(buffer, count);
+    for (size_t index = 0; index < count; index++)
+        record_put_text(buffer, arguments[index]);
+}
+
+void record_launch(struct record_buffer *buffer, const struct launch_record *launch)
+{
+    record_begin(buffer, RECORD_LAUNCH);
+    record_put_text(buffer, launch->identity);
+    record_put_text(buffer, launch->engine);
+    record_put_text(buffer, launch->sonde_version);
+    record_put_text(buffer, launch->directory);
+    record_put_number(buffer, launch->start);
+    put_arguments(buffer, launch->arguments);
+    record_end(buffer);
+}
+
+void record_image(struct record_buffer *buffer, const struct image_record *image)
+{
+    record_begin(buffer, RECORD_IMAGE);
+    record_put_text(buffer, image->host);
+    record_put_text(buffer, image->executable);
+    record_put_number(buffer, image->pid);
+    record_put_number(buffer, image->parent_pid);
+    record_put_number(buffer, image->processors);
+    record_put_number(buffer, image->start);
+    put_arguments(buffer, image->arguments);
+    record_end(buffer);
+}
+
+void record_module(struct record_buffer *buffer, const struct module_record *module)
+{
+    record_begin(buffer, RECORD_MODULE);
+    record_put_number(buffer, module->id);
+    record_put_number(buffer, module->kind);
+    record_put_text(buffer, module->path);
+    record_put_span(buffer, module->build_id, module->build_id_size);
+    record_put_number(buffer, module->file_size);
+    record_put_number(buffer, module->modified);
+    record_put_span(buffer, module->contents, module->contents_size);
+    record_put_number(buffer, module->address);
+    record_end(buffer);
+}
+
+void record_thread(struct record_buffer *buffer, const struct thread_record *thread)
+{
+    record_begin(buffer, RECORD_THREAD);
+    record_put_number(buffer, thread->id);
+    record_put_number(buffer, thread->tid);
+    record_put_text(buffer, thread->name);
+    record_put_number(buffer, thread->start);
+    record_end(buffer);
+}
+
+void record_metrics(struct record_buffer *buffer, const struct metric_record *metrics, size_t count)
+{
+    record_begin(buffer, RECORD_METRICS);
+    record_put_number(buffer, count);
+    for (size_t index = 0; index < count; index++) {
+        record_put_text(buffer, metrics[index].name);
+        record_put_text(buffer, metrics[index].unit);
+    }
+    record_end(buffer);
+}
+
+void record_note(struct record_buffer *buffer, bool is_warning, const char *text)
+{
+    record_begin(buffer, RECORD_NOTE);
+    record_put_number(buffer, is_warning);
+    record_put_text(buffer, text);
+    record_end(buffer);
+}
+
+void record_progress(struct record_buffer *buffer, uint64_t elapsed)
+{
+    record_begin(buffer, RECORD_PROGRESS);
+    record_put_number(buffer, elapsed);
+    record_end(buffer);
+}
+
+void record_ending(struct record_buffer *buffer, const struct end_record *end)
+{
+    record_begin(buffer, RECORD_END);
+    record_put_number(buffer, end->how);
+    record_put_number(buffer, end->code);
+    record_put_number(buffer, end->elapsed);
+    record_put_number(buffer, end->user_time);
+    record_put_number(buffer, end->system_time);
+    record_end(buffer);
+}
+
+void record_rank(struct record_buffer *buffer, uint32_t rank, uint32_t world_size)
+{
+    record_begin(buffer, RECORD_RANK);
+    record_put_number(buffer, rank);
+    record_put_number(buffer, world_size);
+    record_end(buffer);
+}

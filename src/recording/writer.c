@@ -1,0 +1,115 @@
+#include "recording/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/checksum.h"
+#include "base/pages.h"
+#include "base/syscall.h"
+
+enum {
+    FIRST_CAPACITY = 16 << 10,
+    LONGEST_NUMBER = 10
+};
+
+static bool reserve(struct record_buffer *buffer, size_t size)
+{
+    if (size <= buffer->capacity - buffer->size)
+        return true;
+    size_t capacity = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
+    while (capacity - buffer->size < size)
+        capacity *= 2;
+    uint8_t *data = pages_resize(buffer->data, buffer->capacity, capacity);
+    if (!data) {
+        buffer->failed = true;
+        return false;
+    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+static void put_raw(struct record_buffer *buffer, const void *data, size_t size)
+{
+    if (size > 0 && reserve(buffer, size)) {
+        memcpy(buffer->data + buffer->size, data, size);
+        buffer->size += size;
+    }
+}
+
+void recording_put_header(struct record_buffer *buffer)
+{
+    uint32_t version = RECORDING_VERSION;
+    put_raw(buffer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+    put_raw(buffer, &version, sizeof version);
+}
+
+void record_begin(struct record_buffer *buffer, unsigned type)
+{
+    const uint8_t frame[RECORD_FRAME_SIZE] = {0};
+    buffer->record_start = buffer->size;
+    put_raw(buffer, frame, sizeof frame);
+    record_put_number(buffer, type);
+}
+
+void record_put_number(struct record_buffer *buffer, uint64_t value)
+{
+    if (!reserve(buffer, LONGEST_NUMBER))
+        return;
+    for (; value >= 0x80; value >>= 7)
+        buffer->data[buffer->size++] = (uint8_t)(value | 0x80);
+    buffer->data[buffer->size++] = (uint8_t)value;
+}
+
+void record_put_signed(struct record_buffer *buffer, int64_t value)
+{
+    if (!reserve(buffer, LONGEST_NUMBER))
+        return;
+    for (; value < -0x40 || value >= 0x40; value >>= 7)
+        buffer->data[buffer->size++] = (uint8_t)(value | 0x80);
+    buffer->data[buffer->size++] = (uint8_t)(value & 0x7f);
+}
+
+void record_put_span(struct record_buffer *buffer, const void *data, size_t size)
+{
+    record_put_number(buffer, size);
+    put_raw(buffer, data, size);
+}
+
+void record_put_text(struct record_buffer *buffer, const char *text)
+{
+    record_put_span(buffer, text, text ? strlen(text) : 0);
+}
+
+void record_end(struct record_buffer *buffer)
+{
+    size_t size = buffer->size - buffer->record_start - RECORD_FRAME_SIZE;
+    if (size > RECORD_SIZE_LIMIT)
+        buffer->failed = true;
+    if (buffer->failed)
+        return;
+    uint8_t *start = buffer->data + buffer->record_start;
+    const uint32_t frame[] = {(uint32_t)size, checksum(start + RECORD_FRAME_SIZE, size)};
+    memcpy(start, frame, sizeof frame);
+}
+
+int record_buffer_write(struct record_buffer *buffer, int descriptor)
+{
+    int status = buffer->failed ? -ENOMEM : 0;
+    for (size_t done = 0; status == 0 && done < buffer->size;) {
+        long written = raw_syscall(SYS_write, descriptor, buffer->data + done, buffer->size - done);
+        if (written > 0)
+            done += (size_t)written;
+        else if (written != -EINTR)
+            status = written == 0 ? -ENOSPC : (int)written;
+    }
+    buffer->size = 0;
+    buffer->failed = false;
+    return status;
+}
+
+void record_buffer_deinit(struct record_buffer *buffer)
+{
+    pages_free(buffer->data, buffer->capacity);
+    *buffer = (struct record_buffer){0};
+}

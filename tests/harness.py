@@ -1,0 +1,81 @@
+"""What the end-to-end tests share: building small programs, running sonde, reading its JSON."""
+
+import contextlib
+import json
+import math
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build"))
+SONDE = BUILD / "bin" / "sonde"
+SAMPLES = ROOT.parent / "shared" / "samples"
+COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran", ".f": "gfortran", ".S": "gcc"}
+
+
+def run(*command, check=True, env=None, timeout=180, input=None, **options):
+    """Runs a command in its own process group, with `env` added. Output comes back as text."""
+    command = [str(word) for word in command]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+        start_new_session=True,
+        **options,
+    ) as process:
+        try:
+            output, errors = process.communicate(input, timeout)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise
+    if check:
+        assert process.returncode == 0, f"{command} exited {process.returncode}:\n{errors}"
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def sonde(*arguments, **options):
+    return run(SONDE, *arguments, **options)
+
+
+def sonde_json(*arguments, **options):
+    return json.loads(sonde(*arguments, "--format", "json", **options).stdout)
+
+
+def record(profile, *arguments, **options):
+    """Runs `sonde record -q -o profile arguments...` and returns the profile's path."""
+    sonde("record", "-q", "-o", profile, *arguments, **options)
+    return Path(profile)
+
+
+def functions(profile, *arguments):
+    """The rows of `sonde report` by function name; of namesakes, the costliest."""
+    rows = sonde_json("report", profile, *arguments)["rows"]
+    return {row["function"]: row for row in reversed(rows)}
+
+
+def need(program):
+    """The path of a program, or a skipped test."""
+    path = shutil.which(program, path=f"{os.environ['PATH']}:{ROOT / '.tools' / 'bin'}")
+    return path or pytest.skip(f"{program} is not installed; scripts/setup test installs it")
+
+
+def share_tolerance(share, samples):
+    """Five standard errors of a sampled share."""
+    return 5 * math.sqrt(share * (1 - share) / samples)
+
+
+def line_of(source, mark):
+    """The number of the only line of `source` that contains `mark`."""
+    lines = Path(source).read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if mark in line]
+    return number
