@@ -1,0 +1,29 @@
+/* Turns the symbols that compilers write into the names that programmers wrote. Thread-safe. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The strings belong to the chunk that was passed in. */
+struct readable_name {
+    const char *name;    /* "Foam::fvMesh::update()", "physics::step", "pow" */
+    const char *scope;   /* "Foam::fvMesh", "physics", or NULL. */
+    bool is_openmp_body; /* Then `name` ends in what openmp_body_name adds. */
+    bool is_routine;     /* One of the implementations of a maths or string routine. */
+};
+
+/* Also takes a C++ name that is already demangled, and drops its return type. A clone (.cold,
+ * .constprop.0, [clone .isra.0]) gets the name of its original. */
+struct readable_name readable_name(GStringChunk *texts, const char *symbol);
+
+/* The length of `symbol` without the suffixes of clones. */
+size_t symbol_stem_length(const char *symbol);
+
+/* Whether the code is a piece split off a function, so that entering it is not a new call. */
+bool symbol_is_fragment(const char *symbol);
+
+/* "step [OpenMP line 42]". `parent` may be NULL. The caller frees it. */
+char *openmp_body_name(const char *parent, unsigned line);
+
+/* How much of an OpenMP body's name is its parent's name; the whole length for other names. */
+size_t openmp_parent_length(const char *name);

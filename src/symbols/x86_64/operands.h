@@ -1,0 +1,14 @@
+/* All that Zydis knows about an instruction, for code that is particular to this processor. */
+#pragma once
+
+#include <Zydis/Zydis.h>
+
+#include "symbols/instruction.h"
+
+struct operands {
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand all[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+/* Returns false for a byte that is no instruction. */
+bool instruction_operands(const struct instruction *instruction, struct operands *operands);
