@@ -1,0 +1,72 @@
+/* What the ranks of a job did in MPI: by call site, by rank, and between ranks.
+ *
+ * Times are nanoseconds of wall time. A rank's span runs from the end of MPI_Init to the start of
+ * MPI_Finalize, and its useful time is what the thread that called MPI_Init spent outside MPI.
+ * A counted profile has call sites and their calls, but no time, bytes or links. */
+#pragma once
+
+#include "profile/profile.h"
+#include "recording/mpi_records.h"
+
+struct view;
+
+/* Summed over the ranks in view. */
+struct mpi_site {
+    const char *call; /* "MPI_Send", whatever the language. */
+    enum mpi_kind kind;
+    uint32_t location; /* Of the call instruction. */
+    uint64_t calls;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+    uint64_t time;
+    uint64_t inclusive;  /* In a counted profile only: the view's metric, inside the call. */
+    uint64_t least_time; /* In any one rank; 0 if some rank never came here. */
+    uint64_t most_time;
+    uint32_t most_time_rank;
+};
+
+struct mpi_rank {
+    uint32_t rank;
+    const char *host;
+    uint64_t useful; /* In a counted profile these two are in the view's metric. */
+    uint64_t in_mpi;
+    uint64_t calls;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+};
+
+/* Point-to-point and one-sided traffic, in ranks of MPI_COMM_WORLD. */
+struct mpi_link {
+    uint32_t sender;
+    uint32_t receiver;
+    uint64_t messages;
+    uint64_t bytes;
+};
+
+/* The factors are from 0 to 1, and NAN where unknown. */
+struct mpi_analysis {
+    bool is_timed;       /* False for a counted profile. */
+    const char *library; /* As it names itself; NULL if unknown. */
+    uint64_t elapsed;    /* The longest span. */
+    uint64_t time;       /* Of all sites. */
+
+    double load_balance;             /* Mean useful time over the largest. */
+    double communication_efficiency; /* The largest useful time over `elapsed`. */
+    double parallel_efficiency;      /* Their product. */
+    double openmp_efficiency;        /* Of the threads within ranks; NAN without OpenMP. */
+    double hybrid_efficiency;        /* The product of the last two. */
+    uint32_t busiest_rank;           /* The one with the most useful time. */
+
+    struct mpi_site *sites; /* Costliest first. */
+    struct mpi_rank *ranks; /* In rising order; missing ranks are left out. */
+    struct mpi_link *links; /* By sender, then receiver. */
+    uint32_t site_count, rank_count, link_count;
+};
+
+/* Of the ranks and threads in `view`. NULL if they made no MPI call. */
+struct mpi_analysis *mpi_analyse(const struct view *view);
+void mpi_analysis_destroy(struct mpi_analysis *analysis);
+DEFINE_CLEANUP(mpi_analysis, mpi_analysis_destroy)
+
+/* "point-to-point", "collective" and so on. */
+const char *mpi_kind_name(enum mpi_kind kind);

@@ -1,0 +1,24 @@
+/* What a rank records about its MPI calls. docs/format/mpi.md is the specification. */
+#pragma once
+
+#include "recording/records.h"
+
+enum mpi_record {
+    RECORD_MPI_LIBRARY = RECORD_FAMILY_MPI,
+    RECORD_MPI_SITE,
+    RECORD_MPI_COSTS,
+    RECORD_MPI_TRAFFIC,
+    RECORD_MPI_SPAN,
+};
+
+enum mpi_kind {
+    MPI_KIND_OTHER = 0,
+    MPI_KIND_SETUP = 1, /* MPI_Init and MPI_Finalize, which lie outside a rank's span. */
+    MPI_KIND_POINT_TO_POINT = 2,
+    MPI_KIND_COMPLETION = 3, /* Waiting for or testing requests, and probing. */
+    MPI_KIND_COLLECTIVE = 4,
+    MPI_KIND_ONE_SIDED = 5,
+    MPI_KIND_FILE = 6,
+    MPI_KIND_COMMUNICATOR = 7,
+    MPI_KIND_COUNT,
+};
