@@ -1,0 +1,15 @@
+/* Finds what a user means by a function's name, or by lists of ranks, threads and parts. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* `text` is a full name, a raw symbol or an unambiguous part of a name, in any letter case where
+ * that is unambiguous. Functions of one name are chosen together, unless "@MODULE" or "@FILE"
+ * follows. Returns a flag per function id, and in `first` one of them; or NULL, with the candidates
+ * in the error. */
+bool *lookup_function(const struct profile *profile, const char *text, uint32_t *first,
+                      GError **error);
+
+/* Each list is like "0,4-7", or NULL for all. Returns a flag per thread id. */
+bool *lookup_threads(const struct profile *profile, const char *ranks, const char *threads,
+                     const char *parts, GError **error);
