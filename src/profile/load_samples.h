@@ -1,0 +1,10 @@
+/* Loads the sampler's records into the model's stacks. */
+#pragma once
+
+#include "profile/image.h"
+
+extern const struct family_loader sample_loader;
+
+/* The profile's node for one of the image's stack ids. Gives NO_ID for NO_STACK; and for an id
+ * that was never defined, after failing `fields`. */
+uint32_t image_stack(struct image *image, uint64_t id, struct byte_reader *fields);

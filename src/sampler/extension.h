@@ -1,0 +1,91 @@
+/* What the sampler offers to the parts that are built on it (OpenMP, MPI, the timeline), and when
+ * it calls them. A part adds its calls to extensions.c, and sets `status.activity` and
+ * `status.region` of the current thread to have samples carry them.
+ *
+ * "Signal time" code may use no libc function but memcpy, memmove, memset, memcmp and strlen, and
+ * must never wait. The build fails if it reaches anything else. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "recording/writer.h"
+#include "sampler/stacks/status.h"
+
+enum extension {
+    EXTENSION_OPENMP,
+    EXTENSION_MPI,
+    EXTENSION_TIMELINE,
+    EXTENSION_COUNT,
+};
+
+enum {
+    EXTENSION_ROOM = 512
+};
+
+/* Never unmapped, but used again for a later thread. */
+struct sampled_thread {
+    struct thread_status status;
+    /* For each extension's own struct. Zeroed when the thread starts, and in a forked child. */
+    _Alignas(64) unsigned char room[EXTENSION_COUNT][EXTENSION_ROOM];
+};
+
+/* NULL in a thread that is not sampled, such as any thread when nothing is being recorded. */
+extern __thread struct sampled_thread *current_thread __attribute__((tls_model("initial-exec")));
+
+/* Everything below is safe at signal time and in any thread. */
+
+/* Goes through the live threads, starting from NULL. They may be running meanwhile. */
+struct sampled_thread *next_thread(const struct sampled_thread *previous);
+
+/* Nanoseconds since the image's start, on CLOCK_MONOTONIC. Costs a system call. */
+uint64_t sampler_elapsed(void);
+
+/* A variable's value in the environment that the image started with, or NULL. Only for
+ * extensions_start_image, which runs before libc is ready for getenv. */
+const char *sampler_start_variable(const char *name);
+
+/* These give a stack id for records, which loaders resolve with image_stack; or NO_STACK when
+ * memory has run out. A stack, and its modules, are in the file before any record that is made in
+ * a later extensions_flush. The sampler's own frames are left out. */
+
+/* The caller's whole stack, in 1 to 10 microseconds. Not at signal time. */
+uint32_t sampler_current_stack(void);
+/* A stack of one frame. For a call site, pass the return address minus 1. */
+uint32_t sampler_address_stack(uintptr_t address);
+
+/* Adds a sentence to the profile, once. `text` must last as long as the process. */
+void sampler_note(bool is_warning, const char *text);
+
+/* Writes what there is now, as happens about once a second. For a process that is about to be
+ * killed, or has just learned its rank. Not at signal time. */
+void sampler_flush(void);
+
+/* The sampler calls the rest; extensions.c passes each call on. */
+
+struct sample {
+    uint64_t elapsed; /* When it was taken. */
+    uint64_t running; /* How the time since the thread's last sample was spent. */
+    uint64_t blocked;
+    uint32_t stack;
+    enum activity activity;
+    uint32_t region;
+};
+
+struct flush {
+    struct record_buffer *out;
+    /* Everything that this image has written is being dropped, to keep the file small: write it
+     * all again, in its most compact form. Also true for the image's first flush. */
+    bool from_start;
+    bool is_last; /* Before an exit or an exec. An exec may fail, and then more flushes follow. */
+};
+
+/* Before the first flush, with one thread. In a forked child all stack ids are void, and what
+ * the parent counted must be forgotten. */
+void extensions_start_image(bool is_forked);
+/* In the ending thread, with signals blocked. */
+void extensions_end_thread(struct sampled_thread *thread);
+/* At signal time, in the sampled thread. */
+void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample);
+/* At signal time, in any thread but never in two at once, while the others run on. */
+void extensions_flush(const struct flush *flush);

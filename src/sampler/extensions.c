@@ -1,0 +1,22 @@
+#include "sampler/extension.h"
+
+void extensions_start_image(bool is_forked)
+{
+    (void)is_forked;
+}
+
+void extensions_end_thread(struct sampled_thread *thread)
+{
+    (void)thread;
+}
+
+void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
+{
+    (void)thread;
+    (void)sample;
+}
+
+void extensions_flush(const struct flush *flush)
+{
+    (void)flush;
+}

@@ -1,0 +1,19 @@
+/* Standing in for a library's function, and finding the function that was stood in for. */
+#pragma once
+
+/* Marks a definition that the program's calls will reach instead of the library's. */
+#define INTERPOSE __attribute__((visibility("default")))
+
+/* The definition of `name` that the program would reach without the sampler, also in a library
+ * that was loaded with RTLD_LOCAL; NULL if there is none. `version` may be NULL for the default.
+ * Takes the dynamic linker's lock, so keep the result. Not at signal time. */
+void *find_real_function(const char *name, const char *version);
+
+/* REAL(write)(descriptor, data, size), for a function with a declaration. */
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static void *found;                                                                        \
+        if (!__atomic_load_n(&found, __ATOMIC_RELAXED))                                            \
+            __atomic_store_n(&found, find_real_function(#name, NULL), __ATOMIC_RELAXED);           \
+        (__typeof__(&(name)))__atomic_load_n(&found, __ATOMIC_RELAXED);                            \
+    })

@@ -1,0 +1,18 @@
+/* What a thread says about itself, for its own samples and for the watcher, which reads it from
+ * outside while the thread is blocked. Only the thread writes it, with plain stores. */
+#pragma once
+
+#include <stdint.h>
+
+#include "recording/sample_records.h"
+
+struct thread_status {
+    uint32_t id;  /* As in the thread's record. */
+    uint32_t tid; /* 0 once the thread has ended. */
+    volatile enum activity activity;
+    volatile uint32_t region; /* The OpenMP region that it is in; 0 for none. */
+    /* Leads to the stack that this thread's stacks continue; see capture.c. The watcher has a copy
+     * of the status, so follow this only through the unwind target's `read`. */
+    volatile uintptr_t continuation;
+    uintptr_t next; /* The address of the process's next status, or 0. */
+};
