@@ -1,0 +1,66 @@
+/* What one part of a Callgrind file has to say, in the order of writing, whichever shape of profile
+ * it comes from. */
+#pragma once
+
+#include "formats/callgrind/write.h"
+#include "support/grouping.h"
+
+/* A context is a function as the file names it: twice its id, plus 1 where it runs within itself.
+ */
+static inline uint32_t context_function(uint32_t context)
+{
+    return context / 2;
+}
+
+static inline bool context_is_recursive(uint32_t context)
+{
+    return context % 2;
+}
+
+struct spot {
+    uint64_t address; /* Like `line`, 0 if the file leaves it out. */
+    uint32_t context;
+    uint32_t file;
+    uint32_t line;
+};
+
+enum entry_kind {
+    ENTRY_COST,
+    ENTRY_JUMP,
+    ENTRY_BRANCH,
+    ENTRY_CALL,
+};
+
+struct entry {
+    enum entry_kind kind;
+    struct spot at;
+    struct spot target; /* Zeroed for a cost. */
+    uint64_t count;     /* Calls, or jumps taken. */
+    uint64_t executed;
+    const struct costs *costs; /* NULL for a jump. */
+    size_t row;
+    double weight;
+};
+
+struct entries {
+    const struct view *view;
+    const struct callgrind_options *options;
+    const bool *threads;
+    uint32_t *frame_contexts;
+    struct costs stack_calls; /* With stacks: the inclusive costs of each frame. */
+    struct grouping costs, calls, jumps;
+    uint32_t *contexts; /* Those that have entries, by object and file. */
+    uint32_t context_count;
+    GArray *current;
+};
+
+void entries_init(struct entries *entries, const struct view *view,
+                  const struct callgrind_options *options, const bool *threads);
+void entries_deinit(struct entries *entries);
+
+/* The struct entry of one context, sorted so that those to be summed are neighbours. Valid until
+ * the next call. */
+const GArray *entries_of(struct entries *entries, uint32_t context);
+
+/* 0 for two that are to be summed. */
+int entry_compare(const void *left, const void *right);

@@ -1,0 +1,146 @@
+/* The three tables of compressed names, and the model's functions for them. */
+#include "symbols/names.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/callgrind/dialect.h"
+#include "formats/callgrind/reader.h"
+#include "support/array.h"
+
+void names_init(struct names *names)
+{
+    *names = (struct names){.texts = g_string_chunk_new(64 << 10)};
+}
+
+void names_deinit(struct names *names)
+{
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        id_map_deinit(&names->numbered[kind]);
+    id_map_deinit(&names->by_symbol);
+    g_free(names->meanings);
+    g_free(names->functions);
+    g_string_chunk_free(names->texts);
+}
+
+static bool is_unknown(const char *text)
+{
+    return *text == '\0' || strcmp(text, CALLGRIND_UNKNOWN_NAME) == 0 || strcmp(text, "??") == 0;
+}
+
+/* Only these name functions by their symbols, with marks of context. */
+static bool has_symbols(const struct reader *reader)
+{
+    return reader->producer == PRODUCER_CALLGRIND || reader->producer == PRODUCER_CACHEGRIND ||
+           reader->producer == PRODUCER_SONDE;
+}
+
+static bool is_program(const struct reader *reader, const char *path)
+{
+    const char *command = reader->header.command;
+    if (!command || !path)
+        return false;
+    g_autofree char *first_word = g_strndup(command, strcspn(command, " "));
+    return strcmp(basename(first_word), basename(path)) == 0;
+}
+
+/* The length without "'2" for recursion and "'caller". A quote that follows no word, as in Rust's
+ * <'a> or Python's <method 'read'>, shows that the name has quotes of its own. */
+static size_t length_without_context(const char *name)
+{
+    const char *quote = strchr(name, '\'');
+    return quote && quote > name && !strchr("<&( :", quote[-1]) ? (size_t)(quote - name)
+                                                                : strlen(name);
+}
+
+static uint32_t intern_function_name(struct reader *reader, const char *text)
+{
+    struct names *names = &reader->names;
+    size_t size = has_symbols(reader) ? length_without_context(text) : strlen(text);
+    const char *symbol =
+        is_unknown(text)
+            ? NULL
+            : profile_span_text(reader->profile, (struct byte_span){(const uint8_t *)text, size});
+    uint32_t index = id_map_intern(&names->by_symbol, (uintptr_t)symbol, names->function_count);
+    if (index == names->function_count) {
+        array_append(names->functions, names->function_count,
+                     (struct function_name){.symbol = symbol, .function = NO_ID});
+    }
+    return index;
+}
+
+static uint32_t intern_text(struct reader *reader, enum name_kind kind, const char *text)
+{
+    if (kind == NAME_FUNCTION)
+        return intern_function_name(reader, text);
+    const char *path = is_unknown(text) ? NULL : text;
+    if (kind == NAME_FILE)
+        return profile_intern_file(reader->profile, path);
+    return profile_intern_module(
+        reader->profile,
+        (struct module){.path = path,
+                        .kind = is_program(reader, path) ? MODULE_PROGRAM : MODULE_FILE});
+}
+
+/* Returns what follows "(12)", or NULL if `text` does not start that way. */
+static const char *scan_reference(const char *text, uint64_t *number)
+{
+    const char *end = *text == '(' ? scan_number(text + 1, number) : NULL;
+    return end && *end == ')' ? skip_blanks(end + 1) : NULL;
+}
+
+static bool look_up(struct reader *reader, enum name_kind kind, uint64_t number, uint32_t *meaning)
+{
+    uint32_t index = id_map_find(&reader->names.numbered[kind], number);
+    if (index == NO_ID)
+        return reader_reject(reader, "no earlier line gives (%" PRIu64 ") a name", number);
+    *meaning = reader->names.meanings[index];
+    return true;
+}
+
+bool names_read(struct reader *reader, enum name_kind kind, const char *text, uint32_t *meaning)
+{
+    struct names *names = &reader->names;
+    uint64_t number, original;
+    const char *name = scan_reference(text, &number);
+    if (name && *name == '\0')
+        return look_up(reader, kind, number, meaning);
+
+    /* With --compress-mangled=yes, a function in a context is "(7) (3)'2'(5)". */
+    const char *context = name ? scan_reference(name, &original) : NULL;
+    if (!context || (*context != '\'' && *context != '\0'))
+        *meaning = intern_text(reader, kind, name ? name : text);
+    else if (!look_up(reader, kind, original, meaning))
+        return false;
+    if (!name)
+        return true;
+
+    uint32_t index = id_map_intern(&names->numbered[kind], number, names->meaning_count);
+    if (index == names->meaning_count)
+        array_append(names->meanings, names->meaning_count, *meaning);
+    names->meanings[index] = *meaning;
+    return true;
+}
+
+uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, uint32_t file)
+{
+    struct profile *profile = reader->profile;
+    struct function_name *spelled = &reader->names.functions[name];
+    if (spelled->function != NO_ID && profile->functions[spelled->function].module == module &&
+        profile->functions[spelled->function].file == file)
+        return spelled->function;
+
+    struct function function = {
+        .name = spelled->symbol, .symbol = spelled->symbol, .module = module, .file = file};
+    if (!spelled->symbol || g_str_has_prefix(spelled->symbol, "0x")) {
+        function.symbol = NULL;
+        function.flags = FUNCTION_NAMELESS;
+    } else if (has_symbols(reader)) {
+        struct readable_name readable = readable_name(reader->names.texts, spelled->symbol);
+        function.name = readable.name;
+        function.scope = readable.scope;
+        function.flags = readable.is_openmp_body ? FUNCTION_OPENMP_BODY : 0;
+        spelled->is_routine = readable.is_routine;
+    }
+    return spelled->function = profile_intern_function(profile, function);
+}

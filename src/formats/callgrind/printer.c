@@ -1,0 +1,128 @@
+#include "formats/callgrind/printer.h"
+
+#include <inttypes.h>
+
+#include "formats/callgrind/dialect.h"
+
+enum {
+    /* Callgrind's own limit; KCachegrind keeps differences in 32 bits. */
+    DIFFERENCE_LIMIT = 100
+};
+
+void printer_init(struct printer *printer, FILE *output, const struct profile *profile,
+                  const struct callgrind_options *options)
+{
+    *printer = (struct printer){.output = output,
+                                .profile = profile,
+                                .options = options,
+                                .has_object_id = g_new0(bool, profile->module_count),
+                                .has_file_id = g_new0(bool, profile->file_count + 1),
+                                .has_context_id = g_new0(bool, 2 * profile->function_count + 1)};
+}
+
+void printer_deinit(struct printer *printer)
+{
+    g_free(printer->has_object_id);
+    g_free(printer->has_file_id);
+    g_free(printer->has_context_id);
+}
+
+/* The format has no escapes, and a line end inside a name would start a line of its own. */
+static void print_text(struct printer *printer, const char *text)
+{
+    for (; *text; text++)
+        putc_unlocked(g_ascii_iscntrl(*text) ? ' ' : *text, printer->output);
+}
+
+void print_text_line(struct printer *printer, const char *key, const char *text)
+{
+    fputs_unlocked(key, printer->output);
+    print_text(printer, text);
+    putc_unlocked('\n', printer->output);
+}
+
+static void print_name(struct printer *printer, const char *key, bool *has_id, uint32_t index,
+                       const char *name, const char *suffix)
+{
+    name = name && *name ? name : CALLGRIND_UNKNOWN_NAME;
+    bool looks_compressed = name[0] == '(' && g_ascii_isdigit(name[1]);
+    bool is_compressed = !printer->options->plain_names || looks_compressed;
+    fputs_unlocked(key, printer->output);
+    if (is_compressed)
+        fprintf(printer->output, has_id[index] ? "(%u)" : "(%u) ", index + 1);
+    if (!is_compressed || !has_id[index]) {
+        print_text(printer, name);
+        print_text(printer, suffix);
+    }
+    has_id[index] = true;
+    putc_unlocked('\n', printer->output);
+}
+
+void print_object(struct printer *printer, const char *key, uint32_t module)
+{
+    print_name(printer, key, printer->has_object_id, module, printer->profile->modules[module].path,
+               "");
+}
+
+void print_file(struct printer *printer, const char *key, uint32_t file)
+{
+    print_name(printer, key, printer->has_file_id, file == NO_ID ? 0 : file + 1,
+               profile_file_path(printer->profile, file), "");
+}
+
+void print_context(struct printer *printer, const char *key, uint32_t context)
+{
+    uint32_t function = context_function(context);
+    const char *const *names = printer->options->function_names;
+    print_name(printer, key, printer->has_context_id, context,
+               names && names[function] ? names[function]
+                                        : printer->profile->functions[function].name,
+               context_is_recursive(context) ? "'2" : "");
+}
+
+/* Most of a file is numbers, and fprintf would take most of the time. */
+static void print_number(struct printer *printer, char prefix, uint64_t number)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    if (prefix)
+        *--first = prefix;
+    fwrite_unlocked(first, 1, (size_t)(digits + sizeof digits - first), printer->output);
+}
+
+static bool print_difference(struct printer *printer, uint64_t value, uint64_t base)
+{
+    uint64_t distance = value > base ? value - base : base - value;
+    if (value == 0 || base == 0 || distance >= DIFFERENCE_LIMIT)
+        return false;
+    if (distance == 0)
+        putc_unlocked('*', printer->output);
+    else
+        print_number(printer, value > base ? '+' : '-', distance);
+    return true;
+}
+
+void print_position(struct printer *printer, const struct spot *spot)
+{
+    const struct callgrind_options *options = printer->options;
+    bool is_absolute = !printer->has_base || options->plain_positions;
+    if (options->with_addresses) {
+        if (is_absolute || !print_difference(printer, spot->address, printer->base.address))
+            fprintf(printer->output, "%#" PRIx64, spot->address);
+        if (options->without_lines)
+            return;
+        putc_unlocked(' ', printer->output);
+    }
+    if (is_absolute || !print_difference(printer, spot->line, printer->base.line))
+        print_number(printer, '\0', spot->line);
+}
+
+void print_costs(struct printer *printer, const uint64_t *costs, uint32_t count)
+{
+    for (uint32_t index = 0; index < count; index++)
+        print_number(printer, ' ', costs[index]);
+    putc_unlocked('\n', printer->output);
+}

@@ -1,0 +1,143 @@
+#include "formats/input.h"
+
+#include <string.h>
+
+#include "formats/callgrind/read.h"
+#include "formats/foreign.h"
+#include "profile/symbolize.h"
+#include "support/array.h"
+#include "support/error.h"
+
+struct opening {
+    struct profile *profile;
+    const struct open_options *options;
+    struct foreign_file *files;
+    uint32_t file_count;
+    const char *empty_file;
+};
+
+static bool starts_with(struct byte_span head, const char *magic)
+{
+    return head.size >= strlen(magic) && memcmp(head.data, magic, strlen(magic)) == 0;
+}
+
+static bool is_foreign_file(const char *path)
+{
+    OWNED(stream) *stream =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? stream_open(path, NULL) : NULL;
+    return stream && callgrind_recognises(stream_head(stream));
+}
+
+bool is_profile(const char *path)
+{
+    return is_profile_folder(path) || is_foreign_file(path);
+}
+
+static bool fail_as_unknown(const char *path, struct byte_span head, GError **error)
+{
+    if (starts_with(head, RECORDING_MAGIC)) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        return fail(error, "%s is only one file of a profile.\nName its folder instead: %s", path,
+                    folder);
+    }
+    if (starts_with(head, "\177ELF")) {
+        return fail(error,
+                    "%s is a program, not a profile.\nProfile it with sonde record, or name it "
+                    "with --exe to read its gmon.out.",
+                    path);
+    }
+    if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) {
+        return fail(error, "%s is UTF-16 text.\nConvert it first: iconv -f UTF-16 -t UTF-8", path);
+    }
+    return fail(error,
+                "%s is not a profile that sonde knows.\nName a folder from sonde record, or a "
+                "Callgrind, Cachegrind or gmon file.",
+                path);
+}
+
+static bool open_file(struct opening *opening, const char *path, GError **error)
+{
+    struct profile *profile = opening->profile;
+    OWNED(stream) *stream = stream_open(path, error);
+    if (!stream)
+        return false;
+    struct byte_span head = stream_head(stream);
+    if (stream_state(stream) == STREAM_FAILED)
+        return fail(error, "%s cannot be read: %s.\nCopy it again.", path, stream_failure(stream));
+    /* Callgrind leaves an empty file beside those of separate threads. */
+    if (head.size == 0) {
+        opening->empty_file = profile_text(profile, path);
+        return true;
+    }
+    if (!callgrind_recognises(head))
+        return fail_as_unknown(path, head, error);
+
+    struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
+    if (!callgrind_load(profile, path, stream, error))
+        return false;
+    file.process_count = profile->process_count - file.first_process;
+    array_append(opening->files, opening->file_count, file);
+    return true;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool open_foreign_folder(struct opening *opening, const char *folder, GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
+    if (!entries)
+        return false;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (name[0] != '.' && is_foreign_file(path))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    if (paths->len == 0) {
+        return fail(error,
+                    "%s is not a profile: it has no launch file, and no Callgrind, Cachegrind or "
+                    "gmon files.\nName the folder that sonde record made.",
+                    folder);
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    for (unsigned index = 0; index < paths->len; index++) {
+        if (!open_file(opening, paths->pdata[index], error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_path(struct opening *opening, const char *path, GError **error)
+{
+    if (is_profile_folder(path))
+        return profile_load_folder(opening->profile, path, opening->options->observer, error);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return open_foreign_folder(opening, path, error);
+    return open_file(opening, path, error);
+}
+
+bool profile_open(struct profile *profile, const char *const *paths,
+                  const struct open_options *options, GError **error)
+{
+    static const struct open_options defaults = {0};
+    struct opening opening = {.profile = profile, .options = options ? options : &defaults};
+    while (*paths && open_path(&opening, *paths, error))
+        paths++;
+    if (!*paths)
+        foreign_take_ranks_from_names(profile, opening.files, opening.file_count);
+    g_free(opening.files);
+    if (*paths)
+        return false;
+
+    if (profile->path_count == 0) {
+        return fail(error,
+                    "%s is empty.\nCallgrind leaves it so when it is killed, and with "
+                    "--separate-threads=yes, whose files end in -01, -02 and so on.",
+                    opening.empty_file);
+    }
+    profile_symbolize(profile);
+    return true;
+}

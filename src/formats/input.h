@@ -1,0 +1,18 @@
+/* The one way in for every reading command: tells inputs apart by their content, and sums them. */
+#pragma once
+
+#include "profile/load.h"
+
+struct open_options {
+    const char *executable;               /* What wrote the gmon files; NULL if none was named. */
+    const struct load_observer *observer; /* May be NULL. */
+};
+
+/* Loads all `paths`, a list that ends with NULL, and names every location. A path is a sonde
+ * profile, a Callgrind, Cachegrind or gmon file, or a folder of such files. `options` may be NULL.
+ */
+bool profile_open(struct profile *profile, const char *const *paths,
+                  const struct open_options *options, GError **error);
+
+/* Whether `path` is a sonde profile or a regular file in a format that profile_open reads. */
+bool is_profile(const char *path);
