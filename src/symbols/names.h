@@ -9,6 +9,7 @@ struct readable_name {
     const char *name;    /* "Foam::fvMesh::update()", "physics::step", "pow" */
     const char *scope;   /* "Foam::fvMesh", "physics", or NULL. */
     bool is_openmp_body; /* Then `name` ends in what openmp_body_name adds. */
+    bool is_fortran;     /* As far as the spelling tells. */
     bool is_routine;     /* One of the implementations of a maths or string routine. */
 };
 
@@ -21,6 +22,10 @@ size_t symbol_stem_length(const char *symbol);
 
 /* Whether the code is a piece split off a function, so that entering it is not a new call. */
 bool symbol_is_fragment(const char *symbol);
+
+/* For the symbol of an OpenMP body, the length of the parent's symbol at its start: 0 where it
+ * names none. -1 for any other symbol. */
+ptrdiff_t openmp_symbol_parent(const char *symbol);
 
 /* "step [OpenMP line 42]". `parent` may be NULL. The caller frees it. */
 char *openmp_body_name(const char *parent, unsigned line);

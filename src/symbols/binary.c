@@ -1,0 +1,132 @@
+#include "symbols/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "symbols/conventions.h"
+
+static char *read_build_id(Elf *elf)
+{
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    if (size <= 0)
+        return NULL;
+    GString *digits = g_string_new(NULL);
+    for (ssize_t at = 0; at < size; at++)
+        g_string_append_printf(digits, "%02x", ((const uint8_t *)bytes)[at]);
+    return g_string_free(digits, false);
+}
+
+static struct binary *adopt(Elf *elf, const char *path, void *image)
+{
+    struct binary *binary = g_new(struct binary, 1);
+    *binary = (struct binary){.elf = elf, .path = g_strdup(path), .image = image};
+    GElf_Ehdr header;
+    if (!elf || !gelf_getehdr(elf, &header)) {
+        binary_close(binary);
+        return NULL;
+    }
+    binary->build_id = read_build_id(elf);
+    binary->is_decodable = is_decodable_machine(header.e_machine);
+    if (elf_find_section(elf, ".debug_info") || elf_find_section(elf, ".zdebug_info"))
+        binary->debug_path = g_strdup(path);
+    return binary;
+}
+
+__attribute__((constructor)) static void start_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
+struct binary *binary_open(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    /* Reads the file now if it could not be mapped, and lets go of the descriptor. */
+    elf_cntl(elf, ELF_C_FDREAD);
+    close(descriptor);
+    return adopt(elf, path, NULL);
+}
+
+struct binary *binary_open_image(struct byte_span image)
+{
+    char *aligned = memcpy(g_malloc(image.size + 1), image.data, image.size);
+    return adopt(elf_memory(aligned, image.size), NULL, aligned);
+}
+
+void binary_close(struct binary *binary)
+{
+    elf_end(binary->elf);
+    elf_end(binary->debug_elf);
+    g_free(binary->path);
+    g_free(binary->debug_path);
+    g_free(binary->build_id);
+    g_free(binary->image);
+    g_free(binary);
+}
+
+static struct byte_span loaded_bytes(Elf *elf, uint64_t address, unsigned unwanted_flags)
+{
+    size_t file_size = 0;
+    const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &file_size);
+    GElf_Phdr segment;
+    for (int index = 0; file && gelf_getphdr(elf, index, &segment); index++) {
+        uint64_t skipped = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && !(segment.p_flags & unwanted_flags) &&
+            skipped < segment.p_filesz && segment.p_offset <= file_size &&
+            segment.p_filesz <= file_size - segment.p_offset)
+            return (struct byte_span){file + segment.p_offset + skipped, segment.p_filesz - skipped};
+    }
+    return (struct byte_span){0};
+}
+
+struct byte_span binary_bytes(const struct binary *binary, uint64_t address)
+{
+    return loaded_bytes(binary->elf, address, 0);
+}
+
+struct byte_span binary_constant_bytes(const struct binary *binary, uint64_t address)
+{
+    return loaded_bytes(binary->elf, address, PF_W);
+}
+
+const char *binary_compiler(const struct binary *binary)
+{
+    Elf_Data *data = elf_getdata(elf_find_section(binary->elf, ".comment"), NULL);
+    if (!data || data->d_size == 0 || ((const char *)data->d_buf)[data->d_size - 1] != '\0')
+        return NULL;
+    /* GCC built the start-up code of every program, so any other compiler is the telling one. */
+    const char *compiler = NULL;
+    const char *end = (const char *)data->d_buf + data->d_size;
+    for (const char *entry = data->d_buf; entry < end; entry += strlen(entry) + 1) {
+        if (*entry && !g_str_has_prefix(entry, "Linker:") &&
+            (!compiler || g_str_has_prefix(compiler, "GCC:")))
+            compiler = entry;
+    }
+    return compiler;
+}
+
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
+{
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
+Elf_Scn *elf_find_section(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            strcmp(elf_section_name(elf, &header), name) == 0)
+            return section;
+    }
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* An ELF file, with its separate debug file if one is installed. It holds no descriptor, so that
+ * hundreds can be open. One thread at a time may use each. Nothing is ever downloaded. */
+#pragma once
+
+#include <gelf.h>
+#include <glib.h>
+
+#include "base/bytes.h"
+
+struct binary {
+    Elf *elf;
+    Elf *debug_elf;   /* The separate debug file, or NULL. */
+    char *path;       /* NULL for an image in memory. */
+    char *debug_path; /* Whichever of the two has the DWARF, or NULL. */
+    char *build_id;   /* Hexadecimal, or NULL. */
+    void *image;
+    bool is_decodable; /* Its code is for the processor that symbols/instruction.h reads. */
+};
+
+/* Both return NULL for what is missing or is not ELF. */
+struct binary *binary_open(const char *path);
+struct binary *binary_open_image(struct byte_span image);
+void binary_close(struct binary *binary);
+
+/* Looks by build id and by debuglink, beside the binary and below /usr/lib/debug and the folders of
+ * SONDE_DEBUG_PATH. Sets `debug_elf` and `debug_path`. */
+void binary_find_debug_file(struct binary *binary);
+
+/* What is loaded at `address`, to the end of its segment; empty if the file has nothing there. */
+struct byte_span binary_bytes(const struct binary *binary, uint64_t address);
+/* The same, but empty where the program can write. */
+struct byte_span binary_constant_bytes(const struct binary *binary, uint64_t address);
+
+/* The compiler that the .comment section names, or NULL. */
+const char *binary_compiler(const struct binary *binary);
+
+/* Never NULL. */
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
+/* NULL if there is none, or if only its header is in this file. */
+Elf_Scn *elf_find_section(Elf *elf, const char *name);

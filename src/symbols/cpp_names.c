@@ -1,0 +1,77 @@
+#include <libiberty/demangle.h>
+#include <string.h>
+
+#include "symbols/spellings.h"
+
+/* Offsets into a demangled name such as "void Foam::List<int>::sort<bool>(int) const". */
+struct name_parts {
+    size_t start;     /* After the return type. */
+    size_t scope_end; /* At the last "::", or at most `start` if there is none. */
+    bool is_template; /* Only templates spell out their return type. */
+};
+
+static bool starts_operator(const char *name, size_t at)
+{
+    return strncmp(name + at, "operator", strlen("operator")) == 0 &&
+           (at == 0 || name[at - 1] == ':' || name[at - 1] == ' ') &&
+           !g_ascii_isalnum(name[at + strlen("operator")]) && name[at + strlen("operator")] != '_';
+}
+
+static bool starts_parameters(const char *name, size_t at)
+{
+    return name[at] == '(' && at > 0 && name[at - 1] != ':' && name[at - 1] != ' ';
+}
+
+static struct name_parts split_name(const char *name)
+{
+    struct name_parts parts = {0};
+    int depth = 0;
+    for (size_t at = 0; name[at]; at++) {
+        char letter = name[at];
+        if (depth == 0 && letter == 'o' && starts_operator(name, at)) {
+            parts.is_template = strstr(name + at, ">(") != NULL;
+            break;
+        }
+        if (depth == 0 && starts_parameters(name, at)) {
+            parts.is_template = name[at - 1] == '>';
+            break;
+        }
+        if (letter == '<' || letter == '(' || letter == '{' || letter == '[')
+            depth++;
+        else if (letter == '>' || letter == ')' || letter == '}' || letter == ']')
+            depth -= depth > 0;
+        else if (depth == 0 && letter == ' ')
+            parts.start = at + 1;
+        else if (depth == 0 && letter == ':' && name[at + 1] == ':')
+            parts.scope_end = at++;
+    }
+    return parts;
+}
+
+static void append_piece(const char *piece, size_t length, void *text)
+{
+    g_string_append_len(text, piece, (gssize)length);
+}
+
+bool read_cpp_name(GStringChunk *texts, const char *stem, struct readable_name *readable)
+{
+    g_autoptr(GString) demangled = NULL;
+    /* The prefix matters: the demangler would also read the C functions a and f, as types. */
+    if (g_str_has_prefix(stem, "_Z")) {
+        demangled = g_string_sized_new(256);
+        if (!cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
+                                        append_piece, demangled))
+            return false;
+    } else if (!strpbrk(stem, ":(")) {
+        return false;
+    }
+    const char *name = demangled ? demangled->str : stem;
+    struct name_parts parts = split_name(name);
+    bool has_return_type = !demangled && parts.is_template;
+    readable->name = g_string_chunk_insert(texts, name + (has_return_type ? parts.start : 0));
+    if (parts.scope_end > parts.start) {
+        readable->scope = g_string_chunk_insert_len(texts, name + parts.start,
+                                                    (gssize)(parts.scope_end - parts.start));
+    }
+    return true;
+}

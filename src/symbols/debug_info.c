@@ -1,0 +1,233 @@
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "support/array.h"
+#include "symbols/by_address.h"
+#include "symbols/debug_names.h"
+#include "symbols/names.h"
+
+enum {
+    NESTING_LIMIT = 512
+};
+
+/* A function's code, or a copy of one that was inlined into the scope `parent`. */
+struct scope {
+    Dwarf_Die die;
+    uint32_t parent;
+    uint32_t function; /* NO_ID until it is needed. */
+    uint32_t caller;   /* The frame of the inlined call. */
+};
+
+struct unit_point {
+    uint64_t address;
+    uint32_t point; /* In the map. */
+    uint32_t scope; /* The innermost. */
+};
+
+struct unit {
+    struct debug_names *names;
+    struct id_map *frames;
+    struct unit_point *points;
+    struct scope *scopes;
+    uint32_t point_count, scope_count;
+};
+
+/* Gives the next of the ranges of `die`. The linker moves those of discarded code to 0 or 1. */
+static bool next_range(Dwarf_Die *die, ptrdiff_t *cursor, Dwarf_Addr *base, Dwarf_Addr *start,
+                       Dwarf_Addr *end)
+{
+    do
+        *cursor = dwarf_ranges(die, *cursor, base, start, end);
+    while (*cursor > 0 && *start <= 1);
+    return *cursor > 0;
+}
+
+/* Units that share a template's code all list it. The first one's copy is what the linker kept. */
+static void claim_points(struct unit *unit, Dwarf_Die *die, bool *claimed)
+{
+    const struct symbol_map *map = unit->names->map;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t cursor = 0; next_range(die, &cursor, &base, &start, &end);) {
+        for (uint32_t point = count_below(map->points, map->point_count, start);
+             point < map->point_count && map->points[point].address < end && !claimed[point];
+             point++) {
+            claimed[point] = true;
+            array_append(unit->points, unit->point_count,
+                         (struct unit_point){map->points[point].address, point, NO_ID});
+        }
+    }
+    sort_by_address(unit->points, unit->point_count);
+}
+
+/* Moves the points that `die` covers from `parent` to a new scope. NO_ID if it covers none. */
+static uint32_t open_scope(struct unit *unit, Dwarf_Die *die, uint32_t parent)
+{
+    uint32_t scope = NO_ID;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t cursor = 0; next_range(die, &cursor, &base, &start, &end);) {
+        for (uint32_t point = count_below(unit->points, unit->point_count, start);
+             point < unit->point_count && unit->points[point].address < end; point++) {
+            if (unit->points[point].scope != parent)
+                continue;
+            if (scope == NO_ID)
+                scope = array_append(unit->scopes, unit->scope_count,
+                                     (struct scope){*die, parent, NO_ID, NO_ID});
+            unit->points[point].scope = scope;
+        }
+    }
+    return scope;
+}
+
+static void walk(struct unit *unit, Dwarf_Die *parent, uint32_t scope, bool is_local, int depth)
+{
+    Dwarf_Die die;
+    if (depth > NESTING_LIMIT || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        switch (dwarf_tag(&die)) {
+        case DW_TAG_subprogram:
+            if (dwarf_hasattr(&die, DW_AT_declaration))
+                break;
+            debug_names_add_subprogram(unit->names, &die);
+            /* Even without points of its own, it may hold OpenMP bodies and lambdas. */
+            walk(unit, &die, open_scope(unit, &die, NO_ID), true, depth + 1);
+            break;
+        case DW_TAG_inlined_subroutine: {
+            uint32_t inlined = scope == NO_ID ? NO_ID : open_scope(unit, &die, scope);
+            if (inlined != NO_ID)
+                walk(unit, &die, inlined, true, depth + 1);
+            break;
+        }
+        case DW_TAG_class_type:
+        case DW_TAG_structure_type:
+        case DW_TAG_union_type:
+            /* Only a local class has the code of its methods inside it. */
+            if (is_local)
+                walk(unit, &die, NO_ID, true, depth + 1);
+            break;
+        case DW_TAG_lexical_block:
+        case DW_TAG_module:
+        case DW_TAG_namespace:
+            walk(unit, &die, scope, is_local, depth + 1);
+            break;
+        default:
+            break;
+        }
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static uint32_t intern_frame(struct unit *unit, struct map_frame frame)
+{
+    struct symbol_map *map = unit->names->map;
+    uint64_t key = id_pair(frame.function, frame.caller) * 0x9e3779b97f4a7c15 +
+                   id_pair(frame.line, (uint32_t)(uintptr_t)frame.file);
+    for (;; key++) {
+        uint32_t id = id_map_intern(unit->frames, key, map->frame_count);
+        if (id >= map->frame_count)
+            return array_append(map->frames, map->frame_count, frame);
+        const struct map_frame *known = &map->frames[id];
+        if (known->file == frame.file && known->line == frame.line &&
+            known->function == frame.function && known->caller == frame.caller)
+            return id;
+    }
+}
+
+static const struct scope *name_scope(struct unit *unit, uint32_t id, struct map_extent *extent)
+{
+    struct scope *scope = &unit->scopes[id];
+    if (scope->parent == NO_ID) {
+        if (scope->function == NO_ID)
+            scope->function = debug_names_function(unit->names, &scope->die, extent);
+        extent->function = scope->function;
+        return scope;
+    }
+    const struct scope *parent = name_scope(unit, scope->parent, extent);
+    if (scope->function != NO_ID)
+        return scope;
+    /* clang wraps each OpenMP body in a second one, which is no call that anybody wrote. */
+    const char *name = die_text(&scope->die, DW_AT_name);
+    if (name && openmp_symbol_parent(name) >= 0 &&
+        (unit->names->map->functions[parent->function].flags & MAP_OPENMP_BODY)) {
+        scope->function = parent->function;
+        scope->caller = parent->caller;
+        return scope;
+    }
+    scope->function = debug_names_function(unit->names, &scope->die, NULL);
+    scope->caller = intern_frame(
+        unit, (struct map_frame){debug_names_file(unit->names, &scope->die, DW_AT_call_file),
+                                 die_number(&scope->die, DW_AT_call_line), parent->function,
+                                 parent->caller});
+    return scope;
+}
+
+static void describe_points(struct unit *unit, const char *compiler)
+{
+    struct symbol_map *map = unit->names->map;
+    for (const struct unit_point *point = unit->points; point < unit->points + unit->point_count;
+         point++) {
+        struct map_extent *extent = symbol_map_extent(map, point->address);
+        if (!extent)
+            continue;
+        if (compiler)
+            extent->compiler = compiler;
+        struct map_frame frame = {.function = extent->function, .caller = NO_ID};
+        if (point->scope != NO_ID) {
+            const struct scope *scope = name_scope(unit, point->scope, extent);
+            frame.function = scope->function;
+            frame.caller = scope->caller;
+        }
+        Dwarf_Line *row = dwarf_getsrc_die(&unit->names->unit, point->address);
+        int line;
+        if (row && dwarf_lineno(row, &line) == 0) {
+            frame.file = debug_names_path(unit->names, dwarf_linesrc(row, NULL, NULL));
+            frame.line = (uint32_t)line;
+            map->has_lines = true;
+        }
+        map->points[point->point].frame = intern_frame(unit, frame);
+    }
+}
+
+static void describe_unit(struct unit *unit, Dwarf_Die *die)
+{
+    /* With -gsplit-dwarf, this unit has only the lines, and a .dwo file has the rest. */
+    Dwarf_Die tree = {0};
+    uint8_t type;
+    if (dwarf_cu_info(die->cu, NULL, &type, NULL, &tree, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton || !tree.addr)
+        tree = *die;
+    debug_names_enter_unit(unit->names, die);
+    walk(unit, &tree, NO_ID, false, 0);
+    const char *compiler = die_text(&tree, DW_AT_producer);
+    describe_points(unit, compiler ? g_string_chunk_insert_const(unit->names->map->texts, compiler)
+                                   : NULL);
+}
+
+void debug_info_describe(const char *path, struct symbol_table *symbols, struct symbol_map *map)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    /* Unlike libdwfl, plain libdw never asks a debuginfod server. */
+    Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
+    struct debug_names names;
+    debug_names_init(&names, map, symbols);
+    struct id_map frames = {0};
+    g_autofree bool *claimed = g_new0(bool, map->point_count);
+    Dwarf_Die die;
+    for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, &die, NULL) == 0;) {
+        struct unit unit = {.names = &names, .frames = &frames};
+        if (die.addr)
+            claim_points(&unit, &die, claimed);
+        if (unit.point_count > 0)
+            describe_unit(&unit, &die);
+        g_free(unit.points);
+        g_free(unit.scopes);
+    }
+    id_map_deinit(&frames);
+    debug_names_deinit(&names);
+    dwarf_end(dwarf);
+    close(descriptor);
+}

@@ -1,0 +1,225 @@
+#include "symbols/resolver.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "support/array.h"
+#include "symbols/by_address.h"
+#include "symbols/conventions.h"
+#include "symbols/debug_info.h"
+#include "symbols/imports.h"
+#include "symbols/names.h"
+#include "symbols/routines.h"
+
+enum {
+    CONSTANT_SIZE = 16
+};
+
+struct resolver {
+    struct binary *binary;
+    const char *name;
+    struct symbol_table *symbols;
+    struct imports *imports;
+};
+
+struct resolver *resolver_create(struct binary *binary, const char *name)
+{
+    binary_find_debug_file(binary);
+    /* Inflating the C library's DWARF would take longer than all the rest, and its lines and
+     * inlined helpers are nothing that its users can change. Its symbols are still read. */
+    if (is_c_library(name) && !g_getenv("SONDE_LIBC_LINES"))
+        g_clear_pointer(&binary->debug_path, g_free);
+    struct resolver *resolver = g_new(struct resolver, 1);
+    struct symbol_table *symbols = symbol_table_create(binary);
+    *resolver = (struct resolver){binary, name, symbols, imports_create(binary, symbols)};
+    return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+    imports_destroy(resolver->imports);
+    symbol_table_destroy(resolver->symbols);
+    binary_close(resolver->binary);
+    g_free(resolver);
+}
+
+const struct binary *resolver_binary(const struct resolver *resolver)
+{
+    return resolver->binary;
+}
+
+static struct map_function function_of(struct resolver *resolver, struct symbol_map *map,
+                                       const struct code_stretch *stretch, const char *symbol)
+{
+    g_autofree char *name = NULL;
+    if (stretch->is_stub) {
+        const char *callee =
+            symbol_map_symbol(map, imports_stub_symbol(resolver->imports, stretch->start));
+        name = g_strconcat(callee ? callee : "[unnamed]", "@plt", NULL);
+        return symbol_map_function(map, g_string_chunk_insert(map->texts, name));
+    }
+    if (!symbol) {
+        name = g_strdup_printf("%s+0x%" PRIx64, resolver->name, stretch->start);
+        return (struct map_function){.name = g_string_chunk_insert(map->texts, name),
+                                     .flags = MAP_NAMELESS};
+    }
+    if (stretch->is_resolver) {
+        name = g_strconcat(readable_name(map->texts, symbol).name, " [resolver]", NULL);
+        return (struct map_function){.name = g_string_chunk_insert(map->texts, name)};
+    }
+    g_autofree char *hot_symbol = NULL;
+    if (g_str_has_suffix(symbol, ".cold"))
+        hot_symbol = g_strndup(symbol, strlen(symbol) - strlen(".cold"));
+    return symbol_map_function(map, hot_symbol ? symbol_map_symbol(map, hot_symbol) : symbol);
+}
+
+struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,
+                                    size_t count)
+{
+    struct symbol_map *map = symbol_map_create();
+    const char *compiler = binary_compiler(resolver->binary);
+    if (compiler)
+        compiler = g_string_chunk_insert(map->texts, compiler);
+    uint64_t covered = 0;
+    for (size_t next = 0; next < count; next++) {
+        if (wanted[next].address < covered || wanted[next].address == UINT64_MAX)
+            continue;
+        struct code_stretch stretch = symbol_table_find(resolver->symbols, wanted[next].address);
+        struct map_extent extent = {MAX(stretch.start, covered), stretch.end,
+                                    symbol_map_symbol(map, stretch.symbol), compiler, 0, 0};
+        extent.function = array_append(map->functions, map->function_count,
+                                       function_of(resolver, map, &stretch, extent.symbol));
+        if (extent.symbol && symbol_is_fragment(extent.symbol))
+            extent.flags |= EXTENT_FRAGMENT;
+        array_append(map->extents, map->extent_count, extent);
+        covered = extent.end;
+    }
+    return map;
+}
+
+static struct code_reader code_at(const struct resolver *resolver, uint64_t address, uint64_t size)
+{
+    struct byte_span code = binary_bytes(resolver->binary, address);
+    code.size = resolver->binary->is_decodable ? MIN(code.size, size) : 0;
+    return (struct code_reader){code, address};
+}
+
+static void add_point(struct symbol_map *map, uint64_t address)
+{
+    array_append(map->points, map->point_count, (struct map_point){address, NO_ID});
+}
+
+static void add_call(struct resolver *resolver, struct symbol_map *map,
+                     const struct instruction *call)
+{
+    const char *symbol = symbol_map_symbol(map, imports_called_symbol(resolver->imports, call));
+    array_append(map->calls, map->call_count,
+                 (struct map_call){call->address, call->address + call->size, symbol});
+}
+
+static void add_wanted_call(struct resolver *resolver, struct symbol_map *map,
+                            const struct wanted_address *wanted)
+{
+    struct instruction call;
+    bool is_read;
+    if (wanted->ends_call) {
+        struct code_reader tail =
+            code_at(resolver, wanted->address + 1 - LONGEST_NAMED_CALL, LONGEST_NAMED_CALL);
+        is_read = tail.code.size == LONGEST_NAMED_CALL && read_call_backwards(tail, &call);
+    } else {
+        struct code_reader reader = code_at(resolver, wanted->address, UINT64_MAX);
+        is_read = instruction_read(&reader, &call) && call.flow != FLOW_NEXT;
+    }
+    if (!is_read)
+        call = (struct instruction){.address = wanted->address, .size = 1};
+    add_call(resolver, map, &call);
+}
+
+static void read_instructions(struct resolver *resolver, struct symbol_map *map,
+                              struct code_reader reader, enum detail detail, GArray *chunks)
+{
+    uint64_t start = reader.address, size = reader.code.size;
+    for (struct instruction next; instruction_read(&reader, &next);) {
+        if (resolver->binary->debug_path)
+            add_point(map, next.address);
+        if (detail < DETAIL_CALLS)
+            continue;
+        if (next.flow == FLOW_NEXT && next.data) {
+            struct code_chunk constant = {next.data,
+                                          binary_constant_bytes(resolver->binary, next.data)};
+            constant.bytes.size = MIN(constant.bytes.size, CONSTANT_SIZE);
+            if (constant.bytes.size > 0)
+                g_array_append_val(chunks, constant);
+        } else if (next.data || (next.target && (next.flow == FLOW_CALL ||
+                                                 next.target - start >= size))) {
+            add_call(resolver, map, &next);
+        }
+    }
+}
+
+/* Chunks of one binary that touch are neighbours in its file too. */
+static void join_chunks(GArray *array)
+{
+    struct code_chunk *chunks = (struct code_chunk *)array->data;
+    sort_by_address(chunks, array->len);
+    unsigned kept = 0;
+    for (unsigned next = 0; next < array->len; next++) {
+        struct code_chunk *last = kept > 0 ? &chunks[kept - 1] : NULL;
+        uint64_t offset = last ? chunks[next].address - last->address : 0;
+        if (last && offset <= last->bytes.size &&
+            last->bytes.data + offset == chunks[next].bytes.data)
+            last->bytes.size = MAX(last->bytes.size, offset + chunks[next].bytes.size);
+        else
+            chunks[kept++] = chunks[next];
+    }
+    g_array_set_size(array, kept);
+}
+
+static void drop_repeated_points(struct symbol_map *map)
+{
+    uint32_t kept = 0;
+    for (uint32_t next = 0; next < map->point_count; next++) {
+        struct map_point point = map->points[next];
+        const struct map_extent *extent = symbol_map_extent(map, point.address);
+        const struct map_point *last = kept > 0 ? &map->points[kept - 1] : NULL;
+        bool continues = last && extent && (extent->flags & EXTENT_ALL_LINES) &&
+                         last->address >= extent->start && last->frame == point.frame;
+        if (!continues && (!last || last->address != point.address))
+            map->points[kept++] = point;
+    }
+    map->point_count = kept;
+}
+
+GArray *resolver_complete(struct resolver *resolver, struct symbol_map *map,
+                          const enum detail *details, const struct wanted_address *wanted,
+                          size_t count)
+{
+    const char *debug_path = resolver->binary->debug_path;
+    GArray *chunks = g_array_new(false, false, sizeof(struct code_chunk));
+    for (uint32_t index = 0; index < map->extent_count; index++) {
+        struct map_extent *extent = &map->extents[index];
+        struct code_reader reader = code_at(resolver, extent->start, extent->end - extent->start);
+        enum detail detail = reader.code.size > 0 ? details[index] : DETAIL_NAMES;
+        extent->flags |= (detail >= DETAIL_CODE || !debug_path ? EXTENT_ALL_LINES : 0) |
+                         (detail >= DETAIL_CALLS ? EXTENT_ALL_CALLS : 0);
+        if (detail >= DETAIL_CODE)
+            g_array_append_vals(chunks, &(struct code_chunk){extent->start, reader.code}, 1);
+        if (detail >= (debug_path ? DETAIL_CODE : DETAIL_CALLS))
+            read_instructions(resolver, map, reader, detail, chunks);
+    }
+    for (const struct wanted_address *next = wanted; next < wanted + count; next++) {
+        if (debug_path)
+            add_point(map, next->address);
+        const struct map_extent *extent =
+            next->wants_call ? symbol_map_extent(map, next->address) : NULL;
+        if (extent && !(extent->flags & EXTENT_ALL_CALLS))
+            add_wanted_call(resolver, map, next);
+    }
+    sort_by_address(map->calls, map->call_count);
+    sort_by_address(map->points, map->point_count);
+    if (debug_path)
+        debug_info_describe(debug_path, resolver->symbols, map);
+    drop_repeated_points(map);
+    join_chunks(chunks);
+    return chunks;
+}

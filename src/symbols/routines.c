@@ -1,0 +1,146 @@
+#include "symbols/routines.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define PRECISIONS(name) name, name "f", name "l"
+
+static const char *const maths_routines[] = {
+    PRECISIONS("acos"),  PRECISIONS("acosh"), PRECISIONS("asin"),      PRECISIONS("asinh"),
+    PRECISIONS("atan"),  PRECISIONS("atan2"), PRECISIONS("atanh"),     PRECISIONS("cabs"),
+    PRECISIONS("cbrt"),  PRECISIONS("ceil"),  PRECISIONS("cexp"),      PRECISIONS("clog"),
+    PRECISIONS("cos"),   PRECISIONS("cosh"),  PRECISIONS("cpow"),      PRECISIONS("csqrt"),
+    PRECISIONS("erf"),   PRECISIONS("erfc"),  PRECISIONS("exp"),       PRECISIONS("exp10"),
+    PRECISIONS("exp2"),  PRECISIONS("expm1"), PRECISIONS("floor"),     PRECISIONS("fmod"),
+    PRECISIONS("hypot"), PRECISIONS("lgamma"), PRECISIONS("log"),      PRECISIONS("log10"),
+    PRECISIONS("log1p"), PRECISIONS("log2"),  PRECISIONS("nearbyint"), PRECISIONS("pow"),
+    PRECISIONS("remainder"), PRECISIONS("rint"), PRECISIONS("round"),  PRECISIONS("sin"),
+    PRECISIONS("sincos"), PRECISIONS("sinh"), PRECISIONS("sqrt"),      PRECISIONS("tan"),
+    PRECISIONS("tanh"),  PRECISIONS("tgamma"), PRECISIONS("trunc"),    NULL};
+
+static const char *const string_routines[] = {
+    "memchr",  "memcmp",  "memcpy",     "memmove",     "mempcpy", "memrchr", "memset",  "rawmemchr",
+    "stpcpy",  "stpncpy", "strcasecmp", "strncasecmp", "strcat",  "strchr",  "strchrnul", "strcmp",
+    "strcpy",  "strcspn", "strlen",     "strncat",     "strncmp", "strncpy", "strnlen", "strpbrk",
+    "strrchr", "strspn",  "strstr",     "wcschr",      "wcscmp",  "wcscpy",  "wcslen",  "wcsnlen",
+    "wmemchr", "wmemcmp", "wmemset",    NULL};
+
+static const char *find_word(const char *const *words, const char *word, size_t length)
+{
+    for (; *words; words++) {
+        if (**words == *word && strncmp(*words, word, length) == 0 && (*words)[length] == '\0')
+            return *words;
+    }
+    return NULL;
+}
+
+static const char *find_routine(const char *word, size_t length)
+{
+    const char *routine = find_word(maths_routines, word, length);
+    return routine ? routine : find_word(string_routines, word, length);
+}
+
+static bool has_any_prefix(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !g_str_has_prefix(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static const char *first_routine_among_words(const char *words)
+{
+    while (*(words += strspn(words, "_."))) {
+        size_t length = strcspn(words, "_.");
+        const char *routine = find_routine(words, length);
+        if (routine)
+            return routine;
+        words += length;
+    }
+    return NULL;
+}
+
+/* The number of lanes follows the name: exp2 is exp on two, and exp24 is exp2 on four. */
+static const char *svml_routine(const char *word)
+{
+    size_t length = strcspn(word, "_.");
+    const char *routine = NULL;
+    for (size_t digits = 1; !routine && digits <= 2 && digits < length; digits++) {
+        if (g_ascii_isdigit(word[length - digits]))
+            routine = find_word(maths_routines, word, length - digits);
+    }
+    return routine;
+}
+
+/* The tag is checked, since __log_MOD_write is a procedure of the Fortran module log. */
+static const char *glibc_routine(const char *word)
+{
+    static const char *const tags[] = {"_avx",    "_chk", "_compat", "_erms", "_evex", "_finite",
+                                       "_fma",    "_generic", "_sse", "_ssse", NULL};
+    size_t length = strcspn(word, "_.");
+    const char *tag = word + length;
+    bool is_variant = *tag != '_' || strcmp(tag, "_c") == 0 || has_any_prefix(tag, tags);
+    return is_variant && !strstr(tag, "_MOD_") ? find_routine(word, length) : NULL;
+}
+
+const char *routine_implemented_by(const char *symbol)
+{
+    static const char *const vendors[] = {"__ieee754_", "__libm_",      "__bwr_",     "__intel_",
+                                          "_intel_fast_", "amd_opt_", "amd_vrd", "amd_vrs", NULL};
+    if (g_str_has_prefix(symbol, "__svml_"))
+        return svml_routine(symbol + strlen("__svml_"));
+    if (has_any_prefix(symbol, vendors))
+        return first_routine_among_words(symbol);
+    if (is_vector_routine(symbol)) {
+        const char *scalar = strchr(symbol + 1, '_');
+        return scalar ? glibc_routine(scalar + strspn(scalar, "_")) : NULL;
+    }
+    if (g_str_has_prefix(symbol, "__"))
+        return glibc_routine(symbol + 2);
+    size_t length = strcspn(symbol, ".");
+    bool is_intel_variant = symbol[length] && g_ascii_isupper(symbol[length + 1]);
+    return is_intel_variant ? find_routine(symbol, length) : NULL;
+}
+
+bool is_vector_routine(const char *symbol)
+{
+    /* The vector ABI puts a letter for the instruction set after _ZGV; C++ guards have none. */
+    return (g_str_has_prefix(symbol, "_ZGV") && g_ascii_islower(symbol[4])) ||
+           g_str_has_prefix(symbol, "__svml_") || g_str_has_prefix(symbol, "amd_vr");
+}
+
+bool is_maths_routine(const char *name)
+{
+    return find_word(maths_routines, name, strlen(name)) != NULL;
+}
+
+bool is_string_routine(const char *name)
+{
+    return find_word(string_routines, name, strlen(name)) != NULL;
+}
+
+/* Both libm.so.6 and libm-2.28.so are "libm". */
+static bool is_library_among(const char *name, const char *const *libraries)
+{
+    return name && find_word(libraries, name, strcspn(name, ".-"));
+}
+
+bool is_maths_library(const char *name)
+{
+    static const char *const libraries[] = {"libm",       "libmvec",  "libimf",      "libsvml",
+                                            "libalm",     "libamdlibm", "libopenlibm", "libpgmath",
+                                            "libquadmath", "libsleefgnuabi", NULL};
+    return is_library_among(name, libraries);
+}
+
+bool is_string_library(const char *name)
+{
+    static const char *const libraries[] = {"libc", "libintlc", "libirc", NULL};
+    return is_library_among(name, libraries);
+}
+
+bool is_c_library(const char *name)
+{
+    static const char *const libraries[] = {"libc",  "libm",  "libmvec", "libpthread",
+                                            "libdl", "librt", "ld",      NULL};
+    return is_library_among(name, libraries);
+}

@@ -1,0 +1,77 @@
+#include "symbols/symbol_map.h"
+
+#include <string.h>
+
+#include "symbols/by_address.h"
+#include "symbols/names.h"
+
+struct symbol_map *symbol_map_create(void)
+{
+    struct symbol_map *map = g_new0(struct symbol_map, 1);
+    map->texts = g_string_chunk_new(4 << 10);
+    return map;
+}
+
+void symbol_map_destroy(struct symbol_map *map)
+{
+    g_string_chunk_free(map->texts);
+    g_free(map->functions);
+    g_free(map->frames);
+    g_free(map->points);
+    g_free(map->extents);
+    g_free(map->calls);
+    g_free(map);
+}
+
+const char *symbol_map_symbol(struct symbol_map *map, const char *symbol)
+{
+    if (!symbol)
+        return NULL;
+    if (!strchr(symbol, '@'))
+        return g_string_chunk_insert_const(map->texts, symbol);
+    g_autofree char *plain = g_strndup(symbol, strcspn(symbol, "@"));
+    return g_string_chunk_insert_const(map->texts, plain);
+}
+
+struct map_function symbol_map_function(struct symbol_map *map, const char *symbol)
+{
+    struct readable_name readable = readable_name(map->texts, symbol);
+    return (struct map_function){.symbol = symbol,
+                                 .name = readable.name,
+                                 .scope = readable.scope,
+                                 .flags = MAP_NAMED_BY_SYMBOL |
+                                          (readable.is_openmp_body ? MAP_OPENMP_BODY : 0) |
+                                          (readable.is_routine ? MAP_ROUTINE : 0)};
+}
+
+struct map_extent *symbol_map_extent(const struct symbol_map *map, uint64_t address)
+{
+    struct map_extent *extent = last_up_to(map->extents, map->extent_count, address);
+    return extent && address < extent->end ? extent : NULL;
+}
+
+bool symbol_map_place(const struct symbol_map *map, uint64_t address, struct map_place *place)
+{
+    const struct map_extent *extent = symbol_map_extent(map, address);
+    if (!extent)
+        return false;
+    const struct map_point *point = last_up_to(map->points, map->point_count, address);
+    if (point && point->address < extent->start)
+        point = NULL;
+    if (!(extent->flags & EXTENT_ALL_LINES) && (!point || point->address != address))
+        return false;
+    *place = (struct map_place){map, extent, point ? point->frame : NO_ID};
+    return true;
+}
+
+bool symbol_map_call(const struct symbol_map *map, uint64_t address, const char **symbol)
+{
+    const struct map_call *call = last_up_to(map->calls, map->call_count, address);
+    if (call && address < call->end) {
+        *symbol = call->symbol;
+        return true;
+    }
+    const struct map_extent *extent = symbol_map_extent(map, address);
+    *symbol = NULL;
+    return extent && (extent->flags & EXTENT_ALL_CALLS);
+}

@@ -1,0 +1,233 @@
+#include "symbols/symbol_table.h"
+
+#include <string.h>
+
+#include "support/array.h"
+#include "symbols/by_address.h"
+#include "symbols/conventions.h"
+#include "symbols/routines.h"
+#include "symbols/unwind_entries.h"
+
+/* Hand-written assembly may start its unwind entry a few instructions after its label. */
+enum {
+    LABEL_REACH = 15
+};
+
+struct symbol {
+    uint64_t start;
+    const char *name;
+    uint32_t size; /* 0 for a bare label. Aliases all get the largest. */
+    bool is_resolver;
+    bool is_local;
+};
+
+struct code_section {
+    uint64_t start;
+    uint64_t end;
+    uint64_t stub_size; /* 0 unless it is a PLT. */
+};
+
+struct symbol_table {
+    const struct binary *binary;
+    struct code_section *sections;
+    struct symbol *symbols;
+    struct address_range *entries; /* Read when first needed. */
+    size_t section_count, symbol_count, entry_count;
+    bool has_read_entries;
+};
+
+static void read_sections(struct symbol_table *table)
+{
+    Elf *elf = table->binary->elf;
+    bool is_static = !elf_find_section(elf, ".dynsym");
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        const char *name = elf_section_name(elf, &header);
+        struct code_section code = {header.sh_addr, header.sh_addr + header.sh_size, 0};
+        if (g_str_has_prefix(name, ".plt") || strcmp(name, ".iplt") == 0)
+            code.stub_size = header.sh_entsize ? header.sh_entsize : usual_stub_size(is_static);
+        array_append(table->sections, table->section_count, code);
+    }
+    sort_by_address(table->sections, table->section_count);
+}
+
+static const struct code_section *section_at(const struct symbol_table *table, uint64_t address)
+{
+    const struct code_section *section = last_up_to(table->sections, table->section_count, address);
+    return section && address < section->end ? section : NULL;
+}
+
+static bool read_symbols(struct symbol_table *table, Elf *elf, const char *section_name)
+{
+    Elf_Scn *section = elf_find_section(elf, section_name);
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Shdr header;
+    if (!data || !gelf_getshdr(section, &header))
+        return false;
+    Elf_Data *strings = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+    const char *names = strings ? strings->d_buf : NULL;
+    if (!names || strings->d_size == 0 || names[strings->d_size - 1] != '\0')
+        return false;
+    GElf_Sym raw;
+    for (int index = 1; gelf_getsym(data, index, &raw); index++) {
+        unsigned type = GELF_ST_TYPE(raw.st_info);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+            raw.st_shndx == SHN_UNDEF || raw.st_shndx == SHN_ABS || raw.st_name == 0 ||
+            raw.st_name >= strings->d_size || !section_at(table, raw.st_value))
+            continue;
+        const char *name = names + raw.st_name;
+        /* Local labels of the assembler and the notes of Red Hat's annobin mark no function. */
+        if (type == STT_NOTYPE && name[0] == '.')
+            continue;
+        array_append(table->symbols, table->symbol_count,
+                     (struct symbol){raw.st_value, name, (uint32_t)raw.st_size,
+                                     type == STT_GNU_IFUNC, GELF_ST_BIND(raw.st_info) == STB_LOCAL});
+    }
+    return true;
+}
+
+static void add_label(struct symbol_table *table, uint64_t address, const char *name)
+{
+    if (section_at(table, address))
+        array_append(table->symbols, table->symbol_count,
+                     (struct symbol){.start = address, .name = name});
+}
+
+static void label_entry_points(struct symbol_table *table)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(table->binary->elf, &header) || !table->binary->is_decodable)
+        return;
+    struct code_reader entry = {binary_bytes(table->binary, header.e_entry), header.e_entry};
+    bool is_program = header.e_type == ET_EXEC || elf_find_section(table->binary->elf, ".interp");
+    uint64_t main_start = is_program ? main_address(entry) : 0;
+    if (main_start) {
+        add_label(table, header.e_entry, "_start");
+        add_label(table, main_start, "main");
+    }
+}
+
+/* Drops what starts inside another function, and gives aliases one size. */
+static void make_disjoint(struct symbol_table *table)
+{
+    size_t kept = 0;
+    uint64_t covered = 0;
+    for (size_t first = 0, after; first < table->symbol_count; first = after) {
+        uint64_t start = table->symbols[first].start;
+        uint32_t size = 0;
+        for (after = first; after < table->symbol_count && table->symbols[after].start == start;
+             after++)
+            size = MAX(size, table->symbols[after].size);
+        if (start < covered)
+            continue;
+        covered = start + size;
+        for (size_t alias = first; alias < after; alias++) {
+            if (size > 0 && table->symbols[alias].size == 0)
+                continue;
+            table->symbols[kept] = table->symbols[alias];
+            table->symbols[kept++].size = size;
+        }
+    }
+    table->symbol_count = kept;
+}
+
+struct symbol_table *symbol_table_create(const struct binary *binary)
+{
+    struct symbol_table *table = g_new0(struct symbol_table, 1);
+    table->binary = binary;
+    read_sections(table);
+    if (!read_symbols(table, binary->debug_elf, ".symtab") &&
+        !read_symbols(table, binary->elf, ".symtab")) {
+        read_symbols(table, binary->elf, ".dynsym");
+        label_entry_points(table);
+    }
+    sort_by_address(table->symbols, table->symbol_count);
+    make_disjoint(table);
+    return table;
+}
+
+void symbol_table_destroy(struct symbol_table *table)
+{
+    g_free(table->sections);
+    g_free(table->symbols);
+    g_free(table->entries);
+    g_free(table);
+}
+
+/* The name that programmers call has the fewest underscores and letters: malloc before
+ * __libc_malloc, pow before powf64, MPI_Send before PMPI_Send. But strchr is before index. */
+static bool is_better_alias(const struct symbol *left, const struct symbol *right)
+{
+    int order = compare_values(right->is_resolver, left->is_resolver);
+    if (order == 0)
+        order = compare_values(strspn(left->name, "_"), strspn(right->name, "_"));
+    if (order == 0)
+        order = compare_values(left->is_local, right->is_local);
+    if (order == 0)
+        order = compare_values(is_string_routine(right->name), is_string_routine(left->name));
+    if (order == 0)
+        order = compare_values(strcspn(left->name, "@"), strcspn(right->name, "@"));
+    return (order ? order : strcmp(left->name, right->name)) < 0;
+}
+
+static struct code_stretch named_stretch(const struct symbol_table *table,
+                                         const struct symbol *last_alias, uint64_t end)
+{
+    const struct symbol *best = last_alias;
+    for (const struct symbol *alias = last_alias;
+         alias > table->symbols && (--alias)->start == best->start;) {
+        if (is_better_alias(alias, best))
+            best = alias;
+    }
+    return (struct code_stretch){best->start, end, best->name, best->is_resolver, false};
+}
+
+/* Narrows `gap`, which no symbol with a size covers, by the unwind entries around `address`.
+ * A gap that starts at a label keeps its start, and so its name, through its first entry. */
+static struct address_range narrow_gap(struct symbol_table *table, struct address_range gap,
+                                       bool starts_at_label, uint64_t address)
+{
+    if (!table->has_read_entries)
+        table->entries = read_unwind_entries(table->binary->elf, &table->entry_count);
+    table->has_read_entries = true;
+    const struct address_range *entries = table->entries;
+    size_t count = table->entry_count;
+
+    size_t first = count_below(entries, count, gap.start);
+    if (starts_at_label && first < count && entries[first].start - gap.start <= LABEL_REACH &&
+        address < entries[first].end)
+        return (struct address_range){gap.start, MIN(gap.end, entries[first].end)};
+    size_t next = count_below(entries, count, address + 1);
+    if (next < count)
+        gap.end = MIN(gap.end, entries[next].start);
+    if (next > 0 && address < entries[next - 1].end)
+        return (struct address_range){MAX(gap.start, entries[next - 1].start),
+                                      MIN(gap.end, entries[next - 1].end)};
+    return (struct address_range){MAX(gap.start, next > 0 ? entries[next - 1].end : 0), gap.end};
+}
+
+struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t address)
+{
+    const struct code_section *section = section_at(table, address);
+    if (!section)
+        return (struct code_stretch){.start = address, .end = address + 1};
+    if (section->stub_size) {
+        uint64_t start = address - (address - section->start) % section->stub_size;
+        return (struct code_stretch){start, start + section->stub_size, .is_stub = true};
+    }
+    size_t next = count_below(table->symbols, table->symbol_count, address + 1);
+    const struct symbol *before = next > 0 ? &table->symbols[next - 1] : NULL;
+    if (before && address - before->start < before->size)
+        return named_stretch(table, before, before->start + before->size);
+
+    struct address_range gap = {MAX(section->start, before ? before->start + before->size : 0),
+                                section->end};
+    if (next < table->symbol_count)
+        gap.end = MIN(gap.end, table->symbols[next].start);
+    gap = narrow_gap(table, gap, before && before->start == gap.start, address);
+    if (before && before->start == gap.start)
+        return named_stretch(table, before, gap.end);
+    return (struct code_stretch){.start = gap.start, .end = gap.end};
+}

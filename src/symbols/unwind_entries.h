@@ -1,0 +1,13 @@
+/* The stretches of code that .eh_frame describes. Stripping leaves them, and compilers write one
+ * per function, so they bound the functions that have no symbol. */
+#pragma once
+
+#include "symbols/binary.h"
+
+struct address_range {
+    uint64_t start;
+    uint64_t end;
+};
+
+/* Sorted. The caller frees them. */
+struct address_range *read_unwind_entries(Elf *elf, size_t *count);
