@@ -81,7 +81,8 @@ static struct byte_span loaded_bytes(Elf *elf, uint64_t address, unsigned unwant
         if (segment.p_type == PT_LOAD && !(segment.p_flags & unwanted_flags) &&
             skipped < segment.p_filesz && segment.p_offset <= file_size &&
             segment.p_filesz <= file_size - segment.p_offset)
-            return (struct byte_span){file + segment.p_offset + skipped, segment.p_filesz - skipped};
+            return (struct byte_span){file + segment.p_offset + skipped,
+                                      segment.p_filesz - skipped};
     }
     return (struct byte_span){0};
 }

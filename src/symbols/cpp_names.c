@@ -59,8 +59,8 @@ bool read_cpp_name(GStringChunk *texts, const char *stem, struct readable_name *
     /* The prefix matters: the demangler would also read the C functions a and f, as types. */
     if (g_str_has_prefix(stem, "_Z")) {
         demangled = g_string_sized_new(256);
-        if (!cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
-                                        append_piece, demangled))
+        if (!cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, append_piece,
+                                        demangled))
             return false;
     } else if (!strpbrk(stem, ":(")) {
         return false;

@@ -156,7 +156,7 @@ static void qualify(struct debug_names *names, Dwarf_Die *unit, Dwarf_Die *decla
         if (tag == DW_TAG_lexical_block)
             continue;
         const char *part = die_text(scope, DW_AT_name);
-        g_string_append(name, part                       ? part
+        g_string_append(name, part                      ? part
                               : tag == DW_TAG_namespace ? "(anonymous namespace)"
                                                         : "{lambda}");
         is_local |= tag == DW_TAG_subprogram;

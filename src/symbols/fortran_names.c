@@ -62,7 +62,8 @@ static bool read_flang(const char *stem, struct fortran_name *name)
 static bool read_cray(const char *stem, struct fortran_name *name)
 {
     const char *mark = strchr(stem, '$');
-    return mark && g_str_has_suffix(mark, "_") && add_part(name, mark + 1, strlen(mark) - 2, true) &&
+    return mark && g_str_has_suffix(mark, "_") &&
+           add_part(name, mark + 1, strlen(mark) - 2, true) &&
            add_part(name, stem, (size_t)(mark - stem), false);
 }
 

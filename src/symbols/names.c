@@ -9,10 +9,10 @@
 
 static bool is_clone_word(const char *word, size_t length)
 {
-    static const char *const words[] = {"cold",   "part",     "constprop",  "isra",
-                                        "clone",  "lto_priv", "localalias", "llvm",
-                                        "__uniq", "__part",   "specialized", "default",
-                                        "avx",    "avx2",     "avx512f",    "A", "V", "Z"};
+    static const char *const words[] = {
+        "cold",       "part", "constprop", "isra",   "clone",       "lto_priv",
+        "localalias", "llvm", "__uniq",    "__part", "specialized", "default",
+        "avx",        "avx2", "avx512f",   "A",      "V",           "Z"};
     if (length > 0 && strspn(word, "0123456789") >= length)
         return true;
     for (size_t known = 0; known < G_N_ELEMENTS(words); known++) {

@@ -85,8 +85,12 @@ struct symbol_map *resolver_outline(struct resolver *resolver, const struct want
         if (wanted[next].address < covered || wanted[next].address == UINT64_MAX)
             continue;
         struct code_stretch stretch = symbol_table_find(resolver->symbols, wanted[next].address);
-        struct map_extent extent = {MAX(stretch.start, covered), stretch.end,
-                                    symbol_map_symbol(map, stretch.symbol), compiler, 0, 0};
+        struct map_extent extent = {MAX(stretch.start, covered),
+                                    stretch.end,
+                                    symbol_map_symbol(map, stretch.symbol),
+                                    compiler,
+                                    0,
+                                    0};
         extent.function = array_append(map->functions, map->function_count,
                                        function_of(resolver, map, &stretch, extent.symbol));
         if (extent.symbol && symbol_is_fragment(extent.symbol))
@@ -150,8 +154,8 @@ static void read_instructions(struct resolver *resolver, struct symbol_map *map,
             constant.bytes.size = MIN(constant.bytes.size, CONSTANT_SIZE);
             if (constant.bytes.size > 0)
                 g_array_append_val(chunks, constant);
-        } else if (next.data || (next.target && (next.flow == FLOW_CALL ||
-                                                 next.target - start >= size))) {
+        } else if (next.data ||
+                   (next.target && (next.flow == FLOW_CALL || next.target - start >= size))) {
             add_call(resolver, map, &next);
         }
     }

@@ -6,24 +6,25 @@
 #define PRECISIONS(name) name, name "f", name "l"
 
 static const char *const maths_routines[] = {
-    PRECISIONS("acos"),  PRECISIONS("acosh"), PRECISIONS("asin"),      PRECISIONS("asinh"),
-    PRECISIONS("atan"),  PRECISIONS("atan2"), PRECISIONS("atanh"),     PRECISIONS("cabs"),
-    PRECISIONS("cbrt"),  PRECISIONS("ceil"),  PRECISIONS("cexp"),      PRECISIONS("clog"),
-    PRECISIONS("cos"),   PRECISIONS("cosh"),  PRECISIONS("cpow"),      PRECISIONS("csqrt"),
-    PRECISIONS("erf"),   PRECISIONS("erfc"),  PRECISIONS("exp"),       PRECISIONS("exp10"),
-    PRECISIONS("exp2"),  PRECISIONS("expm1"), PRECISIONS("floor"),     PRECISIONS("fmod"),
-    PRECISIONS("hypot"), PRECISIONS("lgamma"), PRECISIONS("log"),      PRECISIONS("log10"),
-    PRECISIONS("log1p"), PRECISIONS("log2"),  PRECISIONS("nearbyint"), PRECISIONS("pow"),
-    PRECISIONS("remainder"), PRECISIONS("rint"), PRECISIONS("round"),  PRECISIONS("sin"),
-    PRECISIONS("sincos"), PRECISIONS("sinh"), PRECISIONS("sqrt"),      PRECISIONS("tan"),
-    PRECISIONS("tanh"),  PRECISIONS("tgamma"), PRECISIONS("trunc"),    NULL};
+    PRECISIONS("acos"),      PRECISIONS("acosh"),  PRECISIONS("asin"),      PRECISIONS("asinh"),
+    PRECISIONS("atan"),      PRECISIONS("atan2"),  PRECISIONS("atanh"),     PRECISIONS("cabs"),
+    PRECISIONS("cbrt"),      PRECISIONS("ceil"),   PRECISIONS("cexp"),      PRECISIONS("clog"),
+    PRECISIONS("cos"),       PRECISIONS("cosh"),   PRECISIONS("cpow"),      PRECISIONS("csqrt"),
+    PRECISIONS("erf"),       PRECISIONS("erfc"),   PRECISIONS("exp"),       PRECISIONS("exp10"),
+    PRECISIONS("exp2"),      PRECISIONS("expm1"),  PRECISIONS("floor"),     PRECISIONS("fmod"),
+    PRECISIONS("hypot"),     PRECISIONS("lgamma"), PRECISIONS("log"),       PRECISIONS("log10"),
+    PRECISIONS("log1p"),     PRECISIONS("log2"),   PRECISIONS("nearbyint"), PRECISIONS("pow"),
+    PRECISIONS("remainder"), PRECISIONS("rint"),   PRECISIONS("round"),     PRECISIONS("sin"),
+    PRECISIONS("sincos"),    PRECISIONS("sinh"),   PRECISIONS("sqrt"),      PRECISIONS("tan"),
+    PRECISIONS("tanh"),      PRECISIONS("tgamma"), PRECISIONS("trunc"),     NULL};
 
 static const char *const string_routines[] = {
-    "memchr",  "memcmp",  "memcpy",     "memmove",     "mempcpy", "memrchr", "memset",  "rawmemchr",
-    "stpcpy",  "stpncpy", "strcasecmp", "strncasecmp", "strcat",  "strchr",  "strchrnul", "strcmp",
-    "strcpy",  "strcspn", "strlen",     "strncat",     "strncmp", "strncpy", "strnlen", "strpbrk",
-    "strrchr", "strspn",  "strstr",     "wcschr",      "wcscmp",  "wcscpy",  "wcslen",  "wcsnlen",
-    "wmemchr", "wmemcmp", "wmemset",    NULL};
+    "memchr",  "memcmp",    "memcpy",    "memmove", "mempcpy",    "memrchr",
+    "memset",  "rawmemchr", "stpcpy",    "stpncpy", "strcasecmp", "strncasecmp",
+    "strcat",  "strchr",    "strchrnul", "strcmp",  "strcpy",     "strcspn",
+    "strlen",  "strncat",   "strncmp",   "strncpy", "strnlen",    "strpbrk",
+    "strrchr", "strspn",    "strstr",    "wcschr",  "wcscmp",     "wcscpy",
+    "wcslen",  "wcsnlen",   "wmemchr",   "wmemcmp", "wmemset",    NULL};
 
 static const char *find_word(const char *const *words, const char *word, size_t length)
 {
@@ -74,8 +75,8 @@ static const char *svml_routine(const char *word)
 /* The tag is checked, since __log_MOD_write is a procedure of the Fortran module log. */
 static const char *glibc_routine(const char *word)
 {
-    static const char *const tags[] = {"_avx",    "_chk", "_compat", "_erms", "_evex", "_finite",
-                                       "_fma",    "_generic", "_sse", "_ssse", NULL};
+    static const char *const tags[] = {"_avx", "_chk",     "_compat", "_erms", "_evex", "_finite",
+                                       "_fma", "_generic", "_sse",    "_ssse", NULL};
     size_t length = strcspn(word, "_.");
     const char *tag = word + length;
     bool is_variant = *tag != '_' || strcmp(tag, "_c") == 0 || has_any_prefix(tag, tags);
@@ -84,8 +85,9 @@ static const char *glibc_routine(const char *word)
 
 const char *routine_implemented_by(const char *symbol)
 {
-    static const char *const vendors[] = {"__ieee754_", "__libm_",      "__bwr_",     "__intel_",
-                                          "_intel_fast_", "amd_opt_", "amd_vrd", "amd_vrs", NULL};
+    static const char *const vendors[] = {"__ieee754_", "__libm_",      "__bwr_",
+                                          "__intel_",   "_intel_fast_", "amd_opt_",
+                                          "amd_vrd",    "amd_vrs",      NULL};
     if (g_str_has_prefix(symbol, "__svml_"))
         return svml_routine(symbol + strlen("__svml_"));
     if (has_any_prefix(symbol, vendors))
@@ -126,9 +128,9 @@ static bool is_library_among(const char *name, const char *const *libraries)
 
 bool is_maths_library(const char *name)
 {
-    static const char *const libraries[] = {"libm",       "libmvec",  "libimf",      "libsvml",
-                                            "libalm",     "libamdlibm", "libopenlibm", "libpgmath",
-                                            "libquadmath", "libsleefgnuabi", NULL};
+    static const char *const libraries[] = {
+        "libm",        "libmvec",   "libimf",      "libsvml",        "libalm", "libamdlibm",
+        "libopenlibm", "libpgmath", "libquadmath", "libsleefgnuabi", NULL};
     return is_library_among(name, libraries);
 }
 

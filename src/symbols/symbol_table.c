@@ -83,7 +83,8 @@ static bool read_symbols(struct symbol_table *table, Elf *elf, const char *secti
             continue;
         array_append(table->symbols, table->symbol_count,
                      (struct symbol){raw.st_value, name, (uint32_t)raw.st_size,
-                                     type == STT_GNU_IFUNC, GELF_ST_BIND(raw.st_info) == STB_LOCAL});
+                                     type == STT_GNU_IFUNC,
+                                     GELF_ST_BIND(raw.st_info) == STB_LOCAL});
     }
     return true;
 }

@@ -65,7 +65,8 @@ struct address_range *read_unwind_entries(Elf *elf, size_t *count)
             continue;
         if (entry.fde.CIE_pointer != common_offset) {
             common_offset = entry.fde.CIE_pointer;
-            bool is_read = dwarf_next_cfi(identity, data, true, common_offset, &unused, &common) == 0;
+            bool is_read =
+                dwarf_next_cfi(identity, data, true, common_offset, &unused, &common) == 0;
             encoding = is_read && dwarf_cfi_cie_p(&common)
                            ? address_encoding(&common.cie, pointer_size)
                            : DW_EH_PE_omit;

@@ -49,7 +49,8 @@ uint64_t main_address(struct code_reader entry)
     uint64_t first_argument = 0;
     struct instruction instruction;
     struct operands operands;
-    while (instruction_read(&entry, &instruction) && instruction_operands(&instruction, &operands)) {
+    while (instruction_read(&entry, &instruction) &&
+           instruction_operands(&instruction, &operands)) {
         if (instruction.flow != FLOW_NEXT)
             return instruction.flow == FLOW_CALL ? first_argument : 0;
         const ZydisDecodedOperand *destination = &operands.all[0], *source = &operands.all[1];
