@@ -20,16 +20,34 @@ uint32_t tree_draft_add(struct tree_draft *draft, uint32_t parent, uint32_t func
     return id;
 }
 
-static void draft_downwards(struct tree_draft *draft, const struct view *view, const bool *roots)
+static uint32_t find_on_path(const struct tree_draft *draft, uint32_t node, uint32_t function)
+{
+    while (node != NO_ID && draft->nodes[node].function != function)
+        node = draft->nodes[node].parent;
+    return node;
+}
+
+static void draft_downwards(struct tree_draft *draft, const struct view *view,
+                            const struct tree_options *options)
 {
     g_autofree uint32_t *nodes = id_array_create(view->frame_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
         uint32_t parent = frame->parent == NO_ID ? NO_ID : nodes[frame->parent];
-        if (frame->inclusive.amount == 0 || (roots && parent == NO_ID && !roots[frame->function]))
+        if (frame->inclusive.amount == 0 ||
+            (options->roots && parent == NO_ID && !options->roots[frame->function]))
             continue;
-        nodes[id] = tree_draft_add(draft, parent, frame->function, frame->inclusive);
+        if (options->folds_recursion)
+            nodes[id] = find_on_path(draft, parent, frame->function);
+        if (nodes[id] == NO_ID)
+            nodes[id] = tree_draft_add(draft, parent, frame->function, (struct cost){0});
         cost_add(&draft->nodes[nodes[id]].self, frame->self);
+    }
+    for (uint32_t id = draft->count; id-- > 0;) {
+        struct tree_node *node = &draft->nodes[id];
+        cost_add(&node->inclusive, node->self);
+        if (node->parent != NO_ID)
+            cost_add(&draft->nodes[node->parent].inclusive, node->inclusive);
     }
 }
 
@@ -59,14 +77,17 @@ static struct climber *start_climbers(const struct view *view, const bool *roots
 }
 
 /* All climb one level at a time, so that those whose node is too small can stop. */
-static void draft_upwards(struct tree_draft *draft, const struct view *view, const bool *roots)
+static void draft_upwards(struct tree_draft *draft, const struct view *view,
+                          const struct tree_options *options)
 {
-    g_autofree struct climber *climbers = start_climbers(view, roots);
+    g_autofree struct climber *climbers = start_climbers(view, options->roots);
     for (uint32_t count = view->frame_count; count > 0;) {
         for (struct climber *climber = climbers; climber < climbers + count; climber++) {
-            if (climber->cost.amount > 0)
-                climber->node = tree_draft_add(
-                    draft, climber->node, view->frames[climber->frame].function, climber->cost);
+            uint32_t function = view->frames[climber->frame].function;
+            bool is_folded =
+                options->folds_recursion && find_on_path(draft, climber->node, function) != NO_ID;
+            if (climber->cost.amount > 0 && !is_folded)
+                climber->node = tree_draft_add(draft, climber->node, function, climber->cost);
         }
         uint32_t kept = 0;
         for (struct climber *climber = climbers; climber < climbers + count; climber++) {
@@ -136,9 +157,9 @@ struct call_tree *call_tree_create(const struct view *view, const struct tree_op
     if (tree->is_estimate)
         tree_draft_estimate(&draft, view, options);
     else if (options->is_inverted)
-        draft_upwards(&draft, view, options->roots);
+        draft_upwards(&draft, view, options);
     else
-        draft_downwards(&draft, view, options->roots);
+        draft_downwards(&draft, view, options);
     id_map_deinit(&draft.index);
     arrange(tree, &draft);
     g_free(draft.nodes);

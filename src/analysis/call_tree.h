@@ -7,8 +7,9 @@
 
 struct tree_options {
     bool is_inverted;
-    const bool *roots;  /* By function id: start from these. NULL for the whole tree. */
-    double least_share; /* Leave out nodes below this share of the view's total. */
+    bool folds_recursion; /* A call to a function already on the path joins that function's node. */
+    const bool *roots;    /* By function id: start from these. NULL for the whole tree. */
+    double least_share;   /* Leave out nodes below this share of the view's total. */
 };
 
 struct tree_node {

@@ -1,8 +1,22 @@
 #include "cli/command.h"
 
+extern const struct command report_command;
+extern const struct command callers_command;
+extern const struct command callees_command;
+extern const struct command tree_command;
+extern const struct command info_command;
+extern const struct command export_command;
 extern const struct command help_command;
 
+// clang-format off
 const struct command *const commands[] = {
+    &report_command,
+    &callers_command,
+    &callees_command,
+    &tree_command,
+    &info_command,
+    &export_command,
     &help_command,
     NULL,
 };
+// clang-format on

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/terminal.h"
+#include "cli/output/terminal.h"
 #include "support/error.h"
 #include "support/spelling.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/help.h"
-#include "cli/terminal.h"
+#include "cli/output/terminal.h"
 #include "support/error.h"
 
 enum {

@@ -42,6 +42,8 @@ enum style heat_style(double share);
 char *printable(const char *text);
 /* The same, but newlines stay. */
 char *printable_lines(const char *text);
+/* The same, but the control characters in `kept` stay. */
+char *printable_except(const char *text, const char *kept);
 
 /* Columns that printable text takes. */
 unsigned text_width(const char *text);

@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "cli/output/terminal.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -38,7 +38,7 @@ static bool reorders_text(gunichar character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
-static char *printable_except(const char *text, const char *kept)
+char *printable_except(const char *text, const char *kept)
 {
     enum {
         CONTROL_PICTURES = 0x2400,

@@ -1,0 +1,268 @@
+/* `callers` and `callees`: the same table, looking up or down. */
+#include <stdlib.h>
+
+#include "analysis/call_graph.h"
+#include "analysis/call_tree.h"
+#include "analysis/lookup.h"
+#include "cli/output/table_text.h"
+#include "cli/reading.h"
+#include "support/array.h"
+#include "support/error.h"
+
+struct query {
+    const struct reading *reading;
+    const struct call_graph *graph;
+    const bool *chosen;
+    bool looks_up;
+    bool is_transitive;
+    struct cost self, inclusive; /* Of the chosen functions. */
+    struct call_site *rows;
+    uint32_t row_count;
+};
+
+static uint32_t far_end(const struct query *query, const struct call_site *site)
+{
+    return query->looks_up ? site->caller : site->callee;
+}
+
+static void find_direct_calls(struct query *query)
+{
+    for (uint32_t id = 0; id < query->graph->site_count; id++) {
+        const struct call_site *site = &query->graph->sites[id];
+        if (query->chosen[query->looks_up ? site->callee : site->caller])
+            array_append(query->rows, query->row_count, *site);
+    }
+}
+
+static int compare_rows(const void *left_pointer, const void *right_pointer)
+{
+    const struct call_site *left = left_pointer, *right = right_pointer;
+    int order = compare_values(right->inclusive.amount, left->inclusive.amount);
+    return order ? order : compare_values(left->caller, right->caller);
+}
+
+static void find_transitive_calls(struct query *query)
+{
+    const struct view *view = query->reading->view;
+    OWNED(call_tree) *tree = call_tree_create(
+        view, &(struct tree_options){.is_inverted = query->looks_up, .roots = query->chosen});
+    g_autofree struct cost *costs = call_tree_descendants(tree, view->profile->function_count);
+    for (uint32_t function = 0; function < view->profile->function_count; function++) {
+        struct call_site row = {.caller = function,
+                                .callee = function,
+                                .location = NO_ID,
+                                .inclusive = costs[function]};
+        if (row.inclusive.amount > 0)
+            array_append(query->rows, query->row_count, row);
+    }
+    if (query->rows)
+        qsort(query->rows, query->row_count, sizeof *query->rows, compare_rows);
+}
+
+static void add_row(struct table *table, const struct query *query, const struct call_site *site)
+{
+    const struct view *view = query->reading->view;
+    const struct profile *profile = view->profile;
+    uint32_t function = far_end(query, site);
+    const char *mark = query->is_transitive && !view->has_stacks ? "~"
+                       : site->inclusive_is_bound                ? "≤"
+                                                                 : NULL;
+    if (view->knows_inclusive)
+        table_add_cost(table, view, site->inclusive, mark);
+    else
+        table_add_unknown(table);
+    table_add_sampling_error(table, view, site->inclusive);
+    table_add_bar(table, cost_share(site->inclusive, query->inclusive))->style =
+        heat_style(cost_share(site->inclusive, view->total));
+    if (site->calls > 0)
+        table_add_count(table, site->calls);
+    else
+        table_add_unknown(table);
+    table_add_function(table, profile, function)->suffix =
+        g_strdup(query->chosen[function] ? " (recursive)"
+                 : site->is_inlined      ? " (inlined)"
+                                         : NULL);
+    const struct location *location =
+        site->location == NO_ID ? NULL : &profile->locations[site->location];
+    table_add_source(table, profile, location ? location->file : NO_ID,
+                     location ? location->line : 0);
+    table_add_text(table, profile_module_name(profile, profile->functions[function].module))
+        ->style = STYLE_FAINT;
+    table_add_flag(table, site->is_inlined);
+}
+
+static struct table *create_table(const struct query *query)
+{
+    struct table *table = table_create(&query->reading->output);
+    table_add_column(table, (struct column){"inclusive", "Inclusive", COLUMN_NUMBER, 0});
+    table_add_column(table, (struct column){"inclusive_error", "", COLUMN_NUMBER, 2});
+    table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 4});
+    table_add_column(table, (struct column){"calls", "Calls", COLUMN_NUMBER, 1});
+    table_add_column(table, (struct column){"function", query->looks_up ? "Caller" : "Callee",
+                                            COLUMN_FUNCTION, 0});
+    bool has_lines = false;
+    for (uint32_t index = 0; !query->is_transitive && index < query->row_count; index++)
+        has_lines |= query->reading->profile->locations[query->rows[index].location].file != NO_ID;
+    table_add_source_columns(table, "Called at", !has_lines);
+    table_add_column(table, (struct column){"module", "Module", COLUMN_TEXT, 3});
+    table_add_column(table, (struct column){.key = "inlined"});
+    for (uint32_t index = 0; index < MIN(query->row_count, query->reading->output.top); index++)
+        add_row(table, query, &query->rows[index]);
+    return table;
+}
+
+static void print_subject(const struct query *query, uint32_t function)
+{
+    const struct terminal *terminal = &query->reading->output.terminal;
+    const struct view *view = query->reading->view;
+    g_autofree char *name = printable(view->profile->functions[function].name);
+    g_autofree char *fitted = fit_function_name(name, terminal->width - 16);
+    const char *titles[2][2] = {{"Callees", "All callees"}, {"Callers", "All callers"}};
+    terminal_print(terminal, STYLE_PLAIN, "%s of ", titles[query->looks_up][query->is_transitive]);
+    terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
+    terminal_print(terminal, STYLE_PLAIN, "Self %s (%s)",
+                   format_cost(&view->measure, query->self).text,
+                   format_share(cost_share(query->self, view->total)).text);
+    if (view->knows_inclusive)
+        terminal_print(terminal, STYLE_PLAIN, ", inclusive %s (%s)",
+                       format_cost(&view->measure, query->inclusive).text,
+                       format_share(cost_share(query->inclusive, view->total)).text);
+    fputs("\n\n", terminal->stream);
+}
+
+/* Namesakes can call each other, so with stacks their inclusive cost is not a plain sum. */
+static void sum_chosen(struct query *query)
+{
+    const struct view *view = query->reading->view;
+    for (uint32_t function = 0; function < view->profile->function_count; function++) {
+        if (query->chosen[function]) {
+            cost_add(&query->self, query->graph->functions[function].self);
+            if (!view->has_stacks)
+                cost_add(&query->inclusive, query->graph->functions[function].inclusive);
+        }
+    }
+    for (uint32_t id = 0; view->has_stacks && id < view->frame_count;) {
+        const struct frame *frame = &view->frames[id];
+        if (query->chosen[frame->function])
+            cost_add(&query->inclusive, frame->inclusive);
+        id = query->chosen[frame->function] ? frame->end : id + 1;
+    }
+    query->inclusive = cost_least(query->inclusive, view->total);
+}
+
+static void print_remarks(const struct query *query)
+{
+    const struct reading *reading = query->reading;
+    bool lacks_lines = query->row_count > 0 && !query->is_transitive &&
+                       reading->profile->locations[query->rows[0].location].line == 0;
+    bool is_estimate = query->is_transitive && !reading->view->has_stacks;
+    if (reading_is_text(reading) &&
+        (lacks_lines || is_estimate || query->row_count > reading->output.top))
+        putchar('\n');
+    reading_print_rest(reading, query->row_count, "rows");
+    if (is_estimate)
+        reading_print_remark(
+            reading,
+            "~ marks an estimate: counts do not say which caller a shared function worked for.");
+    const char *module =
+        lacks_lines ? profile_module_name(reading->profile,
+                                          reading->profile->functions[query->rows[0].caller].module)
+                    : NULL;
+    if (module)
+        reading_print_remark(reading, "Build %s with -g to see the line of each call.", module);
+}
+
+static int run_calls(const struct arguments *arguments, bool looks_up, GError **error)
+{
+    if (arguments->operand_count == 0)
+        return fail_usage(error, "%s needs a function.\nFor example: sonde %s main",
+                          arguments->command->name, arguments->command->name);
+    OWNED(reading) *reading = reading_open(arguments, 1, error);
+    uint32_t function;
+    g_autofree bool *chosen =
+        reading ? lookup_function(reading->profile, arguments->operands[0], &function, error)
+                : NULL;
+    if (!chosen)
+        return STATUS_ERROR;
+    OWNED(call_graph) *graph = call_graph_create(reading->view);
+    struct query query = {.reading = reading,
+                          .graph = graph,
+                          .chosen = chosen,
+                          .looks_up = looks_up,
+                          .is_transitive = argument_given(arguments, "all")};
+    sum_chosen(&query);
+    if (query.is_transitive)
+        find_transitive_calls(&query);
+    else
+        find_direct_calls(&query);
+
+    reading_print_heading(reading);
+    if (reading_is_text(reading))
+        print_subject(&query, function);
+    OWNED(table) *table = create_table(&query);
+    if (query.row_count > 0 || !reading_is_text(reading)) {
+        json_t *head = reading_json_head(reading);
+        json_object_set_new(head, "function",
+                            json_text(reading->profile->functions[function].name));
+        table_print(table, head);
+    } else {
+        puts(looks_up ? "The profile holds no call to it." : "The profile holds no call from it.");
+    }
+    print_remarks(&query);
+    reading_print_warnings(reading);
+    g_free(query.rows);
+    return STATUS_SUCCESS;
+}
+
+static int run_callers(const struct arguments *arguments, GError **error)
+{
+    return run_calls(arguments, true, error);
+}
+
+static int run_callees(const struct arguments *arguments, GError **error)
+{
+    return run_calls(arguments, false, error);
+}
+
+static const struct command_option call_options[] = {
+    {.name = "all",
+     .letter = 'a',
+     .help = "Follow the calls all the way, with one row per function."},
+    {0},
+};
+
+#define ABOUT_NAMES                                                                                \
+    "FUNCTION is a full name, a raw symbol or an unambiguous part of a name. "                     \
+    "NAME@MODULE or NAME@FILE picks one of several with the same name."
+
+static const struct command_example caller_examples[] = {
+    {"sonde callers pow", "Which source lines cause the time in pow."},
+    {"sonde callers --all dgemm", "Every function that leads to dgemm."},
+    {0},
+};
+
+const struct command callers_command = {
+    .name = "callers",
+    .operands = "FUNCTION [PROFILE...]",
+    .summary = "Show the lines that call a function",
+    .description = "Shows each line that calls FUNCTION, and the cost of those calls. " ABOUT_NAMES,
+    .options = {call_options, selection_options, output_options},
+    .examples = caller_examples,
+    .run = run_callers,
+};
+
+static const struct command_example callee_examples[] = {
+    {"sonde callees main", "The phases of the program."},
+    {"sonde callees --all physics::step", "Everything that runs below physics::step."},
+    {0},
+};
+
+const struct command callees_command = {
+    .name = "callees",
+    .operands = "FUNCTION [PROFILE...]",
+    .summary = "Show what a function calls",
+    .description = "Shows each call that FUNCTION makes, and its cost. " ABOUT_NAMES,
+    .options = {call_options, selection_options, output_options},
+    .examples = callee_examples,
+    .run = run_callees,
+};

@@ -1,0 +1,75 @@
+#include <string.h>
+
+#include "cli/output/output_file.h"
+#include "cli/reading.h"
+#include "formats/export.h"
+#include "support/error.h"
+
+#define FORMAT_NAMES "callgrind|folded|pprof|trace|dot"
+
+struct exporter {
+    const char *name;
+    bool (*write)(const struct view *view, FILE *stream, GError **error);
+};
+
+static const struct exporter exporters[] = {
+    {"folded", export_folded},
+};
+
+static const struct exporter *find_exporter(const char *name)
+{
+    for (size_t index = 0; name && index < G_N_ELEMENTS(exporters); index++) {
+        if (g_ascii_strcasecmp(exporters[index].name, name) == 0)
+            return &exporters[index];
+    }
+    return NULL;
+}
+
+static int run_export(const struct arguments *arguments, GError **error)
+{
+    const struct exporter *exporter = find_exporter(argument_text(arguments, "to"));
+    const char *path = argument_text(arguments, "output");
+    if (!exporter)
+        return fail_usage(error, "export needs a format that it knows: --to " FORMAT_NAMES);
+    if (!path)
+        return fail_usage(error,
+                          "export needs a file to write: -o FILE, or -o - for standard output.");
+    OWNED(reading) *reading = reading_open(arguments, 0, error);
+    OWNED(output_file) *file = reading ? output_file_create(path, error) : NULL;
+    if (!file || !exporter->write(reading->view, file->stream, error) ||
+        !output_file_commit(file, error))
+        return STATUS_ERROR;
+    /* Standard output may hold the export. */
+    reading->output.format = FORMAT_CSV;
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_option export_options[] = {
+    {.name = "to",
+     .value = FORMAT_NAMES,
+     .help = "The format: for KCachegrind, flame graph tools, pprof, Perfetto or Graphviz."},
+    {.name = "output",
+     .letter = 'o',
+     .value = "FILE",
+     .help = "The file to write; - is standard output."},
+    {0},
+};
+
+static const struct command_example examples[] = {
+    {"sonde export --to callgrind -o callgrind.out", "For KCachegrind."},
+    {"sonde export --to folded -o - | flamegraph.pl > flames.svg", "Stacks in microseconds."},
+    {"sonde export --to dot -o - | dot -Tpdf > calls.pdf", "The call graph, pruned."},
+    {0},
+};
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "[PROFILE...] --to FORMAT -o FILE",
+    .summary = "Write a profile for another tool",
+    .description = "Writes a profile in another tool's format. Folded stacks made from a counted "
+                   "profile are an estimate.",
+    .options = {export_options, selection_options},
+    .examples = examples,
+    .run = run_export,
+};

@@ -1,0 +1,226 @@
+#include <math.h>
+#include <string.h>
+
+#include "analysis/quality.h"
+#include "cli/reading.h"
+
+enum {
+    LABEL_WIDTH = 11
+};
+
+static json_t *json_if(bool is_known, json_t *value)
+{
+    if (is_known)
+        return value;
+    json_decref(value);
+    return json_null();
+}
+
+static json_t *create_head(const struct reading *reading, const struct run_facts *facts)
+{
+    const struct profile *profile = reading->profile;
+    bool is_sampled = reading->view->has_stacks;
+    g_autoptr(GPtrArray) names = measure_names(profile);
+    json_t *metrics = json_array(), *notes = json_array();
+    for (unsigned index = 0; index < names->len; index++)
+        json_array_append_new(metrics, json_text(names->pdata[index]));
+    for (uint32_t id = 0; id < profile->note_count; id++)
+        json_array_append_new(notes, json_text(profile->notes[id].text));
+
+    json_t *head = reading_json_head(reading);
+    json_object_set_new(head, "engine", json_text(profile->engine));
+    json_object_set_new(head, "command", json_text(profile->command));
+    json_object_set_new(head, "finished", json_boolean(facts->is_finished));
+    json_object_set_new(head, "elapsed",
+                        json_number(facts->elapsed ? (double)facts->elapsed / 1e9 : NAN));
+    json_object_set_new(head, "ranks", json_if(facts->ranks > 0, json_count(facts->ranks)));
+    json_object_set_new(head, "threads", json_count(facts->threads));
+    json_object_set_new(head, "samples", json_if(is_sampled, json_count(facts->samples)));
+    json_object_set_new(head, "complete_stacks",
+                        json_if(is_sampled, json_count(facts->complete_stacks)));
+    json_object_set_new(head, "lost_samples", json_if(is_sampled, json_count(facts->lost_samples)));
+    json_object_set_new(head, "metrics", metrics);
+    json_object_set_new(head, "notes", notes);
+    return head;
+}
+
+G_GNUC_PRINTF(3, 4)
+static void print_fact(const struct reading *reading, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    terminal_print(&reading->output.terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
+    terminal_wrap(&reading->output.terminal, STYLE_PLAIN, LABEL_WIDTH, text);
+}
+
+static void print_metrics(const struct reading *reading)
+{
+    const struct profile *profile = reading->profile;
+    const struct costs *costs = view_self_costs(reading->view);
+    g_autoptr(GPtrArray) names = measure_names(profile);
+    for (unsigned index = 0; index < names->len; index++) {
+        struct measure measure;
+        measure_find(&measure, profile, names->pdata[index], NULL);
+        struct cost total = {0};
+        for (size_t row = 0; row < costs->count; row++) {
+            if (reading->view->threads[costs->threads[row]])
+                cost_add(&total, measure_row(&measure, costs, row));
+        }
+        const char *description = metric_description(measure.name);
+        struct number_text amount = measure.is_time || measure.is_rate
+                                        ? format_cost(&measure, total)
+                                        : format_count(total.amount);
+        print_fact(reading, index == 0 ? "Metrics" : "", "%-9s %*s%s  %s", measure.name,
+                   (int)(16 - MIN(16, text_width(amount.text))), "", amount.text,
+                   description ? description : measure.unit);
+    }
+}
+
+static void print_facts(const struct reading *reading, const struct run_facts *facts)
+{
+    const struct profile *profile = reading->profile;
+    for (uint32_t index = 0; index < MIN(profile->path_count, 4); index++)
+        print_fact(reading, index == 0 ? "Profile" : "", "%s",
+                   index < 3 ? profile->paths[index] : "…");
+    if (profile->command)
+        print_fact(reading, "Command", "%s", profile->command);
+    if (profile->directory)
+        print_fact(reading, "Folder", "%s", profile->directory);
+    g_autoptr(GDateTime) start =
+        g_date_time_new_from_unix_local((gint64)(profile->start / 1000000000));
+    g_autofree char *date = profile->start && start ? g_date_time_format(start, "%F %T %z") : NULL;
+    if (date)
+        print_fact(reading, "Started", "%s", date);
+    print_fact(reading, "Engine", "%s", profile->engine);
+    if (facts->elapsed)
+        print_fact(reading, "Elapsed", "%s%s", format_nanoseconds(facts->elapsed).text,
+                   facts->is_finished ? "" : ", not finished");
+    if (facts->ranks > 0)
+        print_fact(reading, "Ranks", "%u of %u", facts->ranks, profile->world_size);
+    print_fact(reading, "Threads", "%u in %u process%s", facts->threads, facts->processes,
+               facts->processes == 1 ? "" : "es");
+    if (facts->samples > 0) {
+        print_fact(reading, "Samples", "%s, %s with complete stacks, %s lost",
+                   format_count(facts->samples).text,
+                   format_share((double)facts->complete_stacks / (double)facts->samples).text,
+                   format_count(facts->lost_samples).text);
+    }
+    print_metrics(reading);
+    for (uint32_t id = 0; id < profile->note_count; id++)
+        print_fact(reading, id == 0 ? "Notes" : "", "%s", profile->notes[id].text);
+    putchar('\n');
+}
+
+struct process_sum {
+    struct cost cost;
+    uint32_t threads;
+    bool is_selected;
+};
+
+static struct process_sum *sum_processes(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    struct process_sum *sums = g_new0(struct process_sum, profile->process_count + 1);
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        struct process_sum *sum = &sums[profile->threads[id].process];
+        sum->threads = MAX(sum->threads, profile->threads[id].number + 1);
+        sum->is_selected |= view->threads[id];
+    }
+    const struct costs *costs = view_self_costs(view);
+    for (size_t row = 0; row < costs->count; row++) {
+        if (view->threads[costs->threads[row]])
+            cost_add(&sums[profile->threads[costs->threads[row]].process].cost,
+                     view_row_cost(view, costs, row, view->item_frames[costs->items[row]]));
+    }
+    return sums;
+}
+
+static double known_seconds(uint64_t nanoseconds, bool is_known)
+{
+    return is_known ? (double)nanoseconds / 1e9 : NAN;
+}
+
+static void add_process(struct table *table, const struct view *view, const struct process *process,
+                        const struct process_sum *sum)
+{
+    bool knows_usage = process->user_time + process->system_time > 0;
+    g_autofree char *ending = describe_ending(process);
+    table_add_number(table, process->rank, NO_ID);
+    table_add_text(table, process->host);
+    table_add_number(table, process->pid, 0);
+    table_add_number(table, process->parent_pid, 0);
+    table_add_number(table, sum->threads, 0);
+    table_add_seconds(table, known_seconds(process->elapsed, process->elapsed > 0));
+    table_add_seconds(table, known_seconds(process->user_time, knows_usage));
+    table_add_seconds(table, known_seconds(process->system_time, knows_usage));
+    table_add_cost(table, view, sum->cost, NULL)->style = STYLE_PLAIN;
+    table_add_number(table, view->has_stacks ? process->samples : UINT64_MAX, UINT64_MAX);
+    table_add_flag(table, process->ending == ENDING_EXIT || process->ending == ENDING_EXEC);
+    table_add_number(table, process->ending == ENDING_EXIT ? process->ending_code : NO_ID, NO_ID);
+    table_add_number(table, process->ending == ENDING_SIGNAL ? process->ending_code : NO_ID, NO_ID);
+    table_add_cell(table, NULL, process->start ? ending : NULL);
+    table_add_text(table, process->executable);
+    table_add_text(table, process->command);
+}
+
+static int run_info(const struct arguments *arguments, GError **error)
+{
+    static const struct column columns[] = {
+        {"rank", "Rank", COLUMN_NUMBER, 1},
+        {"host", "Host", COLUMN_TEXT, 5},
+        {"pid", "Process", COLUMN_NUMBER, 1},
+        {.key = "parent_pid"},
+        {"threads", "Threads", COLUMN_NUMBER, 3},
+        {"elapsed", "Elapsed", COLUMN_NUMBER, 1},
+        {"user_time", "User", COLUMN_NUMBER, 6},
+        {"system_time", "Kernel", COLUMN_NUMBER, 4},
+        {"total", "Cost", COLUMN_NUMBER, 0},
+        {.key = "samples"},
+        {.key = "finished"},
+        {.key = "exit_status"},
+        {.key = "signal"},
+        {NULL, "End", COLUMN_LABEL, 2},
+        {.key = "executable"},
+        {"command", "Command", COLUMN_TEXT, 0},
+    };
+    OWNED(reading) *reading = reading_open(arguments, 0, error);
+    if (!reading)
+        return STATUS_ERROR;
+    const struct profile *profile = reading->profile;
+    struct run_facts facts = gather_run_facts(profile);
+    OWNED(table) *table = table_create(&reading->output);
+    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
+        table_add_column(table, columns[index]);
+    g_autofree struct process_sum *sums = sum_processes(reading->view);
+    size_t row_count = 0;
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        if ((sums[id].is_selected || sums[id].threads == 0) && row_count++ < reading->output.top)
+            add_process(table, reading->view, &profile->processes[id], &sums[id]);
+    }
+    if (reading_is_text(reading))
+        print_facts(reading, &facts);
+    table_print(table, create_head(reading, &facts));
+    reading_print_rest(reading, row_count, "processes");
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_example examples[] = {
+    {"sonde info", "What the newest profile here holds."},
+    {"sonde info run.sonde --format json",
+     "The same for a script: did it finish, and with how many samples?"},
+    {0},
+};
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "[PROFILE...]",
+    .summary = "Describe a profile and its processes",
+    .description = "Shows what ran, where and for how long, whether it finished, which metrics the "
+                   "profile has, and one row per process.",
+    .options = {selection_options, output_options},
+    .examples = examples,
+    .run = run_info,
+};

@@ -1,0 +1,89 @@
+#include <string.h>
+
+#include "analysis/quality.h"
+#include "cli/reading.h"
+#include "cli/report/breakdown_table.h"
+#include "support/error.h"
+
+static bool parse_report_options(struct report_options *options, const struct arguments *arguments,
+                                 GError **error)
+{
+    const char *keys = argument_text(arguments, "by");
+    const char *order = argument_text(arguments, "sort");
+    options->sorts_by_inclusive = g_strcmp0(order, "inclusive") == 0;
+    if (order && !options->sorts_by_inclusive && strcmp(order, "self") != 0)
+        return fail_usage(error, "--sort takes self or inclusive, not '%s'.", order);
+    return key_list_parse(&options->keys, keys ? keys : "function", error);
+}
+
+static void print_legend(const struct reading *reading, const struct report_options *options,
+                         const struct report_result *result)
+{
+    if (reading_is_text(reading))
+        putchar('\n');
+    reading_print_rest(reading, result->row_count, "rows");
+    if (reading->view->measure.is_sampled)
+        reading_print_remark(
+            reading, "± is the sampling error of the share, in points, at 95%% confidence.");
+    if (reading->view->measure.is_rate)
+        reading_print_remark(reading, "Each row shows how many went wrong, and its own rate.");
+    if (result->shows_bounds)
+        reading_print_remark(
+            reading,
+            "≤ marks code in a cycle of calls: it is exact unless the code ran nested in itself.");
+    bool wants_lines =
+        key_list_has(&options->keys, KEY_LINE) || key_list_has(&options->keys, KEY_FILE);
+    g_autofree char *hint = wants_lines ? missing_lines_hint(reading->view) : NULL;
+    if (hint)
+        reading_print_remark(reading, "%s", hint);
+}
+
+static int run_report(const struct arguments *arguments, GError **error)
+{
+    struct report_options options;
+    if (!parse_report_options(&options, arguments, error))
+        return STATUS_USAGE;
+    OWNED(reading) *reading = reading_open(arguments, 0, error);
+    if (!reading)
+        return STATUS_ERROR;
+    OWNED(table) *table = table_create(&reading->output);
+    struct report_result result = fill_report_table(table, reading->view, &options);
+    reading_print_heading(reading);
+    table_print(table, reading_json_head(reading));
+    print_legend(reading, &options, &result);
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_option report_options[] = {
+    {.name = "by",
+     .letter = 'b',
+     .value = "KEY,...",
+     .help = "Group by function (the default), line, loop, file, module, class, region, thread, "
+             "rank, process or part. Keys nest."},
+    {.name = "sort",
+     .letter = 's',
+     .value = "self|inclusive",
+     .help = "Order the rows by this cost; self by default."},
+    {0},
+};
+
+static const struct command_example examples[] = {
+    {"sonde report", "The costliest functions of the newest profile here."},
+    {"sonde report --by line --focus solve", "The costliest lines in solve and below it."},
+    {"sonde report --by module,function --metric wall", "Running and blocked time, by library."},
+    {0},
+};
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[PROFILE...]",
+    .summary = "Show where the cost went",
+    .description =
+        "Shows cost by function, or by other keys. Self cost was spent in the row's own code; "
+        "inclusive cost adds what it called. Several profiles are summed, and the default is the "
+        "newest in this folder.",
+    .options = {report_options, selection_options, output_options},
+    .examples = examples,
+    .run = run_report,
+};

@@ -1,0 +1,89 @@
+#include "cli/output/cost_cells.h"
+
+#include <math.h>
+
+json_t *json_cost(const struct measure *measure, struct cost cost)
+{
+    if (measure->is_time || measure->is_rate)
+        return json_number(measure_value(measure, cost));
+    return json_count(cost.amount);
+}
+
+struct number_text format_cost(const struct measure *measure, struct cost cost)
+{
+    if (measure->is_rate)
+        return cost.basis ? format_share(measure_value(measure, cost)) : (struct number_text){""};
+    return measure->is_time ? format_nanoseconds(cost.amount) : format_short_count(cost.amount);
+}
+
+struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,
+                            const char *mark)
+{
+    enum {
+        ROOM_FOR_ALL_DIGITS = 120
+    };
+    const struct measure *measure = &view->measure;
+    json_t *value = json_cost(measure, cost);
+    if (table->output->format != FORMAT_TEXT || (cost.amount == 0 && !measure->is_rate))
+        return table_add_cell(table, value, NULL);
+
+    double share = cost_share(cost, view->total);
+    bool has_all_digits = !measure->is_time && table->output->terminal.width >= ROOM_FOR_ALL_DIGITS;
+    struct number_text amount = has_all_digits     ? format_count(cost.amount)
+                                : measure->is_rate ? format_short_count(cost.amount)
+                                                   : format_cost(measure, cost);
+    struct number_text percent =
+        measure->is_rate ? format_cost(measure, cost) : format_share(share);
+    /* Keeps the digits of seconds in line with those of milliseconds. */
+    const char *padding = g_str_has_suffix(amount.text, " s") ? " " : "";
+    g_autofree char *text =
+        g_strdup_printf("%s%s%s %6s", mark ? mark : "", amount.text, padding, percent.text);
+    struct cell *cell = table_add_cell(table, value, text);
+    cell->style = heat_style(share);
+    return cell;
+}
+
+struct cell *table_add_sampling_error(struct table *table, const struct view *view,
+                                      struct cost cost)
+{
+    if (!view->measure.is_sampled || view->total.basis == 0)
+        return table_add_unknown(table);
+    double error = sampling_error(cost, view->total);
+    g_autofree char *text = g_strdup_printf("±%.1f", MAX(100 * error, 0.1));
+    struct cell *cell =
+        table_add_cell(table, json_number(error * measure_value(&view->measure, view->total)),
+                       cost.amount ? text : NULL);
+    cell->style = STYLE_FAINT;
+    return cell;
+}
+
+struct cell *table_add_function(struct table *table, const struct profile *profile,
+                                uint32_t function)
+{
+    return table_add_text(table, function == NO_ID ? NULL : profile->functions[function].name);
+}
+
+void table_add_source_columns(struct table *table, const char *heading, unsigned optional)
+{
+    table_add_column(table, (struct column){.key = "file"});
+    table_add_column(table, (struct column){.key = "line"});
+    table_add_column(
+        table, (struct column){.heading = heading, .kind = COLUMN_PATH, .optional = optional});
+}
+
+char *describe_source(const struct profile *profile, uint32_t file, uint32_t line)
+{
+    if (file == NO_ID)
+        return NULL;
+    g_autofree char *name = g_path_get_basename(profile->files[file].path);
+    return line ? g_strdup_printf("%s:%u", name, line) : g_steal_pointer(&name);
+}
+
+void table_add_source(struct table *table, const struct profile *profile, uint32_t file,
+                      uint32_t line)
+{
+    table_add_text(table, profile_file_path(profile, file));
+    table_add_number(table, line, 0);
+    g_autofree char *text = describe_source(profile, file, line);
+    table_add_cell(table, NULL, text);
+}

@@ -1,0 +1,205 @@
+#include "cli/output/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/output/table_text.h"
+#include "support/array.h"
+#include "support/units.h"
+
+enum {
+    JSON_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)
+};
+
+struct table *table_create(const struct output *output)
+{
+    struct table *table = g_new0(struct table, 1);
+    table->output = output;
+    return table;
+}
+
+void table_destroy(struct table *table)
+{
+    for (size_t index = 0; index < table->cell_count; index++) {
+        json_decref(table->cells[index].value);
+        g_free(table->cells[index].text);
+        g_free(table->cells[index].prefix);
+        g_free(table->cells[index].suffix);
+    }
+    g_free(table->cells);
+    g_free(table->columns);
+    g_free(table);
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_count(uint64_t count)
+{
+    return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
+void table_add_column(struct table *table, struct column column)
+{
+    array_append(table->columns, table->column_count, column);
+}
+
+struct cell *table_add_cell(struct table *table, json_t *value, const char *text)
+{
+    bool is_shown = text && table->output->format == FORMAT_TEXT;
+    struct cell cell = {.value = value, .text = is_shown ? printable(text) : NULL};
+    size_t index = array_append(table->cells, table->cell_count, cell);
+    return &table->cells[index];
+}
+
+struct cell *table_add_text(struct table *table, const char *text)
+{
+    return table_add_cell(table, json_text(text), text);
+}
+
+struct cell *table_add_count(struct table *table, uint64_t count)
+{
+    return table_add_cell(table, json_count(count), format_count(count).text);
+}
+
+struct cell *table_add_number(struct table *table, uint64_t number, uint64_t unknown)
+{
+    struct number_text digits;
+    g_snprintf(digits.text, sizeof digits.text, "%" PRIu64, number);
+    return number == unknown ? table_add_unknown(table)
+                             : table_add_cell(table, json_count(number), digits.text);
+}
+
+struct cell *table_add_bytes(struct table *table, uint64_t bytes)
+{
+    return table_add_cell(table, json_count(bytes), format_bytes(bytes).text);
+}
+
+struct cell *table_add_flag(struct table *table, bool flag)
+{
+    return table_add_cell(table, json_boolean(flag), flag ? "yes" : "no");
+}
+
+struct cell *table_add_seconds(struct table *table, double seconds)
+{
+    return isnan(seconds)
+               ? table_add_unknown(table)
+               : table_add_cell(table, json_number(seconds), format_seconds(seconds).text);
+}
+
+struct cell *table_add_share(struct table *table, double share)
+{
+    return isnan(share) ? table_add_unknown(table)
+                        : table_add_cell(table, json_number(share), format_share(share).text);
+}
+
+struct cell *table_add_real(struct table *table, double value, int decimals)
+{
+    g_autofree char *text = g_strdup_printf("%.*f", decimals, value);
+    return isnan(value) ? table_add_unknown(table)
+                        : table_add_cell(table, json_number(value), text);
+}
+
+struct cell *table_add_bar(struct table *table, double share)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    g_autoptr(GString) bar = g_string_new(NULL);
+    for (long left = share > 0 ? lround(MIN(share, 1) * BAR_WIDTH * 8) : 0; left > 0; left -= 8)
+        g_string_append(bar, eighths[MIN(left, 8)]);
+    return table_add_cell(table, NULL, bar->str);
+}
+
+static void print_csv_text(FILE *stream, const char *raw)
+{
+    g_autofree char *text = printable_except(raw, "\t");
+    /* A spreadsheet would run what starts like a formula. */
+    bool looks_like_formula = *text && strchr("=+-@\t", *text);
+    bool needs_quotes = strpbrk(text, ",\"") || *text == ' ';
+    fprintf(stream, "%s%s", needs_quotes ? "\"" : "", looks_like_formula ? "'" : "");
+    for (const char *next = text; *next; next++) {
+        if (*next == '"')
+            fputc('"', stream);
+        fputc(*next, stream);
+    }
+    fputs(needs_quotes ? "\"" : "", stream);
+}
+
+static void print_csv_value(FILE *stream, const json_t *value)
+{
+    if (json_is_string(value)) {
+        print_csv_text(stream, json_string_value(value));
+    } else if (json_is_array(value) || json_is_object(value)) {
+        g_autofree char *nested = json_dumps(value, JSON_FLAGS);
+        print_csv_text(stream, nested);
+    } else if (value && !json_is_null(value)) {
+        json_dumpf(value, stream, JSON_FLAGS);
+    }
+}
+
+static void print_csv(const struct table *table)
+{
+    FILE *stream = table->output->terminal.stream;
+    for (size_t line = 0; line <= table_row_count(table); line++) {
+        const char *separator = "";
+        for (uint32_t column = 0; column < table->column_count; column++) {
+            if (!table->columns[column].key)
+                continue;
+            fputs(separator, stream);
+            separator = ",";
+            if (line == 0)
+                print_csv_text(stream, table->columns[column].key);
+            else
+                print_csv_value(stream,
+                                table->cells[(line - 1) * table->column_count + column].value);
+        }
+        fputc('\n', stream);
+    }
+}
+
+/* One row a line, so that the output suits grep and diff too. */
+static void print_json(const struct table *table, json_t *head)
+{
+    FILE *stream = table->output->terminal.stream;
+    fputs("{\n", stream);
+    for (void *entry = json_object_iter(head); entry; entry = json_object_iter_next(head, entry)) {
+        fprintf(stream, "  \"%s\": ", json_object_iter_key(entry));
+        json_dumpf(json_object_iter_value(entry), stream, JSON_FLAGS);
+        fputs(",\n", stream);
+    }
+    fputs("  \"rows\": [", stream);
+    json_t *object = json_object();
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const struct cell *cells = &table->cells[row * table->column_count];
+        for (uint32_t column = 0; column < table->column_count; column++) {
+            if (table->columns[column].key)
+                json_object_set_nocheck(object, table->columns[column].key,
+                                        cells[column].value ? cells[column].value : json_null());
+        }
+        fputs(row == 0 ? "\n    " : ",\n    ", stream);
+        json_dumpf(object, stream, JSON_FLAGS);
+    }
+    json_decref(object);
+    fputs(table_row_count(table) > 0 ? "\n  ]\n}\n" : "]\n}\n", stream);
+}
+
+void table_print(const struct table *table, json_t *head)
+{
+    if (table->output->format == FORMAT_JSON)
+        print_json(table, head);
+    else if (table->output->format == FORMAT_CSV)
+        print_csv(table);
+    else
+        table_print_text(table);
+    json_decref(head);
+}

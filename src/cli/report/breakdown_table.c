@@ -1,0 +1,215 @@
+#include "cli/report/breakdown_table.h"
+
+#include "analysis/call_graph.h"
+#include "cli/output/cost_cells.h"
+#include "cli/report/key_cells.h"
+#include "support/array.h"
+
+enum {
+    NESTED_ROWS = 5
+};
+
+struct report {
+    struct table *table;
+    const struct view *view;
+    const struct report_options *options;
+    struct breakdown *levels[KEY_COUNT]; /* By the first key, the first two, and so on. */
+    struct call_graph *graph;            /* For cycles; NULL where there are none to mark. */
+    bool has_inclusive, has_spread;
+    struct report_result result;
+};
+
+static const char *name_heading(struct report *report)
+{
+    static const char *const headings[KEY_COUNT] = {
+        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Loop",
+        [KEY_FILE] = "File",         [KEY_MODULE] = "Module", [KEY_CLASS] = "Class",
+        [KEY_REGION] = "Region",     [KEY_THREAD] = "Thread", [KEY_RANK] = "Rank",
+        [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",
+    };
+    return headings[report->options->keys.keys[0]];
+}
+
+static void add_columns(struct report *report)
+{
+    struct table *table = report->table;
+    const struct key_list *keys = &report->options->keys;
+    bool is_text = table->output->format == FORMAT_TEXT;
+    bool by_function = key_list_has(keys, KEY_FUNCTION), by_line = key_list_has(keys, KEY_LINE);
+    if (!is_text)
+        add_key_columns(table, keys);
+    table_add_column(
+        table, (struct column){"self", report->has_inclusive ? "Self" : "Cost", COLUMN_NUMBER, 0});
+    table_add_column(table,
+                     (struct column){"self_error", "", COLUMN_NUMBER, report->has_spread ? 3 : 1});
+    table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 6});
+    table_add_column(table, (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
+                                            COLUMN_NUMBER, report->has_spread || by_line ? 2 : 0});
+    table_add_column(
+        table, (struct column){.key = report->view->has_stacks ? NULL : "inclusive_is_bound"});
+    table_add_column(table,
+                     (struct column){by_function ? "calls" : NULL, "Calls", COLUMN_NUMBER, 1});
+    table_add_column(
+        table, (struct column){.key = by_function && !report->view->has_stacks ? "cycle" : NULL});
+    if (report->has_spread) {
+        table_add_column(table, (struct column){"min", "Min", COLUMN_NUMBER, 0});
+        table_add_column(table, (struct column){"mean", "Mean", COLUMN_NUMBER, 0});
+        table_add_column(table, (struct column){"max", "Max", COLUMN_NUMBER, 0});
+        table_add_column(table, (struct column){"max_rank", "Rank", COLUMN_NUMBER, 0});
+    }
+    bool is_path = keys->count == 1 && keys->keys[0] == KEY_FILE;
+    bool is_command = keys->count == 1 && keys->keys[0] == KEY_PROCESS;
+    table_add_column(table, (struct column){NULL, name_heading(report),
+                                            is_path      ? COLUMN_PATH
+                                            : is_command ? COLUMN_TEXT
+                                                         : COLUMN_FUNCTION,
+                                            0});
+    table_add_column(
+        table, (struct column){NULL, by_line ? "Line" : "Source", COLUMN_PATH, by_line ? 0 : 5});
+    table_add_column(table, (struct column){NULL, "Module", COLUMN_TEXT, 4});
+}
+
+static void add_amount(struct report *report, uint64_t amount)
+{
+    const struct measure *measure = &report->view->measure;
+    struct cost cost = {amount, 0};
+    table_add_cell(report->table, json_cost(measure, cost), format_cost(measure, cost).text);
+}
+
+static void add_spread(struct report *report, const struct breakdown *level,
+                       const struct breakdown_row *row)
+{
+    const struct spread *spread =
+        report->options->sorts_by_inclusive ? &row->inclusive_spread : &row->self_spread;
+    const struct measure *measure = &report->view->measure;
+    if (level->rank_count < 2) {
+        for (int cell = 0; cell < 4; cell++)
+            table_add_unknown(report->table);
+        return;
+    }
+    double mean = measure_value(measure, (struct cost){spread->sum, 0}) / level->rank_count;
+    add_amount(report, spread->least);
+    table_add_cell(report->table, json_number(mean),
+                   format_cost(measure, (struct cost){spread->sum / level->rank_count, 0}).text);
+    add_amount(report, spread->most);
+    table_add_number(report->table, spread->most ? spread->slowest_rank : NO_ID, NO_ID);
+}
+
+static void add_costs(struct report *report, const struct breakdown *level,
+                      const struct breakdown_row *row, uint32_t cycle)
+{
+    struct table *table = report->table;
+    const struct view *view = report->view;
+    bool is_by_inclusive = report->options->sorts_by_inclusive;
+    table_add_cost(table, view, row->self, NULL);
+    table_add_sampling_error(table, view, row->self);
+    table_add_bar(table, cost_share(is_by_inclusive ? row->inclusive : row->self, view->total))
+        ->style = heat_style(cost_share(row->self, view->total));
+    if (level->knows_inclusive)
+        table_add_cost(table, view, row->inclusive, row->inclusive_is_bound ? "≤" : NULL)->style =
+            STYLE_PLAIN;
+    else
+        table_add_unknown(table);
+    report->result.shows_bounds |= row->inclusive_is_bound;
+    table_add_flag(table, row->inclusive_is_bound);
+    if (row->was_called)
+        table_add_count(table, row->calls);
+    else
+        table_add_unknown(table);
+    table_add_number(table, cycle, 0);
+    if (report->has_spread)
+        add_spread(report, level, row);
+}
+
+static void add_row(struct report *report, uint32_t depth, const struct breakdown_row *row)
+{
+    struct table *table = report->table;
+    const struct breakdown *level = report->levels[depth];
+    enum key key = level->keys.keys[depth];
+    bool is_text = table->output->format == FORMAT_TEXT;
+    bool has_cycle = report->graph && level->values[KEY_FUNCTION];
+    uint32_t cycle =
+        has_cycle ? report->graph->functions[breakdown_value(level, row, KEY_FUNCTION)].cycle : 0;
+    if (!is_text)
+        add_key_cells(table, level, row);
+    add_costs(report, level, row, cycle);
+
+    struct key_label label = is_text ? label_row(level, row, key) : (struct key_label){0};
+    struct cell *name = table_add_cell(table, NULL, label.name);
+    if (is_text) {
+        name->prefix = g_strnfill(2 * depth, ' ');
+        name->suffix = cycle && key == KEY_FUNCTION ? g_strdup_printf(" <cycle %u>", cycle) : NULL;
+        name->style = depth + 1 < report->options->keys.count ? STYLE_BOLD : STYLE_PLAIN;
+    }
+    table_add_cell(table, NULL, label.source)->style = key == KEY_LINE ? STYLE_PLAIN : STYLE_FAINT;
+    table_add_cell(table, NULL, label.module)->style = STYLE_FAINT;
+    key_label_deinit(&label);
+}
+
+static bool is_below(const struct breakdown *level, const struct breakdown_row *row,
+                     const struct breakdown_row *parent)
+{
+    for (uint32_t index = 0; index + 1 < level->keys.count; index++) {
+        enum key key = level->keys.keys[index];
+        if (breakdown_value(level, row, key) != breakdown_value(level, parent, key))
+            return false;
+    }
+    return true;
+}
+
+/* Recurses once per key. */
+static void add_nested_rows(struct report *report, uint32_t depth,
+                            const struct breakdown_row *parent)
+{
+    const struct breakdown *level = report->levels[depth];
+    uint64_t top = report->table->output->top;
+    uint64_t room = depth == 0 || top == UINT32_MAX ? top : MIN(top, NESTED_ROWS);
+    for (uint32_t index = 0; index < level->row_count && room > 0; index++) {
+        const struct breakdown_row *row = &level->rows[index];
+        bool is_idle = depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive;
+        if (is_idle || (parent && !is_below(level, row, parent)))
+            continue;
+        room--;
+        add_row(report, depth, row);
+        if (depth + 1 < report->options->keys.count)
+            add_nested_rows(report, depth + 1, row);
+    }
+}
+
+static bool has_cycles(const struct view *view)
+{
+    return !view->has_stacks && view->component_count < view->profile->function_count;
+}
+
+struct report_result fill_report_table(struct table *table, const struct view *view,
+                                       const struct report_options *options)
+{
+    struct report report = {.table = table, .view = view, .options = options};
+    bool is_text = table->output->format == FORMAT_TEXT;
+    uint32_t last = options->keys.count - 1;
+    for (uint32_t depth = is_text ? 0 : last; depth <= last; depth++) {
+        struct key_list keys = options->keys;
+        keys.count = depth + 1;
+        struct breakdown *level = report.levels[depth] = breakdown_create(view, &keys);
+        if (options->sorts_by_inclusive && level->knows_inclusive)
+            breakdown_sort_by_inclusive(level);
+        /* A thread's inclusive cost is its self cost. */
+        report.has_inclusive |= level->knows_inclusive && !key_is_of_threads(keys.keys[depth]);
+        report.has_spread |= level->rank_count > 1 && !view->measure.is_rate;
+    }
+    if (has_cycles(view) && key_list_has(&options->keys, KEY_FUNCTION))
+        report.graph = call_graph_create(view);
+
+    add_columns(&report);
+    report.result.row_count = report.levels[is_text ? 0 : last]->row_count;
+    if (is_text)
+        add_nested_rows(&report, 0, NULL);
+    for (uint32_t index = 0; !is_text && index < MIN(report.result.row_count, table->output->top);
+         index++)
+        add_row(&report, last, &report.levels[last]->rows[index]);
+
+    for (uint32_t depth = 0; depth <= last; depth++)
+        g_clear_pointer(&report.levels[depth], breakdown_destroy);
+    g_clear_pointer(&report.graph, call_graph_destroy);
+    return report.result;
+}

@@ -1,0 +1,177 @@
+#include "cli/report/key_cells.h"
+
+#include "cli/output/cost_cells.h"
+
+#define BIT(key) (1U << (key))
+
+enum field {
+    FIELD_RANK,
+    FIELD_PROCESS,
+    FIELD_HOST,
+    FIELD_COMMAND,
+    FIELD_THREAD,
+    FIELD_PART,
+    FIELD_REGION,
+    FIELD_CLASS,
+    FIELD_FUNCTION,
+    FIELD_SYMBOL,
+    FIELD_MODULE,
+    FIELD_FILE,
+    FIELD_LINE,
+    FIELD_COUNT,
+};
+
+static const struct {
+    const char *name;
+    unsigned keys; /* It is a column if any of these is a key. */
+} fields[FIELD_COUNT] = {
+    [FIELD_RANK] = {"rank", BIT(KEY_RANK)},
+    [FIELD_PROCESS] = {"process", BIT(KEY_PROCESS)},
+    [FIELD_HOST] = {"host", BIT(KEY_PROCESS) | BIT(KEY_RANK)},
+    [FIELD_COMMAND] = {"command", BIT(KEY_PROCESS)},
+    [FIELD_THREAD] = {"thread", BIT(KEY_THREAD)},
+    [FIELD_PART] = {"part", BIT(KEY_PART)},
+    [FIELD_REGION] = {"region", BIT(KEY_REGION)},
+    [FIELD_CLASS] = {"class", BIT(KEY_CLASS)},
+    [FIELD_FUNCTION] = {"function", BIT(KEY_FUNCTION) | BIT(KEY_LINE)},
+    [FIELD_SYMBOL] = {"symbol", BIT(KEY_FUNCTION)},
+    [FIELD_MODULE] = {"module", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_MODULE)},
+    [FIELD_FILE] = {"file", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_FILE)},
+    [FIELD_LINE] = {"line", BIT(KEY_LINE)},
+};
+
+static bool has_field(const struct key_list *keys, enum field field)
+{
+    for (uint32_t index = 0; index < keys->count; index++) {
+        if (fields[field].keys & BIT(keys->keys[index]))
+            return true;
+    }
+    return false;
+}
+
+void add_key_columns(struct table *table, const struct key_list *keys)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (has_field(keys, field))
+            table_add_column(table, (struct column){.key = fields[field].name});
+    }
+}
+
+static const char *function_name(const struct profile *profile, uint32_t function)
+{
+    return function == NO_ID ? NULL : profile->functions[function].name;
+}
+
+static uint32_t row_file(const struct breakdown *breakdown, const struct breakdown_row *row)
+{
+    const struct view *view = breakdown->view;
+    if (breakdown->values[KEY_FILE])
+        return breakdown_value(breakdown, row, KEY_FILE);
+    if (breakdown->values[KEY_LINE])
+        return view_location(view, row->frame)->file;
+    return view->profile->functions[view->frames[row->frame].function].file;
+}
+
+static void add_field(struct table *table, const struct breakdown *breakdown,
+                      const struct breakdown_row *row, enum field field)
+{
+    const struct view *view = breakdown->view;
+    const struct profile *profile = view->profile;
+    const struct thread *thread = &profile->threads[row->thread];
+    const struct process *process = &profile->processes[thread->process];
+    const struct function *function = &profile->functions[view->frames[row->frame].function];
+    const char *texts[FIELD_COUNT] = {
+        [FIELD_HOST] = process->host,
+        [FIELD_COMMAND] = process->command,
+        [FIELD_CLASS] = function->scope,
+        [FIELD_FUNCTION] = function->name,
+        [FIELD_SYMBOL] = function->symbol,
+        [FIELD_MODULE] = profile_module_name(profile, function->module),
+    };
+    if (field == FIELD_RANK)
+        table_add_number(table, process->rank, NO_ID);
+    else if (field == FIELD_PROCESS)
+        table_add_number(table, process->pid, 0);
+    else if (field == FIELD_THREAD)
+        table_add_number(table, thread->number, NO_ID);
+    else if (field == FIELD_PART)
+        table_add_number(table, thread->part, 0);
+    else if (field == FIELD_LINE)
+        table_add_number(table, view_location(view, row->frame)->line, 0);
+    else if (field == FIELD_REGION)
+        table_add_function(table, profile, breakdown_value(breakdown, row, KEY_REGION));
+    else if (field == FIELD_FILE)
+        table_add_text(table, profile_file_path(profile, row_file(breakdown, row)));
+    else
+        table_add_text(table, texts[field]);
+}
+
+void add_key_cells(struct table *table, const struct breakdown *breakdown,
+                   const struct breakdown_row *row)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (has_field(&breakdown->keys, field))
+            add_field(table, breakdown, row, field);
+    }
+}
+
+static char *label_threads(const struct profile *profile, const struct thread *thread, enum key key)
+{
+    const struct process *process = &profile->processes[thread->process];
+    switch (key) {
+    case KEY_THREAD:
+        return g_strdup_printf("thread %u", thread->number);
+    case KEY_RANK:
+        if (process->rank == NO_ID)
+            return g_strdup("[no rank]");
+        return g_strdup_printf("rank %u%s%s", process->rank, process->host ? " on " : "",
+                               process->host ? process->host : "");
+    case KEY_PROCESS:
+        return g_strdup_printf("%u %s", process->pid, process->command ? process->command : "");
+    default:
+        return thread->part ? g_strdup_printf("part %u", thread->part) : g_strdup("[whole run]");
+    }
+}
+
+static char *text_or(const char *text, const char *otherwise)
+{
+    return g_strdup(text ? text : otherwise);
+}
+
+struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,
+                           enum key key)
+{
+    const struct profile *profile = breakdown->view->profile;
+    const struct function *function =
+        &profile->functions[breakdown->view->frames[row->frame].function];
+    const struct location *location = view_location(breakdown->view, row->frame);
+    const char *module = profile_module_name(profile, function->module);
+    uint32_t value = breakdown_value(breakdown, row, key);
+    switch (key) {
+    case KEY_FUNCTION:
+        return (struct key_label){g_strdup(function->name),
+                                  describe_source(profile, function->file, function->line), module};
+    case KEY_LINE:
+        return (struct key_label){g_strdup(function->name),
+                                  describe_source(profile, location->file, location->line), module};
+    case KEY_FILE:
+        return (struct key_label){
+            .name = text_or(profile_file_path(profile, value), "[no source file]")};
+    case KEY_MODULE:
+        return (struct key_label){.name = text_or(module, "[no module]")};
+    case KEY_CLASS:
+        return (struct key_label){.name = text_or(function->scope, "[no class]")};
+    case KEY_REGION:
+        return (struct key_label){.name =
+                                      text_or(function_name(profile, value), "[outside regions]")};
+    default:
+        return (struct key_label){.name =
+                                      label_threads(profile, &profile->threads[row->thread], key)};
+    }
+}
+
+void key_label_deinit(struct key_label *label)
+{
+    g_free(label->name);
+    g_free(label->source);
+}
