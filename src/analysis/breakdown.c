@@ -161,9 +161,10 @@ static void close_lane(struct summation *summation, uint32_t thread)
             array_append(result->rows, result->row_count,
                          (struct breakdown_row){.frame = sum->frame, .thread = thread});
         struct breakdown_row *row = &result->rows[id];
+        sum->inclusive = cost_least(sum->inclusive, summation->lane_total);
         if (summation->reentries && summation->reentries[group].is_possible) {
             uint32_t component = summation->reentries[group].component;
-            sum->inclusive = cost_least(sum->inclusive, summation->lane_total);
+
             if (component != NO_ID)
                 sum->inclusive = cost_least(
                     sum->inclusive,

@@ -67,6 +67,8 @@ static void add_calls(struct site_builder *builder, const uint32_t *frame_sites)
     }
     for (uint32_t id = 0; id < graph->site_count; id++) {
         struct call_site *site = &graph->sites[id];
+        site->inclusive_is_bound |= graph->functions[site->caller].inclusive_is_bound &&
+                                    graph->functions[site->callee].inclusive_is_bound;
         if (view->knows_inclusive)
             site->inclusive =
                 cost_least(site->inclusive, cost_least(graph->functions[site->caller].inclusive,
