@@ -20,6 +20,8 @@ set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Finds libraries that were not in the system's folders, as with conda or Spack.
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Keep the libraries' folders in installed programs" ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
@@ -40,3 +42,5 @@ if(SONDE_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+include(cmake/packaging.cmake)

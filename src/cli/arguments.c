@@ -11,9 +11,10 @@ enum {
     FIRST_LONG_CODE = 256
 };
 
-static const struct command_option help_option = {.name = "help", .letter = 'h'};
+static const struct command_option help_option = {
+    .name = "help", .letter = 'h', .help = "Show this help."};
 
-static GPtrArray *list_options(const struct command *command)
+GPtrArray *command_options(const struct command *command)
 {
     GPtrArray *options = g_ptr_array_new();
     for (size_t list = 0; list < OPTION_LIST_LIMIT && command->options[list]; list++) {
@@ -67,7 +68,7 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
                      char **words, GError **error)
 {
     *arguments = (struct arguments){.command = command};
-    g_autoptr(GPtrArray) options = list_options(command);
+    g_autoptr(GPtrArray) options = command_options(command);
     g_autofree struct option *long_options = g_new0(struct option, options->len + 1);
     g_autoptr(GString) letters = g_string_new(command->runs_a_program ? "+:" : ":");
     for (unsigned index = 0; index < options->len; index++) {

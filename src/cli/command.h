@@ -72,5 +72,8 @@ bool argument_number(const struct arguments *arguments, const char *name, uint64
 bool argument_percent(const struct arguments *arguments, const char *name, double *percent,
                       GError **error);
 
+/* All the command's options, with --help last. */
+GPtrArray *command_options(const struct command *command);
+
 /* All commands, in the order of the help. Ends with NULL. */
 extern const struct command *const commands[];

@@ -6,6 +6,7 @@ extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command info_command;
 extern const struct command export_command;
+extern const struct command completion_command;
 extern const struct command help_command;
 
 // clang-format off
@@ -16,6 +17,7 @@ const struct command *const commands[] = {
     &tree_command,
     &info_command,
     &export_command,
+    &completion_command,
     &help_command,
     NULL,
 };

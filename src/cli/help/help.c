@@ -1,4 +1,4 @@
-#include "cli/help.h"
+#include "cli/help/help.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -58,12 +58,10 @@ void print_command_help(const struct command *command)
     printf("Usage: sonde %s%s%s%s\n\n", command->name, command->options[0] ? " [OPTION...]" : "",
            command->operands ? " " : "", command->operands ? command->operands : "");
     terminal_wrap(&terminal, STYLE_PLAIN, 0, command->description);
-    if (command->options[0])
-        print_heading(&terminal, "Options");
-    for (size_t list = 0; list < OPTION_LIST_LIMIT && command->options[list]; list++) {
-        for (const struct command_option *option = command->options[list]; option->name; option++)
-            print_option(&terminal, option);
-    }
+    print_heading(&terminal, "Options");
+    g_autoptr(GPtrArray) options = command_options(command);
+    for (unsigned index = 0; index < options->len; index++)
+        print_option(&terminal, options->pdata[index]);
     print_heading(&terminal, "Examples");
     for (const struct command_example *example = command->examples; example->line; example++) {
         printf("  %s\n      ", example->line);

@@ -1,0 +1,11 @@
+install(FILES README.md DESTINATION share/doc/sonde)
+install(DIRECTORY docs examples DESTINATION share/doc/sonde)
+install(FILES packaging/modulefile DESTINATION share/modulefiles RENAME sonde)
+
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "profiler for Fortran, C and C++ programs with MPI and OpenMP")
+set(CPACK_PACKAGE_DESCRIPTION "Samples or exactly counts an optimised program as it is, without root.")
+set(CPACK_PACKAGE_CONTACT "The sonde maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
