@@ -1,18 +1,196 @@
 #include "profile/symbolize.h"
 
-void profile_symbolize(struct profile *profile)
+#include <unistd.h>
+
+#include "profile/load.h"
+#include "profile/naming/batch.h"
+#include "profile/naming/saved.h"
+#include "support/array.h"
+#include "support/parallel.h"
+#include "symbols/by_address.h"
+#include "symbols/routines.h"
+
+static void job_destroy(void *data)
 {
-    for (uint32_t id = 0; id < profile->location_count; id++) {
-        struct location *location = &profile->locations[id];
+    struct module_job *job = data;
+    g_free(job->wanted);
+    g_free(job->details);
+    record_buffer_deinit(&job->records);
+    g_free(job);
+}
+
+/* Which locations are calls that may name a maths or string routine. */
+static bool *find_routine_callers(const struct batch *batch)
+{
+    const struct profile *profile = batch->profile;
+    g_autofree bool *has_routines = g_new(bool, profile->module_count);
+    for (uint32_t module = 0; module < profile->module_count; module++)
+        has_routines[module] = is_maths_library(profile->modules[module].name) ||
+                               is_string_library(profile->modules[module].name);
+    bool *callers = g_new0(bool, batch->location_count);
+    for (size_t call = 0; call < batch->call_count; call++) {
+        uint32_t module = profile->locations[batch->calls[call].target].module;
+        callers[batch->calls[call].site] |= module != NO_ID && has_routines[module];
+    }
+    return callers;
+}
+
+static int most_addresses_first(const void *left, const void *right)
+{
+    return compare_values((*(struct module_job *const *)right)->wanted_count,
+                          (*(struct module_job *const *)left)->wanted_count);
+}
+
+static void plan_jobs(struct batch *batch)
+{
+    const struct profile *profile = batch->profile;
+    g_autofree bool *wants_call = find_routine_callers(batch);
+    g_autofree struct module_job **by_module = g_new0(struct module_job *, profile->module_count);
+    bool has_stacks = profile_has_stacks(profile);
+    for (uint32_t id = 0; id < batch->location_count; id++) {
+        const struct location *location = &profile->locations[id];
         if (location->function != NO_ID)
             continue;
-        g_autofree char *name =
-            g_strdup_printf("%s+%#" G_GINT64_MODIFIER "x", profile->modules[location->module].name,
-                            location->address);
-        location->function =
-            profile_intern_function(profile, (struct function){.name = name,
-                                                               .module = location->module,
-                                                               .file = NO_ID,
-                                                               .flags = FUNCTION_NAMELESS});
+        struct module_job *job = by_module[location->module];
+        if (!job) {
+            job = by_module[location->module] = g_new0(struct module_job, 1);
+            job->module = location->module;
+            job->symbols = module_symbols_of(profile, location->module);
+            g_ptr_array_add(batch->jobs, job);
+        }
+        array_append(job->wanted, job->wanted_count,
+                     (struct wanted_address){location->address, id, wants_call[id], has_stacks});
     }
+    g_ptr_array_sort(batch->jobs, most_addresses_first);
+}
+
+/* Leaves in `wanted` what the module's maps cannot answer. */
+static void place_known(struct module_job *job, struct batch *batch)
+{
+    uint32_t missing = 0;
+    for (uint32_t index = 0; index < job->wanted_count; index++) {
+        struct wanted_address wanted = job->wanted[index];
+        const char *symbol;
+        if (!module_place(job->symbols, wanted.address, &batch->places[wanted.owner]) ||
+            (wanted.wants_call && !module_call(job->symbols, wanted.address, &symbol)))
+            job->wanted[missing++] = wanted;
+    }
+    job->wanted_count = missing;
+}
+
+static void outline_module(void *item, void *context)
+{
+    struct module_job *job = item;
+    struct batch *batch = context;
+    sort_by_address(job->wanted, job->wanted_count);
+    place_known(job, batch);
+    if (job->wanted_count > 0 &&
+        module_resolver(job->symbols, &batch->profile->modules[job->module]))
+        job->fresh = resolver_outline(job->symbols->resolver, job->wanted, job->wanted_count);
+}
+
+static void complete_module(void *item, void *context)
+{
+    struct module_job *job = item;
+    struct batch *batch = context;
+    if (!job->fresh)
+        return;
+    g_autoptr(GArray) chunks = resolver_complete(job->symbols->resolver, job->fresh, job->details,
+                                                 job->wanted, job->wanted_count);
+    const struct module *module = &batch->profile->modules[job->module];
+    /* Compressing all the code that an exact run executed would take longer than naming it. */
+    if (batch->folder && module->contents.size == 0)
+        record_module_symbols(&job->records, module, job->fresh, chunks,
+                              profile_has_stacks(batch->profile));
+    g_ptr_array_add(job->symbols->maps, job->fresh);
+    place_known(job, batch);
+}
+
+static void warn_of_missing_binaries(const struct batch *batch)
+{
+    for (unsigned index = 0; index < batch->jobs->len; index++) {
+        const struct module_job *job = batch->jobs->pdata[index];
+        const struct module *module = &batch->profile->modules[job->module];
+        if (job->wanted_count == 0 || job->symbols->resolver || !module->path ||
+            (module->kind != MODULE_FILE && module->kind != MODULE_PROGRAM))
+            continue;
+        profile_add_note(batch->profile, true,
+                         "%s %s, and the profile has not saved all its names. Read the profile "
+                         "once where the file that ran is still in place.",
+                         module->path,
+                         access(module->path, R_OK) == 0 ? "has changed since the run"
+                                                         : "is missing or unreadable");
+    }
+}
+
+static void append_records(GByteArray *all, const struct record_buffer *records)
+{
+    if (!records->failed && records->size > 0)
+        g_byte_array_append(all, records->data, (unsigned)records->size);
+}
+
+static void save(struct batch *batch)
+{
+    g_autoptr(GByteArray) records = g_byte_array_new();
+    for (unsigned job = 0; job < batch->jobs->len; job++)
+        append_records(records, &((struct module_job *)batch->jobs->pdata[job])->records);
+    if (records->len == 0)
+        return;
+    struct record_buffer sources = {0};
+    record_hot_sources(batch, &sources);
+    append_records(records, &sources);
+    record_buffer_deinit(&sources);
+    g_autoptr(GError) error = NULL;
+    if (!write_saved_symbols(batch->folder, records, &error))
+        profile_add_note(batch->profile, true,
+                         "Names could not be saved in %s (%s). Keep the binaries until a later "
+                         "sonde report has saved them.",
+                         batch->folder, error->message);
+}
+
+static const char *folder_to_save_in(const struct profile *profile)
+{
+    const char *path = profile->path_count == 1 ? profile->paths[0] : NULL;
+    return path && is_profile_folder(path) && access(path, W_OK) == 0 ? path : NULL;
+}
+
+static bool has_unnamed_locations(const struct profile *profile)
+{
+    for (uint32_t id = 0; id < profile->location_count; id++) {
+        if (profile->locations[id].function == NO_ID)
+            return true;
+    }
+    return false;
+}
+
+void profile_symbolize(struct profile *profile)
+{
+    if (!has_unnamed_locations(profile))
+        return;
+    uint32_t count = profile->location_count;
+    struct batch batch = {.profile = profile,
+                          .folder = folder_to_save_in(profile),
+                          .location_count = count,
+                          .jobs = g_ptr_array_new_with_free_func(job_destroy),
+                          .heat = g_new0(double, count),
+                          .places = g_new0(struct map_place, count),
+                          .routines = g_new0(const char *, count),
+                          .texts = g_string_chunk_new(1 << 10)};
+    weigh_locations(&batch);
+    plan_jobs(&batch);
+    parallel_for_each(batch.jobs, outline_module, &batch);
+    choose_details(&batch);
+    parallel_for_each(batch.jobs, complete_module, &batch);
+    warn_of_missing_binaries(&batch);
+    find_routines(&batch);
+    apply_names(&batch);
+    fold_inner_calls(&batch);
+    save(&batch);
+
+    g_ptr_array_unref(batch.jobs);
+    g_free(batch.calls);
+    g_free(batch.heat);
+    g_free(batch.places);
+    g_free(batch.routines);
+    g_string_chunk_free(batch.texts);
 }

@@ -77,6 +77,15 @@ struct code_chunk {
     struct byte_span bytes;
 };
 
+/* The chunk's bytes from `address` on; empty if it does not hold that. */
+static inline struct byte_span code_chunk_from(const struct code_chunk *chunk, uint64_t address)
+{
+    uint64_t skipped = address - chunk->address;
+    if (skipped >= chunk->bytes.size)
+        return (struct byte_span){0};
+    return (struct byte_span){chunk->bytes.data + skipped, chunk->bytes.size - skipped};
+}
+
 struct symbol_map *symbol_map_create(void);
 void symbol_map_destroy(struct symbol_map *map);
 

@@ -1,0 +1,13 @@
+/* Symbol maps and code chunks as bytes. docs/format/symbols.md is the specification. */
+#pragma once
+
+#include "recording/writer.h"
+#include "symbols/symbol_map.h"
+
+void encode_map(struct record_buffer *out, const struct symbol_map *map);
+/* NULL unless every index is in range and every array in order. */
+struct symbol_map *decode_map(struct byte_reader in);
+
+/* `chunks` holds struct code_chunk. Decoded ones point into the input. */
+void encode_chunks(struct record_buffer *out, const GArray *chunks);
+void decode_chunks(struct byte_reader in, GArray *chunks);

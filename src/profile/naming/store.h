@@ -1,0 +1,48 @@
+/* All that a profile knows about its modules' code and its source files, saved or newly read. */
+#pragma once
+
+#include "profile/profile.h"
+#include "symbols/resolver.h"
+
+/* Data as the symbols files hold it: a zlib stream. */
+struct packed {
+    struct byte_span bytes;
+    uint64_t full_size;
+};
+
+/* One thread at a time may use each. */
+struct module_symbols {
+    GArray *packed_maps; /* Of struct packed; emptied by unpacking, like... */
+    GArray *packed_code; /* ...this. */
+    GPtrArray *maps;
+    unsigned last_used_map;
+    GArray *chunks;     /* Of struct code_chunk, sorted, and none inside another. */
+    GPtrArray *buffers; /* What unpacked chunks point into. */
+    struct resolver *resolver;
+    bool has_sought_binary;
+};
+
+struct saved_source {
+    struct packed text;
+    bool is_suspect; /* It was newer than its binary. */
+};
+
+struct symbol_store {
+    GPtrArray *modules;        /* Of struct module_symbols, by module. */
+    GPtrArray *files;          /* The contents of the symbols files. */
+    GHashTable *saved_sources; /* From an interned path to struct saved_source. */
+};
+
+/* Reads the folders' symbols files when first asked. */
+struct symbol_store *symbol_store_of(const struct profile *profile);
+struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t module);
+
+/* NULL if the binary that ran is not at hand. */
+struct resolver *module_resolver(struct module_symbols *symbols, const struct module *module);
+
+/* As symbol_map_place and symbol_map_call, over all of the module's maps. */
+bool module_place(struct module_symbols *symbols, uint64_t address, struct map_place *place);
+bool module_call(struct module_symbols *symbols, uint64_t address, const char **symbol);
+
+/* The saved bytes from `address` on; empty if there are none. */
+struct byte_span module_saved_code(struct module_symbols *symbols, uint64_t address);
