@@ -48,6 +48,29 @@ void costs_add_column(struct costs *costs, uint32_t metric)
     costs->values[metric] = resize_column(NULL, sizeof(uint64_t), 0, costs->capacity);
 }
 
+/* Rows past the last must stay zero, since adding one does not clear it. */
+static void move_value(uint64_t *column, size_t from, size_t to)
+{
+    if (column) {
+        column[to] = column[from];
+        column[from] = 0;
+    }
+}
+
+void costs_drop_items(struct costs *costs, const bool *dropped)
+{
+    for (size_t row = costs->count; row-- > 0;) {
+        if (!dropped[costs->items[row]])
+            continue;
+        size_t last = --costs->count;
+        costs->items[row] = costs->items[last];
+        costs->threads[row] = costs->threads[last];
+        move_value(costs->tallies, last, row);
+        for (uint32_t metric = 0; metric < METRIC_LIMIT; metric++)
+            move_value(costs->values[metric], last, row);
+    }
+}
+
 void costs_deinit(struct costs *costs)
 {
     pages_free(costs->items, costs->capacity * sizeof(uint32_t));

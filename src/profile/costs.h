@@ -2,6 +2,7 @@
  * on one item. Rows may repeat an item and thread; they add up. A zeroed struct is empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -36,5 +37,8 @@ static inline uint64_t costs_value(const struct costs *costs, size_t row, uint32
 {
     return costs->values[metric] ? costs->values[metric][row] : 0;
 }
+
+/* Removes the rows of each item for which `dropped` is set. */
+void costs_drop_items(struct costs *costs, const bool *dropped);
 
 void costs_deinit(struct costs *costs);

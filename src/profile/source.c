@@ -76,7 +76,8 @@ static void split_lines(struct source_text *source, GBytes *contents)
     GPtrArray *lines = g_ptr_array_new();
     for (const char *line = text + mark, *end; *line; line = end + (*end == '\n')) {
         end = strchrnul(line, '\n');
-        g_ptr_array_add(lines, g_strndup(line, (size_t)(end - line) - (end > line && end[-1] == '\r')));
+        g_ptr_array_add(lines,
+                        g_strndup(line, (size_t)(end - line) - (end > line && end[-1] == '\r')));
     }
     source->line_count = lines->len;
     g_ptr_array_add(lines, NULL);
@@ -96,7 +97,8 @@ static struct source_text *read_source(const struct profile *profile, uint32_t f
     struct source_text *source = g_new0(struct source_text, 1);
     if (!kept && !on_disk)
         source->state = SOURCE_MISSING;
-    else if (kept ? saved->is_suspect : is_newer_than_build(found, module_built_from(profile, file)))
+    else if (kept ? saved->is_suspect
+                  : is_newer_than_build(found, module_built_from(profile, file)))
         source->state = SOURCE_SUSPECT;
     else if (kept && on_disk && !g_bytes_equal(kept, on_disk))
         source->state = SOURCE_SAVED;

@@ -72,6 +72,8 @@ static Dwarf_Die *find_by_symbol(struct debug_names *names, const char *symbol)
     for (unsigned index = 0; index < names->subprograms->len; index++) {
         Dwarf_Die *other = &g_array_index(names->subprograms, Dwarf_Die, index);
         const char *linkage_name = die_text(other, DW_AT_linkage_name);
+        if (dwarf_hasattr(other, DW_AT_main_subprogram))
+            linkage_name = "MAIN__";
         if (g_strcmp0(linkage_name ? linkage_name : die_text(other, DW_AT_name), stem) == 0)
             return other;
     }

@@ -47,8 +47,8 @@ static uint32_t call_site(struct translation *translation, uint32_t module,
 {
     g_autofree uint32_t *missing = NULL;
     uint32_t missing_count = 0, site = NO_ID;
-    while (frame != NO_ID &&
-           (site = id_map_find(&translation->call_sites, (uintptr_t)&map->frames[frame])) == NO_ID) {
+    while (frame != NO_ID && (site = id_map_find(&translation->call_sites,
+                                                 (uintptr_t)&map->frames[frame])) == NO_ID) {
         array_append(missing, missing_count, frame);
         frame = map->frames[frame].caller;
     }
@@ -66,9 +66,10 @@ static uint32_t call_site(struct translation *translation, uint32_t module,
 static uint32_t whole_module(struct profile *profile, uint32_t id)
 {
     const struct module *module = &profile->modules[id];
-    g_autofree char *name = module->kind == MODULE_GENERATED
-                                ? g_strdup("[generated code]")
-                                : g_strdup_printf("[in %s]", module->name ? module->name : "unknown");
+    g_autofree char *name =
+        module->kind == MODULE_GENERATED
+            ? g_strdup("[generated code]")
+            : g_strdup_printf("[in %s]", module->name ? module->name : "unknown");
     return profile_intern_function(
         profile,
         (struct function){.name = name, .module = id, .file = NO_ID, .flags = FUNCTION_NAMELESS});
@@ -86,18 +87,19 @@ void apply_names(struct batch *batch)
         if (!place->map) {
             location.function = whole_module(profile, location.module);
         } else if (batch->routines[id]) {
-            location.function = profile_intern_function(
-                profile, (struct function){.name = batch->routines[id],
-                                           .symbol = place->extent->symbol,
-                                           .module = location.module,
-                                           .file = NO_ID});
+            location.function =
+                profile_intern_function(profile, (struct function){.name = batch->routines[id],
+                                                                   .symbol = place->extent->symbol,
+                                                                   .module = location.module,
+                                                                   .file = NO_ID});
         } else if (place->frame == NO_ID) {
             location.function = model_function(&translation, location.module,
                                                &place->map->functions[place->extent->function]);
         } else {
             const struct map_frame *frame = &place->map->frames[place->frame];
             set_line(&translation, place->map, frame, &location);
-            location.inlined_at = call_site(&translation, location.module, place->map, frame->caller);
+            location.inlined_at =
+                call_site(&translation, location.module, place->map, frame->caller);
         }
         if (place->map && place->map->has_lines)
             profile->modules[location.module].has_lines = true;
@@ -116,7 +118,8 @@ static bool is_inner_call(const struct batch *batch, uint32_t site, uint32_t tar
     const struct location *locations = batch->profile->locations;
     return (batch->routines[target] || from->start != to->start) &&
            locations[site].inlined_at == NO_ID &&
-           locations[site].function == locations[profile_outermost(batch->profile, target)].function;
+           locations[site].function ==
+               locations[profile_outermost(batch->profile, target)].function;
 }
 
 void fold_inner_calls(struct batch *batch)
@@ -128,12 +131,8 @@ void fold_inner_calls(struct batch *batch)
             is_inner_call(batch, profile->nodes[node->parent].location, node->location))
             node->parent = profile->nodes[node->parent].parent;
     }
-    struct costs *costs = &profile->call_costs;
-    size_t kept = 0;
-    for (size_t row = 0; row < costs->count; row++) {
-        const struct edge *edge = &profile->edges[costs->items[row]];
-        if (!is_inner_call(batch, edge->site, edge->target))
-            costs_move_row(costs, row, kept++);
-    }
-    costs->count = kept;
+    g_autofree bool *is_inner = g_new(bool, profile->edge_count);
+    for (uint32_t id = 0; id < profile->edge_count; id++)
+        is_inner[id] = is_inner_call(batch, profile->edges[id].site, profile->edges[id].target);
+    costs_drop_items(&profile->call_costs, is_inner);
 }

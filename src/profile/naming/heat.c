@@ -15,7 +15,8 @@ static const double notable_heat = 1e-4;
 static double row_weight(const struct costs *costs, size_t row, bool has_stacks)
 {
     /* With stacks, the second metric is wall time: code that waits is worth keeping too. */
-    return (double)costs_value(costs, row, 0) + (has_stacks ? (double)costs_value(costs, row, 1) : 0);
+    return (double)costs_value(costs, row, 0) +
+           (has_stacks ? (double)costs_value(costs, row, 1) : 0);
 }
 
 static double weigh_stacks(struct batch *batch)
@@ -129,7 +130,8 @@ void choose_details(struct batch *batch)
     }
     g_array_sort(candidates, hottest_first);
     bool is_counted = !profile_has_stacks(batch->profile);
-    uint64_t detailed_left = is_counted ? LEAST_CODE : scaled_budget(batch->profile, LEAST_CODE, MOST_CODE);
+    uint64_t detailed_left =
+        is_counted ? LEAST_CODE : scaled_budget(batch->profile, LEAST_CODE, MOST_CODE);
     uint64_t plain_left = is_counted ? COUNTED_CODE : 0;
     for (unsigned index = 0; index < candidates->len; index++) {
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, index);

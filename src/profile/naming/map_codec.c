@@ -17,7 +17,7 @@ static void put_text(struct encoder *encoder, const char *text)
 {
     uint32_t fresh = encoder->texts.count;
     uint32_t id = text ? id_map_intern(&encoder->texts, (uintptr_t)text, fresh) : 0;
-    record_put_number(encoder->out, !text        ? TEXT_NONE
+    record_put_number(encoder->out, !text         ? TEXT_NONE
                                     : id == fresh ? TEXT_NEW
                                                   : TEXT_FIRST_EARLIER + id);
     if (text && id == fresh)
@@ -133,12 +133,15 @@ static uint64_t take_after(struct decoder *decoder, uint64_t previous)
     return address;
 }
 
-#define for_each_encoded(decoder)                                                                  \
-    for (uint32_t left = take_below(decoder, NO_ID); left > 0 && !(decoder)->in.failed; left--)
+/* For a loop over a counted list, which also stops at the first damage. */
+static bool has_more(const struct decoder *decoder, uint32_t *left)
+{
+    return (*left)-- > 0 && !decoder->in.failed;
+}
 
 static void take_functions(struct decoder *decoder, struct symbol_map *map)
 {
-    for_each_encoded(decoder) {
+    for (uint32_t left = take_below(decoder, NO_ID); has_more(decoder, &left);) {
         struct map_function function = {.flags = take_below(decoder, NO_ID)};
         function.symbol = take_text(decoder);
         if (!(function.flags & MAP_NAMED_BY_SYMBOL)) {
@@ -156,7 +159,7 @@ static void take_functions(struct decoder *decoder, struct symbol_map *map)
 
 static void take_frames(struct decoder *decoder, struct symbol_map *map)
 {
-    for_each_encoded(decoder) {
+    for (uint32_t left = take_below(decoder, NO_ID); has_more(decoder, &left);) {
         struct map_frame frame = {.function = take_below(decoder, map->function_count)};
         frame.file = take_text(decoder);
         frame.line = take_below(decoder, UINT64_C(1) << 32);
@@ -165,7 +168,7 @@ static void take_frames(struct decoder *decoder, struct symbol_map *map)
         array_append(map->frames, map->frame_count, frame);
     }
     struct map_point point = {0, NO_ID};
-    for_each_encoded(decoder) {
+    for (uint32_t left = take_below(decoder, NO_ID); has_more(decoder, &left);) {
         point.address = take_after(decoder, point.address);
         point.frame += (uint32_t)bytes_signed(&decoder->in);
         require(decoder, point.frame < map->frame_count || point.frame == NO_ID);
@@ -176,7 +179,7 @@ static void take_frames(struct decoder *decoder, struct symbol_map *map)
 static void take_extents(struct decoder *decoder, struct symbol_map *map)
 {
     struct map_extent extent = {0};
-    for_each_encoded(decoder) {
+    for (uint32_t left = take_below(decoder, NO_ID); has_more(decoder, &left);) {
         extent.start = take_after(decoder, extent.start);
         extent.end = take_after(decoder, extent.start);
         extent.flags = take_below(decoder, NO_ID);
@@ -186,7 +189,7 @@ static void take_extents(struct decoder *decoder, struct symbol_map *map)
         array_append(map->extents, map->extent_count, extent);
     }
     struct map_call call = {0};
-    for_each_encoded(decoder) {
+    for (uint32_t left = take_below(decoder, NO_ID); has_more(decoder, &left);) {
         call.start = take_after(decoder, call.start);
         call.end = take_after(decoder, call.start);
         call.symbol = take_text(decoder);

@@ -114,7 +114,8 @@ static void vote_for_helpers(struct election *election)
     for (const struct seen_call *call = batch->calls; call < batch->calls + batch->call_count;
          call++) {
         uint32_t caller = election->pieces[call->site], helper = election->pieces[call->target];
-        if (caller == NO_ID || helper == NO_ID || !election->names[caller] || election->names[helper])
+        if (caller == NO_ID || helper == NO_ID || !election->names[caller] ||
+            election->names[helper])
             continue;
         uint32_t module = batch->profile->locations[call->target].module;
         if (election->is_maths[module] && batch->profile->locations[call->site].module == module)
@@ -147,7 +148,8 @@ void find_routines(struct batch *batch)
     for (uint32_t location = 0; location < batch->location_count; location++) {
         if (pieces[location] != NO_ID && names[pieces[location]])
             batch->routines[location] = names[pieces[location]];
-        else if (batch->places[location].map && (own_function(batch, location)->flags & MAP_ROUTINE))
+        else if (batch->places[location].map &&
+                 (own_function(batch, location)->flags & MAP_ROUTINE))
             batch->routines[location] = own_function(batch, location)->name;
     }
 }

@@ -101,8 +101,9 @@ static void read_record(struct profile *profile, struct record *record)
         if (module == NO_ID || record->fields.failed)
             return;
         struct module_symbols *symbols = module_symbols_of(profile, module);
-        g_array_append_val(
-            record->type == RECORD_SYMBOL_MAP ? symbols->packed_maps : symbols->packed_code, packed);
+        g_array_append_val(record->type == RECORD_SYMBOL_MAP ? symbols->packed_maps
+                                                             : symbols->packed_code,
+                           packed);
     } else if (record->type == RECORD_SYMBOL_SOURCE) {
         const char *path = profile_span_text(profile, bytes_span(&record->fields));
         struct saved_source *source = g_new(struct saved_source, 1);
@@ -129,7 +130,8 @@ static void read_file(struct profile *profile, const char *path)
     uint32_t version;
     enum record_verdict verdict = RECORD_DAMAGED;
     if (recording_read_header(&file, &version) == HEADER_GOOD) {
-        for (struct record record; (verdict = recording_read_record(&file, &record)) == RECORD_GOOD;)
+        for (struct record record;
+             (verdict = recording_read_record(&file, &record)) == RECORD_GOOD;)
             read_record(profile, &record);
     }
     if (verdict != RECORD_NONE_LEFT)

@@ -38,6 +38,8 @@ GBytes *read_source_file(const char *path, uint64_t size_limit)
 bool is_newer_than_build(const char *path, const struct module *module)
 {
     /* Foreign formats do not say when the binary was built; the one that is there now may. */
-    uint64_t built = module->modified ? module->modified : module->path ? file_modified(module->path) : 0;
+    uint64_t built = module->modified ? module->modified
+                     : module->path   ? file_modified(module->path)
+                                      : 0;
     return built != 0 && file_modified(path) > built;
 }
