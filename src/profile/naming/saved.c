@@ -113,9 +113,10 @@ static void read_record(struct profile *profile, struct record *record)
         /* Summed profiles of different builds may each have their own text. */
         const struct saved_source *earlier = g_hash_table_lookup(sources, path);
         if (earlier)
-            source->is_suspect |=
-                earlier->is_suspect || earlier->text.bytes.size != source->text.bytes.size ||
-                memcmp(earlier->text.bytes.data, source->text.bytes.data, source->text.bytes.size);
+            source->is_suspect |= earlier->is_suspect ||
+                                  earlier->text.bytes.size != source->text.bytes.size ||
+                                  memcmp(earlier->text.bytes.data, source->text.bytes.data,
+                                         source->text.bytes.size) != 0;
         g_hash_table_insert(sources, (void *)path, source);
     }
 }

@@ -14,25 +14,25 @@ __attribute__((noinline)) double hidden(double x)
 
 namespace mesh
 {
-template <typename T> struct Field {
-    std::vector<T> values;
+template <typename T> struct Field : std::vector<T> {
+    using std::vector<T>::vector;
 
     __attribute__((noinline)) T total() const
     {
-        return std::accumulate(values.begin(), values.end(), T());
+        return std::accumulate(this->begin(), this->end(), T());
     }
 };
 
 template <typename T> __attribute__((noinline)) T largest(Field<T> &field)
 {
-    std::sort(field.values.begin(), field.values.end(), [](T x, T y) { return x > y; });
-    return field.values.front();
+    std::sort(field.begin(), field.end(), [](T x, T y) { return x > y; });
+    return field.front();
 }
 
 __attribute__((noinline)) void relax(Field<double> &field)
 {
-    double *values = field.values.data();
-    int count = static_cast<int>(field.values.size());
+    double *values = field.data();
+    int count = static_cast<int>(field.size());
 #pragma omp parallel for // first region
     for (int i = 0; i < count; i++)
         values[i] = hidden(values[i]);
@@ -44,7 +44,7 @@ __attribute__((noinline)) void relax(Field<double> &field)
 
 int main()
 {
-    mesh::Field<double> field{std::vector<double>(2000, 1.0)};
+    mesh::Field<double> field(2000, 1.0);
     mesh::relax(field);
     std::printf("%g %g\n", mesh::largest(field), field.total());
 }
