@@ -1,0 +1,25 @@
+#include "cli/record/exact_launch.h"
+
+static void add_words(GPtrArray *line, const char *const *words)
+{
+    for (; words && *words; words++)
+        g_ptr_array_add(line, g_strdup(*words));
+}
+
+char **exact_command_line(const char *engine, const char *folder, const char *const *settings,
+                          const char *const *program)
+{
+    /* For the switches that stress the engine's rare paths. */
+    const char *stress = g_getenv("SONDE_EXACT_SETTINGS");
+    g_auto(GStrv) stress_settings = stress ? g_strsplit(stress, ",", 0) : NULL;
+
+    GPtrArray *line = g_ptr_array_new();
+    g_ptr_array_add(line, g_strdup(engine));
+    g_ptr_array_add(line, g_strconcat("profile=", folder, NULL));
+    add_words(line, settings);
+    add_words(line, (const char *const *)stress_settings);
+    g_ptr_array_add(line, g_strdup("--"));
+    add_words(line, program);
+    g_ptr_array_add(line, NULL);
+    return (char **)g_ptr_array_free(line, false);
+}
