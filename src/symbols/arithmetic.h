@@ -1,4 +1,4 @@
-/* How much floating-point work an instruction does. Thread-safe. */
+/* What an instruction does, above all how much floating-point work. Thread-safe. */
 #pragma once
 
 #include "symbols/instruction.h"
@@ -7,6 +7,7 @@ struct arithmetic {
     uint32_t operations;  /* One per lane, masked or not; two for a fused multiply-add. */
     uint32_t vector_bits; /* 0 for scalar arithmetic and for none. */
     bool writes_memory;
+    bool does_nothing; /* Padding. */
 };
 
 struct arithmetic instruction_arithmetic(const struct instruction *instruction);

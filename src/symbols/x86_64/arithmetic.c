@@ -59,6 +59,7 @@ struct arithmetic instruction_arithmetic(const struct instruction *instruction)
         return arithmetic;
     struct operation operation = operations[operands.decoded.mnemonic];
     arithmetic.operations = operation.per_lane;
+    arithmetic.does_nothing = operands.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
     if (operation.per_lane && operation.lane_bits) {
         /* SSE has no field for its length. */
         arithmetic.vector_bits = MAX(operands.decoded.avx.vector_length, 128);

@@ -1,0 +1,15 @@
+/* The metrics Flops and VecFlops: each instruction's floating-point operations, times how often it
+ * ran. They have self costs only. Calls carry no count of them, and a share would be a guess. */
+#pragma once
+
+#include "profile/profile.h"
+
+#define METRIC_FLOPS "Flops"
+#define METRIC_VECTOR_FLOPS "VecFlops"
+
+/* Whether the profile has the counts that they need. */
+bool flops_are_derivable(const struct profile *profile);
+
+/* Adds both metrics, which takes decoding every executed instruction. Warns in the notes if some of
+ * the code is not at hand, and fails if most is not. */
+bool flops_derive(struct profile *profile, GError **error);

@@ -1,0 +1,203 @@
+#include "analysis/loops/flow_graph.h"
+
+#include "support/array.h"
+#include "symbols/arithmetic.h"
+
+enum mark {
+    MARK_EXECUTED = 1 << 0,
+    MARK_TARGET = 1 << 1,
+    MARK_DEAD_END = 1 << 2, /* It never goes on to the next. */
+    MARK_PADDING = 1 << 3,
+};
+
+static uint32_t instruction_at(const struct flow_graph *graph, uint64_t address)
+{
+    uint32_t low = 0, high = graph->instruction_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct instruction *instruction = &graph->instructions[middle];
+        if (address < instruction->address)
+            high = middle;
+        else if (address >= instruction->address + instruction->size)
+            low = middle + 1;
+        else
+            return middle;
+    }
+    return NO_ID;
+}
+
+uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address)
+{
+    uint32_t instruction = instruction_at(graph, address);
+    if (instruction == NO_ID)
+        return NO_ID;
+    uint32_t low = 0, high = graph->block_count - 1;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (graph->blocks[middle].end <= instruction)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Code after a call that never returns belongs to another path, and would close false loops. */
+static bool call_returns(const struct observed_code *code, const struct instruction *call)
+{
+    static const char *const patterns[] = {
+        "abort",           "exit",          "_exit",          "*longjmp*",
+        "__stack_chk_fail", "__assert_fail", "__cxa_*throw*",  "_Unwind_Resume",
+        "_ZSt*__throw_*",  "_ZSt9terminatev", "_gfortran_*error*", "_gfortran_stop_*",
+    };
+    const char *callee = profile_called_symbol(code->profile, code->extent.module, call->address);
+    for (size_t index = 0; callee && index < G_N_ELEMENTS(patterns); index++) {
+        if (g_pattern_match_simple(patterns[index], callee))
+            return false;
+    }
+    return true;
+}
+
+/* Returns false if a counted address is inside an instruction: this is not the code that ran. */
+static bool mark_observations(const struct flow_graph *graph, const struct observed_code *code,
+                              uint8_t *marks)
+{
+    const struct profile *profile = code->profile;
+    for (uint32_t index = 0; code->is_counted && index < code->location_count; index++) {
+        uint64_t address = profile->locations[code->locations[index]].address;
+        uint32_t id = instruction_at(graph, address);
+        /* glibc jumps over the one-byte prefix of a locked instruction. */
+        if (id == NO_ID || address > graph->instructions[id].address + 1)
+            return false;
+        marks[id] |= MARK_EXECUTED;
+    }
+    for (unsigned index = 0; code->jumps && index < code->jumps->len; index++) {
+        const struct jump *jump = &profile->jumps[g_array_index(code->jumps, uint32_t, index)];
+        uint32_t target = instruction_at(graph, profile->locations[jump->target].address);
+        if (target != NO_ID)
+            marks[target] |= MARK_TARGET;
+    }
+    return true;
+}
+
+static void mark_flow(const struct flow_graph *graph, const struct observed_code *code,
+                      uint8_t *marks)
+{
+    for (uint32_t id = 0; id < graph->instruction_count; id++) {
+        const struct instruction *instruction = &graph->instructions[id];
+        enum flow flow = instruction->flow;
+        uint32_t target = flow == FLOW_JUMP || flow == FLOW_BRANCH
+                              ? instruction_at(graph, instruction->target)
+                              : NO_ID;
+        if (target != NO_ID)
+            marks[target] |= MARK_TARGET;
+        bool goes_on = flow == FLOW_NEXT || flow == FLOW_BRANCH;
+        if (flow == FLOW_CALL)
+            goes_on = code->is_counted ? marks[id + 1] & MARK_EXECUTED
+                                       : call_returns(code, instruction);
+        marks[id] |= goes_on ? 0 : MARK_DEAD_END;
+    }
+    for (uint32_t id = 1; id < graph->instruction_count; id++) {
+        if (marks[id - 1] & MARK_DEAD_END && !(marks[id] & (MARK_TARGET | MARK_EXECUTED)) &&
+            instruction_arithmetic(&graph->instructions[id]).does_nothing)
+            marks[id] |= MARK_PADDING | MARK_DEAD_END;
+    }
+}
+
+static void add_arc(struct flow_graph *graph, uint32_t tail, uint32_t head)
+{
+    if (tail == NO_ID || head == NO_ID)
+        return;
+    uint32_t count = graph->arc_count;
+    array_append(graph->tails, count, tail);
+    array_append(graph->heads, graph->arc_count, head);
+}
+
+static void split_blocks(struct flow_graph *graph, const uint8_t *marks)
+{
+    uint32_t first = 0;
+    for (uint32_t id = 0; id < graph->instruction_count; id++) {
+        bool is_last = id + 1 == graph->instruction_count;
+        if (is_last || marks[id] & MARK_DEAD_END || marks[id + 1] & MARK_TARGET ||
+            graph->instructions[id].flow == FLOW_BRANCH) {
+            array_append(graph->blocks, graph->block_count,
+                         (struct block){first, id + 1, !is_last && !(marks[id] & MARK_DEAD_END)});
+            first = id + 1;
+        }
+    }
+}
+
+static bool is_computed_jump(const struct instruction *instruction)
+{
+    return instruction->flow == FLOW_JUMP && !instruction->target && !instruction->data;
+}
+
+static void add_observed_cases(struct flow_graph *graph, const struct observed_code *code)
+{
+    const struct profile *profile = code->profile;
+    for (unsigned index = 0; index < code->jumps->len; index++) {
+        const struct jump *jump = &profile->jumps[g_array_index(code->jumps, uint32_t, index)];
+        uint32_t source = flow_graph_block_at(graph, profile->locations[jump->source].address);
+        if (source != NO_ID && is_computed_jump(block_last(graph, source)) &&
+            profile->locations[jump->target].module == code->extent.module)
+            add_arc(graph, source,
+                    flow_graph_block_at(graph, profile->locations[jump->target].address));
+    }
+}
+
+/* Blocks that nothing leads to are the cases of a switch. With several switches it is not known
+ * whose, and a missed loop is better than an invented one. */
+static void add_presumed_cases(struct flow_graph *graph, const uint8_t *marks)
+{
+    uint32_t dispatcher = NO_ID;
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        if (!is_computed_jump(block_last(graph, block)))
+            continue;
+        if (dispatcher != NO_ID)
+            return;
+        dispatcher = block;
+    }
+    for (uint32_t block = 1; block < graph->block_count; block++) {
+        if (!graph->blocks[block - 1].falls_through &&
+            !(marks[graph->blocks[block].first] & (MARK_TARGET | MARK_PADDING)))
+            add_arc(graph, dispatcher, block);
+    }
+}
+
+bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
+{
+    *graph = (struct flow_graph){0};
+    struct code_reader reader = {profile_extent_code(code->profile, &code->extent),
+                                 code->extent.start};
+    for (struct instruction instruction; instruction_read(&reader, &instruction);)
+        array_append(graph->instructions, graph->instruction_count, instruction);
+    g_autofree uint8_t *marks = g_malloc0(graph->instruction_count + 1);
+    if (graph->instruction_count == 0 || !mark_observations(graph, code, marks)) {
+        flow_graph_deinit(graph);
+        return false;
+    }
+    mark_flow(graph, code, marks);
+    split_blocks(graph, marks);
+
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        const struct instruction *last = block_last(graph, block);
+        if (graph->blocks[block].falls_through)
+            add_arc(graph, block, block + 1);
+        if (last->flow == FLOW_JUMP || last->flow == FLOW_BRANCH)
+            add_arc(graph, block, flow_graph_block_at(graph, last->target));
+    }
+    if (code->jumps)
+        add_observed_cases(graph, code);
+    else
+        add_presumed_cases(graph, marks);
+    return true;
+}
+
+void flow_graph_deinit(struct flow_graph *graph)
+{
+    g_free(graph->instructions);
+    g_free(graph->blocks);
+    g_free(graph->tails);
+    g_free(graph->heads);
+    *graph = (struct flow_graph){0};
+}

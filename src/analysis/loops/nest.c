@@ -1,0 +1,75 @@
+#include "analysis/loops/nest.h"
+
+#include <string.h>
+
+#include "analysis/components.h"
+#include "support/array.h"
+
+enum {
+    /* Each level takes a pass over the graph. Deeper loops count for the one around them. */
+    DEPTH_LIMIT = 32
+};
+
+/* Adds the loops of one depth and cuts their back arcs out of `tails`. False if there were none. */
+static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *tails)
+{
+    uint32_t count;
+    g_autofree uint32_t *components =
+        find_components(graph->block_count, tails, graph->heads, graph->arc_count, &count);
+    g_autofree bool *is_cycle = g_new0(bool, count);
+    g_autofree uint32_t *headers = id_array_create(count);
+    headers[components[0]] = 0;
+    for (uint32_t arc = 0; arc < graph->arc_count; arc++) {
+        uint32_t head = graph->heads[arc], component = components[head];
+        if (components[graph->tails[arc]] != component)
+            headers[component] = MIN(headers[component], head);
+        else if (tails[arc] != NO_ID)
+            is_cycle[component] = true;
+    }
+
+    uint32_t count_before = nest->count;
+    g_autofree uint32_t *loops = id_array_create(count);
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        uint32_t component = components[block];
+        if (!is_cycle[component])
+            continue;
+        if (headers[component] == NO_ID)
+            headers[component] = block;
+        if (loops[component] == NO_ID) {
+            loops[component] =
+                array_append(nest->loops, nest->count,
+                             (struct nested_loop){nest->block_loops[block], headers[component]});
+        }
+        nest->block_loops[block] = loops[component];
+    }
+    for (uint32_t arc = 0; arc < graph->arc_count; arc++) {
+        if (headers[components[graph->heads[arc]]] == graph->heads[arc])
+            tails[arc] = NO_ID;
+    }
+    return nest->count > count_before;
+}
+
+void nest_init(struct nest *nest, const struct flow_graph *graph)
+{
+    *nest = (struct nest){.block_loops = id_array_create(graph->block_count)};
+    if (graph->arc_count == 0)
+        return;
+    g_autofree uint32_t *tails = g_new(uint32_t, graph->arc_count);
+    memcpy(tails, graph->tails, graph->arc_count * sizeof *tails);
+    for (int depth = 0; depth < DEPTH_LIMIT && peel(nest, graph, tails); depth++)
+        continue;
+}
+
+void nest_deinit(struct nest *nest)
+{
+    g_free(nest->loops);
+    g_free(nest->block_loops);
+}
+
+bool nest_holds(const struct nest *nest, uint32_t loop, uint32_t block)
+{
+    uint32_t inner = block == NO_ID ? NO_ID : nest->block_loops[block];
+    while (inner != NO_ID && inner != loop)
+        inner = nest->loops[inner].parent;
+    return inner == loop;
+}
