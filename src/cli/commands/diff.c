@@ -1,0 +1,154 @@
+#include <math.h>
+
+#include "analysis/quality.h"
+#include "cli/diff/diff_table.h"
+#include "support/error.h"
+
+enum {
+    STATUS_GREW = 3
+};
+
+static void print_side(const struct reading *reading, const char *label)
+{
+    const struct terminal *terminal = &reading->output.terminal;
+    g_autofree char *path = printable(reading->profile->paths[0]);
+    g_autofree char *short_path = text_cut(path, terminal->width / 3, CUT_START);
+    g_autofree char *total = describe_total(reading->view);
+    terminal_print(terminal, STYLE_BOLD, "%-8s", label);
+    terminal_print(terminal, STYLE_PLAIN, "%s", total);
+    terminal_print(terminal, STYLE_FAINT, "  %s\n", short_path);
+}
+
+static void print_heading(const struct reading *before, const struct reading *after,
+                          const struct diff *diff)
+{
+    const struct terminal *terminal = &after->output.terminal;
+    print_side(before, "Before");
+    print_side(after, "After");
+    g_autofree char *change =
+        describe_change(&diff->after->measure, diff->before->total, diff->after->total);
+    terminal_print(terminal, STYLE_BOLD, "%-8s", "Change");
+    terminal_print(terminal, change_style(diff->total_verdict, diff->before->total, diff->after->total),
+                   "%s", change ? change : "none");
+    if (change && diff->total_verdict == VERDICT_SAME)
+        terminal_print(terminal, STYLE_FAINT, ", within the noise");
+    fputs("\n\n", terminal->stream);
+}
+
+/* Each names its profile, since the same may be said of both. */
+static GPtrArray *gather_warnings(const struct diff *diff)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+    const struct view *views[] = {diff->before, diff->after};
+    for (int side = 0; side < 2; side++) {
+        g_autoptr(GPtrArray) warnings = view_warnings(views[side]);
+        for (unsigned index = 0; index < warnings->len; index++) {
+            g_ptr_array_add(all, g_strdup_printf("%s: %s", side ? "After" : "Before",
+                                                 (char *)warnings->pdata[index]));
+        }
+    }
+    return all;
+}
+
+static json_t *json_head(const struct diff *diff, const GPtrArray *warnings)
+{
+    const struct measure *measure = &diff->after->measure;
+    json_t *list = json_array();
+    for (unsigned index = 0; index < warnings->len; index++)
+        json_array_append_new(list, json_text(warnings->pdata[index]));
+    return json_pack("{so so so so so so so}", "metric", json_text(measure->name), "unit",
+                     json_text(measure->unit), "total", json_cost(measure, diff->after->total),
+                     "total_before", json_cost(measure, diff->before->total), "total_after",
+                     json_cost(measure, diff->after->total), "significant",
+                     json_verdict(diff->total_verdict), "warnings", list);
+}
+
+static void print_diff(const struct reading *before, const struct reading *after,
+                       const struct diff *diff)
+{
+    OWNED(table) *table = table_create(&after->output);
+    uint32_t row_count = fill_diff_table(table, diff);
+    g_autoptr(GPtrArray) warnings = gather_warnings(diff);
+    if (reading_is_text(after))
+        print_heading(before, after, diff);
+    if (row_count > 0 || !reading_is_text(after))
+        table_print(table, json_head(diff, warnings));
+    if (row_count > 0 && reading_is_text(after))
+        putchar('\n');
+    if (row_count == 0)
+        reading_print_remark(after, "No function changed.");
+    reading_print_rest(after, row_count, "functions differ");
+    if (row_count > 0 && diff->after->measure.is_time)
+        reading_print_remark(after, "* marks a change that exceeds the noise of sampling.");
+    print_warnings(&after->output, warnings);
+}
+
+static int check_growth(const struct diff *diff, double allowed_percent)
+{
+    double before = measure_value(&diff->before->measure, diff->before->total);
+    double after = measure_value(&diff->after->measure, diff->after->total);
+    if (isnan(allowed_percent) || !(100 * (after - before) > allowed_percent * before))
+        return STATUS_SUCCESS;
+    g_autofree char *change =
+        describe_change(&diff->after->measure, diff->before->total, diff->after->total);
+    g_autofree char *metric = printable(diff->after->measure.name);
+    fflush(stdout);
+    fprintf(stderr, "sonde: the total %s grew by more than %g%%: %s\n", metric, allowed_percent,
+            change);
+    return STATUS_GREW;
+}
+
+static int run_diff(const struct arguments *arguments, GError **error)
+{
+    double allowed_percent = NAN;
+    if (arguments->operand_count != 2)
+        return fail_usage(error, "diff compares two profiles: sonde diff BEFORE AFTER\nFor a run "
+                                 "with many Callgrind files, name the folder that holds them.");
+    if (!argument_percent(arguments, "fail-over", &allowed_percent, error))
+        return STATUS_USAGE;
+    const char *const *paths = (const char *const *)arguments->operands;
+    OWNED(reading) *before = reading_load(arguments, &paths[0], 1, error);
+    OWNED(reading) *after = before ? reading_load(arguments, &paths[1], 1, error) : NULL;
+    if (!after)
+        return STATUS_ERROR;
+    const char *metric = argument_text(arguments, "metric");
+    if (!metric && !(metric = diff_default_metric(before->profile, after->profile, error)))
+        return STATUS_ERROR;
+
+    struct reading *sides[] = {before, after};
+    for (int side = 0; side < 2; side++) {
+        if (!reading_select(sides[side], arguments, metric, error)) {
+            g_prefix_error(error, "%s: ", paths[side]);
+            return STATUS_ERROR;
+        }
+    }
+    OWNED(diff) *diff = diff_create(before->view, after->view);
+    print_diff(before, after, diff);
+    return check_growth(diff, allowed_percent);
+}
+
+static const struct command_option diff_options[] = {
+    {.name = "fail-over",
+     .value = "PERCENT",
+     .help = "Exit with status 3 if the total grew by more than this."},
+    {0},
+};
+
+static const struct command_example examples[] = {
+    {"sonde diff old.sonde new.sonde", "What became faster or slower."},
+    {"sonde diff main.sonde branch.sonde --fail-over 2", "A gate for CI; best with --exact."},
+    {0},
+};
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "BEFORE AFTER",
+    .summary = "Show what changed between two profiles",
+    .description = "Compares two profiles that have a metric in common, function by function. "
+                   "Functions are matched by name, so the program may have been rebuilt or moved. "
+                   "In sampled profiles, changes that exceed the noise are marked.",
+    .options = {diff_options, selection_options, output_options},
+    .examples = examples,
+    .can_fold_addresses = true,
+    .run = run_diff,
+};

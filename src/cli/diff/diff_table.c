@@ -1,0 +1,200 @@
+#include "cli/diff/diff_table.h"
+
+#include <math.h>
+
+json_t *json_verdict(enum verdict verdict)
+{
+    return verdict == VERDICT_UNKNOWN ? json_null() : json_boolean(verdict == VERDICT_CHANGED);
+}
+
+enum style change_style(enum verdict verdict, struct cost before, struct cost after)
+{
+    if (verdict != VERDICT_CHANGED)
+        return verdict == VERDICT_SAME ? STYLE_FAINT : STYLE_PLAIN;
+    return after.amount > before.amount ? STYLE_HOT : STYLE_GOOD;
+}
+
+/* NULL if they are equal. */
+static char *describe_difference(const struct measure *measure, struct cost before,
+                                 struct cost after)
+{
+    if (measure->is_rate) {
+        double points = 100 * (measure_value(measure, after) - measure_value(measure, before));
+        return points == 0 || isnan(points) ? NULL : g_strdup_printf("%+.2f points", points);
+    }
+    if (before.amount == after.amount)
+        return NULL;
+    bool grew = after.amount > before.amount;
+    struct cost distance = grew ? cost_minus(after, before) : cost_minus(before, after);
+    return g_strdup_printf("%c%s", grew ? '+' : '-', format_cost(measure, distance).text);
+}
+
+/* NULL where a ratio means nothing. */
+static char *describe_ratio(const struct measure *measure, struct cost before, struct cost after)
+{
+    double ratio = measure_value(measure, after) / measure_value(measure, before);
+    if (!isfinite(ratio) || ratio == 1)
+        return NULL;
+    if (ratio >= 10)
+        return g_strdup_printf("×%.0f", ratio);
+    return g_strdup_printf(fabs(ratio - 1) < 0.001 ? "%+.1g%%" : "%+.1f%%", 100 * (ratio - 1));
+}
+
+char *describe_change(const struct measure *measure, struct cost before, struct cost after)
+{
+    g_autofree char *difference = describe_difference(measure, before, after);
+    g_autofree char *ratio = describe_ratio(measure, before, after);
+    return difference && ratio ? g_strdup_printf("%s (%s)", difference, ratio)
+                               : g_steal_pointer(&difference);
+}
+
+static const char *presence(const struct diff_row *row)
+{
+    return row->before.function == NO_ID ? "new" : row->after.function == NO_ID ? "gone" : NULL;
+}
+
+static void add_data_columns(struct table *table)
+{
+    static const char *const keys[] = {
+        "function",
+        "module",
+        "file",
+        "before",
+        "share_before",
+        "inclusive_before",
+        "inclusive_share_before",
+        "calls_before",
+        "after",
+        "share_after",
+        "inclusive_after",
+        "inclusive_share_after",
+        "calls_after",
+        "significant",
+        "inclusive_significant",
+        "inclusive_is_bound",
+        "presence",
+    };
+    for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+        table_add_column(table, (struct column){.key = keys[key]});
+}
+
+static void add_side_data(struct table *table, const struct view *view,
+                          const struct diff_side *side)
+{
+    for (int is_inclusive = 0; is_inclusive < 2; is_inclusive++) {
+        struct cost cost = is_inclusive ? side->inclusive : side->self;
+        bool is_known = !is_inclusive || view->knows_inclusive;
+        table_add_cell(table, is_known ? json_cost(&view->measure, cost) : NULL, NULL);
+        table_add_share(table, is_known ? cost_share(cost, view->total) : NAN);
+    }
+    table_add_cell(table, side->knows_calls ? json_count(side->calls) : NULL, NULL);
+}
+
+/* The function as it is after the change, unless it is gone. */
+static const struct function *row_function(const struct diff *diff, const struct diff_row *row,
+                                           const struct profile **profile)
+{
+    bool is_gone = row->after.function == NO_ID;
+    *profile = (is_gone ? diff->before : diff->after)->profile;
+    return &(*profile)->functions[is_gone ? row->before.function : row->after.function];
+}
+
+static void add_data_row(struct table *table, const struct diff *diff, const struct diff_row *row)
+{
+    const struct profile *profile;
+    const struct function *function = row_function(diff, row, &profile);
+    table_add_text(table, row->name);
+    table_add_text(table, profile_module_name(profile, function->module));
+    table_add_text(table, profile_file_path(profile, function->file));
+    add_side_data(table, diff->before, &row->before);
+    add_side_data(table, diff->after, &row->after);
+    table_add_cell(table, json_verdict(row->self_verdict), NULL);
+    table_add_cell(table, json_verdict(row->inclusive_verdict), NULL);
+    table_add_flag(table, row->before.inclusive_is_bound || row->after.inclusive_is_bound);
+    table_add_text(table, presence(row) ? presence(row) : "both");
+}
+
+static void add_text_columns(struct table *table)
+{
+    static const struct column columns[] = {
+        {NULL, "Self change", COLUMN_NUMBER, 0},
+        {NULL, "", COLUMN_NUMBER, 0},
+        {NULL, "Before", COLUMN_NUMBER, 1},
+        {NULL, "After", COLUMN_NUMBER, 0},
+        {NULL, "Incl. change", COLUMN_NUMBER, 2},
+        {NULL, "Incl. before", COLUMN_NUMBER, 5},
+        {NULL, "Incl. after", COLUMN_NUMBER, 4},
+        {NULL, "Calls", COLUMN_NUMBER, 3},
+        {NULL, "Function", COLUMN_FUNCTION, 0},
+        {NULL, "Module", COLUMN_TEXT, 6},
+    };
+    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+        table_add_column(table, columns[column]);
+}
+
+static void add_difference(struct table *table, const struct measure *measure, struct cost before,
+                           struct cost after, enum verdict verdict)
+{
+    g_autofree char *difference = describe_difference(measure, before, after);
+    const char *mark = !measure->is_time ? "" : verdict == VERDICT_CHANGED ? " *" : "  ";
+    g_autofree char *text = difference ? g_strconcat(difference, mark, NULL) : NULL;
+    table_add_cell(table, NULL, text)->style = change_style(verdict, before, after);
+}
+
+static bool calls_differ(const struct diff_row *row)
+{
+    return row->before.knows_calls && row->after.knows_calls &&
+           row->before.calls != row->after.calls;
+}
+
+static void add_inclusive(struct table *table, const struct view *view,
+                          const struct diff_side *side)
+{
+    table_add_cost(table, view, view->knows_inclusive ? side->inclusive : (struct cost){0},
+                   side->inclusive_is_bound ? "≤" : NULL)
+        ->style = STYLE_PLAIN;
+}
+
+static void add_text_row(struct table *table, const struct diff *diff, const struct diff_row *row)
+{
+    const struct measure *measure = &diff->after->measure;
+    add_difference(table, measure, row->before.self, row->after.self, row->self_verdict);
+    g_autofree char *ratio = describe_ratio(measure, row->before.self, row->after.self);
+    table_add_cell(table, NULL, presence(row) ? presence(row) : ratio)->style =
+        change_style(row->self_verdict, row->before.self, row->after.self);
+    table_add_cost(table, diff->before, row->before.self, NULL)->style = STYLE_PLAIN;
+    table_add_cost(table, diff->after, row->after.self, NULL)->style = STYLE_PLAIN;
+    /* The difference of two upper bounds bounds nothing. */
+    if (diff->before->knows_inclusive && diff->after->knows_inclusive &&
+        !row->before.inclusive_is_bound && !row->after.inclusive_is_bound)
+        add_difference(table, measure, row->before.inclusive, row->after.inclusive,
+                       row->inclusive_verdict);
+    else
+        table_add_unknown(table);
+    add_inclusive(table, diff->before, &row->before);
+    add_inclusive(table, diff->after, &row->after);
+
+    g_autofree char *calls = g_strdup_printf("%s → %s", format_short_count(row->before.calls).text,
+                                             format_short_count(row->after.calls).text);
+    table_add_cell(table, NULL, calls_differ(row) ? calls : NULL);
+    table_add_text(table, row->name);
+    const struct profile *profile;
+    uint32_t module = row_function(diff, row, &profile)->module;
+    table_add_text(table, profile_module_name(profile, module))->style = STYLE_FAINT;
+}
+
+uint32_t fill_diff_table(struct table *table, const struct diff *diff)
+{
+    bool is_text = table->output->format == FORMAT_TEXT;
+    (is_text ? add_text_columns : add_data_columns)(table);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < diff->row_count; index++) {
+        const struct diff_row *row = &diff->rows[index];
+        bool differs = row->before.self.amount != row->after.self.amount ||
+                       row->before.inclusive.amount != row->after.inclusive.amount ||
+                       calls_differ(row);
+        if ((differs || !is_text) && count++ < table->output->top)
+            (is_text ? add_text_row : add_data_row)(table, diff, row);
+    }
+    return count;
+}
