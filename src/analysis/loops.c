@@ -218,9 +218,9 @@ static int locate_in_span(const void *wanted_pointer, const void *span_pointer)
 uint32_t loops_at(const struct loops *loops, uint32_t module, uint64_t address)
 {
     struct loop_span wanted = {.module = module, .start = address};
-    const struct loop_span *span =
-        loops->spans ? bsearch(&wanted, loops->spans, loops->span_count, sizeof wanted, locate_in_span)
-                     : NULL;
+    const struct loop_span *span = loops->spans ? bsearch(&wanted, loops->spans, loops->span_count,
+                                                          sizeof wanted, locate_in_span)
+                                                : NULL;
     return span ? span->loop : NO_ID;
 }
 

@@ -5,6 +5,7 @@ extern const struct command callers_command;
 extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command info_command;
+extern const struct command diff_command;
 extern const struct command export_command;
 extern const struct command completion_command;
 extern const struct command help_command;
@@ -16,6 +17,7 @@ const struct command *const commands[] = {
     &callees_command,
     &tree_command,
     &info_command,
+    &diff_command,
     &export_command,
     &completion_command,
     &help_command,

@@ -61,10 +61,11 @@ static bool parse_output(struct output *output, const struct arguments *argument
     return true;
 }
 
-static bool select_view(struct reading *reading, const struct arguments *arguments, GError **error)
+bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
+                    GError **error)
 {
     struct selection *selection = &reading->selection;
-    selection->metric = argument_text(arguments, "metric");
+    selection->metric = metric;
     selection->without_inlining = argument_given(arguments, "no-inline");
     selection->threads =
         lookup_threads(reading->profile, argument_text(arguments, "rank"),
@@ -81,8 +82,20 @@ static bool select_view(struct reading *reading, const struct arguments *argumen
     return reading->view != NULL;
 }
 
-struct reading *reading_open_paths(const struct arguments *arguments, const char *const *paths,
-                                   size_t count, GError **error)
+static bool mentions(const struct arguments *arguments, const char *option, const char *word)
+{
+    const char *text = argument_text(arguments, option);
+    return text && strcasestr(text, word);
+}
+
+static bool needs_addresses(const struct arguments *arguments)
+{
+    return !arguments->command->can_fold_addresses || mentions(arguments, "by", "loop") ||
+           mentions(arguments, "metric", "Flops") || argument_given(arguments, "with");
+}
+
+struct reading *reading_load(const struct arguments *arguments, const char *const *paths,
+                             size_t count, GError **error)
 {
     OWNED(reading) *reading = g_new0(struct reading, 1);
     reading->focus = NO_ID;
@@ -94,6 +107,7 @@ struct reading *reading_open_paths(const struct arguments *arguments, const char
 
     struct progress progress = {.label = "Reading"};
     struct open_options options = {.executable = argument_text(arguments, "exe"),
+                                   .folds_addresses = !needs_addresses(arguments),
                                    .observer =
                                        &(struct load_observer){progress_advance, &progress}};
     g_autofree const char **list = g_new0(const char *, count + 2);
@@ -102,7 +116,14 @@ struct reading *reading_open_paths(const struct arguments *arguments, const char
     reading->profile = profile_create();
     bool is_open = profile_open(reading->profile, list, &options, error);
     progress_wipe(&progress);
-    if (!is_open || !select_view(reading, arguments, error))
+    return is_open ? g_steal_pointer(&reading) : NULL;
+}
+
+struct reading *reading_open_paths(const struct arguments *arguments, const char *const *paths,
+                                   size_t count, GError **error)
+{
+    OWNED(reading) *reading = reading_load(arguments, paths, count, error);
+    if (!reading || !reading_select(reading, arguments, argument_text(arguments, "metric"), error))
         return NULL;
     return g_steal_pointer(&reading);
 }
@@ -206,19 +227,24 @@ void print_warning(const struct terminal *terminal, const char *text)
     terminal_wrap(terminal, STYLE_PLAIN, strlen(label), text);
 }
 
-void reading_print_warnings(const struct reading *reading)
+void print_warnings(const struct output *output, const GPtrArray *warnings)
 {
-    g_autoptr(GPtrArray) warnings = view_warnings(reading->view);
-    if (warnings->len > 0 && reading_is_text(reading))
-        fputc('\n', reading->output.terminal.stream);
+    if (warnings->len > 0 && output->format == FORMAT_TEXT)
+        fputc('\n', output->terminal.stream);
     for (unsigned index = 0; index < warnings->len; index++) {
-        if (reading_is_text(reading)) {
-            print_warning(&reading->output.terminal, warnings->pdata[index]);
+        if (output->format == FORMAT_TEXT) {
+            print_warning(&output->terminal, warnings->pdata[index]);
         } else {
             g_autofree char *text = printable(warnings->pdata[index]);
             fprintf(stderr, "sonde: warning: %s\n", text);
         }
     }
+}
+
+void reading_print_warnings(const struct reading *reading)
+{
+    g_autoptr(GPtrArray) warnings = view_warnings(reading->view);
+    print_warnings(&reading->output, warnings);
 }
 
 void reading_print_remark(const struct reading *reading, const char *format, ...)

@@ -23,6 +23,11 @@ struct reading *reading_open(const struct arguments *arguments, uint32_t first_p
                              GError **error);
 struct reading *reading_open_paths(const struct arguments *arguments, const char *const *paths,
                                    size_t count, GError **error);
+/* The two steps of reading_open_paths, for those who choose the metric themselves. */
+struct reading *reading_load(const struct arguments *arguments, const char *const *paths,
+                             size_t count, GError **error);
+bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
+                    GError **error);
 void reading_destroy(struct reading *reading);
 DEFINE_CLEANUP(reading, reading_destroy)
 
@@ -48,6 +53,7 @@ void reading_print_remark(const struct reading *reading, const char *format, ...
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what);
 
 void print_warning(const struct terminal *terminal, const char *text);
+void print_warnings(const struct output *output, const GPtrArray *warnings);
 
 /* "1.02 s of processor time, 498 samples, 2 ranks" */
 char *describe_total(const struct view *view);

@@ -113,8 +113,8 @@ static void draw_cycles(const struct drawing *drawing)
         if (cycle == 0 || is_drawn[cycle])
             continue;
         is_drawn[cycle] = true;
-        fprintf(drawing->stream, "    subgraph cluster_%u { label=\"cycle %u\"; style=dashed;", cycle,
-                cycle);
+        fprintf(drawing->stream, "    subgraph cluster_%u { label=\"cycle %u\"; style=dashed;",
+                cycle, cycle);
         for (uint32_t index = first; index < drawing->count; index++) {
             if (costs[drawing->functions[index]].cycle == cycle)
                 fprintf(drawing->stream, " f%u;", drawing->functions[index]);

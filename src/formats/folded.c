@@ -2,7 +2,6 @@
 
 #include "analysis/call_tree.h"
 #include "formats/export.h"
-#include "support/error.h"
 
 static void append_name(GString *stack, const char *name)
 {
@@ -15,9 +14,7 @@ static void append_name(GString *stack, const char *name)
 bool export_folded(const struct view *view, FILE *stream, GError **error)
 {
     if (view->measure.is_rate)
-        return fail(error,
-                    "%s is a rate, and rates do not add up along a stack.\nExport a count instead.",
-                    view->measure.name);
+        return fail_as_rate(view, error);
     OWNED(call_tree) *tree = call_tree_create(view, &(struct tree_options){0});
     g_autofree size_t *lengths = g_new(size_t, tree->node_count + 1);
     g_autoptr(GString) stack = g_string_new(NULL);

@@ -73,7 +73,7 @@ static bool open_file(struct opening *opening, const char *path, GError **error)
         return fail_as_unknown(path, head, error);
 
     struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
-    if (!callgrind_load(profile, path, stream, error))
+    if (!callgrind_load(profile, path, stream, opening->options->folds_addresses, error))
         return false;
     file.process_count = profile->process_count - file.first_process;
     array_append(opening->files, opening->file_count, file);

@@ -6,6 +6,8 @@
 struct open_options {
     const char *executable;               /* What wrote the gmon files; NULL if none was named. */
     const struct load_observer *observer; /* May be NULL. */
+    /* Keep only the lines of Callgrind files, without instructions and jumps. Many times faster. */
+    bool folds_addresses;
 };
 
 /* Loads all `paths`, a list that ends with NULL, and names every location. A path is a sonde

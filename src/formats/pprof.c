@@ -154,8 +154,8 @@ static void put_sampled(struct writer *writer)
 
 static void push_function(struct writer *writer, uint32_t id)
 {
-    const struct function *function = id == NO_ID ? &(struct function){.file = NO_ID}
-                                                  : &writer->profile->functions[id];
+    const struct function *function =
+        id == NO_ID ? &(struct function){.file = NO_ID} : &writer->profile->functions[id];
     struct location location = {0, function->module, id, function->file, function->line, NO_ID};
     protobuf_put_varint(writer->part, location_id(writer, id, &location));
 }

@@ -169,13 +169,6 @@ uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64
     return array_append(profile->locations, profile->location_count, location);
 }
 
-static bool same_location(const struct location *left, const struct location *right)
-{
-    return left->address == right->address && left->module == right->module &&
-           left->function == right->function && left->file == right->file &&
-           left->line == right->line && left->inlined_at == right->inlined_at;
-}
-
 uint32_t profile_intern_location(struct profile *profile, struct location location)
 {
     uint64_t key = mix(mix(mix(1, location.address), id_pair(location.function, location.line)),

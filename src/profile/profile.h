@@ -202,6 +202,13 @@ void *profile_attachment(const struct profile *profile, const char *key);
 /* NO_ID if there is none. */
 uint32_t profile_find_metric(const struct profile *profile, const char *name);
 
+static inline bool same_location(const struct location *left, const struct location *right)
+{
+    return left->address == right->address && left->module == right->module &&
+           left->function == right->function && left->file == right->file &&
+           left->line == right->line && left->inlined_at == right->inlined_at;
+}
+
 /* The location in the real function into which `location` was inlined; itself if it was not. */
 static inline uint32_t profile_outermost(const struct profile *profile, uint32_t location)
 {

@@ -46,9 +46,18 @@ uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address)
 static bool call_returns(const struct observed_code *code, const struct instruction *call)
 {
     static const char *const patterns[] = {
-        "abort",           "exit",          "_exit",          "*longjmp*",
-        "__stack_chk_fail", "__assert_fail", "__cxa_*throw*",  "_Unwind_Resume",
-        "_ZSt*__throw_*",  "_ZSt9terminatev", "_gfortran_*error*", "_gfortran_stop_*",
+        "abort",
+        "exit",
+        "_exit",
+        "*longjmp*",
+        "__stack_chk_fail",
+        "__assert_fail",
+        "__cxa_*throw*",
+        "_Unwind_Resume",
+        "_ZSt*__throw_*",
+        "_ZSt9terminatev",
+        "_gfortran_*error*",
+        "_gfortran_stop_*",
     };
     const char *callee = profile_called_symbol(code->profile, code->extent.module, call->address);
     for (size_t index = 0; callee && index < G_N_ELEMENTS(patterns); index++) {
@@ -93,8 +102,8 @@ static void mark_flow(const struct flow_graph *graph, const struct observed_code
             marks[target] |= MARK_TARGET;
         bool goes_on = flow == FLOW_NEXT || flow == FLOW_BRANCH;
         if (flow == FLOW_CALL)
-            goes_on = code->is_counted ? marks[id + 1] & MARK_EXECUTED
-                                       : call_returns(code, instruction);
+            goes_on =
+                code->is_counted ? marks[id + 1] & MARK_EXECUTED : call_returns(code, instruction);
         marks[id] |= goes_on ? 0 : MARK_DEAD_END;
     }
     for (uint32_t id = 1; id < graph->instruction_count; id++) {

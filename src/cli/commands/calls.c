@@ -248,6 +248,7 @@ const struct command callers_command = {
     .description = "Shows each line that calls FUNCTION, and the cost of those calls. " ABOUT_NAMES,
     .options = {call_options, selection_options, output_options},
     .examples = caller_examples,
+    .can_fold_addresses = true,
     .run = run_callers,
 };
 
@@ -264,5 +265,6 @@ const struct command callees_command = {
     .description = "Shows each call that FUNCTION makes, and its cost. " ABOUT_NAMES,
     .options = {call_options, selection_options, output_options},
     .examples = callee_examples,
+    .can_fold_addresses = true,
     .run = run_callees,
 };

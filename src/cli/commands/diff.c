@@ -28,8 +28,9 @@ static void print_heading(const struct reading *before, const struct reading *af
     g_autofree char *change =
         describe_change(&diff->after->measure, diff->before->total, diff->after->total);
     terminal_print(terminal, STYLE_BOLD, "%-8s", "Change");
-    terminal_print(terminal, change_style(diff->total_verdict, diff->before->total, diff->after->total),
-                   "%s", change ? change : "none");
+    terminal_print(terminal,
+                   change_style(diff->total_verdict, diff->before->total, diff->after->total), "%s",
+                   change ? change : "none");
     if (change && diff->total_verdict == VERDICT_SAME)
         terminal_print(terminal, STYLE_FAINT, ", within the noise");
     fputs("\n\n", terminal->stream);

@@ -85,5 +85,6 @@ const struct command report_command = {
         "newest in this folder.",
     .options = {report_options, selection_options, output_options},
     .examples = examples,
+    .can_fold_addresses = true,
     .run = run_report,
 };

@@ -176,5 +176,6 @@ const struct command tree_command = {
                    "and recursion is folded into the outer call.",
     .options = {tree_options, selection_options, output_options},
     .examples = examples,
+    .can_fold_addresses = true,
     .run = run_tree,
 };

@@ -42,18 +42,22 @@ static uint32_t locate(struct reader *reader, const struct position *position, u
     struct function *owner = &profile->functions[function];
     /* Some producers write -1 for an unknown line. */
     uint64_t line = position->columns[COLUMN_LINE];
-    struct location location = {.address = position->columns[COLUMN_ADDRESS],
+    struct location location = {.address =
+                                    reader->folds_addresses ? 0 : position->columns[COLUMN_ADDRESS],
                                 .module = owner->module,
                                 .function = function,
                                 .file = file,
                                 .line = line < INT32_MAX ? (uint32_t)line : 0,
                                 .inlined_at = NO_ID};
+    if (reader->last_location != NO_ID &&
+        same_location(&profile->locations[reader->last_location], &location))
+        return reader->last_location;
     if (location.line > 0 && file != NO_ID) {
         profile->modules[owner->module].has_lines = true;
         if (file == owner->file && owner->line == 0)
             owner->line = location.line;
     }
-    return profile_intern_location(profile, location);
+    return reader->last_location = profile_intern_location(profile, location);
 }
 
 /* Returns what follows, or NULL. Columns that are missing at the end stay as they were. */
@@ -141,6 +145,8 @@ static void complete_call(struct reader *reader, uint32_t site, const uint64_t *
 
 static void complete_jump(struct reader *reader, uint32_t source)
 {
+    if (reader->folds_addresses)
+        return;
     profile_add_jump(reader->profile,
                      (struct jump){.source = source,
                                    .target = reader->transfer.target,

@@ -92,9 +92,10 @@ static const char *scan_reference(const char *text, uint64_t *number)
 static bool look_up(struct reader *reader, enum name_kind kind, uint64_t number, uint32_t *meaning)
 {
     uint32_t index = id_map_find(&reader->names.numbered[kind], number);
-    if (index == NO_ID)
+    /* Callgrind 0.10 never defines the object that it has no name for. */
+    if (index == NO_ID && kind != NAME_OBJECT)
         return reader_reject(reader, "no earlier line gives (%" PRIu64 ") a name", number);
-    *meaning = reader->names.meanings[index];
+    *meaning = index == NO_ID ? intern_text(reader, kind, "") : reader->names.meanings[index];
     return true;
 }
 

@@ -158,11 +158,13 @@ static bool read_lines(struct reader *reader, struct stream *stream, GError **er
 }
 
 bool callgrind_load(struct profile *profile, const char *path, struct stream *stream,
-                    GError **error)
+                    bool folds_addresses, GError **error)
 {
     g_autofree struct reader *reader = g_new0(struct reader, 1);
     reader->profile = profile;
     reader->path = path;
+    reader->folds_addresses = folds_addresses;
+    reader->last_location = NO_ID;
     reader->thread = NO_ID;
     reader->earlier_metric_count = profile->metric_count;
     reader->header.rank = NO_ID;

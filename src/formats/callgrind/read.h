@@ -12,4 +12,4 @@ bool callgrind_recognises(struct byte_span head);
 /* Adds the file to what the profile holds. One that was cut short gives what it has, and a warning;
  * a malformed one fails with its line. `path` is for messages. */
 bool callgrind_load(struct profile *profile, const char *path, struct stream *stream,
-                    GError **error);
+                    bool folds_addresses, GError **error);

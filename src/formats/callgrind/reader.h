@@ -88,6 +88,7 @@ struct part_header {
 struct reader {
     struct profile *profile;
     const char *path;
+    bool folds_addresses;
     char *problem;
 
     enum producer {
@@ -111,6 +112,7 @@ struct reader {
     struct destination callee, jump_destination;
     struct transfer transfer;
     struct position base;
+    uint32_t last_location;
     uint32_t *row_of_location; /* The latest row of self cost, or NO_ID. */
     uint32_t located_count;
 };
