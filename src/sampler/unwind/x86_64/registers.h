@@ -1,0 +1,72 @@
+/* The registers that a walk starts from, and the three ways to get them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* DWARF's numbering, from the System V psABI. */
+enum unwind_register {
+    UNWIND_RAX,
+    UNWIND_RDX,
+    UNWIND_RCX,
+    UNWIND_RBX,
+    UNWIND_RSI,
+    UNWIND_RDI,
+    UNWIND_RBP,
+    UNWIND_RSP,
+    UNWIND_R8,
+    UNWIND_R9,
+    UNWIND_R10,
+    UNWIND_R11,
+    UNWIND_R12,
+    UNWIND_R13,
+    UNWIND_R14,
+    UNWIND_R15,
+    UNWIND_RIP,
+    UNWIND_REGISTER_COUNT,
+
+    UNWIND_PC = UNWIND_RIP,
+    UNWIND_SP = UNWIND_RSP,
+    UNWIND_FP = UNWIND_RBP,
+};
+
+/* A caller's frame knows only what calls preserve, and the pc. */
+enum {
+    UNWIND_RESTORED = 1 << UNWIND_RBX | 1 << UNWIND_RBP | 1 << UNWIND_RSP | 1 << UNWIND_R12 |
+                      1 << UNWIND_R13 | 1 << UNWIND_R14 | 1 << UNWIND_R15 | 1 << UNWIND_RIP,
+    UNWIND_RESTORED_COUNT = 8,
+};
+
+struct unwind_registers {
+    uintptr_t value[UNWIND_REGISTER_COUNT];
+    uint32_t known; /* a bit per register */
+};
+
+static inline bool unwind_register_is_known(const struct unwind_registers *registers,
+                                            uint64_t number)
+{
+    return number < UNWIND_REGISTER_COUNT && registers->known >> number & 1;
+}
+
+/* `context` is a signal handler's third argument. */
+void unwind_registers_from_context(struct unwind_registers *registers, const void *context);
+
+/* For a blocked thread, of which /proc/PID/task/TID/syscall tells no more. */
+void unwind_registers_from_sp_and_pc(struct unwind_registers *registers, uintptr_t sp,
+                                     uintptr_t pc);
+
+/* The registers of the calling function. Any thread can walk from them until that returns. */
+static inline __attribute__((always_inline)) void
+unwind_registers_capture(struct unwind_registers *registers)
+{
+    uintptr_t *value = registers->value;
+    __asm__ volatile("mov %%rbx, %0\n\tmov %%rbp, %1\n\tmov %%rsp, %2\n\tmov %%r12, %3\n\t"
+                     "mov %%r13, %4\n\tmov %%r14, %5\n\tmov %%r15, %6\n\t"
+                     "lea 0(%%rip), %%rax\n\tmov %%rax, %7"
+                     : "=m"(value[UNWIND_RBX]), "=m"(value[UNWIND_RBP]), "=m"(value[UNWIND_RSP]),
+                       "=m"(value[UNWIND_R12]), "=m"(value[UNWIND_R13]), "=m"(value[UNWIND_R14]),
+                       "=m"(value[UNWIND_R15]), "=m"(value[UNWIND_RIP])
+                     :
+                     : "rax");
+    registers->known = UNWIND_RESTORED;
+}
