@@ -6,6 +6,7 @@ extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command info_command;
 extern const struct command diff_command;
+extern const struct command html_command;
 extern const struct command export_command;
 extern const struct command completion_command;
 extern const struct command help_command;
@@ -18,6 +19,7 @@ const struct command *const commands[] = {
     &tree_command,
     &info_command,
     &diff_command,
+    &html_command,
     &export_command,
     &completion_command,
     &help_command,

@@ -8,6 +8,7 @@
 
 #include "cli/output/terminal.h"
 #include "support/cleanup.h"
+#include "support/json.h"
 
 enum format {
     FORMAT_TEXT,
@@ -92,8 +93,3 @@ static inline struct cell *table_add_unknown(struct table *table)
 
 /* Prints every row. JSON is `head`, which is taken over and may be NULL, with "rows" added. */
 void table_print(const struct table *table, json_t *head);
-
-/* JSON values that are null where the argument is NULL or not finite. Any bytes make valid text. */
-json_t *json_text(const char *text);
-json_t *json_number(double value);
-json_t *json_count(uint64_t count);

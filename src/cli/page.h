@@ -1,0 +1,12 @@
+/* Saves the viewer's page, for `sonde html` and `sonde record --html`. */
+#pragma once
+
+#include "cli/reading.h"
+#include "formats/html/html.h"
+
+/* Fills in the version and the limits of `options`. */
+bool save_page(const struct view *view, struct page_options options, const char *path,
+               GError **error);
+
+/* Says on standard error that the page is there. */
+void announce_page(const char *path);

@@ -1,0 +1,81 @@
+#include "formats/html/sections.h"
+#include "support/array.h"
+#include "symbols/names.h"
+
+static void pack_jumps(struct page *page, const struct lanes *lanes, const struct listing *listing,
+                       json_t *code)
+{
+    const struct view *view = lanes->outline->view;
+    const struct profile *profile = view->profile;
+    g_autofree struct page_item *items = g_new(struct page_item, profile->jump_count + 1);
+    g_autofree uint32_t *sources = id_array_create(profile->jump_count);
+    g_autofree uint32_t *targets = id_array_create(profile->jump_count);
+    struct id_map ids = {0};
+    struct costs taken = {0};
+    for (uint32_t index = 0; !view->has_stacks && index < profile->jump_count; index++) {
+        const struct jump *jump = &profile->jumps[index];
+        uint32_t source = listing_find(listing, &profile->locations[jump->source]);
+        if (source == NO_ID)
+            continue;
+        uint32_t target = listing_find(listing, &profile->locations[jump->target]);
+        uint32_t id = id_map_intern(&ids, id_pair(source, target), ids.count);
+        sources[id] = source;
+        targets[id] = target;
+        items[id] =
+            (struct page_item){id, (float)view_weight(view, view->item_frames[jump->source])};
+        costs_add_row(&taken, id, jump->thread, jump->taken);
+    }
+    json_t *jumps = add_member(code, "jumps", json_object());
+    set_column(page, jumps, "source", ids.count, sources[row]);
+    set_column(page, jumps, "target", ids.count, page_id(targets[row]));
+    json_object_set_new(code, "jumpCosts", pack_costs(page, lanes, &taken, items, ids.count));
+    costs_deinit(&taken);
+    id_map_deinit(&ids);
+}
+
+static const char *called_name(const struct profile *profile, GStringChunk *names, uint32_t module,
+                               const struct instruction *instruction)
+{
+    if (instruction->flow != FLOW_CALL && instruction->flow != FLOW_JUMP)
+        return NULL;
+    const char *symbol = profile_called_symbol(profile, module, instruction->address);
+    return symbol ? readable_name(names, symbol).name : NULL;
+}
+
+json_t *pack_code(struct page *page, const struct lanes *lanes)
+{
+    const struct profile *profile = lanes->outline->view->profile;
+    const struct listing *listing = lanes->outline->listing ?: &(const struct listing){0};
+    const struct instruction *instructions = listing->instructions;
+    uint32_t count = listing->instruction_count;
+    g_autofree uint32_t *modules = id_array_create(count);
+    g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
+
+    json_t *code = json_object();
+    json_t *extents = add_member(code, "extents", json_array());
+    json_t *texts = add_member(code, "text", json_array());
+    json_t *called = add_member(code, "called", json_array());
+    for (uint32_t index = 0; index < listing->extent_count; index++) {
+        const struct listed_extent *listed = &listing->extents[index];
+        json_array_append_new(extents,
+                              json_pack("{si si so}", "first", listed->first, "count",
+                                        listed->count, "symbol", json_text(listed->extent.symbol)));
+        for (uint32_t id = listed->first; id < listed->first + listed->count; id++) {
+            char text[INSTRUCTION_TEXT_SIZE];
+            instruction_format(&instructions[id], text);
+            modules[id] = listed->extent.module;
+            json_array_append_new(texts, json_text(text));
+            json_array_append_new(
+                called, json_text(called_name(profile, names, modules[id], &instructions[id])));
+        }
+    }
+    set_column(page, code, "address", count, instructions[row].address);
+    set_column(page, code, "flow", count, instructions[row].flow);
+    set_column(page, code, "target", count,
+               page_id(listing_find(listing, &(struct location){.address = instructions[row].target,
+                                                                .module = modules[row]})));
+    set_column(page, code, "line", count,
+               profile_line_at(profile, modules[row], instructions[row].address, true).line);
+    pack_jumps(page, lanes, listing, code);
+    return code;
+}

@@ -1,0 +1,30 @@
+/* Writes the viewer, with a profile's data inside, as one HTML file that needs nothing else.
+ * viewer/src/data/ describes that data. It is private to one build, and no format to rely on. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/view.h"
+
+/* What keeps a page quick to open. Whatever is left out for them, the page says. */
+struct page_limits {
+    uint32_t frames;
+    uint32_t cost_cells; /* Rows of costs, times their columns. */
+    uint32_t code_bytes;
+    uint32_t source_bytes;
+};
+
+extern const struct page_limits DEFAULT_PAGE_LIMITS;
+
+struct page_options {
+    const struct view *base; /* An earlier run to compare with, or NULL. */
+    bool without_source;
+    const char *version;
+    struct page_limits limits;
+};
+
+/* Fails, and says how to mend it, if sonde was built without the viewer. */
+bool html_check_available(GError **error);
+
+bool html_write(const struct view *view, const struct page_options *options, FILE *stream,
+                GError **error);

@@ -1,0 +1,111 @@
+#include "formats/html/listing.h"
+
+#include <stdlib.h>
+
+#include "support/array.h"
+
+/* Code that only leads to cost is worth seeing too, but less so. */
+static const double CALLER_WEIGHT = 0.02;
+
+static uint64_t address_key(uint32_t module, uint64_t address)
+{
+    return (uint64_t)module << 48 ^ address;
+}
+
+static bool extent_holds(const struct code_extent *extent, const struct location *location)
+{
+    return extent->module == location->module && extent->start <= location->address &&
+           location->address < extent->end;
+}
+
+static void weigh_extents(struct listing *listing, const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    g_autofree double *weights = g_new0(double, profile->location_count + 1);
+    for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count;
+         frame++)
+        weights[frame->location] +=
+            (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
+
+    struct id_map ids = {0};
+    struct code_extent extent = {0};
+    for (uint32_t id = 0; id < profile->location_count; id++) {
+        const struct location *location = &profile->locations[id];
+        if (weights[id] == 0 || location->address == 0 || location->module == NO_ID)
+            continue;
+        if (!extent_holds(&extent, location) &&
+            !profile_extent_at(profile, location->module, location->address, &extent)) {
+            extent = (struct code_extent){0};
+            continue;
+        }
+        uint32_t index = id_map_intern(&ids, address_key(extent.module, extent.start), ids.count);
+        if (index == listing->extent_count)
+            array_append(listing->extents, listing->extent_count,
+                         (struct listed_extent){.extent = extent});
+        listing->extents[index].weight += weights[id];
+    }
+    id_map_deinit(&ids);
+}
+
+static int compare_heaviest_first(const void *left_pointer, const void *right_pointer)
+{
+    const struct listed_extent *left = left_pointer, *right = right_pointer;
+    return compare_values(right->weight, left->weight);
+}
+
+static void decode(struct listing *listing, struct listed_extent *listed, struct byte_span code)
+{
+    struct code_reader reader = {code, listed->extent.start};
+    listed->first = listing->instruction_count;
+    for (struct instruction instruction; instruction_read(&reader, &instruction); listed->count++) {
+        uint32_t id = array_append(listing->instructions, listing->instruction_count, instruction);
+        uint32_t module = listed->extent.module;
+        id_map_intern(&listing->index, address_key(module, instruction.address), id);
+        id_map_intern(&listing->index,
+                      address_key(module, instruction.address + instruction.size - 1), id);
+    }
+}
+
+struct listing *listing_create(struct page *page, const struct view *view)
+{
+    struct listing *listing = g_new0(struct listing, 1);
+    weigh_extents(listing, view);
+    if (listing->extents)
+        qsort(listing->extents, listing->extent_count, sizeof *listing->extents,
+              compare_heaviest_first);
+
+    uint64_t room = page->limits.code_bytes;
+    uint32_t kept = 0, left_out = 0;
+    for (uint32_t index = 0; index < listing->extent_count; index++) {
+        struct listed_extent listed = listing->extents[index];
+        if (listed.extent.end - listed.extent.start > room) {
+            left_out++;
+            continue;
+        }
+        decode(listing, &listed, profile_extent_code(view->profile, &listed.extent));
+        if (listed.count > 0) {
+            room -= listed.extent.end - listed.extent.start;
+            listing->extents[kept++] = listed;
+        }
+    }
+    listing->extent_count = kept;
+    if (left_out > 0)
+        page_note_pruning(page,
+                          "This page has the machine code of %u of %u functions, the costliest "
+                          "first. For the others: sonde annotate --asm",
+                          kept, kept + left_out);
+    return listing;
+}
+
+void listing_destroy(struct listing *listing)
+{
+    g_free(listing->extents);
+    g_free(listing->instructions);
+    id_map_deinit(&listing->index);
+    g_free(listing);
+}
+
+uint32_t listing_find(const struct listing *listing, const struct location *location)
+{
+    return id_map_find(&listing->index, address_key(location->module, location->address));
+}

@@ -1,0 +1,107 @@
+#include "formats/html/sections.h"
+
+static json_t *pack_terms(const struct weighted_sum *sum)
+{
+    json_t *terms = json_array();
+    for (uint32_t term = 0; term < sum->count; term++)
+        json_array_append_new(terms,
+                              json_pack("[ii]", sum->terms[term].metric, sum->terms[term].weight));
+    return terms;
+}
+
+static json_t *pack_metrics(const struct profile *profile)
+{
+    json_t *metrics = json_array();
+    g_autoptr(GPtrArray) names = measure_names(profile);
+    for (unsigned index = 0; index < names->len; index++) {
+        struct measure measure;
+        measure_find(&measure, profile, names->pdata[index], NULL);
+        json_array_append_new(
+            metrics, json_pack("{so so so sb so so}", "name", json_text(measure.name),
+                               "description", json_text(metric_description(measure.name)), "unit",
+                               json_text(measure.unit), "isTime", measure.is_time, "terms",
+                               pack_terms(&measure.amount), "per", pack_terms(&measure.basis)));
+    }
+    return metrics;
+}
+
+static void pack_names(json_t *data, const struct profile *profile)
+{
+    json_t *modules = add_member(data, "modules", json_array());
+    for (uint32_t id = 0; id < profile->module_count; id++) {
+        const struct module *module = &profile->modules[id];
+        json_array_append_new(modules, json_pack("{so sb sb}", "name",
+                                                 json_text(module->name ?: "[generated code]"),
+                                                 "isProgram", module->kind == MODULE_PROGRAM,
+                                                 "isMarker", id == MARKER_MODULE));
+    }
+    json_t *files = add_member(data, "files", json_array());
+    for (uint32_t id = 0; id < profile->file_count; id++)
+        json_array_append_new(files, json_text(profile->files[id].path));
+}
+
+static json_t *pack_places(struct page *page, const struct place *places, uint32_t count)
+{
+    json_t *table = json_object();
+    set_column(page, table, "fn", count, places[row].function);
+    set_column(page, table, "file", count, page_id(places[row].file));
+    set_column(page, table, "line", count, places[row].line);
+    set_column(page, table, "instruction", count, page_id(places[row].instruction));
+    set_column(page, table, "isInlined", count, places[row].is_inlined);
+    return table;
+}
+
+static json_t *pack_frames(struct page *page, const struct outline_frame *frames, uint32_t count)
+{
+    json_t *table = json_object();
+    set_column(page, table, "parent", count, page_id(frames[row].parent));
+    set_column(page, table, "place", count, frames[row].place);
+    set_column(page, table, "site", count, page_id(frames[row].site));
+    return table;
+}
+
+static json_t *pack_sites(struct page *page, const struct outline *outline)
+{
+    const struct outline_site *sites = outline->sites;
+    const struct place *places = outline->places;
+    uint32_t count = outline->site_count;
+    json_t *table = json_object();
+    set_column(page, table, "caller", count, places[sites[row].place].function);
+    set_column(page, table, "callee", count, sites[row].callee);
+    set_column(page, table, "file", count, page_id(places[sites[row].place].file));
+    set_column(page, table, "line", count, places[sites[row].place].line);
+    set_column(page, table, "isInlined", count, sites[row].is_inlined);
+    return table;
+}
+
+static json_t *pack_calls(struct page *page, const struct outline_call *calls, uint32_t count)
+{
+    json_t *table = json_object();
+    set_column(page, table, "frame", count, calls[row].frame);
+    set_column(page, table, "site", count, calls[row].site);
+    set_column(page, table, "isRecursive", count, calls[row].is_recursive);
+    return table;
+}
+
+json_t *pack_profile(struct page *page, const struct outline *outline, bool with_source)
+{
+    const struct view *view = outline->view;
+    OWNED(lanes) *lanes = lanes_create(page, outline);
+    json_t *data = json_object();
+    json_object_set_new(data, "hasStacks", json_boolean(view->has_stacks));
+    json_object_set_new(data, "knowsInclusive", json_boolean(view->knows_inclusive));
+    json_object_set_new(data, "metrics", pack_metrics(view->profile));
+    json_object_set_new(data, "defaultMetric", json_text(view->measure.name));
+    pack_names(data, view->profile);
+    json_object_set_new(data, "sources", with_source ? pack_sources(page, view) : json_array());
+    json_object_set_new(data, "functions", pack_functions(page, outline));
+    json_object_set_new(data, "places", pack_places(page, outline->places, outline->place_count));
+    json_object_set_new(data, "frames", pack_frames(page, outline->frames, outline->frame_count));
+    json_object_set_new(data, "sites", pack_sites(page, outline));
+    json_object_set_new(data, "calls", pack_calls(page, outline->calls, outline->call_count));
+    json_object_set_new(data, "lanes", pack_lanes(page, lanes));
+    json_object_set_new(data, "selfCosts", pack_self_costs(page, lanes));
+    json_object_set_new(data, "callCosts", pack_call_costs(page, lanes));
+    json_object_set_new(data, "code", pack_code(page, lanes));
+    return data;
+}

@@ -1,0 +1,83 @@
+#include <string.h>
+
+#include "analysis/quality.h"
+#include "formats/html/sections.h"
+
+static char *run_title(const struct profile *profile)
+{
+    const char *executable = NULL;
+    uint64_t most_time = 0;
+    /* The program is the busiest process, not the script or launcher that started it. */
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        const struct process *process = &profile->processes[id];
+        uint64_t time = process->samples ? process->samples : process->user_time;
+        if (process->executable && time >= most_time) {
+            executable = process->executable;
+            most_time = time;
+        }
+    }
+    if (executable)
+        return g_path_get_basename(executable);
+    if (!profile->command)
+        return g_path_get_basename(profile->paths[0]);
+    g_autofree char *program = g_strndup(profile->command, strcspn(profile->command, " "));
+    return g_path_get_basename(program);
+}
+
+static void add_note(json_t *notes, const char *text, bool is_warning)
+{
+    json_array_append_new(notes,
+                          json_pack("{so sb}", "text", json_text(text), "isWarning", is_warning));
+}
+
+static json_t *pack_notes(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    json_t *notes = json_array();
+    g_autoptr(GPtrArray) warnings = view_warnings(view);
+    for (unsigned index = 0; index < warnings->len; index++)
+        add_note(notes, warnings->pdata[index], true);
+    if (view->weights || memchr(view->threads, false, profile->thread_count))
+        add_note(notes,
+                 "This page holds only part of the run: it was written with --focus, --rank, "
+                 "--thread or --part.",
+                 true);
+    for (uint32_t id = 0; id < profile->note_count; id++) {
+        if (!profile->notes[id].is_warning)
+            add_note(notes, profile->notes[id].text, false);
+    }
+    g_autofree char *hint = missing_lines_hint(view);
+    if (hint)
+        add_note(notes, hint, false);
+    return notes;
+}
+
+static char *start_text(const struct profile *profile)
+{
+    g_autoptr(GDateTime) start =
+        g_date_time_new_from_unix_local((gint64)(profile->start / 1000000000));
+    return profile->start && start ? g_date_time_format(start, "%F %R %Z") : NULL;
+}
+
+json_t *pack_run(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    struct run_facts facts = gather_run_facts(profile);
+    g_autofree char *title = run_title(profile), *started = start_text(profile);
+    json_t *run = json_object();
+    json_object_set_new(run, "title", json_text(title));
+    json_object_set_new(run, "command", json_text(profile->command));
+    json_object_set_new(run, "directory", json_text(profile->directory));
+    json_object_set_new(run, "engine", json_text(profile->engine));
+    json_object_set_new(run, "started", json_text(started));
+    json_object_set_new(run, "elapsed", facts.elapsed ? json_count(facts.elapsed) : json_null());
+    json_object_set_new(run, "ranks", json_count(facts.ranks));
+    json_object_set_new(run, "threads", json_count(facts.threads));
+    json_object_set_new(run, "samples", json_count(view->has_stacks ? facts.samples : 0));
+    json_object_set_new(run, "completeStacks", json_count(facts.complete_stacks));
+    json_object_set_new(run, "notes", pack_notes(view));
+    json_t *paths = add_member(run, "paths", json_array());
+    for (uint32_t index = 0; index < profile->path_count; index++)
+        json_array_append_new(paths, json_text(profile->paths[index]));
+    return run;
+}

@@ -1,0 +1,125 @@
+// A profile's costs, as src/formats/html/ writes them. Tables are held as columns of equal length,
+// things refer to each other by index, with NONE for none, and times are nanoseconds.
+
+export type Column = Int32Array | Float64Array;
+
+export const NONE = -1;
+
+/** A weighted sum of the recorded metrics. */
+export type Terms = [recorded: number, weight: number][];
+
+export interface Metric {
+  name: string;
+  description: string | null;
+  unit: string;
+  isTime: boolean;
+  terms: Terms;
+  /** The denominator of a rate; empty for other metrics. */
+  per: Terms;
+}
+
+/** Each row says what one lane spent on one item. */
+export interface Costs {
+  item: Column;
+  lane: Column;
+  tally: Column;
+  /** By recorded metric; null where nothing was spent. */
+  values: (Column | null)[];
+}
+
+/** The threads that a filter can tell apart. NONE stands for no rank, or all threads or parts. */
+export interface Lanes {
+  firstRank: Column;
+  lastRank: Column;
+  thread: Column;
+  part: Column;
+}
+
+export interface Functions {
+  name: string[];
+  /** Without template arguments and parameters. */
+  shortName: string[];
+  symbol: (string | null)[];
+  scope: (string | null)[];
+  module: Column;
+  file: Column;
+  line: Column;
+  /** From 1 for functions that call each other, else 0. */
+  cycle: Column;
+  /** Counted profiles: which functions can all reach each other. */
+  component: Column;
+  /** Counted profiles: whether edges give only an upper bound of the inclusive cost. */
+  isBound: Column;
+  /** The component whose cost caps that bound. */
+  ceiling: Column;
+}
+
+export interface Places {
+  fn: Column;
+  file: Column;
+  line: Column;
+  instruction: Column;
+  isInlined: Column;
+}
+
+/** With stacks, the tree of calling contexts. In a counted profile, places in real functions with
+ * what is inlined there below them. Parents come before their children. */
+export interface Frames {
+  parent: Column;
+  place: Column;
+  /** The site that leads here from the parent. */
+  site: Column;
+}
+
+/** All calls from one line of one function to another function. */
+export interface Sites {
+  caller: Column;
+  callee: Column;
+  file: Column;
+  line: Column;
+  isInlined: Column;
+}
+
+export interface Source {
+  /** Null if it is missing or left out. */
+  text: string | null;
+  warning: string | null;
+}
+
+export const FLOW = { next: 0, jump: 1, branch: 2, call: 3, return: 4, trap: 5 } as const;
+
+export interface Code {
+  /** Stretches of instructions, each a function or a clone of one. */
+  extents: { first: number; count: number; symbol: string | null }[];
+  text: string[];
+  called: (string | null)[];
+  address: Column;
+  flow: Column;
+  target: Column;
+  line: Column;
+  jumps: { source: Column; target: Column };
+  /** By jump; the tally is how often it was taken. */
+  jumpCosts: Costs;
+}
+
+export interface ProfileData {
+  hasStacks: boolean;
+  knowsInclusive: boolean;
+  metrics: Metric[];
+  defaultMetric: string;
+  modules: { name: string; isProgram: boolean; isMarker: boolean }[];
+  files: string[];
+  sources: (Source | null)[];
+  functions: Functions;
+  places: Places;
+  frames: Frames;
+  sites: Sites;
+  lanes: Lanes;
+  /** By frame; the tally is samples, or executions. */
+  selfCosts: Costs;
+  /** Counted profiles: the calls that are made from each frame. */
+  calls: { frame: Column; site: Column; isRecursive: Column };
+  /** By call, inclusive; the tally is how often it was made. */
+  callCosts: Costs;
+  code: Code;
+}

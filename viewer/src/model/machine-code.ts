@@ -1,0 +1,136 @@
+// A function's cost by instruction, and the flow of control between its instructions.
+import { type Code, FLOW, NONE } from "../data/profile";
+import { costliestFirst } from "./calls";
+import { intern, sum } from "./numbers";
+import { type Reading, sumTallies } from "./reading";
+
+export interface Instruction {
+  /** In the page's table of code. */
+  id: number;
+  self: number;
+  /** Zero if unknown. */
+  executions: number;
+  /** In the selected function's source; 0 if unknown or if it is another function's code. */
+  line: number;
+  /** The cost and count of its calls, by the function called. */
+  calls: Map<number, { cost: number; count: number }>;
+  /** How often it jumped, by target; null where jumps were not counted. */
+  jumps: Map<number, number | null>;
+}
+
+export interface Listing {
+  symbol: string | null;
+  cost: number;
+  instructions: Instruction[];
+}
+
+type Instructions = Map<number, Instruction>;
+
+function instructionAt({ profile }: Reading, frame: number): number {
+  return profile.data.places.instruction[profile.data.frames.place[frame]];
+}
+
+/** The line of `fn` to which a frame's code belongs, maybe through inlining; else 0. */
+function lineWithin({ profile }: Reading, frame: number, fn: number): number {
+  const { places, frames } = profile.data;
+  for (; frame !== NONE; frame = frames.parent[frame]) {
+    const place = frames.place[frame];
+    if (places.fn[place] === fn) return places.line[place];
+    if (!places.isInlined[place]) break;
+  }
+  return 0;
+}
+
+function addCall(instruction: Instruction, callee: number, cost: number, count: number): void {
+  if (cost === 0 && count === 0) return;
+  const call = intern(instruction.calls, callee, () => ({ cost: 0, count: 0 }));
+  call.cost += cost;
+  call.count += count;
+}
+
+function addFrames(reading: Reading, fn: number, instructions: Instructions): void {
+  const { data, frames } = reading.profile;
+  const { selfCosts, lanes } = reading.slice;
+  const executions = data.hasStacks ? null : sumTallies(selfCosts, frames.count, lanes);
+  const coveredUntil = new Map<Instruction, number>();
+  for (const frame of frames.order) {
+    const instruction = instructions.get(instructionAt(reading, frame));
+    if (!instruction) continue;
+    instruction.self += reading.frameSelf[frame];
+    instruction.executions += executions?.[frame] ?? 0;
+    instruction.line = lineWithin(reading, frame, fn) || instruction.line;
+    if (!data.hasStacks || frames.position[frame] < (coveredUntil.get(instruction) ?? 0)) continue;
+    frames.forEachChild(frame, (child) => {
+      if (data.places.isInlined[data.frames.place[child]]) return;
+      addCall(instruction, frames.fn[child], reading.frameSubtree[child], 0);
+      coveredUntil.set(instruction, frames.end[frame]);
+    });
+  }
+}
+
+function addCountedCalls(reading: Reading, instructions: Instructions): void {
+  const { calls, sites } = reading.profile.data;
+  calls.frame.forEach((frame, call) => {
+    const instruction = instructions.get(instructionAt(reading, frame));
+    const callee = sites.callee[calls.site[call]];
+    const cost = Math.min(reading.callCosts[call], reading.inclusive[callee]);
+    if (instruction) addCall(instruction, callee, cost, reading.callCounts[call]);
+  });
+}
+
+function addJumps(reading: Reading, instructions: Instructions): void {
+  const { jumps, jumpCosts } = reading.profile.data.code;
+  sumTallies(jumpCosts, jumps.source.length, reading.slice.lanes).forEach((taken, jump) => {
+    instructions.get(jumps.source[jump])?.jumps.set(jumps.target[jump], taken);
+  });
+}
+
+export function countsJumps(code: Code): boolean {
+  return code.jumps.source.length > 0;
+}
+
+function blankInstruction(code: Code, id: number, hasOwnLines: boolean): Instruction {
+  const jumps = new Map<number, number | null>();
+  if (code.target[id] !== NONE && code.flow[id] !== FLOW.call)
+    jumps.set(code.target[id], countsJumps(code) ? 0 : null);
+  const line = hasOwnLines ? code.line[id] : 0;
+  return { id, self: 0, executions: 0, line, calls: new Map(), jumps };
+}
+
+/** The stretches of code that hold `fn`, with the one where it costs most first. */
+export function machineCode(reading: Reading, fn: number): Listing[] {
+  const { data, frames, framesByFunction } = reading.profile;
+  const { code, places } = data;
+  const held = new Map<number, { cost: number; isInlined: boolean }>();
+  for (const top of framesByFunction.of(fn)) {
+    const isInlined = places.isInlined[data.frames.place[top]] === 1;
+    const pending = [top];
+    for (let frame = pending.pop(); frame !== undefined; frame = pending.pop()) {
+      const holding = intern(held, instructionAt(reading, frame), () => ({ cost: 0, isInlined }));
+      holding.cost += reading.frameSelf[frame];
+      frames.forEachChild(frame, (child) => {
+        if (places.isInlined[data.frames.place[child]]) pending.push(child);
+      });
+    }
+  }
+
+  const instructions: Instructions = new Map();
+  const listings = code.extents.flatMap(({ first, count, symbol }) => {
+    const ids = Array.from({ length: count }, (_, offset) => first + offset);
+    const holdings = ids.flatMap((id) => held.get(id) ?? []);
+    if (holdings.length === 0) return [];
+    const hasOwnLines = holdings.some(({ isInlined }) => !isInlined);
+    return {
+      symbol,
+      cost: sum(holdings.map(({ cost }) => cost)),
+      instructions: ids.map((id) =>
+        intern(instructions, id, () => blankInstruction(code, id, hasOwnLines)),
+      ),
+    };
+  });
+  if (listings.length === 0) return [];
+  addFrames(reading, fn, instructions);
+  addCountedCalls(reading, instructions);
+  addJumps(reading, instructions);
+  return listings.sort(costliestFirst);
+}

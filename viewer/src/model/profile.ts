@@ -1,0 +1,59 @@
+// A profile's structure: all that stays the same whatever is selected.
+import { type Functions, type Metric, NONE, type ProfileData } from "../data/profile";
+import { Forest, Grouping } from "./forest";
+
+export class Profile {
+  readonly functions: Functions;
+  readonly functionCount: number;
+  readonly frames: Forest;
+  /** By frame: whether no frame above it has its function, or was reached through its site. */
+  readonly isFirstOfFunction: Uint8Array;
+  readonly isFirstOfSite: Uint8Array;
+  /** In preorder. */
+  readonly framesByFunction: Grouping;
+  readonly sitesByCaller: Grouping;
+  readonly sitesByCallee: Grouping;
+
+  constructor(readonly data: ProfileData) {
+    const { frames, places, sites } = data;
+    this.functions = data.functions;
+    const count = (this.functionCount = data.functions.name.length);
+    const frameFunctions = frames.place.map((place) => places.fn[place]);
+    this.frames = new Forest(frames.parent, frameFunctions);
+    this.isFirstOfFunction = this.frames.outermost(frameFunctions, count);
+    this.isFirstOfSite = this.frames.outermost(frames.site, sites.caller.length);
+    this.framesByFunction = new Grouping(frameFunctions, count, this.frames.order);
+    this.sitesByCaller = new Grouping(sites.caller, count);
+    this.sitesByCallee = new Grouping(sites.callee, count);
+  }
+
+  shortName(fn: number): string {
+    return this.functions.shortName[fn];
+  }
+
+  moduleName(fn: number): string | undefined {
+    const module = this.functions.module[fn];
+    return module === NONE || this.isMarker(fn) ? undefined : this.data.modules[module].name;
+  }
+
+  /** Markers stand for something other than code, such as waiting. */
+  isMarker(fn: number): boolean {
+    const module = this.functions.module[fn];
+    return module !== NONE && this.data.modules[module].isMarker;
+  }
+
+  filePath(file: number): string | undefined {
+    return this.data.files[file];
+  }
+
+  /** Those that add up, and so can be the size of a bar or a box. */
+  get amounts(): Metric[] {
+    return this.data.metrics.filter(({ per }) => per.length === 0);
+  }
+
+  findMetric(name: string): Metric {
+    const named = (wanted: string): Metric | undefined =>
+      this.amounts.find((metric) => metric.name === wanted);
+    return named(name) ?? named(this.data.defaultMetric) ?? this.amounts[0];
+  }
+}

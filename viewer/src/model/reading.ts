@@ -1,0 +1,155 @@
+// A profile's costs under one metric and one filter. Unfiltered, they are what src/analysis/ gives.
+import { type Column, type Costs, NONE, type Terms } from "../data/profile";
+import { sum } from "./numbers";
+import type { Profile } from "./profile";
+
+/** The part of a profile that is in view. */
+export interface Slice {
+  profile: Profile;
+  /** By lane: whether it is selected. */
+  lanes: Uint8Array;
+  /** The profile's own, or those of a range of time. */
+  selfCosts: Costs;
+}
+
+function addRows(sums: Float64Array, costs: Costs, values: Column, lanes: Uint8Array, weight = 1) {
+  const { item, lane } = costs;
+  for (let row = 0; row < item.length; row++)
+    if (lanes[lane[row]]) sums[item[row]] += weight * values[row];
+}
+
+export function sumTallies(costs: Costs, itemCount: number, lanes: Uint8Array): Float64Array {
+  const sums = new Float64Array(itemCount);
+  addRows(sums, costs, costs.tally, lanes);
+  return sums;
+}
+
+export function rowValue(costs: Costs, row: number, terms: Terms): number {
+  let value = 0;
+  for (const [recorded, weight] of terms) value += weight * (costs.values[recorded]?.[row] ?? 0);
+  return value;
+}
+
+function sumTerms(costs: Costs, itemCount: number, lanes: Uint8Array, terms: Terms): Float64Array {
+  const sums = new Float64Array(itemCount);
+  for (const [recorded, weight] of terms) {
+    const values = costs.values[recorded];
+    if (values) addRows(sums, costs, values, lanes, weight);
+  }
+  return sums;
+}
+
+/** Whether calls carry the metric. They do not in Cachegrind's files, for example. */
+export function knowsInclusive({ data }: Profile, terms: Terms): boolean {
+  const has = (costs: Costs): boolean => terms.some(([recorded]) => costs.values[recorded]);
+  if (data.calls.frame.length === 0) return data.knowsInclusive;
+  return has(data.callCosts) || !has(data.selfCosts);
+}
+
+export class Reading {
+  readonly profile: Profile;
+  readonly total: number;
+  readonly knowsInclusive: boolean;
+  /** By function. Where inclusive costs are unknown, `inclusive` lacks the cost of calls. */
+  readonly self: Float64Array;
+  readonly inclusive: Float64Array;
+  readonly calls: Float64Array;
+  /** By site. */
+  readonly siteCosts: Float64Array;
+  readonly siteCalls: Float64Array;
+  readonly siteIsBound: Uint8Array;
+  /** By frame; the second includes the frames below, but no counted calls. */
+  readonly frameSelf: Float64Array;
+  readonly frameSubtree: Float64Array;
+  /** By call of a counted profile. */
+  readonly callCosts: Float64Array;
+  readonly callCounts: Float64Array;
+  /** By component of a counted profile, inclusive. */
+  readonly componentCosts: Float64Array;
+
+  constructor(
+    readonly slice: Slice,
+    readonly terms: Terms,
+  ) {
+    const { data, frames, functionCount } = (this.profile = slice.profile);
+    const [siteCount, callCount] = [data.sites.caller.length, data.calls.frame.length];
+    this.knowsInclusive = knowsInclusive(slice.profile, terms);
+    this.frameSelf = sumTerms(slice.selfCosts, frames.count, slice.lanes, terms);
+    this.frameSubtree = frames.subtreeSums(this.frameSelf);
+    this.callCosts = sumTerms(data.callCosts, callCount, slice.lanes, terms);
+    this.callCounts = sumTallies(data.callCosts, callCount, slice.lanes);
+    this.self = new Float64Array(functionCount);
+    this.inclusive = new Float64Array(functionCount);
+    this.calls = new Float64Array(functionCount);
+    this.componentCosts = new Float64Array(functionCount);
+    this.siteCosts = new Float64Array(siteCount);
+    this.siteCalls = new Float64Array(siteCount);
+    this.siteIsBound = new Uint8Array(siteCount);
+    this.addFrames();
+    this.total = sum(this.self);
+    if (data.hasStacks) return;
+    for (let call = 0; call < callCount; call++) this.addCall(call);
+    this.capBounds();
+  }
+
+  static whole(profile: Profile, terms: Terms): Reading {
+    const lanes = new Uint8Array(profile.data.lanes.thread.length).fill(1);
+    return new Reading({ profile, lanes, selfCosts: profile.data.selfCosts }, terms);
+  }
+
+  private addFrames(): void {
+    const { data, frames, isFirstOfFunction, isFirstOfSite } = this.profile;
+    for (let frame = 0; frame < frames.count; frame++) {
+      const [fn, subtree] = [frames.fn[frame], this.frameSubtree[frame]];
+      this.self[fn] += this.frameSelf[frame];
+      if (isFirstOfFunction[frame]) this.inclusive[fn] += subtree;
+      if (isFirstOfSite[frame]) this.siteCosts[data.frames.site[frame]] += subtree;
+      if (!data.hasStacks && frames.parent[frame] === NONE)
+        this.componentCosts[data.functions.component[fn]] += subtree;
+    }
+  }
+
+  /** A call is part of the cost of its function, and of each one into which that was inlined. */
+  private addCall(call: number): void {
+    const { data, frames, isFirstOfFunction, isFirstOfSite } = this.profile;
+    const [site, isRecursive] = [data.calls.site[call], data.calls.isRecursive[call]];
+    const [callee, cost] = [data.sites.callee[site], this.callCosts[call]];
+    const addToSite = (id: number): void => {
+      this.siteCosts[id] += cost;
+      this.siteIsBound[id] |= isRecursive;
+    };
+    addToSite(site);
+    this.siteCalls[site] += this.callCounts[call];
+    this.calls[callee] += this.callCounts[call];
+    for (let frame = data.calls.frame[call]; frame !== NONE; frame = frames.parent[frame]) {
+      const fn = frames.fn[frame];
+      if (isFirstOfFunction[frame] && fn !== callee) this.inclusive[fn] += cost;
+      if (isFirstOfSite[frame]) addToSite(data.frames.site[frame]);
+      if (frames.parent[frame] === NONE && !isRecursive)
+        this.componentCosts[data.functions.component[fn]] += cost;
+    }
+  }
+
+  /** Nested calls within a cycle are counted more than once; nothing costs more than its cycle. */
+  private capBounds(): void {
+    const { functions, sites } = this.profile.data;
+    const { inclusive } = this;
+    functions.isBound.forEach((isBound, fn) => {
+      const ceiling = this.componentCosts[functions.ceiling[fn]] ?? this.total;
+      if (isBound) inclusive[fn] = Math.min(inclusive[fn], ceiling, this.total);
+    });
+    this.siteCosts.forEach((cost, site) => {
+      const [caller, callee] = [sites.caller[site], sites.callee[site]];
+      this.siteCosts[site] = Math.min(cost, inclusive[caller], inclusive[callee]);
+    });
+  }
+
+  /** The functions that cost something or were called, the costliest first. */
+  presentFunctions(): number[] {
+    const { inclusive, self, calls } = this;
+    const costs = this.knowsInclusive ? inclusive : self;
+    return [...self.keys()]
+      .filter((fn) => inclusive[fn] > 0 || calls[fn] > 0)
+      .sort((a, b) => costs[b] - costs[a] || self[b] - self[a]);
+  }
+}

@@ -1,0 +1,65 @@
+// How a cost is spread over ranks, threads or parts.
+import { type Costs, NONE } from "../data/profile";
+import { spanText } from "./filter";
+import { intern } from "./numbers";
+import { type Reading, rowValue } from "./reading";
+
+export type Axis = "ranks" | "threads" | "parts";
+
+export interface Share {
+  /** As a filter takes it: "3", or "0-15" where the page holds ranks in blocks. */
+  name: string;
+  first: number;
+  self: number;
+  inclusive: number;
+  /** Of all functions. */
+  total: number;
+}
+
+function laneSpan({ profile }: Reading, axis: Axis, lane: number): [number, number] {
+  const { firstRank, lastRank, thread, part } = profile.data.lanes;
+  if (axis === "ranks") return [firstRank[lane], lastRank[lane]];
+  const number = (axis === "threads" ? thread : part)[lane];
+  return [number, number];
+}
+
+/** The axes along which the profile has more than one value. */
+export function varyingAxes({ profile }: Reading): Axis[] {
+  const { firstRank, thread, part } = profile.data.lanes;
+  const columns = { ranks: firstRank, threads: thread, parts: part };
+  return (["ranks", "threads", "parts"] as const).filter(
+    (axis) => new Set(columns[axis].filter((number) => number !== NONE)).size > 1,
+  );
+}
+
+export function spread(reading: Reading, fn: number, axis: Axis): Share[] {
+  const { data, frames } = reading.profile;
+  const isInside = new Uint8Array(frames.count);
+  for (let frame = 0; frame < frames.count; frame++)
+    isInside[frame] = frames.fn[frame] === fn ? 1 : (isInside[frames.parent[frame]] ?? 0);
+
+  const shares = new Map<number, Share>();
+  const laneShares = Array.from(reading.slice.lanes, (isSelected, lane) => {
+    const [first, last] = laneSpan(reading, axis, lane);
+    if (!isSelected || first === NONE) return null;
+    const name = spanText(first, last);
+    return intern(shares, first, () => ({ name, first, self: 0, inclusive: 0, total: 0 }));
+  });
+  function forEachRow(costs: Costs, add: (share: Share, item: number, value: number) => void) {
+    costs.item.forEach((item, row) => {
+      const share = laneShares[costs.lane[row]];
+      if (share) add(share, item, rowValue(costs, row, reading.terms));
+    });
+  }
+
+  forEachRow(reading.slice.selfCosts, (share, frame, value) => {
+    share.total += value;
+    if (isInside[frame]) share.inclusive += value;
+    if (frames.fn[frame] === fn) share.self += value;
+  });
+  forEachRow(data.callCosts, (share, call, value) => {
+    if (isInside[data.calls.frame[call]] && data.sites.callee[data.calls.site[call]] !== fn)
+      share.inclusive = Math.min(share.inclusive + value, share.total);
+  });
+  return [...shares.values()].sort((a, b) => a.first - b.first);
+}

@@ -1,0 +1,58 @@
+// What every view shares: the page's data, the user's choices, and the costs under those choices.
+import { createContext } from "preact";
+import { useContext, useMemo } from "preact/hooks";
+import type { Page } from "../data/page";
+import type { Metric } from "../data/profile";
+import { type Filter, parseList, selectLanes } from "../model/filter";
+import { Profile } from "../model/profile";
+import { Reading } from "../model/reading";
+import { type Colours, moduleColours, rankModules } from "../ui/colours";
+import { type Palette, usePalette } from "../ui/palette";
+import { type Navigate, type Route, useRoute } from "./route";
+
+export interface Session {
+  page: Page;
+  profile: Profile;
+  route: Route;
+  navigate: Navigate;
+  metric: Metric;
+  filter: Filter;
+  reading: Reading;
+  /** The costs without any filter. */
+  whole: Reading;
+  palette: Palette;
+  switchTheme: () => void;
+  colours: Colours;
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("a view is outside the app");
+  return session;
+}
+
+export function useNewSession(page: Page): Session {
+  const [route, navigate] = useRoute();
+  const [palette, switchTheme] = usePalette();
+  const profile = useMemo(() => new Profile(page.profile), [page]);
+  const metric = profile.findMetric(route.metric);
+  const { ranks, threads, parts } = route;
+  const filter = useMemo(
+    () => ({ ranks: parseList(ranks), threads: parseList(threads), parts: parseList(parts) }),
+    [ranks, threads, parts],
+  );
+  const whole = useMemo(() => Reading.whole(profile, metric.terms), [metric]);
+  const reading = useMemo(() => {
+    if (!filter.ranks && !filter.threads && !filter.parts) return whole;
+    const lanes = selectLanes(profile.data.lanes, filter);
+    return new Reading({ ...whole.slice, lanes }, metric.terms);
+  }, [whole, filter]);
+
+  // A module keeps its colour whatever is chosen later.
+  const modules = useMemo(() => rankModules(whole), [page]);
+  const colours = useMemo(() => moduleColours(reading, modules, palette), [reading, palette]);
+  const choices = { route, navigate, metric, filter };
+  return { page, profile, ...choices, reading, whole, palette, switchTheme, colours };
+}

@@ -1,0 +1,107 @@
+// Costs as the user has chosen to see them: shares of what is in view, or amounts.
+import type { JSX } from "preact";
+import type { Metric } from "../data/profile";
+import { type Session, useSession } from "../state/session";
+import { UNKNOWN, amount, count, percent, shortAmount } from "./format";
+import type { TableColumn } from "./table";
+import type { Fact } from "./tooltip";
+
+export const AT_MOST = "≤ ";
+export const ABOUT = "≈ ";
+
+export function metricTitle({ name, description }: Metric): string {
+  const title = (description ?? name).replace(/^./, (letter) => letter.toUpperCase());
+  return description ? `${title} (${name})` : name;
+}
+
+export function showsAmounts({ route }: Session): boolean {
+  return route.units === "amount";
+}
+
+export function shortCost(session: Session, cost: number): string {
+  const { metric, reading } = session;
+  return showsAmounts(session) ? shortAmount(cost, metric) : percent(cost / reading.total);
+}
+
+export function fullCost({ metric, reading }: Session, cost: number): string {
+  return `${percent(cost / reading.total)} · ${amount(cost, metric)}`;
+}
+
+/** The sign that belongs before a function's inclusive cost. */
+export function inclusiveSign({ profile }: Session, fn: number): string {
+  return profile.functions.isBound[fn] ? AT_MOST : "";
+}
+
+export function functionFacts(session: Session, fn: number): Fact[] {
+  const { reading, profile } = session;
+  const inclusive = inclusiveSign(session, fn) + fullCost(session, reading.inclusive[fn]);
+  const facts: [string, string | false | undefined][] = [
+    ["Inclusive", reading.knowsInclusive && inclusive],
+    ["Self", fullCost(session, reading.self[fn])],
+    ["Calls", reading.calls[fn] > 0 && count(reading.calls[fn])],
+    ["Module", profile.moduleName(fn)],
+  ];
+  return facts.flatMap(([name, value]) => (value ? [[name, value] as const] : []));
+}
+
+export function Meter(props: {
+  share: number;
+  text: string;
+  title?: string;
+  colour?: string;
+}): JSX.Element {
+  const style = { "--share": `${100 * (props.share || 0)}%`, "--bar": props.colour };
+  return (
+    <span class={props.share > 0 ? "meter" : "meter zero"} style={style} title={props.title}>
+      {props.text}
+    </span>
+  );
+}
+
+/** The bar is the share of `scale`, by default of the total. */
+export function Cost(props: { cost: number; sign?: string; scale?: number }): JSX.Element {
+  const session = useSession();
+  const { cost, sign = "", scale = session.reading.total } = props;
+  const text = showsAmounts(session)
+    ? amount(cost, session.metric)
+    : percent(cost / session.reading.total);
+  return <Meter share={cost / scale} text={sign + text} title={sign + fullCost(session, cost)} />;
+}
+
+export function costWidth(session: Session): number {
+  const digits = amount(session.reading.total, session.metric).length;
+  return showsAmounts(session) ? Math.max(88, 38 + 7.2 * digits) : 82;
+}
+
+interface CostOptions<Row> {
+  hint?: string;
+  sign?: (row: Row) => string;
+  scale?: number;
+  isKnown?: boolean;
+}
+
+export function costColumn<Row>(
+  session: Session,
+  title: string,
+  cost: (row: Row) => number,
+  { hint, sign, scale, isKnown = true }: CostOptions<Row> = {},
+): TableColumn<Row> {
+  return {
+    title,
+    hint,
+    width: costWidth(session),
+    cell: (row) => (isKnown ? <Cost cost={cost(row)} sign={sign?.(row)} scale={scale} /> : UNKNOWN),
+    order: isKnown ? cost : undefined,
+  };
+}
+
+/** A column of call counts, or none for a profile that counts no calls. */
+export function callsColumn<Row>(
+  session: Session,
+  calls: (row: Row) => number,
+): TableColumn<Row>[] {
+  if (session.profile.data.calls.frame.length === 0) return [];
+  const cell = (row: Row): string => (calls(row) > 0 ? count(calls(row)) : UNKNOWN);
+  const digits = count(session.whole.calls.reduce((a, b) => Math.max(a, b), 0)).length;
+  return [{ title: "Calls", width: Math.max(62, 16 + 7.2 * digits), cell, order: calls }];
+}

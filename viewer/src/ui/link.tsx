@@ -1,0 +1,31 @@
+import type { ComponentChildren, JSX } from "preact";
+import { type RouteChange, fragmentOf } from "../state/route";
+import { useSession } from "../state/session";
+
+/** A real link, so that it can also be copied or opened in another tab. */
+export function Link(props: {
+  to: RouteChange;
+  class?: string;
+  title?: string;
+  isCurrent?: boolean;
+  children: ComponentChildren;
+}): JSX.Element {
+  const { route, navigate } = useSession();
+  function follow(event: MouseEvent): void {
+    event.stopPropagation();
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    navigate(props.to);
+  }
+  return (
+    <a
+      href={fragmentOf({ ...route, ...props.to })}
+      class={props.class}
+      title={props.title}
+      aria-current={props.isCurrent ? "page" : undefined}
+      onClick={follow}
+    >
+      {props.children}
+    </a>
+  );
+}

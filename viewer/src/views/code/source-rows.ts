@@ -1,0 +1,66 @@
+// Lays out a function's source: the lines around its costs, with its calls under their lines.
+import type { SiteCall } from "../../model/calls";
+import { type FileCost, type LineCost, costsByLine } from "../../model/lines";
+import type { Reading } from "../../model/reading";
+import { plural } from "../../ui/format";
+import { type Tokens, highlight } from "./highlight";
+
+const CONTEXT_LINES = 4;
+const LONGEST_SHOWN_GAP = 60;
+
+export type SourceRow =
+  | { kind: "break"; text: string }
+  | { kind: "line"; line: number; tokens: Tokens; cost?: LineCost }
+  | { kind: "call"; call: SiteCall };
+
+function stretches(numbers: number[], lineCount: number): [first: number, last: number][] {
+  const found: [number, number][] = [];
+  for (const line of numbers.sort((a, b) => a - b)) {
+    const isInText = line > 0 && line <= lineCount;
+    const last = isInText ? Math.min(line + CONTEXT_LINES, lineCount) : line;
+    const previous = found.at(-1);
+    if (previous && previous[0] > 0 && isInText && line - previous[1] <= LONGEST_SHOWN_GAP)
+      previous[1] = last;
+    else if (!previous || line > previous[1])
+      found.push([isInText ? Math.max(1, line - CONTEXT_LINES) : line, last]);
+  }
+  return found;
+}
+
+function fileRows(reading: Reading, fn: number, { file, lines }: FileCost): SourceRow[] {
+  const { sources, functions } = reading.profile.data;
+  const path = reading.profile.filePath(file);
+  const text = sources[file]?.text?.split("\n") ?? [];
+  const numbers = [...lines.keys()];
+  if (file === functions.file[fn] && functions.line[fn] > 0 && text.length > 0)
+    numbers.push(functions.line[fn]);
+
+  const rows: SourceRow[] = [{ kind: "break", text: path ?? "Unknown file" }];
+  let shownUntil = 0;
+  for (const [first, last] of stretches(numbers, text.length)) {
+    if (shownUntil > 0 && text.length > 0)
+      rows.push({ kind: "break", text: `${plural(first - shownUntil - 1, "line")} without cost` });
+    const tokens = first > 0 ? highlight(path ?? "", text.slice(first - 1, last)) : [];
+    for (let line = first; line <= last; line++) {
+      const cost = lines.get(line);
+      rows.push({ kind: "line", line, cost, tokens: tokens[line - first] ?? [] });
+      for (const call of cost?.calls ?? []) rows.push({ kind: "call", call });
+    }
+    shownUntil = last;
+  }
+  return rows;
+}
+
+export interface SourceLayout {
+  rows: SourceRow[];
+  /** The files that have lines with a cost. */
+  files: number[];
+}
+
+export function layOutSource(reading: Reading, fn: number): SourceLayout {
+  const files = costsByLine(reading, fn);
+  return {
+    rows: files.flatMap((file) => fileRows(reading, fn, file)),
+    files: files.filter(({ lines }) => lines.size > Number(lines.has(0))).map(({ file }) => file),
+  };
+}

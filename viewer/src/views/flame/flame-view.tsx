@@ -1,0 +1,140 @@
+import type { JSX } from "preact";
+import { useCallback, useMemo } from "preact/hooks";
+import { NONE } from "../../data/profile";
+import { nameMatcher } from "../../model/names";
+import { callTree, costUnder } from "../../model/relatives";
+import { type TreeNode, followPath, pathText } from "../../model/tree";
+import { parseIndex, showFunction } from "../../state/route";
+import { useSession } from "../../state/session";
+import { Legend } from "../../ui/card";
+import { Checkbox, Chip, SearchBox, Switch } from "../../ui/controls";
+import { shortCost } from "../../ui/cost";
+import { plural } from "../../ui/format";
+import { FunctionName } from "../../ui/function-name";
+import { Link } from "../../ui/link";
+import { tint } from "../../ui/palette";
+import { FlameGraph } from "./flame-graph";
+import { ESTIMATE_NOTE, NoCallCosts } from "./no-call-costs";
+
+function SearchResult({ isFound }: { isFound: boolean[] }): JSX.Element {
+  const session = useSession();
+  const { reading, profile } = session;
+  const found = isFound.filter((isMatch, fn) => isMatch && reading.inclusive[fn] > 0).length;
+  const cost = profile.data.hasStacks && found > 0 && costUnder(reading, isFound);
+  return (
+    <span class="hint" role="status">
+      {plural(found, "function")}
+      {cost !== false && `, ${shortCost(session, cost)} with their callees`}
+    </span>
+  );
+}
+
+function Toolbar(props: { focus: number; isFound: boolean[] | null }): JSX.Element {
+  const { route, navigate, profile } = useSession();
+  return (
+    <div class="toolbar">
+      <Switch
+        label="Direction"
+        choices={[
+          ["down", "Top down"],
+          ["up", "Bottom up"],
+        ]}
+        value={route.direction}
+        onChange={(direction) => navigate({ direction, zoom: "" })}
+      />
+      {profile.data.hasStacks && (
+        <Checkbox
+          label="Collapse recursion"
+          checked={route.fold !== ""}
+          onChange={(isFolded) => navigate({ fold: isFolded ? "1" : "", zoom: "" })}
+        />
+      )}
+      <SearchBox
+        label="Highlight functions"
+        value={route.find}
+        onInput={(find) => navigate({ find }, "replace")}
+      />
+      {props.isFound && <SearchResult isFound={props.isFound} />}
+      <span class="spacer" />
+      {props.focus !== NONE && (
+        <Chip label="Clear the focus" onClear={() => navigate({ focus: "", zoom: "" })}>
+          {route.direction === "up" ? "Callers of " : "Calls from "}
+          {profile.shortName(props.focus)}
+        </Chip>
+      )}
+    </div>
+  );
+}
+
+function ZoomedFunction({ node }: { node: TreeNode }): JSX.Element {
+  const { navigate } = useSession();
+  if (!node.parent)
+    return <span class="hint">Click a box to zoom; Shift-click opens its function</span>;
+  return (
+    <>
+      <Link class="clip" to={showFunction(node.fn)}>
+        <FunctionName fn={node.fn} />
+      </Link>
+      <span class="field">
+        <button
+          class="button"
+          title="Merge all calls of this function"
+          onClick={() => navigate({ focus: String(node.fn), zoom: "" })}
+        >
+          Focus
+        </button>
+        <button class="button" onClick={() => navigate({ zoom: "" })}>
+          Zoom out
+        </button>
+      </span>
+    </>
+  );
+}
+
+function Flame(): JSX.Element {
+  const { route, navigate, reading, profile, colours, palette } = useSession();
+  const focus = parseIndex(route.focus, profile.functionCount) ?? NONE;
+  const direction = route.direction === "up" ? "up" : "down";
+  const root = useMemo(
+    () => callTree(reading, focus, direction, route.fold !== ""),
+    [reading, focus, direction, route.fold],
+  );
+  const zoomed = useMemo(() => followPath(root, route.zoom), [root, route.zoom]);
+  const isFound = useMemo(
+    () => (route.find.trim() === "" ? null : profile.functions.name.map(nameMatcher(route.find))),
+    [route.find],
+  );
+  const fill = useCallback(
+    ({ fn }: TreeNode): string => {
+      if (!isFound) return colours.fill(fn);
+      return isFound[fn] ? tint(palette, colours.hue(fn), 1) : palette.sunken;
+    },
+    [colours, isFound],
+  );
+
+  return (
+    <div class="workspace">
+      <Toolbar focus={focus} isFound={isFound} />
+      <FlameGraph
+        zoomed={zoomed}
+        fill={fill}
+        onChoose={(node) =>
+          navigate({ zoom: pathText(node), fn: node.fn === NONE ? route.fn : `${node.fn}` })
+        }
+        onOpen={({ fn }) => fn !== NONE && navigate(showFunction(fn))}
+      />
+      <div class="status-bar tall">
+        <Legend
+          entries={colours.legend}
+          note={profile.data.hasStacks ? colours.note : ESTIMATE_NOTE}
+        />
+        <span class="spacer" />
+        <ZoomedFunction node={zoomed} />
+      </div>
+    </div>
+  );
+}
+
+export function FlameView(): JSX.Element {
+  return useSession().reading.knowsInclusive ? <Flame /> : <NoCallCosts />;
+}

@@ -1,0 +1,66 @@
+import type { JSX } from "preact";
+import { useSession } from "../../state/session";
+import { inclusiveSign } from "../../ui/cost";
+import { count, percent, position, shortAmount } from "../../ui/format";
+import { FunctionName } from "../../ui/function-name";
+import { Link } from "../../ui/link";
+
+function Headline(props: { label: string; cost: number; sign?: string }): JSX.Element {
+  const { reading, metric } = useSession();
+  return (
+    <>
+      <dt class="hint">{props.label}</dt>
+      <dd>
+        <b>
+          {props.sign}
+          {percent(props.cost / reading.total)}
+        </b>{" "}
+        <span class="hint">{shortAmount(props.cost, metric)}</span>
+      </dd>
+    </>
+  );
+}
+
+export function FunctionHeader({ fn }: { fn: number }): JSX.Element {
+  const session = useSession();
+  const { profile, reading } = session;
+  const { name, file, line } = profile.functions;
+  const details = [
+    profile.moduleName(fn),
+    position(profile.filePath(file[fn]), line[fn]),
+    name[fn] !== profile.shortName(fn) && name[fn],
+  ].filter(Boolean);
+  return (
+    <header class="function-header">
+      <div class="spacer clip">
+        <h1>
+          <FunctionName fn={fn} />
+        </h1>
+        <p class="hint clip" title={details.join("\n")}>
+          <Link to={{ view: "flame", fn: String(fn), focus: String(fn), zoom: "" }}>
+            Flame graph
+          </Link>
+          {details.map((detail) => ` · ${detail}`)}
+        </p>
+      </div>
+      <dl>
+        {reading.knowsInclusive && (
+          <Headline
+            label="Inclusive"
+            cost={reading.inclusive[fn]}
+            sign={inclusiveSign(session, fn)}
+          />
+        )}
+        <Headline label="Self" cost={reading.self[fn]} />
+        {reading.calls[fn] > 0 && (
+          <>
+            <dt class="hint">Calls</dt>
+            <dd>
+              <b>{count(reading.calls[fn])}</b>
+            </dd>
+          </>
+        )}
+      </dl>
+    </header>
+  );
+}

@@ -1,0 +1,113 @@
+// The page opens here: what ran and where the cost went. Each item leads to its detail.
+import type { JSX } from "preact";
+import type { Run } from "../../data/page";
+import { useSession } from "../../state/session";
+import { Figure } from "../../ui/card";
+import { metricTitle } from "../../ui/cost";
+import { count, duration, percent, plural, shortAmount } from "../../ui/format";
+import { Notice } from "../../ui/notice";
+import { FlameCard, HotFunctions, Modules } from "./cost-cards";
+
+const NOTE_LIMIT = 4;
+
+const ENGINES: Partial<Record<string, string>> = {
+  sampled: "Sampled",
+  exact: "Counted exactly",
+  callgrind: "Read from Callgrind's format",
+  cachegrind: "Read from Cachegrind's format",
+  gprof: "Read from gprof's format",
+};
+
+function Heading({ run }: { run: Run }): JSX.Element {
+  const facts = [ENGINES[run.engine] ?? run.engine, run.started, run.paths.join(", ")];
+  return (
+    <header class="wide">
+      <h1 class="clip">{run.title}</h1>
+      {run.command && run.command !== run.title && (
+        <code class="command clip" title={`${run.command}\n${run.directory ?? ""}`}>
+          {run.command}
+        </code>
+      )}
+      <p class="hint clip">{facts.filter(Boolean).join(" · ")}</p>
+    </header>
+  );
+}
+
+function Notes(): JSX.Element {
+  const { run, pruned } = useSession().page;
+  const notes = [...run.notes, ...pruned.map((text) => ({ text, isWarning: false }))]
+    .sort((a, b) => Number(b.isWarning) - Number(a.isWarning))
+    .map(({ text, isWarning }) => (
+      <Notice isWarning={isWarning}>
+        {text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))}
+      </Notice>
+    ));
+  if (notes.length <= NOTE_LIMIT) return <>{notes}</>;
+  return (
+    <>
+      {notes.slice(0, NOTE_LIMIT - 1)}
+      <details class="wide">
+        <summary>{notes.length - NOTE_LIMIT + 1} more notes</summary>
+        {notes.slice(NOTE_LIMIT - 1)}
+      </details>
+    </>
+  );
+}
+
+function Figures(): JSX.Element {
+  const { page, reading, metric, whole } = useSession();
+  const { run } = page;
+  const calls = reading.calls.reduce((total, each) => total + each, 0);
+  return (
+    <div class="figures">
+      {run.elapsed !== null && (
+        <Figure label="Elapsed" value={duration(run.elapsed)} to={{ view: "timeline" }} />
+      )}
+      <Figure
+        label={metricTitle(metric)}
+        value={shortAmount(reading.total, metric)}
+        detail={
+          metric.isTime ? (reading === whole ? "in all threads" : "in view") : count(reading.total)
+        }
+        to={{ view: "functions" }}
+      />
+      {run.ranks > 1 ? (
+        <Figure
+          label="Ranks"
+          value={count(run.ranks)}
+          detail={`${plural(run.threads, "thread")} in all`}
+          to={{ view: "ranks" }}
+        />
+      ) : (
+        run.threads > 1 && (
+          <Figure label="Threads" value={count(run.threads)} to={{ view: "threads" }} />
+        )
+      )}
+      {run.samples > 0 && (
+        <Figure
+          label="Samples"
+          value={count(run.samples)}
+          detail={`${percent(run.completeStacks / run.samples)} with a whole stack`}
+          to={{ view: "flame" }}
+        />
+      )}
+      {calls > 0 && (
+        <Figure label="Calls" value={count(calls)} to={{ view: "functions", sort: "Calls" }} />
+      )}
+    </div>
+  );
+}
+
+export function Overview(): JSX.Element {
+  const { page, reading } = useSession();
+  return (
+    <div class="report">
+      <Heading run={page.run} />
+      <Notes />
+      <Figures />
+      <HotFunctions />
+      <Modules />
+      {reading.knowsInclusive && reading.total > 0 && <FlameCard />}
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Session, useSession } from "../../state/session";
+import { IconButton } from "../../ui/controls";
+import { showsAmounts } from "../../ui/cost";
+import { onKeys } from "../../ui/keys";
+import { Facts } from "../../ui/tooltip";
+import { VIEWS } from "./views";
+
+export function useShortcuts(session: Session, showKeys: () => void): void {
+  const { navigate } = session;
+  const focusSearch = (): void => document.querySelector<HTMLElement>(".search input")?.focus();
+  const handle = onKeys({
+    ...Object.fromEntries(VIEWS.map(({ id }, index) => [index + 1, () => navigate({ view: id })])),
+    "/": () => {
+      if (!document.querySelector(".search")) navigate({ view: "functions" });
+      setTimeout(focusSearch);
+    },
+    "%": () => navigate({ units: showsAmounts(session) ? "share" : "amount" }),
+    t: session.switchTheme,
+    "?": showKeys,
+  });
+  useLayoutEffect(() => {
+    function listen(event: KeyboardEvent): void {
+      const { target } = event;
+      const isTyping =
+        target instanceof Element && target.matches("select, input:not([type=checkbox])");
+      if (!isTyping) handle(event);
+    }
+    addEventListener("keydown", listen);
+    return () => removeEventListener("keydown", listen);
+  });
+}
+
+export function ShortcutsDialog({ onClose }: { onClose: () => void }): JSX.Element {
+  const { version } = useSession().page;
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-label="Keyboard shortcuts">
+      <h2>
+        Keyboard shortcuts
+        <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
+      </h2>
+      <Facts
+        facts={[
+          [`1 to ${VIEWS.length}`, "Go to a view"],
+          ["/", "Search"],
+          ["%", "Switch between shares and amounts"],
+          ["t", "Switch between light and dark"],
+          ["Tab", "Go to the next control, table or drawing"],
+          ["Arrows", "Move within a table, listing, flame graph or timeline; pan a graph"],
+          ["Enter", "Open a row; zoom to a box or to a range of time"],
+          ["Shift Enter", "Open a flame graph's function"],
+          ["Shift ← →", "Select a range of time"],
+          ["+  −  0", "Zoom a graph in, out, or to fit"],
+          ["Esc", "Zoom out of a flame graph or timeline"],
+          ["Alt ← →", "Go back and forward"],
+        ]}
+      />
+      <p class="hint version">Written by sonde {version}</p>
+    </dialog>
+  );
+}

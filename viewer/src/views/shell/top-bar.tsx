@@ -1,0 +1,51 @@
+import type { JSX } from "preact";
+import { useSession } from "../../state/session";
+import { IconButton, Select, Switch } from "../../ui/controls";
+import { metricTitle } from "../../ui/cost";
+import { Icon } from "../../ui/icon";
+import { Link } from "../../ui/link";
+import { VIEWS, findView } from "./views";
+
+export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element {
+  const session = useSession();
+  const { route, navigate, profile, metric } = session;
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <Icon name="sonde" />
+        sonde
+      </span>
+      <nav class="tabs" aria-label="Views">
+        {VIEWS.map((view) => (
+          <Link
+            to={{ view: view.id }}
+            isCurrent={view === findView(route.view)}
+            class={view.hasData?.(session) === false ? "idle" : undefined}
+          >
+            {view.label}
+          </Link>
+        ))}
+      </nav>
+      <span class="spacer" />
+      <Select
+        label="Metric"
+        choices={profile.amounts.map((each) => [each.name, metricTitle(each)])}
+        value={metric.name}
+        onChange={(name) => navigate({ metric: name })}
+      />
+      <Switch
+        label="Units"
+        choices={[
+          ["share", "%"],
+          ["amount", metric.isTime ? "Time" : "Count"],
+        ]}
+        value={route.units}
+        onChange={(units) => navigate({ units })}
+      />
+      <span class="field">
+        <IconButton icon="theme" label="Switch light and dark" onClick={session.switchTheme} />
+        <IconButton icon="keys" label="Keyboard shortcuts" onClick={onShowKeys} />
+      </span>
+    </header>
+  );
+}
