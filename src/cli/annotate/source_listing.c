@@ -1,0 +1,200 @@
+#include <string.h>
+
+#include "cli/annotate/listing.h"
+#include "cli/output/table_text.h"
+
+enum {
+    CALLS_PER_LINE = 5,
+    ROOM_BESIDE_A_CALLEE = 60,
+    LEAST_CALLEE_WIDTH = 36,
+};
+
+static const double least_call_share = 0.001;
+
+/* The lines of one file. */
+struct section {
+    const struct annotated_line *lines;
+    const bool *is_shown;
+    uint32_t count;
+    const struct source_text *source;
+    struct cost total;
+};
+
+static json_t *json_calls(const struct view *view, const struct annotated_line *line)
+{
+    json_t *calls = json_array();
+    for (uint32_t index = 0; index < line->call_count; index++) {
+        const struct call_site *site = line->calls[index];
+        json_array_append_new(
+            calls,
+            json_pack("{so so so sb}", "function",
+                      json_text(view->profile->functions[site->callee].name), "calls",
+                      site->calls ? json_count(site->calls) : json_null(), "inclusive",
+                      json_cost(&view->measure, site->inclusive), "inlined", site->is_inlined));
+    }
+    return calls;
+}
+
+static void print_data(const struct listing_request *request,
+                       const struct source_annotation *annotation, const bool *is_shown)
+{
+    static const char *const states[] = {[SOURCE_CURRENT] = "current",
+                                         [SOURCE_SAVED] = "saved",
+                                         [SOURCE_SUSPECT] = "suspect",
+                                         [SOURCE_MISSING] = "missing"};
+    const struct view *view = request->reading->view;
+    bool is_json = request->reading->output.format == FORMAT_JSON;
+    OWNED(table) *table = table_create(&request->reading->output);
+    table_add_column(table, (struct column){.key = "file"});
+    table_add_column(table, (struct column){.key = "line"});
+    table_add_column(table, (struct column){.key = "function"});
+    add_cost_keys(table);
+    table_add_column(table, (struct column){.key = "source"});
+    table_add_column(table, (struct column){.key = "source_state"});
+    table_add_column(table, (struct column){.key = is_json ? "callees" : NULL});
+    for (uint32_t row = 0; row < annotation->line_count; row++) {
+        const struct annotated_line *line = &annotation->lines[row];
+        if (!is_shown[row])
+            continue;
+        const struct source_text *source = profile_source(view->profile, line->file);
+        table_add_text(table, profile_file_path(view->profile, line->file));
+        table_add_number(table, line->number, 0);
+        table_add_function(table, view->profile, line->function);
+        add_cost_values(table, view, &line->costs);
+        table_add_text(table, source_line(source, line->number));
+        table_add_text(table, states[source->state]);
+        table_add_cell(table, is_json ? json_calls(view, line) : NULL, NULL);
+    }
+    table_print(table, listing_json_head(request));
+}
+
+static size_t common_indent(const struct section *section)
+{
+    size_t indent = SIZE_MAX;
+    for (uint32_t row = 0; row < section->count; row++) {
+        g_autofree char *text =
+            section->is_shown[row]
+                ? expanded_source_line(section->source, section->lines[row].number)
+                : NULL;
+        if (text && *text)
+            indent = MIN(indent, strspn(text, " "));
+    }
+    return indent;
+}
+
+static void add_calls(struct table *table, const struct view *view, const struct section *section,
+                      const struct annotated_line *line, size_t indent)
+{
+    unsigned width = table->output->terminal.width;
+    unsigned room = MAX(width, ROOM_BESIDE_A_CALLEE + LEAST_CALLEE_WIDTH) - ROOM_BESIDE_A_CALLEE;
+    for (uint32_t index = 0; index < MIN(line->call_count, CALLS_PER_LINE); index++) {
+        const struct call_site *site = line->calls[index];
+        if (cost_share(site->inclusive, section->total) < least_call_share)
+            break;
+        g_autofree char *name = printable(view->profile->functions[site->callee].name);
+        g_autofree char *fitted = fit_function_name(name, room);
+        g_autofree char *text = g_strdup_printf("%*s↳ %s%s", (int)indent + 2, "", fitted,
+                                                site->is_inlined           ? ", inlined"
+                                                : site->inclusive_is_bound ? ", at most"
+                                                                           : "");
+        add_cost_cells(table, view, site->inclusive, &(struct row_costs){.executions = site->calls},
+                       section->total);
+        table_add_unknown(table);
+        table_add_cell(table, NULL, text)->style = STYLE_COMMAND;
+    }
+}
+
+static void add_line(struct table *table, const struct view *view, const struct section *section,
+                     const struct annotated_line *line, size_t indent)
+{
+    g_autofree char *whole = expanded_source_line(section->source, line->number);
+    const char *text = line->number ? whole + MIN(indent, strlen(whole)) : "(code without a line)";
+    double share = cost_share(line->costs.inclusive, section->total);
+    add_cost_cells(table, view, line->costs.self, &line->costs, section->total);
+    table_add_number(table, line->number, 0)->style = STYLE_FAINT;
+    table_add_cell(table, NULL, text)->style = share >= 0.1 ? STYLE_BOLD
+                                               : share > 0  ? STYLE_PLAIN
+                                                            : STYLE_FAINT;
+    add_calls(table, view, section, line, strspn(text, " "));
+}
+
+static void print_file_heading(const struct listing_request *request, uint32_t file,
+                               enum source_state state)
+{
+    const struct terminal *terminal = &request->reading->output.terminal;
+    const char *path = request->reading->profile->files[file].path;
+    g_autofree char *safe = printable(path);
+    g_autofree char *fitted = text_cut(safe, terminal->width, CUT_START);
+    if (file != request->subject->file)
+        terminal_print(terminal, STYLE_FAINT, "%s\n", fitted);
+    if (state == SOURCE_CURRENT)
+        return;
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *warning =
+        g_strdup_printf("%s %s.%s", name, source_state_warning(state),
+                        state == SOURCE_MISSING ? " Say where it is with --source-dir." : "");
+    print_warning(terminal, warning);
+}
+
+static void print_section(const struct listing_request *request, const struct section *section)
+{
+    const struct view *view = request->reading->view;
+    OWNED(table) *table = table_create(&request->reading->output);
+    add_cost_columns(table, "Count");
+    table_add_column(table, (struct column){NULL, "Line", COLUMN_NUMBER, 0});
+    table_add_column(table, (struct column){NULL, "", COLUMN_TEXT, 0});
+    size_t indent = common_indent(section);
+    uint32_t previous = 0;
+    for (uint32_t row = 0; row < section->count; row++) {
+        const struct annotated_line *line = &section->lines[row];
+        if (!section->is_shown[row])
+            continue;
+        if (previous && line->number > previous + 1 && section->source->line_count > 0) {
+            add_cost_cells(table, view, (struct cost){0}, NULL, section->total);
+            table_add_cell(table, NULL, "⋮")->style = STYLE_FAINT;
+            table_add_unknown(table);
+        }
+        add_line(table, view, section, line, indent);
+        previous = line->number;
+    }
+    if (table_row_count(table) == 0)
+        return;
+    if (section->lines->file != NO_ID)
+        print_file_heading(request, section->lines->file, section->source->state);
+    putchar('\n');
+    table_print(table, NULL);
+}
+
+void print_source_listing(const struct listing_request *request,
+                          const struct source_annotation *annotation)
+{
+    const struct profile *profile = request->reading->profile;
+    const struct annotated_line *lines = annotation->lines;
+    g_autofree uint64_t *costs = g_new(uint64_t, annotation->line_count + 1);
+    for (uint32_t row = 0; row < annotation->line_count; row++)
+        costs[row] = MAX(lines[row].costs.inclusive.amount, lines[row].call_count > 0);
+    g_autofree bool *is_shown = choose_rows(request, costs, annotation->line_count);
+    if (!reading_is_text(request->reading)) {
+        print_data(request, annotation, is_shown);
+        return;
+    }
+    const struct function *function =
+        request->subject->functions ? &profile->functions[request->subject->function] : NULL;
+    for (uint32_t row = 0; function && function->line && row < annotation->line_count; row++)
+        is_shown[row] |= lines[row].file == function->file && lines[row].number == function->line;
+
+    print_subject(request, &annotation->total);
+    const struct row_costs *total = &annotation->total;
+    for (uint32_t first = 0, after; first < annotation->line_count; first = after) {
+        for (after = first;
+             after < annotation->line_count && lines[after].file == lines[first].file;)
+            after++;
+        if (first > 0 && lines[first].file != NO_ID)
+            putchar('\n');
+        print_section(request,
+                      &(struct section){lines + first, is_shown + first, after - first,
+                                        profile_source(profile, lines[first].file),
+                                        total->inclusive.amount ? total->inclusive
+                                                                : request->reading->view->total});
+    }
+}

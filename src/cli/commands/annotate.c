@@ -1,0 +1,152 @@
+#include "cli/annotate/listing.h"
+#include "support/error.h"
+
+enum {
+    SOURCE_CONTEXT = 4,
+    SAMPLED_CODE_CONTEXT = 6,
+};
+
+static const char *subject_module(const struct listing_request *request)
+{
+    const struct profile *profile = request->reading->profile;
+    const struct subject *subject = request->subject;
+    const char *module =
+        subject->functions
+            ? profile_module_name(profile, profile->functions[subject->function].module)
+            : NULL;
+    return module ? module : "the program";
+}
+
+static void print_code(struct listing_request *request, const struct code_annotation *code)
+{
+    const struct reading *reading = request->reading;
+    /* Counts show for certain where code did not run; samples only hint at it. */
+    if (request->context == UINT64_MAX)
+        request->context = reading->view->has_stacks ? SAMPLED_CODE_CONTEXT : 0;
+    reading_print_heading(reading);
+    print_code_listing(request, code);
+    if (reading_is_text(reading) && (reading->view->has_stacks || code->is_partial))
+        putchar('\n');
+    if (reading->view->has_stacks)
+        reading_print_remark(reading, "A sample often lands just after the slow instruction.");
+    if (code->is_partial)
+        reading_print_remark(reading, "Some of its code is neither saved nor on this machine.");
+}
+
+static bool show_code(struct listing_request *request, const char *name, GError **error)
+{
+    OWNED(code_annotation) *code = annotate_code(request->reading->view, request->subject);
+    if (code->row_count == 0)
+        return fail(error,
+                    "the machine code of '%s' is not at hand.\nIt needs a profile with addresses, "
+                    "and unless the profile saved that code, the very build of %s that ran.",
+                    name, subject_module(request));
+    print_code(request, code);
+    return true;
+}
+
+static void show_source(struct listing_request *request)
+{
+    const struct reading *reading = request->reading;
+    OWNED(source_annotation) *source = annotate_source(reading->view, request->subject);
+    bool has_lines = source->line_count > 0 && source->lines[0].number > 0;
+    OWNED(code_annotation) *code = !has_lines && reading_is_text(reading)
+                                       ? annotate_code(reading->view, request->subject)
+                                       : NULL;
+    if (code && code->row_count > 0) {
+        print_code(request, code);
+    } else {
+        if (request->context == UINT64_MAX)
+            request->context = SOURCE_CONTEXT;
+        reading_print_heading(reading);
+        print_source_listing(request, source);
+    }
+    if (!has_lines)
+        reading_print_remark(reading, "There are no source lines for this: %s needs -g for them.",
+                             subject_module(request));
+}
+
+static bool add_source_directories(struct profile *profile, const struct arguments *arguments,
+                                   GError **error)
+{
+    for (uint32_t index = 0; index < arguments->option_count; index++) {
+        const struct given_option *given = &arguments->options[index];
+        if (g_strcmp0(given->option->name, "source-dir") != 0)
+            continue;
+        if (!g_file_test(given->value, G_FILE_TEST_IS_DIR))
+            return fail(error, "%s is not a folder.\nGive --source-dir the top of the source tree.",
+                        given->value);
+        profile_add_source_directory(profile, given->value);
+    }
+    return true;
+}
+
+/* Instructions have their own costs only in a view that keeps inlining. */
+static bool keep_inlining(struct reading *reading, GError **error)
+{
+    if (!reading->selection.without_inlining)
+        return true;
+    reading->selection.without_inlining = false;
+    view_destroy(reading->view);
+    reading->view = view_create(reading->profile, &reading->selection, error);
+    return reading->view != NULL;
+}
+
+static int run_annotate(const struct arguments *arguments, GError **error)
+{
+    if (arguments->operand_count == 0)
+        return fail_usage(error, "annotate needs a function or a source file.\n"
+                                 "For example: sonde annotate main");
+    __attribute__((cleanup(subject_deinit))) struct subject subject = {0};
+    struct listing_request request = {.subject = &subject, .context = UINT64_MAX};
+    if (!argument_number(arguments, "context", 0, UINT32_MAX, &request.context, error))
+        return STATUS_USAGE;
+    OWNED(reading) *reading = reading_open(arguments, 1, error);
+    bool wants_code = argument_given(arguments, "asm");
+    if (!reading || !add_source_directories(reading->profile, arguments, error) ||
+        !subject_find(&subject, reading->profile, arguments->operands[0], error) ||
+        (wants_code && !keep_inlining(reading, error)))
+        return STATUS_ERROR;
+    request.reading = reading;
+    if (!argument_given(arguments, "top"))
+        reading->output.top = UINT32_MAX;
+    if (!wants_code)
+        show_source(&request);
+    else if (!show_code(&request, arguments->operands[0], error))
+        return STATUS_ERROR;
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_option annotate_options[] = {
+    {.name = "asm", .letter = 'a', .help = "Show machine code, with its jumps, instead of source."},
+    {.name = "context",
+     .letter = 'C',
+     .value = "N",
+     .help = "In text, show N lines without cost around each line with cost."},
+    {.name = "source-dir",
+     .value = "DIR",
+     .help = "Look below DIR for sources that the profile has not saved. May be repeated."},
+    {0},
+};
+
+static const struct command_example annotate_examples[] = {
+    {"sonde annotate physics::step", "The lines of a function, and of its OpenMP regions."},
+    {"sonde annotate model.f90 --top 5", "The five costliest lines of a file, in their context."},
+    {"sonde annotate --asm dgemm_kernel",
+     "Its instructions; with counts if recorded with --exact."},
+    {0},
+};
+
+const struct command annotate_command = {
+    .name = "annotate",
+    .operands = "FUNCTION|FILE [PROFILE...]",
+    .summary = "Show source or machine code with its costs",
+    .description = "Shows each line's own cost, and below it the cost of each call that it makes. "
+                   "An exact profile adds how often each line, instruction and jump was executed. "
+                   "FUNCTION is a full name, a raw symbol or an unambiguous part of a name; FILE "
+                   "is a path or its end.",
+    .options = {annotate_options, selection_options, output_options},
+    .examples = annotate_examples,
+    .run = run_annotate,
+};
