@@ -94,6 +94,7 @@ void terminal_wrap(const struct terminal *terminal, enum style style, unsigned i
         for (char **word = words; *word; word++) {
             unsigned width = text_width(*word);
             if (word != words && column + 1 + width > terminal->width) {
+                g_string_truncate(wrapped, strlen(g_strchomp(wrapped->str)));
                 g_string_append_printf(wrapped, "\n%*s", (int)indent, "");
                 column = indent;
             } else if (word != words) {
