@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command callers_command;
 extern const struct command callees_command;
@@ -13,6 +14,7 @@ extern const struct command help_command;
 
 // clang-format off
 const struct command *const commands[] = {
+    &record_command,
     &report_command,
     &callers_command,
     &callees_command,

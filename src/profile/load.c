@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "profile/image.h"
+#include "profile/load_samples.h"
 #include "recording/reader.h"
 #include "support/array.h"
 #include "support/error.h"
 
 static const struct family_loader *const loaders[FAMILY_LIMIT] = {
     [RECORD_FAMILY_CORE / RECORD_FAMILY_SIZE] = &core_loader,
+    [RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE] = &sample_loader,
 };
 
 static void finish_image(struct image *image)

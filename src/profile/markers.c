@@ -13,6 +13,7 @@ static const char *const names[] = {
     [MARKER_OPENMP_IDLE] = "[OpenMP idle]",
     [MARKER_OPENMP_LOCK_WAIT] = "[OpenMP lock wait]",
     [MARKER_SKIPPED_FRAMES] = "[skipped frames]",
+    [MARKER_LOADING] = "[loading]",
 };
 
 const char *marker_name(uint64_t marker)

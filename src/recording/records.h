@@ -57,6 +57,7 @@ enum marker {
     MARKER_OPENMP_IDLE = 6,
     MARKER_OPENMP_LOCK_WAIT = 7,
     MARKER_SKIPPED_FRAMES = 8, /* The middle of a stack that was too deep to keep. */
+    MARKER_LOADING = 9,        /* The kernel and the dynamic linker, before the sampler starts. */
 };
 
 enum module_kind {

@@ -1,0 +1,67 @@
+#include "cli/command.h"
+#include "cli/record/program.h"
+#include "cli/record/run.h"
+#include "cli/record/sampler_launch.h"
+#include "support/error.h"
+
+static const struct command_option record_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .value = "PATH",
+     .help = "The profile to write; all ranks give the same. By default a new name in the current "
+             "folder. An earlier profile is never overwritten."},
+    {.name = "rate", .value = "HZ", .help = "Samples per second and thread; 500 by default."},
+    {.name = "event",
+     .value = "NAME",
+     .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
+    {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
+    {.name = "quiet", .letter = 'q', .help = "Print no summary."},
+    {0},
+};
+
+static bool read_request(const struct arguments *arguments, struct run_request *request,
+                         GError **error)
+{
+    *request = (struct run_request){.command = arguments->operands,
+                                    .output = argument_text(arguments, "output"),
+                                    .rate = DEFAULT_RATE,
+                                    .event = argument_text(arguments, "event"),
+                                    .is_exact = argument_given(arguments, "exact"),
+                                    .is_quiet = argument_given(arguments, "quiet")};
+    if (arguments->operand_count == 0)
+        return fail_usage(error,
+                          "record needs a program to run.\nFor example: sonde record ./model");
+    if (request->is_exact && (request->event || argument_given(arguments, "rate")))
+        return fail_usage(error, "--rate and --event are for sampling, and this run would count "
+                                 "instead.\nLeave them out, or record twice.");
+    return argument_number(arguments, "rate", 1, HIGHEST_RATE, &request->rate, error);
+}
+
+static int run_record(const struct arguments *arguments, GError **error)
+{
+    struct run_request request;
+    if (!read_request(arguments, &request, error))
+        return STATUS_OWN_FAILURE;
+    return record_run(&request, error);
+}
+
+const struct command record_command = {
+    .name = "record",
+    .operands = "[--] PROGRAM [ARG...]",
+    .summary = "Run a program and write its profile",
+    .description =
+        "Runs the program as it is, with all its threads and child processes, and prints a summary "
+        "to standard error. The program keeps its streams, signals and exit status. sonde's own "
+        "failures exit 125; a program that cannot be run, 126; and one that is not found, 127.",
+    .options = {record_options},
+    .examples =
+        (const struct command_example[]){
+            {"sonde record ./model input.nml", "Find out where the time goes."},
+            {"mpirun -np 4 sonde record -o run1 ./model", "One profile of all ranks."},
+            {"sonde record --exact ./model", "Exact instruction and call counts."},
+            {"sonde record --event cache-misses ./model", "Where the processor counts them."},
+            {0},
+        },
+    .runs_a_program = true,
+    .run = run_record,
+};

@@ -1,0 +1,8 @@
+/* The perf events that --event can sample. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Checks that this user can sample `name` here, and returns the value of VARIABLE_EVENT. */
+char *event_setting(const char *name, uint64_t rate, GError **error);

@@ -1,0 +1,128 @@
+#include "cli/record/run.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "cli/output/terminal.h"
+#include "cli/record/child.h"
+#include "cli/record/exact_launch.h"
+#include "cli/record/launch_group.h"
+#include "cli/record/program.h"
+#include "cli/record/sampler_launch.h"
+#include "cli/record/watcher.h"
+#include "cli/summary.h"
+#include "profile/profile.h"
+
+/* Once the program has run, its status stands whatever goes wrong here. */
+static void warn(const char *message)
+{
+    g_autofree char *text = printable_lines(message);
+    fprintf(stderr, "sonde: %s\n", text);
+}
+
+static void warn_of_write_failure(const char *profile, int cause)
+{
+    g_autofree char *message =
+        g_strdup_printf("cannot write to %s: %s. The profile lacks the rest of the run.\n"
+                        "Make room there, or choose another place with -o.",
+                        profile, g_strerror(cause));
+    warn(message);
+}
+
+/* For the binaries that are kept open. The program has its own limit by now. */
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+/* Returns the errno of a failure to write the profile, or 0. */
+static int accompany(struct child *child, struct watcher *watcher)
+{
+    allow_many_descriptors();
+    while (!child_has_ended(child)) {
+        if (watcher)
+            watcher_work(watcher, child->pid, child->signals);
+        else
+            poll(&(struct pollfd){.fd = child->signals, .events = POLLIN}, 1, -1);
+    }
+    return watcher ? watcher_finish(watcher, child->pid, child->fatal_signal) : 0;
+}
+
+static void finish_profile(const struct run_request *request, struct launch_group *group,
+                           int write_failure)
+{
+    g_autoptr(GError) error = NULL;
+    if (launch_group_leave(group))
+        summarize_run(group->path, !request->is_quiet, &error);
+    if (write_failure != 0)
+        warn_of_write_failure(group->path, write_failure);
+    else if (error)
+        warn(error->message);
+}
+
+/* Whatever can fail here does so before there is a profile to remove again. */
+static bool prepare_engine(const struct run_request *request, struct launch_plan *plan,
+                           GError **error)
+{
+    if (!request->is_exact)
+        return sampler_launch_prepare(plan, request->rate, request->event, error);
+    g_free(plan->file);
+    plan->file = find_engine("sonde-exact", error);
+    return plan->file != NULL;
+}
+
+/* Returns the watcher, if the engine has a use for one. */
+static struct watcher *direct_engine(const struct run_request *request, struct launch_plan *plan,
+                                     const char *profile)
+{
+    if (request->is_exact) {
+        g_strfreev(plan->arguments);
+        plan->arguments = exact_command_line(plan->file, profile, request->exact_settings,
+                                             (const char *const *)request->command);
+        return NULL;
+    }
+    struct watcher *watcher = watcher_create(profile);
+    sampler_launch_direct(plan, profile, watcher ? watcher_name(watcher) : NULL);
+    return watcher;
+}
+
+static int run_plan(const struct run_request *request, struct launch_plan *plan, GError **error)
+{
+    if (!prepare_engine(request, plan, error))
+        return STATUS_OWN_FAILURE;
+    struct launch_record launch = {.engine = request->is_exact ? ENGINE_EXACT : ENGINE_SAMPLED,
+                                   .arguments = (const char *const *)request->command};
+    OWNED(launch_group) *group = launch_group_join(request->output, launch, error);
+    if (!group)
+        return STATUS_OWN_FAILURE;
+    OWNED(watcher) *watcher = direct_engine(request, plan, group->absolute_path);
+
+    struct child child;
+    int cause = child_start(&child, plan);
+    int write_failure = cause == 0 ? accompany(&child, watcher) : 0;
+    child_release(&child);
+    if (cause != 0) {
+        launch_group_abandon(group);
+        return program_fail_to_run(request->command[0], cause, error);
+    }
+    finish_profile(request, group, write_failure);
+    return child_share_fate(&child);
+}
+
+int record_run(const struct run_request *request, GError **error)
+{
+    int status = STATUS_OWN_FAILURE;
+    g_autofree char *path = program_find(request->command[0], &status, error);
+    if (!path)
+        return status;
+    struct launch_plan plan;
+    launch_plan_init(&plan, path, request->command);
+    status = run_plan(request, &plan, error);
+    launch_plan_deinit(&plan);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* One recorded run, from checking the request to the summary. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct run_request {
+    char *const *command; /* Ends with NULL. */
+    const char *output;   /* NULL for a new name. */
+    uint64_t rate;
+    const char *event;
+    bool is_exact;
+    const char *const *exact_settings; /* As exact_command_line takes them. */
+    bool is_quiet;
+};
+
+/* Returns the program's exit status, or dies by its signal. An error means that the program did not
+ * run, and comes with a status of enum launch_failure. */
+int record_run(const struct run_request *request, GError **error);

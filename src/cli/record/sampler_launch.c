@@ -1,0 +1,60 @@
+#include "cli/record/sampler_launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/record/events.h"
+#include "cli/record/program.h"
+#include "sampler/protocol.h"
+#include "support/error.h"
+
+static void put_first(struct launch_plan *plan, const char *list, const char *entry)
+{
+    const char *rest = g_environ_getenv(plan->environment, list);
+    if (rest && strstr(rest, entry))
+        return;
+    g_autofree char *value = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
+    launch_plan_set(plan, list, value);
+}
+
+static bool preload_sampler(struct launch_plan *plan, GError **error)
+{
+    g_autofree char *library = find_engine(SAMPLER_LIBRARY, error);
+    if (!library)
+        return false;
+    g_autofree char *folder = g_path_get_dirname(library);
+    if (strpbrk(folder, ":;"))
+        return fail(error,
+                    "the dynamic linker cannot load from %s, because of its colon or semicolon.\n"
+                    "Move sonde to a path without one.",
+                    folder);
+    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
+    bool has_space = strchr(library, ' ');
+    const char *entry = has_space ? SAMPLER_LIBRARY : library;
+    put_first(plan, "LD_PRELOAD", entry);
+    launch_plan_set(plan, VARIABLE_PRELOAD, entry);
+    if (has_space)
+        put_first(plan, "LD_LIBRARY_PATH", folder);
+    launch_plan_set(plan, VARIABLE_LIBRARY_PATH, has_space ? folder : NULL);
+    return true;
+}
+
+bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char *event,
+                            GError **error)
+{
+    if (!program_check_samplable(plan->arguments[0], plan->file, error))
+        return false;
+    g_autofree char *setting = event ? event_setting(event, rate, error) : NULL;
+    if (event && !setting)
+        return false;
+    g_autofree char *rate_text = g_strdup_printf("%" PRIu64, rate);
+    launch_plan_set(plan, VARIABLE_RATE, rate_text);
+    launch_plan_set(plan, VARIABLE_EVENT, setting);
+    return preload_sampler(plan, error);
+}
+
+void sampler_launch_direct(struct launch_plan *plan, const char *profile, const char *watcher)
+{
+    launch_plan_set(plan, VARIABLE_PROFILE, profile);
+    launch_plan_set(plan, VARIABLE_WATCHER, watcher);
+}

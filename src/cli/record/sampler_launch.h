@@ -1,0 +1,18 @@
+/* Gets the sampler into a program, by preloading it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "cli/record/launch_plan.h"
+
+enum {
+    DEFAULT_RATE = 500,
+    HIGHEST_RATE = 20000,
+};
+
+/* All that can be checked before the profile is made. `event` may be NULL. */
+bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char *event,
+                            GError **error);
+
+/* `watcher` is the name of the watcher's socket, or NULL. */
+void sampler_launch_direct(struct launch_plan *plan, const char *profile, const char *watcher);

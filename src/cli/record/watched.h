@@ -1,0 +1,24 @@
+/* One sampled image, as the watcher follows it: probes its threads, keeps its binaries open, and
+ * appends what only an outsider can know to the process's own file. Times are CLOCK_MONOTONIC. */
+#pragma once
+
+#include <glib.h>
+
+#include "sampler/protocol.h"
+
+struct watched;
+
+struct watched *watched_create(int pid, const char *folder, const struct watcher_message *message);
+void watched_destroy(struct watched *watched);
+
+/* Returns false once the process has died; it then needs only watched_write. */
+bool watched_probe(struct watched *watched, uint64_t now);
+
+/* Writes the blocked time so far, if there is anything new. */
+void watched_write(struct watched *watched);
+
+/* For a process that is still a zombie. */
+void watched_write_death(struct watched *watched, int signal_number, uint64_t now);
+
+/* For when the process could not write: nothing more may follow in its file. */
+void watched_stop_writing(struct watched *watched);

@@ -1,0 +1,268 @@
+#include "profile/load_samples.h"
+
+#include "recording/sample_records.h"
+#include "support/array.h"
+
+/* A thread's blocked time is known exactly, and the watcher's probes share it out. They stand for
+ * at most this much more than they saw; the rest stays without a caller. */
+#define MOST_STRETCH 1.25
+
+struct stack {
+    uint32_t node;
+    bool is_complete;
+};
+
+struct stack_table {
+    struct stack *stacks; /* By id, from 1. */
+    uint32_t count;
+};
+
+struct row {
+    uint32_t thread;
+    struct stack stack;
+    enum sample_kind kind;
+    enum activity activity;
+    uint32_t region;
+    uint64_t samples;
+    uint64_t value;
+    uint64_t waited;
+};
+
+struct blocked_thread {
+    uint32_t thread;
+    uint64_t measured; /* By the thread's own clocks. */
+    uint64_t probed;
+    uint64_t placed;
+};
+
+struct sample_state {
+    struct stack_table table;
+    struct id_map blocked_index;
+    struct blocked_thread *blocked;
+    uint32_t blocked_count;
+    struct byte_reader probes; /* The rest of the latest RECORD_BLOCKED. */
+    uint32_t cpu, wall;
+};
+
+static struct sample_state *state_of(struct image *image)
+{
+    void **state = &image->family_state[RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE];
+    if (!*state) {
+        struct sample_state *fresh = g_new0(struct sample_state, 1);
+        fresh->cpu = profile_find_metric(image->profile, "cpu");
+        fresh->wall = profile_find_metric(image->profile, "wall");
+        *state = fresh;
+    }
+    return *state;
+}
+
+static struct stack find_stack(const struct stack_table *table, uint64_t id,
+                               struct byte_reader *fields)
+{
+    if (id == NO_STACK)
+        return (struct stack){NO_ID, true};
+    if (id <= table->count && table->stacks[id - 1].node != NO_ID)
+        return table->stacks[id - 1];
+    bytes_fail(fields);
+    return (struct stack){NO_ID, false};
+}
+
+uint32_t image_stack(struct image *image, uint64_t id, struct byte_reader *fields)
+{
+    return find_stack(&state_of(image)->table, id, fields).node;
+}
+
+static struct stack read_stack(struct image *image, const struct stack_table *table, uint64_t id,
+                               struct byte_reader *fields)
+{
+    uint64_t distance = bytes_number(fields);
+    if (distance == 0)
+        return (struct stack){NO_ID, false};
+    struct stack parent = find_stack(table, id - distance, fields);
+    uint64_t module = bytes_number(fields);
+    uint64_t address = bytes_number(fields);
+    uint32_t location = image_location(image, module, address, fields);
+    if (fields->failed)
+        return (struct stack){NO_ID, false};
+    bool is_broken = module == MARKER_MODULE && address == MARKER_INCOMPLETE_STACK;
+    return (struct stack){profile_intern_node(image->profile, parent.node, location),
+                          parent.is_complete && !is_broken};
+}
+
+static void read_stacks(struct image *image, struct stack_table *table, struct byte_reader *fields)
+{
+    uint64_t id = bytes_number(fields);
+    uint64_t left = bytes_number(fields);
+    if (id == NO_STACK || id > (uint64_t)table->count + 1)
+        bytes_fail(fields);
+    for (; left > 0 && !fields->failed; left--, id++) {
+        struct stack stack = read_stack(image, table, id, fields);
+        if (id > table->count)
+            array_append(table->stacks, table->count, stack);
+        else
+            table->stacks[id - 1] = stack;
+    }
+}
+
+static void add_row(struct image *image, const struct row *row)
+{
+    const struct sample_state *state = state_of(image);
+    struct costs *costs = &image->profile->stack_costs;
+    size_t index = costs_add_row(costs, row->stack.node, row->thread, row->samples);
+    if (row->kind == SAMPLE_EVENT) {
+        costs_add(costs, index, image->metrics[0], row->value);
+        return;
+    }
+    if (row->kind == SAMPLE_RUNNING)
+        costs_add(costs, index, state->cpu, row->value);
+    costs_add(costs, index, state->wall, row->value + row->waited);
+}
+
+static struct blocked_thread *blocked_thread(struct sample_state *state, uint32_t thread)
+{
+    uint32_t index = id_map_intern(&state->blocked_index, thread, state->blocked_count);
+    if (index == state->blocked_count)
+        array_append(state->blocked, state->blocked_count,
+                     (struct blocked_thread){.thread = thread});
+    return &state->blocked[index];
+}
+
+/* Reads the fields after the thread, of a row that has `width` in all. */
+static struct row read_row(const struct stack_table *table, uint32_t thread, uint64_t width,
+                           struct byte_reader *fields)
+{
+    enum {
+        KNOWN_WIDTH = 8
+    };
+    struct row row = {.thread = thread};
+    row.stack = find_stack(table, bytes_number(fields), fields);
+    row.kind = (enum sample_kind)bytes_number(fields);
+    row.activity = (enum activity)bytes_number(fields);
+    row.region = (uint32_t)bytes_number(fields);
+    row.samples = bytes_number(fields);
+    row.value = bytes_number(fields);
+    row.waited = bytes_number(fields);
+    for (uint64_t column = KNOWN_WIDTH; column < width && !fields->failed; column++)
+        bytes_number(fields);
+    if (width < KNOWN_WIDTH || row.stack.node == NO_ID)
+        bytes_fail(fields);
+    return row;
+}
+
+static void read_samples(struct image *image, struct byte_reader *fields)
+{
+    struct sample_state *state = state_of(image);
+    struct process *process = &image->profile->processes[image->process];
+    uint64_t width = bytes_number(fields);
+    while (bytes_left(fields) > 0) {
+        uint32_t thread = image_thread(image, bytes_number(fields), 0, fields);
+        struct row row = read_row(&state->table, thread, width, fields);
+        if (fields->failed)
+            return;
+        if (row.kind == SAMPLE_BLOCKED) {
+            blocked_thread(state, thread)->measured += row.value;
+        } else if (row.kind == SAMPLE_RUNNING || row.kind == SAMPLE_EVENT) {
+            add_row(image, &row);
+            process->samples += row.samples;
+            process->complete_stacks += row.stack.is_complete ? row.samples : 0;
+        }
+    }
+}
+
+static void read_blocked(struct image *image, struct byte_reader *fields)
+{
+    struct process *process = &image->profile->processes[image->process];
+    /* The watcher may have been overtaken by an exec. */
+    if (bytes_number(fields) != process->start)
+        return;
+    uint64_t elapsed = bytes_number(fields);
+    process->elapsed = MAX(process->elapsed, elapsed);
+    state_of(image)->probes = *fields;
+}
+
+static void read_sample_record(struct image *image, unsigned type, struct byte_reader *fields)
+{
+    struct sample_state *state = state_of(image);
+    if (state->cpu == NO_ID || state->wall == NO_ID || image->metric_count == 0)
+        bytes_fail(fields);
+    else if (type == RECORD_STACKS)
+        read_stacks(image, &state->table, fields);
+    else if (type == RECORD_SAMPLES)
+        read_samples(image, fields);
+    else if (type == RECORD_LOST_SAMPLES)
+        image->profile->processes[image->process].lost_samples += bytes_number(fields);
+    else if (type == RECORD_BLOCKED)
+        read_blocked(image, fields);
+}
+
+/* A thread that has slept since its start may be known to the watcher alone. */
+static uint32_t read_probed_thread(struct image *image, struct byte_reader *fields)
+{
+    struct profile *profile = image->profile;
+    struct thread thread = {.process = image->process};
+    thread.number = (uint32_t)bytes_number(fields);
+    thread.tid = (uint32_t)bytes_number(fields);
+    thread.start = profile->processes[image->process].start;
+    uint32_t id = id_map_intern(&image->threads, thread.number, profile->thread_count);
+    return id == profile->thread_count ? profile_add_thread(profile, thread) : id;
+}
+
+static GArray *read_probes(struct image *image, struct sample_state *state)
+{
+    GArray *rows = g_array_new(false, false, sizeof(struct row));
+    struct byte_reader *fields = &state->probes;
+    struct stack_table table = {0};
+    read_stacks(image, &table, fields);
+    uint64_t width = bytes_number(fields);
+    while (bytes_left(fields) > 0) {
+        struct row row = read_row(&table, read_probed_thread(image, fields), width - 1, fields);
+        if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {
+            g_array_append_val(rows, row);
+            blocked_thread(state, row.thread)->probed += row.value;
+        }
+    }
+    g_free(table.stacks);
+    return rows;
+}
+
+static void place_blocked_time(struct image *image, struct sample_state *state)
+{
+    struct profile *profile = image->profile;
+    enum ending ending = profile->processes[image->process].ending;
+    /* Otherwise the threads' own sums lack the time since each last ran. */
+    bool is_settled = ending == ENDING_EXIT || ending == ENDING_EXEC;
+    g_autoptr(GArray) rows = read_probes(image, state);
+    for (unsigned index = 0; index < rows->len; index++) {
+        struct row *row = &g_array_index(rows, struct row, index);
+        struct blocked_thread *thread = blocked_thread(state, row->thread);
+        double stretch = (double)thread->measured / (double)thread->probed;
+        stretch = CLAMP(stretch, is_settled ? 0 : 1, MOST_STRETCH);
+        row->value = (uint64_t)MIN((double)row->value * stretch, (double)INT64_MAX);
+        thread->placed += row->value;
+        add_row(image, row);
+    }
+    for (uint32_t index = 0; index < state->blocked_count; index++) {
+        const struct blocked_thread *thread = &state->blocked[index];
+        if (thread->measured <= thread->placed + rows->len)
+            continue;
+        uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED);
+        add_row(image, &(struct row){.thread = thread->thread,
+                                     .stack.node = profile_intern_node(profile, NO_ID, marker),
+                                     .kind = SAMPLE_BLOCKED,
+                                     .value = thread->measured - thread->placed});
+    }
+}
+
+static void finish_samples(struct image *image)
+{
+    struct sample_state *state = image->family_state[RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE];
+    if (!state)
+        return;
+    place_blocked_time(image, state);
+    g_free(state->table.stacks);
+    g_free(state->blocked);
+    id_map_deinit(&state->blocked_index);
+    g_free(state);
+}
+
+const struct family_loader sample_loader = {.read = read_sample_record, .finish = finish_samples};

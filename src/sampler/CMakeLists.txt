@@ -1,0 +1,31 @@
+# The check below can only drop what is unreachable if each function has a section to itself.
+add_compile_options(-ffunction-sections -fdata-sections)
+
+add_subdirectory(unwind)
+add_subdirectory(stacks)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+list(FILTER sources EXCLUDE REGEX "/sampler/(unwind|stacks)/")
+add_library(sonde_sampler_code OBJECT ${sources})
+target_compile_options(sonde_sampler_code PRIVATE ${SONDE_FREESTANDING_FLAGS})
+target_link_libraries(sonde_sampler_code PUBLIC sonde_stacks)
+
+add_library(sonde-sampler SHARED)
+target_link_libraries(sonde-sampler PRIVATE sonde_sampler_code Threads::Threads ${CMAKE_DL_LIBS})
+# initfirst has the other libraries' constructors sampled; now keeps lazy binding out of handlers.
+target_link_options(sonde-sampler PRIVATE
+    LINKER:-z,initfirst,-z,now,-z,nodelete,-z,defs,-z,noexecstack,--gc-sections,-Bsymbolic)
+set_target_properties(sonde-sampler PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SONDE_ENGINE_DIR})
+install(TARGETS sonde-sampler LIBRARY DESTINATION lib/sonde)
+
+# Links all that the signal handler can reach with no libc at all. An undefined reference here means
+# that signal-time code calls something that could deadlock or be the program's own replacement.
+add_library(sonde_sampler_archive STATIC)
+target_link_libraries(sonde_sampler_archive PUBLIC sonde_sampler_code)
+add_executable(signal_time_check x86_64/memory_functions.S)
+target_link_libraries(signal_time_check PRIVATE sonde_sampler_archive)
+target_link_options(signal_time_check PRIVATE
+    -nostdlib -static LINKER:--gc-sections
+    LINKER:--entry=on_sample_signal,--require-defined=on_sample_signal)
+set_target_properties(signal_time_check PROPERTIES LINKER_LANGUAGE C)
+add_dependencies(sonde-sampler signal_time_check)

@@ -1,0 +1,187 @@
+#include "sampler/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+#include "sampler/extension.h"
+#include "sampler/kernel.h"
+#include "sampler/settings.h"
+#include "sampler/stacks/memory.h"
+#include "sampler/stacks/text.h"
+
+enum {
+    CLOCK_MAPPING_SIZE = SMALLEST_PAGE,
+    EVENT_RING_SIZE = SMALLEST_PAGE,
+    EVENT_MAPPING_SIZE = SMALLEST_PAGE + EVENT_RING_SIZE,
+};
+
+static struct {
+    uint64_t period;
+    uint64_t scheduler_tick;
+    bool wants_perf;
+    bool timer_spares_sleeps;
+} plan;
+
+/* Before Linux 5.10 a CPU timer could fire just as its thread was going to sleep, and wake it.
+ * Since then it fires on the way back to user mode. */
+static bool timer_spares_sleeps(void)
+{
+    struct utsname system = {0};
+    raw_syscall(SYS_uname, &system);
+    const char *release = system.release;
+    uint64_t major = text_take_number(&release);
+    return major > 5 || (major == 5 && text_take_number(&release) >= 10);
+}
+
+void clocks_prepare(void)
+{
+    struct timespec resolution = {.tv_nsec = 10 * MILLISECOND};
+    raw_syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
+    plan.scheduler_tick = (uint64_t)resolution.tv_nsec;
+    /* A little off the round number, so as not to keep step with a program's own rhythm. */
+    plan.period = SECOND / settings.rate * 9887 / 10000;
+    plan.timer_spares_sleeps = timer_spares_sleeps();
+    plan.wants_perf = !plan.timer_spares_sleeps || plan.period < 4 * plan.scheduler_tick;
+}
+
+uint64_t clocks_longest_period(void)
+{
+    return plan.period + plan.scheduler_tick;
+}
+
+/* The mapping keeps the event alive without its descriptor. A fork does not inherit it, and an
+ * exec ends it. Returns its address or -errno. */
+static long map_perf_event(uint32_t type, uint64_t config, uint64_t period, size_t size)
+{
+    struct perf_event_attr event = {.size = PERF_ATTR_SIZE_VER0,
+                                    .type = type,
+                                    .config = config,
+                                    .sample_period = period,
+                                    .pinned = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    struct f_owner_ex owner = {F_OWNER_TID, (int)raw_syscall(SYS_gettid)};
+    long descriptor = raw_syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    if (descriptor < 0)
+        return descriptor;
+    raw_syscall(SYS_fcntl, descriptor, F_SETFD, FD_CLOEXEC);
+    long result = raw_syscall(SYS_fcntl, descriptor, F_SETSIG, SAMPLE_SIGNAL);
+    if (result == 0)
+        result = raw_syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &owner);
+    if (result == 0)
+        result = raw_syscall(SYS_fcntl, descriptor, F_SETFL, O_ASYNC);
+    if (result == 0)
+        result = raw_syscall(SYS_mmap, 0, size, PROT_READ, MAP_SHARED, descriptor, 0);
+    raw_syscall(SYS_close, descriptor);
+    return result;
+}
+
+static void set_timer(const struct thread_clock *clock, uint64_t period)
+{
+    struct timespec interval = {(time_t)(period / SECOND), (long)(period % SECOND)};
+    struct itimerspec schedule = {interval, interval};
+    raw_syscall(SYS_timer_settime, clock->timer, 0, &schedule, 0);
+}
+
+static void start_timer(struct thread_clock *clock, uint64_t period)
+{
+    struct sigevent delivery = {.sigev_notify = SIGEV_THREAD_ID,
+                                .sigev_signo = SAMPLE_SIGNAL,
+                                .sigev_value.sival_ptr = &plan,
+                                ._sigev_un._tid = (int)raw_syscall(SYS_gettid)};
+    clock->has_timer =
+        raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &delivery, &clock->timer) == 0;
+    if (clock->has_timer)
+        set_timer(clock, period);
+}
+
+static void start_perf_clock(struct thread_clock *clock)
+{
+    long mapping = map_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, plan.period,
+                                  CLOCK_MAPPING_SIZE);
+    if (!syscall_failed(mapping))
+        clock->perf = (void *)mapping;
+    else
+        sampler_note(false, "The perf clock was not to be had, so CPU timers took the samples, at "
+                            "most one per scheduler tick. The times are as right, only coarser.");
+}
+
+static void start_event(struct thread_clock *clock)
+{
+    const struct event_setting *event = &settings.event;
+    long mapping = map_perf_event(event->type, event->config, event->period, EVENT_MAPPING_SIZE);
+    if (!syscall_failed(mapping))
+        clock->event = (void *)mapping;
+    else
+        sampler_note(true, "Some threads could not open the event, so its count is too low. "
+                           "Raise ulimit -l, or run fewer threads.");
+}
+
+void clock_start(struct thread_clock *clock)
+{
+    *clock = (struct thread_clock){0};
+    if (settings.event.name)
+        start_event(clock);
+    if (plan.timer_spares_sleeps)
+        start_timer(clock, plan.wants_perf ? plan.scheduler_tick / 16 : plan.period);
+    clock->awaits_perf = clock->has_timer && plan.wants_perf;
+    if (!clock->has_timer)
+        start_perf_clock(clock);
+    if (!clock->has_timer && !clock->perf)
+        start_timer(clock, plan.period);
+    if (!clock->has_timer && !clock->perf)
+        sampler_note(true, "Some threads got neither a perf clock nor a timer, so their time is "
+                           "under [not sampled]. Raise ulimit -i.");
+}
+
+void clock_note_timer_tick(struct thread_clock *clock)
+{
+    if (!clock->awaits_perf)
+        return;
+    clock->awaits_perf = false;
+    start_perf_clock(clock);
+    if (!clock->perf)
+        set_timer(clock, plan.period);
+}
+
+void clock_stop(struct thread_clock *clock)
+{
+    struct thread_clock stopped = *clock;
+    *clock = (struct thread_clock){0};
+    if (stopped.has_timer)
+        raw_syscall(SYS_timer_delete, stopped.timer);
+    if (stopped.perf)
+        raw_syscall(SYS_munmap, stopped.perf, CLOCK_MAPPING_SIZE);
+    if (stopped.event)
+        raw_syscall(SYS_munmap, stopped.event, EVENT_MAPPING_SIZE);
+}
+
+/* Signals merge, so overflows are counted from the ring, where each leaves a bare header. */
+uint64_t clock_take_events(struct thread_clock *clock)
+{
+    if (!clock->event)
+        return 0;
+    const char *ring = (const char *)clock->event + SMALLEST_PAGE;
+    uint64_t head = __atomic_load_n(&clock->event->data_head, __ATOMIC_ACQUIRE);
+    uint64_t position = clock->event_position;
+    clock->event_position = head;
+    if (head - position > EVENT_RING_SIZE)
+        return (head - position) / sizeof(struct perf_event_header) * settings.event.period;
+    uint64_t overflows = 0;
+    while (position < head) {
+        const struct perf_event_header *header = (const void *)(ring + position % EVENT_RING_SIZE);
+        overflows += header->type == PERF_RECORD_SAMPLE;
+        position += header->size ? header->size : sizeof *header;
+    }
+    return overflows * settings.event.period;
+}
+
+enum tick tick_of(const siginfo_t *info)
+{
+    if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &plan)
+        return TICK_TIMER;
+    return info->si_code == POLL_IN ? TICK_PERF : TICK_FOREIGN;
+}

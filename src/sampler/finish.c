@@ -1,0 +1,115 @@
+#include "sampler/finish.h"
+
+#include <sys/resource.h>
+
+#include "sampler/flush.h"
+#include "sampler/handover.h"
+#include "sampler/kernel.h"
+#include "sampler/output.h"
+#include "sampler/thread.h"
+#include "sampler/watcher_link.h"
+
+static struct record_buffer closing;
+static uint64_t stray_time_charged;
+
+struct earlier_time time_so_far(void)
+{
+    /* Reading the thread's clock first brings the kernel's sums up to date. */
+    uint64_t thread = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    struct rusage usage = {0};
+    raw_syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+    return (struct earlier_time){thread, timeval_nanoseconds(usage.ru_utime),
+                                 timeval_nanoseconds(usage.ru_stime)};
+}
+
+void finish_forget(void)
+{
+    closing = (struct record_buffer){0};
+    stray_time_charged = 0;
+}
+
+/* Threads that libc or the program made without pthread_create have no account of their own. */
+static void settle_process(struct earlier_time now)
+{
+    uint64_t spent = now.user + now.system - image.earlier.user - image.earlier.system;
+    uint64_t charged = threads_settle() + stray_time_charged;
+    struct thread *thread = this_thread();
+    if (!thread)
+        return;
+    thread_check_name(thread);
+    if (spent > charged && take_flag(&thread->is_busy, 0)) {
+        account_charge_marker(&thread->account, MARKER_UNATTRIBUTED, spent - charged);
+        stray_time_charged += spent - charged;
+        drop_flag(&thread->is_busy);
+    }
+}
+
+static void put_ending(enum ending how, int code, struct earlier_time now)
+{
+    record_ending(&closing, &(struct end_record){.how = how,
+                                                 .code = (uint32_t)code,
+                                                 .elapsed = sampler_elapsed(),
+                                                 .user_time = now.user - image.earlier.user,
+                                                 .system_time = now.system - image.earlier.system});
+}
+
+void finish_for_exit(int status)
+{
+    if (!image.is_recording || !is_recorded_process())
+        return;
+    uint64_t mask = block_all_signals();
+    if (flush_lock()) {
+        struct earlier_time now = time_so_far();
+        settle_process(now);
+        flush_last(true);
+        put_ending(ENDING_EXIT, status & 0xff, now);
+        flush_records(&closing);
+        image.is_recording = false;
+        flush_unlock();
+    }
+    change_signal_mask(SIG_SETMASK, mask);
+}
+
+/* Such as a shell's child between fork and exec. The next image takes its place and its time. */
+static bool is_negligible(struct earlier_time now)
+{
+    uint64_t spent = now.user + now.system - image.earlier.user - image.earlier.system;
+    return spent < 2 * MILLISECOND && sampler_elapsed() < 20 * MILLISECOND;
+}
+
+static long write_handover(const char *path)
+{
+    struct earlier_time now = time_so_far();
+    bool is_kept = !is_negligible(now);
+    if (is_kept) {
+        settle_process(now);
+        flush_last(false);
+        watcher_await_writing();
+    }
+    long size = output_size();
+    put_ending(ENDING_EXEC, 0, now);
+    handover_put(&closing, path, is_kept ? size + (long)closing.size : flush_image_offset(),
+                 is_kept ? now : image.earlier);
+    flush_records(&closing);
+    return size < 0 ? 0 : size;
+}
+
+long finish_for_exec(const char *path)
+{
+    if (!image.is_recording || !is_recorded_process())
+        return NOTHING_TO_RESUME;
+    uint64_t mask = block_all_signals();
+    /* The lock stays taken, so that nothing follows the handover. */
+    long size = flush_lock() ? write_handover(path) : NOTHING_TO_RESUME;
+    change_signal_mask(SIG_SETMASK, mask);
+    return size;
+}
+
+void resume_after_exec(long size)
+{
+    if (size == NOTHING_TO_RESUME)
+        return;
+    if (size > 0)
+        output_truncate(size);
+    flush_unlock();
+}

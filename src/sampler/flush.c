@@ -1,0 +1,163 @@
+#include "sampler/flush.h"
+
+#include <errno.h>
+
+#include "sampler/image.h"
+#include "sampler/kernel.h"
+#include "sampler/notes.h"
+#include "sampler/output.h"
+#include "sampler/thread.h"
+#include "sampler/watcher_link.h"
+
+/* In the order of the file, where a record may refer only to earlier ones. They are filled in the
+ * opposite order, so that this holds for what other threads add meanwhile. */
+enum section {
+    SECTION_OPENING,
+    SECTION_DEFINITIONS,
+    SECTION_STACKS,
+    SECTION_COSTS,
+    SECTION_COUNT,
+};
+
+static const uint64_t shortest_interval = 20 * MILLISECOND;
+static const uint64_t longest_interval = SECOND;
+static const uint64_t longest_time_between_rewrites = 600 * SECOND;
+static const long tolerated_growth = 4096;
+
+static struct {
+    bool is_locked;
+    bool cannot_rewrite;
+    uint64_t next_flush;
+    uint64_t next_rewrite;
+    long image_offset;
+    long compact_size;
+    uint32_t stacks_written;
+    struct record_buffer sections[SECTION_COUNT];
+} state;
+
+void flush_fail(int error)
+{
+    image.is_recording = false;
+    watcher_report_failure(-error);
+}
+
+static void gather(bool from_start, bool is_last)
+{
+    struct record_buffer *costs = &state.sections[SECTION_COSTS];
+    struct record_buffer *stacks = &state.sections[SECTION_STACKS];
+    struct record_buffer *definitions = &state.sections[SECTION_DEFINITIONS];
+    uint64_t elapsed = sampler_elapsed();
+    tallies_put(from_start, costs);
+    extensions_flush(&(struct flush){costs, from_start, is_last});
+    record_progress(costs, elapsed);
+
+    uint32_t skipped = from_start ? 0 : state.stacks_written;
+    if (skipped < stable_array_count(&image.stacks.tree.nodes)) {
+        record_begin(stacks, RECORD_STACKS);
+        state.stacks_written = stack_tree_put(&image.stacks.tree, skipped, stacks);
+        record_end(stacks);
+    }
+
+    module_table_put(&image.stacks.modules, from_start, definitions);
+    threads_put(from_start, definitions);
+    if (image.stacks.has_shortened_recursion)
+        sampler_note(false, "The run had so many different stacks that repeated calls were left "
+                            "out of later ones, as [skipped frames]. No function's cost changes.");
+    notes_put(from_start, definitions);
+    /* A copy, so that writing it does not empty the original. */
+    state.sections[SECTION_OPENING] = from_start ? image.opening : (struct record_buffer){0};
+
+    uint64_t interval = elapsed / 8 + shortest_interval;
+    state.next_flush = elapsed + (interval < longest_interval ? interval : longest_interval);
+}
+
+static void append(bool from_start, bool is_last)
+{
+    long size = output_size();
+    /* The program has used up its descriptors, for now. */
+    if (size == -EMFILE && !is_last)
+        return;
+    gather(from_start, is_last);
+    int status = output_append(state.sections, SECTION_COUNT);
+    if (status < 0)
+        flush_fail(status);
+}
+
+/* Comes right after an append, so a failure loses nothing. */
+static void rewrite_if_grown(bool is_last)
+{
+    long growth = output_size() - state.image_offset - state.compact_size;
+    long tolerated = tolerated_growth + (is_last ? state.compact_size / 4 : state.compact_size);
+    if (!image.is_recording || state.cannot_rewrite || growth <= tolerated)
+        return;
+    gather(true, is_last);
+    state.cannot_rewrite = output_replace(state.image_offset, state.sections, SECTION_COUNT) < 0;
+    state.compact_size = output_size() - state.image_offset;
+    image.status.rewrites++;
+
+    /* Each rewrite burdens a cluster's metadata server, so they become ever rarer. */
+    uint64_t elapsed = sampler_elapsed();
+    state.next_rewrite =
+        elapsed +
+        (elapsed < longest_time_between_rewrites ? elapsed : longest_time_between_rewrites);
+}
+
+void flush_first(long offset)
+{
+    /* A parent's buffers are abandoned: one of its threads may have been resizing them. */
+    state = (__typeof__(state)){.image_offset = offset, .next_rewrite = 10 * SECOND};
+    append(true, false);
+}
+
+void flush_if_due(uint64_t elapsed)
+{
+    if (elapsed < state.next_flush || !take_flag(&state.is_locked, 0))
+        return;
+    if (image.is_recording)
+        append(false, false);
+    if (elapsed >= state.next_rewrite)
+        rewrite_if_grown(false);
+    flush_unlock();
+}
+
+bool flush_lock(void)
+{
+    return take_flag(&state.is_locked, 5 * SECOND);
+}
+
+void flush_unlock(void)
+{
+    drop_flag(&state.is_locked);
+}
+
+void flush_last(bool may_rewrite)
+{
+    if (image.is_recording)
+        append(false, true);
+    if (may_rewrite)
+        rewrite_if_grown(true);
+}
+
+void flush_records(struct record_buffer *records)
+{
+    int status = image.is_recording ? output_append(records, 1) : 0;
+    if (status < 0)
+        flush_fail(status);
+}
+
+long flush_image_offset(void)
+{
+    return state.image_offset;
+}
+
+void sampler_flush(void)
+{
+    uint64_t mask = block_all_signals();
+    if (is_recorded_process() && flush_lock()) {
+        threads_settle();
+        if (image.is_recording)
+            append(false, false);
+        flush_unlock();
+    }
+    change_signal_mask(SIG_SETMASK, mask);
+}

@@ -1,0 +1,166 @@
+/* Follows the process into other programs. Inside libc these functions call each other directly,
+ * so each needs a hook of its own. */
+#include <errno.h>
+#include <stdarg.h>
+
+#include "sampler/finish.h"
+#include "sampler/hooks/environment.h"
+#include "sampler/hooks/interpose.h"
+#include "sampler/hooks/libc.h"
+#include "sampler/kernel.h"
+#include "sampler/thread.h"
+
+enum exec_way {
+    EXEC_PATH,
+    EXEC_SEARCH,
+    EXEC_DESCRIPTOR,
+};
+
+struct exec_target {
+    enum exec_way way;
+    const char *path;
+    int descriptor;
+};
+
+/* The new program inherits the real mask, so a pretended block must become a real one. */
+static uint64_t end_pretence(void)
+{
+    uint64_t real = change_signal_mask(SIG_BLOCK, 0);
+    struct thread *thread = this_thread();
+    if (thread && is_recorded_process() && signal_mask_blocks(&thread->mask, real))
+        change_signal_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
+    return real;
+}
+
+static int replace_image(struct exec_target target, char *const *arguments,
+                         char *const *environment)
+{
+    char *room[environment_room(environment)];
+    environment = environment_restore(environment, room);
+    /* Shells try each folder of PATH in turn, which is not worth a handover each time. */
+    bool is_hopeless =
+        target.way == EXEC_PATH && raw_syscall(SYS_access, target.path, F_OK) == -ENOENT;
+    long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path);
+    uint64_t mask = end_pretence();
+    if (target.way == EXEC_PATH)
+        libc()->execve(target.path, arguments, environment);
+    else if (target.way == EXEC_SEARCH)
+        libc()->execvpe(target.path, arguments, environment);
+    else
+        libc()->fexecve(target.descriptor, arguments, environment);
+    change_signal_mask(SIG_SETMASK, mask);
+    resume_after_exec(resumption);
+    return -1;
+}
+
+INTERPOSE int execve(const char *path, char *const arguments[], char *const environment[])
+{
+    return replace_image((struct exec_target){EXEC_PATH, path, -1}, arguments, environment);
+}
+
+INTERPOSE int execvpe(const char *file, char *const arguments[], char *const environment[])
+{
+    return replace_image((struct exec_target){EXEC_SEARCH, file, -1}, arguments, environment);
+}
+
+INTERPOSE int fexecve(int descriptor, char *const arguments[], char *const environment[])
+{
+    return replace_image((struct exec_target){EXEC_DESCRIPTOR, NULL, descriptor}, arguments,
+                         environment);
+}
+
+INTERPOSE int execv(const char *path, char *const arguments[])
+{
+    return replace_image((struct exec_target){EXEC_PATH, path, -1}, arguments, environ);
+}
+
+INTERPOSE int execvp(const char *file, char *const arguments[])
+{
+    return replace_image((struct exec_target){EXEC_SEARCH, file, -1}, arguments, environ);
+}
+
+static int replace_image_by_list(struct exec_target target, const char *first, va_list rest,
+                                 bool ends_with_environment)
+{
+    size_t count = 0;
+    va_list counted;
+    va_copy(counted, rest);
+    for (const char *word = first; word; word = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+    char *arguments[count + 1];
+    arguments[0] = (char *)first;
+    for (size_t index = 1; index <= count; index++)
+        arguments[index] = va_arg(rest, char *);
+    return replace_image(target, arguments,
+                         ends_with_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define DEFINE_LIST_EXEC(name, way, ends_with_environment)                                         \
+    INTERPOSE int name(const char *path, const char *first, ...)                                   \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = replace_image_by_list((struct exec_target){way, path, -1}, first, rest,       \
+                                           ends_with_environment);                                 \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+DEFINE_LIST_EXEC(execl, EXEC_PATH, false)
+DEFINE_LIST_EXEC(execle, EXEC_PATH, true)
+DEFINE_LIST_EXEC(execlp, EXEC_SEARCH, false)
+
+#define DEFINE_SPAWN(name)                                                                         \
+    INTERPOSE int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,    \
+                       const posix_spawnattr_t *attributes, char *const arguments[],               \
+                       char *const environment[])                                                  \
+    {                                                                                              \
+        char *room[environment_room(environment)];                                                 \
+        return libc()->name(pid, path, actions, attributes, arguments,                             \
+                            environment_restore(environment, room));                               \
+    }
+
+DEFINE_SPAWN(posix_spawn)
+DEFINE_SPAWN(posix_spawnp)
+
+/* system and popen take no environment, so a restored one stands in for the program's own. */
+struct loan {
+    char **original;
+    char **restored;
+};
+
+static struct loan lend_environment(char **room)
+{
+    struct loan loan = {environ, (char **)environment_restore(environ, room)};
+    if (loan.restored != loan.original)
+        environ = loan.restored;
+    return loan;
+}
+
+static void end_loan(void *argument)
+{
+    struct loan *loan = argument;
+    if (loan->restored != loan->original && environ == loan->restored)
+        environ = loan->original;
+}
+
+INTERPOSE int system(const char *command)
+{
+    char *room[environment_room(environ)];
+    struct loan loan = lend_environment(room);
+    int status;
+    pthread_cleanup_push(end_loan, &loan);
+    status = libc()->system(command);
+    pthread_cleanup_pop(1);
+    return status;
+}
+
+INTERPOSE FILE *popen(const char *command, const char *mode)
+{
+    char *room[environment_room(environ)];
+    struct loan loan = lend_environment(room);
+    FILE *stream = libc()->popen(command, mode);
+    end_loan(&loan);
+    return stream;
+}

@@ -1,0 +1,27 @@
+/* The program that this process is running, as all parts of the sampler see it. */
+#pragma once
+
+#include "sampler/protocol.h"
+#include "sampler/stacks/capture.h"
+
+/* CPU time that the process spent before this image, in nanoseconds. */
+struct earlier_time {
+    uint64_t thread; /* By the thread that made the exec. */
+    uint64_t user;
+    uint64_t system;
+};
+
+struct image {
+    volatile bool is_recording;
+    int pid;
+    uint64_t monotonic_start;
+    struct earlier_time earlier;
+    struct process_status status;
+    struct record_buffer opening; /* The records that begin the image in its file. */
+    struct stack_store stacks;
+};
+
+extern struct image image;
+
+/* False in a child of vfork, which shares its parent's memory and must leave it alone. */
+bool is_recorded_process(void);

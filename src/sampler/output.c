@@ -1,0 +1,210 @@
+#include "sampler/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/syscall.h"
+#include "sampler/settings.h"
+#include "sampler/stacks/text.h"
+
+#define DRAFT_SUFFIX ".new"
+
+enum {
+    HIGHEST_DESCRIPTOR = 1023,
+    OPEN_FLAGS = O_RDWR | O_APPEND | O_CLOEXEC,
+};
+
+static struct {
+    long descriptor;
+    struct stat identity;
+    const char *name;
+    char path[PATH_MAX];
+    char draft_path[PATH_MAX];
+    char scratch[16 << 10];
+} file = {.descriptor = -1};
+
+/* In clock ticks since boot. With the pid it names a process for good, and it survives exec. */
+static uint64_t process_birth(void)
+{
+    enum {
+        FIELDS_AFTER_NAME = 20
+    };
+    long descriptor = raw_syscall(SYS_open, "/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    long length = raw_syscall(SYS_read, descriptor, file.scratch, sizeof file.scratch - 1);
+    raw_syscall(SYS_close, descriptor);
+    if (length <= 0)
+        return 0;
+    file.scratch[length] = '\0';
+    const char *field = file.scratch + length;
+    while (field > file.scratch && *field != ')')
+        field--;
+    for (int spaces = 0; *field && spaces < FIELDS_AFTER_NAME; field++)
+        spaces += *field == ' ';
+    return text_take_number(&field);
+}
+
+static bool choose_paths(void)
+{
+    struct utsname system = {0};
+    raw_syscall(SYS_uname, &system);
+    struct short_text name = {0};
+    text_add(&name, "/");
+    for (char *letter = system.nodename; *letter; letter++) {
+        if (*letter == '/' || (*letter == '.' && letter == system.nodename))
+            *letter = '_';
+    }
+    text_add(&name, system.nodename);
+    text_add(&name, "-");
+    text_add_number(&name, (uint64_t)raw_syscall(SYS_getpid), 10);
+    text_add(&name, "-");
+    text_add_number(&name, process_birth(), 10);
+    text_add(&name, RECORDING_PROCESS_SUFFIX);
+
+    size_t length = strlen(settings.profile);
+    if (length + name.length + sizeof DRAFT_SUFFIX > PATH_MAX)
+        return false;
+    memcpy(file.path, settings.profile, length);
+    memcpy(file.path + length, name.data, name.length + 1);
+    memcpy(file.draft_path, file.path, length + name.length);
+    memcpy(file.draft_path + length + name.length, DRAFT_SUFFIX, sizeof DRAFT_SUFFIX);
+    file.name = file.path + length + 1;
+    return true;
+}
+
+static uint64_t soft_limit(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    raw_syscall(SYS_getrlimit, resource, &limit);
+    return limit.rlim_cur;
+}
+
+/* Takes over a freshly opened descriptor, and frees its low number for the program. */
+static long keep(long descriptor)
+{
+    if (descriptor < 0)
+        return descriptor;
+    uint64_t limit = soft_limit(RLIMIT_NOFILE);
+    long floor = limit > HIGHEST_DESCRIPTOR ? HIGHEST_DESCRIPTOR : (long)limit - 1;
+    long high = -EMFILE;
+    for (; high < 0 && floor > descriptor; floor--)
+        high = raw_syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, floor);
+    if (high >= 0)
+        raw_syscall(SYS_close, descriptor);
+    file.descriptor = high >= 0 ? high : descriptor;
+    return raw_syscall(SYS_fstat, file.descriptor, &file.identity);
+}
+
+/* Also refreshes the size in `file.identity`. */
+static bool is_still_open(void)
+{
+    struct stat now = {0};
+    if (raw_syscall(SYS_fstat, file.descriptor, &now) != 0 || now.st_dev != file.identity.st_dev ||
+        now.st_ino != file.identity.st_ino)
+        return false;
+    file.identity = now;
+    return true;
+}
+
+int output_open(void)
+{
+    if (!choose_paths())
+        return -ENAMETOOLONG;
+    return (int)keep(raw_syscall(SYS_open, file.path, OPEN_FLAGS | O_CREAT, 0666));
+}
+
+void output_forget(void)
+{
+    if (is_still_open())
+        raw_syscall(SYS_close, file.descriptor);
+    file.descriptor = -1;
+}
+
+const char *output_name(void)
+{
+    return file.name ? file.name : "";
+}
+
+long output_size(void)
+{
+    long status = is_still_open() ? 0 : keep(raw_syscall(SYS_open, file.path, OPEN_FLAGS));
+    return status < 0 ? status : file.identity.st_size;
+}
+
+int output_read(void *bytes, size_t size, long offset)
+{
+    long count = raw_syscall(SYS_pread64, file.descriptor, bytes, size, offset);
+    return count == (long)size ? 0 : count < 0 ? (int)count : -EIO;
+}
+
+int output_truncate(long size)
+{
+    long status = output_size();
+    return (int)(status < 0 ? status : raw_syscall(SYS_ftruncate, file.descriptor, size));
+}
+
+/* A write past the limit would raise SIGXFSZ in the program. */
+static bool fits_size_limit(long size, const struct record_buffer *buffers, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        size += (long)buffers[index].size;
+    return (uint64_t)size <= soft_limit(RLIMIT_FSIZE);
+}
+
+static int write_unless_failed(int status, long descriptor, struct record_buffer *buffers,
+                               size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (status == 0)
+            status = record_buffer_write(&buffers[index], (int)descriptor);
+        buffers[index].size = 0;
+    }
+    return status;
+}
+
+int output_append(struct record_buffer *buffers, size_t count)
+{
+    long size = output_size();
+    int status = size < 0 ? (int)size : fits_size_limit(size, buffers, count) ? 0 : -EFBIG;
+    status = write_unless_failed(status, file.descriptor, buffers, count);
+    if (status < 0 && size >= 0 && output_size() > size)
+        output_truncate(size);
+    return status;
+}
+
+static int copy_start(long size, long draft)
+{
+    int status = 0;
+    for (long done = 0; status == 0 && done < size; done += sizeof file.scratch) {
+        size_t left = (size_t)(size - done);
+        struct record_buffer piece = {.data = (uint8_t *)file.scratch,
+                                      .size =
+                                          left < sizeof file.scratch ? left : sizeof file.scratch};
+        status = write_unless_failed(output_read(piece.data, piece.size, done), draft, &piece, 1);
+    }
+    return status;
+}
+
+int output_replace(long kept, struct record_buffer *buffers, size_t count)
+{
+    long draft = -EFBIG;
+    if (output_size() >= kept && fits_size_limit(kept, buffers, count))
+        draft = raw_syscall(SYS_open, file.draft_path, OPEN_FLAGS | O_CREAT | O_TRUNC, 0666);
+    int status = draft < 0 ? (int)draft : copy_start(kept, draft);
+    status = write_unless_failed(status, draft, buffers, count);
+    if (status == 0)
+        status = (int)raw_syscall(SYS_rename, file.draft_path, file.path);
+    if (status == 0) {
+        output_forget();
+        return (int)keep(draft);
+    }
+    if (draft >= 0) {
+        raw_syscall(SYS_close, draft);
+        raw_syscall(SYS_unlink, file.draft_path);
+    }
+    return status;
+}

@@ -1,0 +1,63 @@
+#include "sampler/settings.h"
+
+#include <string.h>
+
+#include "base/arena.h"
+#include "recording/rank.h"
+#include "sampler/protocol.h"
+#include "sampler/stacks/text.h"
+
+struct settings settings;
+
+static struct arena copies;
+
+/* Copies the words that begin with `prefix`. NULL when memory runs out. */
+static const char *const *copy_words(const char *const *words, const char *prefix)
+{
+    size_t count = 0;
+    while (words && words[count])
+        count++;
+    const char **copy = arena_allocate(&copies, (count + 1) * sizeof *copy);
+    for (size_t index = 0, kept = 0; copy && index < count; index++) {
+        size_t length = strlen(words[index]);
+        if (length < strlen(prefix) || memcmp(words[index], prefix, strlen(prefix)) != 0)
+            continue;
+        copy[kept] = arena_copy_text(&copies, words[index], length);
+        if (!copy[kept++])
+            return NULL;
+    }
+    return copy;
+}
+
+static struct event_setting read_event(const char *text)
+{
+    struct event_setting event = {0};
+    if (text) {
+        event.type = (uint32_t)text_take_number(&text);
+        event.config = text_take_number(&text);
+        event.period = text_take_number(&text);
+        event.name = text;
+    }
+    return event;
+}
+
+bool settings_read(const char *const *arguments, const char *const *environment)
+{
+    if (!environment || !environment_value(environment, VARIABLE_PROFILE))
+        return false;
+    const char *const *variables = copy_words(environment, VARIABLE_PREFIX);
+    if (!variables)
+        return false;
+    const char *rate = environment_value(variables, VARIABLE_RATE);
+    settings = (struct settings){
+        .profile = environment_value(variables, VARIABLE_PROFILE),
+        .rate = rate ? text_take_number(&rate) : 0,
+        .event = read_event(environment_value(variables, VARIABLE_EVENT)),
+        .watcher = environment_value(variables, VARIABLE_WATCHER),
+        .preload = environment_value(variables, VARIABLE_PRELOAD),
+        .library_path = environment_value(variables, VARIABLE_LIBRARY_PATH),
+        .variables = variables,
+        .arguments = copy_words(arguments, ""),
+    };
+    return settings.rate > 0;
+}

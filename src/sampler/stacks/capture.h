@@ -1,0 +1,33 @@
+/* Turns a thread's registers into a stack id: walks the stack, tidies it, and interns it.
+ * The thread may be the caller's own, at signal time, or a blocked one of another process. */
+#pragma once
+
+#include "sampler/stacks/modules.h"
+#include "sampler/stacks/status.h"
+#include "sampler/stacks/tree.h"
+
+/* One process's stacks. */
+struct stack_store {
+    struct module_table modules;
+    struct stack_tree tree;
+    bool has_shortened_recursion;
+};
+
+/* Scratch space and caches for one walk at a time, all in one store.
+ * It is walker_size() zeroed bytes, aligned to 16, which are touched only as needed. */
+struct walker;
+size_t walker_size(void);
+/* For when the store's tree has been emptied. */
+void walker_forget_stacks(struct walker *walker);
+
+struct capture {
+    struct unwind_registers registers;
+    const struct thread_status *status;
+    uintptr_t direct_start, direct_end; /* As in unwind_target. */
+    bool is_sample; /* Then the innermost frame stays, even if it is the sampler's own. */
+};
+
+/* These give NO_STACK when memory has run out. */
+uint32_t capture_stack(struct stack_store *store, struct walker *walker,
+                       const struct capture *capture);
+uint32_t capture_address(struct stack_store *store, uintptr_t address);

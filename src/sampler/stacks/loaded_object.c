@@ -1,0 +1,201 @@
+#include "sampler/stacks/loaded_object.h"
+
+#include <link.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/syscall.h"
+#include "sampler/stacks/memory.h"
+#include "sampler/stacks/text.h"
+
+enum {
+    LINK_LIMIT = 1 << 14, /* Ends the walk of a list that is being changed. */
+    NOTES_LIMIT = 256,
+    NAME_PREFIX = 512,
+};
+
+static uintptr_t round_up(uintptr_t value, uintptr_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+/* Chooses the object whose ELF header is the nearest below `pc`. */
+static bool choose_candidate(int pid, const struct object_roots *roots, uintptr_t pc,
+                             struct loaded_object *object)
+{
+    *object = (struct loaded_object){0};
+    if (roots->vdso_header && roots->vdso_header <= pc)
+        *object = (struct loaded_object){.kind = MODULE_VDSO, .header = roots->vdso_header};
+    uintptr_t address = roots->first_link;
+    struct link_map link;
+    for (uint32_t index = 0; address && index < LINK_LIMIT; index++) {
+        if (process_read(pid, address, &link, sizeof link) != 0)
+            return false;
+        uintptr_t header = index == 0 ? roots->program_header : link.l_addr;
+        if (header <= pc && header > object->header) {
+            *object = (struct loaded_object){.kind = index == 0 ? MODULE_PROGRAM : MODULE_FILE,
+                                             .can_be_unloaded = index >= roots->initial_count,
+                                             .header = header,
+                                             .link = address,
+                                             .name = (uintptr_t)link.l_name};
+        }
+        address = (uintptr_t)link.l_next;
+    }
+    return object->header != 0;
+}
+
+static void read_build_id(int pid, const Elf64_Phdr *segment, struct loaded_object *object)
+{
+    uint8_t notes[NOTES_LIMIT];
+    uintptr_t address = object->code.bias + segment->p_vaddr;
+    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    size_t unit = segment->p_align == 8 ? 8 : 4;
+    if (process_read(pid, address, notes, size) != 0)
+        return;
+    for (size_t offset = 0; offset + sizeof(Elf64_Nhdr) <= size;) {
+        Elf64_Nhdr note;
+        memcpy(&note, notes + offset, sizeof note);
+        const uint8_t *owner = notes + offset + sizeof note;
+        size_t start = round_up(offset + sizeof note + note.n_namesz, unit);
+        if (start + note.n_descsz > size)
+            return;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz <= BUILD_ID_LIMIT &&
+            note.n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(owner, ELF_NOTE_GNU, note.n_namesz) == 0) {
+            object->build_id_address = address + start;
+            object->build_id_size = note.n_descsz;
+            memcpy(object->build_id, notes + start, note.n_descsz);
+        }
+        offset = round_up(start + note.n_descsz, unit);
+    }
+}
+
+static void add_loadable_segment(const Elf64_Phdr *segment, struct loaded_object *object)
+{
+    struct unwind_module *code = &object->code;
+    if (object->first_mapping_size == 0) {
+        code->bias = object->header - (segment->p_vaddr - segment->p_offset);
+        object->first_mapping_size = round_up(segment->p_offset + segment->p_filesz, SMALLEST_PAGE);
+    }
+    if (segment->p_flags & PF_X) {
+        if (code->start == 0)
+            code->start = code->bias + segment->p_vaddr;
+        code->end = code->bias + segment->p_vaddr + segment->p_memsz;
+    }
+}
+
+static bool read_headers(int pid, struct loaded_object *object)
+{
+    Elf64_Ehdr header;
+    if (process_read(pid, object->header, &header, sizeof header) != 0 ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    /* Other segments may be listed before the first loadable one, which gives the bias. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t index = 0; index < header.e_phnum; index++) {
+            Elf64_Phdr segment;
+            uintptr_t address = object->header + header.e_phoff + index * sizeof segment;
+            if (process_read(pid, address, &segment, sizeof segment) != 0)
+                return false;
+            if (pass == 0 && segment.p_type == PT_LOAD)
+                add_loadable_segment(&segment, object);
+            else if (pass == 1 && segment.p_type == PT_GNU_EH_FRAME)
+                object->code.eh_frame_hdr = object->code.bias + segment.p_vaddr;
+            else if (pass == 1 && segment.p_type == PT_NOTE)
+                read_build_id(pid, &segment, object);
+        }
+    }
+    object->code.entry = header.e_entry ? object->code.bias + header.e_entry : 0;
+    object->file_extent = header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;
+    return true;
+}
+
+static uint32_t name_checksum(int pid, uintptr_t address)
+{
+    char name[NAME_PREFIX + 1] = "";
+    process_read_text(pid, address, name, NAME_PREFIX);
+    return checksum(name, strlen(name));
+}
+
+bool loaded_object_find(int pid, const struct object_roots *roots, uintptr_t pc,
+                        struct loaded_object *object)
+{
+    if (!choose_candidate(pid, roots, pc, object) || !read_headers(pid, object) ||
+        pc < object->code.start || pc >= object->code.end)
+        return false;
+    if (object->can_be_unloaded)
+        object->name_checksum = name_checksum(pid, object->name);
+    return true;
+}
+
+static bool is_still_linked(int pid, const struct loaded_object *object)
+{
+    struct link_map link;
+    struct link_map previous;
+    return process_read(pid, object->link, &link, sizeof link) == 0 &&
+           link.l_addr == object->code.bias &&
+           process_read(pid, (uintptr_t)link.l_prev, &previous, sizeof previous) == 0 &&
+           (uintptr_t)previous.l_next == object->link &&
+           name_checksum(pid, (uintptr_t)link.l_name) == object->name_checksum;
+}
+
+bool loaded_object_is_present(int pid, const struct loaded_object *object)
+{
+    if (!object->can_be_unloaded)
+        return true;
+    if (object->build_id_size == 0)
+        return is_still_linked(pid, object);
+    uint8_t build_id[BUILD_ID_LIMIT];
+    return process_read(pid, object->build_id_address, build_id, object->build_id_size) == 0 &&
+           memcmp(build_id, object->build_id, object->build_id_size) == 0;
+}
+
+static bool read_process_link(int pid, const char *entry, char path[PATH_MAX])
+{
+    static const char deleted[] = " (deleted)";
+    struct short_text link = {0};
+    text_add(&link, "/proc/");
+    if (pid == OWN_PROCESS)
+        text_add(&link, "self");
+    else
+        text_add_number(&link, (uint64_t)pid, 10);
+    text_add(&link, entry);
+    long length = raw_syscall(SYS_readlink, link.data, path, PATH_MAX - 1);
+    if (length <= 0)
+        return false;
+    long kept = length - (long)strlen(deleted);
+    path[kept > 0 && memcmp(path + kept, deleted, strlen(deleted)) == 0 ? kept : length] = '\0';
+    return true;
+}
+
+static void resolve_in_current_folder(int pid, const struct loaded_object *object,
+                                      char path[PATH_MAX])
+{
+    if (!read_process_link(pid, "/cwd", path))
+        return;
+    size_t length = strlen(path);
+    path[length++] = '/';
+    if (!process_read_text(pid, object->name, path + length, PATH_MAX - length))
+        path[0] = '\0';
+}
+
+void loaded_object_path(int pid, const struct loaded_object *object, char path[PATH_MAX])
+{
+    if (object->kind == MODULE_VDSO || !process_read_text(pid, object->name, path, PATH_MAX))
+        path[0] = '\0';
+    if (object->kind == MODULE_VDSO || path[0] == '/')
+        return;
+    struct short_text mapping = {0};
+    text_add(&mapping, "/map_files/");
+    text_add_number(&mapping, object->header, 16);
+    text_add(&mapping, "-");
+    text_add_number(&mapping, object->header + object->first_mapping_size, 16);
+    if (read_process_link(pid, mapping.data, path))
+        return;
+    /* Before Linux 4.3, only root may look there. */
+    if (object->kind == MODULE_PROGRAM)
+        read_process_link(pid, "/exe", path);
+    else
+        resolve_in_current_folder(pid, object, path);
+}

@@ -1,0 +1,17 @@
+/* Reads memory that may be unmapped, without a fault. Safe at signal time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    OWN_PROCESS = 0,
+    SMALLEST_PAGE = 4096,
+};
+
+/* `pid` may be OWN_PROCESS. Returns 0 or -errno. */
+int process_read(int pid, uintptr_t address, void *bytes, size_t size);
+
+/* False if the text is unreadable, or does not fit with its terminator. */
+bool process_read_text(int pid, uintptr_t address, char *text, size_t capacity);

@@ -1,0 +1,158 @@
+#include "sampler/start.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "recording/rank.h"
+#include "sampler/finish.h"
+#include "sampler/flush.h"
+#include "sampler/handover.h"
+#include "sampler/kernel.h"
+#include "sampler/output.h"
+#include "sampler/settings.h"
+#include "sampler/signal_action.h"
+#include "sampler/stacks/memory.h"
+#include "sampler/thread.h"
+#include "sampler/watcher_link.h"
+
+static const char *const *start_environment;
+static const char *executable;
+static struct rank rank;
+static bool is_rank;
+
+const char *sampler_start_variable(const char *name)
+{
+    return start_environment ? environment_value(start_environment, name) : NULL;
+}
+
+static struct object_roots find_roots(void)
+{
+    struct object_roots roots = {.first_link = (uintptr_t)_r_debug.r_map,
+                                 .program_header = getauxval(AT_PHDR) & -SMALLEST_PAGE,
+                                 .vdso_header = getauxval(AT_SYSINFO_EHDR),
+                                 .sampler_code = (uintptr_t)find_roots};
+    for (const struct link_map *link = _r_debug.r_map; link; link = link->l_next)
+        roots.initial_count++;
+    return roots;
+}
+
+static uint32_t count_processors(void)
+{
+    uint64_t mask[64] = {0};
+    raw_syscall(SYS_sched_getaffinity, 0, sizeof mask, mask);
+    uint32_t count = 0;
+    for (size_t word = 0; word < sizeof mask / sizeof *mask; word++)
+        count += (uint32_t)__builtin_popcountll(mask[word]);
+    return count;
+}
+
+static void put_opening(bool begins_file)
+{
+    struct record_buffer *out = &image.opening;
+    out->size = 0;
+    if (begins_file)
+        recording_put_header(out);
+    struct utsname system = {0};
+    raw_syscall(SYS_uname, &system);
+    record_image(out, &(struct image_record){.host = system.nodename,
+                                             .executable = executable,
+                                             .pid = (uint32_t)image.pid,
+                                             .parent_pid = (uint32_t)raw_syscall(SYS_getppid),
+                                             .processors = count_processors(),
+                                             .start = image.status.start,
+                                             .arguments = settings.arguments});
+    const struct metric_record metrics[] = {
+        {settings.event.name, "events"}, {"cpu", "seconds"}, {"wall", "seconds"}};
+    size_t first = settings.event.name ? 0 : 1;
+    record_metrics(out, metrics + first, sizeof metrics / sizeof *metrics - first);
+    if (is_rank)
+        record_rank(out, rank.number, rank.world_size);
+}
+
+/* Returns where the image begins in the file, or -errno. */
+static long open_file(void)
+{
+    image.earlier = (struct earlier_time){0};
+    int status = output_open();
+    long size = status < 0 ? status : output_size();
+    /* After an exec that bypassed libc, nothing tells where the earlier image's time ended. */
+    if (size > 0 && !handover_accept(size, &image.earlier))
+        image.earlier = time_so_far();
+    return size > 0 ? output_size() : size;
+}
+
+static void begin_image(struct thread *thread, bool is_forked)
+{
+    image.pid = (int)raw_syscall(SYS_getpid);
+    image.is_recording = false;
+    long offset = open_file();
+    if (offset < 0 || !thread) {
+        flush_fail(offset < 0 ? (int)offset : -ENOMEM);
+        return;
+    }
+    /* The image began before the sampler could: the kernel and the dynamic linker have run. */
+    uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t loading = cpu > image.earlier.thread ? cpu - image.earlier.thread : 0;
+    image.monotonic_start = read_clock(CLOCK_MONOTONIC) - loading;
+    image.status.start = read_clock(CLOCK_REALTIME) - loading;
+    image.status.rewrites = 0;
+    put_opening(offset == 0);
+
+    thread_begin(thread, (struct moment){loading, cpu});
+    uint64_t mask = block_all_signals();
+    account_charge_marker(&thread->account, MARKER_LOADING, loading);
+    thread->account.settled -= loading;
+    image.is_recording = true;
+    extensions_start_image(is_forked);
+    flush_first(offset);
+    if (image.is_recording && !watcher_announce())
+        sampler_note(false, "Some processes ran out of the reach of sonde record, so their blocked "
+                            "time has no callers. On several hosts, use: mpirun sonde record ...");
+    change_signal_mask(SIG_SETMASK, mask);
+}
+
+static void describe_main_stack(struct thread *thread, uintptr_t end)
+{
+    /* The kernel keeps other mappings at least this far from the stack, up to its limit. */
+    const uint64_t largest = UINT64_C(1) << 34;
+    struct rlimit limit = {0};
+    raw_syscall(SYS_getrlimit, RLIMIT_STACK, &limit);
+    thread->stack_end = end;
+    thread->stack_start = end - (limit.rlim_cur < largest ? limit.rlim_cur : largest);
+}
+
+bool start_recording(const char *const *arguments, const char *const *environment,
+                     const void *stack_end)
+{
+    if (!settings_read(arguments, environment))
+        return false;
+    image.stacks.modules = (struct module_table){.pid = OWN_PROCESS, .roots = find_roots()};
+    executable = module_table_program_path(&image.stacks.modules, getauxval(AT_ENTRY));
+    module_table_find(&image.stacks.modules, image.stacks.modules.roots.sampler_code);
+    is_rank = find_rank(environment, executable, &rank);
+    clocks_prepare();
+    signal_stacks_prepare(getauxval(AT_MINSIGSTKSZ));
+    signal_action_install();
+
+    struct thread *thread = thread_reserve();
+    if (thread)
+        describe_main_stack(thread, (uintptr_t)stack_end);
+    start_environment = environment;
+    begin_image(thread, false);
+    start_environment = NULL;
+    return true;
+}
+
+void start_recording_child(void)
+{
+    /* The child has its parent's modules, but none of its stacks, samples, threads or clocks. */
+    output_forget();
+    tallies_forget();
+    stack_tree_deinit(&image.stacks.tree);
+    image.stacks.has_shortened_recursion = false;
+    finish_forget();
+    begin_image(threads_forget(), true);
+}

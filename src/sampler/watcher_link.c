@@ -1,0 +1,77 @@
+#include "sampler/watcher_link.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "sampler/image.h"
+#include "sampler/kernel.h"
+#include "sampler/output.h"
+#include "sampler/settings.h"
+
+static long connect_to_watcher(void)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = settings.watcher ? strlen(settings.watcher) : 0;
+    if (length == 0 || length >= sizeof address.sun_path)
+        return -1;
+    memcpy(address.sun_path + 1, settings.watcher, length);
+    long link = raw_syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+    if (link < 0 || raw_syscall(SYS_connect, link, &address, size) == 0)
+        return link;
+    raw_syscall(SYS_close, link);
+    return -1;
+}
+
+static bool send_message(enum message_kind kind, int error)
+{
+    enum {
+        PATIENCE_IN_MILLISECONDS = 1000
+    };
+    long link = connect_to_watcher();
+    if (link < 0)
+        return false;
+    struct watcher_message message = {.kind = kind,
+                                      .error = error,
+                                      .status_address = (uintptr_t)&image.status,
+                                      .start = image.status.start,
+                                      .monotonic_start = image.monotonic_start,
+                                      .earlier_user_time = image.earlier.user,
+                                      .earlier_system_time = image.earlier.system,
+                                      .roots = image.stacks.modules.roots};
+    memcpy(message.file_name, output_name(), strlen(output_name()));
+    bool is_sent = raw_syscall(SYS_sendto, link, &message, sizeof message, MSG_NOSIGNAL, 0, 0) > 0;
+    struct pollfd hangup = {.fd = (int)link, .events = POLLIN};
+    if (is_sent && kind == MESSAGE_WILL_EXEC)
+        raw_syscall(SYS_poll, &hangup, 1, PATIENCE_IN_MILLISECONDS);
+    raw_syscall(SYS_close, link);
+    return is_sent;
+}
+
+bool watcher_announce(void)
+{
+    return send_message(MESSAGE_STARTED, 0);
+}
+
+void watcher_await_writing(void)
+{
+    send_message(MESSAGE_WILL_EXEC, 0);
+}
+
+void watcher_report_failure(int error)
+{
+    static const char before[] = "sonde: cannot write to ";
+    static const char after[] = "; the program goes on unrecorded.\n"
+                                "Check the space, quota and permissions there, on every host.\n";
+    static bool has_reported;
+    if (!take_flag(&has_reported, 0) || send_message(MESSAGE_CANNOT_WRITE, error))
+        return;
+    const struct iovec pieces[] = {{(void *)before, sizeof before - 1},
+                                   {(void *)settings.profile, strlen(settings.profile)},
+                                   {(void *)after, sizeof after - 1}};
+    raw_syscall(SYS_writev, STDERR_FILENO, pieces, sizeof pieces / sizeof *pieces);
+}

@@ -1,0 +1,14 @@
+/* Messages to the watcher in `sonde record`. There is none on the other hosts of a job, nor after
+ * `sonde record` has ended, and the process does without. Safe at signal time. */
+#pragma once
+
+#include <stdbool.h>
+
+/* False if nobody is listening. */
+bool watcher_announce(void);
+
+/* Lets the watcher write what it has on this image. Waits a second at most. */
+void watcher_await_writing(void);
+
+/* Has the user told, once, that the profile cannot be written. */
+void watcher_report_failure(int error);
