@@ -5,6 +5,7 @@ extern const struct command report_command;
 extern const struct command callers_command;
 extern const struct command callees_command;
 extern const struct command tree_command;
+extern const struct command annotate_command;
 extern const struct command info_command;
 extern const struct command diff_command;
 extern const struct command html_command;
@@ -19,6 +20,7 @@ const struct command *const commands[] = {
     &callers_command,
     &callees_command,
     &tree_command,
+    &annotate_command,
     &info_command,
     &diff_command,
     &html_command,
