@@ -69,12 +69,15 @@ static struct partition partition_by(const struct breakdown *result, bool of_thr
     return partition;
 }
 
-static struct link *link_frames(const struct view *view, const struct partition *groups)
+static struct link *link_frames(const struct breakdown *result, const struct partition *groups)
 {
+    const struct view *view = result->view;
+    bool skips_loops = result->values[KEY_LINE] || result->values[KEY_FILE];
     g_autofree bool *outermost = view_outermost_frames(view, groups->parts, groups->count);
     struct link *links = g_new(struct link, view->frame_count + 1);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         uint32_t parent = view->frames[id].parent;
+        outermost[id] &= !(skips_loops && view_frame_is_loop(view, id));
         links[id].group = outermost[id] ? groups->parts[id] : NO_ID;
         links[id].next = parent == NO_ID || outermost[parent] ? parent : links[parent].next;
     }
@@ -285,7 +288,7 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
     refine(&summation.lanes, ranks, view->profile->thread_count);
     result->rank_count =
         result->values[KEY_RANK] || result->values[KEY_PROCESS] ? 1 : count_ranks(view, ranks);
-    summation.links = link_frames(view, &summation.groups);
+    summation.links = link_frames(result, &summation.groups);
     summation.sums = g_new0(struct group_sum, summation.groups.count + 1);
     summation.touched = g_new(uint32_t, summation.groups.count + 1);
     if (!view->has_stacks)

@@ -4,6 +4,12 @@
 
 #include "profile/profile.h"
 
+/* For maps. Addresses within a module have at most 47 bits. */
+static inline uint64_t address_key(uint32_t module, uint64_t address)
+{
+    return address ^ (uint64_t)module << 47;
+}
+
 /* A value per row of self_costs, or NULL if the profile has none. Callgrind adds the instructions
  * of a PLT stub to the call that leads there, so its values are too high for calls. */
 static inline const uint64_t *instruction_executions(const struct profile *profile)

@@ -7,7 +7,10 @@
 #define METRIC_FLOPS "Flops"
 #define METRIC_VECTOR_FLOPS "VecFlops"
 
-/* Whether the profile has the counts that they need. */
+/* In any letter case; `name` may be NULL. */
+bool is_flops_metric(const char *name);
+
+/* Whether the profile has the counts that they need, and does not have them yet. */
 bool flops_are_derivable(const struct profile *profile);
 
 /* Adds both metrics, which takes decoding every executed instruction. Warns in the notes if some of

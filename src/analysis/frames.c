@@ -1,5 +1,6 @@
 #include "analysis/frames.h"
 
+#include "analysis/loops.h"
 #include "support/array.h"
 
 /* Frames in order of discovery: a parent comes before its children. */
@@ -19,11 +20,26 @@ static uint32_t draft_intern(struct draft *draft, uint32_t parent, uint32_t loca
                : id;
 }
 
-/* Adds `location` below `parent`, under the inlined calls that lead to it. */
+/* In a draft, loops stand where locations do, numbered after the last of them. */
+static uint32_t draft_loop(struct draft *draft, const struct view *view, uint32_t parent,
+                           uint32_t loop)
+{
+    if (loop == NO_ID)
+        return parent;
+    parent = draft_loop(draft, view, parent, view->loops->loops[loop].parent);
+    return draft_intern(draft, parent, view->profile->location_count + loop);
+}
+
+/* Adds `location` below `parent`, under the loops and inlined calls that lead to it. */
 static uint32_t draft_expand(struct draft *draft, const struct view *view, uint32_t parent,
                              uint32_t location)
 {
     const struct profile *profile = view->profile;
+    if (view->loops) {
+        const struct location *code = &profile->locations[location];
+        parent =
+            draft_loop(draft, view, parent, loops_at(view->loops, code->module, code->address));
+    }
     if (view->without_inlining || profile->locations[location].inlined_at == NO_ID)
         return draft_intern(draft, parent, profile_outermost(profile, location));
     uint32_t depth = 0;
@@ -51,6 +67,8 @@ static void draft_locations(struct draft *draft, struct view *view)
 {
     const struct profile *profile = view->profile;
     for (uint32_t id = 0; id < profile->location_count; id++) {
+        if (view->loops)
+            view->item_frames[id] = draft_expand(draft, view, NO_ID, id);
         if (view->item_frames[id] != NO_ID)
             continue;
         /* Most code is not inlined, and needs no look-up. */
@@ -85,6 +103,7 @@ static uint32_t *arrange(const struct draft *draft, struct view *view)
     view->frames = g_new0(struct frame, draft->count + 1);
     uint32_t *places = g_new(uint32_t, draft->count + 1);
     g_autofree uint32_t *next_child = g_new(uint32_t, draft->count + 1);
+    view->frame_loops = view->loops ? id_array_create(draft->count) : NULL;
     uint32_t next_root = 0;
     for (uint32_t id = 0; id < draft->count; id++) {
         const struct node *node = &draft->nodes[id];
@@ -92,11 +111,16 @@ static uint32_t *arrange(const struct draft *draft, struct view *view)
         places[id] = *next;
         *next += sizes[id];
         next_child[id] = places[id] + 1;
+        uint32_t location = node->location;
+        if (view->loops && location >= view->profile->location_count) {
+            view->frame_loops[places[id]] = location - view->profile->location_count;
+            location = view->loops->loops[view->frame_loops[places[id]]].location;
+        }
         view->frames[places[id]] = (struct frame){
             .parent = node->parent == NO_ID ? NO_ID : places[node->parent],
             .end = places[id] + sizes[id],
-            .location = node->location,
-            .function = view->profile->locations[node->location].function,
+            .location = location,
+            .function = view->profile->locations[location].function,
         };
     }
     return places;

@@ -63,9 +63,19 @@ static uint32_t frame_value(struct frame_keys *keys, enum key key, uint32_t id)
     const struct frame *frame = &keys->view->frames[id];
     const struct location *location = view_location(keys->view, id);
     const struct function *function = &keys->view->profile->functions[frame->function];
+    if (view_frame_is_loop(keys->view, id) && (key == KEY_LINE || key == KEY_FILE))
+        return NO_ID;
     switch (key) {
     case KEY_FUNCTION:
         return frame->function;
+    case KEY_LOOP:
+        if (view_frame_is_loop(keys->view, id))
+            return keys->view->frame_loops[id];
+        /* A function that is called from a loop is not in it. */
+        return frame->parent != NO_ID && (view_frame_is_loop(keys->view, frame->parent) ||
+                                          location->inlined_at != NO_ID)
+                   ? keys->values[frame->parent]
+                   : NO_ID;
     case KEY_LINE: {
         uint32_t file = id_map_intern(&keys->files, id_pair(frame->function, location->file),
                                       keys->files.count);

@@ -7,12 +7,12 @@
 enum key {
     KEY_FUNCTION, /* A function id. */
     KEY_LINE,     /* The id of a location on that line of that function. */
-    KEY_LOOP,
-    KEY_FILE,   /* A file id. */
-    KEY_MODULE, /* A module id. */
-    KEY_CLASS,  /* The id of a function with that scope. */
-    KEY_REGION, /* The function id of the OpenMP body that the frame is in or below. */
-    KEY_THREAD, /* The thread's number within its process. */
+    KEY_LOOP,     /* A loop id, in a view with loops. */
+    KEY_FILE,     /* A file id. */
+    KEY_MODULE,   /* A module id. */
+    KEY_CLASS,    /* The id of a function with that scope. */
+    KEY_REGION,   /* The function id of the OpenMP body that the frame is in or below. */
+    KEY_THREAD,   /* The thread's number within its process. */
     KEY_RANK,
     KEY_PROCESS, /* A process id. */
     KEY_PART,

@@ -18,23 +18,15 @@ struct search {
 
 static struct code_line line_of(const struct search *search, const struct instruction *instruction)
 {
-    return profile_line_at(search->code.profile, search->code.extent.module, instruction->address,
-                           search->without_inlining);
-}
-
-/* Compilers give the line of the loop statement to the test that decides on another iteration.
- * That is the one which can both leave and go back, or else the one which leaves from the top. */
-static int rank_as_test(const struct search *search, uint32_t loop, uint32_t block)
-{
-    const struct flow_graph *graph = &search->graph;
-    const struct instruction *last = block_last(graph, block);
-    uint32_t header = search->nest.loops[loop].header;
-    uint32_t next = graph->blocks[block].falls_through ? block + 1 : NO_ID;
-    uint32_t target = last->flow == FLOW_CALL ? NO_ID : flow_graph_block_at(graph, last->target);
-    bool goes_back = target == header || next == header;
-    bool leaves = last->flow == FLOW_BRANCH && (!nest_holds(&search->nest, loop, target) ||
-                                                !nest_holds(&search->nest, loop, next));
-    return 4 * leaves + 2 * goes_back + (block == header);
+    const struct observed_code *code = &search->code;
+    struct code_line line = profile_line_at(code->profile, code->extent.module,
+                                            instruction->address, search->without_inlining);
+    /* The profile may know a stripped function's name from its callers. */
+    if (line.line == 0) {
+        uint32_t location = profile_outermost(code->profile, code->locations[0]);
+        line.function = code->profile->functions[code->profile->locations[location].function].name;
+    }
+    return line;
 }
 
 static void count_instructions(const struct flow_graph *graph, uint32_t block, struct loop *loop)
@@ -64,20 +56,20 @@ static void add_loops(struct search *search)
     const struct flow_graph *graph = &search->graph;
     const struct nest *nest = &search->nest;
     uint32_t first = loops->count, module = search->code.extent.module;
-    g_autofree uint32_t *tests = g_new(uint32_t, nest->count);
     for (uint32_t id = 0; id < nest->count; id++) {
         uint32_t parent = nest->loops[id].parent == NO_ID ? NO_ID : first + nest->loops[id].parent;
         if (parent != NO_ID)
             loops->loops[parent].is_innermost = false;
-        tests[id] = nest->loops[id].header;
-        array_append(loops->loops, loops->count,
-                     (struct loop){.parent = parent,
-                                   .depth = parent == NO_ID ? 1 : loops->loops[parent].depth + 1,
-                                   .is_innermost = true,
-                                   .module = module,
-                                   .header = block_address(graph, nest->loops[id].header),
-                                   .location = profile_outermost(search->code.profile,
-                                                                 search->code.locations[0])});
+        array_append(
+            loops->loops, loops->count,
+            (struct loop){.parent = parent,
+                          .depth = parent == NO_ID ? 1 : loops->loops[parent].depth + 1,
+                          .is_innermost = true,
+                          .module = module,
+                          .source = line_of(search, block_last(graph, nest->loops[id].test)),
+                          .header = block_address(graph, nest->loops[id].header),
+                          .location =
+                              profile_outermost(search->code.profile, search->code.locations[0])});
     }
     for (uint32_t block = 0; block < graph->block_count; block++) {
         uint32_t id = nest->block_loops[block];
@@ -87,11 +79,7 @@ static void add_loops(struct search *search)
         add_span(loops, (struct loop_span){module, first + id, block_address(graph, block),
                                            last->address + last->size});
         count_instructions(graph, block, &loops->loops[first + id]);
-        if (rank_as_test(search, id, block) >= rank_as_test(search, id, tests[id]))
-            tests[id] = block;
     }
-    for (uint32_t id = 0; id < nest->count; id++)
-        loops->loops[first + id].source = line_of(search, block_last(graph, tests[id]));
     if (loops->knows_trips)
         probes_place(&search->probes, graph, nest, module, first);
 }
@@ -158,10 +146,10 @@ static void search_profile(struct search *search, const struct profile *profile)
         }
         code->locations = &sorted[start];
         code->location_count = end - start;
-        if (is_known && search_extent(search))
+        if (!is_known || !search_extent(search))
             continue;
         for (uint32_t index = start; index < end; index++)
-            search->loops->lacks_code[sorted[index]] = true;
+            search->loops->lacks_code[sorted[index]] = false;
     }
     grouping_deinit(&jumps);
 }
@@ -178,7 +166,9 @@ struct loops *loops_find(const struct profile *profile, bool without_inlining)
     struct loops *loops = g_new0(struct loops, 1);
     bool is_counted = instruction_executions(profile) != NULL;
     loops->knows_trips = is_counted && profile->jump_count > 0;
-    loops->lacks_code = g_new0(bool, profile->location_count + 1);
+    loops->lacks_code = g_new(bool, profile->location_count + 1);
+    for (uint32_t id = 0; id < profile->location_count; id++)
+        loops->lacks_code[id] = profile->locations[id].module != MARKER_MODULE;
     struct search search = {.loops = loops,
                             .without_inlining = without_inlining,
                             .code = {.profile = profile, .is_counted = is_counted},
@@ -222,6 +212,20 @@ uint32_t loops_at(const struct loops *loops, uint32_t module, uint64_t address)
                                                           sizeof wanted, locate_in_span)
                                                 : NULL;
     return span ? span->loop : NO_ID;
+}
+
+double loops_unsearched_share(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    const struct costs *costs = view_self_costs(view);
+    struct cost unsearched = {0};
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t item = costs->items[row];
+        uint32_t location = view->has_stacks ? profile->nodes[item].location : item;
+        if (view->threads[costs->threads[row]] && view->loops->lacks_code[location])
+            cost_add(&unsearched, view_row_cost(view, costs, row, view->item_frames[item]));
+    }
+    return cost_share(unsearched, view->total);
 }
 
 struct trips loop_trips(const struct loops *loops, uint32_t loop, const bool *threads)

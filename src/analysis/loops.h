@@ -3,10 +3,11 @@
  * A loop is a cycle in the flow graph of one function's code. So a loop of the source is several
  * here if the compiler split or copied it, and none if it was unrolled completely.
  *
- * For costs, make a view with `selection.loops`, and break it down by KEY_LOOP: a loop's self cost
- * is that of its own instructions, and its inclusive cost adds inner loops and calls. */
+ * For costs, make a view with `selection.with_loops`, and break it down by KEY_LOOP: a loop's self
+ * cost is that of its own instructions, and its inclusive cost adds inner loops and calls. */
 #pragma once
 
+#include "analysis/view.h"
 #include "profile/code.h"
 #include "support/grouping.h"
 
@@ -65,6 +66,9 @@ DEFINE_CLEANUP(loops, loops_destroy)
 
 /* The innermost loop that holds an address, or NO_ID. */
 uint32_t loops_at(const struct loops *loops, uint32_t module, uint64_t address);
+
+/* The share of the view's cost in code that could not be searched for loops. */
+double loops_unsearched_share(const struct view *view);
 
 /* Summed over `threads`, a flag per thread id or NULL for all. Zero unless `knows_trips`. */
 struct trips loop_trips(const struct loops *loops, uint32_t loop, const bool *threads);

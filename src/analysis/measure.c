@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/flops.h"
 #include "support/error.h"
 
 struct named_term {
@@ -119,6 +120,11 @@ GPtrArray *measure_names(const struct profile *profile)
             profile_find_metric(profile, name) == NO_ID)
             g_ptr_array_add(names, (void *)name);
     }
+    /* Callgrind's files have them too, but only on request: they do not bring their code. */
+    if (g_strcmp0(profile->engine, ENGINE_EXACT) == 0 && flops_are_derivable(profile)) {
+        g_ptr_array_add(names, METRIC_FLOPS);
+        g_ptr_array_add(names, METRIC_VECTOR_FLOPS);
+    }
     return names;
 }
 
@@ -150,6 +156,10 @@ static const char *find_name(const GPtrArray *names, const char *name)
 bool measure_find(struct measure *measure, const struct profile *profile, const char *name,
                   GError **error)
 {
+    /* Like names and code, they are part of the profile, but worked out when first wanted. */
+    if (is_flops_metric(name) && flops_are_derivable(profile) &&
+        !flops_derive((struct profile *)profile, error))
+        return false;
     g_autoptr(GPtrArray) names = measure_names(profile);
     if (names->len == 0)
         return fail(error, "the profile is empty: it holds no metric.\nRecord it again.");

@@ -2,6 +2,7 @@
 
 #include "analysis/components.h"
 #include "analysis/frames.h"
+#include "analysis/loops.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -184,6 +185,8 @@ struct view *view_create(const struct profile *profile, const struct selection *
     for (uint32_t thread = 0; thread < profile->thread_count; thread++)
         view->threads[thread] = !selection->threads || selection->threads[thread];
 
+    if (selection->with_loops)
+        view->loops = loops_find(profile, selection->without_inlining);
     view_build_frames(view);
     if (!view->has_stacks) {
         create_calls(view);
@@ -204,6 +207,8 @@ void view_destroy(struct view *view)
     g_free(view->frames);
     g_free(view->item_frames);
     g_free(view->weights);
+    g_clear_pointer(&view->loops, loops_destroy);
+    g_free(view->frame_loops);
     g_free(view->calls);
     g_free(view->executions);
     g_free(view->components);

@@ -14,6 +14,7 @@ struct selection {
     const bool *threads;   /* By thread id; NULL for all. */
     const bool *focus;     /* By function id: keep only cost at or below these. NULL for all. */
     bool without_inlining; /* Charge inlined code to the function that holds it. */
+    bool with_loops;       /* Give each loop a frame, around those of its code; for KEY_LOOP. */
 };
 
 struct frame {
@@ -57,6 +58,9 @@ struct view {
     uint32_t *item_frames; /* The frame of each node, or in a counted profile of each location. */
     float *weights;        /* By frame, the part that the focus keeps; NULL without a focus. */
 
+    struct loops *loops;   /* These two are NULL unless the selection is with loops. */
+    uint32_t *frame_loops; /* By frame: the loop that it stands for, or NO_ID if it is code. */
+
     struct call *calls; /* By edge id. */
     uint32_t call_count;
     uint64_t *executions; /* By frame; NULL with stacks. */
@@ -64,6 +68,11 @@ struct view {
     uint32_t component_count;
     uint32_t *function_components; /* By function id. */
 };
+
+static inline bool view_frame_is_loop(const struct view *view, uint32_t frame)
+{
+    return view->frame_loops && view->frame_loops[frame] != NO_ID;
+}
 
 struct view *view_create(const struct profile *profile, const struct selection *selection,
                          GError **error);

@@ -61,12 +61,19 @@ static bool parse_output(struct output *output, const struct arguments *argument
     return true;
 }
 
+static bool mentions(const struct arguments *arguments, const char *option, const char *word)
+{
+    const char *text = argument_text(arguments, option);
+    return text && strcasestr(text, word);
+}
+
 bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
                     GError **error)
 {
     struct selection *selection = &reading->selection;
     selection->metric = metric;
     selection->without_inlining = argument_given(arguments, "no-inline");
+    selection->with_loops = mentions(arguments, "by", "loop");
     selection->threads =
         lookup_threads(reading->profile, argument_text(arguments, "rank"),
                        argument_text(arguments, "thread"), argument_text(arguments, "part"), error);
@@ -80,12 +87,6 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
     }
     reading->view = view_create(reading->profile, selection, error);
     return reading->view != NULL;
-}
-
-static bool mentions(const struct arguments *arguments, const char *option, const char *word)
-{
-    const char *text = argument_text(arguments, option);
-    return text && strcasestr(text, word);
 }
 
 static bool needs_addresses(const struct arguments *arguments)

@@ -38,7 +38,8 @@ static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *ta
         if (loops[component] == NO_ID) {
             loops[component] =
                 array_append(nest->loops, nest->count,
-                             (struct nested_loop){nest->block_loops[block], headers[component]});
+                             (struct nested_loop){nest->block_loops[block], headers[component],
+                                                  headers[component]});
         }
         nest->block_loops[block] = loops[component];
     }
@@ -47,6 +48,20 @@ static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *ta
             tails[arc] = NO_ID;
     }
     return nest->count > count_before;
+}
+
+/* Best is a branch that can both leave and go back, then one that leaves from the top. */
+static int rank_as_test(const struct nest *nest, const struct flow_graph *graph, uint32_t loop,
+                        uint32_t block)
+{
+    const struct instruction *last = block_last(graph, block);
+    uint32_t header = nest->loops[loop].header;
+    uint32_t next = graph->blocks[block].falls_through ? block + 1 : NO_ID;
+    uint32_t target = last->flow == FLOW_CALL ? NO_ID : flow_graph_block_at(graph, last->target);
+    bool goes_back = target == header || next == header;
+    bool leaves = last->flow == FLOW_BRANCH &&
+                  (!nest_holds(nest, loop, target) || !nest_holds(nest, loop, next));
+    return 4 * leaves + 2 * goes_back + (block == header);
 }
 
 void nest_init(struct nest *nest, const struct flow_graph *graph)
@@ -58,6 +73,12 @@ void nest_init(struct nest *nest, const struct flow_graph *graph)
     memcpy(tails, graph->tails, graph->arc_count * sizeof *tails);
     for (int depth = 0; depth < DEPTH_LIMIT && peel(nest, graph, tails); depth++)
         continue;
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        uint32_t loop = nest->block_loops[block];
+        if (loop != NO_ID && rank_as_test(nest, graph, loop, block) >=
+                                 rank_as_test(nest, graph, loop, nest->loops[loop].test))
+            nest->loops[loop].test = block;
+    }
 }
 
 void nest_deinit(struct nest *nest)

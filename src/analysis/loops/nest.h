@@ -8,7 +8,8 @@
 
 struct nested_loop {
     uint32_t parent; /* Has a smaller id. */
-    uint32_t header; /* A block. */
+    uint32_t header; /* The block at which it is entered. */
+    uint32_t test;   /* The block that decides on another iteration, and has the loop's line. */
 };
 
 struct nest {

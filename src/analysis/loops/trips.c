@@ -28,12 +28,6 @@ struct placing {
     uint32_t first_loop;
 };
 
-/* Addresses within a module have at most 47 bits. */
-static uint64_t address_key(uint32_t module, uint64_t address)
-{
-    return address ^ (uint64_t)module << 47;
-}
-
 static void place(const struct placing *placing, const struct instruction *instruction,
                   struct probe probe)
 {
@@ -89,7 +83,8 @@ static void place_at_header(const struct placing *placing, uint32_t loop)
 
     const struct instruction *branch = block_last(graph, header);
     uint32_t target = flow_graph_block_at(graph, branch->target);
-    if (branch->flow != FLOW_BRANCH || target == header || !only_tests(graph, header))
+    if (placing->nest->loops[loop].test != header || branch->flow != FLOW_BRANCH ||
+        target == header || !only_tests(graph, header))
         return;
     if (!nest_holds(placing->nest, loop, target)) {
         place(placing, branch,

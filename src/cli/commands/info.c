@@ -62,7 +62,8 @@ static void print_metrics(const struct reading *reading)
     g_autoptr(GPtrArray) names = measure_names(profile);
     for (unsigned index = 0; index < names->len; index++) {
         struct measure measure;
-        measure_find(&measure, profile, names->pdata[index], NULL);
+        if (!measure_find(&measure, profile, names->pdata[index], NULL))
+            continue;
         struct cost total = {0};
         for (size_t row = 0; row < costs->count; row++) {
             if (reading->view->threads[costs->threads[row]])

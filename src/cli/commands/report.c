@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/loops.h"
 #include "analysis/quality.h"
 #include "cli/reading.h"
 #include "cli/report/breakdown_table.h"
@@ -31,11 +32,36 @@ static void print_legend(const struct reading *reading, const struct report_opti
         reading_print_remark(
             reading,
             "≤ marks code in a cycle of calls: it is exact unless the code ran nested in itself.");
+    if (reading->view->loops) {
+        reading_print_remark(
+            reading, reading->view->loops->knows_trips
+                         ? "Trips is the mean number of iterations per entry, as compiled: a "
+                           "vectorised or unrolled loop does several of the source's in one."
+                         : "Trip counts need the jumps of: sonde record --exact PROGRAM");
+    }
     bool wants_lines =
         key_list_has(&options->keys, KEY_LINE) || key_list_has(&options->keys, KEY_FILE);
     g_autofree char *hint = wants_lines ? missing_lines_hint(reading->view) : NULL;
     if (hint)
         reading_print_remark(reading, "%s", hint);
+}
+
+static bool check_loops(const struct reading *reading, GError **error)
+{
+    double share = reading->view->loops ? loops_unsearched_share(reading->view) : 0;
+    if (share >= 1) {
+        return fail(error,
+                    "loops are found in machine code, and none is at hand for this profile.\n"
+                    "Record with sonde, or give Callgrind --dump-instr=yes --collect-jumps=yes "
+                    "and keep the binaries.");
+    }
+    if (share >= 0.01) {
+        profile_add_note(reading->profile, true,
+                         "%s of the cost is in code that is missing or has changed, and counts as "
+                         "outside loops.",
+                         format_share(share).text);
+    }
+    return true;
 }
 
 static int run_report(const struct arguments *arguments, GError **error)
@@ -44,7 +70,7 @@ static int run_report(const struct arguments *arguments, GError **error)
     if (!parse_report_options(&options, arguments, error))
         return STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 0, error);
-    if (!reading)
+    if (!reading || !check_loops(reading, error))
         return STATUS_ERROR;
     OWNED(table) *table = table_create(&reading->output);
     struct report_result result = fill_report_table(table, reading->view, &options);

@@ -3,6 +3,7 @@
 #include "analysis/call_graph.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/key_cells.h"
+#include "cli/report/loop_cells.h"
 #include "support/array.h"
 
 enum {
@@ -22,7 +23,7 @@ struct report {
 static const char *name_heading(struct report *report)
 {
     static const char *const headings[KEY_COUNT] = {
-        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Loop",
+        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Function",
         [KEY_FILE] = "File",         [KEY_MODULE] = "Module", [KEY_CLASS] = "Class",
         [KEY_REGION] = "Region",     [KEY_THREAD] = "Thread", [KEY_RANK] = "Rank",
         [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",
@@ -35,7 +36,8 @@ static void add_columns(struct report *report)
     struct table *table = report->table;
     const struct key_list *keys = &report->options->keys;
     bool is_text = table->output->format == FORMAT_TEXT;
-    bool by_function = key_list_has(keys, KEY_FUNCTION), by_line = key_list_has(keys, KEY_LINE);
+    bool by_function = key_list_has(keys, KEY_FUNCTION),
+         by_line = key_list_has(keys, KEY_LINE) || report->view->loops;
     if (!is_text)
         add_key_columns(table, keys);
     table_add_column(
@@ -57,6 +59,8 @@ static void add_columns(struct report *report)
         table_add_column(table, (struct column){"max", "Max", COLUMN_NUMBER, 0});
         table_add_column(table, (struct column){"max_rank", "Rank", COLUMN_NUMBER, 0});
     }
+    if (report->view->loops)
+        add_loop_columns(table);
     bool is_path = keys->count == 1 && keys->keys[0] == KEY_FILE;
     bool is_command = keys->count == 1 && keys->keys[0] == KEY_PROCESS;
     table_add_column(table, (struct column){NULL, name_heading(report),
@@ -105,13 +109,14 @@ static void add_costs(struct report *report, const struct breakdown *level,
     table_add_sampling_error(table, view, row->self);
     table_add_bar(table, cost_share(is_by_inclusive ? row->inclusive : row->self, view->total))
         ->style = heat_style(cost_share(row->self, view->total));
-    if (level->knows_inclusive)
+    bool is_outside_loops = level->values[KEY_LOOP] && !row_loop(level, row);
+    if (level->knows_inclusive && !is_outside_loops)
         table_add_cost(table, view, row->inclusive, row->inclusive_is_bound ? "≤" : NULL)->style =
             STYLE_PLAIN;
     else
         table_add_unknown(table);
-    report->result.shows_bounds |= row->inclusive_is_bound;
-    table_add_flag(table, row->inclusive_is_bound);
+    report->result.shows_bounds |= row->inclusive_is_bound && !is_outside_loops;
+    table_add_flag(table, row->inclusive_is_bound && !is_outside_loops);
     if (row->was_called)
         table_add_count(table, row->calls);
     else
@@ -119,6 +124,8 @@ static void add_costs(struct report *report, const struct breakdown *level,
     table_add_number(table, cycle, 0);
     if (report->has_spread)
         add_spread(report, level, row);
+    if (view->loops)
+        add_loop_cells(table, level, row);
 }
 
 static void add_row(struct report *report, uint32_t depth, const struct breakdown_row *row)
@@ -141,7 +148,8 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
         name->suffix = cycle && key == KEY_FUNCTION ? g_strdup_printf(" <cycle %u>", cycle) : NULL;
         name->style = depth + 1 < report->options->keys.count ? STYLE_BOLD : STYLE_PLAIN;
     }
-    table_add_cell(table, NULL, label.source)->style = key == KEY_LINE ? STYLE_PLAIN : STYLE_FAINT;
+    table_add_cell(table, NULL, label.source)->style =
+        key == KEY_LINE || key == KEY_LOOP ? STYLE_PLAIN : STYLE_FAINT;
     table_add_cell(table, NULL, label.module)->style = STYLE_FAINT;
     key_label_deinit(&label);
 }

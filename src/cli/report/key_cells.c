@@ -1,6 +1,7 @@
 #include "cli/report/key_cells.h"
 
 #include "cli/output/cost_cells.h"
+#include "cli/report/loop_cells.h"
 
 #define BIT(key) (1U << (key))
 
@@ -13,6 +14,7 @@ enum field {
     FIELD_PART,
     FIELD_REGION,
     FIELD_CLASS,
+    FIELD_LOOP,
     FIELD_FUNCTION,
     FIELD_SYMBOL,
     FIELD_MODULE,
@@ -33,11 +35,13 @@ static const struct {
     [FIELD_PART] = {"part", BIT(KEY_PART)},
     [FIELD_REGION] = {"region", BIT(KEY_REGION)},
     [FIELD_CLASS] = {"class", BIT(KEY_CLASS)},
-    [FIELD_FUNCTION] = {"function", BIT(KEY_FUNCTION) | BIT(KEY_LINE)},
+    [FIELD_LOOP] = {"loop", BIT(KEY_LOOP)},
+    [FIELD_FUNCTION] = {"function", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_LOOP)},
     [FIELD_SYMBOL] = {"symbol", BIT(KEY_FUNCTION)},
-    [FIELD_MODULE] = {"module", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_MODULE)},
-    [FIELD_FILE] = {"file", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_FILE)},
-    [FIELD_LINE] = {"line", BIT(KEY_LINE)},
+    [FIELD_MODULE] = {"module",
+                      BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_LOOP) | BIT(KEY_MODULE)},
+    [FIELD_FILE] = {"file", BIT(KEY_FUNCTION) | BIT(KEY_LINE) | BIT(KEY_LOOP) | BIT(KEY_FILE)},
+    [FIELD_LINE] = {"line", BIT(KEY_LINE) | BIT(KEY_LOOP)},
 };
 
 static bool has_field(const struct key_list *keys, enum field field)
@@ -106,11 +110,39 @@ static void add_field(struct table *table, const struct breakdown *breakdown,
         table_add_text(table, texts[field]);
 }
 
+/* Whether the loop is the only key that says what the field is. */
+static bool comes_from_loop(const struct key_list *keys, enum field field)
+{
+    for (uint32_t index = 0; index < keys->count; index++) {
+        if (keys->keys[index] != KEY_LOOP && fields[field].keys & BIT(keys->keys[index]))
+            return false;
+    }
+    return true;
+}
+
+static void add_loop_field(struct table *table, const struct profile *profile,
+                           const struct loop *loop, enum field field)
+{
+    g_autofree char *name = loop ? describe_loop(profile, loop) : NULL;
+    if (!loop || field == FIELD_LOOP)
+        table_add_text(table, name);
+    else if (field == FIELD_LINE)
+        table_add_number(table, loop->source.line, 0);
+    else if (field == FIELD_MODULE)
+        table_add_text(table, profile_module_name(profile, loop->module));
+    else
+        table_add_text(table, field == FIELD_FILE ? loop->source.file : loop->source.function);
+}
+
 void add_key_cells(struct table *table, const struct breakdown *breakdown,
                    const struct breakdown_row *row)
 {
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if (has_field(&breakdown->keys, field))
+        if (!has_field(&breakdown->keys, field))
+            continue;
+        if (comes_from_loop(&breakdown->keys, field))
+            add_loop_field(table, breakdown->view->profile, row_loop(breakdown, row), field);
+        else
             add_field(table, breakdown, row, field);
     }
 }
@@ -154,6 +186,11 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
     case KEY_LINE:
         return (struct key_label){g_strdup(function->name),
                                   describe_source(profile, location->file, location->line), module};
+    case KEY_LOOP:
+        if (value == NO_ID)
+            return (struct key_label){.name = g_strdup("[outside loops]")};
+        return (struct key_label){g_strdup(row_loop(breakdown, row)->source.function),
+                                  describe_loop(profile, row_loop(breakdown, row)), module};
     case KEY_FILE:
         return (struct key_label){
             .name = text_or(profile_file_path(profile, value), "[no source file]")};

@@ -169,7 +169,13 @@ static struct spot spot_of_frame(const struct entries *entries, uint32_t frame)
 
 static struct spot spot_of_location(const struct entries *entries, uint32_t location)
 {
-    return spot_at(entries, real_context(entries->view->profile, location), location);
+    const struct profile *profile = entries->view->profile;
+    struct spot spot =
+        spot_at(entries, real_context(profile, location),
+                entries->view->without_inlining ? profile_outermost(profile, location) : location);
+    /* The site of an inlined call has no address of its own. */
+    spot.address = entries->options->with_addresses ? profile->locations[location].address : 0;
+    return spot;
 }
 
 static struct entry stack_call(const struct entries *entries, uint32_t frame)
@@ -191,11 +197,15 @@ static struct entry counted_call(const struct entries *entries, uint32_t row)
     const struct view *view = entries->view;
     const struct costs *costs = &view->profile->call_costs;
     uint32_t site = view->calls[costs->items[row]].site;
-    uint32_t target = view->profile->edges[costs->items[row]].target;
+    const struct edge *edge = &view->profile->edges[costs->items[row]];
+    struct spot target = spot_of_location(entries, edge->target);
+    /* Its line is taken to be in the file of its function. */
+    const struct function *callee = &view->profile->functions[context_function(target.context)];
+    if (target.file != callee->file)
+        target = (struct spot){target.address, target.context, callee->file, callee->line};
     return (struct entry){.kind = ENTRY_CALL,
-                          .at = spot_of_frame(entries, site),
-                          .target =
-                              spot_of_location(entries, profile_outermost(view->profile, target)),
+                          .at = spot_of_location(entries, edge->site),
+                          .target = target,
                           .count = scaled_count(costs->tallies[row], view_weight(view, site)),
                           .costs = costs,
                           .row = row,
@@ -228,7 +238,9 @@ const GArray *entries_of(struct entries *entries, uint32_t context)
     for_each_member (row, entries->costs, context) {
         uint32_t frame = view->item_frames[costs->items[*row]];
         struct entry entry = {.kind = ENTRY_COST,
-                              .at = spot_of_frame(entries, frame),
+                              .at = view->has_stacks
+                                        ? spot_of_frame(entries, frame)
+                                        : spot_of_location(entries, costs->items[*row]),
                               .costs = costs,
                               .row = *row,
                               .weight = view_weight(view, frame)};
@@ -243,8 +255,8 @@ const GArray *entries_of(struct entries *entries, uint32_t context)
         const struct jump *jump = &view->profile->jumps[*id];
         uint32_t source = view->item_frames[jump->source];
         struct entry entry = {.kind = jump->is_conditional ? ENTRY_BRANCH : ENTRY_JUMP,
-                              .at = spot_of_frame(entries, source),
-                              .target = spot_of_frame(entries, view->item_frames[jump->target]),
+                              .at = spot_of_location(entries, jump->source),
+                              .target = spot_of_location(entries, jump->target),
                               .count = scaled_count(jump->taken, view_weight(view, source)),
                               .executed = scaled_count(jump->executed, view_weight(view, source))};
         g_array_append_val(entries->current, entry);

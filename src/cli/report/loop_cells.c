@@ -1,0 +1,90 @@
+#include "cli/report/loop_cells.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "support/units.h"
+
+static const struct column columns[] = {
+    {"address", NULL, COLUMN_LABEL, 0},       {"depth", NULL, COLUMN_NUMBER, 0},
+    {"entries", "Entries", COLUMN_NUMBER, 3}, {"iterations", NULL, COLUMN_NUMBER, 0},
+    {"trips", "Trips", COLUMN_NUMBER, 0},     {"vector_bits", "Vector", COLUMN_NUMBER, 1},
+};
+
+const struct loop *row_loop(const struct breakdown *breakdown, const struct breakdown_row *row)
+{
+    uint32_t id = breakdown->values[KEY_LOOP] ? breakdown_value(breakdown, row, KEY_LOOP) : NO_ID;
+    return id == NO_ID ? NULL : &breakdown->view->loops->loops[id];
+}
+
+char *describe_loop(const struct profile *profile, const struct loop *loop)
+{
+    if (loop->source.file && loop->source.line)
+        return g_strdup_printf("%s:%u", basename(loop->source.file), loop->source.line);
+    const char *module = profile_module_name(profile, loop->module);
+    return g_strdup_printf("%s+%#" PRIx64, module ? module : "", loop->header);
+}
+
+void add_loop_columns(struct table *table)
+{
+    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+        table_add_column(table, columns[column]);
+}
+
+static bool row_has_thread(const struct breakdown *breakdown, const struct breakdown_row *row,
+                           uint32_t thread)
+{
+    for (enum key key = KEY_THREAD; key < KEY_COUNT; key++) {
+        if (breakdown->values[key] &&
+            breakdown->values[key][thread] != breakdown_value(breakdown, row, key))
+            return false;
+    }
+    return breakdown->view->threads[thread];
+}
+
+static struct trips row_trips(const struct breakdown *breakdown, const struct breakdown_row *row)
+{
+    const struct view *view = breakdown->view;
+    /* Counts do not say how many of the trips were made on behalf of the focus. */
+    if (view_weight(view, row->frame) < 1 && view->is_estimate)
+        return (struct trips){0};
+    g_autofree bool *threads = g_new(bool, view->profile->thread_count);
+    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++)
+        threads[thread] = row_has_thread(breakdown, row, thread);
+    return loop_trips(view->loops, breakdown_value(breakdown, row, KEY_LOOP), threads);
+}
+
+static void add_trips(struct table *table, struct trips trips)
+{
+    if (trips.entries == 0) {
+        for (int cell = 0; cell < 3; cell++)
+            table_add_unknown(table);
+        return;
+    }
+    double mean = (double)trips.iterations / (double)trips.entries;
+    g_autofree char *text = mean < 1000 ? g_strdup_printf("%.1f", mean)
+                                        : g_strdup(format_short_count((uint64_t)(mean + 0.5)).text);
+    table_add_cell(table, json_count(trips.entries), format_short_count(trips.entries).text);
+    table_add_count(table, trips.iterations);
+    table_add_cell(table, json_number(mean), text);
+}
+
+void add_loop_cells(struct table *table, const struct breakdown *breakdown,
+                    const struct breakdown_row *row)
+{
+    const struct loop *loop = row_loop(breakdown, row);
+    if (!loop) {
+        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+            table_add_unknown(table);
+        return;
+    }
+    g_autofree char *address = g_strdup_printf("%#" PRIx64, loop->header);
+    table_add_text(table, address);
+    table_add_number(table, loop->depth, 0);
+    add_trips(table, row_trips(breakdown, row));
+    g_autofree char *bits = g_strdup_printf("%u bit", loop->vector_bits);
+    table_add_cell(table, json_count(loop->vector_bits),
+                   loop->vector_bits    ? bits
+                   : loop->scalar_count ? "scalar"
+                                        : NULL);
+}

@@ -1,0 +1,16 @@
+/* What a row of `report --by loop` says about its loop. */
+#pragma once
+
+#include "analysis/breakdown.h"
+#include "analysis/loops.h"
+#include "cli/output/table.h"
+
+/* NULL for the row of what lies outside loops, and in a breakdown by other keys. */
+const struct loop *row_loop(const struct breakdown *breakdown, const struct breakdown_row *row);
+
+/* "name.f90:12", or without debug information "libblas.so.3+0x1f40". */
+char *describe_loop(const struct profile *profile, const struct loop *loop);
+
+void add_loop_columns(struct table *table);
+void add_loop_cells(struct table *table, const struct breakdown *breakdown,
+                    const struct breakdown_row *row);
