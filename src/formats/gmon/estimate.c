@@ -1,0 +1,108 @@
+#include <string.h>
+
+#include "analysis/components.h"
+#include "formats/gmon/read.h"
+#include "support/array.h"
+#include "support/grouping.h"
+#include "symbols/names.h"
+
+static uint32_t real_function(const struct profile *profile, uint32_t location)
+{
+    return profile->locations[profile_outermost(profile, location)].function;
+}
+
+/* A location in the real function from which `body` was outlined, or NO_ID. */
+static uint32_t parent_location(struct profile *profile, uint32_t body)
+{
+    struct function outlined = profile->functions[body];
+    g_autofree char *name = g_strndup(outlined.name, openmp_parent_length(outlined.name));
+    uint32_t parent = 0;
+    while (parent < profile->function_count && strcmp(profile->functions[parent].name, name) != 0)
+        parent++;
+    if (parent == profile->function_count || parent == body)
+        return NO_ID;
+    return profile_intern_location(
+        profile, (struct location){0, outlined.module, parent, outlined.file, outlined.line, NO_ID});
+}
+
+/* The OpenMP runtime calls a region's body, and calls from libraries are not recorded. Each body
+ * gets a call without a count from the function that it was written in. */
+static void attach_openmp_bodies(struct profile *profile)
+{
+    struct id_map attached = {0};
+    for (size_t row = 0; row < profile->self_costs.count + profile->call_costs.count; row++) {
+        bool is_call = row >= profile->self_costs.count;
+        const struct costs *costs = is_call ? &profile->call_costs : &profile->self_costs;
+        size_t index = is_call ? row - profile->self_costs.count : row;
+        uint32_t location = is_call ? profile->edges[costs->items[index]].site : costs->items[index];
+        uint32_t body = real_function(profile, location), thread = costs->threads[index];
+        uint32_t fresh = attached.count;
+        if (!(profile->functions[body].flags & FUNCTION_OPENMP_BODY) ||
+            id_map_intern(&attached, id_pair(body, thread), fresh) != fresh)
+            continue;
+        uint32_t site = parent_location(profile, body);
+        if (site != NO_ID)
+            costs_add_row(&profile->call_costs, profile_intern_edge(profile, site, location), thread,
+                          0);
+    }
+    id_map_deinit(&attached);
+}
+
+struct flow {
+    struct profile *profile;
+    uint32_t metric;
+    struct grouping times, calls; /* Rows by thread. */
+};
+
+static void estimate_thread(const struct flow *flow, uint32_t thread)
+{
+    struct profile *profile = flow->profile;
+    struct costs *calls = &profile->call_costs;
+    const uint32_t *rows = flow->calls.members + flow->calls.starts[thread];
+    uint32_t row_count = flow->calls.starts[thread + 1] - flow->calls.starts[thread], count;
+    g_autofree uint32_t *callers = id_array_create(row_count);
+    g_autofree uint32_t *callees = id_array_create(row_count);
+    for (uint32_t arc = 0; arc < row_count; arc++) {
+        callers[arc] = real_function(profile, profile->edges[calls->items[rows[arc]]].site);
+        callees[arc] = real_function(profile, profile->edges[calls->items[rows[arc]]].target);
+    }
+    g_autofree uint32_t *components =
+        find_components(profile->function_count, callers, callees, row_count, &count);
+
+    g_autofree double *times = g_new0(double, count + 1);
+    g_autofree double *entries = g_new0(double, count + 1);
+    for_each_member (row, flow->times, thread) {
+        times[components[real_function(profile, profile->self_costs.items[*row])]] +=
+            (double)costs_value(&profile->self_costs, *row, flow->metric);
+    }
+    for (uint32_t arc = 0; arc < row_count; arc++) {
+        callees[arc] = components[callees[arc]];
+        callers[arc] = components[callers[arc]] == callees[arc] ? NO_ID : components[callers[arc]];
+        if (callers[arc] != NO_ID)
+            entries[callees[arc]] += (double)MAX(calls->tallies[rows[arc]], 1);
+    }
+    /* Callees have the smaller ids, so their times are complete by then. */
+    struct grouping arcs = grouping_create(callers, row_count, count);
+    for (uint32_t caller = 0; caller < count; caller++) {
+        for_each_member (arc, arcs, caller) {
+            double time = times[callees[*arc]] * (double)MAX(calls->tallies[rows[*arc]], 1) /
+                          entries[callees[*arc]];
+            times[caller] += time;
+            costs_add(calls, rows[*arc], flow->metric, (uint64_t)MIN(time + 0.5, (double)INT64_MAX));
+        }
+    }
+    grouping_deinit(&arcs);
+}
+
+void gmon_estimate_call_times(struct profile *profile)
+{
+    attach_openmp_bodies(profile);
+    struct costs *self = &profile->self_costs, *calls = &profile->call_costs;
+    struct flow flow = {profile, profile_find_metric(profile, "cpu"),
+                        grouping_create(self->threads, self->count, profile->thread_count),
+                        grouping_create(calls->threads, calls->count, profile->thread_count)};
+    for (uint32_t thread = 0; thread < profile->thread_count; thread++)
+        estimate_thread(&flow, thread);
+    grouping_deinit(&flow.times);
+    grouping_deinit(&flow.calls);
+}
