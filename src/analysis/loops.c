@@ -10,6 +10,7 @@
 struct search {
     struct loops *loops;
     bool without_inlining;
+    const bool *wanted;
     struct observed_code code;
     struct flow_graph graph;
     struct nest nest;
@@ -22,10 +23,9 @@ static struct code_line line_of(const struct search *search, const struct instru
     struct code_line line = profile_line_at(code->profile, code->extent.module,
                                             instruction->address, search->without_inlining);
     /* The profile may know a stripped function's name from its callers. */
-    if (line.line == 0) {
-        uint32_t location = profile_outermost(code->profile, code->locations[0]);
-        line.function = code->profile->functions[code->profile->locations[location].function].name;
-    }
+    if (line.line == 0)
+        line.function =
+            code->profile->functions[profile_real_function(code->profile, code->locations[0])].name;
     return line;
 }
 
@@ -104,12 +104,18 @@ static int compare_addresses(const void *left_id, const void *right_id, void *lo
     return order ? order : compare_values(left->address, right->address);
 }
 
-static uint32_t *locations_by_address(const struct profile *profile, uint32_t *count)
+/* A wanted function is searched with all of its locations, since they tell what ran. */
+static uint32_t *locations_by_address(const struct profile *profile, const bool *wanted,
+                                      uint32_t *count)
 {
+    g_autofree bool *is_searched = g_new0(bool, profile->function_count + 1);
+    for (uint32_t id = 0; id < profile->location_count; id++)
+        is_searched[profile_real_function(profile, id)] |= !wanted || wanted[id];
     uint32_t *sorted = id_array_create(profile->location_count);
     *count = 0;
     for (uint32_t id = 0; id < profile->location_count; id++) {
-        if (profile->locations[id].module != MARKER_MODULE && profile->locations[id].address)
+        if (profile->locations[id].module != MARKER_MODULE && profile->locations[id].address &&
+            is_searched[profile_real_function(profile, id)])
             sorted[(*count)++] = id;
     }
     qsort_r(sorted, *count, sizeof *sorted, compare_addresses, profile->locations);
@@ -127,7 +133,7 @@ static struct grouping jumps_by_source(const struct profile *profile)
 static void search_profile(struct search *search, const struct profile *profile)
 {
     uint32_t count;
-    g_autofree uint32_t *sorted = locations_by_address(profile, &count);
+    g_autofree uint32_t *sorted = locations_by_address(profile, search->wanted, &count);
     struct grouping jumps = jumps_by_source(profile);
     g_autoptr(GArray) jumps_here = g_array_new(false, false, sizeof(uint32_t));
     struct observed_code *code = &search->code;
@@ -161,7 +167,7 @@ static int compare_spans(const void *left_pointer, const void *right_pointer)
     return order ? order : compare_values(left->start, right->start);
 }
 
-struct loops *loops_find(const struct profile *profile, bool without_inlining)
+struct loops *loops_find(const struct profile *profile, bool without_inlining, const bool *wanted)
 {
     struct loops *loops = g_new0(struct loops, 1);
     bool is_counted = instruction_executions(profile) != NULL;
@@ -171,6 +177,7 @@ struct loops *loops_find(const struct profile *profile, bool without_inlining)
         loops->lacks_code[id] = profile->locations[id].module != MARKER_MODULE;
     struct search search = {.loops = loops,
                             .without_inlining = without_inlining,
+                            .wanted = wanted,
                             .code = {.profile = profile, .is_counted = is_counted},
                             .probes = {.profile = profile}};
     search_profile(&search, profile);

@@ -59,8 +59,9 @@ struct loops {
     bool *lacks_code; /* By location: its machine code was not at hand, so it is in no loop. */
 };
 
-/* `without_inlining` names each loop by the line in its real function. */
-struct loops *loops_find(const struct profile *profile, bool without_inlining);
+/* `without_inlining` names each loop by the line in its real function. Only functions with a
+ * location that is flagged in `wanted` are searched; NULL is all. */
+struct loops *loops_find(const struct profile *profile, bool without_inlining, const bool *wanted);
 void loops_destroy(struct loops *loops);
 DEFINE_CLEANUP(loops, loops_destroy)
 

@@ -6,14 +6,10 @@
 #include "support/array.h"
 #include "support/grouping.h"
 
-static uint32_t real_function(const struct profile *profile, uint32_t location)
-{
-    return profile->locations[profile_outermost(profile, location)].function;
-}
-
 static uint32_t frame_component(const struct view *view, uint32_t frame)
 {
-    return view->function_components[real_function(view->profile, view->frames[frame].location)];
+    return view
+        ->function_components[profile_real_function(view->profile, view->frames[frame].location)];
 }
 
 static void sum_self_costs(struct view *view)
@@ -68,8 +64,8 @@ static void create_calls(struct view *view)
     for (uint32_t id = 0; id < view->call_count; id++) {
         const struct edge *edge = &profile->edges[id];
         view->calls[id] = (struct call){.site = view->item_frames[edge->site],
-                                        .caller = real_function(profile, edge->site),
-                                        .callee = real_function(profile, edge->target)};
+                                        .caller = profile_real_function(profile, edge->site),
+                                        .callee = profile_real_function(profile, edge->target)};
     }
     view->executions = g_new0(uint64_t, view->frame_count + 1);
 }
@@ -186,7 +182,7 @@ struct view *view_create(const struct profile *profile, const struct selection *
         view->threads[thread] = !selection->threads || selection->threads[thread];
 
     if (selection->with_loops)
-        view->loops = loops_find(profile, selection->without_inlining);
+        view->loops = loops_find(profile, selection->without_inlining, NULL);
     view_build_frames(view);
     if (!view->has_stacks) {
         create_calls(view);

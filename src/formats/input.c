@@ -4,6 +4,7 @@
 
 #include "formats/callgrind/read.h"
 #include "formats/foreign.h"
+#include "formats/gmon/read.h"
 #include "profile/symbolize.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -25,7 +26,8 @@ static bool is_foreign_file(const char *path)
 {
     OWNED(stream) *stream =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? stream_open(path, NULL) : NULL;
-    return stream && callgrind_recognises(stream_head(stream));
+    return stream &&
+           (gmon_recognises(stream_head(stream)) || callgrind_recognises(stream_head(stream)));
 }
 
 bool is_profile(const char *path)
@@ -69,11 +71,13 @@ static bool open_file(struct opening *opening, const char *path, GError **error)
         opening->empty_file = profile_text(profile, path);
         return true;
     }
-    if (!callgrind_recognises(head))
+    bool is_gmon = gmon_recognises(head);
+    if (!is_gmon && !callgrind_recognises(head))
         return fail_as_unknown(path, head, error);
 
     struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
-    if (!callgrind_load(profile, path, stream, opening->options->folds_addresses, error))
+    if (is_gmon ? !gmon_load(profile, path, stream, opening->options->executable, error)
+                : !callgrind_load(profile, path, stream, opening->options->folds_addresses, error))
         return false;
     file.process_count = profile->process_count - file.first_process;
     array_append(opening->files, opening->file_count, file);
@@ -139,5 +143,7 @@ bool profile_open(struct profile *profile, const char *const *paths,
                     opening.empty_file);
     }
     profile_symbolize(profile);
+    if (strcmp(profile->engine, ENGINE_GPROF) == 0)
+        gmon_estimate_call_times(profile);
     return true;
 }

@@ -90,8 +90,9 @@ bool is_profile_folder(const char *path)
 bool profile_add_origin(struct profile *profile, const char *path, const char *engine,
                         GError **error)
 {
-    bool is_sampled = strcmp(engine, ENGINE_SAMPLED) == 0;
-    if (profile->engine && profile_has_stacks(profile) != is_sampled) {
+    bool are_valgrinds = profile->engine && g_str_has_suffix(profile->engine, "grind") &&
+                         g_str_has_suffix(engine, "grind");
+    if (profile->engine && strcmp(profile->engine, engine) != 0 && !are_valgrinds) {
         return fail(error,
                     "%s (%s) cannot be summed with %s (%s).\n"
                     "Read them one at a time, or side by side: sonde report A --with B",

@@ -217,6 +217,11 @@ static inline uint32_t profile_outermost(const struct profile *profile, uint32_t
     return location;
 }
 
+static inline uint32_t profile_real_function(const struct profile *profile, uint32_t location)
+{
+    return profile->locations[profile_outermost(profile, location)].function;
+}
+
 static inline const char *profile_file_path(const struct profile *profile, uint32_t file)
 {
     return file == NO_ID ? NULL : profile->files[file].path;

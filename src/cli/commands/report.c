@@ -4,6 +4,7 @@
 #include "analysis/quality.h"
 #include "cli/reading.h"
 #include "cli/report/breakdown_table.h"
+#include "cli/report/with.h"
 #include "support/error.h"
 
 static bool parse_report_options(struct report_options *options, const struct arguments *arguments,
@@ -72,6 +73,9 @@ static int run_report(const struct arguments *arguments, GError **error)
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading || !check_loops(reading, error))
         return STATUS_ERROR;
+    if (argument_given(arguments, "with"))
+        return report_with(reading, arguments, &options.keys, error) ? STATUS_SUCCESS
+                                                                     : STATUS_ERROR;
     OWNED(table) *table = table_create(&reading->output);
     struct report_result result = fill_report_table(table, reading->view, &options);
     reading_print_heading(reading);
@@ -91,6 +95,10 @@ static const struct command_option report_options[] = {
      .letter = 's',
      .value = "self|inclusive",
      .help = "Order the rows by this cost; self by default."},
+    {.name = "with",
+     .value = "OTHER",
+     .help = "Join a sampled and an exact profile of one binary, for time per call, instructions "
+             "per nanosecond and GFLOP/s."},
     {0},
 };
 
@@ -98,6 +106,7 @@ static const struct command_example examples[] = {
     {"sonde report", "The costliest functions of the newest profile here."},
     {"sonde report --by line --focus solve", "The costliest lines in solve and below it."},
     {"sonde report --by module,function --metric wall", "Running and blocked time, by library."},
+    {"sonde report timed.sonde --with exact.sonde --by loop", "GFLOP/s and trip counts of loops."},
     {0},
 };
 

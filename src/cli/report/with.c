@@ -152,8 +152,8 @@ bool report_with(const struct reading *reading, const struct arguments *argument
         !rates_check_profiles(reading->profile, other->profile, error))
         return false;
 
-    OWNED(rates) *rates = rates_create((has_time ? reading : other)->view,
-                                       (has_time ? other : reading)->view, key);
+    OWNED(rates) *rates =
+        rates_create((has_time ? reading : other)->view, (has_time ? other : reading)->view, key);
     g_autoptr(GPtrArray) warnings = view_warnings(other->view);
     for (unsigned index = 0; index < warnings->len; index++)
         profile_add_note(reading->profile, true, "%s: %s", path, (char *)warnings->pdata[index]);

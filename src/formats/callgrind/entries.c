@@ -6,7 +6,7 @@
 
 static uint32_t real_context(const struct profile *profile, uint32_t location)
 {
-    return 2 * profile->locations[profile_outermost(profile, location)].function;
+    return 2 * profile_real_function(profile, location);
 }
 
 static uint32_t *contexts_of_frames(const struct view *view)

@@ -6,11 +6,6 @@
 #include "support/grouping.h"
 #include "symbols/names.h"
 
-static uint32_t real_function(const struct profile *profile, uint32_t location)
-{
-    return profile->locations[profile_outermost(profile, location)].function;
-}
-
 /* A location in the real function from which `body` was outlined, or NO_ID. */
 static uint32_t parent_location(struct profile *profile, uint32_t body)
 {
@@ -21,8 +16,8 @@ static uint32_t parent_location(struct profile *profile, uint32_t body)
         parent++;
     if (parent == profile->function_count || parent == body)
         return NO_ID;
-    return profile_intern_location(
-        profile, (struct location){0, outlined.module, parent, outlined.file, outlined.line, NO_ID});
+    return profile_intern_location(profile, (struct location){0, outlined.module, parent,
+                                                              outlined.file, outlined.line, NO_ID});
 }
 
 /* The OpenMP runtime calls a region's body, and calls from libraries are not recorded. Each body
@@ -34,16 +29,17 @@ static void attach_openmp_bodies(struct profile *profile)
         bool is_call = row >= profile->self_costs.count;
         const struct costs *costs = is_call ? &profile->call_costs : &profile->self_costs;
         size_t index = is_call ? row - profile->self_costs.count : row;
-        uint32_t location = is_call ? profile->edges[costs->items[index]].site : costs->items[index];
-        uint32_t body = real_function(profile, location), thread = costs->threads[index];
+        uint32_t location =
+            is_call ? profile->edges[costs->items[index]].site : costs->items[index];
+        uint32_t body = profile_real_function(profile, location), thread = costs->threads[index];
         uint32_t fresh = attached.count;
         if (!(profile->functions[body].flags & FUNCTION_OPENMP_BODY) ||
             id_map_intern(&attached, id_pair(body, thread), fresh) != fresh)
             continue;
         uint32_t site = parent_location(profile, body);
         if (site != NO_ID)
-            costs_add_row(&profile->call_costs, profile_intern_edge(profile, site, location), thread,
-                          0);
+            costs_add_row(&profile->call_costs, profile_intern_edge(profile, site, location),
+                          thread, 0);
     }
     id_map_deinit(&attached);
 }
@@ -63,8 +59,9 @@ static void estimate_thread(const struct flow *flow, uint32_t thread)
     g_autofree uint32_t *callers = id_array_create(row_count);
     g_autofree uint32_t *callees = id_array_create(row_count);
     for (uint32_t arc = 0; arc < row_count; arc++) {
-        callers[arc] = real_function(profile, profile->edges[calls->items[rows[arc]]].site);
-        callees[arc] = real_function(profile, profile->edges[calls->items[rows[arc]]].target);
+        callers[arc] = profile_real_function(profile, profile->edges[calls->items[rows[arc]]].site);
+        callees[arc] =
+            profile_real_function(profile, profile->edges[calls->items[rows[arc]]].target);
     }
     g_autofree uint32_t *components =
         find_components(profile->function_count, callers, callees, row_count, &count);
@@ -72,7 +69,7 @@ static void estimate_thread(const struct flow *flow, uint32_t thread)
     g_autofree double *times = g_new0(double, count + 1);
     g_autofree double *entries = g_new0(double, count + 1);
     for_each_member (row, flow->times, thread) {
-        times[components[real_function(profile, profile->self_costs.items[*row])]] +=
+        times[components[profile_real_function(profile, profile->self_costs.items[*row])]] +=
             (double)costs_value(&profile->self_costs, *row, flow->metric);
     }
     for (uint32_t arc = 0; arc < row_count; arc++) {
@@ -88,7 +85,8 @@ static void estimate_thread(const struct flow *flow, uint32_t thread)
             double time = times[callees[*arc]] * (double)MAX(calls->tallies[rows[*arc]], 1) /
                           entries[callees[*arc]];
             times[caller] += time;
-            costs_add(calls, rows[*arc], flow->metric, (uint64_t)MIN(time + 0.5, (double)INT64_MAX));
+            costs_add(calls, rows[*arc], flow->metric,
+                      (uint64_t)MIN(time + 0.5, (double)INT64_MAX));
         }
     }
     grouping_deinit(&arcs);

@@ -46,7 +46,8 @@ struct gmon {
 
 bool gmon_recognises(struct byte_span head)
 {
-    return head.size >= strlen(GMON_MAGIC) && memcmp(head.data, GMON_MAGIC, strlen(GMON_MAGIC)) == 0 &&
+    return head.size >= strlen(GMON_MAGIC) &&
+           memcmp(head.data, GMON_MAGIC, strlen(GMON_MAGIC)) == 0 &&
            (head.size < HEADER_SIZE || memchr(head.data, '\0', HEADER_SIZE));
 }
 
@@ -180,9 +181,11 @@ static bool read_header(struct gmon *gmon, GError **error)
     if (gmon->offset < HEADER_SIZE)
         return fail(error, "%s is truncated within its header.\nCopy it again.", gmon->path);
     if (version == SHARED_OBJECT_VERSION)
-        return fail(error, "%s is the profile of a shared object.\nRead it with sprof.", gmon->path);
+        return fail(error, "%s is the profile of a shared object.\nRead it with sprof.",
+                    gmon->path);
     return version == VERSION ||
-           fail(error, "%s has an unknown version, or is from a big-endian machine.\nRead it with gprof.",
+           fail(error,
+                "%s has an unknown version, or is from a big-endian machine.\nRead it with gprof.",
                 gmon->path);
 }
 
@@ -191,8 +194,8 @@ static bool read_body(struct gmon *gmon, const char *executable, GError **error)
     struct profile *profile = gmon->profile;
     gmon->metric = profile_intern_metric(profile, "cpu", UNIT_SECONDS);
     gmon->thread = foreign_add_thread(
-        profile, (struct process){.command = executable, .executable = executable, .rank = NO_ID}, 0,
-        0);
+        profile, (struct process){.command = executable, .executable = executable, .rank = NO_ID},
+        0, 0);
     switch (read_records(gmon)) {
     case OUTCOME_OTHER_PROGRAM:
         return fail(error,
@@ -200,7 +203,8 @@ static bool read_body(struct gmon *gmon, const char *executable, GError **error)
                     "Give --exe the very build that ran, or run this build again.",
                     gmon->path, executable);
     case OUTCOME_DAMAGED:
-        return fail(error, "%s is damaged before byte %zu.\nCopy it again, or run the program again.",
+        return fail(error,
+                    "%s is damaged before byte %zu.\nCopy it again, or run the program again.",
                     gmon->path, gmon->offset);
     case OUTCOME_TRUNCATED:
         profile_add_note(profile, true,
