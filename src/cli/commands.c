@@ -6,6 +6,8 @@ extern const struct command callers_command;
 extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command annotate_command;
+extern const struct command mpi_command;
+extern const struct command merge_command;
 extern const struct command info_command;
 extern const struct command diff_command;
 extern const struct command html_command;
@@ -21,10 +23,12 @@ const struct command *const commands[] = {
     &callees_command,
     &tree_command,
     &annotate_command,
+    &mpi_command,
     &info_command,
     &diff_command,
     &html_command,
     &export_command,
+    &merge_command,
     &completion_command,
     &help_command,
     NULL,

@@ -4,6 +4,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/quality.h"
+#include "cli/mpi/remarks.h"
 #include "cli/output/table_text.h"
 #include "cli/reading.h"
 #include "formats/input.h"
@@ -200,6 +201,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
     print_opening(&summary, &facts);
     if (summary.hot_count > 0)
         print_hottest(&summary);
+    print_parallel_summary(&summary.output.terminal, view);
     print_closing(&summary, &facts, profile_path);
     return true;
 }

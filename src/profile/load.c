@@ -1,9 +1,14 @@
 #include "profile/load.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "profile/image.h"
 #include "profile/load_samples.h"
+#include "profile/load_mpi.h"
+#include "profile/pack.h"
+#include "profile/ranks.h"
+#include "recording/rank.h"
 #include "recording/reader.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -11,6 +16,7 @@
 static const struct family_loader *const loaders[FAMILY_LIMIT] = {
     [RECORD_FAMILY_CORE / RECORD_FAMILY_SIZE] = &core_loader,
     [RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE] = &sample_loader,
+    [RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE] = &mpi_loader,
 };
 
 static void finish_image(struct image *image)
@@ -22,6 +28,16 @@ static void finish_image(struct image *image)
             loaders[family]->finish(image);
     }
     image_deinit(image);
+    image->profile = NULL;
+}
+
+/* mpirun and its daemons are recorded when a script starts them, but are not the user's program. */
+static bool is_launcher_image(struct byte_reader fields)
+{
+    bytes_span(&fields); /* The host. */
+    struct byte_span path = bytes_span(&fields);
+    g_autofree char *executable = g_strndup((const char *)path.data, path.size);
+    return is_launcher(executable) || is_launcher_daemon(executable);
 }
 
 static void load_record(struct profile *profile, struct image *image, struct record *record)
@@ -29,7 +45,8 @@ static void load_record(struct profile *profile, struct image *image, struct rec
     uint64_t family = record->type / RECORD_FAMILY_SIZE;
     if (record->type == RECORD_IMAGE) {
         finish_image(image);
-        image_init(image, profile, &record->fields);
+        if (!is_launcher_image(record->fields))
+            image_init(image, profile, &record->fields);
     } else if (image->profile && family < FAMILY_LIMIT && loaders[family]) {
         loaders[family]->read(image, (unsigned)record->type, &record->fields);
     }
@@ -43,8 +60,23 @@ static bool fail_as_newer(const char *name, uint32_t version, GError **error)
                 name, version, RECORDING_VERSION);
 }
 
-bool profile_load_process(struct profile *profile, const char *name, struct byte_span contents,
-                          GError **error)
+static bool load_file(struct profile *profile, const char *name, struct byte_span contents,
+                      struct pack *pack, GError **error);
+
+static bool load_packed_file(struct profile *profile, const char *pack_name, struct pack *pack,
+                             struct byte_reader *fields, GError **error)
+{
+    g_autofree char *name = NULL;
+    g_autoptr(GByteArray) contents = pack_extract(pack, fields, &name);
+    if (!contents)
+        return true;
+    g_autofree char *label = g_strdup_printf("%s in %s", name, pack_name);
+    return load_file(profile, label, (struct byte_span){contents->data, contents->len}, NULL, error);
+}
+
+/* `pack` is NULL inside a pack, since they do not nest. */
+static bool load_file(struct profile *profile, const char *name, struct byte_span contents,
+                      struct pack *pack, GError **error)
 {
     struct byte_reader file = bytes_reader(contents.data, contents.size);
     uint32_t version = 0;
@@ -61,12 +93,15 @@ bool profile_load_process(struct profile *profile, const char *name, struct byte
     struct record record;
     enum record_verdict verdict;
     size_t offset;
+    bool is_readable = true;
     do {
         offset = contents.size - bytes_left(&file);
         verdict = recording_read_record(&file, &record);
-        if (verdict == RECORD_GOOD)
+        if (verdict == RECORD_GOOD && record.type == RECORD_PACKED_FILE && pack && !image.profile)
+            is_readable = load_packed_file(profile, name, pack, &record.fields, error);
+        else if (verdict == RECORD_GOOD)
             load_record(profile, &image, &record);
-    } while (verdict == RECORD_GOOD && !record.fields.failed);
+    } while (verdict == RECORD_GOOD && !record.fields.failed && is_readable);
     finish_image(&image);
 
     if (verdict == RECORD_TORN) {
@@ -78,7 +113,16 @@ bool profile_load_process(struct profile *profile, const char *name, struct byte
                          "Copy it again, or record again.",
                          name, offset, contents.size);
     }
-    return true;
+    return is_readable;
+}
+
+bool profile_load_process(struct profile *profile, const char *name, struct byte_span contents,
+                          GError **error)
+{
+    struct pack pack = {0};
+    bool is_readable = load_file(profile, name, contents, &pack, error);
+    pack_deinit(&pack);
+    return is_readable;
 }
 
 bool is_profile_folder(const char *path)
@@ -155,10 +199,20 @@ GPtrArray *profile_list_process_files(const char *folder, GError **error)
     if (!entries)
         return NULL;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    unsigned packs = 0, expected_packs = 0;
     for (const char *name; (name = g_dir_read_name(entries));) {
+        unsigned number;
+        bool is_pack = g_str_has_suffix(name, PACK_SUFFIX) &&
+                       sscanf(name, PACK_NAME_FORMAT, &number, &expected_packs) == 2;
+        packs += is_pack;
         /* Copying through macOS leaves a hidden "._" twin beside each file. */
-        if (name[0] != '.' && g_str_has_suffix(name, RECORDING_PROCESS_SUFFIX))
+        if (is_pack || (name[0] != '.' && g_str_has_suffix(name, RECORDING_PROCESS_SUFFIX)))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    if (packs < expected_packs) {
+        g_ptr_array_unref(paths);
+        (void)fail(error, "%s has only %u of its %u packs.\nLet sonde merge finish, or copy the whole folder again.", folder, packs, expected_packs);
+        return NULL;
     }
     g_ptr_array_sort(paths, compare_paths);
     return paths;
@@ -172,7 +226,8 @@ bool profile_load_folder(struct profile *profile, const char *path,
     g_autoptr(GPtrArray) files = profile_list_process_files(path, error);
     if (!files)
         return false;
-    uint32_t processes_before = profile->process_count;
+    uint32_t processes_before = profile->process_count, world_size_before = profile->world_size;
+    profile->world_size = 0;
     for (unsigned index = 0; index < files->len; index++) {
         g_autofree char *contents = NULL;
         size_t size;
@@ -183,6 +238,8 @@ bool profile_load_folder(struct profile *profile, const char *path,
         if (observer)
             observer->advance(observer->context, index + 1, files->len);
     }
+    profile_check_ranks(profile, processes_before, profile->world_size);
+    profile->world_size = MAX(profile->world_size, world_size_before);
     if (profile->process_count > processes_before)
         return true;
     if (files->len > 0)

@@ -20,7 +20,7 @@ bool profile_load_folder(struct profile *profile, const char *path,
 
 /* The steps of profile_load_folder, for those who read only some of the files. */
 bool profile_load_launch(struct profile *profile, const char *folder, GError **error);
-/* The paths of the folder's process files, sorted; NULL on failure. */
+/* The paths of the folder's process files and packs, sorted; NULL on failure. */
 GPtrArray *profile_list_process_files(const char *folder, GError **error);
 /* `name` is for messages. */
 bool profile_load_process(struct profile *profile, const char *name, struct byte_span contents,

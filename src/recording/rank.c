@@ -1,6 +1,6 @@
 #include "recording/rank.h"
 
-#include <string.h>
+#include <stddef.h>
 #include <sys/ioctl.h>
 
 #include "base/syscall.h"
@@ -54,9 +54,9 @@ static bool is_named(const char *executable, const char *const *names)
     static const char *const suffixes[] = {"", ".openmpi", ".mpich", ".hydra", ".gforker", NULL};
     if (!executable)
         return false;
-    const char *name = executable + strlen(executable);
-    while (name > executable && name[-1] != '/')
-        name--;
+    const char *name = executable;
+    for (; *executable; executable++)
+        name = *executable == '/' ? executable + 1 : name;
     for (; *names; names++) {
         const char *rest = after_prefix(name, *names);
         for (const char *const *suffix = suffixes; rest && *suffix; suffix++) {

@@ -1,8 +1,10 @@
 #include "sampler/extension.h"
+#include "sampler/mpi/ledger.h"
 
 void extensions_start_image(bool is_forked)
 {
-    (void)is_forked;
+    if (is_forked)
+        ledger_forget();
 }
 
 void extensions_end_thread(struct sampled_thread *thread)
@@ -18,5 +20,5 @@ void extensions_note_sample(struct sampled_thread *thread, const struct sample *
 
 void extensions_flush(const struct flush *flush)
 {
-    (void)flush;
+    ledger_flush(flush);
 }

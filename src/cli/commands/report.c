@@ -2,6 +2,8 @@
 
 #include "analysis/loops.h"
 #include "analysis/quality.h"
+#include "analysis/runtimes.h"
+#include "cli/mpi/remarks.h"
 #include "cli/reading.h"
 #include "cli/report/breakdown_table.h"
 #include "cli/report/with.h"
@@ -40,6 +42,9 @@ static void print_legend(const struct reading *reading, const struct report_opti
                            "vectorised or unrolled loop does several of the source's in one."
                          : "Trip counts need the jumps of: sonde record --exact PROGRAM");
     }
+    g_autofree char *runtimes = reading_is_text(reading) ? describe_runtime_cost(reading->view) : NULL;
+    if (runtimes)
+        reading_print_remark(reading, "%s", runtimes);
     bool wants_lines =
         key_list_has(&options->keys, KEY_LINE) || key_list_has(&options->keys, KEY_FILE);
     g_autofree char *hint = wants_lines ? missing_lines_hint(reading->view) : NULL;
@@ -65,6 +70,18 @@ static bool check_loops(const struct reading *reading, GError **error)
     return true;
 }
 
+static json_t *report_json_head(const struct reading *reading)
+{
+    const struct view *view = reading->view;
+    json_t *head = reading_json_head(reading);
+    if (!view->has_stacks && view->knows_inclusive && reading->output.format == FORMAT_JSON) {
+        struct runtime_cost runtime = runtime_cost_total(view);
+        json_object_set_new(head, "in_mpi", json_cost(&view->measure, (struct cost){runtime.mpi, 0}));
+        json_object_set_new(head, "in_openmp_runtime", json_cost(&view->measure, (struct cost){runtime.openmp, 0}));
+    }
+    return head;
+}
+
 static int run_report(const struct arguments *arguments, GError **error)
 {
     struct report_options options;
@@ -79,7 +96,7 @@ static int run_report(const struct arguments *arguments, GError **error)
     OWNED(table) *table = table_create(&reading->output);
     struct report_result result = fill_report_table(table, reading->view, &options);
     reading_print_heading(reading);
-    table_print(table, reading_json_head(reading));
+    table_print(table, report_json_head(reading));
     print_legend(reading, &options, &result);
     reading_print_warnings(reading);
     return STATUS_SUCCESS;

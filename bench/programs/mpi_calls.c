@@ -1,0 +1,53 @@
+/* Prints the nanoseconds that some cheap MPI calls take on one rank: the best of many batches. */
+#include <mpi.h>
+#include <stdio.h>
+
+enum {
+    BATCHES = 100,
+    ROUNDS = 20000,
+    PROBES = 100000, /* Ten million in all. */
+};
+
+static void probe(void)
+{
+    int found;
+    MPI_Iprobe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void reduce(void)
+{
+    double x = 1;
+    MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void exchange(void)
+{
+    double out = 1, in;
+    MPI_Request requests[2];
+    MPI_Irecv(&in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+    MPI_Isend(&out, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
+static void time_calls(const char *name, void (*round)(void), int rounds, int calls_per_round)
+{
+    double best = 1e9;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        double start = MPI_Wtime();
+        for (int index = 0; index < rounds; index++)
+            round();
+        double seconds = MPI_Wtime() - start;
+        best = seconds < best ? seconds : best;
+    }
+    printf("%s: %.1f\n", name, best * 1e9 / rounds / calls_per_round);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    time_calls("MPI_Iprobe", probe, PROBES, 1);
+    time_calls("MPI_Allreduce", reduce, ROUNDS, 1);
+    time_calls("MPI_Irecv, MPI_Isend, MPI_Waitall", exchange, ROUNDS, 3);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,191 @@
+#include <math.h>
+
+#include "cli/mpi/tables.h"
+#include "cli/reading.h"
+#include "support/error.h"
+
+enum subject {
+    SUBJECT_SITE,
+    SUBJECT_RANK,
+    SUBJECT_LINK,
+    SUBJECT_OVERVIEW, /* In text, all three. */
+};
+
+enum {
+    OVERVIEW_ROWS = 8
+};
+
+static const struct mpi_analysis no_calls = {.is_timed = true,
+                                             .load_balance = NAN,
+                                             .communication_efficiency = NAN,
+                                             .parallel_efficiency = NAN,
+                                             .openmp_efficiency = NAN,
+                                             .hybrid_efficiency = NAN};
+
+static bool parse_subject(enum subject *subject, const struct arguments *arguments, GError **error)
+{
+    static const char *const names[] = {
+        [SUBJECT_SITE] = "site", [SUBJECT_RANK] = "rank", [SUBJECT_LINK] = "link"};
+    const char *name = argument_text(arguments, "by");
+    *subject = 0;
+    while (*subject < SUBJECT_OVERVIEW && g_strcmp0(name, names[*subject]) != 0)
+        ++*subject;
+    if (name && *subject == SUBJECT_OVERVIEW)
+        return fail_usage(error, "--by takes site, rank or link, not '%s'.", name);
+    if (argument_given(arguments, "focus")) {
+        return fail_usage(error, "MPI calls are counted by call site, not by stack, so --focus "
+                                 "cannot select them.\nUse the samples: sonde report --focus");
+    }
+    return true;
+}
+
+static json_t *json_head(const struct reading *reading, const struct mpi_analysis *analysis)
+{
+    json_t *head = reading_json_head(reading);
+    if (analysis->is_timed) {
+        json_object_set_new(head, "metric", json_text("wall"));
+        json_object_set_new(head, "unit", json_text(UNIT_SECONDS));
+        json_object_set_new(head, "total", json_number((double)analysis->time / 1e9));
+    }
+    bool has_ranks = analysis->rank_count > 0;
+    json_t *more = json_pack(
+        "{so so so so so so so so so}", "ranks", json_count(analysis->rank_count), "library",
+        json_text(analysis->library), "elapsed",
+        json_number(analysis->elapsed ? (double)analysis->elapsed / 1e9 : NAN), "load_balance",
+        json_number(analysis->load_balance), "communication_efficiency",
+        json_number(analysis->communication_efficiency), "parallel_efficiency",
+        json_number(analysis->parallel_efficiency), "openmp_efficiency",
+        json_number(analysis->openmp_efficiency), "hybrid_efficiency",
+        json_number(analysis->hybrid_efficiency), "busiest_rank",
+        has_ranks ? json_count(analysis->busiest_rank) : json_null());
+    json_object_update(head, more);
+    json_decref(more);
+    return head;
+}
+
+static void print_factor(const struct terminal *terminal, const char *name, double factor,
+                         const char *meaning)
+{
+    if (isnan(factor))
+        return;
+    enum style style = factor >= 0.9 ? STYLE_GOOD : factor >= 0.7 ? STYLE_WARM : STYLE_HOT;
+    terminal_print(terminal, STYLE_PLAIN, "%-26s", name);
+    terminal_print(terminal, style, "%6s", format_share(factor).text);
+    terminal_print(terminal, STYLE_FAINT, "  %s\n", meaning);
+}
+
+static void print_efficiencies(const struct terminal *terminal, const struct mpi_analysis *analysis)
+{
+    if (analysis->elapsed) {
+        terminal_print(terminal, STYLE_PLAIN, "%s between MPI_Init and MPI_Finalize, on %s\n",
+                       format_nanoseconds(analysis->elapsed).text,
+                       analysis->library ? analysis->library : "an unnamed MPI");
+    }
+    g_autofree char *balance =
+        g_strdup_printf("mean over longest computation (rank %u)", analysis->busiest_rank);
+    print_factor(terminal, "Parallel efficiency", analysis->parallel_efficiency,
+                 "the ranks' time outside MPI");
+    print_factor(terminal, analysis->is_timed ? "  Load balance" : "Load balance",
+                 analysis->load_balance, balance);
+    print_factor(terminal, "  Communication efficiency", analysis->communication_efficiency,
+                 "longest computation over elapsed time");
+    print_factor(terminal, "OpenMP efficiency", analysis->openmp_efficiency,
+                 "the threads' time at work, outside MPI");
+    print_factor(terminal, "Hybrid efficiency", analysis->hybrid_efficiency,
+                 "parallel times OpenMP efficiency");
+    putchar('\n');
+}
+
+static void print_subject(const struct reading *reading, const struct mpi_analysis *analysis,
+                          enum subject subject, uint64_t limit)
+{
+    OWNED(table) *table = table_create(&reading->output);
+    uint32_t world_size = reading->profile->world_size;
+    if (subject == SUBJECT_RANK)
+        fill_rank_table(table, reading->view, analysis, limit);
+    else if (subject != SUBJECT_LINK)
+        fill_site_table(table, reading->view, analysis);
+    else if (limit == OVERVIEW_ROWS && reading_is_text(reading) && world_size <= MATRIX_RANK_LIMIT)
+        fill_matrix_table(table, analysis, world_size);
+    else
+        fill_link_table(table, analysis, limit);
+    table_print(table, json_head(reading, analysis));
+
+    if (subject == SUBJECT_SITE)
+        reading_print_rest(reading, analysis->site_count, "call sites");
+    if (subject == SUBJECT_RANK && analysis->rank_count > limit)
+        reading_print_remark(reading, "The busiest and idlest of %s ranks. All: --by rank --top 0",
+                             format_count(analysis->rank_count).text);
+    if (subject == SUBJECT_LINK && analysis->link_count > limit && world_size > MATRIX_RANK_LIMIT)
+        reading_print_remark(reading, "The heaviest of %s links. All: --by link --top 0",
+                             format_count(analysis->link_count).text);
+}
+
+static void print_overview(const struct reading *reading, const struct mpi_analysis *analysis)
+{
+    print_efficiencies(&reading->output.terminal, analysis);
+    print_subject(reading, analysis, SUBJECT_SITE, reading->output.top);
+    putchar('\n');
+    print_subject(reading, analysis, SUBJECT_RANK, OVERVIEW_ROWS);
+    putchar('\n');
+    if (analysis->link_count > 0) {
+        print_subject(reading, analysis, SUBJECT_LINK, OVERVIEW_ROWS);
+        putchar('\n');
+    }
+    reading_print_remark(
+        reading, "%s",
+        analysis->is_timed
+            ? "Call sites are summed over ranks. Traffic between ranks leaves out collectives."
+            : "Counting knows no times or bytes: record without --exact for those.");
+}
+
+static int run_mpi(const struct arguments *arguments, GError **error)
+{
+    enum subject subject;
+    if (!parse_subject(&subject, arguments, error))
+        return STATUS_USAGE;
+    OWNED(reading) *reading = reading_open(arguments, 0, error);
+    if (!reading)
+        return STATUS_ERROR;
+    OWNED(mpi_analysis) *analysis = mpi_analyse(reading->view);
+    reading_print_heading(reading);
+    if (!reading_is_text(reading))
+        print_subject(reading, analysis ? analysis : &no_calls, subject, reading->output.top);
+    else if (!analysis)
+        terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0,
+                      "No MPI call was recorded. sonde sees those of a dynamically linked Open "
+                      "MPI, MPICH, or library with MPICH's ABI.");
+    else if (subject == SUBJECT_OVERVIEW)
+        print_overview(reading, analysis);
+    else
+        print_subject(reading, analysis, subject, reading->output.top);
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_option mpi_options[] = {
+    {.name = "by",
+     .letter = 'b',
+     .value = "site|rank|link",
+     .help = "Show one table: call sites (the default for CSV and JSON), ranks, or the traffic "
+             "between ranks."},
+    {0},
+};
+
+static const struct command_example examples[] = {
+    {"sonde mpi", "Efficiency, call sites, ranks and traffic of the newest profile here."},
+    {"sonde mpi --rank 0", "Where rank 0 waits."},
+    {"sonde mpi --by link --format csv", "The rank-to-rank matrix, for plotting."},
+    {0},
+};
+
+const struct command mpi_command = {
+    .name = "mpi",
+    .operands = "[PROFILE...]",
+    .summary = "Show MPI calls, traffic and load balance",
+    .description = "Shows the time, calls and bytes of each MPI call site, each rank's compute and "
+                   "MPI time, the traffic between ranks, and how efficient the run was.",
+    .options = {mpi_options, selection_options, output_options},
+    .examples = examples,
+    .run = run_mpi,
+};

@@ -1,0 +1,47 @@
+/* The MPI records of all images, as the profile keeps them. Times are nanoseconds. */
+#pragma once
+
+#include "profile/image.h"
+#include "recording/mpi_records.h"
+
+/* One MPI function, called from one place by one thread. */
+struct mpi_cost {
+    const char *call;
+    enum mpi_kind kind;
+    uint32_t location;
+    uint32_t thread;
+    uint64_t calls;
+    uint64_t time;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+};
+
+/* What one process sent to a world rank, and fetched from it with one-sided calls. */
+struct mpi_traffic {
+    uint32_t process;
+    uint32_t peer;
+    uint64_t messages;
+    uint64_t bytes;
+    uint64_t fetches;
+    uint64_t fetched_bytes;
+};
+
+/* A process's time between MPI_Init and MPI_Finalize. */
+struct mpi_span {
+    uint32_t main_thread;
+    bool is_finalized;
+    uint64_t elapsed;
+};
+
+struct mpi_data {
+    const char *library;
+    struct mpi_cost *costs;
+    struct mpi_traffic *traffic;
+    struct mpi_span *spans;
+    uint32_t cost_count, traffic_count, span_count;
+};
+
+extern const struct family_loader mpi_loader;
+
+/* NULL if no image recorded any. */
+const struct mpi_data *profile_mpi(const struct profile *profile);

@@ -1,0 +1,145 @@
+#include "profile/merge.h"
+
+#include <unistd.h>
+
+#include "profile/load.h"
+#include "profile/pack.h"
+#include "support/array.h"
+#include "support/error.h"
+
+#define SYMBOLS_PREFIX "symbols-"
+
+enum {
+    /* Few enough to share a few thousand ranks among a node's cores. */
+    FILES_PER_PACK = 64
+};
+
+static bool is_pack(const struct merge *merge, uint32_t file)
+{
+    return g_str_has_suffix(merge->files->pdata[file], PACK_SUFFIX);
+}
+
+static void plan_packs(struct merge *merge)
+{
+    uint32_t start_count = 0;
+    for (uint32_t file = 0; file < merge->files->len; file++) {
+        if (file == 0 || is_pack(merge, file) || is_pack(merge, file - 1) ||
+            file - merge->pack_starts[start_count - 1] == FILES_PER_PACK)
+            array_append(merge->pack_starts, start_count, file);
+    }
+    merge->pack_count = array_append(merge->pack_starts, start_count, merge->files->len);
+}
+
+static bool add_input(struct merge *merge, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) files = profile_load_launch(merge->origin, folder, error)
+                                     ? profile_list_process_files(folder, error)
+                                     : NULL;
+    if (!files)
+        return false;
+    if (files->len == 0)
+        return fail(error, "%s is empty: no process was recorded in it.\nLeave it out.", folder);
+    for (unsigned index = 0; index < files->len; index++)
+        g_ptr_array_add(merge->files, g_strdup(files->pdata[index]));
+    return true;
+}
+
+struct merge *merge_create(const char *const *folders, GError **error)
+{
+    OWNED(merge) *merge = g_new0(struct merge, 1);
+    merge->origin = profile_create();
+    merge->files = g_ptr_array_new_with_free_func(g_free);
+    for (; *folders; folders++) {
+        if (!add_input(merge, *folders, error))
+            return NULL;
+    }
+    plan_packs(merge);
+    return g_steal_pointer(&merge);
+}
+
+void merge_destroy(struct merge *merge)
+{
+    profile_destroy(merge->origin);
+    g_ptr_array_unref(merge->files);
+    g_free(merge->pack_starts);
+    g_free(merge);
+}
+
+static bool copy_file(const char *from, const char *to, GError **error)
+{
+    g_autofree char *contents = NULL;
+    size_t size;
+    return g_file_get_contents(from, &contents, &size, error) &&
+           g_file_set_contents(to, contents, (gssize)size, error);
+}
+
+static bool pack_file(struct pack *pack, struct record_buffer *out, const char *path,
+                      GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *contents = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &contents, &size, error))
+        return false;
+    if (!pack_add(pack, out, name, (struct byte_span){(const uint8_t *)contents, size}))
+        return fail(error, "%s is larger than the 512 MiB that can be merged.\nRead its profile "
+                           "as it is.", path);
+    return !out->failed || fail(error, "memory ran out while merging %s.\nUse a larger node.", path);
+}
+
+bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/" PACK_NAME_FORMAT, output, pack + 1, merge->pack_count);
+    uint32_t file = merge->pack_starts[pack], end = merge->pack_starts[pack + 1];
+    if (access(path, F_OK) == 0)
+        return true;
+    if (is_pack(merge, file))
+        return copy_file(merge->files->pdata[file], path, error);
+
+    struct pack state = {0};
+    struct record_buffer out = {0};
+    recording_put_header(&out);
+    while (file < end && pack_file(&state, &out, merge->files->pdata[file], error))
+        file++;
+    bool is_written =
+        file == end && g_file_set_contents(path, (const char *)out.data, (gssize)out.size, error);
+    record_buffer_deinit(&out);
+    pack_deinit(&state);
+    return is_written;
+}
+
+/* Copies are named after their contents, so that inputs neither clash nor repeat each other. */
+static bool copy_symbols_file(const char *path, const char *output, GError **error)
+{
+    g_autofree char *contents = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &contents, &size, error))
+        return false;
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)contents, size);
+    g_autofree char *copy = g_strdup_printf("%s/" SYMBOLS_PREFIX "%.16s", output, digest);
+    return g_file_set_contents(copy, contents, (gssize)size, error);
+}
+
+bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some, GError **error)
+{
+    *all_had_some = true;
+    for (uint32_t input = 0; input < merge->origin->path_count; input++) {
+        const char *folder = merge->origin->paths[input];
+        g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
+        if (!entries)
+            return false;
+        bool has_some = false;
+        for (const char *name; (name = g_dir_read_name(entries));) {
+            if (!g_str_has_prefix(name, SYMBOLS_PREFIX))
+                continue;
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            if (!copy_symbols_file(path, output, error))
+                return false;
+            has_some = true;
+        }
+        *all_had_some &= has_some;
+    }
+    return true;
+}

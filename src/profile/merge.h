@@ -1,0 +1,25 @@
+/* Turns recorded profiles into one with few, small files, which reads as their sum.
+ *
+ * The work falls into packs that depend on nothing but the input, so any number of processes can
+ * share it out without talking, and the result is the same byte for byte. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct merge {
+    struct profile *origin; /* Only what the launch files say. */
+    GPtrArray *files;       /* Process files, and the packs of inputs that were merged before. */
+    uint32_t *pack_starts;  /* Into `files`, with one more for the end. */
+    uint32_t pack_count;
+};
+
+/* `folders` ends with NULL. Fails if they cannot be summed. */
+struct merge *merge_create(const char *const *folders, GError **error);
+void merge_destroy(struct merge *merge);
+DEFINE_CLEANUP(merge, merge_destroy)
+
+/* Does nothing if the pack is there already; one that is there is whole. */
+bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error);
+
+/* Copies the inputs' saved names, lines and code, and says whether each input had any. */
+bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some, GError **error);

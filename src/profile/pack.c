@@ -1,0 +1,120 @@
+#include "profile/pack.h"
+
+#include <zlib.h>
+
+#include "recording/reader.h"
+
+enum {
+    /* Deflate cannot shrink anything further, so a larger claim is damage. */
+    BEST_COMPRESSION_RATIO = 1032,
+};
+
+void pack_deinit(struct pack *pack)
+{
+    g_clear_pointer(&pack->shared_numbers, g_hash_table_unref);
+    g_clear_pointer(&pack->shared, g_ptr_array_unref);
+}
+
+/* Returns whether this is the pack's first file. */
+static bool start_file(struct pack *pack)
+{
+    if (pack->shared)
+        return false;
+    pack->shared = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    pack->shared_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    return true;
+}
+
+/* The header, a record, or whatever is left where the file is torn or damaged. */
+static struct byte_span next_piece(struct byte_reader *file, bool is_at_start)
+{
+    const uint8_t *start = file->next;
+    uint32_t version;
+    struct record record;
+    bool is_good = is_at_start ? recording_read_header(file, &version) == HEADER_GOOD
+                               : recording_read_record(file, &record) == RECORD_GOOD;
+    if (!is_good)
+        file->next = file->end;
+    return (struct byte_span){start, (size_t)(file->next - start)};
+}
+
+/* Each piece is the number of one of the first file's, from 1; or 0 and the piece itself. */
+static void put_pieces(struct pack *pack, struct record_buffer *pieces, struct byte_span contents)
+{
+    bool is_first = start_file(pack);
+    struct byte_reader file = bytes_reader(contents.data, contents.size);
+    while (bytes_left(&file) > 0) {
+        struct byte_span span = next_piece(&file, file.next == contents.data);
+        g_autoptr(GBytes) piece = g_bytes_new(span.data, span.size);
+        unsigned number =
+            is_first ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(pack->shared_numbers, piece));
+        record_put_number(pieces, number);
+        if (number == 0)
+            record_put_span(pieces, span.data, span.size);
+        if (is_first) {
+            g_ptr_array_add(pack->shared, g_bytes_ref(piece));
+            g_hash_table_insert(pack->shared_numbers, piece, GUINT_TO_POINTER(pack->shared->len));
+        }
+    }
+}
+
+bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
+              struct byte_span contents)
+{
+    if (contents.size > RECORD_SIZE_LIMIT / 2)
+        return false;
+    struct record_buffer pieces = {0};
+    put_pieces(pack, &pieces, contents);
+    uLongf size = compressBound(pieces.size);
+    g_autofree uint8_t *deflated = g_malloc(size);
+    if (pieces.failed || compress(deflated, &size, pieces.data, pieces.size) != Z_OK)
+        out->failed = true;
+    record_begin(out, RECORD_PACKED_FILE);
+    record_put_text(out, name);
+    record_put_number(out, pieces.size);
+    record_put_span(out, deflated, size);
+    record_end(out);
+    record_buffer_deinit(&pieces);
+    return true;
+}
+
+static bool join_pieces(struct pack *pack, struct byte_reader *pieces, GByteArray *contents)
+{
+    bool is_first = start_file(pack);
+    while (bytes_left(pieces) > 0) {
+        uint64_t number = bytes_number(pieces);
+        struct byte_span piece;
+        if (number > pack->shared->len)
+            return false;
+        if (number > 0)
+            piece.data = g_bytes_get_data(pack->shared->pdata[number - 1], &piece.size);
+        else
+            piece = bytes_span(pieces);
+        if (contents->len + piece.size > RECORD_SIZE_LIMIT / 2)
+            return false;
+        g_byte_array_append(contents, piece.data, (unsigned)piece.size);
+        if (is_first && number == 0)
+            g_ptr_array_add(pack->shared, g_bytes_new(piece.data, piece.size));
+    }
+    return !pieces->failed;
+}
+
+GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, char **name)
+{
+    struct byte_span stored_name = bytes_span(fields);
+    uLongf size = bytes_number(fields);
+    struct byte_span deflated = bytes_span(fields);
+    bool is_plausible = !fields->failed && size <= RECORD_SIZE_LIMIT &&
+                        size <= deflated.size * BEST_COMPRESSION_RATIO;
+    g_autofree uint8_t *inflated = is_plausible ? g_malloc(size + 1) : NULL;
+    if (inflated && uncompress(inflated, &size, deflated.data, deflated.size) == Z_OK) {
+        struct byte_reader pieces = bytes_reader(inflated, size);
+        g_autoptr(GByteArray) contents = g_byte_array_sized_new((unsigned)size);
+        if (join_pieces(pack, &pieces, contents)) {
+            *name = g_strndup((const char *)stored_name.data, stored_name.size);
+            return g_steal_pointer(&contents);
+        }
+    }
+    bytes_fail(fields);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+/* A pack holds several process files of a merged profile, byte for byte but compressed.
+ *
+ * Packing works on records and understands none, so it keeps whatever any version of sonde has
+ * recorded. Records that a file shares with the pack's first, such as the modules of all ranks,
+ * are stored once. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/bytes.h"
+#include "recording/writer.h"
+
+#define PACK_SUFFIX ".pack"
+
+/* The name tells a reader how many packs there must be. */
+#define PACK_NAME_FORMAT "%u-of-%u" PACK_SUFFIX
+
+enum {
+    RECORD_PACKED_FILE = RECORD_FAMILY_MERGED
+};
+
+/* The state of writing or of reading one pack. A zeroed struct is ready for its first file. */
+struct pack {
+    GPtrArray *shared; /* The first file's records, as GBytes. */
+    GHashTable *shared_numbers;
+};
+
+void pack_deinit(struct pack *pack);
+
+/* Adds a RECORD_PACKED_FILE. Returns false for a file that is too large for a record. */
+bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
+              struct byte_span contents);
+
+/* From the fields of a RECORD_PACKED_FILE. Fails `fields` and returns NULL if it is damaged. */
+GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, char **name);

@@ -1,0 +1,123 @@
+#include "profile/ranks.h"
+
+#include <string.h>
+
+#include "profile/load_mpi.h"
+
+enum {
+    RANGE_LIMIT = 8,
+    CODE_BITS = 8,
+};
+
+enum fate {
+    FATE_FINISHED,
+    FATE_MISSING,
+    FATE_SIGNALLED,
+    FATE_UNFINALIZED,
+    FATE_UNENDED,
+};
+
+/* "Rank 3" or "Ranks 0-2, 5": those from `first` on with its outcome, which are then cleared. */
+static char *take_ranks(uint32_t *outcomes, uint32_t first, uint32_t world_size, bool *are_several)
+{
+    uint32_t outcome = outcomes[first], ranges = 0, named = 0, count = 0;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (uint32_t rank = first; rank < world_size; rank++) {
+        uint32_t start = rank;
+        while (rank < world_size && outcomes[rank] == outcome)
+            outcomes[rank++] = FATE_FINISHED;
+        count += rank - start;
+        if (rank == start || ranges++ >= RANGE_LIMIT)
+            continue;
+        named = count;
+        g_string_append_printf(list, "%s%u", list->len ? ", " : "", start);
+        if (rank - start > 1)
+            g_string_append_printf(list, "-%u", rank - 1);
+    }
+    if (count > named)
+        g_string_append_printf(list, " and %u more", count - named);
+    *are_several = count > 1;
+    return g_strdup_printf("Rank%s %s of %u", count > 1 ? "s" : "", list->str, world_size);
+}
+
+static void warn(struct profile *profile, const char *ranks, bool are_several, uint32_t outcome)
+{
+    const char *was = are_several ? "were" : "was";
+    int code = (int)(outcome & ((1 << CODE_BITS) - 1));
+    switch (outcome >> CODE_BITS) {
+    case FATE_MISSING:
+        profile_add_note(profile, true,
+                         "%s %s missing, so all figures are of the other ranks. Every rank must "
+                         "run under sonde, and reach the profile's folder.",
+                         ranks, are_several ? "are" : "is");
+        break;
+    case FATE_SIGNALLED:
+        profile_add_note(profile, true, "%s %s killed by signal %d (%s).", ranks, was, code,
+                         strsignal(code));
+        break;
+    case FATE_UNFINALIZED:
+        profile_add_note(profile, true, "%s exited with status %d before MPI_Finalize.", ranks,
+                         code);
+        break;
+    default:
+        profile_add_note(profile, true, "%s %s killed outright, or %s still running.", ranks, was,
+                         are_several ? "are" : "is");
+        break;
+    }
+}
+
+/* A fate and its code, as one number. */
+static uint32_t outcome_of(const struct process *process, const struct mpi_span *span)
+{
+    enum fate fate = FATE_FINISHED;
+    if (!process)
+        fate = FATE_MISSING;
+    else if (process->ending == ENDING_SIGNAL)
+        fate = FATE_SIGNALLED;
+    else if (process->ending == ENDING_NONE)
+        fate = FATE_UNENDED;
+    else if (span && !span->is_finalized)
+        fate = FATE_UNFINALIZED;
+    bool has_code = fate == FATE_SIGNALLED || fate == FATE_UNFINALIZED;
+    return fate << CODE_BITS | (has_code ? process->ending_code & ((1 << CODE_BITS) - 1) : 0);
+}
+
+/* Of a rank's processes, the one that matters called MPI_Init, or else lasted longest. */
+static uint32_t *find_outcomes(const struct profile *profile, uint32_t first_process,
+                               uint32_t world_size)
+{
+    g_autofree const struct process **leaders = g_new0(const struct process *, world_size);
+    for (uint32_t id = first_process; id < profile->process_count; id++) {
+        const struct process *process = &profile->processes[id];
+        if (process->rank < world_size &&
+            (!leaders[process->rank] || leaders[process->rank]->ending == ENDING_EXEC ||
+             (process->ending != ENDING_EXEC && process->elapsed > leaders[process->rank]->elapsed)))
+            leaders[process->rank] = process;
+    }
+    uint32_t *outcomes = g_new(uint32_t, world_size);
+    for (uint32_t rank = 0; rank < world_size; rank++)
+        outcomes[rank] = outcome_of(leaders[rank], NULL);
+    const struct mpi_data *data = profile_mpi(profile);
+    for (uint32_t id = 0; data && id < data->span_count; id++) {
+        uint32_t process = profile->threads[data->spans[id].main_thread].process;
+        uint32_t rank = profile->processes[process].rank;
+        if (process >= first_process && rank < world_size)
+            outcomes[rank] = outcome_of(&profile->processes[process], &data->spans[id]);
+    }
+    return outcomes;
+}
+
+void profile_check_ranks(struct profile *profile, uint32_t first_process, uint32_t world_size)
+{
+    if (world_size < 2)
+        return;
+    g_autofree uint32_t *outcomes = find_outcomes(profile, first_process, world_size);
+    for (uint32_t rank = 0; rank < world_size; rank++) {
+        uint32_t outcome = outcomes[rank];
+        if (outcome == FATE_FINISHED)
+            continue;
+        bool are_several;
+        g_autofree char *ranks = take_ranks(outcomes, rank, world_size, &are_several);
+        warn(profile, ranks, are_several, outcome);
+    }
+}

@@ -1,0 +1,93 @@
+#include "sampler/mpi/groups.h"
+
+#include <stdlib.h>
+
+#include "sampler/mpi/handle_table.h"
+#include "sampler/mpi/library.h"
+
+struct group {
+    struct communicator communicator; /* Not asked yet while its size is 0. */
+    /* Each peer's world rank plus 2, 1 if it has none, and 0 until the first message to it: with
+     * many ranks, translating them all would take long. */
+    uint32_t *world_ranks;
+};
+
+static struct handle_table groups = {.entry_size = sizeof(struct group)};
+
+static struct communicator ask_communicator(word handle)
+{
+    struct communicator communicator = {0};
+    int is_inter = 0;
+    mpi.comm_rank(handle, &communicator.rank);
+    mpi.comm_size(handle, &communicator.size);
+    mpi.comm_test_inter(handle, &is_inter);
+    communicator.is_inter = is_inter;
+    communicator.peer_count = communicator.size;
+    if (is_inter)
+        mpi.comm_remote_size(handle, &communicator.peer_count);
+    return communicator;
+}
+
+struct communicator groups_communicator(word communicator)
+{
+    struct group *group = handle_table_add(&groups, handle_value(communicator));
+    if (!group)
+        return ask_communicator(communicator);
+    if (group->communicator.size == 0)
+        group->communicator = ask_communicator(communicator);
+    return group->communicator;
+}
+
+/* MPI calls a group of processes a group too; this is the handle of the peers'. */
+static word open_peers(word handle, bool is_window)
+{
+    word peers = 0;
+    if (is_window)
+        mpi.win_get_group(handle, &peers);
+    else if (ask_communicator(handle).is_inter)
+        mpi.comm_remote_group(handle, &peers);
+    else
+        mpi.comm_group(handle, &peers);
+    return peers;
+}
+
+static uint32_t translate(struct group *group, word handle, bool is_window, int rank)
+{
+    word peers = open_peers(handle, is_window);
+    word world = open_peers(mpi.world, false);
+    int size = 0, world_rank = -1;
+    mpi.group_size(peers, &size);
+    if (rank < size)
+        mpi.group_translate_ranks(peers, 1, &rank, world, &world_rank);
+    mpi.group_free(&peers);
+    mpi.group_free(&world);
+
+    uint32_t result = world_rank < 0 ? NO_ID : (uint32_t)world_rank;
+    if (group && !group->world_ranks)
+        group->world_ranks = calloc((size_t)size, sizeof *group->world_ranks);
+    if (group && group->world_ranks && rank < size)
+        group->world_ranks[rank] = result + 2;
+    return result;
+}
+
+uint32_t groups_destination(const struct mpi_call *call)
+{
+    bool is_window = call_has(call, ROLE_WINDOW);
+    word handle = handle_value(*call_argument(call, is_window ? ROLE_WINDOW : ROLE_COMMUNICATOR));
+    int rank = call_int(call, ROLE_DESTINATION);
+    if (handle == mpi.world)
+        return (uint32_t)rank;
+    struct group *group = handle_table_add(&groups, handle);
+    if (group && group->world_ranks && group->world_ranks[rank])
+        return group->world_ranks[rank] - 2;
+    return translate(group, handle, is_window, rank);
+}
+
+void groups_forget(word handle)
+{
+    struct group *group = handle_table_find(&groups, handle);
+    if (!group)
+        return;
+    free(group->world_ranks);
+    *group = (struct group){0};
+}

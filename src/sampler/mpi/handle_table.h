@@ -1,0 +1,25 @@
+/* What is known about each of the library's handles. Libraries reuse handles, so entries are
+ * cleared rather than removed. A struct with only `entry_size` set is an empty table. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/id_map.h"
+#include "sampler/mpi/call.h"
+
+struct handle_table {
+    size_t entry_size;
+    struct id_map ids;
+    char *entries;
+    uint32_t capacity;
+};
+
+/* NULL for a handle that was never added. Adding another moves all entries. */
+static inline void *handle_table_find(const struct handle_table *table, word handle)
+{
+    uint32_t id = id_map_find(&table->ids, handle);
+    return id == NO_ID ? NULL : table->entries + id * table->entry_size;
+}
+
+/* A new entry is zeroed. NULL when memory runs out. */
+void *handle_table_add(struct handle_table *table, word handle);

@@ -1,0 +1,225 @@
+#include "sampler/mpi/intercept.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sampler/hooks/interpose.h"
+#include "sampler/mpi/groups.h"
+#include "sampler/mpi/library.h"
+#include "sampler/mpi/requests.h"
+#include "sampler/ticks.h"
+
+enum {
+    THREAD_MULTIPLE = 3,
+    ERROR_COUNT = 2,
+    ERROR_OTHER = 15, /* In MPICH; in Open MPI it is some other error. */
+};
+
+struct mpi_thread {
+    /* The frame of the call that is being measured. Unlike a flag, it does not stay in force after
+     * an error handler has jumped out of the call. */
+    uintptr_t measured_frame;
+    void *fortran_return_address;
+};
+
+_Static_assert(sizeof(struct mpi_thread) <= EXTENSION_ROOM, "fits in the thread's room");
+
+typedef int c_function(word, word, word, word, word, word, word, word, word, word, word, word,
+                       word);
+typedef void fortran_function(word, word, word, word, word, word, word, word, word, word, word,
+                              word, word, word, word);
+
+/* Below MPI_THREAD_MULTIPLE the program itself lets only one thread into MPI at a time. */
+static bool needs_lock;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_turn(void)
+{
+    if (needs_lock)
+        pthread_mutex_lock(&lock);
+}
+
+static void end_turn(void)
+{
+    if (needs_lock)
+        pthread_mutex_unlock(&lock);
+}
+
+static struct mpi_thread *state_of(struct sampled_thread *thread)
+{
+    return (struct mpi_thread *)thread->room[EXTENSION_MPI];
+}
+
+/* A function ignores the arguments beyond its own. */
+static inline int call_target(void *target, const word *a)
+{
+    return ((c_function *)target)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
+                                  a[11], a[12]);
+}
+
+static void *resolve(const struct mpi_function *function, struct entry_point *entry,
+                     bool is_profiling)
+{
+    for (uint8_t index = 0; function->roles[index]; index++)
+        entry->positions[(uint8_t)function->roles[index]] = index + 1;
+    void *target = find_real_function(function->name + !is_profiling, NULL);
+    __atomic_store_n(&entry->target, target, __ATOMIC_RELEASE);
+    return target;
+}
+
+/* A program that looks for MPI_X_c finds ours even in a library that has only MPI_X. */
+static int call_without_large_counts(const struct mpi_call *call)
+{
+    char name[64];
+    const char *large_name = call->function->name;
+    snprintf(name, sizeof name, "%.*s", (int)(strlen(large_name) - strlen("_c")), large_name);
+    void *target = call->function->has_large_counts ? find_real_function(name, NULL) : NULL;
+    if (!target)
+        return ERROR_OTHER;
+    if (call_count(call, ROLE_COUNT) > INT32_MAX || call_count(call, ROLE_RECEIVE_COUNT) > INT32_MAX)
+        return ERROR_COUNT;
+    return call_target(target, call->arguments);
+}
+
+static bool open_ledger(void)
+{
+    if (!library_identify()) {
+        sampler_note(true, "The MPI library has the ABI of neither Open MPI nor MPICH, so its "
+                           "calls were sampled but not counted.");
+        return false;
+    }
+    ledger_open();
+    return true;
+}
+
+static void begin_span(const struct sampled_thread *thread)
+{
+    int rank = 0, size = 1, level = 0;
+    library_find_handles();
+    mpi.comm_rank(mpi.world, &rank);
+    mpi.comm_size(mpi.world, &size);
+    mpi.query_thread(&level);
+    ledger_begin_span((uint32_t)rank, (uint32_t)size, thread->status.id, mpi.version);
+    needs_lock = level == THREAD_MULTIPLE;
+}
+
+static void prepare(const struct mpi_call *call, struct completion *completion, word *spare_status)
+{
+    switch (call->function->rule) {
+    case RULE_COMPLETE:
+        completion_init(completion, call);
+        break;
+    case RULE_RECEIVE:
+    case RULE_EXCHANGE:
+        if (call_has(call, ROLE_STATUSES) &&
+            *call_argument(call, ROLE_STATUSES) == mpi.abi.status_ignore)
+            *call_argument(call, ROLE_STATUSES) = (word)spare_status;
+        break;
+    case RULE_FREE_GROUP:
+    case RULE_FREE_REQUEST:
+        if (call_pointer(call, ROLE_FREED_HANDLE)) {
+            (call->function->rule == RULE_FREE_GROUP ? groups_forget : requests_forget)(
+                handle_at(call_pointer(call, ROLE_FREED_HANDLE), 0));
+        }
+        break;
+    case RULE_FINALIZE:
+        ledger_end_span();
+        break;
+    case RULE_ABORT:
+        sampler_flush();
+        break;
+    default:
+        break;
+    }
+}
+
+static void account(const struct mpi_call *call, struct site *site, struct completion *completion,
+                    int result)
+{
+    enum rule rule = call->function->rule;
+    if (rule < RULE_START || (rule != RULE_COMPLETE && result != MPI_SUCCEEDED))
+        return;
+    take_turn();
+    if (rule == RULE_COMPLETE)
+        completion_finish(completion, call, result);
+    else if (rule == RULE_START)
+        requests_start(call, site);
+    else
+        requests_account(call, site);
+    end_turn();
+}
+
+static int measure(const struct mpi_call *call, void *target, struct sampled_thread *thread,
+                   void *return_address)
+{
+    struct completion completion;
+    word spare_status[LARGEST_STATUS / sizeof(word)] = {0};
+    take_turn();
+    struct site *site = ledger_site(call->function, return_address, thread->status.id);
+    if (site) {
+        site->totals.calls++;
+        prepare(call, &completion, spare_status);
+    }
+    end_turn();
+    if (!site)
+        return call_target(target, call->arguments);
+
+    uint64_t entered = ticks_now();
+    __atomic_store_n(&site->entered, entered, __ATOMIC_RELAXED);
+    int result = call_target(target, call->arguments);
+    uint64_t ticks = site->totals.ticks + ticks_between(entered, ticks_now());
+    __atomic_store_n(&site->entered, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&site->totals.ticks, ticks, __ATOMIC_RELEASE);
+
+    account(call, site, &completion, result);
+    if (call->function->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)
+        begin_span(thread);
+    return result;
+}
+
+int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, bool is_profiling,
+                  word *arguments, void *return_address)
+{
+    struct mpi_call call = {function, entry->positions, arguments};
+    void *target = __atomic_load_n(&entry->target, __ATOMIC_ACQUIRE);
+    if (!target && !(target = resolve(function, entry, is_profiling)))
+        return call_without_large_counts(&call);
+
+    struct sampled_thread *thread = current_thread;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (!thread || frame < state_of(thread)->measured_frame ||
+        !(ledger_is_open() || (function->rule == RULE_INITIALIZE && open_ledger())))
+        return call_target(target, arguments);
+
+    struct mpi_thread *state = state_of(thread);
+    enum activity activity = thread->status.activity;
+    state->measured_frame = frame;
+    thread->status.activity = ACTIVITY_MPI;
+    int result = measure(&call, target, thread,
+                         state->fortran_return_address ? state->fortran_return_address
+                                                       : return_address);
+    thread->status.activity = activity == ACTIVITY_MPI ? ACTIVITY_WORKING : activity;
+    state->measured_frame = 0;
+    return result;
+}
+
+void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments, void *return_address)
+{
+    const word *a = arguments;
+    fortran_function *function = __atomic_load_n(target, __ATOMIC_RELAXED);
+    if (!function) {
+        function = find_real_function(symbol, NULL);
+        __atomic_store_n(target, (void *)function, __ATOMIC_RELAXED);
+    }
+    struct mpi_thread *state = current_thread ? state_of(current_thread) : NULL;
+    bool is_outermost = state && !state->fortran_return_address;
+    if (is_outermost)
+        state->fortran_return_address = return_address;
+    if (function) {
+        function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12],
+                 a[13], a[14]);
+    }
+    if (is_outermost)
+        state->fortran_return_address = NULL;
+}

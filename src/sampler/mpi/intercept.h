@@ -1,0 +1,14 @@
+/* What every entry point does: find the library's function, call it, and account for the call.
+ * Calls that MPI or another tool makes from inside a call are passed straight on, as are all calls
+ * into a library whose ABI is unknown. No message is ever added. */
+#pragma once
+
+#include "sampler/mpi/call.h"
+
+/* `arguments` has ARGUMENT_LIMIT words. `is_profiling` tells PMPI_X from MPI_X. */
+int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, bool is_profiling,
+                  word *arguments, void *return_address);
+
+/* `arguments` has two words more. */
+void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments,
+                           void *return_address);

@@ -1,0 +1,45 @@
+/* A rank's totals, by call site and by peer. Callers take turns, but ledger_flush may read at any
+ * moment: totals only grow and never move, and a call that has not returned is counted so far. */
+#pragma once
+
+#include "sampler/extension.h"
+#include "sampler/mpi/transfer.h"
+
+struct site_totals {
+    uint64_t calls;
+    uint64_t ticks;
+    uint64_t sent;
+    uint64_t received;
+};
+
+/* One MPI function, called from one place by one thread. */
+struct site {
+    struct site_totals totals;
+    uint64_t entered; /* When the call that is under way began, or 0. */
+    const struct mpi_function *function;
+    void *return_address;
+    uint32_t thread;
+    uint32_t id;
+    uint32_t stack;
+    struct site *next;
+    struct site_totals written; /* Only the flush uses these two. */
+    bool is_described;
+};
+
+/* NULL when memory runs out. */
+struct site *ledger_site(const struct mpi_function *function, void *return_address,
+                         uint32_t thread);
+
+void ledger_add_transfer(struct site *site, const struct transfer *transfer);
+
+/* Before MPI_Init, after it, and before MPI_Finalize. */
+void ledger_open(void);
+void ledger_begin_span(uint32_t rank, uint32_t world_size, uint32_t thread, const char *library);
+void ledger_end_span(void);
+
+/* A forked child is no part of MPI. */
+void ledger_forget(void);
+bool ledger_is_open(void);
+
+/* At signal time. */
+void ledger_flush(const struct flush *flush);

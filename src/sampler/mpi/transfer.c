@@ -1,0 +1,199 @@
+#include "sampler/mpi/transfer.h"
+
+#include "sampler/mpi/groups.h"
+#include "sampler/mpi/library.h"
+
+/* The arguments that describe one of a call's two buffers. */
+struct side {
+    enum role buffer, count, counts, type, types;
+};
+
+static const struct side sending = {ROLE_SEND_BUFFER, ROLE_COUNT, ROLE_COUNTS, ROLE_TYPE,
+                                    ROLE_TYPES};
+static const struct side receiving = {ROLE_RECEIVE_BUFFER, ROLE_RECEIVE_COUNT, ROLE_RECEIVE_COUNTS,
+                                      ROLE_RECEIVE_TYPE, ROLE_RECEIVE_TYPES};
+
+/* The type of nothing may be invalid, and asking about that would abort the program. */
+static uint64_t bytes_of(int64_t count, word type)
+{
+    int64_t size = 0;
+    if (count <= 0 || mpi.type_size(type, &size) != MPI_SUCCEEDED || size < 0)
+        return 0;
+    return (uint64_t)count * (uint64_t)size;
+}
+
+/* A buffer with one count and one type. */
+static uint64_t whole(const struct mpi_call *call, const struct side *side)
+{
+    return bytes_of(call_count(call, side->count), *call_argument(call, side->type));
+}
+
+/* The part of a buffer that belongs to `count` processes, from `first`. */
+static uint64_t blocks(const struct mpi_call *call, const struct side *side, int first, int count)
+{
+    if (!call_has(call, side->counts))
+        return count > 0 ? (uint64_t)count * whole(call, side) : 0;
+    const int *counts = call_pointer(call, side->counts);
+    uint64_t total = 0;
+    if (call_has(call, side->types)) {
+        for (int index = first; index < first + count; index++)
+            total += bytes_of(counts[index], handle_at(call_pointer(call, side->types), index));
+        return total;
+    }
+    for (int index = first; index < first + count; index++)
+        total += (uint64_t)counts[index];
+    return bytes_of((int64_t)total, *call_argument(call, side->type));
+}
+
+static bool is_in_place(const struct mpi_call *call, const struct side *side)
+{
+    return *call_argument(call, side->buffer) == mpi.abi.in_place;
+}
+
+static struct transfer to_destination(const struct mpi_call *call)
+{
+    if (!call_has(call, ROLE_DESTINATION))
+        return (struct transfer){.sent = whole(call, &sending)};
+    if (call_int(call, ROLE_DESTINATION) < 0)
+        return (struct transfer){0};
+    uint32_t peer = groups_destination(call);
+    return (struct transfer){
+        .sent = whole(call, &sending), .peer = peer, .is_to_peer = peer != NO_ID};
+}
+
+static struct transfer from_window(const struct mpi_call *call)
+{
+    struct transfer transfer = to_destination(call);
+    transfer.received = transfer.sent;
+    transfer.is_from_peer = transfer.is_to_peer;
+    if (call->function->rule == RULE_GET ||
+        (call_has(call, ROLE_OPERATION) &&
+         handle_value(*call_argument(call, ROLE_OPERATION)) == mpi.no_operation)) {
+        transfer.sent = 0;
+        transfer.is_to_peer = false;
+    }
+    return transfer;
+}
+
+/* Libraries leave the status of MPI_Isendrecv empty, so its buffer has to stand for the message. */
+static struct transfer posted_exchange(const struct mpi_call *call)
+{
+    struct transfer transfer = to_destination(call);
+    if (call_int(call, ROLE_SOURCE) != mpi.abi.null_process)
+        transfer.received = whole(call, call_has(call, ROLE_RECEIVE_TYPE) ? &receiving : &sending);
+    return transfer;
+}
+
+/* In a gather or scatter the root holds a block for everybody, and each member holds its own. */
+static void rooted_blocks(const struct mpi_call *call, const struct communicator *group,
+                          const struct side *root_side, uint64_t *root_bytes,
+                          const struct side *member_side, uint64_t *member_bytes)
+{
+    int root = call_int(call, ROLE_ROOT);
+    bool is_root = root == (group->is_inter ? mpi.abi.own_root : group->rank);
+    if (is_root)
+        *root_bytes = blocks(call, root_side, 0, group->peer_count);
+    if (root >= 0) {
+        *member_bytes = is_root && is_in_place(call, member_side)
+                            ? blocks(call, root_side, group->rank, 1)
+                            : whole(call, member_side);
+    }
+}
+
+static struct transfer rooted(const struct mpi_call *call, const struct communicator *group)
+{
+    struct transfer transfer = {0};
+    int root = call_int(call, ROLE_ROOT);
+    bool is_root = root == (group->is_inter ? mpi.abi.own_root : group->rank);
+    if (!is_root && root < 0)
+        return transfer;
+    switch (call->function->rule) {
+    case RULE_BROADCAST:
+        *(is_root ? &transfer.sent : &transfer.received) = whole(call, &sending);
+        break;
+    case RULE_REDUCE:
+        transfer.sent = root >= 0 ? whole(call, &sending) : 0;
+        transfer.received = is_root ? whole(call, &sending) : 0;
+        break;
+    case RULE_GATHER:
+        rooted_blocks(call, group, &receiving, &transfer.received, &sending, &transfer.sent);
+        break;
+    default:
+        rooted_blocks(call, group, &sending, &transfer.sent, &receiving, &transfer.received);
+        break;
+    }
+    return transfer;
+}
+
+static struct transfer with_neighbors(const struct mpi_call *call, const struct communicator *group)
+{
+    word communicator = *call_argument(call, ROLE_COMMUNICATOR);
+    int topology = 0, sources = 0, destinations = 0, is_weighted;
+    mpi.topo_test(communicator, &topology);
+    if (topology == mpi.abi.cartesian) {
+        mpi.cartdim_get(communicator, &sources);
+        destinations = sources *= 2;
+    } else if (topology == mpi.abi.graph) {
+        mpi.graph_neighbors_count(communicator, group->rank, &sources);
+        destinations = sources;
+    } else {
+        mpi.dist_graph_neighbors_count(communicator, &sources, &destinations, &is_weighted);
+    }
+    if (call->function->rule == RULE_NEIGHBOR_GATHER && destinations > 1)
+        destinations = 1;
+    return (struct transfer){.sent = blocks(call, &sending, 0, destinations),
+                             .received = blocks(call, &receiving, 0, sources)};
+}
+
+static struct transfer collective(const struct mpi_call *call)
+{
+    struct communicator group = groups_communicator(*call_argument(call, ROLE_COMMUNICATOR));
+    struct transfer transfer = {0};
+    switch (call->function->rule) {
+    case RULE_REDUCE_SCATTER:
+        transfer.sent = blocks(call, &receiving, 0, group.size);
+        transfer.received = blocks(call, &receiving, group.rank, 1);
+        return transfer;
+    case RULE_ALL_GATHER:
+        transfer.sent = is_in_place(call, &sending) ? blocks(call, &receiving, group.rank, 1)
+                                                    : whole(call, &sending);
+        transfer.received = blocks(call, &receiving, 0, group.peer_count);
+        return transfer;
+    case RULE_ALL_TO_ALL:
+        transfer.received = blocks(call, &receiving, 0, group.peer_count);
+        transfer.sent = is_in_place(call, &sending) ? transfer.received
+                                                    : blocks(call, &sending, 0, group.peer_count);
+        return transfer;
+    case RULE_NEIGHBOR_GATHER:
+    case RULE_NEIGHBOR_TO_ALL:
+        return with_neighbors(call, &group);
+    default:
+        return rooted(call, &group);
+    }
+}
+
+struct transfer transfer_of(const struct mpi_call *call)
+{
+    struct transfer transfer = {0};
+    switch (call->function->rule) {
+    case RULE_SEND:
+        return to_destination(call);
+    case RULE_EXCHANGE:
+        transfer = to_destination(call);
+        transfer.awaits_status = true;
+        return transfer;
+    case RULE_RECEIVE:
+        transfer.awaits_status = true;
+        return transfer;
+    case RULE_POSTED_EXCHANGE:
+        return posted_exchange(call);
+    case RULE_GET:
+    case RULE_SWAP:
+        return from_window(call);
+    case RULE_ALL_REDUCE:
+        transfer.sent = transfer.received = whole(call, &sending);
+        return transfer;
+    default:
+        return collective(call);
+    }
+}

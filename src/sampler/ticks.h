@@ -1,0 +1,42 @@
+/* A clock that costs a few nanoseconds, for wrappers that time every call. Its rate is not known
+ * beforehand, so ticks are kept as they are and turned into time when they are written. */
+#pragma once
+
+#include "sampler/extension.h"
+#include "sampler/x86_64/ticks.h"
+
+/* One moment on both clocks. */
+struct tick_mark {
+    uint64_t ticks;
+    uint64_t elapsed;
+};
+
+/* Takes the tightest of a few tries, since the thread may be preempted between the two reads. */
+static inline struct tick_mark tick_mark_now(void)
+{
+    struct tick_mark mark = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t before = ticks_now();
+        uint64_t elapsed = sampler_elapsed();
+        uint64_t width = ticks_now() - before;
+        if (width < tightest) {
+            tightest = width;
+            mark = (struct tick_mark){before + width / 2, elapsed};
+        }
+    }
+    return mark;
+}
+
+static inline double nanoseconds_per_tick(struct tick_mark earlier, struct tick_mark later)
+{
+    return later.ticks > earlier.ticks
+               ? (double)(later.elapsed - earlier.elapsed) / (double)(later.ticks - earlier.ticks)
+               : 0;
+}
+
+/* Processors' clocks can differ a little, and a thread may move between them. */
+static inline uint64_t ticks_between(uint64_t earlier, uint64_t later)
+{
+    return later > earlier ? later - earlier : 0;
+}
