@@ -32,7 +32,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 foreach(folder src/base src/recording src/support src/symbols src/profile src/analysis src/formats
-               src/cli src/sampler src/exact viewer)
+               src/cli src/relay src/sampler src/exact viewer)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

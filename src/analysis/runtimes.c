@@ -56,8 +56,8 @@ const char **mpi_calls_by_edge(const struct view *view)
     const struct profile *profile = view->profile;
     const char **names = g_new0(const char *, view->call_count + 1);
     g_autofree enum runtime *runtimes = runtimes_by_module(profile);
-    g_autoptr(GRegex) spellings =
-        g_regex_new("^[op]?mpi_(\\w+?)(_f|_f08|_f08ts)?_*$", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) spellings = g_regex_new("^[op]?mpi_(\\w+?)(_f|_f08|_f08ts)?_*$",
+                                              G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     for (uint32_t edge = 0; edge < view->call_count; edge++) {
         const struct call *call = &view->calls[edge];
         if (runtime_of(profile, runtimes, call->callee) == RUNTIME_MPI &&

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "profile/image.h"
-#include "profile/load_samples.h"
 #include "profile/load_mpi.h"
+#include "profile/load_samples.h"
 #include "profile/pack.h"
 #include "profile/ranks.h"
 #include "recording/rank.h"
@@ -71,7 +71,8 @@ static bool load_packed_file(struct profile *profile, const char *pack_name, str
     if (!contents)
         return true;
     g_autofree char *label = g_strdup_printf("%s in %s", name, pack_name);
-    return load_file(profile, label, (struct byte_span){contents->data, contents->len}, NULL, error);
+    return load_file(profile, label, (struct byte_span){contents->data, contents->len}, NULL,
+                     error);
 }
 
 /* `pack` is NULL inside a pack, since they do not nest. */
@@ -211,7 +212,10 @@ GPtrArray *profile_list_process_files(const char *folder, GError **error)
     }
     if (packs < expected_packs) {
         g_ptr_array_unref(paths);
-        (void)fail(error, "%s has only %u of its %u packs.\nLet sonde merge finish, or copy the whole folder again.", folder, packs, expected_packs);
+        (void)fail(error,
+                   "%s has only %u of its %u packs.\nLet sonde merge finish, or copy the whole "
+                   "folder again.",
+                   folder, packs, expected_packs);
         return NULL;
     }
     g_ptr_array_sort(paths, compare_paths);

@@ -82,9 +82,12 @@ static bool pack_file(struct pack *pack, struct record_buffer *out, const char *
     if (!g_file_get_contents(path, &contents, &size, error))
         return false;
     if (!pack_add(pack, out, name, (struct byte_span){(const uint8_t *)contents, size}))
-        return fail(error, "%s is larger than the 512 MiB that can be merged.\nRead its profile "
-                           "as it is.", path);
-    return !out->failed || fail(error, "memory ran out while merging %s.\nUse a larger node.", path);
+        return fail(error,
+                    "%s is larger than the 512 MiB that can be merged.\nRead its profile "
+                    "as it is.",
+                    path);
+    return !out->failed ||
+           fail(error, "memory ran out while merging %s.\nUse a larger node.", path);
 }
 
 bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error)
@@ -122,7 +125,8 @@ static bool copy_symbols_file(const char *path, const char *output, GError **err
     return g_file_set_contents(copy, contents, (gssize)size, error);
 }
 
-bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some, GError **error)
+bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some,
+                        GError **error)
 {
     *all_had_some = true;
     for (uint32_t input = 0; input < merge->origin->path_count; input++) {

@@ -22,4 +22,5 @@ DEFINE_CLEANUP(merge, merge_destroy)
 bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error);
 
 /* Copies the inputs' saved names, lines and code, and says whether each input had any. */
-bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some, GError **error);
+bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all_had_some,
+                        GError **error);

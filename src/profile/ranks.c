@@ -91,7 +91,8 @@ static uint32_t *find_outcomes(const struct profile *profile, uint32_t first_pro
         const struct process *process = &profile->processes[id];
         if (process->rank < world_size &&
             (!leaders[process->rank] || leaders[process->rank]->ending == ENDING_EXEC ||
-             (process->ending != ENDING_EXEC && process->elapsed > leaders[process->rank]->elapsed)))
+             (process->ending != ENDING_EXEC &&
+              process->elapsed > leaders[process->rank]->elapsed)))
             leaders[process->rank] = process;
     }
     uint32_t *outcomes = g_new(uint32_t, world_size);

@@ -42,7 +42,8 @@ static void print_legend(const struct reading *reading, const struct report_opti
                            "vectorised or unrolled loop does several of the source's in one."
                          : "Trip counts need the jumps of: sonde record --exact PROGRAM");
     }
-    g_autofree char *runtimes = reading_is_text(reading) ? describe_runtime_cost(reading->view) : NULL;
+    g_autofree char *runtimes =
+        reading_is_text(reading) ? describe_runtime_cost(reading->view) : NULL;
     if (runtimes)
         reading_print_remark(reading, "%s", runtimes);
     bool wants_lines =
@@ -76,8 +77,10 @@ static json_t *report_json_head(const struct reading *reading)
     json_t *head = reading_json_head(reading);
     if (!view->has_stacks && view->knows_inclusive && reading->output.format == FORMAT_JSON) {
         struct runtime_cost runtime = runtime_cost_total(view);
-        json_object_set_new(head, "in_mpi", json_cost(&view->measure, (struct cost){runtime.mpi, 0}));
-        json_object_set_new(head, "in_openmp_runtime", json_cost(&view->measure, (struct cost){runtime.openmp, 0}));
+        json_object_set_new(head, "in_mpi",
+                            json_cost(&view->measure, (struct cost){runtime.mpi, 0}));
+        json_object_set_new(head, "in_openmp_runtime",
+                            json_cost(&view->measure, (struct cost){runtime.openmp, 0}));
     }
     return head;
 }

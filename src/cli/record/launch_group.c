@@ -165,8 +165,18 @@ struct launch_group *launch_group_join(const char *path, struct launch_record la
     return g_steal_pointer(&group);
 }
 
+struct launch_group *launch_group_visit(const char *absolute_path)
+{
+    struct launch_group *group = g_new(struct launch_group, 1);
+    *group =
+        (struct launch_group){g_strdup(absolute_path), g_strdup(absolute_path), .is_guest = true};
+    return group;
+}
+
 bool launch_group_leave(struct launch_group *group)
 {
+    if (group->is_guest)
+        return false;
     return !has_company(group) || seats_leave(group->absolute_path, group->rank);
 }
 

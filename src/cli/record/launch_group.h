@@ -12,6 +12,7 @@
 struct launch_group {
     char *path;          /* As the user gave it, or the name that was chosen. */
     char *absolute_path; /* For processes that change directory. */
+    bool is_guest;
     bool is_rank;
     struct rank rank;
 };
@@ -21,6 +22,9 @@ struct launch_group {
  * needed; a `start` of 0 means here and now. */
 struct launch_group *launch_group_join(const char *path, struct launch_record launch,
                                        GError **error);
+
+/* For a rank whose profile is made and finished by a command around the launcher. */
+struct launch_group *launch_group_visit(const char *absolute_path);
 
 /* Call once, when this command's program has ended. True for exactly one of the group, after all
  * others have left: that one saves the names and prints the summary. */

@@ -9,6 +9,7 @@
 #include "cli/record/exact_launch.h"
 #include "cli/record/launch_group.h"
 #include "cli/record/program.h"
+#include "cli/record/relay_launch.h"
 #include "cli/record/sampler_launch.h"
 #include "cli/record/watcher.h"
 #include "cli/summary.h"
@@ -57,7 +58,9 @@ static void finish_profile(const struct run_request *request, struct launch_grou
                            int write_failure)
 {
     g_autoptr(GError) error = NULL;
-    if (launch_group_leave(group))
+    if (is_launcher(request->command[0]) && !relay_finish(group->absolute_path, &error))
+        launch_group_abandon(group);
+    else if (launch_group_leave(group))
         summarize_run(group->path, !request->is_quiet, &error);
     if (write_failure != 0)
         warn_of_write_failure(group->path, write_failure);
@@ -69,6 +72,8 @@ static void finish_profile(const struct run_request *request, struct launch_grou
 static bool prepare_engine(const struct run_request *request, struct launch_plan *plan,
                            GError **error)
 {
+    if (is_launcher(request->command[0]))
+        return relay_prepare(plan, error);
     if (!request->is_exact)
         return sampler_launch_prepare(plan, request->rate, request->event, error);
     g_free(plan->file);
@@ -93,14 +98,23 @@ static struct watcher *direct_engine(const struct run_request *request, struct l
 
 static int run_plan(const struct run_request *request, struct launch_plan *plan, GError **error)
 {
+    g_autofree char *hosting_profile = relay_arrive(plan);
     if (!prepare_engine(request, plan, error))
         return STATUS_OWN_FAILURE;
     struct launch_record launch = {.engine = request->is_exact ? ENGINE_EXACT : ENGINE_SAMPLED,
                                    .arguments = (const char *const *)request->command};
-    OWNED(launch_group) *group = launch_group_join(request->output, launch, error);
+    OWNED(launch_group) *group = hosting_profile
+                                     ? launch_group_visit(hosting_profile)
+                                     : launch_group_join(request->output, launch, error);
     if (!group)
         return STATUS_OWN_FAILURE;
-    OWNED(watcher) *watcher = direct_engine(request, plan, group->absolute_path);
+    bool is_relayed = is_launcher(request->command[0]);
+    if (is_relayed && !relay_direct(plan, group->absolute_path, error)) {
+        launch_group_abandon(group);
+        return STATUS_OWN_FAILURE;
+    }
+    OWNED(watcher) *watcher =
+        is_relayed ? NULL : direct_engine(request, plan, group->absolute_path);
 
     struct child child;
     int cause = child_start(&child, plan);

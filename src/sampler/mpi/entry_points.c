@@ -35,7 +35,7 @@
 #define LIST_13(type) LIST_12(type), type a13
 
 #define C_ENTRY(symbol, function, count, is_profiling)                                             \
-    INTERPOSE int symbol(LIST(count, word));                                                        \
+    INTERPOSE int symbol(LIST(count, word));                                                       \
     int symbol(LIST(count, word))                                                                  \
     {                                                                                              \
         static struct entry_point entry;                                                           \
@@ -54,7 +54,7 @@
 /* Fortran adds the error code and a string's length. Where there is no string, that word is read
  * from the caller's frame and ignored. */
 #define FORTRAN_ENTRY(symbol, count)                                                               \
-    INTERPOSE void symbol(LIST(count, word), word error, word length);                              \
+    INTERPOSE void symbol(LIST(count, word), word error, word length);                             \
     void symbol(LIST(count, word), word error, word length)                                        \
     {                                                                                              \
         static void *target;                                                                       \

@@ -77,7 +77,8 @@ static int call_without_large_counts(const struct mpi_call *call)
     void *target = call->function->has_large_counts ? find_real_function(name, NULL) : NULL;
     if (!target)
         return ERROR_OTHER;
-    if (call_count(call, ROLE_COUNT) > INT32_MAX || call_count(call, ROLE_RECEIVE_COUNT) > INT32_MAX)
+    if (call_count(call, ROLE_COUNT) > INT32_MAX ||
+        call_count(call, ROLE_RECEIVE_COUNT) > INT32_MAX)
         return ERROR_COUNT;
     return call_target(target, call->arguments);
 }
@@ -196,15 +197,16 @@ int mpi_intercept(const struct mpi_function *function, struct entry_point *entry
     enum activity activity = thread->status.activity;
     state->measured_frame = frame;
     thread->status.activity = ACTIVITY_MPI;
-    int result = measure(&call, target, thread,
-                         state->fortran_return_address ? state->fortran_return_address
-                                                       : return_address);
+    int result =
+        measure(&call, target, thread,
+                state->fortran_return_address ? state->fortran_return_address : return_address);
     thread->status.activity = activity == ACTIVITY_MPI ? ACTIVITY_WORKING : activity;
     state->measured_frame = 0;
     return result;
 }
 
-void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments, void *return_address)
+void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments,
+                           void *return_address)
 {
     const word *a = arguments;
     fortran_function *function = __atomic_load_n(target, __ATOMIC_RELAXED);

@@ -125,7 +125,8 @@ static void write_site(struct record_buffer *out, const struct site *site)
     record_end(out);
 }
 
-/* A call that ends meanwhile clears `entered` before it adds its ticks, so they never count twice. */
+/* A call that ends meanwhile clears `entered` before it adds its ticks, so they never count twice.
+ */
 static struct site_totals totals_so_far(const struct site *site, uint64_t now)
 {
     struct site_totals totals = site->totals;

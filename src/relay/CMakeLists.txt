@@ -1,0 +1,6 @@
+add_library(sonde-relay SHARED relay.c)
+target_compile_options(sonde-relay PRIVATE ${SONDE_FREESTANDING_FLAGS})
+target_link_libraries(sonde-relay PRIVATE sonde_recording)
+target_link_options(sonde-relay PRIVATE -nostdlib LINKER:-z,defs,-z,now)
+set_target_properties(sonde-relay PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SONDE_ENGINE_DIR})
+install(TARGETS sonde-relay LIBRARY DESTINATION lib/sonde)

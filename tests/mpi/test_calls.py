@@ -1,0 +1,124 @@
+"""What `sonde mpi` counts, against sums worked out beside each call in the programs."""
+
+import csv
+import io
+import math
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import SONDE, functions, line_of, record, run, sonde, sonde_json
+from mpi_harness import IMPLEMENTATIONS, mpirun, record_job, run_job
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def expected_sites():
+    sites = {}
+    for number, line in enumerate((PROGRAMS / "traffic.c").read_text().splitlines(), 1):
+        if found := re.search(r"(MPI_\w+)\(.*; // (\d.*)", line):
+            products = [term.split("*") for term in found[2].split(",")]
+            sites[found[1], number] = [math.prod(map(int, factors)) for factors in products]
+    return sites
+
+
+@pytest.mark.parametrize(("implementation", "threads"), [("openmpi", []), ("mpich", ["multiple"])])
+def test_every_kind_of_call(build, implementation, threads):
+    program = build("traffic.c", compiler=f"mpicc.{implementation}")
+    result = record_job("p", implementation, 3, program, *threads)
+    assert sorted(result.stdout.splitlines()) == [f"rank {rank} done" for rank in range(3)]
+
+    assert expected_sites() == {
+        (row["call"], row["line"]): [row["calls"], row["bytes_sent"], row["bytes_received"]]
+        for row in sonde_json("mpi", "p")["rows"]
+    }
+
+    ring_messages, ring_bytes = 1 + 10 + 1 + 1 + 2, 40 + 120 + 4 + 8 + 40
+    links = csv.reader(io.StringIO(sonde("mpi", "p", "--by", "link", "--format", "csv").stdout))
+    assert [[int(cell) for cell in row] for row in list(links)[1:]] == [
+        [0, 1, ring_messages + 1, ring_bytes + 40],
+        [0, 2, 2, 1000 + 36],
+        [1, 0, 1, 100],
+        [1, 2, ring_messages + 2, ring_bytes + 100 + 4],
+        [2, 0, ring_messages, ring_bytes],
+        [2, 1, 1, 28],
+    ]
+    one_rank = sonde_json("mpi", "p", "--rank", "1")
+    assert [row["calls"] for row in one_rank["rows"] if row["call"] == "MPI_Isend"] == [10]
+
+
+# MPICH never yields, so thousands of meetings of two ranks could take minutes on a busy machine.
+@pytest.mark.parametrize(("implementation", "ranks"), [("openmpi", 2), ("mpich", 1)])
+def test_all_four_bindings(build, implementation, ranks):
+    source = PROGRAMS / "bindings.f90"
+    program = build(source.name, PROGRAMS / "through_c.c", compiler=f"mpif90.{implementation}")
+    result = record_job("p", implementation, ranks, program)
+    assert result.stdout == f"highest rank {ranks - 1}\n"
+    assert Path("a name").exists()
+
+    rows = sonde_json("mpi", "p")["rows"]
+    sums = {row["line"]: row for row in rows if row["call"] == "MPI_Allreduce"}
+    lines = [line_of(source, f") ! {mark}") for mark in ("include", "module", "f08")]
+    assert set(sums) == {*lines, line_of(PROGRAMS / "through_c.c", "MPI_Allreduce")}
+    for row in sums.values():
+        assert (row["calls"], row["bytes_sent"]) == (1000 * ranks, 8000 * ranks)
+    (receive,) = [row for row in rows if row["call"] == "MPI_Irecv"]
+    assert (receive["line"], receive["bytes_received"]) == (line_of(source, "! receive"), 4 * ranks)
+
+
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+def test_efficiency_is_what_the_program_measured(build, implementation):
+    program = build("uneven.c", compiler=f"mpicc.{implementation}")
+    result = run_job(SONDE, "record", "-o", "p", *mpirun(implementation, 2), program)
+    measured = sorted([float(word) for word in line.split()] for line in result.stdout.splitlines())
+    useful = [rank[1] for rank in measured]
+    elapsed = max(rank[2] for rank in measured)
+
+    mpi = sonde_json("mpi", "p")
+    assert mpi["ranks"] == 2
+    assert mpi["load_balance"] == pytest.approx(sum(useful) / 2 / max(useful), abs=0.05)
+    assert mpi["communication_efficiency"] == pytest.approx(max(useful) / elapsed, abs=0.05)
+    assert mpi["parallel_efficiency"] == pytest.approx(sum(useful) / 2 / elapsed, abs=0.05)
+    assert mpi["openmp_efficiency"] is None
+    ranks = sonde_json("mpi", "p", "--by", "rank")["rows"]
+    assert [rank["compute"] for rank in ranks] == pytest.approx(useful, abs=0.05 * elapsed)
+
+    assert result.stderr.count("MPI: parallel efficiency") == 1
+    assert f"MPI_Barrier at uneven.c:{line_of(PROGRAMS / 'uneven.c', 'the meeting')}" in " ".join(
+        result.stderr.split()
+    )
+    compute = functions("p")["compute"]
+    assert compute["max_rank"] == 1
+    assert compute["min"] + compute["max"] == pytest.approx(2 * compute["mean"])
+    assert "Load balance" in sonde("mpi", "p").stdout
+
+
+def test_library_loaded_privately_without_a_launcher(build):
+    library = build("uneven.c", "-shared", "-fPIC", compiler="mpicc.openmpi", name="uneven.so")
+    script = f"import ctypes; ctypes.CDLL({str(library)!r}, ctypes.RTLD_LOCAL).main(0, None)"
+    run_job(SONDE, "record", "-q", "-o", "p", sys.executable, "-c", script)
+    calls = {row["call"]: row["calls"] for row in sonde_json("mpi", "p")["rows"]}
+    assert calls == {"MPI_Init": 1, "MPI_Barrier": 4, "MPI_Finalize": 1}
+    info = sonde_json("info", "p")
+    assert info["ranks"] == 1
+    assert not [row for row in info["rows"] if "orted" in row["command"]]
+
+
+def test_serial_stand_in_for_mpi_is_left_alone(build):
+    library = build("serial_mpi.c", "-shared", "-fPIC", name="libserial.so")
+    program = build("serial_user.c", library)
+    result = sonde("record", "-o", "p", program)
+    assert result.stdout == run(program).stdout == "41 42 43\n"
+    assert "sampled but not counted" in " ".join(result.stderr.split())
+    mpi = sonde_json("mpi", "p")
+    assert (mpi["rows"], mpi["load_balance"]) == ([], None)
+
+
+def test_wrong_usage():
+    record("p", "true")
+    assert "No MPI call" in sonde("mpi", "p").stdout
+    for options, cause in [(["--by", "host"], "site, rank or link"), (["--focus", "f"], "stack")]:
+        result = sonde("mpi", "p", *options, check=False)
+        assert result.returncode == 2 and cause in result.stderr

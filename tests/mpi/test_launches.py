@@ -1,0 +1,158 @@
+"""However a job is started, it gives one profile and one summary, and mixes with no other."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from harness import SONDE, functions, sonde, sonde_json
+from mpi_harness import IMPLEMENTATIONS, mpirun, record_job, run_job, slurm_task
+
+
+def profiles():
+    return sorted(path.name for path in Path().glob("*.sonde"))
+
+
+def commands_by_rank(profile):
+    rows = sonde_json("info", profile)["rows"]
+    return sorted((row["rank"], row["command"]) for row in rows if row["rank"] is not None)
+
+
+def warnings(profile):
+    return " ".join(sonde_json("report", profile)["warnings"])
+
+
+def run_together(*jobs):
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        return list(pool.map(lambda job: job(), jobs))
+
+
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+@pytest.mark.parametrize("engine", [[]], ids=["sampled"])
+@pytest.mark.parametrize("is_outside", [True, False], ids=["sonde mpirun", "mpirun sonde"])
+def test_both_orders(implementation, engine, is_outside):
+    launcher, recorder = mpirun(implementation, 3), [SONDE, "record", *engine]
+    command = recorder + launcher if is_outside else launcher + recorder
+    result = run_job(*command, "echo", "a  b")
+    assert result.stdout == "a  b\n" * 3
+    assert profiles() == ["mpi.1.sonde"]
+    assert result.stderr.count("Profile: mpi.1.sonde") == 1
+
+    info = sonde_json("info")
+    assert (info["ranks"], info["finished"]) == (3, True)
+    assert info["engine"] == ("exact" if engine else "sampled")
+    assert sorted(row["rank"] for row in info["rows"]) == [0, 1, 2]
+    names = os.listdir("mpi.1.sonde")
+    assert sum(name.startswith("symbols") for name in names) <= 1
+    assert not [name for name in names if name.startswith(".")]
+
+
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+def test_two_jobs_at_once_in_one_folder(implementation):
+    def job(word):
+        script = f'sleep 0.$((${{PMI_RANK:-$OMPI_COMM_WORLD_RANK}} * 3)); "$0" record echo {word}'
+        # Open MPI's launchers race to make their common session folder.
+        os.mkdir(word)
+        launcher = mpirun(implementation, 2)
+        return lambda: run_job(
+            *launcher, "sh", "-c", script, SONDE, env={"TMPDIR": Path.cwd() / word}
+        )
+
+    run_together(job("one"), job("two"))
+    assert sorted(commands_by_rank(profile) for profile in profiles()) == [
+        [(0, "echo one"), (1, "echo one")],
+        [(0, "echo two"), (1, "echo two")],
+    ]
+
+
+def test_two_runs_in_one_job_and_different_programs():
+    script = '"$0" record -q true; "$0" record -q echo'
+    run_job(*mpirun("mpich", 2), "sh", "-c", script, SONDE)
+    run_job(*mpirun("mpich", 1), SONDE, "record", "true", ":", "-np", 1, SONDE, "record", "echo")
+    assert [commands_by_rank(profile) for profile in profiles()] == [
+        [(0, "true"), (1, "true")],
+        [(0, "echo"), (1, "echo")],
+        [(0, "true"), (1, "echo")],
+    ]
+
+
+def test_an_earlier_profile_is_left_alone():
+    record_job("p", "mpich", 2, "true")
+    before = sorted(os.listdir("p"))
+    result = record_job("p", "mpich", 2, "echo", "ran", check=False)
+    assert (result.returncode, result.stdout) == (125, "")
+    assert "already exists" in result.stderr
+    assert sorted(os.listdir("p")) == before
+
+
+@pytest.mark.parametrize("engine", [[]], ids=["sampled"])
+def test_launcher_in_a_script_is_no_rank(engine):
+    launcher = " ".join(str(word) for word in mpirun("mpich", 2))
+    Path("job.sh").write_text(f"#!/bin/sh\n{launcher} echo inside\necho after\n")
+    Path("job.sh").chmod(0o755)
+    run_job(SONDE, "record", *engine, "-o", "p", "./job.sh")
+    assert commands_by_rank("p") == [(0, "echo inside"), (1, "echo inside")]
+    modules = {row["module"] for row in sonde_json("report", "p", "--by", "module")["rows"]}
+    assert not {"mpiexec.hydra", "hydra_pmi_proxy"} & modules
+
+
+def test_slurm_steps():
+    def task(rank, step):
+        return lambda: sonde("record", "echo", step, env=slurm_task(rank, 4, step))
+
+    results = run_together(*(task(rank, step) for rank in range(4) for step in (0, 1)))
+    assert sum(result.stderr.count("Profile:") for result in results) == 2
+    assert sorted(commands_by_rank(profile) for profile in profiles()) == [
+        [(rank, f"echo {step}") for rank in range(4)] for step in (0, 1)
+    ]
+
+
+def test_srun_starts_tasks_that_are_not_its_children():
+    """Like slurmstepd, a process that sonde never saw starts them with srun's environment."""
+    os.mkfifo("request")
+    os.mkfifo("reply")
+    Path("srun").write_text('#!/bin/sh\nenv -0 >request\nexit "$(cat reply)"\n')
+    Path("srun").chmod(0o755)
+
+    def daemon():
+        exported = dict(pair.split("=", 1) for pair in Path("request").read_text().split("\0")[:-1])
+        for rank in range(2):
+            run_job("/bin/echo", env={**exported, **slurm_task(rank, 2)})
+        Path("reply").write_text("7")
+
+    _, result = run_together(daemon, lambda: sonde("record", "./srun", check=False))
+    assert (result.returncode, result.stderr.count("Profile:")) == (7, 1)
+    assert commands_by_rank("mpi.1.sonde") == [(0, "/bin/echo"), (1, "/bin/echo")]
+
+
+def test_a_batch_script_is_no_rank():
+    sonde("record", "true", env={"SLURM_JOB_ID": 77, "SLURM_PROCID": 0, "SLURM_NTASKS": 64})
+    assert profiles() == ["true.1.sonde"]
+    assert commands_by_rank("true.1.sonde") == []
+
+
+def test_missing_ranks_are_named():
+    def task(rank):
+        return lambda: sonde("record", "-o", "p", "true", env=slurm_task(rank, 8))
+
+    results = run_together(task(0), task(4))
+    assert sum(result.stderr.count("Profile:") for result in results) == 1
+    assert "Ranks 1-3, 5-7 of 8 are missing" in warnings("p")
+
+
+@pytest.mark.parametrize(
+    ("implementation", "way", "named"),
+    [("openmpi", "kill", "Rank 1 of 2 was killed by signal 9"), ("mpich", "abort", "of 2")],
+)
+def test_a_dead_rank_is_named_and_the_rest_reported(build, implementation, way, named):
+    program = build("uneven.c", compiler=f"mpicc.{implementation}")
+    command = [*mpirun(implementation, 2), program, way]
+    result = run_job(SONDE, "record", "-o", "p", *command, check=False)
+    assert result.returncode == {"kill": 128 + 9, "abort": 9}[way]
+    assert result.stderr.count("Profile:") == 1
+    assert named in warnings("p") and "cut short" in warnings("p")
+    assert not sonde_json("info", "p")["finished"]
+    assert functions("p", "--rank", "1")["compute"]["self"] > 0
+    calls = {row["call"]: row["calls"] for row in sonde_json("mpi", "p", "--rank", "1")["rows"]}
+    assert calls.get("MPI_Abort") == (1 if way == "abort" else None)
