@@ -2,13 +2,13 @@
 
 #include "cli/output/output_file.h"
 
-bool save_page(const struct view *view, struct page_options options, const char *path,
+bool save_page(const struct reading *reading, struct page_options options, const char *path,
                GError **error)
 {
     options.version = SONDE_VERSION;
     options.limits = DEFAULT_PAGE_LIMITS;
     OWNED(output_file) *file = output_file_create(path, error);
-    return file && html_write(view, &options, file->stream, error) &&
+    return file && html_write(page_subject(reading), &options, file->stream, error) &&
            output_file_commit(file, error);
 }
 

@@ -4,8 +4,13 @@
 #include "cli/reading.h"
 #include "formats/html/html.h"
 
+static inline struct subject page_subject(const struct reading *reading)
+{
+    return reading ? (struct subject){reading->view, &reading->selection} : (struct subject){0};
+}
+
 /* Fills in the version and the limits of `options`. */
-bool save_page(const struct view *view, struct page_options options, const char *path,
+bool save_page(const struct reading *reading, struct page_options options, const char *path,
                GError **error);
 
 /* Says on standard error that the page is there. */

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/diff.h"
 #include "cli/page.h"
 #include "support/error.h"
 
@@ -42,13 +43,13 @@ static int run_html(const struct arguments *arguments, GError **error)
         return STATUS_ERROR;
     const char *base_path = argument_text(arguments, "base");
     OWNED(reading) *base = base_path ? reading_open_paths(arguments, &base_path, 1, error) : NULL;
-    if (base_path && !base)
+    if (base_path && (!base || !diff_default_metric(base->profile, reading->profile, error)))
         return STATUS_ERROR;
 
     g_autofree char *path = given_path ? g_strdup(given_path) : default_path(reading->profile);
-    struct page_options options = {.base = base ? base->view : NULL,
+    struct page_options options = {.base = page_subject(base),
                                    .without_source = argument_given(arguments, "no-source")};
-    if (!save_page(reading->view, options, path, error))
+    if (!save_page(reading, options, path, error))
         return STATUS_ERROR;
     if (!is_piped)
         announce_page(path);

@@ -25,27 +25,30 @@ bool html_check_available(GError **error)
                        "release. Meanwhile: sonde export --to callgrind");
 }
 
-static json_t *pack_page(struct page *page, const struct view *view,
-                         const struct page_options *options)
+static json_t *pack_page(struct page *page, struct subject subject, const struct page_options *options)
 {
+    const struct view *view = subject.view;
     OWNED(listing) *listing = listing_create(page, view);
     OWNED(outline) *outline = outline_create(page, view, listing);
+    OWNED(lanes) *lanes = lanes_create(page, outline);
     json_t *data = json_object();
     json_object_set_new(data, "version", json_text(options->version));
     json_object_set_new(data, "hasSource", json_boolean(!options->without_source));
     json_object_set_new(data, "run", pack_run(view));
-    json_object_set_new(data, "profile", pack_profile(page, outline, !options->without_source));
+    json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
+    json_object_set_new(data, "base", options->base.view ? pack_base(page, subject, options->base) : json_null());
+    json_object_set_new(data, "advice", json_array());
     json_object_set(data, "pruned", page->pruned);
     return data;
 }
 
-bool html_write(const struct view *view, const struct page_options *options, FILE *stream,
+bool html_write(struct subject subject, const struct page_options *options, FILE *stream,
                 GError **error)
 {
     if (!html_check_available(error))
         return false;
     OWNED(page) *page = page_create(options->limits);
-    json_t *data = pack_page(page, view, options);
+    json_t *data = pack_page(page, subject, options);
     g_autofree char *text = page_encode(page, data, error);
     json_decref(data);
     if (!text)

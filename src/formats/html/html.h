@@ -16,8 +16,14 @@ struct page_limits {
 
 extern const struct page_limits DEFAULT_PAGE_LIMITS;
 
+/* A view, and how it was selected, so that other metrics can be selected alike. */
+struct subject {
+    const struct view *view;
+    const struct selection *selection;
+};
+
 struct page_options {
-    const struct view *base; /* An earlier run to compare with, or NULL. */
+    struct subject base; /* An earlier run to compare with; without a view for none. */
     bool without_source;
     const char *version;
     struct page_limits limits;
@@ -26,5 +32,5 @@ struct page_options {
 /* Fails, and says how to mend it, if sonde was built without the viewer. */
 bool html_check_available(GError **error);
 
-bool html_write(const struct view *view, const struct page_options *options, FILE *stream,
+bool html_write(struct subject subject, const struct page_options *options, FILE *stream,
                 GError **error);

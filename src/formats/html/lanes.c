@@ -1,5 +1,6 @@
 #include "formats/html/lanes.h"
 
+#include "analysis/executions.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -184,7 +185,10 @@ json_t *pack_self_costs(struct page *page, const struct lanes *lanes)
 {
     const struct outline *outline = lanes->outline;
     g_autofree struct page_item *items = self_items(outline);
-    return pack_costs(page, lanes, view_self_costs(outline->view), items, outline->frame_count);
+    struct costs costs = *view_self_costs(outline->view);
+    if (!outline->view->has_stacks)
+        costs.tallies = (uint64_t *)instruction_executions(outline->view->profile) ?: costs.tallies;
+    return pack_costs(page, lanes, &costs, items, outline->frame_count);
 }
 
 json_t *pack_call_costs(struct page *page, const struct lanes *lanes)

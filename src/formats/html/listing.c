@@ -7,6 +7,12 @@
 /* Code that only leads to cost is worth seeing too, but less so. */
 static const double CALLER_WEIGHT = 0.02;
 
+/* Finding the bounds of code takes time, so a large profile's trifles are not even looked at. */
+static const double TRIFLING_SHARE = 2e-6;
+enum {
+    LARGE_PROFILE_LOCATIONS = 50000
+};
+
 static uint64_t address_key(uint32_t module, uint64_t address)
 {
     return (uint64_t)module << 48 ^ address;
@@ -18,15 +24,31 @@ static bool extent_holds(const struct code_extent *extent, const struct location
            location->address < extent->end;
 }
 
-static void weigh_extents(struct listing *listing, const struct view *view)
+/* By location. Returns whether any were dropped as trifles. */
+static bool weigh_locations(const struct view *view, double *weights)
 {
     const struct profile *profile = view->profile;
-    g_autofree double *weights = g_new0(double, profile->location_count + 1);
-    for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count;
-         frame++)
-        weights[frame->location] +=
-            (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
+    g_autofree double *functions = g_new0(double, profile->function_count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        double weight = (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
+        weights[frame->location] += weight;
+        functions[frame->function] += weight;
+    }
+    bool has_trifles = false;
+    for (uint32_t id = 0; id < profile->location_count; id++) {
+        const struct location *location = &profile->locations[id];
+        if (profile->location_count > LARGE_PROFILE_LOCATIONS && weights[id] > 0 &&
+            functions[location->function] < TRIFLING_SHARE * (double)view->total.amount) {
+            weights[id] = 0;
+            has_trifles = true;
+        }
+    }
+    return has_trifles;
+}
 
+static void weigh_extents(struct listing *listing, const struct profile *profile, const double *weights)
+{
     struct id_map ids = {0};
     struct code_extent extent = {0};
     for (uint32_t id = 0; id < profile->location_count; id++) {
@@ -42,7 +64,7 @@ static void weigh_extents(struct listing *listing, const struct view *view)
         if (index == listing->extent_count)
             array_append(listing->extents, listing->extent_count,
                          (struct listed_extent){.extent = extent});
-        listing->extents[index].weight += weights[id];
+        listing->extents[index].weight += weights[id] / (double)MAX(extent.end - extent.start, 1);
     }
     id_map_deinit(&ids);
 }
@@ -69,17 +91,19 @@ static void decode(struct listing *listing, struct listed_extent *listed, struct
 struct listing *listing_create(struct page *page, const struct view *view)
 {
     struct listing *listing = g_new0(struct listing, 1);
-    weigh_extents(listing, view);
+    g_autofree double *weights = g_new0(double, view->profile->location_count + 1);
+    bool is_partial = weigh_locations(view, weights);
+    weigh_extents(listing, view->profile, weights);
     if (listing->extents)
         qsort(listing->extents, listing->extent_count, sizeof *listing->extents,
               compare_heaviest_first);
 
     uint64_t room = page->limits.code_bytes;
-    uint32_t kept = 0, left_out = 0;
+    uint32_t kept = 0;
     for (uint32_t index = 0; index < listing->extent_count; index++) {
         struct listed_extent listed = listing->extents[index];
         if (listed.extent.end - listed.extent.start > room) {
-            left_out++;
+            is_partial = true;
             continue;
         }
         decode(listing, &listed, profile_extent_code(view->profile, &listed.extent));
@@ -89,11 +113,8 @@ struct listing *listing_create(struct page *page, const struct view *view)
         }
     }
     listing->extent_count = kept;
-    if (left_out > 0)
-        page_note_pruning(page,
-                          "This page has the machine code of %u of %u functions, the costliest "
-                          "first. For the others: sonde annotate --asm",
-                          kept, kept + left_out);
+    if (is_partial && kept > 0)
+        page_note_pruning(page, "This page has the machine code of the %u costliest functions. For the others: sonde annotate --asm", kept);
     return listing;
 }
 

@@ -16,7 +16,7 @@ enum {
 struct page *page_create(struct page_limits limits)
 {
     struct page *page = g_new(struct page, 1);
-    *page = (struct page){limits, g_byte_array_new(), json_array()};
+    *page = (struct page){limits, g_byte_array_new(), json_array(), ""};
     return page;
 }
 
@@ -33,7 +33,8 @@ void page_note_pruning(struct page *page, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    json_array_append_new(page->pruned, json_text(text));
+    g_autofree char *note = g_strconcat(page->subject, text, NULL);
+    json_array_append_new(page->pruned, json_text(note));
 }
 
 /* The magnitude, then the sign in the lowest bit. */

@@ -9,6 +9,7 @@ struct page {
     struct page_limits limits;
     GByteArray *columns;
     json_t *pruned;
+    const char *subject; /* Goes before each note about pruning. */
 };
 
 struct page *page_create(struct page_limits limits);

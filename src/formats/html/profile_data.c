@@ -35,6 +35,9 @@ static void pack_names(json_t *data, const struct profile *profile)
                                                  "isProgram", module->kind == MODULE_PROGRAM,
                                                  "isMarker", id == MARKER_MODULE));
     }
+    json_t *recorded = add_member(data, "recorded", json_array());
+    for (uint32_t id = 0; id < profile->metric_count; id++)
+        json_array_append_new(recorded, json_text(profile->metrics[id].name));
     json_t *files = add_member(data, "files", json_array());
     for (uint32_t id = 0; id < profile->file_count; id++)
         json_array_append_new(files, json_text(profile->files[id].path));
@@ -83,10 +86,10 @@ static json_t *pack_calls(struct page *page, const struct outline_call *calls, u
     return table;
 }
 
-json_t *pack_profile(struct page *page, const struct outline *outline, bool with_source)
+json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_source)
 {
+    const struct outline *outline = lanes->outline;
     const struct view *view = outline->view;
-    OWNED(lanes) *lanes = lanes_create(page, outline);
     json_t *data = json_object();
     json_object_set_new(data, "hasStacks", json_boolean(view->has_stacks));
     json_object_set_new(data, "knowsInclusive", json_boolean(view->knows_inclusive));

@@ -4,9 +4,26 @@
 #include "formats/html/lanes.h"
 
 json_t *pack_run(const struct view *view);
-json_t *pack_profile(struct page *page, const struct outline *outline, bool with_source);
-
-/* By file id, for as many of the costliest files as the limit allows. */
-json_t *pack_sources(struct page *page, const struct view *view);
-json_t *pack_code(struct page *page, const struct lanes *lanes);
+json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_source);
 json_t *pack_functions(struct page *page, const struct outline *outline);
+json_t *pack_code(struct page *page, const struct lanes *lanes);
+json_t *pack_sources(struct page *page, const struct view *view);
+json_t *pack_base(struct page *page, struct subject after, struct subject before);
+json_t *pack_advice(const struct view *view);
+
+/* These give null where the profile has nothing of the kind. */
+json_t *pack_mpi(struct page *page, const struct view *view);
+
+static inline json_t *pack_position(uint32_t function, uint32_t file, uint32_t line)
+{
+    return json_pack("{so so so}", "fn", json_integer(page_id(function)), "file",
+                     json_integer(page_id(file)), "line", json_integer(line));
+}
+
+static inline json_t *pack_location(const struct view *view, uint32_t id)
+{
+    const struct profile *profile = view->profile;
+    const struct location *location =
+        &profile->locations[view->without_inlining ? profile_outermost(profile, id) : id];
+    return pack_position(location->function, location->file, location->line);
+}

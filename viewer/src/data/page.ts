@@ -1,5 +1,6 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
-import type { ProfileData } from "./profile";
+import type { Finding, Mpi, Verdicts } from "./findings";
+import type { Column, ProfileData } from "./profile";
 
 export interface Note {
   text: string;
@@ -22,10 +23,23 @@ export interface Run {
   notes: Note[];
 }
 
+/** An earlier run to compare with. */
+export interface Base {
+  run: Run;
+  profile: ProfileData;
+  /** For each function of the later run, the same one here. */
+  partners: Column;
+  /** By metric. */
+  verdicts: Partial<Record<string, Verdicts>>;
+}
+
 export interface Page {
   version: string;
   run: Run;
   profile: ProfileData;
+  base: Base | null;
+  advice: Finding[];
+  mpi: Mpi | null;
   /** Sentences that say what was left out to keep the page small. */
   pruned: string[];
   hasSource: boolean;

@@ -105,6 +105,8 @@ export interface Code {
 export interface ProfileData {
   hasStacks: boolean;
   knowsInclusive: boolean;
+  /** The names of the recorded metrics. */
+  recorded: string[];
   metrics: Metric[];
   defaultMetric: string;
   modules: { name: string; isProgram: boolean; isMarker: boolean }[];

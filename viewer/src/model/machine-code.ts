@@ -132,5 +132,11 @@ export function machineCode(reading: Reading, fn: number): Listing[] {
   addFrames(reading, fn, instructions);
   addCountedCalls(reading, instructions);
   addJumps(reading, instructions);
+  for (const instruction of instructions.values()) {
+    // Callgrind adds the instructions of a PLT stub to the call that leads there.
+    const made = sum([...instruction.calls.values()].map(({ count }) => count));
+    if (made > 0 && code.flow[instruction.id] !== FLOW.branch)
+      instruction.executions = Math.min(instruction.executions, made);
+  }
   return listings.sort(costliestFirst);
 }

@@ -32,6 +32,9 @@ const DEFAULT_ROUTE = {
   // Parallel views
   region: "",
   matrix: "bytes",
+  // Comparison
+  drawing: "flame",
+  side: "after",
 };
 
 export type Route = typeof DEFAULT_ROUTE;

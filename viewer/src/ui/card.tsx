@@ -29,6 +29,8 @@ export function Figure(props: {
   label: string;
   value: string;
   detail?: string;
+  /** Draws a gauge, for a value from 0 to 1. */
+  share?: number;
   to?: RouteChange;
 }): JSX.Element {
   const content = (
@@ -36,6 +38,9 @@ export function Figure(props: {
       <span class="label">{props.label}</span>
       <span class="value">{props.value}</span>
       <span class="hint">{props.detail}</span>
+      {props.share !== undefined && (
+        <i class="gauge" style={{ "--share": `${100 * props.share}%` }} />
+      )}
     </>
   );
   return props.to ? (

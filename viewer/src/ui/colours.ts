@@ -4,12 +4,16 @@ import { intern, largest } from "../model/numbers";
 import type { Reading } from "../model/reading";
 import type { LegendEntry } from "./card";
 import { type Palette, tint } from "./palette";
+import type { Fact } from "./tooltip";
 
 export interface Colours {
   /** For a swatch. */
   hue: (fn: number) => string;
   /** For a box with text on it. */
   fill: (fn: number) => string;
+  /** What else to say of a function, where its colour stands for a number. */
+  remark?: (fn: number) => string;
+  facts?: (fn: number) => Fact[];
   legend: LegendEntry[];
   note: string;
 }

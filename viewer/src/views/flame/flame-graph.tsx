@@ -18,7 +18,9 @@ const ROWS_AHEAD = 150;
 interface Props {
   zoomed: TreeNode;
   fill: (node: TreeNode) => string;
-  moreFacts?: (node: TreeNode) => Fact[];
+  /** Instead of the cost, after a name and in the tooltip. */
+  caption?: (node: TreeNode) => string;
+  facts?: (node: TreeNode) => Fact[];
   onChoose: (node: TreeNode) => void;
   onOpen: (node: TreeNode) => void;
   /** Makes the graph as tall as its rows, up to this many. It otherwise fills its parent. */
@@ -29,32 +31,32 @@ function nodeName({ profile }: Session, { fn }: TreeNode): string {
   return fn === NONE ? "All" : profile.shortName(fn);
 }
 
-function paintLabel(context: CanvasRenderingContext2D, session: Session, box: FlameBox, y: number) {
+function paintLabel(
+  context: CanvasRenderingContext2D,
+  box: FlameBox,
+  y: number,
+  name: string,
+  caption: string,
+) {
   const measure = (text: string): number => context.measureText(text).width;
-  const name = fitName(nodeName(session, box.node), box.width - 10, measure);
-  const cost = shortCost(session, box.node.cost);
-  context.fillStyle = session.palette.ink;
-  context.fillText(name, box.x + 5, y);
-  if (measure(name + cost) + 22 > box.width) return;
-  context.globalAlpha *= 0.68;
-  context.fillText(cost, box.x + 12 + measure(name), y);
+  const fitted = fitName(name, box.width - 10, measure);
+  context.fillText(fitted, box.x + 5, y);
+  if (measure(fitted + caption) + 22 > box.width) return;
+  context.globalAlpha *= 0.72;
+  context.fillText(caption, box.x + 12 + measure(fitted), y);
 }
 
-function describe(session: Session, node: TreeNode, more: Fact[]): JSX.Element {
-  const here = (session.profile.data.hasStacks ? "" : ABOUT) + fullCost(session, node.cost);
-  if (node.fn === NONE)
-    return <Facts title="All" facts={[["Cost", fullCost(session, node.cost)], ...more]} />;
-  return (
-    <Facts
-      title={session.profile.functions.name[node.fn]}
-      facts={[["Cost here", here], ...more, ...functionFacts(session, node.fn)]}
-    />
-  );
+function costFacts(session: Session, { fn, cost }: TreeNode): Fact[] {
+  if (fn === NONE) return [["Cost", fullCost(session, cost)]];
+  const sign = session.profile.data.hasStacks ? "" : ABOUT;
+  return [["Cost here", sign + fullCost(session, cost)], ...functionFacts(session, fn)];
 }
 
 export function FlameGraph(props: Props): JSX.Element {
   const session = useSession();
   const { zoomed, fill, rowLimit } = props;
+  const caption = props.caption ?? (({ cost }: TreeNode) => shortCost(session, cost));
+  const facts = props.facts ?? ((node: TreeNode) => costFacts(session, node));
   const scroller = useScroller(ROW_HEIGHT);
   const layout = useMemo(() => new FlameLayout(zoomed, scroller.width), [zoomed, scroller.width]);
   const depth = layout.depthUpTo(Math.max(scroller.end, zoomed.depth) + ROWS_AHEAD);
@@ -78,7 +80,15 @@ export function FlameGraph(props: Props): JSX.Element {
           context.lineWidth = 1.5;
           context.strokeRect(box.x + 0.75, y + 0.75, width - 1.5, ROW_HEIGHT - 2.5);
         }
-        if (box.width > 30) paintLabel(context, session, box, y + ROW_HEIGHT / 2);
+        if (box.width < 30) continue;
+        context.fillStyle = session.palette.ink;
+        paintLabel(
+          context,
+          box,
+          y + ROW_HEIGHT / 2,
+          nodeName(session, box.node),
+          caption(box.node),
+        );
       }
     }
   }
@@ -91,8 +101,9 @@ export function FlameGraph(props: Props): JSX.Element {
   function hover(event: MouseEvent): void {
     const node = nodeAt(event);
     setMarked(node ?? null);
-    if (node) showTooltip(event, describe(session, node, props.moreFacts?.(node) ?? []));
-    else hideTooltip();
+    if (!node) return hideTooltip();
+    const name = session.profile.functions.name[node.fn] ?? "All";
+    showTooltip(event, <Facts title={name} facts={facts(node)} />);
   }
   function click(event: MouseEvent): void {
     const node = nodeAt(event);

@@ -29,6 +29,7 @@ function figuresOf(session: Session, fn: number): string {
     reading.knowsInclusive &&
       inclusiveSign(session, fn) + shortCost(session, reading.inclusive[fn]),
     reading.self[fn] >= reading.total / 20_000 && `self ${shortCost(session, reading.self[fn])}`,
+    session.colours.remark?.(fn),
     cycle > 0 && `cycle ${cycle}`,
   ];
   return parts.filter(Boolean).join(" · ");
@@ -54,7 +55,12 @@ export function FunctionBox(props: { box: Box; centre: Point; isSelected: boolea
   const open = (): void => session.navigate(showFunction(fn));
   const share = reading.knowsInclusive ? reading.inclusive[fn] / reading.total || 0 : 0;
   const nameY = scope ? 2 * LINE_HEIGHT + 1 : LINE_HEIGHT + 2;
-  const tooltip = <Facts title={profile.functions.name[fn]} facts={functionFacts(session, fn)} />;
+  const tooltip = (
+    <Facts
+      title={profile.functions.name[fn]}
+      facts={colours.facts?.(fn) ?? functionFacts(session, fn)}
+    />
+  );
   return (
     <g
       role="link"

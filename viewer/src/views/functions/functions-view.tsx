@@ -37,7 +37,7 @@ function Details({ fn }: { fn: number }): JSX.Element {
   return (
     <>
       <FunctionHeader fn={fn} />
-      <nav class="tabs" aria-label="Panes">
+      <nav class="tabs ruled" aria-label="Panes">
         {panes.map((pane) => (
           <Link to={{ pane: pane.id }} isCurrent={pane === current}>
             {pane.label}

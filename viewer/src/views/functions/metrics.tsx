@@ -31,11 +31,9 @@ interface Row {
   per: FunctionCosts | null;
 }
 
-function formula({ terms, per }: Metric, metrics: Metric[]): string {
+function formula({ terms, per }: Metric, recorded: string[]): string {
   const spell = (parts: Terms): string =>
-    parts
-      .map(([id, weight]) => `${weight === 1 ? "" : `${weight} `}${metrics[id].name}`)
-      .join(" + ");
+    parts.map(([id, weight]) => `${weight === 1 ? "" : `${weight} `}${recorded[id]}`).join(" + ");
   const enclosed = (parts: Terms): string =>
     parts.length > 1 ? `(${spell(parts)})` : spell(parts);
   if (per.length > 0) return ` = ${enclosed(terms)} / ${enclosed(per)}`;
@@ -45,7 +43,7 @@ function formula({ terms, per }: Metric, metrics: Metric[]): string {
 export function MetricsPane({ fn }: { fn: number }): JSX.Element {
   const session = useSession();
   const { slice, calls } = session.reading;
-  const { metrics } = session.profile.data;
+  const { metrics, recorded } = session.profile.data;
   const rows = useMemo(
     () =>
       metrics.map((metric) => ({
@@ -97,7 +95,7 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
         ...(calls[fn] > 0 ? [perCall] : []),
         textColumn(
           "Meaning",
-          ({ metric }) => (metric.description ?? metric.unit) + formula(metric, metrics),
+          ({ metric }) => (metric.description ?? metric.unit) + formula(metric, recorded),
         ),
       ]}
       rows={rows}

@@ -20,7 +20,7 @@ export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element 
           <Link
             to={{ view: view.id }}
             isCurrent={view === findView(route.view)}
-            class={view.hasData?.(session) === false ? "idle" : undefined}
+            class={view.hasData?.(session.page) === false ? "idle" : undefined}
           >
             {view.label}
           </Link>

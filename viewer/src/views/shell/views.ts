@@ -1,21 +1,37 @@
 import type { JSX } from "preact";
-import type { Session } from "../../state/session";
+import type { Page } from "../../data/page";
+import { AdviceView } from "../advice/advice-view";
+import { CompareView } from "../compare/compare-view";
 import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
 import { Overview } from "../overview/overview";
+import { RanksView } from "../parallel/ranks-view";
 
 interface View {
   id: string;
   label: string;
   Content: () => JSX.Element;
   /** Without data, a view's tab is faint, and the view says how to get some. */
-  hasData?: (session: Session) => boolean;
+  hasData?: (page: Page) => boolean;
 }
 
 export const VIEWS: View[] = [
   { id: "overview", label: "Overview", Content: Overview },
   { id: "functions", label: "Functions", Content: FunctionsView },
   { id: "flame", label: "Flame graph", Content: FlameView },
+  {
+    id: "ranks",
+    label: "MPI",
+    Content: RanksView,
+    hasData: ({ run, mpi }) => !!mpi || run.ranks > 1,
+  },
+  {
+    id: "advice",
+    label: "Advice",
+    Content: AdviceView,
+    hasData: ({ advice }) => advice.length > 0,
+  },
+  { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
 ];
 
 export function findView(id: string): View {

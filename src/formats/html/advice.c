@@ -1,0 +1,20 @@
+#include "analysis/advice.h"
+
+#include "formats/html/sections.h"
+
+json_t *pack_advice(const struct view *view)
+{
+    OWNED(advice) *advice = advice_create(view);
+    json_t *findings = json_array();
+    for (uint32_t index = 0; index < advice->finding_count; index++) {
+        const struct finding *finding = &advice->findings[index];
+        json_t *item = pack_position(finding->function, finding->file, finding->line);
+        json_object_set_new(item, "kind", json_text(finding->kind));
+        json_object_set_new(item, "title", json_text(finding->title));
+        json_object_set_new(item, "evidence", json_text(finding->evidence));
+        json_object_set_new(item, "remedy", json_text(finding->remedy));
+        json_object_set_new(item, "share", json_number(finding->share));
+        json_array_append_new(findings, item);
+    }
+    return findings;
+}

@@ -1,0 +1,60 @@
+#include "analysis/diff.h"
+#include "analysis/matching.h"
+#include "formats/html/sections.h"
+
+static bool *functions_in(const struct view *view)
+{
+    bool *is_present = g_new0(bool, view->profile->function_count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++)
+        is_present[view->frames[id].function] = true;
+    return is_present;
+}
+
+static struct view *view_of_metric(const struct profile *profile, struct selection selection,
+                                   const char *metric)
+{
+    selection.metric = metric;
+    return view_create(profile, &selection, NULL);
+}
+
+static json_t *pack_verdicts(struct page *page, const struct view *before, const struct view *after)
+{
+    OWNED(diff) *diff = diff_create(before, after);
+    const struct diff_row *rows = diff->rows;
+    json_t *table = json_pack("{si}", "total", diff->total_verdict);
+    set_column(page, table, "before", diff->row_count, page_id(rows[row].before.function));
+    set_column(page, table, "after", diff->row_count, page_id(rows[row].after.function));
+    set_column(page, table, "self", diff->row_count, rows[row].self_verdict);
+    set_column(page, table, "inclusive", diff->row_count, rows[row].inclusive_verdict);
+    return table;
+}
+
+json_t *pack_base(struct page *page, struct subject after, struct subject before)
+{
+    const struct profile *profile = after.view->profile;
+    json_t *base = json_object();
+    json_object_set_new(base, "run", pack_run(before.view));
+    page->subject = "In the earlier run: ";
+    OWNED(outline) *outline = outline_create(page, before.view, NULL);
+    OWNED(lanes) *lanes = lanes_create(page, outline);
+    json_object_set_new(base, "profile", pack_profile(page, lanes, false));
+    page->subject = "";
+
+    g_autofree bool *is_after = functions_in(after.view), *is_before = functions_in(before.view);
+    g_autofree uint32_t *partners =
+        match_functions(profile, is_after, before.view->profile, is_before);
+    set_column(page, base, "partners", profile->function_count, page_id(partners[row]));
+
+    /* Exact counts have no noise, so they need no verdicts. */
+    json_t *verdicts = add_member(base, "verdicts", json_object());
+    for (uint32_t id = 0; id < profile->metric_count; id++) {
+        const char *metric = profile->metrics[id].name;
+        if (!profile->metrics[id].is_time && !after.view->has_stacks && !before.view->has_stacks)
+            continue;
+        OWNED(view) *earlier = view_of_metric(before.view->profile, *before.selection, metric);
+        OWNED(view) *later = view_of_metric(profile, *after.selection, metric);
+        if (earlier && later)
+            json_object_set_new(verdicts, metric, pack_verdicts(page, earlier, later));
+    }
+    return base;
+}

@@ -1,0 +1,83 @@
+#include "analysis/mpi.h"
+
+#include "formats/html/sections.h"
+
+enum {
+    MATRIX_SIDE_LIMIT = 128
+};
+
+static json_t *pack_site(const struct view *view, const struct mpi_analysis *mpi,
+                         const struct mpi_site *site)
+{
+    json_t *item = pack_location(view, site->location);
+    json_object_set_new(item, "call", json_text(site->call));
+    json_object_set_new(item, "kind", json_text(mpi_kind_name(site->kind)));
+    json_object_set_new(item, "calls", json_count(site->calls));
+    json_object_set_new(item, "bytesSent", json_count(site->bytes_sent));
+    json_object_set_new(item, "bytesReceived", json_count(site->bytes_received));
+    json_object_set_new(item, "cost", json_count(mpi->is_timed ? site->time : site->inclusive));
+    json_object_set_new(item, "most", json_count(site->most_time));
+    json_object_set_new(item, "slowestRank", json_integer(page_id(site->most_time_rank)));
+    return item;
+}
+
+static json_t *pack_ranks(struct page *page, const struct mpi_rank *ranks, uint32_t count)
+{
+    json_t *table = json_object();
+    set_column(page, table, "rank", count, ranks[row].rank);
+    set_column(page, table, "useful", count, ranks[row].useful);
+    set_column(page, table, "inMpi", count, ranks[row].in_mpi);
+    json_t *hosts = add_member(table, "host", json_array());
+    for (uint32_t index = 0; index < count; index++)
+        json_array_append_new(hosts, json_text(ranks[index].host));
+    return table;
+}
+
+static json_t *pack_matrix(struct page *page, const struct mpi_analysis *mpi)
+{
+    uint64_t rank_count = mpi->rank_count > 0 ? mpi->ranks[mpi->rank_count - 1].rank + 1ULL : 1;
+    for (uint32_t index = 0; index < mpi->link_count; index++)
+        rank_count = MAX(rank_count, MAX(mpi->links[index].sender, mpi->links[index].receiver) + 1ULL);
+    uint32_t block = (uint32_t)((rank_count - 1) / MATRIX_SIDE_LIMIT + 1);
+
+    g_autofree struct mpi_link *cells = g_new0(struct mpi_link, mpi->link_count + 1);
+    struct id_map ids = {0};
+    for (uint32_t index = 0; index < mpi->link_count; index++) {
+        const struct mpi_link *link = &mpi->links[index];
+        uint32_t sender = link->sender / block, receiver = link->receiver / block;
+        struct mpi_link *cell = &cells[id_map_intern(&ids, id_pair(sender, receiver), ids.count)];
+        *cell = (struct mpi_link){sender, receiver, cell->messages + link->messages,
+                                  cell->bytes + link->bytes};
+    }
+    json_t *table = json_pack("{so so so}", "side", json_count((rank_count - 1) / block + 1),
+                              "ranksPerCell", json_count(block), "rankCount", json_count(rank_count));
+    set_column(page, table, "sender", ids.count, cells[row].sender);
+    set_column(page, table, "receiver", ids.count, cells[row].receiver);
+    set_column(page, table, "messages", ids.count, cells[row].messages);
+    set_column(page, table, "bytes", ids.count, cells[row].bytes);
+    id_map_deinit(&ids);
+    return table;
+}
+
+json_t *pack_mpi(struct page *page, const struct view *view)
+{
+    OWNED(mpi_analysis) *mpi = mpi_analyse(view);
+    if (!mpi)
+        return json_null();
+    json_t *data = json_object();
+    json_object_set_new(data, "isTimed", json_boolean(mpi->is_timed));
+    json_object_set_new(data, "library", json_text(mpi->library));
+    json_object_set_new(data, "loadBalance", json_number(mpi->load_balance));
+    json_object_set_new(data, "communicationEfficiency",
+                        json_number(mpi->communication_efficiency));
+    json_object_set_new(data, "parallelEfficiency", json_number(mpi->parallel_efficiency));
+    json_object_set_new(data, "openmpEfficiency", json_number(mpi->openmp_efficiency));
+    json_object_set_new(data, "hybridEfficiency", json_number(mpi->hybrid_efficiency));
+    json_object_set_new(data, "busiestRank", json_integer(page_id(mpi->busiest_rank)));
+    json_object_set_new(data, "ranks", pack_ranks(page, mpi->ranks, mpi->rank_count));
+    json_object_set_new(data, "matrix", pack_matrix(page, mpi));
+    json_t *sites = add_member(data, "sites", json_array());
+    for (uint32_t index = 0; index < mpi->site_count; index++)
+        json_array_append_new(sites, pack_site(view, mpi, &mpi->sites[index]));
+    return data;
+}

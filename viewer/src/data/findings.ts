@@ -1,0 +1,64 @@
+// The results of src/analysis/ that a page shows as they are. They are of the whole run.
+import type { Column } from "./profile";
+
+/** NONE, or 0 for the line, where unknown. */
+export interface Position {
+  fn: number;
+  file: number;
+  line: number;
+}
+
+export interface Finding extends Position {
+  kind: string;
+  title: string;
+  evidence: string;
+  remedy: string;
+  /** What is at stake, from 0 to 1. */
+  share: number;
+}
+
+export interface MpiSite extends Position {
+  call: string;
+  kind: string;
+  calls: number;
+  bytesSent: number;
+  bytesReceived: number;
+  cost: number;
+  most: number;
+  slowestRank: number;
+}
+
+export interface Mpi {
+  /** If not, costs are in the default metric, and there are no bytes or links. */
+  isTimed: boolean;
+  library: string | null;
+  loadBalance: number | null;
+  communicationEfficiency: number | null;
+  parallelEfficiency: number | null;
+  openmpEfficiency: number | null;
+  hybridEfficiency: number | null;
+  busiestRank: number;
+  sites: MpiSite[];
+  ranks: { rank: Column; host: (string | null)[]; useful: Column; inMpi: Column };
+  /** Senders and receivers are blocks of `ranksPerCell` ranks, `side` of them. */
+  matrix: {
+    side: number;
+    ranksPerCell: number;
+    rankCount: number;
+    sender: Column;
+    receiver: Column;
+    messages: Column;
+    bytes: Column;
+  };
+}
+
+export const VERDICT = { unknown: 0, same: 1, changed: 2 } as const;
+
+/** Whether changes in a sampled time exceed the noise, for each pair of functions. */
+export interface Verdicts {
+  total: number;
+  before: Column;
+  after: Column;
+  self: Column;
+  inclusive: Column;
+}
