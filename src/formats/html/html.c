@@ -34,10 +34,11 @@ static json_t *pack_page(struct page *page, struct subject subject, const struct
     json_t *data = json_object();
     json_object_set_new(data, "version", json_text(options->version));
     json_object_set_new(data, "hasSource", json_boolean(!options->without_source));
-    json_object_set_new(data, "run", pack_run(view));
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
     json_object_set_new(data, "base", options->base.view ? pack_base(page, subject, options->base) : json_null());
     json_object_set_new(data, "advice", json_array());
+    /* Last, since deriving a metric may add a note. */
+    json_object_set_new(data, "run", pack_run(view));
     json_object_set(data, "pruned", page->pruned);
     return data;
 }

@@ -15,7 +15,8 @@ static json_t *pack_metrics(const struct profile *profile)
     g_autoptr(GPtrArray) names = measure_names(profile);
     for (unsigned index = 0; index < names->len; index++) {
         struct measure measure;
-        measure_find(&measure, profile, names->pdata[index], NULL);
+        if (!measure_find(&measure, profile, names->pdata[index], NULL))
+            continue;
         json_array_append_new(
             metrics, json_pack("{so so so sb so so}", "name", json_text(measure.name),
                                "description", json_text(metric_description(measure.name)), "unit",

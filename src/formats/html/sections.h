@@ -12,6 +12,8 @@ json_t *pack_base(struct page *page, struct subject after, struct subject before
 json_t *pack_advice(const struct view *view);
 
 /* These give null where the profile has nothing of the kind. */
+json_t *pack_timeline(struct page *page, const struct lanes *lanes);
+json_t *pack_openmp(struct page *page, const struct view *view);
 json_t *pack_mpi(struct page *page, const struct view *view);
 
 static inline json_t *pack_position(uint32_t function, uint32_t file, uint32_t line)

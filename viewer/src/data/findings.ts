@@ -62,3 +62,39 @@ export interface Verdicts {
   self: Column;
   inclusive: Column;
 }
+
+export interface Wait extends Position {
+  kind: string;
+  count: number;
+  wait: number;
+  overhead: number;
+}
+
+export interface Region extends Position {
+  /** The function that holds the directive; `fn` is the region's body. */
+  holder: string | null;
+  isNested: boolean;
+  threads: number;
+  instances: number;
+  elapsed: number;
+  imbalance: number;
+  lockWait: number;
+  overhead: number;
+  potentialGain: number;
+  waits: Wait[];
+}
+
+/** With several ranks, times are means over them. */
+export interface OpenMp {
+  ranks: number;
+  threads: number;
+  processors: number;
+  elapsed: number;
+  serial: number;
+  serialInMpi: number;
+  efficiency: number | null;
+  /** The time with 0, 1, 2, ... threads at work. */
+  utilisation: Column;
+  regions: Region[];
+  serialFunctions: { fn: Column; time: Column };
+}

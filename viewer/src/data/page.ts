@@ -1,6 +1,7 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
-import type { Finding, Mpi, Verdicts } from "./findings";
+import type { Finding, Mpi, OpenMp, Verdicts } from "./findings";
 import type { Column, ProfileData } from "./profile";
+import type { Timeline } from "./timeline";
 
 export interface Note {
   text: string;
@@ -40,6 +41,8 @@ export interface Page {
   base: Base | null;
   advice: Finding[];
   mpi: Mpi | null;
+  openmp: OpenMp | null;
+  timeline: Timeline | null;
   /** Sentences that say what was left out to keep the page small. */
   pruned: string[];
   hasSource: boolean;

@@ -30,6 +30,8 @@ const DEFAULT_ROUTE = {
   fold: "",
   find: "",
   // Parallel views
+  window: "",
+  colour: "activity",
   region: "",
   matrix: "bytes",
   // Comparison

@@ -6,6 +6,7 @@ import type { Metric } from "../data/profile";
 import { type Filter, parseList, selectLanes } from "../model/filter";
 import { Profile } from "../model/profile";
 import { Reading } from "../model/reading";
+import { type Range, costsInRange, parseRange } from "../model/time-range";
 import { type Colours, moduleColours, rankModules } from "../ui/colours";
 import { type Palette, usePalette } from "../ui/palette";
 import { type Navigate, type Route, useRoute } from "./route";
@@ -17,6 +18,7 @@ export interface Session {
   navigate: Navigate;
   metric: Metric;
   filter: Filter;
+  range: Range | null;
   reading: Reading;
   /** The costs without any filter. */
   whole: Reading;
@@ -44,15 +46,21 @@ export function useNewSession(page: Page): Session {
     [ranks, threads, parts],
   );
   const whole = useMemo(() => Reading.whole(profile, metric.terms), [metric]);
+  const { timeline } = page;
+  const range = useMemo(() => (timeline ? parseRange(route.range) : null), [route.range]);
+  const selfCosts = useMemo(
+    () => (timeline && range ? costsInRange(profile, timeline, range) : profile.data.selfCosts),
+    [range],
+  );
   const reading = useMemo(() => {
-    if (!filter.ranks && !filter.threads && !filter.parts) return whole;
+    if (!filter.ranks && !filter.threads && !filter.parts && !range) return whole;
     const lanes = selectLanes(profile.data.lanes, filter);
-    return new Reading({ ...whole.slice, lanes }, metric.terms);
-  }, [whole, filter]);
+    return new Reading({ profile, lanes, selfCosts }, metric.terms);
+  }, [whole, filter, selfCosts]);
 
   // A module keeps its colour whatever is chosen later.
   const modules = useMemo(() => rankModules(whole), [page]);
   const colours = useMemo(() => moduleColours(reading, modules, palette), [reading, palette]);
-  const choices = { route, navigate, metric, filter };
+  const choices = { route, navigate, metric, filter, range };
   return { page, profile, ...choices, reading, whole, palette, switchTheme, colours };
 }

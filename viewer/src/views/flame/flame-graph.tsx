@@ -23,8 +23,10 @@ interface Props {
   facts?: (node: TreeNode) => Fact[];
   onChoose: (node: TreeNode) => void;
   onOpen: (node: TreeNode) => void;
-  /** Makes the graph as tall as its rows, up to this many. It otherwise fills its parent. */
+  /** Shows no more rows than this. The graph otherwise fills its parent, and scrolls. */
   rowLimit?: number;
+  /** Leaves out the rows above this one. */
+  firstRow?: number;
 }
 
 function nodeName({ profile }: Session, { fn }: TreeNode): string {
@@ -54,12 +56,13 @@ function costFacts(session: Session, { fn, cost }: TreeNode): Fact[] {
 
 export function FlameGraph(props: Props): JSX.Element {
   const session = useSession();
-  const { zoomed, fill, rowLimit } = props;
+  const { zoomed, fill, rowLimit, firstRow = 0 } = props;
   const caption = props.caption ?? (({ cost }: TreeNode) => shortCost(session, cost));
   const facts = props.facts ?? ((node: TreeNode) => costFacts(session, node));
   const scroller = useScroller(ROW_HEIGHT);
   const layout = useMemo(() => new FlameLayout(zoomed, scroller.width), [zoomed, scroller.width]);
-  const depth = layout.depthUpTo(Math.max(scroller.end, zoomed.depth) + ROWS_AHEAD);
+  const rowsAhead = Math.max(scroller.end, zoomed.depth) + ROWS_AHEAD;
+  const depth = Math.min(layout.depthUpTo(firstRow + rowsAhead) - firstRow, rowLimit ?? Infinity);
   const [marked, setMarked] = useState<TreeNode | null>(null);
   const cursor = marked && layout.row(marked.depth).find(({ node }) => node === marked);
   useLayoutEffect(() => scroller.reveal(zoomed.depth, "middle"), [zoomed]);
@@ -68,7 +71,7 @@ export function FlameGraph(props: Props): JSX.Element {
     context.font = `12px ${session.palette.font}`;
     for (let row = scroller.first; row < scroller.end; row++) {
       const y = row * ROW_HEIGHT - scroller.top;
-      for (const box of layout.row(row)) {
+      for (const box of layout.row(firstRow + row)) {
         context.globalAlpha = row < zoomed.depth ? 0.55 : 1;
         context.fillStyle = fill(box.node);
         context.beginPath();
@@ -97,7 +100,7 @@ export function FlameGraph(props: Props): JSX.Element {
   const canvas = useCanvas({ width: scroller.width, height }, paint, inputs);
 
   const nodeAt = ({ offsetX, offsetY }: MouseEvent): TreeNode | undefined =>
-    layout.boxAt(Math.floor((offsetY + scroller.top) / ROW_HEIGHT), offsetX)?.node;
+    layout.boxAt(firstRow + Math.floor((offsetY + scroller.top) / ROW_HEIGHT), offsetX)?.node;
   function hover(event: MouseEvent): void {
     const node = nodeAt(event);
     setMarked(node ?? null);
@@ -110,11 +113,13 @@ export function FlameGraph(props: Props): JSX.Element {
     if (node) (event.shiftKey ? props.onOpen : props.onChoose)(node);
   }
 
-  const current = cursor?.node ?? zoomed;
+  const current =
+    cursor?.node ?? layout.row(Math.max(zoomed.depth, firstRow)).at(0)?.node ?? zoomed;
   function step(node: TreeNode | null | undefined): void {
-    if (!node || !layout.row(node.depth).some((box) => box.node === node)) return;
+    if (!node || node.depth < firstRow || node.depth >= firstRow + depth) return;
+    if (!layout.row(node.depth).some((box) => box.node === node)) return;
     setMarked(node);
-    scroller.reveal(node.depth);
+    scroller.reveal(node.depth - firstRow);
   }
   function stepAside(offset: number): void {
     const row = layout.row(current.depth);
@@ -128,7 +133,7 @@ export function FlameGraph(props: Props): JSX.Element {
       aria-label="Flame graph"
       aria-description={`${nodeName(session, current)}, ${shortCost(session, current.cost)}`}
       tabIndex={0}
-      style={{ height: rowLimit && Math.min(depth, rowLimit) * ROW_HEIGHT }}
+      style={{ height: rowLimit && depth * ROW_HEIGHT }}
       ref={scroller.reference}
       onScroll={scroller.onScroll}
       onFocus={() => setMarked(current)}

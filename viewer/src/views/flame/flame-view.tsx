@@ -29,7 +29,11 @@ function SearchResult({ isFound }: { isFound: boolean[] }): JSX.Element {
   );
 }
 
-function Toolbar(props: { focus: number; isFound: boolean[] | null }): JSX.Element {
+function Toolbar(props: {
+  zoomed: TreeNode;
+  focus: number;
+  isFound: boolean[] | null;
+}): JSX.Element {
   const { route, navigate, profile } = useSession();
   return (
     <div class="toolbar">
@@ -55,7 +59,9 @@ function Toolbar(props: { focus: number; isFound: boolean[] | null }): JSX.Eleme
         onInput={(find) => navigate({ find }, "replace")}
       />
       {props.isFound && <SearchResult isFound={props.isFound} />}
+      {!profile.data.hasStacks && <span class="badge">{ESTIMATE_NOTE}</span>}
       <span class="spacer" />
+      <ZoomedFunction node={props.zoomed} />
       {props.focus !== NONE && (
         <Chip label="Clear the focus" onClear={() => navigate({ focus: "", zoom: "" })}>
           {route.direction === "up" ? "Callers of " : "Calls from "}
@@ -72,7 +78,7 @@ function ZoomedFunction({ node }: { node: TreeNode }): JSX.Element {
     return <span class="hint">Click a box to zoom; Shift-click opens its function</span>;
   return (
     <>
-      <Link class="clip" to={showFunction(node.fn)}>
+      <Link class="zoomed clip" title="Open this function" to={showFunction(node.fn)}>
         <FunctionName fn={node.fn} />
       </Link>
       <span class="field">
@@ -114,7 +120,7 @@ function Flame(): JSX.Element {
 
   return (
     <div class="workspace">
-      <Toolbar focus={focus} isFound={isFound} />
+      <Toolbar zoomed={zoomed} focus={focus} isFound={isFound} />
       <FlameGraph
         zoomed={zoomed}
         fill={fill}
@@ -123,13 +129,8 @@ function Flame(): JSX.Element {
         }
         onOpen={({ fn }) => fn !== NONE && navigate(showFunction(fn))}
       />
-      <div class="status-bar tall">
-        <Legend
-          entries={colours.legend}
-          note={profile.data.hasStacks ? colours.note : ESTIMATE_NOTE}
-        />
-        <span class="spacer" />
-        <ZoomedFunction node={zoomed} />
+      <div class="status-bar">
+        <Legend entries={colours.legend} note={colours.note} />
       </div>
     </div>
   );

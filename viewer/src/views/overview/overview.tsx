@@ -1,14 +1,13 @@
 // The page opens here: what ran and where the cost went. Each item leads to its detail.
 import type { JSX } from "preact";
-import type { Run } from "../../data/page";
+import type { Page, Run } from "../../data/page";
 import { useSession } from "../../state/session";
-import { Figure } from "../../ui/card";
+import { Card, Figure } from "../../ui/card";
 import { metricTitle } from "../../ui/cost";
 import { count, duration, percent, plural, shortAmount } from "../../ui/format";
 import { Notice } from "../../ui/notice";
+import { TopAdvice } from "../advice/advice-view";
 import { FlameCard, HotFunctions, Modules } from "./cost-cards";
-
-const NOTE_LIMIT = 4;
 
 const ENGINES: Partial<Record<string, string>> = {
   sampled: "Sampled",
@@ -33,24 +32,36 @@ function Heading({ run }: { run: Run }): JSX.Element {
   );
 }
 
-function Notes(): JSX.Element {
-  const { run, pruned } = useSession().page;
-  const notes = [...run.notes, ...pruned.map((text) => ({ text, isWarning: false }))]
-    .sort((a, b) => Number(b.isWarning) - Number(a.isWarning))
-    .map(({ text, isWarning }) => (
-      <Notice isWarning={isWarning}>
-        {text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1))}
-      </Notice>
-    ));
-  if (notes.length <= NOTE_LIMIT) return <>{notes}</>;
+function Notes({ run, pruned }: Page): JSX.Element | null {
+  const notes = [
+    ...run.notes.filter(({ isWarning }) => !isWarning).map(({ text }) => text),
+    ...pruned,
+  ];
+  if (notes.length === 0) return null;
   return (
-    <>
-      {notes.slice(0, NOTE_LIMIT - 1)}
-      <details class="wide">
-        <summary>{notes.length - NOTE_LIMIT + 1} more notes</summary>
-        {notes.slice(NOTE_LIMIT - 1)}
-      </details>
-    </>
+    <Card title="About this data" isWide>
+      <ul class="body notes">
+        {notes.map((text) => (
+          <li>{text}</li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Efficiency({ mpi, openmp }: Page): JSX.Element | null {
+  const ofRanks =
+    mpi && mpi.ranks.rank.length > 1 ? (mpi.hybridEfficiency ?? mpi.parallelEfficiency) : null;
+  const efficiency = ofRanks ?? openmp?.efficiency ?? null;
+  if (efficiency === null) return null;
+  return (
+    <Figure
+      label="Parallel efficiency"
+      value={percent(efficiency)}
+      share={efficiency}
+      detail="of the threads’ time is work"
+      to={{ view: ofRanks === null ? "threads" : "ranks" }}
+    />
   );
 }
 
@@ -83,6 +94,7 @@ function Figures(): JSX.Element {
           <Figure label="Threads" value={count(run.threads)} to={{ view: "threads" }} />
         )
       )}
+      <Efficiency {...page} />
       {run.samples > 0 && (
         <Figure
           label="Samples"
@@ -103,11 +115,13 @@ export function Overview(): JSX.Element {
   return (
     <div class="report">
       <Heading run={page.run} />
-      <Notes />
+      {page.run.notes.map(({ text, isWarning }) => isWarning && <Notice isWarning>{text}</Notice>)}
       <Figures />
       <HotFunctions />
       <Modules />
+      <TopAdvice />
       {reading.knowsInclusive && reading.total > 0 && <FlameCard />}
+      <Notes {...page} />
     </div>
   );
 }

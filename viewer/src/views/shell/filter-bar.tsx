@@ -5,7 +5,8 @@ import { parseList, selectedRanks, spanText } from "../../model/filter";
 import { largest } from "../../model/numbers";
 import { type Axis, varyingAxes } from "../../model/spread";
 import { useSession } from "../../state/session";
-import { amount, percent } from "../../ui/format";
+import { Chip } from "../../ui/controls";
+import { amount, duration, percent } from "../../ui/format";
 
 const TITLES = { ranks: "Ranks", threads: "Threads", parts: "Parts" };
 
@@ -36,10 +37,11 @@ function ListField({ axis }: { axis: Axis }): JSX.Element {
 }
 
 export function FilterBar(): JSX.Element | null {
-  const { page, navigate, profile, filter, reading, whole, metric } = useSession();
+  const { page, route, navigate, profile, filter, reading, whole, metric, range } = useSession();
   const axes = useMemo(() => varyingAxes(whole), [page]);
   const isFiltered = reading !== whole;
-  if (axes.length === 0 && !isFiltered) return null;
+  // The bar must not appear, and move the timeline, in the middle of selecting.
+  if (axes.length === 0 && !isFiltered && route.view !== "timeline") return null;
   const { lanes } = profile.data;
   const hasBlocks = lanes.firstRank.some((first, lane) => first !== lanes.lastRank[lane]);
   return (
@@ -47,6 +49,16 @@ export function FilterBar(): JSX.Element | null {
       {axes.map((axis) => (
         <ListField axis={axis} />
       ))}
+      {range && (
+        <Chip label="Clear the range" onClear={() => navigate({ range: "" })}>
+          {duration(range[0])} to {duration(range[1])}
+        </Chip>
+      )}
+      {range && (
+        <span class="hint">
+          {metric.isTime ? "Costs are estimated from the timeline" : "The timeline has only times"}
+        </span>
+      )}
       {filter.ranks && hasBlocks && (
         <span class="hint">
           This page holds ranks in blocks, so it shows {selectedRanks(lanes, reading.slice.lanes)}.

@@ -6,6 +6,8 @@ import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
 import { Overview } from "../overview/overview";
 import { RanksView } from "../parallel/ranks-view";
+import { ThreadsView } from "../parallel/threads-view";
+import { TimelineView } from "../timeline/timeline-view";
 
 interface View {
   id: string;
@@ -19,6 +21,13 @@ export const VIEWS: View[] = [
   { id: "overview", label: "Overview", Content: Overview },
   { id: "functions", label: "Functions", Content: FunctionsView },
   { id: "flame", label: "Flame graph", Content: FlameView },
+  {
+    id: "timeline",
+    label: "Timeline",
+    Content: TimelineView,
+    hasData: ({ timeline }) => !!timeline,
+  },
+  { id: "threads", label: "OpenMP", Content: ThreadsView, hasData: ({ openmp }) => !!openmp },
   {
     id: "ranks",
     label: "MPI",

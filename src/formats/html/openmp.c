@@ -1,0 +1,59 @@
+#include "analysis/openmp.h"
+
+#include "formats/html/sections.h"
+
+static json_t *pack_waits(const struct openmp_region *region)
+{
+    json_t *waits = json_array();
+    for (uint32_t index = 0; index < region->wait_count; index++) {
+        const struct openmp_wait *wait = &region->waits[index];
+        json_t *item = pack_position(region->body, wait->file, wait->line);
+        json_object_set_new(item, "kind", json_text(openmp_wait_name(wait->kind)));
+        json_object_set_new(item, "count", json_count(wait->count));
+        json_object_set_new(item, "wait", json_count(wait->wait));
+        json_object_set_new(item, "overhead", json_count(wait->overhead));
+        json_array_append_new(waits, item);
+    }
+    return waits;
+}
+
+static json_t *pack_region(const struct openmp_region *region)
+{
+    json_t *item = pack_position(region->body, region->file, region->line);
+    json_object_set_new(item, "holder", json_text(region->function));
+    json_object_set_new(item, "isNested", json_boolean(region->is_nested));
+    json_object_set_new(item, "threads", json_count(region->threads));
+    json_object_set_new(item, "instances", json_count(region->instances));
+    json_object_set_new(item, "elapsed", json_count(region->elapsed));
+    json_object_set_new(item, "imbalance", json_count(region->imbalance));
+    json_object_set_new(item, "lockWait", json_count(region->lock_wait));
+    json_object_set_new(item, "overhead", json_count(region->overhead));
+    json_object_set_new(item, "potentialGain", json_count(region->potential_gain));
+    json_object_set_new(item, "waits", pack_waits(region));
+    return item;
+}
+
+json_t *pack_openmp(struct page *page, const struct view *view)
+{
+    OWNED(openmp_analysis) *openmp = openmp_analyse(view);
+    if (!openmp)
+        return json_null();
+    json_t *data = json_object();
+    json_object_set_new(data, "ranks", json_count(openmp->ranks));
+    json_object_set_new(data, "threads", json_count(openmp->threads));
+    json_object_set_new(data, "processors", json_count(openmp->processors));
+    json_object_set_new(data, "elapsed", json_count(openmp->elapsed));
+    json_object_set_new(data, "serial", json_count(openmp->serial));
+    json_object_set_new(data, "serialInMpi", json_count(openmp->serial_in_mpi));
+    json_object_set_new(data, "efficiency", json_number(openmp->efficiency));
+    set_column(page, data, "utilisation", openmp->threads + 1, openmp->utilisation[row]);
+
+    json_t *regions = add_member(data, "regions", json_array());
+    for (uint32_t index = 0; index < openmp->region_count; index++)
+        json_array_append_new(regions, pack_region(&openmp->regions[index]));
+    json_t *serial = add_member(data, "serialFunctions", json_object());
+    uint32_t count = openmp->serial_function_count;
+    set_column(page, serial, "fn", count, openmp->serial_functions[row].function);
+    set_column(page, serial, "time", count, openmp->serial_functions[row].time);
+    return data;
+}
