@@ -15,3 +15,7 @@ bool save_page(const struct reading *reading, struct page_options options, const
 
 /* Says on standard error that the page is there. */
 void announce_page(const char *path);
+
+/* Fails now, before a long run, if its page could not be written afterwards. */
+bool check_page_path(const char *path, GError **error);
+bool save_page_of_run(const char *profile_path, const char *path, bool announce, GError **error);

@@ -15,6 +15,9 @@ static const struct command_option record_options[] = {
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
     {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
+    {.name = "html",
+     .value = "FILE",
+     .help = "Also write the page of sonde html when the run ends."},
     {.name = "quiet", .letter = 'q', .help = "Print no summary."},
     {0},
 };
@@ -24,6 +27,7 @@ static bool read_request(const struct arguments *arguments, struct run_request *
 {
     *request = (struct run_request){.command = arguments->operands,
                                     .output = argument_text(arguments, "output"),
+                                    .page = argument_text(arguments, "html"),
                                     .rate = DEFAULT_RATE,
                                     .event = argument_text(arguments, "event"),
                                     .is_exact = argument_given(arguments, "exact"),

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "cli/output/terminal.h"
+#include "cli/page.h"
 #include "cli/record/child.h"
 #include "cli/record/exact_launch.h"
 #include "cli/record/launch_group.h"
@@ -60,8 +61,9 @@ static void finish_profile(const struct run_request *request, struct launch_grou
     g_autoptr(GError) error = NULL;
     if (is_launcher(request->command[0]) && !relay_finish(group->absolute_path, &error))
         launch_group_abandon(group);
-    else if (launch_group_leave(group))
-        summarize_run(group->path, !request->is_quiet, &error);
+    else if (launch_group_leave(group) && summarize_run(group->path, !request->is_quiet, &error) &&
+             request->page)
+        save_page_of_run(group->path, request->page, !request->is_quiet, &error);
     if (write_failure != 0)
         warn_of_write_failure(group->path, write_failure);
     else if (error)
@@ -99,6 +101,8 @@ static struct watcher *direct_engine(const struct run_request *request, struct l
 static int run_plan(const struct run_request *request, struct launch_plan *plan, GError **error)
 {
     g_autofree char *hosting_profile = relay_arrive(plan);
+    if (request->page && !hosting_profile && !check_page_path(request->page, error))
+        return STATUS_OWN_FAILURE;
     if (!prepare_engine(request, plan, error))
         return STATUS_OWN_FAILURE;
     struct launch_record launch = {.engine = request->is_exact ? ENGINE_EXACT : ENGINE_SAMPLED,

@@ -8,6 +8,7 @@
 struct run_request {
     char *const *command; /* Ends with NULL. */
     const char *output;   /* NULL for a new name. */
+    const char *page;     /* Where to write the viewer; NULL for nowhere. */
     uint64_t rate;
     const char *event;
     bool is_exact;

@@ -25,7 +25,8 @@ bool html_check_available(GError **error)
                        "release. Meanwhile: sonde export --to callgrind");
 }
 
-static json_t *pack_page(struct page *page, struct subject subject, const struct page_options *options)
+static json_t *pack_page(struct page *page, struct subject subject,
+                         const struct page_options *options)
 {
     const struct view *view = subject.view;
     OWNED(listing) *listing = listing_create(page, view);
@@ -35,7 +36,9 @@ static json_t *pack_page(struct page *page, struct subject subject, const struct
     json_object_set_new(data, "version", json_text(options->version));
     json_object_set_new(data, "hasSource", json_boolean(!options->without_source));
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
-    json_object_set_new(data, "base", options->base.view ? pack_base(page, subject, options->base) : json_null());
+    json_object_set_new(data, "base",
+                        options->base.view ? pack_base(page, subject, options->base) : json_null());
+    json_object_set_new(data, "mpi", pack_mpi(page, view));
     json_object_set_new(data, "advice", json_array());
     /* Last, since deriving a metric may add a note. */
     json_object_set_new(data, "run", pack_run(view));

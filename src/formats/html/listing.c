@@ -31,7 +31,8 @@ static bool weigh_locations(const struct view *view, double *weights)
     g_autofree double *functions = g_new0(double, profile->function_count + 1);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        double weight = (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
+        double weight =
+            (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
         weights[frame->location] += weight;
         functions[frame->function] += weight;
     }
@@ -47,7 +48,8 @@ static bool weigh_locations(const struct view *view, double *weights)
     return has_trifles;
 }
 
-static void weigh_extents(struct listing *listing, const struct profile *profile, const double *weights)
+static void weigh_extents(struct listing *listing, const struct profile *profile,
+                          const double *weights)
 {
     struct id_map ids = {0};
     struct code_extent extent = {0};
@@ -114,7 +116,10 @@ struct listing *listing_create(struct page *page, const struct view *view)
     }
     listing->extent_count = kept;
     if (is_partial && kept > 0)
-        page_note_pruning(page, "This page has the machine code of the %u costliest functions. For the others: sonde annotate --asm", kept);
+        page_note_pruning(page,
+                          "This page has the machine code of the %u costliest functions. For the "
+                          "others: sonde annotate --asm",
+                          kept);
     return listing;
 }
 

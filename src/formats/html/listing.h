@@ -7,7 +7,7 @@
 
 struct listed_extent {
     struct code_extent extent;
-    double weight; /* Cost per byte. */
+    double weight;  /* Cost per byte. */
     uint32_t first; /* Of its instructions. */
     uint32_t count;
 };

@@ -37,7 +37,8 @@ static json_t *pack_matrix(struct page *page, const struct mpi_analysis *mpi)
 {
     uint64_t rank_count = mpi->rank_count > 0 ? mpi->ranks[mpi->rank_count - 1].rank + 1ULL : 1;
     for (uint32_t index = 0; index < mpi->link_count; index++)
-        rank_count = MAX(rank_count, MAX(mpi->links[index].sender, mpi->links[index].receiver) + 1ULL);
+        rank_count =
+            MAX(rank_count, MAX(mpi->links[index].sender, mpi->links[index].receiver) + 1ULL);
     uint32_t block = (uint32_t)((rank_count - 1) / MATRIX_SIDE_LIMIT + 1);
 
     g_autofree struct mpi_link *cells = g_new0(struct mpi_link, mpi->link_count + 1);
@@ -49,8 +50,9 @@ static json_t *pack_matrix(struct page *page, const struct mpi_analysis *mpi)
         *cell = (struct mpi_link){sender, receiver, cell->messages + link->messages,
                                   cell->bytes + link->bytes};
     }
-    json_t *table = json_pack("{so so so}", "side", json_count((rank_count - 1) / block + 1),
-                              "ranksPerCell", json_count(block), "rankCount", json_count(rank_count));
+    json_t *table =
+        json_pack("{so so so}", "side", json_count((rank_count - 1) / block + 1), "ranksPerCell",
+                  json_count(block), "rankCount", json_count(rank_count));
     set_column(page, table, "sender", ids.count, cells[row].sender);
     set_column(page, table, "receiver", ids.count, cells[row].receiver);
     set_column(page, table, "messages", ids.count, cells[row].messages);

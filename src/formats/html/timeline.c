@@ -46,7 +46,8 @@ json_t *pack_timeline(struct page *page, const struct lanes *lanes)
     g_autoptr(GArray) slices = g_array_new(false, false, sizeof(struct timeline_slice));
     g_autofree uint32_t *ends = g_new(uint32_t, count);
     for (uint32_t index = 0; index < count; index++)
-        ends[index] = g_array_append_vals(slices, tracks[index].slices, tracks[index].slice_count)->len;
+        ends[index] =
+            g_array_append_vals(slices, tracks[index].slices, tracks[index].slice_count)->len;
 
     json_t *data = json_object();
     json_object_set_new(data, "duration", json_count(timeline->duration));
@@ -54,8 +55,10 @@ json_t *pack_timeline(struct page *page, const struct lanes *lanes)
     json_object_set_new(data, "slices", pack_slices(page, lanes->outline, slices));
     json_t *table = add_member(data, "tracks", json_object());
     const struct thread *threads = profile->threads;
-    set_column(page, table, "rank", count, page_id(profile_thread_rank(profile, tracks[row].thread)));
-    set_column(page, table, "pid", count, profile->processes[threads[tracks[row].thread].process].pid);
+    set_column(page, table, "rank", count,
+               page_id(profile_thread_rank(profile, tracks[row].thread)));
+    set_column(page, table, "pid", count,
+               profile->processes[threads[tracks[row].thread].process].pid);
     set_column(page, table, "thread", count, threads[tracks[row].thread].number);
     set_column(page, table, "lane", count, lanes->thread_lanes[tracks[row].thread]);
     set_column(page, table, "end", count, ends[row]);
