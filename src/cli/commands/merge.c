@@ -98,8 +98,11 @@ static bool merge_inputs(const struct arguments *arguments, const char *const *i
                          const char *path, GError **error)
 {
     const char *recorded = NULL, *foreign = NULL;
-    for (const char *const *input = inputs; *input; input++)
+    for (const char *const *input = inputs; *input; input++) {
+        if (!g_file_test(*input, G_FILE_TEST_EXISTS))
+            return fail(error, "%s does not exist.\nName a profile from sonde record.", *input);
         *(is_profile_folder(*input) ? &recorded : &foreign) = *input;
+    }
     if (!foreign)
         return merge_recorded(inputs, path, argument_given(arguments, "quiet"), error);
     if (!recorded)

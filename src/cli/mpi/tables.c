@@ -56,13 +56,14 @@ static void add_site(struct table *table, const struct view *view,
 void fill_site_table(struct table *table, const struct view *view,
                      const struct mpi_analysis *analysis)
 {
-    static const struct column opening[] = {
-        {"time", "Time", COLUMN_NUMBER, 0},
-        {"inclusive", "Inside", COLUMN_NUMBER, 0},
+    bool is_timed = analysis->is_timed;
+    const struct column opening[] = {
+        {"time", is_timed ? "Time" : NULL, COLUMN_NUMBER, 0},
+        {"inclusive", is_timed ? NULL : "Inside", COLUMN_NUMBER, 0},
         {NULL, "", COLUMN_LABEL, 5},
         {"calls", "Calls", COLUMN_NUMBER, 0},
-        {"bytes_sent", "Sent", COLUMN_NUMBER, 1},
-        {"bytes_received", "Received", COLUMN_NUMBER, 2},
+        {"bytes_sent", is_timed ? "Sent" : NULL, COLUMN_NUMBER, 0},
+        {"bytes_received", is_timed ? "Received" : NULL, COLUMN_NUMBER, 0},
         {"call", "Call", COLUMN_LABEL, 0},
         {"kind", NULL, COLUMN_LABEL, 0},
         {"function", "From", COLUMN_FUNCTION, 0},

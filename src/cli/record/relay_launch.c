@@ -3,25 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/record/forwarding.h"
 #include "profile/load.h"
 #include "recording/relay.h"
-#include "sampler/protocol.h"
 #include "support/error.h"
 
 #define COMMAND_FILE ".relay"
-
-void forward_to_other_hosts(struct launch_plan *plan, const char *const *others)
-{
-    /* The documented mca_base_env_list would make Open MPI refuse the user's own -x options. */
-    static const char list[] = "OMPI_MCA_mca_base_env_list_internal";
-    g_autoptr(GString) names = g_string_new(g_environ_getenv(plan->environment, list));
-    for (char **variable = plan->environment; *variable; variable++) {
-        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
-        if (g_str_has_prefix(name, VARIABLE_PREFIX) || g_strv_contains(others, name))
-            g_string_append_printf(names, "%s%s", names->len ? ";" : "", name);
-    }
-    launch_plan_set(plan, list, names->str);
-}
 
 bool relay_prepare(struct launch_plan *plan, GError **error)
 {
@@ -62,7 +49,8 @@ bool relay_direct(struct launch_plan *plan, const char *profile, GError **error)
     if (!command || !g_file_set_contents(path, command->str, (gssize)command->len, error))
         return false;
     launch_plan_set(plan, RELAY_VARIABLE, path);
-    forward_to_other_hosts(plan, (const char *[]){"LD_AUDIT", NULL});
+    forward_to_other_hosts(plan, "LD_AUDIT");
+    forward_to_other_hosts(plan, RELAY_VARIABLE);
     return true;
 }
 

@@ -13,7 +13,3 @@ bool relay_finish(const char *profile, GError **error);
 
 /* In a guest, returns the profile's path and takes the relay out of the plan; else NULL. */
 char *relay_arrive(struct launch_plan *plan);
-
-/* Has Open MPI's launcher pass the variables that start with SONDE_, and those in `others`, to
- * other hosts. The other launchers pass all. */
-void forward_to_other_hosts(struct launch_plan *plan, const char *const *others);

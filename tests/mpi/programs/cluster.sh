@@ -23,9 +23,9 @@ for node in 2 3; do
     unshare --net --uts env -i PATH="$PATH" HOME="$PWD" TMPDIR="$PWD/tmp$node" bash -c '
         hostname "$0"
         touch "$0"
-        while read -r request <"$1"; do
+        while read -r request; do
             { bash "$request"; echo $? >"$request.status"; } &
-        done' "node$node" "requests$node" &
+        done <>"$1"' "node$node" "requests$node" &
     until [ -e "node$node" ]; do sleep 0.01; done
     ip link add "port$node" type veth peer name eth0 netns $!
     ip link set "port$node" master switch up
