@@ -3,7 +3,9 @@
 #include <signal.h>
 #include <string.h>
 
+#include "support/array.h"
 #include "support/units.h"
+#include "symbols/routines.h"
 
 enum {
     FEW_SAMPLES = 100
@@ -183,24 +185,44 @@ GPtrArray *view_warnings(const struct view *view)
     return warnings;
 }
 
+/* Nobody rebuilds the C library, and what matters about its time is the line that caused it. */
+static bool is_runtime(const struct module *module)
+{
+    return module->kind > MODULE_PROGRAM || is_c_library(module->name) ||
+           is_maths_library(module->name);
+}
+
 char *missing_lines_hint(const struct view *view)
 {
     const struct profile *profile = view->profile;
+    g_autofree bool *runtimes = g_new(bool, profile->module_count);
+    for (uint32_t id = 0; id < profile->module_count; id++)
+        runtimes[id] = is_runtime(&profile->modules[id]);
+    g_autofree uint32_t *owners = id_array_create(view->frame_count);
     g_autofree uint64_t *amounts = g_new0(uint64_t, profile->module_count);
-    uint32_t costliest = MARKER_MODULE;
     for (uint32_t id = 0; id < view->frame_count; id++) {
-        uint32_t module = profile->functions[view->frames[id].function].module;
-        if (module == NO_ID || module == MARKER_MODULE || view_location(view, id)->line != 0)
-            continue;
-        const struct module *facts = &profile->modules[module];
-        if (facts->kind <= MODULE_PROGRAM && !facts->has_lines)
-            amounts[module] += view->frames[id].self.amount;
-        if (amounts[module] > amounts[costliest])
-            costliest = module;
+        const struct frame *frame = &view->frames[id];
+        uint32_t module = profile->functions[frame->function].module;
+        if (module != NO_ID && !runtimes[module])
+            owners[id] = view_location(view, id)->line == 0 && !profile->modules[module].has_lines
+                             ? module
+                             : NO_ID;
+        else if (frame->parent != NO_ID)
+            owners[id] = owners[frame->parent];
+        if (owners[id] != NO_ID)
+            amounts[owners[id]] += frame->self.amount;
     }
-    if (amounts[costliest] == 0 || amounts[costliest] < view->total.amount / 10)
+    uint32_t chosen = NO_ID;
+    for (uint32_t id = 0; id < profile->module_count; id++) {
+        /* The program comes first, as it is what its user can most easily rebuild. */
+        if (amounts[id] > view->total.amount / 10 &&
+            (chosen == NO_ID || profile->modules[id].kind == MODULE_PROGRAM ||
+             (profile->modules[chosen].kind != MODULE_PROGRAM && amounts[id] > amounts[chosen])))
+            chosen = id;
+    }
+    if (chosen == NO_ID)
         return NULL;
     return g_strdup_printf("%s has no line numbers. Build it with -g, which does not slow it, or "
                            "install its debug package.",
-                           profile->modules[costliest].name);
+                           profile->modules[chosen].name);
 }

@@ -7,7 +7,7 @@
 #include "cli/output/progress.h"
 #include "cli/reading.h"
 #include "cli/record/launch_group.h"
-#include "cli/summary.h"
+#include "cli/summary/summary.h"
 #include "formats/callgrind/write.h"
 #include "profile/load.h"
 #include "support/error.h"

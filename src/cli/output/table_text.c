@@ -105,6 +105,20 @@ static bool narrow_widest_column(const struct table *table, struct layout *layou
     return widest != NULL;
 }
 
+/* A wide column's going may have made room for narrow ones that went before it. */
+static void restore_optional_columns(const struct table *table, struct layout *layouts)
+{
+    for (unsigned optional = 1; optional <= table->column_count; optional++) {
+        for (uint32_t index = 0; index < table->column_count; index++) {
+            struct layout *layout = &layouts[index];
+            if (table->columns[index].optional == optional && layout->width == 0 &&
+                line_width(table, layouts) + GAP + layout->comfortable <=
+                    table->output->terminal.width)
+                layout->width = layout->comfortable;
+        }
+    }
+}
+
 static struct layout *lay_out(const struct table *table)
 {
     unsigned limit = table->output->terminal.width;
@@ -114,6 +128,7 @@ static struct layout *lay_out(const struct table *table)
     while (line_width(table, layouts) > limit &&
            (drop_optional_column(table, layouts) || narrow_widest_column(table, layouts)))
         continue;
+    restore_optional_columns(table, layouts);
     for (unsigned spare = limit - MIN(limit, line_width(table, layouts)), before = 0;
          spare != before;) {
         before = spare;

@@ -56,7 +56,7 @@ static int try_event(const struct event *event)
     return descriptor < 0 ? (int)descriptor : close((int)descriptor);
 }
 
-static char *list_usable_events(void)
+char *list_usable_events(void)
 {
     GString *list = g_string_new(NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(events); index++) {

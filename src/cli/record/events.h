@@ -6,3 +6,6 @@
 
 /* Checks that this user can sample `name` here, and returns the value of VARIABLE_EVENT. */
 char *event_setting(const char *name, uint64_t rate, GError **error);
+
+/* "cycles, page-faults", or "none". */
+char *list_usable_events(void);

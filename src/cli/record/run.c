@@ -13,7 +13,7 @@
 #include "cli/record/relay_launch.h"
 #include "cli/record/sampler_launch.h"
 #include "cli/record/watcher.h"
-#include "cli/summary.h"
+#include "cli/summary/summary.h"
 #include "profile/profile.h"
 
 /* Once the program has run, its status stands whatever goes wrong here. */

@@ -1,0 +1,23 @@
+/* The parts of the summary after a run. */
+#pragma once
+
+#include "analysis/call_graph.h"
+#include "analysis/quality.h"
+#include "cli/output/table.h"
+
+struct summary {
+    struct output output;
+    const struct view *view;
+    const struct call_graph *graph;
+    struct run_facts facts;
+};
+
+/* The functions with the most self cost, and who calls them. Returns the first, or NO_ID. */
+uint32_t print_hottest(const struct summary *summary);
+
+/* One line each: how the cost divides among the program's phases, and among its libraries. */
+void print_phases(const struct summary *summary);
+void print_libraries(const struct summary *summary);
+
+/* The command most worth trying, for the profile at `path`. */
+char *next_command(const struct summary *summary, uint32_t hottest, const char *path);

@@ -1,0 +1,72 @@
+#include "cli/summary/summary.h"
+
+#include <string.h>
+
+#include "cli/mpi/remarks.h"
+#include "cli/reading.h"
+#include "cli/summary/parts.h"
+#include "formats/input.h"
+
+enum {
+    SUMMARY_WIDTH = 120
+};
+
+static void print_opening(const struct summary *summary)
+{
+    const struct run_facts *facts = &summary->facts;
+    const struct view *view = summary->view;
+    g_autofree char *total = describe_total(view);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s elapsed, %s", format_nanoseconds(facts->elapsed).text, total);
+    uint64_t used = facts->user_time + facts->system_time;
+    if (view->has_stacks && used > 0 && facts->system_time >= used / 10)
+        g_string_append_printf(text, ", %.0f%% in the kernel",
+                               100.0 * (double)facts->system_time / (double)used);
+    terminal_print(&summary->output.terminal, STYLE_BOLD, "\nsonde: ");
+    terminal_wrap(&summary->output.terminal, STYLE_PLAIN, strlen("sonde: "), text->str);
+    fputc('\n', stderr);
+}
+
+static void print_closing(const struct summary *summary, uint32_t hottest, const char *path)
+{
+    const struct terminal *terminal = &summary->output.terminal;
+    g_autofree char *hint = missing_lines_hint(summary->view);
+    g_autoptr(GPtrArray) warnings = view_warnings(summary->view);
+    for (unsigned index = 0; index < warnings->len; index++)
+        print_warning(terminal, warnings->pdata[index]);
+    if (hint) {
+        terminal_print(terminal, STYLE_BOLD, "Lines:   ");
+        terminal_wrap(terminal, STYLE_PLAIN, strlen("Lines:   "), hint);
+    }
+    g_autofree char *command = next_command(summary, hottest, path);
+    terminal_print(terminal, STYLE_BOLD, "Profile: ");
+    terminal_print(terminal, STYLE_PLAIN, "%s\n", path);
+    terminal_print(terminal, STYLE_BOLD, "Next:    ");
+    terminal_print(terminal, STYLE_COMMAND, "%s\n", command);
+}
+
+bool summarize_run(const char *profile_path, bool print, GError **error)
+{
+    OWNED(profile) *profile = profile_create();
+    if (!profile_open(profile, (const char *[]){profile_path, NULL}, NULL, error))
+        return false;
+    if (!print)
+        return true;
+    OWNED(view) *view = view_create(profile, &(struct selection){0}, error);
+    if (!view)
+        return false;
+    OWNED(call_graph) *graph = call_graph_create(view);
+    struct summary summary = {.output = {FORMAT_TEXT, terminal_for(stderr), 0},
+                              .view = view,
+                              .graph = graph,
+                              .facts = gather_run_facts(profile)};
+    summary.output.terminal.width = MIN(summary.output.terminal.width, SUMMARY_WIDTH);
+
+    print_opening(&summary);
+    uint32_t hottest = print_hottest(&summary);
+    print_phases(&summary);
+    print_libraries(&summary);
+    print_parallel_summary(&summary.output.terminal, view);
+    print_closing(&summary, hottest, profile_path);
+    return true;
+}
