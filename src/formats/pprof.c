@@ -15,7 +15,7 @@ enum field {
     PROFILE_DEFAULT_TYPE = 14,
     TYPE_NAME = 1, TYPE_UNIT = 2,
     SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3,
-    LABEL_KEY = 1, LABEL_TEXT = 2,
+    LABEL_KEY = 1, LABEL_NUMBER = 3, LABEL_UNIT = 4,
     MAPPING_ID = 1, MAPPING_LIMIT = 3, MAPPING_PATH = 5, MAPPING_BUILD_ID = 6,
     MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINING = 10,
     LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_ADDRESS = 3, LOCATION_LINE = 4,
@@ -112,10 +112,10 @@ static uint32_t location_id(struct writer *writer, uint32_t key, const struct lo
 
 static void put_label(struct writer *writer, const char *key, uint32_t number)
 {
-    /* As text, since pprof drops a number that is 0. */
-    g_autofree char *text = g_strdup_printf("%u", number);
     protobuf_put_number(writer->part, LABEL_KEY, string_id(writer, key));
-    protobuf_put_number(writer->part, LABEL_TEXT, string_id(writer, g_intern_string(text)));
+    protobuf_put_number(writer->part, LABEL_NUMBER, number);
+    /* Without a unit, pprof drops a label that is 0. */
+    protobuf_put_number(writer->part, LABEL_UNIT, string_id(writer, "count"));
     protobuf_move_bytes(writer->item, SAMPLE_LABEL, writer->part);
 }
 

@@ -102,12 +102,14 @@ static void mark_flow(const struct flow_graph *graph, const struct observed_code
             marks[target] |= MARK_TARGET;
         bool goes_on = flow == FLOW_NEXT || flow == FLOW_BRANCH;
         if (flow == FLOW_CALL)
-            goes_on =
-                code->is_counted ? marks[id + 1] & MARK_EXECUTED : call_returns(code, instruction);
+            goes_on = code->is_counted || call_returns(code, instruction);
+        /* Where it is known what ran, the rest would only add loops that never went round. */
+        if (code->is_counted)
+            goes_on &= (marks[id] & marks[id + 1] & MARK_EXECUTED) != 0;
         marks[id] |= goes_on ? 0 : MARK_DEAD_END;
     }
-    for (uint32_t id = 1; id < graph->instruction_count; id++) {
-        if (marks[id - 1] & MARK_DEAD_END && !(marks[id] & (MARK_TARGET | MARK_EXECUTED)) &&
+    for (uint32_t id = 1; id < graph->instruction_count && !code->is_counted; id++) {
+        if (marks[id - 1] & MARK_DEAD_END && !(marks[id] & MARK_TARGET) &&
             instruction_arithmetic(&graph->instructions[id]).does_nothing)
             marks[id] |= MARK_PADDING | MARK_DEAD_END;
     }
@@ -192,7 +194,8 @@ bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
         const struct instruction *last = block_last(graph, block);
         if (graph->blocks[block].falls_through)
             add_arc(graph, block, block + 1);
-        if (last->flow == FLOW_JUMP || last->flow == FLOW_BRANCH)
+        bool may_have_run = !code->is_counted || marks[graph->blocks[block].end - 1] & MARK_EXECUTED;
+        if (may_have_run && (last->flow == FLOW_JUMP || last->flow == FLOW_BRANCH))
             add_arc(graph, block, flow_graph_block_at(graph, last->target));
     }
     if (code->jumps)

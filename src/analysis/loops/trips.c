@@ -32,10 +32,6 @@ static void place(const struct placing *placing, const struct instruction *instr
                   struct probe probe)
 {
     struct probes *probes = placing->probes;
-    /* See instruction_executions. */
-    if (probe.reading == READ_EXECUTIONS && instruction->flow == FLOW_CALL &&
-        g_strcmp0(probes->profile->engine, ENGINE_EXACT) != 0)
-        probe.reading = READ_CALLS_MADE;
     probe.loop += placing->first_loop;
     probe.next = NO_ID;
     uint32_t id = array_append(probes->probes, probes->count, probe);
@@ -45,6 +41,20 @@ static void place(const struct placing *placing, const struct instruction *instr
         probes->probes[id].next = probes->probes[first].next;
         probes->probes[first].next = id;
     }
+}
+
+/* Counts how often a block ran, if possible not at a call: see instruction_executions. */
+static void place_in_block(const struct placing *placing, uint32_t block, struct probe probe)
+{
+    const struct instruction *instruction =
+        &placing->graph->instructions[placing->graph->blocks[block].first];
+    bool avoids_calls = g_strcmp0(placing->probes->profile->engine, ENGINE_EXACT) != 0;
+    while (avoids_calls && instruction->flow == FLOW_CALL &&
+           instruction != block_last(placing->graph, block))
+        instruction++;
+    probe.reading =
+        avoids_calls && instruction->flow == FLOW_CALL ? READ_CALLS_MADE : READ_EXECUTIONS;
+    place(placing, instruction, probe);
 }
 
 /* Falling through is not recorded, so count whichever side of the entrance comes by jumps alone. */
@@ -58,7 +68,7 @@ static void place_at_entrance(const struct placing *placing, uint32_t loop, uint
               (struct probe){.loop = loop, .reading = READ_JUMPS_FROM_OUTSIDE, .entries = 1});
         return;
     }
-    place(placing, first, (struct probe){.loop = loop, .reading = READ_EXECUTIONS, .entries = 1});
+    place_in_block(placing, block, (struct probe){.loop = loop, .entries = 1});
     place(placing, first,
           (struct probe){.loop = loop, .reading = READ_JUMPS_FROM_INSIDE, .entries = -1});
 }
@@ -78,8 +88,7 @@ static void place_at_header(const struct placing *placing, uint32_t loop)
 {
     const struct flow_graph *graph = placing->graph;
     uint32_t header = placing->nest->loops[loop].header;
-    place(placing, &graph->instructions[graph->blocks[header].first],
-          (struct probe){.loop = loop, .reading = READ_EXECUTIONS, .iterations = 1});
+    place_in_block(placing, header, (struct probe){.loop = loop, .iterations = 1});
 
     const struct instruction *branch = block_last(graph, header);
     uint32_t target = flow_graph_block_at(graph, branch->target);
@@ -173,9 +182,14 @@ void probes_count_trips(const struct probes *probes, struct loops *loops)
     for (size_t row = 0; row < self->count; row++)
         count(&counting, READ_EXECUTIONS, self->items[row], NO_ID, self->threads[row],
               executions[row]);
-    for (size_t row = 0; row < calls->count; row++)
-        count(&counting, READ_CALLS_MADE, profile->edges[calls->items[row]].site, NO_ID,
-              calls->threads[row], calls->tallies[row]);
+    for (size_t row = 0; row < calls->count; row++) {
+        const struct edge *edge = &profile->edges[calls->items[row]];
+        count(&counting, READ_CALLS_MADE, edge->site, NO_ID, calls->threads[row],
+              calls->tallies[row]);
+        /* A jump to the start of a function is recorded as a call. */
+        count(&counting, READ_JUMPS_FROM_OUTSIDE, edge->target, edge->site, calls->threads[row],
+              calls->tallies[row]);
+    }
     for (uint32_t id = 0; id < profile->jump_count; id++) {
         const struct jump *jump = &profile->jumps[id];
         count(&counting, READ_JUMPS_TAKEN, jump->source, NO_ID, jump->thread, jump->taken);

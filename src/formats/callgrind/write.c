@@ -179,10 +179,14 @@ static void write_entry(struct writer *writer, const struct entry *entry, const 
         count--;
     if (count == 0 && entry->count == 0)
         return;
+    /* callgrind_annotate complains of a source file in which no line has all the columns. */
+    if (writer->options.is_cachegrind || !writer->has_context ||
+        entry->at.context != writer->context || entry->at.file != writer->file)
+        count = writer->metric_count;
     move_to(writer, &entry->at);
     if (entry->kind == ENTRY_COST) {
         print_position(printer, &entry->at);
-        print_costs(printer, costs, writer->options.is_cachegrind ? writer->metric_count : count);
+        print_costs(printer, costs, count);
         printer->base = entry->at;
         printer->has_base = true;
         return;
