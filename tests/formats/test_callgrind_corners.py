@@ -82,7 +82,9 @@ def test_public_files_keep_their_totals_through_an_export(name, total):
 def test_files_as_users_have_them(spoil):
     clean = sonde_json("report", write(WHOLE), "--by", "line")
     assert clean["total"] == 1234
-    assert sonde_json("report", write(spoil(WHOLE.encode()), "mein lauf é"), "--by", "line") == clean
+    assert (
+        sonde_json("report", write(spoil(WHOLE.encode()), "mein lauf é"), "--by", "line") == clean
+    )
 
 
 def test_a_pipe_will_do():

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from formats.peers import FLAGS, annotate, valgrind, without_contexts
 
+from formats.peers import FLAGS, annotate, valgrind, without_contexts
 from harness import functions, line_of, need, run, sonde, sonde_json
 
 SOURCE = Path(__file__).parent / "programs" / "calls.c"
@@ -86,7 +86,9 @@ def test_an_export_says_what_callgrind_said(detailed, own_costs):
     total, costs = annotate("again")
     assert {name: costs[name] for name in CALLS} == own_costs
     assert total == costs.total() == sonde_json("report", detailed)["total"]
-    assert annotate("again", "--inclusive=yes")[1]["main"] == functions(detailed)["main"]["inclusive"]
+    assert (
+        annotate("again", "--inclusive=yes")[1]["main"] == functions(detailed)["main"]["inclusive"]
+    )
     for keys in (("--by", "line", "-m", "D1mr"), ("--by", "loop")):
         before, after = (sonde("report", path, *keys, "-f", "csv") for path in (detailed, "again"))
         assert sorted(before.stdout.splitlines()) == sorted(after.stdout.splitlines())

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from formats.peers import FLAGS, annotate, valgrind, without_contexts
 
+from formats.peers import FLAGS, annotate, valgrind, without_contexts
 from harness import functions, need, record, run, sonde, sonde_json
 
 OWN = ("main", "middle", "leaf", "factorial")
@@ -64,9 +64,15 @@ def pprof(path, *flags):
 def test_sampled_stacks_for_pprof(sampled):
     for metric in ("cpu", "wall"):
         sonde("export", sampled, "--to", "pprof", "-m", metric, "-o", "out")
-        costs, rows = pprof("out", "-unit=ns", "-tagfocus=thread=0"), functions(sampled, "-m", metric)
+        costs, rows = (
+            pprof("out", "-unit=ns", "-tagfocus=thread=0"),
+            functions(sampled, "-m", metric),
+        )
         for name in OWN:
-            assert costs[name] == (nanoseconds(rows[name]["self"]), nanoseconds(rows[name]["inclusive"]))
+            assert costs[name] == (
+                nanoseconds(rows[name]["self"]),
+                nanoseconds(rows[name]["inclusive"]),
+            )
 
 
 def test_counts_for_pprof_keep_exact_flat_costs(counted):
@@ -116,12 +122,16 @@ def test_the_graph_is_pruned_to_the_costliest():
 
 
 def test_the_graph_of_sampled_stacks(sampled):
-    assert {("main", "middle"), ("middle", "leaf"), ("main", "factorial")} <= drawing(sampled)[1].keys()
+    assert {("main", "middle"), ("middle", "leaf"), ("main", "factorial")} <= drawing(sampled)[
+        1
+    ].keys()
 
 
 def test_names_stay_text():
     name = 'a"]; x [label="\\N &amp; é\\'
-    Path("p").write_bytes(f"cmd: {name}\nevents: Ir\nfn={name}\n0 5\n".encode() + b"fn=b\xff\x1b.\n0 5\n")
+    Path("p").write_bytes(
+        f"cmd: {name}\nevents: Ir\nfn={name}\n0 5\n".encode() + b"fn=b\xff\x1b.\n0 5\n"
+    )
     assert drawing("p")[0].keys() == {name, "b\ufffd ."}
     Path("p").write_text("events: Ir\nfn=(1) (2) not a reference\n0 5\n")
     sonde("export", "p", "--to", "callgrind", "-o", "out")

@@ -56,7 +56,10 @@ def test_a_file_per_rank_is_summed(build):
     files = sorted(Path().glob("gmon_*"))
     assert_like_gprof(program, *files)
     rows = sonde_json("report", *files, "--exe", program, "--by", "rank,function")["rows"]
-    assert {row["rank"]: row["calls"] for row in rows if row["function"] == "leaf"} == {0: 35, 1: 35}
+    assert {row["rank"]: row["calls"] for row in rows if row["function"] == "leaf"} == {
+        0: 35,
+        1: 35,
+    }
     run(need("gprof"), "-s", program, *files)
     assert functions("gmon.sum", "--exe", program)["leaf"]["calls"] == 70
 

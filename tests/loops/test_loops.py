@@ -95,7 +95,9 @@ def test_a_sampled_profile_has_loops_without_trips(build):
     program = build("stencil.c", *AS_WRITTEN)
     profile = record("samples", program, 150_000)
     found = {row["line"]: row for row in loops(profile, program)}
-    inner, outer, steps = (found[line_of(STENCIL, f"/* {n} */")] for n in ("inner", "outer", "steps"))
+    inner, outer, steps = (
+        found[line_of(STENCIL, f"/* {n} */")] for n in ("inner", "outer", "steps")
+    )
     assert (inner["depth"], inner["trips"], inner["entries"]) == (2, None, None)
     assert outer["inclusive"] == pytest.approx(outer["self"] + inner["self"])
     assert steps["inclusive"] > 0.8 * functions(profile)["main"]["inclusive"]

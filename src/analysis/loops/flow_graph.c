@@ -194,7 +194,8 @@ bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
         const struct instruction *last = block_last(graph, block);
         if (graph->blocks[block].falls_through)
             add_arc(graph, block, block + 1);
-        bool may_have_run = !code->is_counted || marks[graph->blocks[block].end - 1] & MARK_EXECUTED;
+        bool may_have_run =
+            !code->is_counted || marks[graph->blocks[block].end - 1] & MARK_EXECUTED;
         if (may_have_run && (last->flow == FLOW_JUMP || last->flow == FLOW_BRANCH))
             add_arc(graph, block, flow_graph_block_at(graph, last->target));
     }

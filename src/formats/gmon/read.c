@@ -133,14 +133,16 @@ static enum outcome read_arc(struct gmon *gmon)
     /* In the sums of gprof -s, both ends are the starts of functions. */
     struct profile *profile = gmon->profile;
     struct code_extent extent;
-    bool is_sum =
-        profile_extent_at(profile, program->module, callee, &extent) && extent.symbol && extent.start == callee;
+    bool is_sum = profile_extent_at(profile, program->module, callee, &extent) && extent.symbol &&
+                  extent.start == callee;
     if (!is_sum && !gmon_program_returns_to(program, callee))
         return OUTCOME_OTHER_PROGRAM;
 
-    uint32_t site = profile_intern_address(
-        profile, program->module, is_sum ? caller : gmon_program_call_site(program, caller, callee));
-    uint32_t target = profile_intern_address(profile, program->module, is_sum ? callee : callee - 1);
+    uint32_t site =
+        profile_intern_address(profile, program->module,
+                               is_sum ? caller : gmon_program_call_site(program, caller, callee));
+    uint32_t target =
+        profile_intern_address(profile, program->module, is_sum ? callee : callee - 1);
     costs_add_row(&profile->call_costs, profile_intern_edge(profile, site, target), gmon->thread,
                   count);
     gmon->arc_count++;
