@@ -10,6 +10,7 @@ endif()
 option(SONDE_WERROR "Treat compiler warnings as errors" OFF)
 option(SONDE_TESTS "Build the tests (needs cmocka and pytest)" OFF)
 option(SONDE_SANITIZE "Build the sonde program, but not the engines, with ASan and UBSan" OFF)
+option(SONDE_FUZZ "Build the fuzz targets; see scripts/fuzz" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -38,6 +39,9 @@ foreach(folder src/base src/recording src/support src/symbols src/profile src/an
     endif()
 endforeach()
 
+if(SONDE_FUZZ)
+    add_subdirectory(tests/fuzz)
+endif()
 if(SONDE_TESTS)
     enable_testing()
     add_subdirectory(tests)

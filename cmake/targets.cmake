@@ -13,6 +13,9 @@ if(SONDE_SANITIZE)
     target_compile_options(sonde_tool INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
     target_link_options(sonde_tool INTERFACE ${sanitizers})
 endif()
+if(SONDE_FUZZ)
+    target_compile_options(sonde_tool INTERFACE -fsanitize=fuzzer-no-link)
+endif()
 
 # A static library of every source below the current folder, which may use the libraries in ARGN.
 function(sonde_library name)

@@ -1,0 +1,55 @@
+#include "exercise.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "analysis/breakdown.h"
+#include "analysis/diff.h"
+#include "analysis/quality.h"
+#include "formats/export.h"
+
+static void check_sums(const struct view *view, const struct key_list *keys)
+{
+    OWNED(breakdown) *breakdown = breakdown_create(view, keys);
+    uint64_t sum = 0;
+    for (uint32_t row = 0; row < breakdown->row_count; row++)
+        sum += breakdown->rows[row].self.amount;
+    g_assert_cmpuint(sum, ==, view->total.amount);
+}
+
+static void export_all(const struct view *view)
+{
+    FILE *sink = fopen("/dev/null", "w");
+    g_assert_nonnull(sink);
+    export_callgrind(view, sink, NULL);
+    export_dot(view, sink, NULL);
+    fclose(sink);
+}
+
+void exercise_path(const char *path, const struct open_options *options)
+{
+    OWNED(profile) *profile = profile_create();
+    g_autoptr(GError) error = NULL;
+    if (!profile_open(profile, (const char *[]){path, NULL}, options, &error)) {
+        g_assert_nonnull(error);
+        return;
+    }
+    OWNED(view) *view = view_create(profile, &(struct selection){.with_loops = true}, NULL);
+    if (!view)
+        return;
+    check_sums(view, &(struct key_list){{KEY_LOOP, KEY_FUNCTION}, 2});
+    check_sums(view, &(struct key_list){{KEY_RANK, KEY_LINE}, 2});
+    g_ptr_array_unref(view_warnings(view));
+    OWNED(view) *plain = view_create(profile, &(struct selection){0}, NULL);
+    diff_destroy(diff_create(plain, plain));
+    export_all(plain);
+}
+
+void exercise_bytes(const uint8_t *data, size_t size, const struct open_options *options)
+{
+    int file = memfd_create("input", 0);
+    g_assert_cmpint(write(file, data, size), ==, size);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    exercise_path(path, options);
+    close(file);
+}

@@ -1,0 +1,12 @@
+/* What the fuzz targets share. A parser is safe only if what it accepts can also be analysed. */
+#pragma once
+
+#include "formats/input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Opens `path`, and runs the analyses and exports on it. Aborts if an invariant breaks. */
+void exercise_path(const char *path, const struct open_options *options);
+
+/* The same for the contents of a file. */
+void exercise_bytes(const uint8_t *data, size_t size, const struct open_options *options);

@@ -1,0 +1,9 @@
+#include <stdlib.h>
+
+#include "exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    exercise_bytes(data, size, &(struct open_options){.executable = getenv("GMON_PROGRAM")});
+    return 0;
+}
