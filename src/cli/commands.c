@@ -12,6 +12,7 @@ extern const struct command info_command;
 extern const struct command diff_command;
 extern const struct command html_command;
 extern const struct command export_command;
+extern const struct command doctor_command;
 extern const struct command completion_command;
 extern const struct command help_command;
 
@@ -29,6 +30,7 @@ const struct command *const commands[] = {
     &html_command,
     &export_command,
     &merge_command,
+    &doctor_command,
     &completion_command,
     &help_command,
     NULL,

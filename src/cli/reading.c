@@ -42,7 +42,7 @@ const struct command_option output_options[] = {
     {0},
 };
 
-static bool parse_output(struct output *output, const struct arguments *arguments, GError **error)
+bool output_from_arguments(struct output *output, const struct arguments *arguments, GError **error)
 {
     static const char *const names[] = {
         [FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
@@ -100,7 +100,7 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
 {
     OWNED(reading) *reading = g_new0(struct reading, 1);
     reading->focus = NO_ID;
-    if (!parse_output(&reading->output, arguments, error))
+    if (!output_from_arguments(&reading->output, arguments, error))
         return NULL;
     g_autofree char *newest = count == 0 ? newest_profile(error) : NULL;
     if (count == 0 && !newest)

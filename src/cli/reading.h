@@ -9,6 +9,8 @@
 extern const struct command_option selection_options[];
 /* --format, --top */
 extern const struct command_option output_options[];
+bool output_from_arguments(struct output *output, const struct arguments *arguments,
+                           GError **error);
 
 struct reading {
     struct profile *profile;
