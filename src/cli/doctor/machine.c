@@ -45,8 +45,8 @@ static int try_probing_a_child(void)
     pid_t child = fork();
     if (child < 0)
         return errno;
-    while (child == 0)
-        pause();
+    if (child == 0)
+        _exit(pause());
     g_autofree char *path = g_strdup_printf("/proc/%d/syscall", child);
     char byte;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
