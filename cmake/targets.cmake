@@ -14,7 +14,9 @@ if(SONDE_SANITIZE)
     target_link_options(sonde_tool INTERFACE ${sanitizers})
 endif()
 if(SONDE_FUZZ)
-    target_compile_options(sonde_tool INTERFACE -fsanitize=fuzzer-no-link)
+    # clang alone objects to NULL + 0, which is how a loop over an empty array starts.
+    target_compile_options(sonde_tool INTERFACE -fsanitize=fuzzer-no-link
+                                                -fno-sanitize=pointer-overflow)
 endif()
 
 # A static library of every source below the current folder, which may use the libraries in ARGN.

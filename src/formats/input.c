@@ -51,6 +51,10 @@ static bool fail_as_unknown(const char *path, struct byte_span head, GError **er
     if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) {
         return fail(error, "%s is UTF-16 text.\nConvert it first: iconv -f UTF-16 -t UTF-8", path);
     }
+    if (memmem(head.data, head.size, "\revents:", strlen("\revents:"))) {
+        return fail(error, "%s ends its lines with CR alone.\nConvert it first: tr '\\r' '\\n'",
+                    path);
+    }
     return fail(error,
                 "%s is not a profile that sonde knows.\nName a folder from sonde record, or a "
                 "Callgrind, Cachegrind or gmon file.",

@@ -327,8 +327,13 @@ def test_doubtful_sums_are_flagged():
 
 @pytest.mark.parametrize(
     ("contents", "complaint"),
-    [(b"", "is empty"), (b"hello\n", "not a profile"), (WHOLE.encode("utf-16"), "iconv")],
-    ids=["empty", "text", "utf-16"],
+    [
+        (b"", "is empty"),
+        (b"hello\n", "not a profile"),
+        (WHOLE.encode("utf-16"), "iconv"),
+        (WHOLE.replace("\n", "\r"), "CR alone"),
+    ],
+    ids=["empty", "text", "utf-16", "cr"],
 )
 def test_what_is_no_profile_is_refused(contents, complaint):
     result = sonde("report", write(contents), check=False)

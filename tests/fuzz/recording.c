@@ -17,7 +17,7 @@ static void mend_checksums(uint8_t *file, size_t size)
         uint64_t body_size = bytes_fixed(&reader, sizeof(uint32_t));
         uint8_t *stored = (uint8_t *)bytes_take(&reader, sizeof(uint32_t));
         const uint8_t *body = bytes_take(&reader, body_size);
-        if (body)
+        if (stored && body)
             memcpy(stored, &(uint32_t){checksum(body, body_size)}, sizeof(uint32_t));
     }
 }

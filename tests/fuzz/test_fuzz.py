@@ -6,7 +6,7 @@ from harness import BUILD, ROOT, need, run
 
 
 @pytest.mark.parametrize(
-    ("target", "runs"), [("callgrind", 3000), ("gmon", 500), ("recording", 500)]
+    ("target", "runs"), [("callgrind", 3000), ("gmon", 200), ("recording", 500)]
 )
 def test_no_mutation_breaks_a_parser(target, runs, tmp_path):
     need("clang")

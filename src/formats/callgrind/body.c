@@ -49,15 +49,17 @@ static uint32_t locate(struct reader *reader, const struct position *position, u
                                 .file = file,
                                 .line = line < INT32_MAX ? (uint32_t)line : 0,
                                 .inlined_at = NO_ID};
-    if (reader->last_location != NO_ID &&
-        same_location(&profile->locations[reader->last_location], &location))
-        return reader->last_location;
+    while (reader->last_count <= function)
+        array_append(reader->last_locations, reader->last_count, NO_ID);
+    uint32_t *last = &reader->last_locations[function];
+    if (*last != NO_ID && same_location(&profile->locations[*last], &location))
+        return *last;
     if (location.line > 0 && file != NO_ID) {
         profile->modules[owner->module].has_lines = true;
         if (file == owner->file && owner->line == 0)
             owner->line = location.line;
     }
-    return reader->last_location = profile_intern_location(profile, location);
+    return *last = profile_intern_location(profile, location);
 }
 
 /* Returns what follows, or NULL. Columns that are missing at the end stay as they were. */

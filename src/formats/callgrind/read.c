@@ -33,7 +33,7 @@ bool callgrind_recognises(struct byte_span head)
     size_t mark = strlen(BYTE_ORDER_MARK);
     if (head.size >= mark && memcmp(head.data, BYTE_ORDER_MARK, mark) == 0)
         head = (struct byte_span){head.data + mark, head.size - mark};
-    if (memchr(head.data, '\0', MIN(head.size, 64)))
+    if (memchr(head.data, '\0', MIN(head.size, 64)) || !memchr(head.data, '\n', head.size))
         return false;
     return has_line_starting(head, FORMAT_MARK) || has_line_starting(head, "events:") ||
            has_line_starting(head, "creator: callgrind") ||
@@ -164,7 +164,6 @@ bool callgrind_load(struct profile *profile, const char *path, struct stream *st
     reader->profile = profile;
     reader->path = path;
     reader->folds_addresses = folds_addresses;
-    reader->last_location = NO_ID;
     reader->thread = NO_ID;
     reader->earlier_metric_count = profile->metric_count;
     reader->header.rank = NO_ID;
@@ -175,6 +174,7 @@ bool callgrind_load(struct profile *profile, const char *path, struct stream *st
 
     names_deinit(&reader->names);
     g_free(reader->row_of_location);
+    g_free(reader->last_locations);
     g_free(reader->problem);
     return succeeded;
 }

@@ -112,7 +112,8 @@ struct reader {
     struct destination callee, jump_destination;
     struct transfer transfer;
     struct position base;
-    uint32_t last_location;
+    uint32_t *last_locations; /* By function; most lines repeat it, and need no look-up. */
+    uint32_t last_count;
     uint32_t *row_of_location; /* The latest row of self cost, or NO_ID. */
     uint32_t located_count;
 };
