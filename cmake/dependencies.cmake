@@ -7,6 +7,9 @@ if(NOT TOOL_LIBRARIES_FOUND)
     message(FATAL_ERROR "GLib, Jansson, elfutils or zlib is missing. ${setup_hint}")
 endif()
 
+# The unwinder takes DWARF's constants from elfutils without linking it.
+include_directories(SYSTEM ${TOOL_LIBRARIES_INCLUDE_DIRS})
+
 find_library(ZYDIS_LIBRARY Zydis)
 find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h)
 find_library(IBERTY_LIBRARY iberty)
