@@ -1,0 +1,78 @@
+#include "analysis/advice/advisor.h"
+
+#include <string.h>
+
+#include "support/array.h"
+
+enum {
+    LEAST_SAMPLES = 10
+};
+
+static const double least_share = 0.03;
+
+bool is_worth_advice(const struct advisor *advisor, struct cost cost)
+{
+    return cost_share(cost, advisor->view->total) >= least_share &&
+           (!advisor->view->measure.is_sampled || cost.basis >= LEAST_SAMPLES);
+}
+
+void add_finding(struct advisor *advisor, struct finding finding)
+{
+    if (finding.share == 0)
+        finding.share = cost_share(finding.cost, advisor->view->total);
+    finding.share = MIN(finding.share, 1);
+    array_append(advisor->advice->findings, advisor->advice->finding_count, finding);
+}
+
+struct finding finding_at(const struct advisor *advisor, uint32_t location)
+{
+    const struct location *place = &advisor->profile->locations[location];
+    return (struct finding){.function = place->function, .file = place->file, .line = place->line};
+}
+
+struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop)
+{
+    const struct profile *profile = advisor->profile;
+    struct finding finding = finding_at(advisor, profile_outermost(profile, loop->location));
+    finding.file = NO_ID;
+    for (uint32_t id = 0; id < profile->file_count; id++) {
+        if (profile->files[id].path == loop->source.file)
+            finding.file = id;
+    }
+    finding.line = finding.file == NO_ID ? 0 : loop->source.line;
+    bool is_inlined = loop->source.function != profile->functions[finding.function].name;
+    for (uint32_t id = 0; is_inlined && id < profile->function_count; id++) {
+        if (profile->functions[id].name == loop->source.function &&
+            profile->functions[id].module == loop->module)
+            finding.function = id;
+    }
+    return finding;
+}
+
+bool has_finding(const struct advisor *advisor, const char *kind, const struct finding *place)
+{
+    const struct advice *advice = advisor->advice;
+    for (uint32_t index = 0; index < advice->finding_count; index++) {
+        const struct finding *earlier = &advice->findings[index];
+        if (strcmp(earlier->kind, kind) == 0 && earlier->function == place->function &&
+            (place->line == 0 || (earlier->file == place->file && earlier->line == place->line)))
+            return true;
+    }
+    return false;
+}
+
+uint32_t row_location(const struct view *view, size_t row)
+{
+    return view->frames[view->item_frames[view_self_costs(view)->items[row]]].location;
+}
+
+struct number_text describe_cost(const struct advisor *advisor, struct cost cost)
+{
+    const struct measure *measure = &advisor->view->measure;
+    if (measure->is_time)
+        return format_nanoseconds(cost.amount);
+    struct number_text text;
+    g_snprintf(text.text, sizeof text.text, "%s %s", format_short_count(cost.amount).text,
+               strcmp(measure->name, "Ir") == 0 ? "instructions" : measure->name);
+    return text;
+}

@@ -1,0 +1,61 @@
+/* What the rules of sonde advise share. A rule reads the profile through this, and adds a finding
+ * only where the profile holds the evidence for it. */
+#pragma once
+
+#include "analysis/advice.h"
+#include "analysis/loops.h"
+#include "analysis/quality.h"
+#include "support/units.h"
+
+struct advisor {
+    const struct view *view;
+    const struct profile *profile;
+    struct run_facts facts;
+    struct advice *advice;
+    struct loops *loops;        /* Of the program's own hot code. */
+    struct cost *loop_costs;    /* By loop: of its own instructions. */
+    struct cost *holder_costs;  /* By function: of its own code, with what is inlined there. */
+    uint32_t *holder_locations; /* By function: its costliest location, or NO_ID. */
+    struct openmp_analysis *openmp; /* NULL without OpenMP, like... */
+    struct mpi_analysis *mpi;       /* ...this without MPI. */
+};
+
+/* Whether `cost` is enough of the total, and rests on enough samples, to be worth a finding. */
+bool is_worth_advice(const struct advisor *advisor, struct cost cost);
+
+/* Takes over the texts. A `share` of 0 becomes that of the cost in the view's total. */
+void add_finding(struct advisor *advisor, struct finding finding);
+
+/* A finding with only its place filled in. */
+struct finding finding_at(const struct advisor *advisor, uint32_t location);
+struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop);
+static const struct finding whole_run_finding = {.function = NO_ID, .file = NO_ID};
+
+/* Whether an earlier rule has spoken of the same line or, for a line of 0, the same function. */
+bool has_finding(const struct advisor *advisor, const char *kind, const struct finding *place);
+
+/* The location that a row of view_self_costs belongs to. */
+uint32_t row_location(const struct view *view, size_t row);
+
+/* "1.2 s", or "5.502 G instructions". */
+struct number_text describe_cost(const struct advisor *advisor, struct cost cost);
+
+/* In the order in which they run. */
+void advise_on_unoptimised_code(struct advisor *advisor);
+void advise_on_reference_blas(struct advisor *advisor);
+void advise_on_constant_powers(struct advisor *advisor);
+void advise_on_scalar_maths(struct advisor *advisor);
+void advise_on_array_temporaries(struct advisor *advisor);
+void advise_on_allocation(struct advisor *advisor);
+void advise_on_formatted_io(struct advisor *advisor);
+void advise_on_cache_misses(struct advisor *advisor);
+void advise_on_scalar_loops(struct advisor *advisor);
+void advise_on_oversubscription(struct advisor *advisor);
+void advise_on_serial_share(struct advisor *advisor);
+void advise_on_short_regions(struct advisor *advisor);
+void advise_on_region_imbalance(struct advisor *advisor);
+void advise_on_lock_contention(struct advisor *advisor);
+void advise_on_rank_imbalance(struct advisor *advisor);
+void advise_on_tiny_messages(struct advisor *advisor);
+void advise_on_blocked_time(struct advisor *advisor);
+void advise_on_kernel_time(struct advisor *advisor);

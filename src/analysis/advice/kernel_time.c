@@ -1,0 +1,33 @@
+/* A run that spends much of its processor time in the kernel. */
+#include "analysis/advice/advisor.h"
+
+enum {
+    LEAST_KERNEL_TIME = 200 * 1000 * 1000
+};
+
+static const double least_kernel_share = 0.25;
+
+void advise_on_kernel_time(struct advisor *advisor)
+{
+    const struct view *view = advisor->view;
+    uint64_t kernel = advisor->facts.system_time, used = kernel + advisor->facts.user_time;
+    /* The kernel reports this for whole processes, so it says nothing about a part of the run. */
+    bool is_whole_run = !view->weights;
+    for (uint32_t thread = 0; thread < advisor->profile->thread_count; thread++)
+        is_whole_run &= view->threads[thread];
+    if (!view->has_stacks || !view->measure.is_time || !is_whole_run || kernel < LEAST_KERNEL_TIME ||
+        (double)kernel < least_kernel_share * (double)used)
+        return;
+    struct finding finding = whole_run_finding;
+    finding.kind = "kernel-time";
+    finding.cost.amount = kernel;
+    finding.share = (double)kernel / (double)used;
+    finding.title = g_strdup("Much of the time is spent in the kernel");
+    finding.evidence = g_strdup_printf("The kernel worked for %s of the %s of processor time.",
+                                       format_nanoseconds(kernel).text, format_nanoseconds(used).text);
+    finding.remedy = g_strdup(
+        "If sonde report shows system calls such as write, make fewer and larger ones. Otherwise it "
+        "is most likely page faults from memory that is allocated afresh: sonde record --event "
+        "page-faults finds the lines, and reusing the memory ends them.");
+    add_finding(advisor, finding);
+}

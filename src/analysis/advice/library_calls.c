@@ -1,0 +1,126 @@
+#include "analysis/advice/library_calls.h"
+
+#include "support/prefixes.h"
+
+enum {
+    MANY_CALLS = 1000
+};
+
+/* Without stacks, only inlining leads further up. */
+static void add_blamed(GArray *calls, const struct view *view, struct library_call call,
+                       enum owner looks_through)
+{
+    if (call.cost.amount == 0)
+        return;
+    for (uint32_t frame = call.site; frame != NO_ID; frame = view->frames[frame].parent) {
+        call.blamed = view->frames[frame].location;
+        enum owner owner = owner_of(view->profile, call.blamed);
+        if (owner == OWNER_USER) {
+            call.variant = call.callee;
+            call.largest_part = call.cost.amount;
+            g_array_append_val(calls, call);
+        }
+        if (owner == OWNER_USER || owner > looks_through)
+            return;
+    }
+}
+
+GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(const char *name),
+                           enum owner looks_through)
+{
+    const struct view *view = advisor->view;
+    g_autofree bool *wanted = g_new(bool, advisor->profile->function_count + 1);
+    for (uint32_t id = 0; id < advisor->profile->function_count; id++)
+        wanted[id] = is_wanted(advisor->profile->functions[id].name);
+    GArray *calls = g_array_new(false, false, sizeof(struct library_call));
+    for (uint32_t id = 0; view->has_stacks && id < view->frame_count;) {
+        const struct frame *frame = &view->frames[id];
+        bool is_call = wanted[frame->function] && view_location(view, id)->inlined_at == NO_ID;
+        if (is_call)
+            add_blamed(calls, view,
+                       (struct library_call){.site = frame->parent, .callee = frame->function,
+                                             .cost = frame->inclusive},
+                       looks_through);
+        id = is_call ? frame->end : id + 1;
+    }
+    for (const struct call *call = view->calls; call && call < view->calls + view->call_count; call++) {
+        if (wanted[call->callee] && !wanted[call->caller] && !view_call_is_recursive(view, call))
+            add_blamed(calls, view,
+                       (struct library_call){.site = call->site, .callee = call->callee,
+                                             .cost = call->inclusive, .calls = call->count},
+                       looks_through);
+    }
+    group_library_calls(advisor, calls, BY_INSTRUCTION);
+    return calls;
+}
+
+static uint64_t group_key(const struct view *view, const struct library_call *call,
+                          enum call_grouping grouping, struct id_map *places)
+{
+    const struct location *blamed = &view->profile->locations[call->blamed];
+    if (grouping == BY_FUNCTION)
+        return blamed->function;
+    uint64_t place = grouping == BY_LINE ? id_pair(blamed->function, blamed->line)
+                                         : id_pair(call->blamed, view->frames[call->site].location);
+    return id_pair(id_map_intern(places, place, places->count), call->variant);
+}
+
+void group_library_calls(const struct advisor *advisor, GArray *calls, enum call_grouping grouping)
+{
+    struct id_map places = {0}, groups = {0};
+    unsigned count = 0;
+    for (unsigned index = 0; index < calls->len; index++) {
+        struct library_call call = *library_call_at(calls, index);
+        if (call.cost.amount == 0)
+            continue;
+        uint32_t group =
+            id_map_intern(&groups, group_key(advisor->view, &call, grouping, &places), count);
+        struct library_call *sum = library_call_at(calls, MIN(group, count));
+        struct library_call other = group < count ? *sum : (struct library_call){0};
+        count += group >= count;
+        *sum = call.largest_part > other.largest_part ? call : other;
+        sum->cost = call.cost;
+        cost_add(&sum->cost, other.cost);
+        sum->calls = call.calls + other.calls;
+    }
+    g_array_set_size(calls, count);
+    id_map_deinit(&places);
+    id_map_deinit(&groups);
+}
+
+bool is_repeated(const struct advisor *advisor, const struct library_call *call)
+{
+    const struct view *view = advisor->view;
+    if (!view->has_stacks)
+        return call->calls >= MANY_CALLS;
+    for (uint32_t frame = call->site; frame != NO_ID; frame = view->frames[frame].parent) {
+        const struct location *location = view_location(view, frame);
+        if (loops_at(advisor->loops, location->module, location->address) != NO_ID)
+            return true;
+    }
+    return false;
+}
+
+char *describe_calls(const struct advisor *advisor, const struct library_call *call,
+                     const char *callee)
+{
+    return g_strdup_printf("%s%s to %s take %s", call->calls ? format_count(call->calls).text : "",
+                           call->calls ? " calls" : "Calls", callee,
+                           describe_cost(advisor, call->cost).text);
+}
+
+struct finding finding_at_call(const struct advisor *advisor, const struct library_call *call)
+{
+    struct finding finding = finding_at(advisor, call->blamed);
+    finding.cost = call->cost;
+    return finding;
+}
+
+bool is_allocator(const char *name)
+{
+    static const char *const names[] = {"malloc", "calloc", "realloc", "free", "posix_memalign",
+                                        "aligned_alloc", "memalign", NULL};
+    static const char *const families[] = {"operator new", "operator delete", "for_alloc",
+                                           "for_dealloc", "_FortranAAllocatable", NULL};
+    return g_strv_contains(names, name) || has_any_prefix(name, families);
+}

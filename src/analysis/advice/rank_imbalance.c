@@ -1,0 +1,62 @@
+/* MPI ranks of which some have much more to do than the others. */
+#include "analysis/advice/advisor.h"
+#include "analysis/mpi.h"
+
+enum {
+    LEAST_WAIT = 20 * 1000 * 1000
+};
+
+static const double least_lost_share = 0.1;
+
+/* The function in which the busiest rank does most beyond the mean of all ranks, or NO_ID. */
+static uint32_t find_excess(const struct advisor *advisor)
+{
+    const struct view *view = advisor->view;
+    const struct costs *costs = view_self_costs(view);
+    g_autofree double *excess = g_new0(double, view->profile->function_count + 1);
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t rank = profile_thread_rank(view->profile, costs->threads[row]);
+        uint32_t frame = view->item_frames[costs->items[row]];
+        if (rank != NO_ID && view->threads[costs->threads[row]])
+            excess[view->frames[frame].function] +=
+                (double)view_row_cost(view, costs, row, frame).amount *
+                ((rank == advisor->mpi->busiest_rank) - 1.0 / advisor->mpi->rank_count);
+    }
+    uint32_t most = NO_ID;
+    for (uint32_t id = 0; id < view->profile->function_count; id++)
+        most = excess[id] > (most == NO_ID ? 0 : excess[most]) ? id : most;
+    return most;
+}
+
+void advise_on_rank_imbalance(struct advisor *advisor)
+{
+    const struct mpi_analysis *mpi = advisor->mpi;
+    if (!mpi || !mpi->is_timed || mpi->rank_count < 2)
+        return;
+    uint64_t most = 0, sum = 0;
+    for (uint32_t rank = 0; rank < mpi->rank_count; rank++) {
+        most = MAX(most, mpi->ranks[rank].useful);
+        sum += mpi->ranks[rank].useful;
+    }
+    uint64_t mean = sum / mpi->rank_count;
+    if (most - mean < LEAST_WAIT || (double)(most - mean) < least_lost_share * (double)mpi->elapsed)
+        return;
+    struct finding finding = whole_run_finding;
+    finding.function = find_excess(advisor);
+    if (finding.function != NO_ID) {
+        finding.file = advisor->profile->functions[finding.function].file;
+        finding.line = advisor->profile->functions[finding.function].line;
+    }
+    finding.kind = "rank-imbalance";
+    finding.cost.amount = most * mpi->rank_count - sum;
+    finding.share = (double)(most - mean) / (double)mpi->elapsed;
+    finding.title = g_strdup("The ranks are imbalanced");
+    finding.evidence = g_strdup_printf(
+        "Rank %u computes for %s, and the average rank for %s, so the others wait for it in MPI.%s",
+        mpi->busiest_rank, format_nanoseconds(most).text, format_nanoseconds(mean).text,
+        finding.function == NO_ID ? "" : " It is furthest behind in this function.");
+    finding.remedy = g_strdup("Divide the domain by work rather than by size, and share out what one "
+                              "rank does alone, such as output. sonde report --by rank,function "
+                              "shows what each rank does.");
+    add_finding(advisor, finding);
+}

@@ -1,0 +1,32 @@
+/* An OpenMP program that spends much of its time outside all regions. */
+#include "analysis/advice/regions.h"
+
+static const double least_serial_share = 0.2;
+
+void advise_on_serial_share(struct advisor *advisor)
+{
+    const struct openmp_analysis *openmp = advisor->openmp;
+    if (!openmp || openmp->threads < 2)
+        return;
+    uint64_t serial = openmp->serial - MIN(openmp->serial, openmp->serial_in_mpi);
+    if ((double)serial < least_serial_share * (double)openmp->elapsed ||
+        !is_worth_parallel_advice(advisor, serial))
+        return;
+    struct finding finding = finding_in_region(advisor, NULL, serial, openmp->threads - 1);
+    if (openmp->serial_function_count > 0) {
+        finding.function = openmp->serial_functions[0].function;
+        finding.file = advisor->profile->functions[finding.function].file;
+        finding.line = advisor->profile->functions[finding.function].line;
+    }
+    double share = (double)serial / (double)openmp->elapsed;
+    finding.kind = "serial-share";
+    finding.title = g_strdup("Much of the run is serial");
+    finding.evidence = g_strdup_printf(
+        "For %s of %s (%s), one thread works and %u wait%s. By Amdahl's law, no number of threads "
+        "can make this run more than %.1f times as fast as it is.",
+        format_nanoseconds(serial).text, format_nanoseconds(openmp->elapsed).text,
+        format_share(share).text, openmp->threads - 1, openmp->threads == 2 ? "s" : "", 1 / share);
+    finding.remedy = g_strdup("Put the costliest serial functions in parallel regions, starting with "
+                              "this one; sonde openmp lists them.");
+    add_finding(advisor, finding);
+}

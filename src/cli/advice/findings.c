@@ -1,0 +1,93 @@
+#include "cli/advice/findings.h"
+
+#include <string.h>
+
+#include "cli/output/cost_cells.h"
+#include "cli/output/table_text.h"
+#include "profile/source.h"
+
+enum {
+    READABLE_WIDTH = 100,
+    INDENT = 4,
+    TOP_FINDINGS = 3,
+};
+
+static const double least_top_share = 0.05;
+
+static void print_title(const struct terminal *terminal, const struct view *view,
+                        const struct finding *finding, unsigned number)
+{
+    g_autofree char *cost = g_strdup_printf("%s %6s", format_cost(&view->measure, finding->cost).text,
+                                            format_share(finding->share).text);
+    unsigned room = terminal->width - MIN(terminal->width, INDENT + text_width(cost) + 2);
+    g_autofree char *safe = printable(finding->title);
+    g_autofree char *title = text_cut(safe, room, CUT_END);
+    terminal_print(terminal, STYLE_BOLD, "%2u. %s", number, title);
+    fprintf(terminal->stream, "%*s", (int)(room - text_width(title)) + 2, "");
+    terminal_print(terminal, heat_style(finding->share), "%s\n", cost);
+}
+
+static void print_place(const struct terminal *terminal, const struct profile *profile,
+                        const struct finding *finding)
+{
+    if (finding->function == NO_ID)
+        return;
+    const struct function *function = &profile->functions[finding->function];
+    g_autofree char *source = describe_source(profile, finding->file, finding->line);
+    const char *module = profile_module_name(profile, function->module);
+    g_autofree char *place = printable(source ? source : module ? module : "?");
+    g_autofree char *short_place = text_cut(place, terminal->width / 2, CUT_START);
+    g_autofree char *name = printable(function->name);
+    g_autofree char *short_name =
+        fit_function_name(name, terminal->width - INDENT - text_width(short_place) - strlen(", in "));
+    terminal_print(terminal, STYLE_PLAIN, "%*s%s, in %s\n", INDENT, "", short_place, short_name);
+
+    const struct source_text *text = profile_source(profile, finding->file);
+    if (finding->line == 0 || finding->line > text->line_count || text->state == SOURCE_SUSPECT)
+        return;
+    g_autofree char *line = g_strdup(text->lines[finding->line - 1]);
+    g_autofree char *safe = printable(g_strstrip(g_strdelimit(line, "\t", ' ')));
+    g_autofree char *fitted = text_cut(safe, terminal->width - INDENT - 2, CUT_END);
+    terminal_print(terminal, STYLE_FAINT, "%*s│ %s\n", INDENT, "", fitted);
+}
+
+void print_finding(const struct terminal *terminal, const struct view *view,
+                   const struct finding *finding, unsigned number)
+{
+    struct terminal page = *terminal;
+    page.width = MIN(page.width, READABLE_WIDTH);
+    print_title(&page, view, finding, number);
+    print_place(terminal, view->profile, finding);
+    fprintf(page.stream, "%*s", INDENT, "");
+    terminal_wrap(&page, STYLE_PLAIN, INDENT, finding->evidence);
+    terminal_print(&page, STYLE_GOOD, "%*s→ ", INDENT - 2, "");
+    terminal_wrap(&page, STYLE_GOOD, INDENT, finding->remedy);
+}
+
+unsigned print_top_findings(const struct terminal *terminal, const struct view *view)
+{
+    OWNED(advice) *advice = advice_create(view);
+    struct output output = {FORMAT_TEXT, *terminal, TOP_FINDINGS};
+    OWNED(table) *table = table_create(&output);
+    table_add_column(table, (struct column){NULL, "At stake", COLUMN_NUMBER, 0});
+    table_add_column(table, (struct column){NULL, "Advice", COLUMN_LABEL, 0});
+    table_add_column(table, (struct column){NULL, "", COLUMN_FUNCTION, 1});
+    for (uint32_t index = 0; index < advice->finding_count && table_row_count(table) < TOP_FINDINGS;
+         index++) {
+        const struct finding *finding = &advice->findings[index];
+        if (finding->share < least_top_share)
+            continue;
+        g_autofree char *source =
+            finding->line ? describe_source(view->profile, finding->file, finding->line) : NULL;
+        table_add_share(table, finding->share)->style = heat_style(finding->share);
+        table_add_text(table, finding->title);
+        (source ? table_add_text(table, source)
+                : table_add_function(table, view->profile, finding->function))
+            ->style = STYLE_FAINT;
+    }
+    if (table_row_count(table) > 0) {
+        fputc('\n', terminal->stream);
+        table_print(table, NULL);
+    }
+    return (unsigned)table_row_count(table);
+}

@@ -1,0 +1,84 @@
+#include "cli/advice/findings.h"
+#include "cli/reading.h"
+#include "support/error.h"
+
+enum {
+    DEFAULT_TEXT_FINDINGS = 10
+};
+
+static void print_data(const struct reading *reading, const struct advice *advice)
+{
+    static const char *const keys[] = {"kind", "function", "file",  "line",     "cost",
+                                       "share", "text",    "title", "evidence", "remedy"};
+    OWNED(table) *table = table_create(&reading->output);
+    for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+        table_add_column(table, (struct column){.key = keys[key]});
+    for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
+        const struct finding *finding = &advice->findings[index];
+        g_autofree char *text =
+            g_strdup_printf("%s. %s %s", finding->title, finding->evidence, finding->remedy);
+        table_add_text(table, finding->kind);
+        table_add_function(table, reading->profile, finding->function);
+        table_add_text(table, profile_file_path(reading->profile, finding->file));
+        table_add_number(table, finding->line, 0);
+        table_add_cost(table, reading->view, finding->cost, NULL);
+        table_add_share(table, finding->share);
+        table_add_text(table, text);
+        table_add_text(table, finding->title);
+        table_add_text(table, finding->evidence);
+        table_add_text(table, finding->remedy);
+    }
+    table_print(table, reading_json_head(reading));
+}
+
+static void print_text(const struct reading *reading, const struct advice *advice)
+{
+    reading_print_heading(reading);
+    for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
+        print_finding(&reading->output.terminal, reading->view, &advice->findings[index], index + 1);
+        putchar('\n');
+    }
+    if (advice->finding_count == 0)
+        puts("No rule found anything to change.\n");
+    reading_print_rest(reading, advice->finding_count, "findings");
+    if (reading->view->has_stacks)
+        reading_print_remark(reading, "For advice on cache misses: sonde record --cache PROGRAM");
+    else
+        reading_print_remark(reading, "For advice on waiting, threads and ranks: sonde record PROGRAM");
+}
+
+static int run_advise(const struct arguments *arguments, GError **error)
+{
+    OWNED(reading) *reading = reading_open(arguments, 0, error);
+    if (!reading || !reading_keep_inlining(reading, error))
+        return STATUS_ERROR;
+    if (reading->view->measure.is_rate)
+        return fail_usage(error, "advice is ranked by an amount, and %s is a rate.\nLeave out --metric.",
+                          reading->view->measure.name);
+    OWNED(advice) *advice = advice_create(reading->view);
+    if (reading_is_text(reading) && !argument_given(arguments, "top"))
+        reading->output.top = DEFAULT_TEXT_FINDINGS;
+    if (reading_is_text(reading))
+        print_text(reading, advice);
+    else
+        print_data(reading, advice);
+    reading_print_warnings(reading);
+    return STATUS_SUCCESS;
+}
+
+static const struct command_example advise_examples[] = {
+    {"sonde advise", "What to change, from the newest profile here."},
+    {"sonde advise --focus physics::step", "Only what runs below one function."},
+    {0},
+};
+
+const struct command advise_command = {
+    .name = "advise",
+    .operands = "[PROFILE...]",
+    .summary = "Say what to change",
+    .description = "Lists known causes of slowness that the profile has evidence for, by the cost at "
+                   "stake. Each has its place, the evidence and a remedy.",
+    .options = {selection_options, output_options},
+    .examples = advise_examples,
+    .run = run_advise,
+};
