@@ -10,20 +10,15 @@
 
 /* A rule may keep quiet about a place for which an earlier one has the better remedy. */
 static void (*const rules[])(struct advisor *) = {
-    advise_on_unoptimised_code, advise_on_reference_blas,   advise_on_constant_powers,
+    advise_on_unoptimised_code, advise_on_reference_blas,    advise_on_constant_powers,
     advise_on_scalar_maths,     advise_on_array_temporaries, advise_on_allocation,
-    advise_on_formatted_io,     advise_on_cache_misses,     advise_on_scalar_loops,
-    advise_on_oversubscription, advise_on_serial_share,     advise_on_short_regions,
-    advise_on_region_imbalance, advise_on_lock_contention,  advise_on_rank_imbalance,
-    advise_on_tiny_messages,    advise_on_blocked_time,     advise_on_kernel_time,
+    advise_on_formatted_io,     advise_on_cache_misses,      advise_on_scalar_loops,
+    advise_on_oversubscription, advise_on_serial_share,      advise_on_short_regions,
+    advise_on_region_imbalance, advise_on_lock_contention,   advise_on_rank_imbalance,
+    advise_on_tiny_messages,    advise_on_blocked_time,      advise_on_kernel_time,
 };
 
 static const double least_hot_share = 0.01;
-
-static uint32_t holder_of(const struct profile *profile, uint32_t location)
-{
-    return profile->locations[profile_outermost(profile, location)].function;
-}
 
 static void sum_holders(struct advisor *advisor)
 {
@@ -31,7 +26,8 @@ static void sum_holders(struct advisor *advisor)
     advisor->holder_costs = g_new0(struct cost, advisor->profile->function_count + 1);
     advisor->holder_locations = id_array_create(advisor->profile->function_count);
     g_autofree uint64_t *highest = g_new0(uint64_t, advisor->profile->function_count + 1);
-    for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count; frame++) {
+    for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count;
+         frame++) {
         uint32_t holder = holder_of(advisor->profile, frame->location);
         cost_add(&advisor->holder_costs[holder], frame->self);
         if (frame->self.amount > highest[holder]) {
@@ -56,13 +52,17 @@ static void find_hot_loops(struct advisor *advisor)
     }
     advisor->loops = loops_find(profile, false, is_hot);
     advisor->loop_costs = g_new0(struct cost, advisor->loops->count + 1);
+    advisor->loop_call_costs = g_new0(struct cost, advisor->loops->count + 1);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct location *location = view_location(view, id);
         uint32_t loop = is_hot[view->frames[id].location]
                             ? loops_at(advisor->loops, location->module, location->address)
                             : NO_ID;
-        if (loop != NO_ID)
-            cost_add(&advisor->loop_costs[loop], view->frames[id].self);
+        if (loop == NO_ID)
+            continue;
+        const struct frame *frame = &view->frames[id];
+        cost_add(&advisor->loop_costs[loop], frame->self);
+        cost_add(&advisor->loop_call_costs[loop], cost_minus(frame->inclusive, frame->self));
     }
 }
 
@@ -75,10 +75,12 @@ static int costliest_first(const void *left, const void *right)
 struct advice *advice_create(const struct view *view)
 {
     struct advice *advice = g_new0(struct advice, 1);
-    OWNED(openmp_analysis) *openmp = view->measure.is_time ? openmp_analyse(view) : NULL;
+    struct openmp_analysis *openmp = NULL;
     OWNED(mpi_analysis) *mpi = view->measure.is_time ? mpi_analyse(view) : NULL;
-    struct advisor advisor = {view, view->profile, gather_run_facts(view->profile), advice,
-                              .openmp = openmp, .mpi = mpi};
+    struct advisor advisor = {view,   view->profile,    gather_run_facts(view->profile),
+                              advice, .openmp = openmp, .mpi = mpi};
+    g_autofree bool *has_better_remedy = g_new0(bool, view->profile->function_count + 1);
+    advisor.has_better_remedy = has_better_remedy;
     sum_holders(&advisor);
     find_hot_loops(&advisor);
     for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)
@@ -87,6 +89,7 @@ struct advice *advice_create(const struct view *view)
         qsort(advice->findings, advice->finding_count, sizeof *advice->findings, costliest_first);
     loops_destroy(advisor.loops);
     g_free(advisor.loop_costs);
+    g_free(advisor.loop_call_costs);
     g_free(advisor.holder_costs);
     g_free(advisor.holder_locations);
     return advice;

@@ -1,4 +1,5 @@
 #include "analysis/annotation.h"
+#include "analysis/executions.h"
 #include "profile/code.h"
 #include "support/array.h"
 #include "symbols/names.h"
@@ -9,11 +10,6 @@ struct ordered_extent {
     struct code_extent extent;
     bool is_whole; /* Else it only holds an inlined copy of the subject. */
 };
-
-static uint64_t code_order(uint32_t module, uint64_t address)
-{
-    return (uint64_t)module << 47 ^ address;
-}
 
 static bool is_within(const struct profile *profile, const struct subject *subject,
                       uint32_t location)
@@ -39,8 +35,8 @@ static GArray *find_extents(const struct profile *profile, const struct subject 
         if (!is_within(profile, subject, id) ||
             !profile_extent_at(profile, location->module, location->address, &found.extent))
             continue;
-        id_map_intern(addresses, code_order(location->module, location->address), id);
-        found.order = code_order(location->module, found.extent.start);
+        id_map_intern(addresses, address_key(location->module, location->address), id);
+        found.order = address_key(location->module, found.extent.start);
         uint32_t index = id_map_intern(&known, found.order, extents->len);
         if (index >= extents->len)
             g_array_append_val(extents, found);
@@ -55,12 +51,19 @@ static GArray *find_extents(const struct profile *profile, const struct subject 
 static bool belongs(const struct profile *profile, const struct subject *subject,
                     const struct annotated_instruction *row, const struct id_map *addresses)
 {
-    uint64_t first = code_order(row->module, row->instruction.address);
+    uint64_t first = address_key(row->module, row->instruction.address);
     if (id_map_find(addresses, first) != NO_ID ||
         id_map_find(addresses, first + row->instruction.size - 1) != NO_ID)
         return true;
     return subject->file != NO_ID ? row->file == profile->files[subject->file].path
                                   : row->function == profile->functions[subject->function].name;
+}
+
+/* In machine code it matters which piece or variant is called. */
+static const char *callee_name(GStringChunk *texts, const char *symbol)
+{
+    struct readable_name readable = readable_name(texts, symbol);
+    return readable.is_routine || symbol_is_fragment(symbol) ? symbol : readable.name;
 }
 
 static void add_rows(struct code_annotation *annotation, const struct profile *profile,
@@ -82,9 +85,7 @@ static void add_rows(struct code_annotation *annotation, const struct profile *p
         const char *symbol = row.instruction.flow == FLOW_NEXT
                                  ? NULL
                                  : profile_called_symbol(profile, row.module, address);
-        row.callee = !symbol                      ? NULL
-                     : symbol_is_fragment(symbol) ? symbol
-                                                  : readable_name(annotation->texts, symbol).name;
+        row.callee = symbol ? callee_name(annotation->texts, symbol) : NULL;
         if (ordered->is_whole || belongs(profile, subject, &row, addresses))
             array_append(annotation->rows, annotation->row_count, row);
     }
@@ -94,8 +95,8 @@ static int compare_with_row(const void *key, const void *item)
 {
     const struct location *location = key;
     const struct annotated_instruction *row = item;
-    uint64_t order = code_order(location->module, location->address);
-    uint64_t start = code_order(row->module, row->instruction.address);
+    uint64_t order = address_key(location->module, location->address);
+    uint64_t start = address_key(row->module, row->instruction.address);
     return order < start ? -1 : order >= start + row->instruction.size;
 }
 

@@ -6,6 +6,7 @@ extern const struct command callers_command;
 extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command annotate_command;
+extern const struct command advise_command;
 extern const struct command mpi_command;
 extern const struct command merge_command;
 extern const struct command info_command;
@@ -24,6 +25,7 @@ const struct command *const commands[] = {
     &callees_command,
     &tree_command,
     &annotate_command,
+    &advise_command,
     &mpi_command,
     &info_command,
     &diff_command,

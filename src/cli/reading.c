@@ -136,6 +136,16 @@ struct reading *reading_open(const struct arguments *arguments, uint32_t first_p
                               arguments->operand_count - first_profile, error);
 }
 
+bool reading_keep_inlining(struct reading *reading, GError **error)
+{
+    if (!reading->selection.without_inlining)
+        return true;
+    reading->selection.without_inlining = false;
+    view_destroy(reading->view);
+    reading->view = view_create(reading->profile, &reading->selection, error);
+    return reading->view != NULL;
+}
+
 void reading_destroy(struct reading *reading)
 {
     g_clear_pointer(&reading->view, view_destroy);

@@ -33,6 +33,9 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
 void reading_destroy(struct reading *reading);
 DEFINE_CLEANUP(reading, reading_destroy)
 
+/* Undoes --no-inline, for commands that need the cost of each instruction. */
+bool reading_keep_inlining(struct reading *reading, GError **error);
+
 static inline bool reading_is_text(const struct reading *reading)
 {
     return reading->output.format == FORMAT_TEXT;

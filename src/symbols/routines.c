@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "support/prefixes.h"
+
 #define PRECISIONS(name) name, name "f", name "l"
 
 static const char *const maths_routines[] = {
@@ -39,13 +41,6 @@ static const char *find_routine(const char *word, size_t length)
 {
     const char *routine = find_word(maths_routines, word, length);
     return routine ? routine : find_word(string_routines, word, length);
-}
-
-static bool has_any_prefix(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !g_str_has_prefix(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
 }
 
 static const char *first_routine_among_words(const char *words)

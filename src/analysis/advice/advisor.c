@@ -61,11 +61,6 @@ bool has_finding(const struct advisor *advisor, const char *kind, const struct f
     return false;
 }
 
-uint32_t row_location(const struct view *view, size_t row)
-{
-    return view->frames[view->item_frames[view_self_costs(view)->items[row]]].location;
-}
-
 struct number_text describe_cost(const struct advisor *advisor, struct cost cost)
 {
     const struct measure *measure = &advisor->view->measure;

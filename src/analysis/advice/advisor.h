@@ -12,13 +12,21 @@ struct advisor {
     const struct profile *profile;
     struct run_facts facts;
     struct advice *advice;
-    struct loops *loops;        /* Of the program's own hot code. */
-    struct cost *loop_costs;    /* By loop: of its own instructions. */
-    struct cost *holder_costs;  /* By function: of its own code, with what is inlined there. */
-    uint32_t *holder_locations; /* By function: its costliest location, or NO_ID. */
+    struct loops *loops;            /* Of the program's own hot code. */
+    struct cost *loop_costs;        /* By loop: of its own instructions. */
+    struct cost *loop_call_costs;   /* By loop: of the calls among them. */
+    struct cost *holder_costs;      /* By function: of its own code, with what is inlined there. */
+    uint32_t *holder_locations;     /* By function: its costliest location, or NO_ID. */
+    bool *has_better_remedy;        /* By function: its loops are not worth tuning as they are. */
     struct openmp_analysis *openmp; /* NULL without OpenMP, like... */
     struct mpi_analysis *mpi;       /* ...this without MPI. */
 };
+
+/* The real function that holds a location, inlined or not. */
+static inline uint32_t holder_of(const struct profile *profile, uint32_t location)
+{
+    return profile->locations[profile_outermost(profile, location)].function;
+}
 
 /* Whether `cost` is enough of the total, and rests on enough samples, to be worth a finding. */
 bool is_worth_advice(const struct advisor *advisor, struct cost cost);
@@ -33,9 +41,6 @@ static const struct finding whole_run_finding = {.function = NO_ID, .file = NO_I
 
 /* Whether an earlier rule has spoken of the same line or, for a line of 0, the same function. */
 bool has_finding(const struct advisor *advisor, const char *kind, const struct finding *place);
-
-/* The location that a row of view_self_costs belongs to. */
-uint32_t row_location(const struct view *view, size_t row);
 
 /* "1.2 s", or "5.502 G instructions". */
 struct number_text describe_cost(const struct advisor *advisor, struct cost cost);

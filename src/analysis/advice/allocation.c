@@ -17,7 +17,8 @@ void advise_on_allocation(struct advisor *advisor)
         if (!is_worth_advice(advisor, call->cost) || !is_repeated(advisor, call))
             continue;
         g_autofree char *cost = describe_calls(advisor, call, "allocate and free memory");
-        bool is_fortran = build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran;
+        bool is_fortran =
+            build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran;
         struct finding finding = finding_at_call(advisor, call);
         finding.kind = "allocation";
         finding.title = g_strdup("Memory is allocated in a hot loop");

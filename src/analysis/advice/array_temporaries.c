@@ -9,9 +9,13 @@
 
 static bool is_packer(const char *name)
 {
-    static const char *const packers[] = {"_gfortran_internal_pack", "_gfortran_internal_unpack",
-                                          "_gfortrani_internal_", "for_array_copy_",
-                                          "_FortranACopyInAssign", "_FortranACopyOutAssign", NULL};
+    static const char *const packers[] = {"_gfortran_internal_pack",
+                                          "_gfortran_internal_unpack",
+                                          "_gfortrani_internal_",
+                                          "for_array_copy_",
+                                          "_FortranACopyInAssign",
+                                          "_FortranACopyOutAssign",
+                                          NULL};
     return has_any_prefix(name, packers);
 }
 
@@ -35,9 +39,11 @@ static bool makes_temporary(const struct profile *profile, const struct location
     bool allocates = false, frees = false, packs = false;
     struct code_reader reader = {profile_extent_code(profile, &extent), extent.start};
     for (struct instruction next; instruction_read(&reader, &next);) {
-        const char *symbol =
-            next.flow == FLOW_CALL ? profile_called_symbol(profile, extent.module, next.address) : NULL;
-        if (!symbol || profile_line_at(profile, extent.module, next.address, false).line != place->line)
+        const char *symbol = next.flow == FLOW_CALL
+                                 ? profile_called_symbol(profile, extent.module, next.address)
+                                 : NULL;
+        if (!symbol ||
+            profile_line_at(profile, extent.module, next.address, false).line != place->line)
             continue;
         allocates |= strcmp(symbol, "malloc") == 0;
         frees |= strcmp(symbol, "free") == 0;
@@ -81,16 +87,17 @@ void advise_on_array_temporaries(struct advisor *advisor)
 
     for (unsigned next = 0; next < lines->len; next++) {
         const struct line_cost *line = &g_array_index(lines, struct line_cost, next);
-        if (!is_worth_advice(advisor, line->cost) || !build_of(profile, line->instruction).is_fortran ||
+        if (!is_worth_advice(advisor, line->cost) ||
+            !build_of(profile, line->instruction).is_fortran ||
             !makes_temporary(profile, &profile->locations[line->instruction]))
             continue;
         struct finding finding = finding_at(advisor, line->instruction);
         finding.kind = "array-temporary";
         finding.cost = line->cost;
         finding.title = g_strdup("A hot statement makes a temporary array");
-        finding.evidence = g_strdup_printf(
-            "The compiler copies an array into temporary memory here. With that, the line takes %s.",
-            describe_cost(advisor, line->cost).text);
+        finding.evidence = g_strdup_printf("The compiler copies an array into temporary memory "
+                                           "here. With that, the line takes %s.",
+                                           describe_cost(advisor, line->cost).text);
         finding.remedy = g_strdup(
             "Pass contiguous sections, a(:, j) rather than a(i, :), or declare the dummy argument "
             "as a(:). Write an assignment whose two sides overlap as a loop. gfortran's "

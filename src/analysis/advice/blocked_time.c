@@ -21,9 +21,17 @@ struct wait {
 /* Then the work is in another thread or process, and the profile shows it there. */
 static bool waits_for_own_work(const char *name)
 {
-    static const char *const joins[] = {"wait",         "__wait",        "system", "do_system", "pclose",
-                                        "pthread_join", "__pthread_clockjoin", "pthread_cond_",
-                                        "pthread_barrier_", "sigsuspend", NULL};
+    static const char *const joins[] = {"wait",
+                                        "__wait",
+                                        "system",
+                                        "do_system",
+                                        "pclose",
+                                        "pthread_join",
+                                        "__pthread_clockjoin",
+                                        "pthread_cond_",
+                                        "pthread_barrier_",
+                                        "sigsuspend",
+                                        NULL};
     return has_any_prefix(name, joins);
 }
 
@@ -36,7 +44,8 @@ static bool find_cause(const struct view *view, uint32_t frame, struct wait *wai
         if (owner == OWNER_USER)
             return true;
         wait->callee = view->frames[frame].function;
-        if (owner > OWNER_RUNTIME || waits_for_own_work(view->profile->functions[wait->callee].name))
+        if (owner > OWNER_RUNTIME ||
+            waits_for_own_work(view->profile->functions[wait->callee].name))
             break;
     }
     return false;
@@ -51,13 +60,14 @@ static void report(struct advisor *advisor, const struct wait *wait, uint64_t wa
     finding.cost.amount = wait->time;
     finding.share = (double)wait->time / (double)wall;
     finding.title = g_strdup("Much of the time is spent blocked");
-    finding.evidence = g_strdup_printf("The program waits here in %s for %s of %s, without computing.",
-                                       callee, format_nanoseconds(wait->time).text,
-                                       format_nanoseconds(wall).text);
-    finding.remedy = g_strdup(strstr(callee, "sleep")
-                                  ? "Wait for the event itself instead of sleeping, or sleep for less."
-                                  : "Read and write in fewer, larger pieces, use a faster or local "
-                                    "disk, or let another thread do it while this one computes.");
+    finding.evidence =
+        g_strdup_printf("The program waits here in %s for %s of %s, without computing.", callee,
+                        format_nanoseconds(wait->time).text, format_nanoseconds(wall).text);
+    finding.remedy =
+        g_strdup(strstr(callee, "sleep")
+                     ? "Wait for the event itself instead of sleeping, or sleep for less."
+                     : "Read and write in fewer, larger pieces, use a faster or local "
+                       "disk, or let another thread do it while this one computes.");
     add_finding(advisor, finding);
 }
 
@@ -88,7 +98,8 @@ void advise_on_blocked_time(struct advisor *advisor)
     id_map_deinit(&index);
     for (unsigned next = 0; next < waits->len; next++) {
         const struct wait *wait = &g_array_index(waits, struct wait, next);
-        if (wait->time >= LEAST_BLOCKED_TIME && (double)wait->time >= least_blocked_share * (double)wall)
+        if (wait->time >= LEAST_BLOCKED_TIME &&
+            (double)wait->time >= least_blocked_share * (double)wall)
             report(advisor, wait, wall);
     }
 }

@@ -38,7 +38,7 @@ static struct counts *count_accesses(const struct advisor *advisor)
     for (size_t row = 0; row < costs->count; row++) {
         if (!view->threads[costs->threads[row]])
             continue;
-        const struct location *location = &view->profile->locations[row_location(view, row)];
+        const struct location *location = view_location(view, view->item_frames[costs->items[row]]);
         uint32_t loop = loops_at(advisor->loops, location->module, location->address);
         for (size_t count = 0; count < COUNT_COUNT; count++) {
             uint64_t value = costs_value(costs, row, metrics[count]);
@@ -55,7 +55,8 @@ static const char *choose_remedy(const struct loop *loop)
     if (loop->vector_bits >= 256)
         return "Its wide vectors use up a cache line at once, so it waits for memory. Do more with "
                "the data while it is in the cache: fuse neighbouring loops, or work in blocks.";
-    return "Make the innermost loop step through neighbouring elements: the first index in Fortran, "
+    return "Make the innermost loop step through neighbouring elements: the first index in "
+           "Fortran, "
            "the last in C. Swap the loops or the array's dimensions, or work in blocks that fit "
            "the cache.";
 }
@@ -77,8 +78,8 @@ void advise_on_cache_misses(struct advisor *advisor)
         struct finding finding = finding_at_loop(advisor, loop);
         finding.kind = "cache-misses";
         finding.cost = advisor->loop_costs[id];
-        finding.title = g_strdup_printf("A loop misses the cache on most %s",
-                                        is_reading ? "reads" : "writes");
+        finding.title =
+            g_strdup_printf("A loop misses the cache on most %s", is_reading ? "reads" : "writes");
         finding.evidence = g_strdup_printf(
             "%s of its %s %s (%s) miss the first-level cache, so it takes more of the time than "
             "of the instructions.",

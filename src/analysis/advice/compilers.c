@@ -17,7 +17,7 @@ static const struct compiler compilers[] = {
     {"GNU Fortran", "gfortran", GCC_FLAGS},
     {"GNU ", "GCC", GCC_FLAGS},
     {"GCC", "GCC", GCC_FLAGS},
-    {"", "the compiler (these are GCC's flags)", GCC_FLAGS},
+    {"", "the compiler", GCC_FLAGS},
 };
 
 static bool is_fortran_file(const char *path)
@@ -49,5 +49,6 @@ char *build_flag(const struct build *build, const char *prefix)
 
 bool allows_fast_maths(const struct build *build)
 {
-    return build->flags && (strstr(build->flags, " -ffast-math") || strstr(build->flags, " -Ofast"));
+    return build->flags &&
+           (strstr(build->flags, " -ffast-math") || strstr(build->flags, " -Ofast"));
 }

@@ -69,15 +69,17 @@ static bool read_exponent(const struct advisor *advisor, const struct library_ca
 static void report(struct advisor *advisor, const struct library_call *call)
 {
     double exponent = (double)(int32_t)call->variant / TWELFTHS;
-    g_autofree char *form = cheaper_form(exponent, build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran);
+    g_autofree char *form = cheaper_form(
+        exponent,
+        build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran);
     g_autofree char *calls = describe_calls(advisor, call, "pow");
     struct finding finding = finding_at_call(advisor, call);
     finding.kind = "pow-constant";
     finding.title = g_strdup_printf("pow with the constant exponent %.4g", exponent);
     finding.evidence = g_strdup_printf("%s, and the code passes %.4g every time.", calls, exponent);
-    finding.remedy = g_strdup_printf(
-        "Write %s instead, which is several times faster. The last digits of the result can change.",
-        form);
+    finding.remedy = g_strdup_printf("Write %s instead, which is several times faster. The last "
+                                     "digits of the result can change.",
+                                     form);
     add_finding(advisor, finding);
 }
 
@@ -90,7 +92,11 @@ void advise_on_constant_powers(struct advisor *advisor)
         bool is_constant = cost_share(call->cost, advisor->view->total) >= least_call_share &&
                            read_exponent(advisor, call, &exponent);
         g_autofree char *form =
-            is_constant ? cheaper_form(exponent, build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran) : NULL;
+            is_constant
+                ? cheaper_form(exponent, build_of(advisor->profile,
+                                                  advisor->view->frames[call->site].location)
+                                             .is_fortran)
+                : NULL;
         if (form)
             call->variant = (uint32_t)lround(exponent * TWELFTHS);
         else

@@ -25,8 +25,13 @@ static bool is_gfortran_transfer(const char *name)
 
 static bool is_formatted_io(const char *name)
 {
-    static const char *const intel[] = {"for_write_seq_fmt", "for_write_seq_lis", "for_write_int_",
-                                        "for_read_seq_fmt",  "for_read_seq_lis",  "for_read_int_", NULL};
+    static const char *const intel[] = {"for_write_seq_fmt",
+                                        "for_write_seq_lis",
+                                        "for_write_int_",
+                                        "for_read_seq_fmt",
+                                        "for_read_seq_lis",
+                                        "for_read_int_",
+                                        NULL};
     return converts_text(name) || is_gfortran_transfer(name) || has_any_prefix(name, intel);
 }
 
@@ -69,8 +74,9 @@ void advise_on_formatted_io(struct advisor *advisor)
         finding.kind = "formatted-io";
         finding.title = g_strdup("Formatted input or output in a hot loop");
         finding.evidence = g_strdup_printf("%s in this function.", cost);
-        finding.remedy = g_strdup("Transfer whole arrays in binary (form='unformatted', fwrite, HDF5 "
-                                  "or NetCDF), which also keeps every digit; or do it less often.");
+        finding.remedy =
+            g_strdup("Transfer whole arrays in binary (form='unformatted', fwrite, HDF5 "
+                     "or NetCDF), which also keeps every digit; or do it less often.");
         add_finding(advisor, finding);
     }
 }

@@ -15,18 +15,20 @@ void advise_on_kernel_time(struct advisor *advisor)
     bool is_whole_run = !view->weights;
     for (uint32_t thread = 0; thread < advisor->profile->thread_count; thread++)
         is_whole_run &= view->threads[thread];
-    if (!view->has_stacks || !view->measure.is_time || !is_whole_run || kernel < LEAST_KERNEL_TIME ||
-        (double)kernel < least_kernel_share * (double)used)
+    if (!view->has_stacks || !view->measure.is_time || !is_whole_run ||
+        kernel < LEAST_KERNEL_TIME || (double)kernel < least_kernel_share * (double)used)
         return;
     struct finding finding = whole_run_finding;
     finding.kind = "kernel-time";
     finding.cost.amount = kernel;
     finding.share = (double)kernel / (double)used;
     finding.title = g_strdup("Much of the time is spent in the kernel");
-    finding.evidence = g_strdup_printf("The kernel worked for %s of the %s of processor time.",
-                                       format_nanoseconds(kernel).text, format_nanoseconds(used).text);
+    finding.evidence =
+        g_strdup_printf("The kernel worked for %s of the %s of processor time.",
+                        format_nanoseconds(kernel).text, format_nanoseconds(used).text);
     finding.remedy = g_strdup(
-        "If sonde report shows system calls such as write, make fewer and larger ones. Otherwise it "
+        "If sonde report shows system calls such as write, make fewer and larger ones. Otherwise "
+        "it "
         "is most likely page faults from memory that is allocated afresh: sonde record --event "
         "page-faults finds the lines, and reusing the memory ends them.");
     add_finding(advisor, finding);

@@ -38,16 +38,20 @@ GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(cons
         bool is_call = wanted[frame->function] && view_location(view, id)->inlined_at == NO_ID;
         if (is_call)
             add_blamed(calls, view,
-                       (struct library_call){.site = frame->parent, .callee = frame->function,
+                       (struct library_call){.site = frame->parent,
+                                             .callee = frame->function,
                                              .cost = frame->inclusive},
                        looks_through);
         id = is_call ? frame->end : id + 1;
     }
-    for (const struct call *call = view->calls; call && call < view->calls + view->call_count; call++) {
+    for (const struct call *call = view->calls; call && call < view->calls + view->call_count;
+         call++) {
         if (wanted[call->callee] && !wanted[call->caller] && !view_call_is_recursive(view, call))
             add_blamed(calls, view,
-                       (struct library_call){.site = call->site, .callee = call->callee,
-                                             .cost = call->inclusive, .calls = call->count},
+                       (struct library_call){.site = call->site,
+                                             .callee = call->callee,
+                                             .cost = call->inclusive,
+                                             .calls = call->count},
                        looks_through);
     }
     group_library_calls(advisor, calls, BY_INSTRUCTION);
@@ -118,9 +122,9 @@ struct finding finding_at_call(const struct advisor *advisor, const struct libra
 
 bool is_allocator(const char *name)
 {
-    static const char *const names[] = {"malloc", "calloc", "realloc", "free", "posix_memalign",
-                                        "aligned_alloc", "memalign", NULL};
-    static const char *const families[] = {"operator new", "operator delete", "for_alloc",
-                                           "for_dealloc", "_FortranAAllocatable", NULL};
+    static const char *const names[] = {"malloc",         "calloc",        "realloc",  "free",
+                                        "posix_memalign", "aligned_alloc", "memalign", NULL};
+    static const char *const families[] = {"operator new", "operator delete",      "for_alloc",
+                                           "for_dealloc",  "_FortranAAllocatable", NULL};
     return g_strv_contains(names, name) || has_any_prefix(name, families);
 }

@@ -18,7 +18,8 @@ struct process_sum {
 static struct process_sum *sum_busy_threads(const struct view *view, struct time_metrics metrics)
 {
     const struct profile *profile = view->profile;
-    g_autofree struct thread_times *threads = g_new0(struct thread_times, profile->thread_count + 1);
+    g_autofree struct thread_times *threads =
+        g_new0(struct thread_times, profile->thread_count + 1);
     for (size_t row = 0; row < profile->stack_costs.count; row++) {
         struct thread_times times = row_times(view, metrics, row);
         threads[profile->stack_costs.threads[row]].running += times.running;
@@ -64,9 +65,10 @@ void advise_on_oversubscription(struct advisor *advisor)
     finding.evidence = g_strdup_printf(
         "%u busy threads share %u processor%s, and have waited %s in all for their turn.",
         sums[worst].busy_threads, processors, plural(processors), format_nanoseconds(queued).text);
-    finding.remedy = g_strdup_printf(
-        "Set OMP_NUM_THREADS=%u (a threaded BLAS counts too), or give each process more processors: "
-        "srun --cpus-per-task=%u, or Open MPI's mpirun --map-by slot:PE=%u.",
-        processors, sums[worst].busy_threads, sums[worst].busy_threads);
+    finding.remedy =
+        g_strdup_printf("Set OMP_NUM_THREADS=%u (a threaded BLAS counts too), or give each process "
+                        "more processors: "
+                        "srun --cpus-per-task=%u, or Open MPI's mpirun --map-by slot:PE=%u.",
+                        processors, sums[worst].busy_threads, sums[worst].busy_threads);
     add_finding(advisor, finding);
 }

@@ -6,11 +6,12 @@
 static enum owner module_owner(const struct profile *profile, uint32_t module)
 {
     static const char *const cpp[] = {"libstdc++", "libc++", NULL};
-    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore", "libifport",
-                                           "libflang",    "libnvf",   "linux-vdso", "[vdso]", NULL};
-    static const char *const parallel[] = {"libgomp",  "libomp",  "libiomp",  "libmpi",
-                                           "libopen-", "libpmix", "libhwloc", "libucp",
-                                           "libuct",   "libucs",  "libfabric", "mca_", NULL};
+    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",
+                                           "libifport",   "libflang", "libnvf",
+                                           "linux-vdso",  "[vdso]",   NULL};
+    static const char *const parallel[] = {"libgomp",   "libomp",   "libiomp", "libmpi", "libopen-",
+                                           "libpmix",   "libhwloc", "libucp",  "libuct", "libucs",
+                                           "libfabric", "mca_",     NULL};
     if (module == MARKER_MODULE)
         return OWNER_NOBODY;
     const char *name = profile_module_name(profile, module);

@@ -55,8 +55,9 @@ void advise_on_rank_imbalance(struct advisor *advisor)
         "Rank %u computes for %s, and the average rank for %s, so the others wait for it in MPI.%s",
         mpi->busiest_rank, format_nanoseconds(most).text, format_nanoseconds(mean).text,
         finding.function == NO_ID ? "" : " It is furthest behind in this function.");
-    finding.remedy = g_strdup("Divide the domain by work rather than by size, and share out what one "
-                              "rank does alone, such as output. sonde report --by rank,function "
-                              "shows what each rank does.");
+    finding.remedy =
+        g_strdup("Divide the domain by work rather than by size, and share out what one "
+                 "rank does alone, such as output. sonde report --by rank,function "
+                 "shows what each rank does.");
     add_finding(advisor, finding);
 }

@@ -32,15 +32,15 @@ void advise_on_reference_blas(struct advisor *advisor)
     if (costliest == NO_ID || !is_worth_advice(advisor, sum))
         return;
     const struct function *function = &profile->functions[costliest];
-    add_finding(advisor,
-                (struct finding){
-                    "reference-blas", costliest, function->file, function->line, sum,
-                    .title = g_strdup("The reference BLAS is in use"),
-                    .evidence = g_strdup_printf(
-                        "%s goes to the plain loops of %s and its kin in %s.",
-                        describe_cost(advisor, sum).text, function->name,
-                        profile->modules[function->module].path),
-                    .remedy = g_strdup("Link a tuned BLAS instead: OpenBLAS (-lopenblas), BLIS or "
-                                       "MKL. Products of large matrices often run ten times "
-                                       "faster. The last digits can change.")});
+    add_finding(
+        advisor,
+        (struct finding){
+            "reference-blas", costliest, function->file, function->line, sum,
+            .title = g_strdup("The reference BLAS is in use"),
+            .evidence = g_strdup_printf("%s goes to the plain loops of %s and its kin in %s.",
+                                        describe_cost(advisor, sum).text, function->name,
+                                        profile->modules[function->module].path),
+            .remedy = g_strdup("Link a tuned BLAS instead: OpenBLAS (-lopenblas), BLIS or "
+                               "MKL. Products of large matrices often run ten times "
+                               "faster. The last digits can change.")});
 }

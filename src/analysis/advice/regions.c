@@ -17,17 +17,20 @@ struct finding finding_in_region(const struct advisor *advisor, const struct ope
     const struct openmp_analysis *openmp = advisor->openmp;
     struct finding finding = whole_run_finding;
     if (region)
-        finding = (struct finding){.function = region->body, .file = region->file, .line = region->line};
+        finding =
+            (struct finding){.function = region->body, .file = region->file, .line = region->line};
     finding.cost.amount = time * threads * openmp->ranks;
     finding.share = (double)time * threads / ((double)openmp->elapsed * openmp->threads);
     return finding;
 }
 
-void point_at_longest_wait(struct finding *finding, const struct openmp_region *region, bool is_lock)
+void point_at_longest_wait(struct finding *finding, const struct openmp_region *region,
+                           bool is_lock)
 {
     const struct openmp_wait *longest = NULL;
-    for (const struct openmp_wait *wait = region->waits; wait < region->waits + region->wait_count; wait++) {
-        if (openmp_is_lock(wait->kind) == is_lock && (!longest || wait->wait > longest->wait))
+    for (const struct openmp_wait *wait = region->waits; wait < region->waits + region->wait_count;
+         wait++) {
+        if (openmp_site_is_lock(wait->kind) == is_lock && (!longest || wait->wait > longest->wait))
             longest = wait;
     }
     if (longest && longest->line != 0) {

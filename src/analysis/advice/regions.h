@@ -13,4 +13,5 @@ struct finding finding_in_region(const struct advisor *advisor, const struct ope
                                  uint64_t time, uint32_t threads);
 
 /* Moves the finding to the region's longest wait for a lock, or to its longest other wait. */
-void point_at_longest_wait(struct finding *finding, const struct openmp_region *region, bool is_lock);
+void point_at_longest_wait(struct finding *finding, const struct openmp_region *region,
+                           bool is_lock);

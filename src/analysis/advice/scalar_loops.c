@@ -1,6 +1,6 @@
 /* A hot innermost loop whose arithmetic is all scalar. */
-#include "analysis/advice/compilers.h"
 #include "analysis/advice/advisor.h"
+#include "analysis/advice/compilers.h"
 
 static bool same_source(const struct loop *left, const struct loop *right)
 {
@@ -24,18 +24,26 @@ static struct cost cost_of_copies(const struct advisor *advisor, const struct lo
     return sum;
 }
 
-static char *write_remedy(const struct build *build)
+static char *write_remedy(const struct loop *loop, const struct build *build)
 {
+    if (loop->call_count > 0)
+        return g_strdup_printf(
+            "It holds a call, and that prevents vectorising however rarely it is made. "
+            "Move the call to a loop of its own, or if it only sets errno for sqrt, use "
+            "-fno-math-errno. Then build with %s.",
+            build->compiler->vector_flags);
     const struct compiler *compiler = build->compiler;
     g_autofree char *level = build_flag(build, "-O");
     bool has_tried = g_strcmp0(level, "-O3") == 0 || g_strcmp0(level, "-Ofast") == 0;
     g_autofree char *first =
-        has_tried ? g_strdup_printf("It was built with %s, so ask", level)
-                  : g_strdup_printf("Build it with %s. If it stays scalar, ask", compiler->vector_flags);
+        has_tried
+            ? g_strdup_printf("It was built with %s, so ask", level)
+            : g_strdup_printf("Build it with %s. If it stays scalar, ask", compiler->vector_flags);
     return g_strdup_printf("%s %s why with %s. A sum needs an OpenMP simd reduction clause%s; a "
                            "dependence between iterations needs another algorithm.",
                            first, compiler->name, compiler->report_flag,
-                           build->is_fortran ? "" : ", and arrays that might overlap need restrict");
+                           build->is_fortran ? ""
+                                             : ", and arrays that might overlap need restrict");
 }
 
 void advise_on_scalar_loops(struct advisor *advisor)
@@ -43,8 +51,9 @@ void advise_on_scalar_loops(struct advisor *advisor)
     const struct profile *profile = advisor->profile;
     for (uint32_t id = 0; id < advisor->loops->count; id++) {
         const struct loop *loop = &advisor->loops->loops[id];
-        if (!loop->is_innermost || loop->scalar_count == 0 || loop->call_count > 0 ||
-            advisor->loop_costs[id].amount == 0 || advisor->has_better_remedy[holder_of(profile, loop->location)])
+        if (!loop->is_innermost || loop->scalar_count == 0 ||
+            advisor->loop_costs[id].amount <= 2 * advisor->loop_call_costs[id].amount ||
+            advisor->has_better_remedy[holder_of(profile, loop->location)])
             continue;
         struct cost cost = cost_of_copies(advisor, loop);
         if (!is_worth_advice(advisor, cost))
@@ -61,7 +70,7 @@ void advise_on_scalar_loops(struct advisor *advisor)
             "%s floating-point arithmetic, on one number at a time.",
             loop->header, describe_cost(advisor, cost).text, loop->instruction_count,
             loop->scalar_count, loop->scalar_count == 1 ? "does" : "do");
-        finding.remedy = write_remedy(&build);
+        finding.remedy = write_remedy(loop, &build);
         add_finding(advisor, finding);
     }
 }

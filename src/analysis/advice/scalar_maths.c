@@ -8,8 +8,8 @@
 /* Those that glibc's libmvec has had since 2.22. */
 static bool has_vector_variant(const char *name)
 {
-    static const char *const names[] = {"cos", "cosf", "exp",  "expf", "log",    "logf",    "pow",
-                                        "powf", "sin", "sinf", "sincos", "sincosf", NULL};
+    static const char *const names[] = {"cos",  "cosf", "exp",  "expf",   "log",     "logf", "pow",
+                                        "powf", "sin",  "sinf", "sincos", "sincosf", NULL};
     return g_strv_contains(names, name);
 }
 
@@ -28,14 +28,16 @@ static char *write_remedy(const struct build *build)
 {
     const struct compiler *compiler = build->compiler;
     if (allows_fast_maths(build))
-        return g_strdup_printf("The flags already allow vector maths, so something else in the loop "
-                               "prevents it, often a branch or a dependence between iterations. "
-                               "%s makes %s say what.",
-                               compiler->report_flag, compiler->name);
-    return g_strdup_printf("Build this file with %s, so that %s calls a vector maths library, which "
-                           "does 4 or 8 elements at once. The last digits can change, and the flags "
-                           "assume that no value is NaN or infinite.",
-                           compiler->vector_maths_flags, compiler->name);
+        return g_strdup_printf(
+            "The flags already allow vector maths, so something else in the loop "
+            "prevents it, often a branch or a dependence between iterations. "
+            "%s makes %s say what.",
+            compiler->report_flag, compiler->name);
+    return g_strdup_printf(
+        "Build this file with %s, so that %s calls a vector maths library, which "
+        "does 4 or 8 elements at once. The last digits can change, and the flags "
+        "assume that no value is NaN or infinite.",
+        compiler->vector_maths_flags, compiler->name);
 }
 
 void advise_on_scalar_maths(struct advisor *advisor)

@@ -26,7 +26,8 @@ void advise_on_serial_share(struct advisor *advisor)
         "can make this run more than %.1f times as fast as it is.",
         format_nanoseconds(serial).text, format_nanoseconds(openmp->elapsed).text,
         format_share(share).text, openmp->threads - 1, openmp->threads == 2 ? "s" : "", 1 / share);
-    finding.remedy = g_strdup("Put the costliest serial functions in parallel regions, starting with "
-                              "this one; sonde openmp lists them.");
+    finding.remedy =
+        g_strdup("Put the costliest serial functions in parallel regions, starting with "
+                 "this one; sonde openmp lists them.");
     add_finding(advisor, finding);
 }

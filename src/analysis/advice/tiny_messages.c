@@ -27,10 +27,9 @@ void advise_on_tiny_messages(struct advisor *advisor)
         finding.cost.amount = site->time;
         finding.share = share;
         finding.title = g_strdup_printf("Many tiny messages in %s", site->call);
-        finding.evidence = g_strdup_printf("%s calls move %s each, and take %s over all ranks.",
-                                           format_count(site->calls).text,
-                                           format_bytes(bytes / site->calls).text,
-                                           format_nanoseconds(site->time).text);
+        finding.evidence = g_strdup_printf(
+            "%s calls move %s each, and take %s over all ranks.", format_count(site->calls).text,
+            format_bytes(bytes / site->calls).text, format_nanoseconds(site->time).text);
         finding.remedy = g_strdup("A message of a few bytes takes about as long as one of a "
                                   "thousand. Gather the values in an array, and send or reduce "
                                   "that in one call.");

@@ -52,10 +52,12 @@ void advise_on_unoptimised_code(struct advisor *advisor)
         struct cost cost = advisor->holder_costs[id];
         uint32_t module = profile->functions[id].module;
         if (cost_share(cost, advisor->view->total) < least_function_share || module == NO_ID ||
-            !is_own_module(profile, module) || !is_unoptimised(profile, advisor->holder_locations[id]))
+            !is_own_module(profile, module) ||
+            !is_unoptimised(profile, advisor->holder_locations[id]))
             continue;
         struct module_sum *sum = &sums[module];
-        if (sum->function_count++ == 0 || cost.amount > advisor->holder_costs[sum->costliest].amount)
+        if (sum->function_count++ == 0 ||
+            cost.amount > advisor->holder_costs[sum->costliest].amount)
             sum->costliest = id;
         cost_add(&sum->cost, cost);
         advisor->has_better_remedy[id] = true;

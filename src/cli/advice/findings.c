@@ -5,11 +5,13 @@
 #include "cli/output/cost_cells.h"
 #include "cli/output/table_text.h"
 #include "profile/source.h"
+#include "support/short_names.h"
 
 enum {
     READABLE_WIDTH = 100,
     INDENT = 4,
     TOP_FINDINGS = 3,
+    SUMMARY_INDENT = 9,
 };
 
 static const double least_top_share = 0.05;
@@ -17,8 +19,9 @@ static const double least_top_share = 0.05;
 static void print_title(const struct terminal *terminal, const struct view *view,
                         const struct finding *finding, unsigned number)
 {
-    g_autofree char *cost = g_strdup_printf("%s %6s", format_cost(&view->measure, finding->cost).text,
-                                            format_share(finding->share).text);
+    g_autofree char *cost =
+        g_strdup_printf("%s %6s", format_cost(&view->measure, finding->cost).text,
+                        format_share(finding->share).text);
     unsigned room = terminal->width - MIN(terminal->width, INDENT + text_width(cost) + 2);
     g_autofree char *safe = printable(finding->title);
     g_autofree char *title = text_cut(safe, room, CUT_END);
@@ -38,8 +41,8 @@ static void print_place(const struct terminal *terminal, const struct profile *p
     g_autofree char *place = printable(source ? source : module ? module : "?");
     g_autofree char *short_place = text_cut(place, terminal->width / 2, CUT_START);
     g_autofree char *name = printable(function->name);
-    g_autofree char *short_name =
-        fit_function_name(name, terminal->width - INDENT - text_width(short_place) - strlen(", in "));
+    g_autofree char *short_name = fit_function_name(
+        name, terminal->width - INDENT - text_width(short_place) - strlen(", in "));
     terminal_print(terminal, STYLE_PLAIN, "%*s%s, in %s\n", INDENT, "", short_place, short_name);
 
     const struct source_text *text = profile_source(profile, finding->file);
@@ -64,30 +67,29 @@ void print_finding(const struct terminal *terminal, const struct view *view,
     terminal_wrap(&page, STYLE_GOOD, INDENT, finding->remedy);
 }
 
+static void print_briefly(const struct terminal *terminal, const struct profile *profile,
+                          const struct finding *finding, const char *label)
+{
+    g_autofree char *place = NULL;
+    if (finding->line)
+        place = describe_source(profile, finding->file, finding->line);
+    else if (finding->function != NO_ID)
+        place = bare_function_name(profile->functions[finding->function].name);
+    g_autofree char *text =
+        g_strdup_printf("%s (%s%s%s)", finding->title, format_share(finding->share).text,
+                        place ? ", " : "", place ? place : "");
+    terminal_print(terminal, STYLE_BOLD, "%-*s", SUMMARY_INDENT, label);
+    terminal_wrap(terminal, STYLE_PLAIN, SUMMARY_INDENT, text);
+}
+
 unsigned print_top_findings(const struct terminal *terminal, const struct view *view)
 {
     OWNED(advice) *advice = advice_create(view);
-    struct output output = {FORMAT_TEXT, *terminal, TOP_FINDINGS};
-    OWNED(table) *table = table_create(&output);
-    table_add_column(table, (struct column){NULL, "At stake", COLUMN_NUMBER, 0});
-    table_add_column(table, (struct column){NULL, "Advice", COLUMN_LABEL, 0});
-    table_add_column(table, (struct column){NULL, "", COLUMN_FUNCTION, 1});
-    for (uint32_t index = 0; index < advice->finding_count && table_row_count(table) < TOP_FINDINGS;
-         index++) {
-        const struct finding *finding = &advice->findings[index];
-        if (finding->share < least_top_share)
-            continue;
-        g_autofree char *source =
-            finding->line ? describe_source(view->profile, finding->file, finding->line) : NULL;
-        table_add_share(table, finding->share)->style = heat_style(finding->share);
-        table_add_text(table, finding->title);
-        (source ? table_add_text(table, source)
-                : table_add_function(table, view->profile, finding->function))
-            ->style = STYLE_FAINT;
+    unsigned count = 0;
+    for (uint32_t index = 0; index < advice->finding_count && count < TOP_FINDINGS; index++) {
+        if (advice->findings[index].share >= least_top_share)
+            print_briefly(terminal, view->profile, &advice->findings[index],
+                          count++ ? "" : "Advice:");
     }
-    if (table_row_count(table) > 0) {
-        fputc('\n', terminal->stream);
-        table_print(table, NULL);
-    }
-    return (unsigned)table_row_count(table);
+    return count;
 }

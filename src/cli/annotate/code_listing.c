@@ -125,7 +125,7 @@ static void print_excerpt(const struct reading *reading, const struct excerpt *e
 {
     const struct view *view = reading->view;
     OWNED(table) *table = table_create(&reading->output);
-    add_cost_columns(table, "Count");
+    add_cost_columns(table);
     table_add_column(table, (struct column){NULL, "Address", COLUMN_NUMBER, 0});
     table_add_column(table, (struct column){NULL, "", COLUMN_TEXT, 0});
     table_add_column(table, (struct column){NULL, "Line", COLUMN_NUMBER, 1});

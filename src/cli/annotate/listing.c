@@ -101,7 +101,7 @@ void add_cost_values(struct table *table, const struct view *view, const struct 
         table_add_unknown(table);
 }
 
-void add_cost_columns(struct table *table, const char *count_heading)
+void add_cost_columns(struct table *table)
 {
     unsigned width = table->output->terminal.width;
     table_add_column(table,
@@ -110,7 +110,7 @@ void add_cost_columns(struct table *table, const char *count_heading)
     table_add_column(table, (struct column){NULL, "Cost", COLUMN_NUMBER, 0});
     table_add_column(table,
                      (struct column){NULL, width >= WIDTH_FOR_BAR ? "" : NULL, COLUMN_LABEL, 4});
-    table_add_column(table, (struct column){NULL, count_heading, COLUMN_NUMBER, 1});
+    table_add_column(table, (struct column){NULL, "Count", COLUMN_NUMBER, 1});
 }
 
 void add_cost_cells(struct table *table, const struct view *view, struct cost own,

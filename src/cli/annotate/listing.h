@@ -32,7 +32,7 @@ void add_cost_values(struct table *table, const struct view *view, const struct 
 
 /* In text: cost and count, and as the terminal widens, a bar and the inclusive cost. `own` is the
  * row's part of `total`; `costs` may be NULL for a blank row. */
-void add_cost_columns(struct table *table, const char *count_heading);
+void add_cost_columns(struct table *table);
 void add_cost_cells(struct table *table, const struct view *view, struct cost own,
                     const struct row_costs *costs, struct cost total);
 

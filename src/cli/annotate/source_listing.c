@@ -5,8 +5,8 @@
 
 enum {
     CALLS_PER_LINE = 5,
-    ROOM_BESIDE_A_CALLEE = 60,
-    LEAST_CALLEE_WIDTH = 36,
+    LEAST_ROOM = 20,
+    PIECES_PER_LINE = 4,
 };
 
 static const double least_call_share = 0.001;
@@ -82,40 +82,110 @@ static size_t common_indent(const struct section *section)
     return indent;
 }
 
-static void add_calls(struct table *table, const struct view *view, const struct section *section,
-                      const struct annotated_line *line, size_t indent)
+/* A section's table while it is filled. */
+struct page {
+    struct table *table;
+    const struct view *view;
+    const struct section *section;
+    size_t indent; /* That all its lines share, and lose. */
+    unsigned room; /* For the text of a line. */
+};
+
+static void add_remark(const struct page *page, const char *mark, const char *text,
+                       enum style style)
 {
-    unsigned width = table->output->terminal.width;
-    unsigned room = MAX(width, ROOM_BESIDE_A_CALLEE + LEAST_CALLEE_WIDTH) - ROOM_BESIDE_A_CALLEE;
+    add_cost_cells(page->table, page->view, (struct cost){0}, NULL, page->section->total);
+    table_add_cell(page->table, NULL, mark)->style = STYLE_FAINT;
+    table_add_cell(page->table, NULL, text)->style = style;
+}
+
+static void add_calls(const struct page *page, const struct annotated_line *line, unsigned indent)
+{
     for (uint32_t index = 0; index < MIN(line->call_count, CALLS_PER_LINE); index++) {
         const struct call_site *site = line->calls[index];
-        if (cost_share(site->inclusive, section->total) < least_call_share)
+        if (cost_share(site->inclusive, page->section->total) < least_call_share)
             break;
-        g_autofree char *name = printable(view->profile->functions[site->callee].name);
-        g_autofree char *fitted = fit_function_name(name, room);
-        g_autofree char *text = g_strdup_printf("%*s↳ %s%s", (int)indent + 2, "", fitted,
-                                                site->is_inlined           ? ", inlined"
-                                                : site->inclusive_is_bound ? ", at most"
-                                                                           : "");
-        add_cost_cells(table, view, site->inclusive, &(struct row_costs){.executions = site->calls},
-                       section->total);
-        table_add_unknown(table);
-        table_add_cell(table, NULL, text)->style = STYLE_COMMAND;
+        const char *note = site->is_inlined           ? ", inlined"
+                           : site->inclusive_is_bound ? ", at most"
+                                                      : "";
+        g_autofree char *name = printable(page->view->profile->functions[site->callee].name);
+        g_autofree char *fitted = fit_function_name(name, page->room - indent - 2 - strlen(note));
+        g_autofree char *text = g_strdup_printf("%*s↳ %s%s", (int)indent, "", fitted, note);
+        add_cost_cells(page->table, page->view, site->inclusive,
+                       &(struct row_costs){.executions = site->calls}, page->section->total);
+        table_add_unknown(page->table);
+        table_add_cell(page->table, NULL, text)->style = STYLE_COMMAND;
     }
 }
 
-static void add_line(struct table *table, const struct view *view, const struct section *section,
-                     const struct annotated_line *line, size_t indent)
+/* Just past the last space or operator in the latter half that has the fewest brackets open. */
+static const char *find_break(const char *start, const char *limit)
 {
-    g_autofree char *whole = expanded_source_line(section->source, line->number);
-    const char *text = line->number ? whole + MIN(indent, strlen(whole)) : "(code without a line)";
-    double share = cost_share(line->costs.inclusive, section->total);
-    add_cost_cells(table, view, line->costs.self, &line->costs, section->total);
-    table_add_number(table, line->number, 0)->style = STYLE_FAINT;
-    table_add_cell(table, NULL, text)->style = share >= 0.1 ? STYLE_BOLD
-                                               : share > 0  ? STYLE_PLAIN
-                                                            : STYLE_FAINT;
-    add_calls(table, view, section, line, strspn(text, " "));
+    const char *best = limit;
+    int depth = 0, least_depth = INT_MAX;
+    for (const char *next = start; next < limit; next++) {
+        depth += (*next == '(' || *next == '[') - (*next == ')' || *next == ']');
+        bool is_operator = strchr("*/", *next) && next[1] != '*';
+        if ((*next == ' ' || is_operator) && next > start + (limit - start) / 2 &&
+            depth <= least_depth) {
+            best = next + 1;
+            least_depth = depth;
+        }
+    }
+    return best;
+}
+
+/* Takes the next piece of at most `room` characters off `*text`. */
+static char *take_piece(const char **text, unsigned room)
+{
+    const char *start = *text, *end = start + strlen(start);
+    if (g_utf8_strlen(start, -1) > room)
+        end = find_break(start, g_utf8_offset_to_pointer(start, room));
+    *text = end + strspn(end, " ");
+    return g_strchomp(g_strndup(start, (size_t)(end - start)));
+}
+
+/* A line with cost is wrapped, since its end may be what is slow. Others are cut. */
+static void add_line(const struct page *page, const struct annotated_line *line)
+{
+    g_autofree char *whole = expanded_source_line(page->section->source, line->number);
+    const char *rest =
+        line->number ? whole + MIN(page->indent, strlen(whole)) : "(code without a line)";
+    unsigned indent = MIN((unsigned)strspn(rest, " ") + 2, page->room / 3);
+    double share = cost_share(line->costs.inclusive, page->section->total);
+    enum style style = share >= 0.1 ? STYLE_BOLD : share > 0 ? STYLE_PLAIN : STYLE_FAINT;
+    g_autofree char *first = take_piece(&rest, share >= least_call_share ? page->room : UINT_MAX);
+    add_cost_cells(page->table, page->view, line->costs.self, &line->costs, page->section->total);
+    table_add_number(page->table, line->number, 0)->style = STYLE_FAINT;
+    table_add_cell(page->table, NULL, first)->style = style;
+    for (unsigned count = 2; *rest; count++) {
+        g_autofree char *piece =
+            take_piece(&rest, count < PIECES_PER_LINE ? page->room - indent : UINT_MAX);
+        g_autofree char *text = g_strdup_printf("%*s%s", (int)indent, "", piece);
+        add_remark(page, NULL, text, style);
+    }
+    add_calls(page, line, indent);
+}
+
+static struct table *fill_table(const struct reading *reading, const struct section *section,
+                                unsigned room)
+{
+    struct page page = {table_create(&reading->output), reading->view, section,
+                        common_indent(section), MAX(room, LEAST_ROOM)};
+    add_cost_columns(page.table);
+    table_add_column(page.table, (struct column){NULL, "Line", COLUMN_NUMBER, 0});
+    table_add_column(page.table, (struct column){NULL, "", COLUMN_TEXT, 0});
+    uint32_t previous = 0;
+    for (uint32_t row = 0; row < section->count; row++) {
+        const struct annotated_line *line = &section->lines[row];
+        if (!section->is_shown[row])
+            continue;
+        if (previous && line->number > previous + 1 && section->source->line_count > 0)
+            add_remark(&page, "⋮", NULL, STYLE_PLAIN);
+        add_line(&page, line);
+        previous = line->number;
+    }
+    return page.table;
 }
 
 static void print_file_heading(const struct listing_request *request, uint32_t file,
@@ -138,25 +208,9 @@ static void print_file_heading(const struct listing_request *request, uint32_t f
 
 static void print_section(const struct listing_request *request, const struct section *section)
 {
-    const struct view *view = request->reading->view;
-    OWNED(table) *table = table_create(&request->reading->output);
-    add_cost_columns(table, "Count");
-    table_add_column(table, (struct column){NULL, "Line", COLUMN_NUMBER, 0});
-    table_add_column(table, (struct column){NULL, "", COLUMN_TEXT, 0});
-    size_t indent = common_indent(section);
-    uint32_t previous = 0;
-    for (uint32_t row = 0; row < section->count; row++) {
-        const struct annotated_line *line = &section->lines[row];
-        if (!section->is_shown[row])
-            continue;
-        if (previous && line->number > previous + 1 && section->source->line_count > 0) {
-            add_cost_cells(table, view, (struct cost){0}, NULL, section->total);
-            table_add_cell(table, NULL, "⋮")->style = STYLE_FAINT;
-            table_add_unknown(table);
-        }
-        add_line(table, view, section, line, indent);
-        previous = line->number;
-    }
+    /* The widths of the costs decide how much room the text has. */
+    OWNED(table) *draft = fill_table(request->reading, section, UINT16_MAX);
+    OWNED(table) *table = fill_table(request->reading, section, table_room_in_last_column(draft));
     if (table_row_count(table) == 0)
         return;
     if (section->lines->file != NO_ID)

@@ -8,8 +8,8 @@ enum {
 
 static void print_data(const struct reading *reading, const struct advice *advice)
 {
-    static const char *const keys[] = {"kind", "function", "file",  "line",     "cost",
-                                       "share", "text",    "title", "evidence", "remedy"};
+    static const char *const keys[] = {"kind",  "function", "file",  "line",     "cost",
+                                       "share", "text",     "title", "evidence", "remedy"};
     OWNED(table) *table = table_create(&reading->output);
     for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
         table_add_column(table, (struct column){.key = keys[key]});
@@ -35,7 +35,8 @@ static void print_text(const struct reading *reading, const struct advice *advic
 {
     reading_print_heading(reading);
     for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
-        print_finding(&reading->output.terminal, reading->view, &advice->findings[index], index + 1);
+        print_finding(&reading->output.terminal, reading->view, &advice->findings[index],
+                      index + 1);
         putchar('\n');
     }
     if (advice->finding_count == 0)
@@ -44,7 +45,8 @@ static void print_text(const struct reading *reading, const struct advice *advic
     if (reading->view->has_stacks)
         reading_print_remark(reading, "For advice on cache misses: sonde record --cache PROGRAM");
     else
-        reading_print_remark(reading, "For advice on waiting, threads and ranks: sonde record PROGRAM");
+        reading_print_remark(reading,
+                             "For advice on waiting, threads and ranks: sonde record PROGRAM");
 }
 
 static int run_advise(const struct arguments *arguments, GError **error)
@@ -53,7 +55,8 @@ static int run_advise(const struct arguments *arguments, GError **error)
     if (!reading || !reading_keep_inlining(reading, error))
         return STATUS_ERROR;
     if (reading->view->measure.is_rate)
-        return fail_usage(error, "advice is ranked by an amount, and %s is a rate.\nLeave out --metric.",
+        return fail_usage(error,
+                          "advice is ranked by an amount, and %s is a rate.\nLeave out --metric.",
                           reading->view->measure.name);
     OWNED(advice) *advice = advice_create(reading->view);
     if (reading_is_text(reading) && !argument_given(arguments, "top"))
@@ -76,8 +79,9 @@ const struct command advise_command = {
     .name = "advise",
     .operands = "[PROFILE...]",
     .summary = "Say what to change",
-    .description = "Lists known causes of slowness that the profile has evidence for, by the cost at "
-                   "stake. Each has its place, the evidence and a remedy.",
+    .description =
+        "Lists known causes of slowness that the profile has evidence for, by the cost at "
+        "stake. Each has its place, the evidence and a remedy.",
     .options = {selection_options, output_options},
     .examples = advise_examples,
     .run = run_advise,

@@ -81,17 +81,6 @@ static bool add_source_directories(struct profile *profile, const struct argumen
     return true;
 }
 
-/* Instructions have their own costs only in a view that keeps inlining. */
-static bool keep_inlining(struct reading *reading, GError **error)
-{
-    if (!reading->selection.without_inlining)
-        return true;
-    reading->selection.without_inlining = false;
-    view_destroy(reading->view);
-    reading->view = view_create(reading->profile, &reading->selection, error);
-    return reading->view != NULL;
-}
-
 static int run_annotate(const struct arguments *arguments, GError **error)
 {
     if (arguments->operand_count == 0)
@@ -105,7 +94,7 @@ static int run_annotate(const struct arguments *arguments, GError **error)
     bool wants_code = argument_given(arguments, "asm");
     if (!reading || !add_source_directories(reading->profile, arguments, error) ||
         !subject_find(&subject, reading->profile, arguments->operands[0], error) ||
-        (wants_code && !keep_inlining(reading, error)))
+        (wants_code && !reading_keep_inlining(reading, error)))
         return STATUS_ERROR;
     request.reading = reading;
     if (!argument_given(arguments, "top"))

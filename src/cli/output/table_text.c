@@ -144,6 +144,13 @@ static struct layout *lay_out(const struct table *table)
     return layouts;
 }
 
+unsigned table_room_in_last_column(const struct table *table)
+{
+    g_autofree struct layout *layouts = lay_out(table);
+    unsigned limit = table->output->terminal.width;
+    return layouts[table->column_count - 1].width + limit - MIN(limit, line_width(table, layouts));
+}
+
 static char *fit_text(const char *text, enum column_kind kind, unsigned width)
 {
     if (kind == COLUMN_FUNCTION)

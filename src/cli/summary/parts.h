@@ -10,6 +10,7 @@ struct summary {
     const struct view *view;
     const struct call_graph *graph;
     struct run_facts facts;
+    bool has_advice;
 };
 
 /* The functions with the most self cost, and who calls them. Returns the first, or NO_ID. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
 #include "cli/reading.h"
 #include "cli/summary/parts.h"
@@ -67,6 +68,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
     print_phases(&summary);
     print_libraries(&summary);
     print_parallel_summary(&summary.output.terminal, view);
+    summary.has_advice = print_top_findings(&summary.output.terminal, view) > 0;
     print_closing(&summary, hottest, profile_path);
     return true;
 }

@@ -40,7 +40,8 @@ static ZydisRegister whole(ZydisRegister part)
 
 static bool is_stack_slot(const ZydisDecodedOperand *operand)
 {
-    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.index == ZYDIS_REGISTER_NONE &&
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           operand->mem.index == ZYDIS_REGISTER_NONE &&
            (operand->mem.base == ZYDIS_REGISTER_RSP || operand->mem.base == ZYDIS_REGISTER_RBP);
 }
 
@@ -51,7 +52,8 @@ static bool survives_calls(ZydisRegister base)
 }
 
 /* Once a slot's address is taken, any call or store may change it, so that counts as a change. */
-static bool changes(const struct trace *trace, const struct operands *operands, struct holder holder)
+static bool changes(const struct trace *trace, const struct operands *operands,
+                    struct holder holder)
 {
     if (operands->decoded.meta.category == ZYDIS_CATEGORY_CALL)
         return !survives_calls(holder.base);
@@ -75,8 +77,9 @@ static bool changes(const struct trace *trace, const struct operands *operands, 
 
 static bool is_copy(const ZydisDecodedInstruction *decoded)
 {
-    static const char *const moves[] = {"mov",    "movd",   "movq",   "movss",  "movsd",  "movaps",
-                                        "movapd", "movups", "movupd", "movdqa", "movdqu", "movddup"};
+    static const char *const moves[] = {"mov",    "movd",   "movq",   "movss",
+                                        "movsd",  "movaps", "movapd", "movups",
+                                        "movupd", "movdqa", "movdqu", "movddup"};
     const char *name = ZydisMnemonicGetString(decoded->mnemonic);
     name += name[0] == 'v';
     for (size_t move = 0; move < G_N_ELEMENTS(moves); move++) {
@@ -125,7 +128,8 @@ static bool trace_source(struct trace *trace, uint32_t index, const struct opera
     if (spreads_first_lane(operands))
         return trace_before(trace, index, holder, copies);
     const ZydisDecodedOperand *to = &operands->all[0];
-    const ZydisDecodedOperand *from = &operands->all[MAX(operands->decoded.operand_count_visible, 1) - 1];
+    const ZydisDecodedOperand *from =
+        &operands->all[MAX(operands->decoded.operand_count_visible, 1) - 1];
     bool fills_holder = holder.is_slot ? is_stack_slot(to) && to->mem.disp.value == holder.offset
                                        : to->type == ZYDIS_OPERAND_TYPE_REGISTER;
     if (!is_copy(&operands->decoded) || !fills_holder || to->size < 8 * trace->value_size)
@@ -137,7 +141,8 @@ static bool trace_source(struct trace *trace, uint32_t index, const struct opera
     if (trace->code[index].data)
         return agree_with_memory(trace, trace->code[index].data, from->size / 8);
     return is_stack_slot(from) &&
-           trace_before(trace, index, (struct holder){from->mem.base, from->mem.disp.value, true}, copies);
+           trace_before(trace, index, (struct holder){from->mem.base, from->mem.disp.value, true},
+                        copies);
 }
 
 /* Returns false if the instruction is reached from somewhere unseen, as the entry is. */
@@ -194,8 +199,8 @@ bool find_constant_exponent(const struct profile *profile, const struct code_ext
         }
     }
     const struct instruction *call = last_up_to(code, trace.count, call_address);
-    if (!call ||
-        !trace_before(&trace, (uint32_t)(call - code), (struct holder){.base = ZYDIS_REGISTER_ZMM1}, 0))
+    if (!call || !trace_before(&trace, (uint32_t)(call - code),
+                               (struct holder){.base = ZYDIS_REGISTER_ZMM1}, 0))
         return false;
     union {
         uint64_t bits;

@@ -34,7 +34,8 @@ static bool uses_spare_register(const struct operands *operands)
         ZydisRegister used = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? operand->reg.value
                              : operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? operand->mem.base
                                                                           : ZYDIS_REGISTER_NONE;
-        if (ZydisRegisterGetId(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, used)) >= 10)
+        if (ZydisRegisterGetId(
+                ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, used)) >= 10)
             return true;
     }
     return false;
