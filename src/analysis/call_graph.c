@@ -111,19 +111,39 @@ static void find_sites(struct call_graph *graph)
 }
 
 /* `rows` is sorted by inclusive cost, so the costliest cycle is number 1. */
-static void number_cycles(struct call_graph *graph, const struct breakdown *rows,
-                          const uint32_t *components, uint32_t component_count)
+static uint32_t *cycle_numbers(const struct breakdown *rows, const uint32_t *components,
+                               uint32_t component_count)
 {
+    uint32_t function_count = rows->view->profile->function_count, count = 0;
+    uint32_t *cycles = g_new0(uint32_t, function_count + 1);
     g_autofree uint32_t *sizes = g_new0(uint32_t, component_count + 1);
     g_autofree uint32_t *numbers = g_new0(uint32_t, component_count + 1);
-    for (uint32_t function = 0; function < graph->view->profile->function_count; function++)
+    for (uint32_t function = 0; function < function_count; function++)
         sizes[components[function]]++;
     for (uint32_t index = 0; index < rows->row_count; index++) {
         uint32_t function = breakdown_value(rows, &rows->rows[index], KEY_FUNCTION);
         uint32_t component = components[function];
         if (sizes[component] > 1 && numbers[component] == 0)
-            numbers[component] = ++graph->cycle_count;
-        graph->functions[function].cycle = numbers[component];
+            numbers[component] = ++count;
+        cycles[function] = numbers[component];
+    }
+    return cycles;
+}
+
+uint32_t *counted_cycle_numbers(const struct view *view)
+{
+    OWNED(breakdown) *rows = breakdown_by(view, KEY_FUNCTION);
+    breakdown_sort_by_inclusive(rows);
+    return cycle_numbers(rows, view->function_components, view->component_count);
+}
+
+static void number_cycles(struct call_graph *graph, const struct breakdown *rows,
+                          const uint32_t *components, uint32_t component_count)
+{
+    g_autofree uint32_t *cycles = cycle_numbers(rows, components, component_count);
+    for (uint32_t function = 0; function < graph->view->profile->function_count; function++) {
+        graph->functions[function].cycle = cycles[function];
+        graph->cycle_count = MAX(graph->cycle_count, cycles[function]);
     }
 }
 

@@ -39,3 +39,6 @@ struct call_graph {
 struct call_graph *call_graph_create(const struct view *view);
 void call_graph_destroy(struct call_graph *graph);
 DEFINE_CLEANUP(call_graph, call_graph_destroy)
+
+/* By function id, just the `cycle` of a counted view's graph, which takes much less work. */
+uint32_t *counted_cycle_numbers(const struct view *view);

@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "base/checksum.h"
 #include "profile/markers.h"
 #include "support/array.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
 struct profile_index {
     GStringChunk *texts;
+    GHashTable *known_texts;
     GData *attachments;
     struct id_map modules, files, functions, locations, nodes, edges, notes;
 };
@@ -18,11 +20,18 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 31;
 }
 
+/* g_str_hash goes byte by byte, and C++ names are long. */
+static unsigned hash_text(const void *text)
+{
+    return checksum(text, strlen(text));
+}
+
 struct profile *profile_create(void)
 {
     struct profile *profile = g_new0(struct profile, 1);
     profile->index = g_new0(struct profile_index, 1);
     profile->index->texts = g_string_chunk_new(64 << 10);
+    profile->index->known_texts = g_hash_table_new(hash_text, g_str_equal);
     profile_intern_module(profile, (struct module){.kind = MODULE_MARKERS});
     return profile;
 }
@@ -31,6 +40,7 @@ void profile_destroy(struct profile *profile)
 {
     struct profile_index *index = profile->index;
     g_datalist_clear(&index->attachments);
+    g_hash_table_unref(index->known_texts);
     g_string_chunk_free(index->texts);
     struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
                              &index->nodes,   &index->edges, &index->notes};
@@ -50,7 +60,12 @@ void profile_destroy(struct profile *profile)
 
 const char *profile_text(struct profile *profile, const char *text)
 {
-    return text ? g_string_chunk_insert_const(profile->index->texts, text) : NULL;
+    char *known = text ? g_hash_table_lookup(profile->index->known_texts, text) : NULL;
+    if (text && !known) {
+        known = g_string_chunk_insert(profile->index->texts, text);
+        g_hash_table_add(profile->index->known_texts, known);
+    }
+    return known;
 }
 
 const char *profile_span_text(struct profile *profile, struct byte_span text)

@@ -15,7 +15,7 @@ struct report {
     const struct view *view;
     const struct report_options *options;
     struct breakdown *levels[KEY_COUNT]; /* By the first key, the first two, and so on. */
-    struct call_graph *graph;            /* For cycles; NULL where there are none to mark. */
+    uint32_t *cycles;                    /* By function; NULL where there are none to mark. */
     bool has_inclusive, has_spread;
     struct report_result result;
 };
@@ -134,9 +134,8 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     const struct breakdown *level = report->levels[depth];
     enum key key = level->keys.keys[depth];
     bool is_text = table->output->format == FORMAT_TEXT;
-    bool has_cycle = report->graph && level->values[KEY_FUNCTION];
-    uint32_t cycle =
-        has_cycle ? report->graph->functions[breakdown_value(level, row, KEY_FUNCTION)].cycle : 0;
+    bool has_cycle = report->cycles && level->values[KEY_FUNCTION];
+    uint32_t cycle = has_cycle ? report->cycles[breakdown_value(level, row, KEY_FUNCTION)] : 0;
     if (!is_text)
         add_key_cells(table, level, row);
     add_costs(report, level, row, cycle);
@@ -206,7 +205,7 @@ struct report_result fill_report_table(struct table *table, const struct view *v
         report.has_spread |= level->rank_count > 1 && !view->measure.is_rate;
     }
     if (has_cycles(view) && key_list_has(&options->keys, KEY_FUNCTION))
-        report.graph = call_graph_create(view);
+        report.cycles = counted_cycle_numbers(view);
 
     add_columns(&report);
     report.result.row_count = report.levels[is_text ? 0 : last]->row_count;
@@ -218,6 +217,6 @@ struct report_result fill_report_table(struct table *table, const struct view *v
 
     for (uint32_t depth = 0; depth <= last; depth++)
         g_clear_pointer(&report.levels[depth], breakdown_destroy);
-    g_clear_pointer(&report.graph, call_graph_destroy);
+    g_free(report.cycles);
     return report.result;
 }
