@@ -11,3 +11,6 @@ void *pages_allocate(size_t size);
 void *pages_resize(void *pages, size_t old_size, size_t new_size);
 
 void pages_free(void *pages, size_t size);
+
+/* For a large table that is used all over, at random: it then misses the TLB far less. */
+void pages_prefer_huge(void *pages, size_t size);
