@@ -82,23 +82,24 @@ struct mpi_function {
 /* One exported symbol. A zeroed struct has not been looked up yet. */
 struct entry_point {
     void *target;
+    struct site *last_site;
     uint8_t positions[ROLE_LIMIT]; /* By role, from 1; 0 if the function has no such argument. */
 };
 
 struct mpi_call {
     const struct mpi_function *function;
-    const uint8_t *positions;
+    struct entry_point *entry;
     word *arguments;
 };
 
 static inline bool call_has(const struct mpi_call *call, enum role role)
 {
-    return call->positions[role] != 0;
+    return call->entry->positions[role] != 0;
 }
 
 static inline word *call_argument(const struct mpi_call *call, enum role role)
 {
-    return &call->arguments[call->positions[role] - 1];
+    return &call->arguments[call->entry->positions[role] - 1];
 }
 
 static inline int call_int(const struct mpi_call *call, enum role role)

@@ -151,13 +151,22 @@ static void account(const struct mpi_call *call, struct site *site, struct compl
     end_turn();
 }
 
+/* Between calls the program empties the caches, so each table that is not consulted saves a miss. */
+static struct site *find_site(const struct mpi_call *call, void *return_address, uint32_t thread)
+{
+    struct site *last = call->entry->last_site;
+    if (last && last->return_address == return_address && last->thread == thread)
+        return last;
+    return call->entry->last_site = ledger_site(call->function, return_address, thread);
+}
+
 static int measure(const struct mpi_call *call, void *target, struct sampled_thread *thread,
                    void *return_address)
 {
     struct completion completion;
     word spare_status[LARGEST_STATUS / sizeof(word)] = {0};
     take_turn();
-    struct site *site = ledger_site(call->function, return_address, thread->status.id);
+    struct site *site = find_site(call, return_address, thread->status.id);
     if (site) {
         site->totals.calls++;
         prepare(call, &completion, spare_status);
@@ -182,7 +191,7 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
 int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, bool is_profiling,
                   word *arguments, void *return_address)
 {
-    struct mpi_call call = {function, entry->positions, arguments};
+    struct mpi_call call = {function, entry, arguments};
     void *target = __atomic_load_n(&entry->target, __ATOMIC_ACQUIRE);
     if (!target && !(target = resolve(function, entry, is_profiling)))
         return call_without_large_counts(&call);

@@ -16,10 +16,10 @@ struct site_totals {
 struct site {
     struct site_totals totals;
     uint64_t entered; /* When the call that is under way began, or 0. */
-    const struct mpi_function *function;
     void *return_address;
     uint32_t thread;
     uint32_t id;
+    const struct mpi_function *function;
     uint32_t stack;
     struct site *next;
     struct site_totals written; /* Only the flush uses these two. */
