@@ -108,6 +108,9 @@ static void add_self_row(struct summation *summation, size_t row)
 {
     const struct view *view = summation->view;
     const struct costs *costs = view_self_costs(view);
+    uint32_t upcoming = view_upcoming_frame(view, row);
+    __builtin_prefetch(&summation->groups.parts[upcoming]);
+    __builtin_prefetch(&summation->links[upcoming]);
     uint32_t frame = view->item_frames[costs->items[row]];
     struct cost cost = view_row_cost(view, costs, row, frame);
     if (cost.amount == 0 && cost.basis == 0)

@@ -18,6 +18,7 @@ static void sum_self_costs(struct view *view)
     for (size_t row = 0; row < costs->count; row++) {
         if (!view->threads[costs->threads[row]])
             continue;
+        __builtin_prefetch(&view->frames[view_upcoming_frame(view, row)].self);
         uint32_t frame = view->item_frames[costs->items[row]];
         cost_add(&view->frames[frame].self, view_row_cost(view, costs, row, frame));
         if (view->executions)

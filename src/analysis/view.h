@@ -85,6 +85,19 @@ static inline const struct costs *view_self_costs(const struct view *view)
     return view->has_stacks ? &view->profile->stack_costs : &view->profile->self_costs;
 }
 
+/* For loops over the rows of view_self_costs, whose frames lie all over memory in a large profile:
+ * gives the frame of a row a little further on, to prefetch what the loop will need for it. */
+static inline uint32_t view_upcoming_frame(const struct view *view, size_t row)
+{
+    enum {
+        LEAD = 12
+    };
+    const struct costs *costs = view_self_costs(view);
+    size_t last = costs->count - 1;
+    __builtin_prefetch(&view->item_frames[costs->items[MIN(row + 2 * LEAD, last)]]);
+    return view->item_frames[costs->items[MIN(row + LEAD, last)]];
+}
+
 static inline double view_weight(const struct view *view, uint32_t frame)
 {
     return view->weights ? view->weights[frame] : 1;

@@ -14,10 +14,21 @@ struct __attribute__((packed, aligned(4))) id_map_slot {
     uint32_t successor;
 };
 
+static uint32_t first_index(const struct id_map *map, uint64_t key)
+{
+    return (uint32_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
+}
+
+void id_map_prefetch(const struct id_map *map, uint64_t key)
+{
+    if (map->count > 0)
+        __builtin_prefetch(&map->slots[first_index(map, key)]);
+}
+
 static struct id_map_slot *slot_for(const struct id_map *map, uint64_t key)
 {
     uint32_t mask = map->capacity - 1;
-    uint32_t index = (uint32_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 32) & mask;
+    uint32_t index = first_index(map, key);
     while (map->slots[index].successor && map->slots[index].key != key)
         index = (index + 1) & mask;
     return &map->slots[index];

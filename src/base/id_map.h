@@ -23,5 +23,8 @@ uint32_t id_map_find(const struct id_map *map, uint64_t key);
 /* Returns the key's id, after making it `fresh_id` if it had none; NO_ID when memory runs out. */
 uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id);
 
+/* Starts fetching the memory that a look-up of `key` will need. */
+void id_map_prefetch(const struct id_map *map, uint64_t key);
+
 /* Leaves an empty map that can be used again. */
 void id_map_deinit(struct id_map *map);

@@ -11,7 +11,7 @@ struct profile_index {
     GStringChunk *texts;
     GHashTable *known_texts;
     GData *attachments;
-    struct id_map modules, files, functions, locations, nodes, edges, notes;
+    struct id_map modules, files, functions, addresses, locations, nodes, edges, notes;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -42,8 +42,8 @@ void profile_destroy(struct profile *profile)
     g_datalist_clear(&index->attachments);
     g_hash_table_unref(index->known_texts);
     g_string_chunk_free(index->texts);
-    struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
-                             &index->nodes,   &index->edges, &index->notes};
+    struct id_map *maps[] = {&index->modules,   &index->files, &index->functions, &index->addresses,
+                             &index->locations, &index->nodes, &index->edges,     &index->notes};
     for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
         id_map_deinit(maps[map]);
     costs_deinit(&profile->stack_costs);
@@ -170,13 +170,37 @@ static uint32_t marker_function(struct profile *profile, uint64_t marker)
                                                               .flags = FUNCTION_MARKER});
 }
 
+/* Modules and addresses that fit are their own key, which spares a look at the location. */
+static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
+{
+    enum {
+        ADDRESS_BITS = 44
+    };
+    *fits = address >> ADDRESS_BITS == 0 && module >> (64 - ADDRESS_BITS) == 0;
+    return address ^ (uint64_t)module << ADDRESS_BITS;
+}
+
+void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address)
+{
+    bool fits;
+    id_map_prefetch(&profile->index->addresses, address_key(module, address, &fits));
+}
+
+void profile_prefetch_node(const struct profile *profile, uint32_t parent, uint32_t location)
+{
+    id_map_prefetch(&profile->index->nodes, id_pair(parent, location));
+}
+
 uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address)
 {
-    for (uint64_t key = address ^ (uint64_t)module << 44;; key += UINT64_C(1) << 40 | 1) {
-        uint32_t id = id_map_intern(&profile->index->locations, key, profile->location_count);
+    bool fits;
+    for (uint64_t key = address_key(module, address, &fits);; key += UINT64_C(1) << 40 | 1) {
+        struct id_map *map = fits ? &profile->index->addresses : &profile->index->locations;
+        uint32_t id = id_map_intern(map, key, profile->location_count);
         if (id == profile->location_count)
             break;
-        if (profile->locations[id].address == address && profile->locations[id].module == module)
+        if (fits ||
+            (profile->locations[id].address == address && profile->locations[id].module == module))
             return id;
     }
     uint32_t function = module == MARKER_MODULE ? marker_function(profile, address) : NO_ID;

@@ -28,11 +28,12 @@ static double weigh_stacks(struct batch *batch)
     double total = 0;
     for (size_t row = 0; row < costs->count; row++) {
         double weight = row_weight(costs, row, true);
-        batch->heat[profile->nodes[costs->items[row]].location] += weight;
         weights[costs->items[row]] += weight;
         samples[costs->items[row]] += costs->tallies[row];
         total += weight;
     }
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        batch->heat[profile->nodes[node].location] += weights[node];
     batch->calls = g_new(struct seen_call, profile->node_count);
     for (uint32_t node = profile->node_count; node-- > 0;) {
         uint32_t parent = profile->nodes[node].parent;

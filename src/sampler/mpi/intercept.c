@@ -151,7 +151,8 @@ static void account(const struct mpi_call *call, struct site *site, struct compl
     end_turn();
 }
 
-/* Between calls the program empties the caches, so each table that is not consulted saves a miss. */
+/* Between calls the program empties the caches, so each table that is not consulted saves a miss.
+ */
 static struct site *find_site(const struct mpi_call *call, void *return_address, uint32_t thread)
 {
     struct site *last = call->entry->last_site;
