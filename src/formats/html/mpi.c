@@ -64,7 +64,8 @@ static json_t *pack_matrix(struct page *page, const struct mpi_analysis *mpi)
 json_t *pack_mpi(struct page *page, const struct view *view)
 {
     OWNED(mpi_analysis) *mpi = mpi_analyse(view);
-    if (!mpi)
+    /* A serial run of an MPI program may still ask whether MPI has been started. */
+    if (!mpi || (!mpi->is_timed && mpi->rank_count < 2))
         return json_null();
     json_t *data = json_object();
     json_object_set_new(data, "isTimed", json_boolean(mpi->is_timed));

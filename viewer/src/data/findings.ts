@@ -57,6 +57,8 @@ export const VERDICT = { unknown: 0, same: 1, changed: 2 } as const;
 /** Whether changes in a sampled time exceed the noise, for each pair of functions. */
 export interface Verdicts {
   total: number;
+  /** The amount that one sample stands for. */
+  sampleWeight: number;
   before: Column;
   after: Column;
   self: Column;

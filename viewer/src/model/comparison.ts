@@ -5,6 +5,8 @@ import { largest } from "./numbers";
 import type { Reading } from "./reading";
 import type { TreeNode } from "./tree";
 
+const STANDARD_ERRORS = 3;
+
 export type CostKind = "self" | "inclusive";
 export type Side = "before" | "after";
 
@@ -99,9 +101,12 @@ export class Comparison {
     };
     return (node) => {
       const [own, other] = [node.cost, twinOf(node)?.cost ?? 0];
-      const { isNoise } = node.parent
-        ? this.change(this.pairOf(side, node.fn), "inclusive")
-        : this.total;
+      const whole = node.parent ? this.change(this.pairOf(side, node.fn), "inclusive") : this.total;
+      // A function that changed may still have paths that did not.
+      const weight = this[side].profile.data.hasStacks ? (this.verdicts?.sampleWeight ?? 0) : 0;
+      const isNoise =
+        whole.isNoise ||
+        Math.abs(own - other) < STANDARD_ERRORS * Math.sqrt((own + other) * weight);
       return side === "after"
         ? { before: other, after: own, isNoise }
         : { before: own, after: other, isNoise };

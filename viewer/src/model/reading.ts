@@ -66,6 +66,7 @@ export class Reading {
   readonly callCounts: Float64Array;
   /** By component of a counted profile, inclusive. */
   readonly componentCosts: Float64Array;
+  private samples?: number;
 
   constructor(
     readonly slice: Slice,
@@ -142,6 +143,22 @@ export class Reading {
       const [caller, callee] = [sites.caller[site], sites.callee[site]];
       this.siteCosts[site] = Math.min(cost, inclusive[caller], inclusive[callee]);
     });
+  }
+
+  /** Half the width of the 95% interval of a sampled share, by Agresti and Coull; else null. */
+  samplingError(cost: number): number | null {
+    const { selfCosts, lanes } = this.slice;
+    if (!this.profile.data.hasStacks) return null;
+    this.samples ??= sum(
+      selfCosts.tally.filter(
+        (_, row) => lanes[selfCosts.lane[row]] && rowValue(selfCosts, row, this.terms) > 0,
+      ),
+    );
+    if (this.samples === 0) return null;
+    const z = 1.96;
+    const samples = this.samples + z * z;
+    const share = ((cost / this.total) * this.samples + (z * z) / 2) / samples;
+    return z * Math.sqrt((share * (1 - share)) / samples);
   }
 
   /** The functions that cost something or were called, the costliest first. */

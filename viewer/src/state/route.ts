@@ -19,6 +19,7 @@ const DEFAULT_ROUTE = {
   groupBy: "",
   group: "",
   pane: "graph",
+  alone: "",
   reach: "direct",
   up: "2",
   down: "3",

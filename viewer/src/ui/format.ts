@@ -20,6 +20,8 @@ function scaled(value: number, units: readonly string[]): string {
 }
 
 export function shortCount(value: number): string {
+  if (value > 0 && value < 100 && !Number.isInteger(value))
+    return value < 0.001 ? "<0.001" : value.toPrecision(2 + Number(value >= 1));
   return value < 10_000 ? count(value) : scaled(value, ["", "k", "M", "G", "T", "P"]);
 }
 
@@ -34,6 +36,8 @@ export function duration(nanoseconds: number): string {
 export function percent(share: number): string {
   if (!Number.isFinite(share)) return UNKNOWN;
   if (share === 0) return "0%";
+  if (share === 1) return "100%";
+  if (share > 0.9995 && share < 1) return ">99.9%";
   if (share < 0.00005) return "<0.01%";
   return `${(100 * share).toFixed(share < 0.00995 ? 2 : 1)}%`;
 }

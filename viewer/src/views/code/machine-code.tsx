@@ -46,7 +46,11 @@ function Remarks({ instruction }: { instruction: Instruction }): JSX.Element {
   const isCounted = executions > 0 && [...jumps.values()].some((times) => times !== null);
   return (
     <span class="aside">
-      {isCounted && `taken ${count(taken)} of ${plural(executions, "time")}`}
+      {isCounted && (
+        <span title={`Taken ${count(taken)} of ${plural(executions, "time")}`}>
+          taken {shortCount(taken)}×
+        </span>
+      )}
       {calls.size === 0 && profile.data.code.called[id]}
       {[...calls].map(([callee, call]) => (
         <>

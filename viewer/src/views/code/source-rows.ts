@@ -11,7 +11,7 @@ const LONGEST_SHOWN_GAP = 60;
 export type SourceRow =
   | { kind: "break"; text: string }
   | { kind: "line"; line: number; tokens: Tokens; cost?: LineCost }
-  | { kind: "call"; call: SiteCall };
+  | { kind: "call"; call: SiteCall; indentation: string };
 
 function stretches(numbers: number[], lineCount: number): [first: number, last: number][] {
   const found: [number, number][] = [];
@@ -44,7 +44,8 @@ function fileRows(reading: Reading, fn: number, { file, lines }: FileCost): Sour
     for (let line = first; line <= last; line++) {
       const cost = lines.get(line);
       rows.push({ kind: "line", line, cost, tokens: tokens[line - first] ?? [] });
-      for (const call of cost?.calls ?? []) rows.push({ kind: "call", call });
+      const indentation = /^\s*/.exec(text[line - 1] ?? "")?.[0] ?? "";
+      for (const call of cost?.calls ?? []) rows.push({ kind: "call", call, indentation });
     }
     shownUntil = last;
   }

@@ -64,6 +64,7 @@ export function SourceListing(props: { source: SourceLayout; isNarrow?: boolean 
         )}
         {!props.isNarrow && <CostCell cost={cost?.self ?? 0} scale={scale} />}
         <span class="margin">{row.kind === "line" && row.line > 0 && row.line}</span>
+        {row.kind === "call" && <span>{row.indentation}</span>}
         {row.kind === "call" && <CallNote call={row.call} />}
         {row.kind === "line" && row.line === 0 && <span class="aside">Code without a line</span>}
         {row.kind === "line" && (

@@ -96,8 +96,10 @@ export function ChangeTable(props: { comparison: Comparison; selected: number })
     cell: (pair) => (
       <span class="function-name" title={nameOf(comparison, pair, "name")}>
         <ScopedName name={nameOf(comparison, pair, "shortName")} />
-        {pair.before === NONE && <span class="badge">new</span>}
-        {pair.after === NONE && <span class="badge">gone</span>}
+        {Math.min(pair.before, pair.after) === NONE &&
+          !comparison.change(pair, "inclusive").isNoise && (
+            <span class="badge">{pair.before === NONE ? "new" : "gone"}</span>
+          )}
       </span>
     ),
     order: (pair) => nameOf(comparison, pair, "name"),

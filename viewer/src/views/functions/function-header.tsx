@@ -7,6 +7,7 @@ import { Link } from "../../ui/link";
 
 function Headline(props: { label: string; cost: number; sign?: string }): JSX.Element {
   const { reading, metric } = useSession();
+  const error = reading.samplingError(props.cost);
   return (
     <>
       <dt class="hint">{props.label}</dt>
@@ -15,6 +16,11 @@ function Headline(props: { label: string; cost: number; sign?: string }): JSX.El
           {props.sign}
           {percent(props.cost / reading.total)}
         </b>{" "}
+        {error !== null && (
+          <span class="hint" title="The 95% interval of sampling, in points">
+            ±{(100 * error).toFixed(1)} ·{" "}
+          </span>
+        )}
         <span class="hint">{shortAmount(props.cost, metric)}</span>
       </dd>
     </>

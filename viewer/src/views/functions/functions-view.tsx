@@ -4,6 +4,7 @@ import { useMemo } from "preact/hooks";
 import { varyingAxes } from "../../model/spread";
 import { selectedFunction } from "../../state/selection";
 import { useSession } from "../../state/session";
+import { IconButton } from "../../ui/controls";
 import { Empty } from "../../ui/empty";
 import { Link } from "../../ui/link";
 import { Split } from "../../ui/split";
@@ -30,10 +31,11 @@ const PANES = [
 ];
 
 function Details({ fn }: { fn: number }): JSX.Element {
-  const { route, page, whole } = useSession();
+  const { route, navigate, page, whole } = useSession();
   const isParallel = useMemo(() => varyingAxes(whole).length > 0, [page]);
   const panes = PANES.filter(({ id }) => id !== "spread" || isParallel);
   const current = panes.find(({ id }) => id === route.pane) ?? panes[0];
+  const content = <current.Content key={fn} fn={fn} />;
   return (
     <>
       <FunctionHeader fn={fn} />
@@ -43,11 +45,21 @@ function Details({ fn }: { fn: number }): JSX.Element {
             {pane.label}
           </Link>
         ))}
+        <span class="spacer" />
+        <IconButton
+          icon={route.alone ? "shrink" : "grow"}
+          label={route.alone ? "Show the tables again" : "Give this pane the whole window"}
+          onClick={() => navigate({ alone: route.alone ? "" : "1" })}
+        />
       </nav>
-      <Split direction="column" share={0.72}>
-        <current.Content key={fn} fn={fn} />
-        <CallsPane fn={fn} />
-      </Split>
+      {route.alone ? (
+        content
+      ) : (
+        <Split direction="column" share={0.74}>
+          {content}
+          <CallsPane fn={fn} />
+        </Split>
+      )}
     </>
   );
 }
@@ -57,9 +69,15 @@ export function FunctionsView(): JSX.Element {
   const { reading } = session;
   const functions = useMemo(() => reading.presentFunctions(), [reading]);
   const fn = selectedFunction(session);
+  if (session.route.alone && fn !== null)
+    return (
+      <div class="workspace">
+        <Details fn={fn} />
+      </div>
+    );
   return (
     <div class="workspace">
-      <Split direction="row" share={0.36}>
+      <Split direction="row" share={Math.min(0.36, 600 / innerWidth)}>
         <FunctionTable functions={functions} selected={fn} />
         {fn === null ? (
           <Empty title="Nothing in view has a cost">Choose another metric, or other filters.</Empty>

@@ -1,12 +1,14 @@
 // The page opens here: what ran and where the cost went. Each item leads to its detail.
 import type { JSX } from "preact";
 import type { Page, Run } from "../../data/page";
+import { useComparison } from "../../state/comparison";
 import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
 import { metricTitle } from "../../ui/cost";
 import { count, duration, percent, plural, shortAmount } from "../../ui/format";
 import { Notice } from "../../ui/notice";
 import { TopAdvice } from "../advice/advice-view";
+import { relativeText } from "../compare/change";
 import { FlameCard, HotFunctions, Modules } from "./cost-cards";
 
 const ENGINES: Partial<Record<string, string>> = {
@@ -65,6 +67,16 @@ function Efficiency({ mpi, openmp }: Page): JSX.Element | null {
   );
 }
 
+function Change(): JSX.Element | null {
+  const { metric } = useSession();
+  const total = useComparison()?.total;
+  if (!total) return null;
+  const detail = `from ${shortAmount(total.before, metric)}${total.isNoise ? ", within the noise" : ""}`;
+  return (
+    <Figure label="Change" value={relativeText(total)} detail={detail} to={{ view: "compare" }} />
+  );
+}
+
 function Figures(): JSX.Element {
   const { page, reading, metric, whole } = useSession();
   const { run } = page;
@@ -94,6 +106,7 @@ function Figures(): JSX.Element {
           <Figure label="Threads" value={count(run.threads)} to={{ view: "threads" }} />
         )
       )}
+      <Change />
       <Efficiency {...page} />
       {run.samples > 0 && (
         <Figure

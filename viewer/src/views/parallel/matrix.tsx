@@ -15,7 +15,7 @@ import { mix } from "../../ui/palette";
 
 const MARGIN = 38;
 const LARGEST_SIDE = 290;
-const LARGEST_CELL = 84;
+const LARGEST_CELL = 56;
 
 type Matrix = Mpi["matrix"];
 type Cell = [sender: number, receiver: number];

@@ -13,7 +13,7 @@ export function useShortcuts(session: Session, showKeys: () => void): void {
   const handle = onKeys({
     ...Object.fromEntries(VIEWS.map(({ id }, index) => [index + 1, () => navigate({ view: id })])),
     "/": () => {
-      if (!document.querySelector(".search")) navigate({ view: "functions" });
+      if (!document.querySelector(".search")) navigate({ view: "functions", alone: "" });
       setTimeout(focusSearch);
     },
     "%": () => navigate({ units: showsAmounts(session) ? "share" : "amount" }),
