@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { inScratch } from "./harness.js";
 
-export const MARKUP = "</script><b>bold</b><img src=x onerror=alert(1)>";
+export const MARKUP = "</script><b>bold</b><img src=x onerror=alert`1`>";
 
 /** `functions` maps a name to its module, its own costs by line, and its calls. Data reads are
  * always half of the instructions, and a tenth of the reads miss. */

@@ -21,18 +21,21 @@ import {
 
 const ROW_HEIGHT = 21;
 
+/** Rows by function. A stack whose middle the sampler skipped makes a cycle, whose badge goes. */
+async function readByName(page, label, ...titles) {
+  const rows = await readTable(page, label, ...titles);
+  return Object.fromEntries(rows.map(([name, ...rest]) => [name.replace(/cycle \d+$/, ""), rest]));
+}
+
 async function assertTableIsReport(page, profile, metric) {
   await page.getByLabel("Metric", { exact: true }).selectOption(metric);
   const { rows } = sondeJson("report", profile, "--metric", metric);
   for (const name of ["main", "spin", "descend", "folded_in"]) {
     const expected = rows.find((row) => row.function === name);
     await page.getByRole("searchbox").fill(name);
-    const read = async () =>
-      (await readTable(page, "Functions", "Function", "Inclusive", "Self")).find(
-        ([each]) => each === name,
-      );
+    const read = async () => (await readByName(page, "Functions", "Function", "Inclusive", "Self"))[name];
     await eventually(async () => (await read()) !== undefined, true);
-    const [, inclusive, self] = await read();
+    const [inclusive, self] = await read();
     assertShown(inclusive, expected.inclusive, name);
     assertShown(self, expected.self, name);
   }
@@ -52,7 +55,7 @@ async function flameColumn(page, share, depth) {
 
 inBrowser("recorded profiles", async (check) => {
   run("gcc", ["-O1", "-g", join(PROGRAMS, "stacks.c"), "-o", "stacks"]);
-  sonde("record", "-o", "sampled", "--html", "sampled.html", "./stacks", "200000000");
+  sonde("record", "-o", "sampled", "--html", "sampled.html", "./stacks", "400000000");
 
   await check("a sampled profile has the command line's numbers", async (open) => {
     const page = await open("sampled.html", "units=amount");
@@ -65,12 +68,11 @@ inBrowser("recorded profiles", async (check) => {
   await check("callers at any distance count recursion once", async (open) => {
     const page = await open("sampled.html", "view=functions&units=amount&reach=all");
     await chooseFunction(page, "spin");
-    const read = async () =>
-      Object.fromEntries(await readTable(page, "All callers", "Caller at any distance", "Cost"));
+    const read = () => readByName(page, "All callers", "Caller at any distance", "Cost");
     await eventually(async () => "descend" in (await read()), true);
     const shown = await read();
     for (const row of sondeJson("callers", "spin", "sampled", "--all").rows)
-      assertShown(shown[row.function], row.inclusive, row.function);
+      assertShown(shown[row.function][0], row.inclusive, row.function);
     await click(page, "button", "Direct");
     await chooseFunction(page, "main");
     await eventually(

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "analysis/call_graph.h"
 #include "analysis/reentry.h"
 #include "formats/html/sections.h"
@@ -43,8 +45,9 @@ json_t *pack_functions(struct page *page, const struct outline *outline)
     for (uint32_t id = 0; id < count; id++) {
         const struct function *function = function_at(profile, id);
         json_array_append_new(names, json_text(function->name));
-        g_autofree char *short_name = bare_function_name(function->name);
-        json_array_append_new(short_names, json_text(short_name));
+        bool may_be_cpp = strpbrk(function->name, ":(") != NULL;
+        g_autofree char *short_name = may_be_cpp ? bare_function_name(function->name) : NULL;
+        json_array_append_new(short_names, json_text(short_name ?: function->name));
         json_array_append_new(
             symbols, json_text(function->symbol == function->name ? NULL : function->symbol));
         json_array_append_new(scopes, json_text(function->scope));
