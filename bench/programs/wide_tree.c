@@ -2,8 +2,9 @@
  * stack to the tree. Usage: wide_tree DEPTH KINDS SECONDS     KINDS of function, from 1 to 8 */
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
-static unsigned long state = 1;
+static unsigned long state;
 static unsigned long kinds;
 static volatile unsigned long sink;
 
@@ -40,6 +41,7 @@ int main(int count, char **words)
 {
     if (count != 4)
         return 2;
+    state = (unsigned long)getpid();
     kinds = strtoul(words[2], NULL, 10);
     double seconds = strtod(words[3], NULL);
     while ((double)clock() / CLOCKS_PER_SEC < seconds)

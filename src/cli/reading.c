@@ -1,6 +1,7 @@
 #include "cli/reading.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "analysis/lookup.h"
 #include "analysis/quality.h"
@@ -144,6 +145,18 @@ bool reading_keep_inlining(struct reading *reading, GError **error)
     view_destroy(reading->view);
     reading->view = view_create(reading->profile, &reading->selection, error);
     return reading->view != NULL;
+}
+
+bool reading_spares(const struct reading *reading, const char *path, GError **error)
+{
+    struct stat output, input;
+    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    for (uint32_t index = 0; index < reading->profile->path_count; index++) {
+        if (stat(reading->profile->paths[index], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return fail_usage(error, "%s is the profile that is being read.\nChoose another path with -o.", path);
+    }
+    return true;
 }
 
 void reading_destroy(struct reading *reading)

@@ -36,6 +36,9 @@ DEFINE_CLEANUP(reading, reading_destroy)
 /* Undoes --no-inline, for commands that need the cost of each instruction. */
 bool reading_keep_inlining(struct reading *reading, GError **error);
 
+/* Fails if writing to `path` would replace a file that was read. */
+bool reading_spares(const struct reading *reading, const char *path, GError **error);
+
 static inline bool reading_is_text(const struct reading *reading)
 {
     return reading->output.format == FORMAT_TEXT;

@@ -40,7 +40,7 @@ for (let opening = 0; opening < OPENINGS; opening++) {
 for (const view of (await links(page, "Views")).slice(1).reverse())
   times.views[await view.textContent()] = await timeClick(view);
 
-const rows = await page.locator("[aria-label=Functions] [role=rowgroup] [role=row]").all();
+const rows = await page.locator(".table[aria-label=Functions] [role=rowgroup] [role=row]").all();
 const stride = Math.ceil(rows.length / SELECTIONS);
 for (const pane of await links(page, "Panes")) {
   const name = await pane.textContent();

@@ -33,7 +33,8 @@ async function assertTableIsReport(page, profile, metric) {
   for (const name of ["main", "spin", "descend", "folded_in"]) {
     const expected = rows.find((row) => row.function === name);
     await page.getByRole("searchbox").fill(name);
-    const read = async () => (await readByName(page, "Functions", "Function", "Inclusive", "Self"))[name];
+    const read = async () =>
+      (await readByName(page, "Functions", "Function", "Inclusive", "Self"))[name];
     await eventually(async () => (await read()) !== undefined, true);
     const [inclusive, self] = await read();
     assertShown(inclusive, expected.inclusive, name);

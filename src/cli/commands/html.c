@@ -47,6 +47,8 @@ static int run_html(const struct arguments *arguments, GError **error)
         return STATUS_ERROR;
 
     g_autofree char *path = given_path ? g_strdup(given_path) : default_path(reading->profile);
+    if (!reading_spares(reading, path, error) || (base && !reading_spares(base, path, error)))
+        return STATUS_ERROR;
     struct page_options options = {.base = page_subject(base),
                                    .without_source = argument_given(arguments, "no-source")};
     if (!save_page(reading, options, path, error))

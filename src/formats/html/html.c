@@ -39,7 +39,7 @@ static json_t *pack_page(struct page *page, struct subject subject,
     json_object_set_new(data, "base",
                         options->base.view ? pack_base(page, subject, options->base) : json_null());
     json_object_set_new(data, "mpi", pack_mpi(page, view));
-    json_object_set_new(data, "advice", json_array());
+    json_object_set_new(data, "advice", pack_advice(view));
     /* Last, since deriving a metric may add a note. */
     json_object_set_new(data, "run", pack_run(view));
     json_object_set(data, "pruned", page->pruned);

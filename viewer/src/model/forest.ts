@@ -62,7 +62,7 @@ export class Forest {
   }
 }
 
-/** Items sorted into groups, in their own order within each. */
+/** Items sorted into groups, or into NONE, in their own order within each. */
 export class Grouping {
   private readonly starts: Int32Array;
   private readonly members: Int32Array;

@@ -48,22 +48,18 @@ function addCall(instruction: Instruction, callee: number, cost: number, count: 
   call.count += count;
 }
 
-function addFrames(reading: Reading, fn: number, instructions: Instructions): void {
+function addFrames(reading: Reading, fn: number, instruction: Instruction): void {
   const { data, frames } = reading.profile;
-  const { selfCosts, lanes } = reading.slice;
-  const executions = data.hasStacks ? null : sumTallies(selfCosts, frames.count, lanes);
-  const coveredUntil = new Map<Instruction, number>();
-  for (const frame of frames.order) {
-    const instruction = instructions.get(instructionAt(reading, frame));
-    if (!instruction) continue;
+  let coveredUntil = 0;
+  for (const frame of reading.profile.framesAt(instruction.id)) {
     instruction.self += reading.frameSelf[frame];
-    instruction.executions += executions?.[frame] ?? 0;
+    if (!data.hasStacks) instruction.executions += reading.frameTallies[frame];
     instruction.line = lineWithin(reading, frame, fn) || instruction.line;
-    if (!data.hasStacks || frames.position[frame] < (coveredUntil.get(instruction) ?? 0)) continue;
+    if (!data.hasStacks || frames.position[frame] < coveredUntil) continue;
     frames.forEachChild(frame, (child) => {
       if (data.places.isInlined[data.frames.place[child]]) return;
       addCall(instruction, frames.fn[child], reading.frameSubtree[child], 0);
-      coveredUntil.set(instruction, frames.end[frame]);
+      coveredUntil = frames.end[frame];
     });
   }
 }
@@ -72,9 +68,10 @@ function addCountedCalls(reading: Reading, instructions: Instructions): void {
   const { calls, sites } = reading.profile.data;
   calls.frame.forEach((frame, call) => {
     const instruction = instructions.get(instructionAt(reading, frame));
+    if (!instruction) return;
     const callee = sites.callee[calls.site[call]];
     const cost = Math.min(reading.callCosts[call], reading.inclusive[callee]);
-    if (instruction) addCall(instruction, callee, cost, reading.callCounts[call]);
+    addCall(instruction, callee, cost, reading.callCounts[call]);
   });
 }
 
@@ -129,7 +126,7 @@ export function machineCode(reading: Reading, fn: number): Listing[] {
     };
   });
   if (listings.length === 0) return [];
-  addFrames(reading, fn, instructions);
+  for (const instruction of instructions.values()) addFrames(reading, fn, instruction);
   addCountedCalls(reading, instructions);
   addJumps(reading, instructions);
   for (const instruction of instructions.values()) {

@@ -14,6 +14,8 @@ export class Profile {
   readonly sitesByCaller: Grouping;
   readonly sitesByCallee: Grouping;
 
+  private byInstruction?: Grouping;
+
   constructor(readonly data: ProfileData) {
     const { frames, places, sites } = data;
     this.functions = data.functions;
@@ -25,6 +27,17 @@ export class Profile {
     this.framesByFunction = new Grouping(frameFunctions, count, this.frames.order);
     this.sitesByCaller = new Grouping(sites.caller, count);
     this.sitesByCallee = new Grouping(sites.callee, count);
+  }
+
+  /** In preorder. */
+  framesAt(instruction: number): Int32Array {
+    const { frames, places, code } = this.data;
+    this.byInstruction ??= new Grouping(
+      frames.place.map((place) => places.instruction[place]),
+      code.text.length,
+      this.frames.order,
+    );
+    return this.byInstruction.of(instruction);
   }
 
   shortName(fn: number): string {

@@ -67,6 +67,7 @@ export class Reading {
   /** By component of a counted profile, inclusive. */
   readonly componentCosts: Float64Array;
   private samples?: number;
+  private tallies?: Float64Array;
 
   constructor(
     readonly slice: Slice,
@@ -143,6 +144,12 @@ export class Reading {
       const [caller, callee] = [sites.caller[site], sites.callee[site]];
       this.siteCosts[site] = Math.min(cost, inclusive[caller], inclusive[callee]);
     });
+  }
+
+  /** By frame, samples or executions. */
+  get frameTallies(): Float64Array {
+    const { selfCosts, lanes } = this.slice;
+    return (this.tallies ??= sumTallies(selfCosts, this.profile.frames.count, lanes));
   }
 
   /** Half the width of the 95% interval of a sampled share, by Agresti and Coull; else null. */
