@@ -153,8 +153,10 @@ bool reading_spares(const struct reading *reading, const char *path, GError **er
     if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return true;
     for (uint32_t index = 0; index < reading->profile->path_count; index++) {
-        if (stat(reading->profile->paths[index], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return fail_usage(error, "%s is the profile that is being read.\nChoose another path with -o.", path);
+        if (stat(reading->profile->paths[index], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return fail_usage(
+                error, "%s is the profile that is being read.\nChoose another path with -o.", path);
     }
     return true;
 }

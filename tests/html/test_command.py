@@ -6,6 +6,7 @@ import re
 import time
 
 import pytest
+
 from harness import BUILD, sonde
 
 HAS_VIEWER = (BUILD / "viewer" / "page.html").exists()
@@ -62,7 +63,9 @@ def test_a_missing_browser_does_not_lose_the_page(folder):
 def test_a_failure_leaves_an_earlier_page_alone(folder):
     (folder / "page.html").write_text("earlier")
     (folder / "other.out").write_text("events: Apples\nfn=main\n1 5\n")
-    result = sonde("html", "run.out", "--base", "other.out", "-o", "page.html", cwd=folder, check=False)
+    result = sonde(
+        "html", "run.out", "--base", "other.out", "-o", "page.html", cwd=folder, check=False
+    )
     assert result.returncode == 1
     assert "no metric in common" in result.stderr
     assert (folder / "page.html").read_text() == "earlier"

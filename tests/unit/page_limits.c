@@ -27,7 +27,10 @@ static struct profile *random_profile(void)
     for (int index = 0; index < FUNCTIONS; index++) {
         char name[] = {(char)('a' + index), '\0'};
         struct function function = {.name = name, .module = NO_ID, .file = NO_ID};
-        struct location location = {.module = NO_ID, .function = profile_intern_function(profile, function), .file = NO_ID, .inlined_at = NO_ID};
+        struct location location = {.module = NO_ID,
+                                    .function = profile_intern_function(profile, function),
+                                    .file = NO_ID,
+                                    .inlined_at = NO_ID};
         locations[index] = profile_intern_location(profile, location);
     }
     for (uint32_t rank = 0; rank < RANKS; rank++) {
@@ -37,7 +40,8 @@ static struct profile *random_profile(void)
         for (int stack = 0; stack < STACKS; stack++) {
             uint32_t node = NO_ID;
             for (int depth = 0; depth < DEPTH; depth++)
-                node = profile_intern_node(profile, node, locations[g_rand_int_range(random, 0, FUNCTIONS)]);
+                node = profile_intern_node(profile, node,
+                                           locations[g_rand_int_range(random, 0, FUNCTIONS)]);
             size_t row = costs_add_row(&profile->stack_costs, node, thread, 1);
             costs_add(&profile->stack_costs, row, 0, stack == 0 ? HOT_COST : 1);
         }
