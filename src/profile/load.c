@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "profile/image.h"
+#include "profile/load_counts.h"
 #include "profile/load_mpi.h"
 #include "profile/load_samples.h"
 #include "profile/pack.h"
@@ -16,6 +17,7 @@
 static const struct family_loader *const loaders[FAMILY_LIMIT] = {
     [RECORD_FAMILY_CORE / RECORD_FAMILY_SIZE] = &core_loader,
     [RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE] = &sample_loader,
+    [RECORD_FAMILY_COUNTS / RECORD_FAMILY_SIZE] = &count_loader,
     [RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE] = &mpi_loader,
 };
 

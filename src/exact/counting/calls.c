@@ -1,0 +1,167 @@
+#include "exact/counting/calls.h"
+
+#include "exact/runtime/failure.h"
+#include "exact/runtime/tool.h"
+
+enum {
+    EDGE_LIMIT = 2 << 20,
+    ADDRESS_BITS = 47,
+};
+
+static struct edge *edges; /* The first is the sentinel frame's. */
+static uint32_t edge_count = 1;
+static const uint8_t *unlinked_landing;
+static struct id_map place_ids;
+static struct id_map edge_ids;
+
+void edge_unlink(struct edge *edge)
+{
+    __atomic_store_n(&edge->landing, unlinked_landing, __ATOMIC_RELEASE);
+}
+
+bool edge_is_linked(const struct edge *edge)
+{
+    return edge->landing != unlinked_landing;
+}
+
+static void reset_edge(struct edge *edge)
+{
+    edge->inclusive_counters = edge->calls_counter = NO_ID;
+    edge_unlink(edge);
+}
+
+void edges_reset(const uint8_t *landing)
+{
+    if (!edges)
+        edges = must_map(EDGE_LIMIT * sizeof *edges);
+    unlinked_landing = landing;
+    for (uint32_t index = 0; index < edge_count; index++)
+        reset_edge(&edges[index]);
+}
+
+static uint32_t place_id(struct place place)
+{
+    uint64_t key = (uint64_t)place.module->record.id << ADDRESS_BITS ^ place.address;
+    return must_intern(&place_ids, key, place_ids.count);
+}
+
+struct edge *edge_intern(struct edge like)
+{
+    /* Generated code may have another kind of call at the same place later. */
+    uint32_t variant = like.is_tail ? 0 : (like.return_address - like.site.address) & SHAPE_LENGTH;
+    uint64_t key =
+        id_pair(place_id(like.site), place_id(like.target) << 5 | variant << 1 | like.is_tail);
+    uint32_t index = must_intern(&edge_ids, key, edge_count);
+    struct edge *edge = &edges[index];
+    if (index < edge_count)
+        return edge;
+    if (++edge_count == EDGE_LIMIT) {
+        give_up("the program makes more than %lu different calls, too many for --exact.\n"
+                "Record without --exact.",
+                (uint64_t)EDGE_LIMIT);
+    }
+    *edge = like;
+    reset_edge(edge);
+    for (const struct tool *tool = tools; tool; tool = tool->next)
+        edge->is_observed |= tool->observes && tool->observes(edge);
+    return edge;
+}
+
+struct edge *edge_of(const struct frame *frame)
+{
+    return (struct edge *)((char *)edges + frame->edge);
+}
+
+uint32_t edge_offset(const struct edge *edge)
+{
+    return (uint32_t)((const char *)edge - (const char *)edges);
+}
+
+/* Of threads that make a counter at once, the first wins. */
+static uint32_t settle_on(uint32_t *counter, uint32_t fresh)
+{
+    uint32_t known = __sync_val_compare_and_swap(counter, NO_ID, fresh);
+    return known == NO_ID ? fresh : known;
+}
+
+uint32_t edge_counters(struct edge *edge)
+{
+    if (edge->inclusive_counters != NO_ID)
+        return edge->inclusive_counters;
+    return settle_on(&edge->inclusive_counters, counters_create_inclusive(edge));
+}
+
+static void add_totals(struct thread *thread, const struct frame *frame, int64_t sign)
+{
+    uint64_t *inclusive = &thread->counters[edge_counters(edge_of(frame))];
+    for (unsigned event = 0; event < event_count; event++)
+        inclusive[event] += (uint64_t)sign * thread->events[event];
+}
+
+void calls_start(struct thread *thread)
+{
+    thread->edges = edges;
+    thread->top = thread->frames;
+    thread->stack_origin = STACK_POINTER(thread) + RETURN_ADDRESS_SIZE;
+}
+
+void calls_enter(struct thread *thread, struct edge *edge)
+{
+    thread_grow_frames(thread, (uint64_t)(thread->top + 1));
+    struct frame *frame = ++thread->top;
+    *frame = (struct frame){.stack_pointer = STACK_POINTER(thread), .edge = edge_offset(edge)};
+    add_totals(thread, frame, -1);
+    if (edge->is_observed)
+        tell_tools(entered, thread, frame);
+    else if (edge->is_tail && (uintptr_t)frame % TAIL_CHECK_BYTES == 0)
+        calls_trim_tail_calls(thread, NULL);
+}
+
+void calls_count_and_enter(struct thread *thread, struct edge *edge)
+{
+    if (edge->calls_counter == NO_ID)
+        settle_on(&edge->calls_counter,
+                  counter_create((struct counter){COUNTER_CALLS, .edge = edge}));
+    thread->counters[edge->calls_counter]++;
+    calls_enter(thread, edge);
+}
+
+struct edge *calls_leave(struct thread *thread)
+{
+    struct edge *edge = edge_of(thread->top);
+    if (edge->is_observed)
+        tell_tools(leaving, thread, thread->top);
+    add_totals(thread, thread->top--, 1);
+    return edge;
+}
+
+void calls_pause(struct thread *thread)
+{
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
+        add_totals(thread, frame, 1);
+}
+
+void calls_resume(struct thread *thread)
+{
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
+        add_totals(thread, frame, -1);
+}
+
+void calls_trim_tail_calls(struct thread *thread, void *unused)
+{
+    (void)unused;
+    struct frame *first = thread->top;
+    while (first[-1].stack_pointer == first->stack_pointer)
+        first--;
+    struct frame *kept = first;
+    for (struct frame *frame = first + 1; frame <= thread->top; frame++) {
+        const struct frame *earlier = first;
+        while (earlier <= kept && earlier->edge != frame->edge)
+            earlier++;
+        if (earlier > kept || edge_of(frame)->is_observed)
+            *++kept = *frame;
+        else
+            add_totals(thread, frame, 1);
+    }
+    thread->top = kept;
+}

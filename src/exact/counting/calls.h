@@ -1,0 +1,59 @@
+/* Call edges and the shadow stack, which give inclusive costs.
+ *
+ * Entering a call subtracts the thread's running totals from the edge's counters, and leaving it
+ * adds them back, so the counters gain what happened between. A tail call is a frame with its
+ * caller's stack pointer, and one return closes both. Linked code does the same as these. */
+#pragma once
+
+#include "exact/counting/counters.h"
+
+/* Edges outlive a flush, since open frames refer to them. */
+struct edge {
+    const uint8_t *landing; /* Where a return from it goes. */
+    uint64_t return_address;
+    struct place site;
+    struct place target;
+    struct edge *next_return;
+    uint32_t inclusive_counters; /* NO_ID until they are needed; so is the next. */
+    uint32_t calls_counter;
+    bool is_tail;
+    bool is_binding; /* To the dynamic linker, which will go on to the function that was meant. */
+    bool is_observed;
+};
+
+/* `landing` is code that brings a return to the dispatcher. Also call it after each flush. */
+void edges_reset(const uint8_t *landing);
+void edge_unlink(struct edge *edge);
+bool edge_is_linked(const struct edge *edge);
+
+/* Finds or makes the edge between `like`'s site and target. Needs the translator lock. */
+struct edge *edge_intern(struct edge like);
+
+struct edge *edge_of(const struct frame *frame);
+uint32_t edge_offset(const struct edge *edge);
+uint32_t edge_counters(struct edge *edge);
+
+/* Gives the thread an empty shadow stack, for the stack that it is on. */
+void calls_start(struct thread *thread);
+
+static inline bool has_open_call(const struct thread *thread)
+{
+    return thread->top > thread->frames;
+}
+
+void calls_enter(struct thread *thread, struct edge *edge);
+/* For a call that no path counts. */
+void calls_count_and_enter(struct thread *thread, struct edge *edge);
+struct edge *calls_leave(struct thread *thread);
+
+/* Between these, the counters hold what the open calls have cost so far, and gain nothing. */
+void calls_pause(struct thread *thread);
+void calls_resume(struct thread *thread);
+
+/* A loop of tail calls would fill the shadow stack, so this runs whenever one pushes a frame at a
+ * multiple of TAIL_CHECK_BYTES. It closes the tail calls whose edge is open already. */
+void calls_trim_tail_calls(struct thread *thread, void *unused);
+
+enum {
+    TAIL_CHECK_BYTES = 1 << 14
+};

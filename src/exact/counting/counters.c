@@ -1,0 +1,68 @@
+#include "exact/counting/counters.h"
+
+#include "exact/runtime/failure.h"
+#include "exact/runtime/tool.h"
+
+static struct counter *meanings;
+static atomic_uint used;
+static uint64_t flushed_count;
+
+void counters_init(void)
+{
+    meanings = must_map(COUNTER_LIMIT * sizeof *meanings);
+}
+
+static uint32_t take_slots(unsigned count)
+{
+    uint32_t first = atomic_fetch_add(&used, count);
+    if (first + count > COUNTER_LIMIT) {
+        give_up("more calls are open at once than --exact has counters for.\n"
+                "Record fewer events, or record without --exact.");
+    }
+    return first;
+}
+
+uint32_t counter_create(struct counter meaning)
+{
+    uint32_t slot = take_slots(1);
+    meanings[slot] = meaning;
+    return slot;
+}
+
+uint32_t counters_create_inclusive(const struct edge *edge)
+{
+    uint32_t first = take_slots(event_count);
+    for (unsigned event = 0; event < event_count; event++)
+        meanings[first + event] = (struct counter){COUNTER_INCLUSIVE, event, .edge = edge};
+    return first;
+}
+
+const struct counter *counter_meaning(uint32_t slot)
+{
+    return &meanings[slot];
+}
+
+uint32_t counters_in_use(void)
+{
+    return atomic_load(&used);
+}
+
+uint64_t counters_base(void)
+{
+    return flushed_count;
+}
+
+void counters_zero(struct thread *thread)
+{
+    pages_clear(thread->counters, counters_in_use() * sizeof *thread->counters);
+}
+
+bool counters_are_full(void)
+{
+    return counters_in_use() > COUNTER_LIMIT / 8 * 7;
+}
+
+void counters_clear(void)
+{
+    flushed_count += atomic_exchange(&used, 0);
+}

@@ -1,0 +1,41 @@
+/* What each slot of `thread->counters` means. A slot means the same in every thread, until the code
+ * cache is flushed. Slots can be made without a lock. */
+#pragma once
+
+#include "exact/program/modules.h"
+#include "exact/runtime/thread.h"
+
+struct counter {
+    uint8_t kind;
+    uint8_t event;
+    union {
+        const struct path *path; /* COUNTER_PATH */
+        const struct edge *edge; /* COUNTER_INCLUSIVE and COUNTER_CALLS */
+        struct place place;      /* COUNTER_SELF and COUNTER_REPEATS */
+    };
+};
+
+void counters_init(void);
+
+uint32_t counter_create(struct counter meaning);
+
+/* One for each event, in a row. */
+uint32_t counters_create_inclusive(const struct edge *edge);
+
+const struct counter *counter_meaning(uint32_t slot);
+uint32_t counters_in_use(void);
+
+/* Added to a slot, it gives an id that no flush reuses. */
+uint64_t counters_base(void);
+
+/* Adds to a self cost, and so to the inclusive cost of every open call. */
+static inline void count_event(struct thread *thread, uint32_t slot, uint64_t amount)
+{
+    thread->counters[slot] += amount;
+    thread->events[counter_meaning(slot)->event] += amount;
+}
+
+void counters_zero(struct thread *thread);
+
+bool counters_are_full(void);
+void counters_clear(void);

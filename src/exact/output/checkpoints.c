@@ -1,0 +1,118 @@
+#include "exact/output/checkpoints.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "exact/counting/calls.h"
+#include "exact/kernel/signals.h"
+#include "exact/output/recorder.h"
+#include "exact/runtime/files.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/text.h"
+#include "exact/runtime/tool.h"
+#include "exact/runtime/world.h"
+#include "exact/x86_64/switch.h"
+
+enum {
+    TICK_MILLISECONDS = 100,
+    STOP_MILLISECONDS = 500,
+    STACK_SIZE = 128 << 10,
+};
+
+static atomic_uint must_end;
+static atomic_uint is_ready;
+static long own_tid;
+
+static void checkpoint(struct process *process)
+{
+    world_lock(NULL);
+    if (world_stop(NULL, process, STOP_MILLISECONDS)) {
+        for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
+            if (thread->process == process) {
+                recorder_collect(thread);
+                calls_resume(thread);
+            }
+        }
+    }
+    world_resume();
+    recorder_checkpoint(process);
+    world_unlock();
+}
+
+/* Copies would keep the program's pipes and sockets open. */
+static void close_inherited_descriptors(void)
+{
+    if (raw_syscall(SYS_close_range, 0, UINT32_MAX, 0) == 0)
+        return;
+    struct entry {
+        uint64_t inode, offset;
+        uint16_t size;
+        uint8_t type;
+        char name[];
+    };
+    _Alignas(struct entry) char entries[4096];
+    text_format(entries, sizeof entries, "/proc/self/task/%lu/fd",
+                (uint64_t)raw_syscall(SYS_gettid));
+    file_close(STDIN_FILENO);
+    int folder = file_open(entries, O_RDONLY | O_DIRECTORY);
+    for (long size; (size = raw_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long offset = 0; offset < size; offset += ((struct entry *)&entries[offset])->size) {
+            const char *name = ((struct entry *)&entries[offset])->name;
+            int descriptor = (int)text_number(&name, 10);
+            if (descriptor != folder)
+                file_close(descriptor);
+        }
+    }
+    file_close(folder);
+}
+
+static unsigned sleep_milliseconds(void)
+{
+    for (const struct tool *tool = tools; tool; tool = tool->next) {
+        if (tool->tick)
+            return TICK_MILLISECONDS;
+    }
+    return (unsigned)settings.checkpoint_milliseconds;
+}
+
+static void keep_watch(void *process, uint64_t stack_pointer)
+{
+    (void)stack_pointer;
+    close_inherited_descriptors();
+    raw_syscall(SYS_prctl, PR_SET_NAME, "sonde");
+    atomic_store(&is_ready, true);
+    wake_all(&is_ready);
+    for (uint64_t slept = 0; !wait_while(&must_end, false, sleep_milliseconds());) {
+        tell_tools(tick, process);
+        slept += sleep_milliseconds();
+        if (settings.checkpoint_milliseconds > 0 && slept >= settings.checkpoint_milliseconds) {
+            checkpoint(process);
+            slept = 0;
+        }
+    }
+    raw_syscall(SYS_exit, 0);
+}
+
+void checkpoints_start(struct process *process)
+{
+    static _Alignas(16) char stack[STACK_SIZE];
+    const struct system_call call = {SYS_clone,
+                                     {CLONE_VM | CLONE_THREAD | CLONE_SIGHAND | CLONE_FS}};
+    atomic_store(&must_end, false);
+    atomic_store(&is_ready, false);
+    uint64_t mask = set_signal_mask(UINT64_MAX);
+    own_tid = clone_onto_stack(&call, stack + sizeof stack, keep_watch, process);
+    if (own_tid > 0)
+        wait_while(&is_ready, false, FOREVER);
+    set_signal_mask(mask);
+}
+
+void checkpoints_stop(void)
+{
+    atomic_store(&must_end, true);
+    wake_all(&must_end);
+    while (own_tid > 0 && raw_syscall(SYS_tgkill, raw_syscall(SYS_getpid), own_tid, 0) == 0)
+        raw_syscall(SYS_sched_yield);
+}

@@ -1,0 +1,127 @@
+#include "exact/output/compaction.h"
+
+#include <fcntl.h>
+
+#include "base/pages.h"
+#include "base/syscall.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/files.h"
+#include "exact/runtime/text.h"
+#include "recording/count_records.h"
+#include "recording/reader.h"
+
+enum {
+    COUNTER_ID_BITS = 40
+};
+
+struct sum {
+    uint64_t owner; /* The thread and the part. */
+    uint64_t counter;
+    uint64_t value;
+};
+
+struct compaction {
+    struct id_map owners;
+    struct id_map sum_ids;
+    struct sum *sums;
+    uint64_t elapsed;
+    int draft;
+    uint64_t draft_size;
+    bool has_failed;
+};
+
+static void add_counts(struct compaction *work, struct byte_reader fields)
+{
+    uint32_t thread = (uint32_t)bytes_number(&fields);
+    uint64_t owner = id_pair(thread, (uint32_t)bytes_number(&fields));
+    uint64_t owner_id = must_intern(&work->owners, owner, work->owners.count);
+    for (uint64_t counter = 0; bytes_left(&fields) > 0;) {
+        counter += (uint64_t)bytes_signed(&fields);
+        uint64_t key = owner_id << COUNTER_ID_BITS | counter;
+        struct sum *sum = &work->sums[must_intern(&work->sum_ids, key, work->sum_ids.count)];
+        *sum = (struct sum){owner, counter, sum->value + (uint64_t)bytes_signed(&fields)};
+    }
+}
+
+static void put_sums(const struct compaction *work, struct record_buffer *buffer)
+{
+    const struct sum *end = work->sums + work->sum_ids.count;
+    for (const struct sum *sum = work->sums; sum < end;) {
+        uint64_t owner = sum->owner;
+        record_begin(buffer, RECORD_COUNTS);
+        record_put_number(buffer, owner >> 32);
+        record_put_number(buffer, (uint32_t)owner);
+        for (uint64_t last = 0; sum < end && sum->owner == owner; last = sum++->counter) {
+            record_put_signed(buffer, (int64_t)(sum->counter - last));
+            record_put_signed(buffer, (int64_t)sum->value);
+        }
+        record_end(buffer);
+    }
+}
+
+static void write_draft(struct compaction *work, struct record_buffer *buffer)
+{
+    work->has_failed =
+        work->has_failed || append_within_limit(work->draft, &work->draft_size, buffer) != 0;
+}
+
+static void keep(struct compaction *work, const uint8_t *start, const uint8_t *end)
+{
+    if (end > start)
+        write_draft(work, &(struct record_buffer){.data = (uint8_t *)start, .size = end - start});
+}
+
+static void rewrite(struct compaction *work, struct byte_span contents, uint64_t image_offset)
+{
+    struct byte_reader image = bytes_reader(contents.data, contents.size);
+    bytes_take(&image, image_offset);
+    const uint8_t *unwritten = contents.data;
+    const uint8_t *start = image.next;
+    struct record record;
+    for (; recording_read_record(&image, &record) == RECORD_GOOD; start = image.next) {
+        if (record.type == RECORD_COUNTS)
+            add_counts(work, record.fields);
+        else if (record.type == RECORD_PROGRESS)
+            work->elapsed = bytes_number(&record.fields);
+        else
+            continue;
+        keep(work, unwritten, start);
+        unwritten = image.next;
+    }
+    work->has_failed |= image.failed || bytes_left(&image) > 0;
+    keep(work, unwritten, start);
+
+    struct record_buffer buffer = {0};
+    put_sums(work, &buffer);
+    record_progress(&buffer, work->elapsed);
+    write_draft(work, &buffer);
+    record_buffer_deinit(&buffer);
+}
+
+void compact_counts(struct process_file *file, uint64_t image_offset)
+{
+    int original = file_open(file->path, O_RDONLY);
+    struct byte_span contents = file_map(original);
+    file_close(original);
+    /* A count takes at least two bytes. */
+    size_t sums_size = (contents.size / 2 + 1) * sizeof(struct sum);
+    char draft_path[PATH_MAX + 8];
+    text_format(draft_path, sizeof draft_path, "%s.draft", file->path);
+    struct compaction work = {
+        .sums = pages_allocate(sums_size),
+        .draft = file_open(draft_path, O_WRONLY | O_CREAT | O_TRUNC),
+    };
+    work.has_failed = !work.sums || work.draft < 0 || contents.size != file->size;
+    if (!work.has_failed)
+        rewrite(&work, contents, image_offset);
+    work.has_failed |= raw_syscall(SYS_close, work.draft) != 0;
+    if (!work.has_failed && raw_syscall(SYS_rename, draft_path, file->path) == 0)
+        file->size = work.draft_size;
+    else
+        raw_syscall(SYS_unlink, draft_path);
+
+    id_map_deinit(&work.owners);
+    id_map_deinit(&work.sum_ids);
+    pages_free(work.sums, sums_size);
+    file_unmap(contents);
+}

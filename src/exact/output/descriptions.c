@@ -1,0 +1,137 @@
+#include "exact/output/descriptions.h"
+
+#include "base/pages.h"
+#include "exact/counting/calls.h"
+#include "exact/runtime/failure.h"
+
+struct described_marks {
+    bool counters[COUNTER_LIMIT];
+    bool blocks[BLOCK_LIMIT];
+    uint32_t fresh_slots[COUNTER_LIMIT];
+};
+
+static void describe_module(struct descriptions *descriptions, struct record_buffer *buffer,
+                            const struct module *module)
+{
+    uint32_t fresh = descriptions->modules.count;
+    if (must_intern(&descriptions->modules, module->record.id, fresh) == fresh)
+        record_module(buffer, &module->record);
+}
+
+/* A call's target may lie in a module where nothing has been counted yet. */
+static void describe_modules_of(struct descriptions *descriptions, struct record_buffer *buffer,
+                                const struct counter *counter)
+{
+    if (counter->kind == COUNTER_PATH) {
+        const struct path *path = counter->path;
+        describe_module(descriptions, buffer, path->block->module);
+        if (path->target && path->target->module != path->block->module)
+            describe_module(descriptions, buffer, path->target->module);
+    } else if (counter->kind == COUNTER_INCLUSIVE || counter->kind == COUNTER_CALLS) {
+        describe_module(descriptions, buffer, counter->edge->site.module);
+        describe_module(descriptions, buffer, counter->edge->target.module);
+    } else {
+        describe_module(descriptions, buffer, counter->place.module);
+    }
+}
+
+static void put_place(struct record_buffer *buffer, struct place place)
+{
+    record_put_number(buffer, place.module->record.id);
+    record_put_number(buffer, place.address);
+}
+
+static void put_block(struct record_buffer *buffer, const struct block *block)
+{
+    uint8_t shapes[BLOCK_LENGTH_LIMIT];
+    size_t size = 0;
+    for (unsigned index = 0; index < block->length; index++) {
+        shapes[index] = block->steps[index].shape;
+        size += shapes[index] & SHAPE_LENGTH;
+    }
+    record_put_number(buffer, blocks_base() + block_index(block));
+    put_place(buffer, place_in(block->module, block->address));
+    record_put_span(buffer, shapes, block->length);
+    record_put_span(buffer, block->saved_bytes, block->saved_bytes ? size : 0);
+    for (const struct charge *charge = block->charges; charge; charge = charge->next) {
+        if (charge->amount > 0) {
+            record_put_number(buffer, charge->amount);
+            record_put_number(buffer, charge->event);
+            record_put_number(buffer, charge->index);
+        }
+    }
+    record_put_number(buffer, 0);
+}
+
+static void put_counter(struct record_buffer *buffer, const struct counter *counter)
+{
+    record_put_number(buffer, counter->kind);
+    if (counter->kind == COUNTER_PATH) {
+        const struct path *path = counter->path;
+        record_put_number(buffer, blocks_base() + block_index(path->block));
+        record_put_number(buffer, path->length);
+        record_put_number(buffer, path->transfer);
+        if (path->transfer != 0)
+            put_place(buffer, place_in(path->target->module, path->target->address));
+        return;
+    }
+    record_put_number(buffer, counter->event);
+    if (counter->kind == COUNTER_INCLUSIVE || counter->kind == COUNTER_CALLS) {
+        put_place(buffer, counter->edge->site);
+        put_place(buffer, counter->edge->target);
+    } else {
+        put_place(buffer, counter->place);
+    }
+}
+
+static void put_fresh_blocks(struct described_marks *marks, struct record_buffer *buffer,
+                             uint32_t fresh_count)
+{
+    record_begin(buffer, RECORD_BLOCKS);
+    for (uint32_t index = 0; index < fresh_count; index++) {
+        const struct counter *counter = counter_meaning(marks->fresh_slots[index]);
+        if (counter->kind == COUNTER_PATH && !marks->blocks[block_index(counter->path->block)]) {
+            marks->blocks[block_index(counter->path->block)] = true;
+            put_block(buffer, counter->path->block);
+        }
+    }
+    record_end(buffer);
+}
+
+void describe_counters(struct descriptions *descriptions, struct record_buffer *buffer,
+                       const uint64_t *values, uint32_t slot_count)
+{
+    if (!descriptions->marks || descriptions->counters_base != counters_base()) {
+        pages_free(descriptions->marks, sizeof *descriptions->marks);
+        descriptions->marks = must_map(sizeof *descriptions->marks);
+        descriptions->counters_base = counters_base();
+    }
+    struct described_marks *marks = descriptions->marks;
+    uint32_t fresh_count = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        if (values[slot] != 0 && !marks->counters[slot]) {
+            marks->counters[slot] = true;
+            marks->fresh_slots[fresh_count++] = slot;
+            describe_modules_of(descriptions, buffer, counter_meaning(slot));
+        }
+    }
+    if (fresh_count == 0)
+        return;
+
+    put_fresh_blocks(marks, buffer, fresh_count);
+    record_begin(buffer, RECORD_COUNTERS);
+    uint64_t last_id = 0;
+    for (uint32_t index = 0; index < fresh_count; index++) {
+        uint64_t id = counters_base() + marks->fresh_slots[index];
+        record_put_number(buffer, id - last_id);
+        put_counter(buffer, counter_meaning(marks->fresh_slots[index]));
+        last_id = id;
+    }
+    record_end(buffer);
+}
+
+void descriptions_deinit(struct descriptions *descriptions)
+{
+    id_map_deinit(&descriptions->modules);
+    pages_free(descriptions->marks, sizeof *descriptions->marks);
+}

@@ -1,0 +1,19 @@
+/* Tells a process's file what counters mean. Each counter, block and module is described once,
+ * and only when something of it has been counted. A zeroed struct has described nothing. */
+#pragma once
+
+#include "base/id_map.h"
+#include "exact/translator/blocks.h"
+#include "recording/writer.h"
+
+struct descriptions {
+    struct id_map modules;
+    struct described_marks *marks;
+    uint64_t counters_base; /* Of the filling of the cache that the marks are about. */
+};
+
+/* Describes those of the first `slot_count` counters that are not zero. */
+void describe_counters(struct descriptions *descriptions, struct record_buffer *buffer,
+                       const uint64_t *values, uint32_t slot_count);
+
+void descriptions_deinit(struct descriptions *descriptions);

@@ -1,0 +1,93 @@
+#include "exact/output/process_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/syscall.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/files.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/text.h"
+
+static void report_failure(struct process_file *file, int error)
+{
+    const char *cause = error == -ENOSPC || error == -EDQUOT ? "No space left on device"
+                        : error == -EFBIG                    ? "File too large"
+                        : error == -ENOENT                   ? "The folder is gone"
+                                                             : "The system refuses";
+    complain("cannot write to %s: %s (error %lu). The profile lacks the rest of the run.\n"
+             "Make room there, or choose another place with -o.",
+             settings.profile, cause, (uint64_t)-error);
+    file->has_failed = true;
+}
+
+/* The program may have used up its descriptors, but is seldom at the hard limit. */
+static int open_past_soft_limit(const char *path, int flags)
+{
+    int descriptor = file_open(path, flags);
+    struct rlimit limit = {0};
+    if (descriptor != -EMFILE || raw_syscall(SYS_getrlimit, RLIMIT_NOFILE, &limit) != 0)
+        return descriptor;
+    const struct rlimit highest = {limit.rlim_max, limit.rlim_max};
+    raw_syscall(SYS_setrlimit, RLIMIT_NOFILE, &highest);
+    descriptor = file_open(path, flags);
+    raw_syscall(SYS_setrlimit, RLIMIT_NOFILE, &limit);
+    return descriptor;
+}
+
+int append_within_limit(int descriptor, uint64_t *size, struct record_buffer *buffer)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    raw_syscall(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+    uint64_t new_size = *size + buffer->size;
+    int result = new_size > limit.rlim_cur ? -EFBIG : record_buffer_write(buffer, descriptor);
+    if (result == 0)
+        *size = new_size;
+    return result;
+}
+
+static void append_and_close(struct process_file *file, int descriptor,
+                             struct record_buffer *buffer)
+{
+    int result = descriptor < 0 ? descriptor : append_within_limit(descriptor, &file->size, buffer);
+    if (result < 0) {
+        raw_syscall(SYS_ftruncate, descriptor, file->size);
+        report_failure(file, result);
+    }
+    file_close(descriptor);
+}
+
+void process_file_append(struct process_file *file, struct record_buffer *buffer)
+{
+    if (!file->has_failed && buffer->size > 0)
+        append_and_close(file, open_past_soft_limit(file->path, O_WRONLY | O_APPEND), buffer);
+    buffer->size = 0;
+}
+
+void process_file_init(struct process_file *file, const char *existing, const char *host)
+{
+    *file = (struct process_file){0};
+    if (existing) {
+        text_format(file->path, sizeof file->path, "%s", existing);
+        int descriptor = file_open(existing, O_RDONLY);
+        long size = raw_syscall(SYS_lseek, descriptor, 0, SEEK_END);
+        file_close(descriptor);
+        /* The program before has said why. */
+        file->has_failed = size <= 0;
+        file->size = (uint64_t)size;
+        return;
+    }
+    int descriptor = -EEXIST;
+    /* A long run can use one pid more than once. */
+    for (uint64_t use = 1; descriptor == -EEXIST; use++) {
+        text_format(file->path, sizeof file->path, "%s/%s-%lu-%lu" RECORDING_PROCESS_SUFFIX,
+                    settings.profile, host, (uint64_t)raw_syscall(SYS_getpid), use);
+        descriptor = open_past_soft_limit(file->path, O_WRONLY | O_CREAT | O_EXCL);
+    }
+    struct record_buffer header = {0};
+    recording_put_header(&header);
+    append_and_close(file, descriptor, &header);
+    record_buffer_deinit(&header);
+}

@@ -1,0 +1,226 @@
+#include "exact/output/recorder.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/pages.h"
+#include "base/syscall.h"
+#include "exact/counting/calls.h"
+#include "exact/output/compaction.h"
+#include "exact/output/descriptions.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/files.h"
+#include "exact/runtime/text.h"
+#include "exact/runtime/tool.h"
+#include "recording/rank.h"
+
+struct recorder {
+    struct lock lock;
+    struct process_file file;
+    struct record_buffer buffer;
+    struct descriptions descriptions;
+    uint64_t image_offset;
+    uint64_t repeated_size; /* Of the records since the last compaction that it would merge. */
+    uint64_t monotonic_start;
+    struct rusage usage_at_start;
+    uint32_t part;
+    bool has_ended;
+};
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    raw_syscall(SYS_clock_gettime, clock, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+uint64_t recorder_now(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+static uint32_t count_processors(void)
+{
+    uint64_t allowed[128] = {0};
+    uint32_t count = 0;
+    raw_syscall(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
+    for (size_t index = 0; index < sizeof allowed / sizeof *allowed; index++)
+        count += (uint32_t)__builtin_popcountll(allowed[index]);
+    return count;
+}
+
+/* The environment is read once, since the program may overwrite it before it forks. */
+static void record_own_rank(struct record_buffer *buffer)
+{
+    static struct rank rank;
+    static bool is_rank, is_known;
+    if (!is_known)
+        is_rank = find_rank(program.environment, program.executable, &rank);
+    is_known = true;
+    if (is_rank)
+        record_rank(buffer, rank.number, rank.world_size);
+}
+
+void recorder_begin(struct process *process, const char *file)
+{
+    struct recorder *recorder = must_map(sizeof *recorder);
+    struct utsname system = {0};
+    raw_syscall(SYS_uname, &system);
+    process_file_init(&recorder->file, file, text_file_name(system.nodename));
+    recorder->image_offset = recorder->file.size;
+    recorder->monotonic_start = read_clock(CLOCK_MONOTONIC);
+    raw_syscall(SYS_getrusage, RUSAGE_SELF, &recorder->usage_at_start);
+
+    struct image_record image = {
+        .host = system.nodename,
+        .executable = program.executable,
+        .pid = process->pid,
+        .parent_pid = (uint32_t)raw_syscall(SYS_getppid),
+        .processors = count_processors(),
+        .start = recorder_now(),
+        .arguments = program.arguments,
+    };
+    record_image(&recorder->buffer, &image);
+    record_metrics(&recorder->buffer, event_names, event_count);
+    record_own_rank(&recorder->buffer);
+    process_file_append(&recorder->file, &recorder->buffer);
+    process->recorder = recorder;
+}
+
+void recorder_destroy(struct process *process)
+{
+    struct recorder *recorder = process->recorder;
+    if (!recorder)
+        return;
+    record_buffer_deinit(&recorder->buffer);
+    descriptions_deinit(&recorder->descriptions);
+    pages_free(recorder, sizeof *recorder);
+}
+
+const char *recorder_file(const struct process *process)
+{
+    return process->recorder->file.path;
+}
+
+void recorder_set_part(struct process *process, uint32_t part)
+{
+    process->recorder->part = part;
+}
+
+static void describe_thread(struct recorder *recorder, struct thread *thread)
+{
+    char path[64];
+    char name[THREAD_NAME_SIZE] = {0};
+    text_format(path, sizeof path, "/proc/%lu/task/%lu/comm", (uint64_t)thread->process->pid,
+                (uint64_t)thread->tid);
+    int descriptor = file_open(path, O_RDONLY);
+    long length = raw_syscall(SYS_read, descriptor, name, sizeof name);
+    file_close(descriptor);
+    name[length > 0 ? length - 1 : 0] = '\0';
+    if (thread->is_described && text_equal(name, thread->name))
+        return;
+    memcpy(thread->name, name, sizeof name);
+    thread->is_described = true;
+    record_thread(&recorder->buffer,
+                  &(struct thread_record){thread->number, thread->tid, name, thread->start});
+}
+
+static void put_counts(struct recorder *recorder, struct thread *thread, uint32_t slot_count)
+{
+    struct record_buffer *buffer = &recorder->buffer;
+    size_t size_before = buffer->size;
+    record_begin(buffer, RECORD_COUNTS);
+    record_put_number(buffer, thread->number);
+    record_put_number(buffer, recorder->part);
+    uint64_t base = counters_base();
+    uint64_t last_id = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        if (thread->counters[slot] != 0) {
+            record_put_signed(buffer, (int64_t)(base + slot - last_id));
+            record_put_signed(buffer, (int64_t)thread->counters[slot]);
+            thread->counters[slot] = 0;
+            last_id = base + slot;
+        }
+    }
+    record_end(buffer);
+    recorder->repeated_size += buffer->size - size_before;
+}
+
+void recorder_collect(struct thread *thread)
+{
+    struct recorder *recorder = thread->process->recorder;
+    calls_pause(thread);
+    /* A thread that has not started has counted nothing, and may have no recorder yet. */
+    if (!recorder || thread->events[EVENT_INSTRUCTIONS] == 0)
+        return;
+    lock_take(&recorder->lock);
+    uint32_t slot_count = counters_in_use();
+    describe_thread(recorder, thread);
+    describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters, slot_count);
+    put_counts(recorder, thread, slot_count);
+    lock_release(&recorder->lock);
+}
+
+void recorder_warn(struct process *process, const char *format, ...)
+{
+    char text[MESSAGE_LIMIT];
+    va_list values;
+    va_start(values, format);
+    text_format_list(text, sizeof text, format, values);
+    va_end(values);
+    lock_take(&process->recorder->lock);
+    record_note(&process->recorder->buffer, true, text);
+    lock_release(&process->recorder->lock);
+}
+
+static uint64_t elapsed(const struct recorder *recorder)
+{
+    return read_clock(CLOCK_MONOTONIC) - recorder->monotonic_start;
+}
+
+static void write_progress(struct recorder *recorder, bool may_compact)
+{
+    lock_take(&recorder->lock);
+    if (!recorder->has_ended) {
+        record_progress(&recorder->buffer, elapsed(recorder));
+        process_file_append(&recorder->file, &recorder->buffer);
+        if (may_compact && recorder->repeated_size > recorder->file.size / 3) {
+            compact_counts(&recorder->file, recorder->image_offset);
+            recorder->repeated_size = 0;
+        }
+    }
+    lock_release(&recorder->lock);
+}
+
+void recorder_write(struct process *process)
+{
+    write_progress(process->recorder, false);
+}
+
+void recorder_checkpoint(struct process *process)
+{
+    write_progress(process->recorder, true);
+}
+
+static uint64_t nanoseconds_between(struct timeval earlier, struct timeval later)
+{
+    return ((later.tv_sec - earlier.tv_sec) * 1000000 + later.tv_usec - earlier.tv_usec) * 1000;
+}
+
+void recorder_end(struct process *process, enum ending how, uint32_t code)
+{
+    struct recorder *recorder = process->recorder;
+    struct rusage usage = {0};
+    raw_syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+    struct end_record end = {
+        how, code, elapsed(recorder),
+        nanoseconds_between(recorder->usage_at_start.ru_utime, usage.ru_utime),
+        nanoseconds_between(recorder->usage_at_start.ru_stime, usage.ru_stime)};
+    lock_take(&recorder->lock);
+    record_ending(&recorder->buffer, &end);
+    process_file_append(&recorder->file, &recorder->buffer);
+    recorder->has_ended = how != ENDING_NONE;
+    lock_release(&recorder->lock);
+}

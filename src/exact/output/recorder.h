@@ -1,0 +1,34 @@
+/* Moves counts from threads into the process's file. Each collection takes what has been counted
+ * since the last, so the file always holds the run up to some moment. Has a lock of its own. */
+#pragma once
+
+#include "exact/runtime/process.h"
+#include "exact/runtime/thread.h"
+
+/* Nanoseconds since the Unix epoch. */
+uint64_t recorder_now(void);
+
+/* Starts an image in `file`, or in a new file if that is NULL. */
+void recorder_begin(struct process *process, const char *file);
+void recorder_destroy(struct process *process);
+const char *recorder_file(const struct process *process);
+
+/* Later collections belong to this part of the run. The first is 0, which means no parts. */
+void recorder_set_part(struct process *process, uint32_t part);
+
+/* Takes the thread's counts and leaves zeros. It must be the calling thread or a stopped one, with
+ * the world locked. Its calls are left paused: follow with calls_resume if it is to run on. */
+void recorder_collect(struct thread *thread);
+
+/* The format is that of text_format. */
+__attribute__((format(printf, 2, 3))) void recorder_warn(struct process *process,
+                                                         const char *format, ...);
+
+/* Writes what has been collected. */
+void recorder_write(struct process *process);
+
+/* Writes, and sums the file's counts if that would make it much smaller. */
+void recorder_checkpoint(struct process *process);
+
+/* Writes for the last time. ENDING_NONE takes that back. */
+void recorder_end(struct process *process, enum ending how, uint32_t code);

@@ -1,0 +1,135 @@
+#include "exact/program/functions.h"
+
+#include "base/pages.h"
+#include "exact/runtime/text.h"
+
+enum {
+    WORD_BITS = 64
+};
+
+static void mark(struct function_map *map, uint64_t address, bool is_start)
+{
+    if (!range_holds(map->code, address))
+        return;
+    uint64_t bit = address - map->code.start;
+    uint64_t *word = &map->starts[bit / WORD_BITS];
+    *word = (*word & ~(UINT64_C(1) << bit % WORD_BITS)) | (uint64_t)is_start << bit % WORD_BITS;
+}
+
+bool function_starts_at(const struct function_map *map, uint64_t address)
+{
+    uint64_t bit = address - map->code.start;
+    return range_holds(map->code, address) && map->starts[bit / WORD_BITS] >> bit % WORD_BITS & 1;
+}
+
+bool function_starts_between(const struct function_map *map, uint64_t low, uint64_t high)
+{
+    for (uint64_t address = high; address > low; address--) {
+        if (function_starts_at(map, address))
+            return true;
+    }
+    return false;
+}
+
+bool is_in_stubs(const struct function_map *map, uint64_t address)
+{
+    for (unsigned index = 0; index < STUB_SECTION_LIMIT; index++) {
+        if (range_holds(map->stubs[index], address))
+            return true;
+    }
+    return false;
+}
+
+static struct address_range executable_range(const struct elf_file *file)
+{
+    struct address_range range = {0};
+    for (unsigned index = 0; index < file->segment_count; index++) {
+        const Elf64_Phdr *segment = &file->segments[index];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        if (range.size == 0)
+            range.start = segment->p_vaddr;
+        range.size = segment->p_vaddr + segment->p_filesz - range.start;
+    }
+    return range;
+}
+
+/* The search table of .eh_frame_hdr, in the one encoding that linkers write. */
+static bool mark_search_table(struct function_map *map, const struct elf_file *file)
+{
+    enum {
+        USUAL_ENCODINGS = 0x3b031b01
+    };
+    const Elf64_Phdr *segment = elf_segment(file, PT_GNU_EH_FRAME);
+    if (!segment)
+        return false;
+    struct byte_reader table = elf_range(file, segment->p_offset, segment->p_filesz);
+    if (bytes_fixed(&table, 4) != USUAL_ENCODINGS)
+        return false;
+    bytes_take(&table, 8);
+    while (bytes_left(&table) >= 8)
+        mark(map, segment->p_vaddr + (int32_t)bytes_fixed(&table, 8), true);
+    return true;
+}
+
+/* Static programs often have no search table. Starts are 32 bits, relative to their own place. */
+static void mark_unwind_entries(struct function_map *map, const struct elf_file *file,
+                                const Elf64_Shdr *section)
+{
+    struct byte_reader entries = elf_range(file, section->sh_offset, section->sh_size);
+    while (bytes_left(&entries) > 0) {
+        uint64_t place = section->sh_addr + section->sh_size - bytes_left(&entries) + 8;
+        uint64_t size = bytes_fixed(&entries, 4);
+        struct byte_reader entry = bytes_reader(bytes_take(&entries, size), size);
+        if (bytes_fixed(&entry, 4) != 0)
+            mark(map, place + (int32_t)bytes_fixed(&entry, 4), true);
+    }
+}
+
+static bool is_cold_part(const char *name)
+{
+    for (; *name; name++) {
+        if (*name == '.' && text_after(name, ".cold"))
+            return true;
+    }
+    return false;
+}
+
+static void mark_symbols(struct function_map *map, const struct elf_file *file,
+                         const Elf64_Shdr *section)
+{
+    struct byte_reader table = elf_range(file, section->sh_offset, section->sh_size);
+    for (const Elf64_Sym *symbol; (symbol = (const void *)bytes_take(&table, sizeof *symbol));) {
+        unsigned type = ELF64_ST_TYPE(symbol->st_info);
+        bool is_local = ELF64_ST_BIND(symbol->st_info) == STB_LOCAL;
+        if (symbol->st_shndx == SHN_UNDEF ||
+            !(type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !is_local)))
+            continue;
+        /* A cold part has an unwind entry of its own, but is only ever jumped to. */
+        mark(map, symbol->st_value,
+             !is_local || !is_cold_part(elf_text(file, section->sh_link, symbol->st_name)));
+    }
+}
+
+void function_map_init(struct function_map *map, const struct elf_file *file)
+{
+    struct address_range code = executable_range(file);
+    *map = (struct function_map){.starts = pages_allocate(code.size / 8 + sizeof *map->starts)};
+    if (!map->starts)
+        return;
+    map->code = code;
+    bool has_table = mark_search_table(map, file);
+    unsigned stub_sections = 0;
+    for (unsigned index = 0; index < file->section_count; index++) {
+        const Elf64_Shdr *section = &file->sections[index];
+        const char *name = elf_text(file, file->header->e_shstrndx, section->sh_name);
+        bool has_stubs = text_after(name, ".plt") || text_equal(name, ".iplt");
+        if (section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM)
+            mark_symbols(map, file, section);
+        else if (!has_table && text_equal(name, ".eh_frame"))
+            mark_unwind_entries(map, file, section);
+        else if (has_stubs && stub_sections < STUB_SECTION_LIMIT)
+            map->stubs[stub_sections++] =
+                (struct address_range){section->sh_addr, section->sh_size};
+    }
+}

@@ -1,0 +1,35 @@
+/* Where an ELF file's functions start and where its PLT stubs are. This is what tells a tail call
+ * from a jump. Addresses are the file's own. A zeroed struct knows of none. */
+#pragma once
+
+#include "exact/program/elf_file.h"
+
+enum {
+    STUB_SECTION_LIMIT = 4
+};
+
+struct address_range {
+    uint64_t start;
+    uint64_t size;
+};
+
+static inline bool range_holds(struct address_range range, uint64_t address)
+{
+    return address - range.start < range.size;
+}
+
+struct function_map {
+    struct address_range code;
+    uint64_t *starts; /* One bit for each byte of `code`. */
+    struct address_range stubs[STUB_SECTION_LIMIT];
+};
+
+/* From the unwind table and the symbols, so stripped files and assembly routines both work. */
+void function_map_init(struct function_map *map, const struct elf_file *file);
+
+bool function_starts_at(const struct function_map *map, uint64_t address);
+
+/* Whether one starts after `low`, up to and including `high`. */
+bool function_starts_between(const struct function_map *map, uint64_t low, uint64_t high);
+
+bool is_in_stubs(const struct function_map *map, uint64_t address);

@@ -1,0 +1,37 @@
+/* The files whose code the program has mapped. A module is one file at one address; it is read
+ * when it is mapped, since it may be gone later, and is never freed.
+ * Modules are made under the translator lock, and may be read without it. */
+#pragma once
+
+#include "exact/program/functions.h"
+#include "recording/records.h"
+
+struct module {
+    struct module_record record;
+    uint64_t bias; /* Added to the file's addresses. */
+    uint64_t inode;
+    struct function_map functions;
+    const struct module *older;
+};
+
+/* An address as the profile has it. */
+struct place {
+    const struct module *module;
+    uint64_t address;
+};
+
+static inline struct place place_in(const struct module *module, uint64_t address)
+{
+    return (struct place){module, address - module->bias};
+}
+
+/* Stands for all code that comes from no ELF file. */
+extern const struct module generated_code;
+
+/* For a file that is mapped at `address` from `offset` on. */
+const struct module *module_of_file(int descriptor, uint64_t address, uint64_t offset);
+
+/* For a file that can no longer be opened. */
+const struct module *module_of_inode(uint64_t inode, uint64_t address);
+
+const struct module *module_of_vdso(uint64_t address, uint64_t size);

@@ -1,0 +1,30 @@
+/* What the engine is asked to do. Settings arrive as NAME=VALUE words, are fixed before the
+ * program starts, and reach every program that it executes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    SETTING_WORD_LIMIT = 1024
+};
+
+struct settings {
+    const char *profile; /* The folder's absolute path. */
+    uint64_t follows_exec;
+    uint64_t checkpoint_milliseconds; /* 0 for none. */
+
+    /* These stress the rare paths, and must change no count. */
+    uint64_t links;
+    uint64_t code_cache_size;
+    uint64_t keeps_code_far; /* Rewrites operands as if the program were out of reach. */
+
+    /* Every word, in order, for those that may be repeated. */
+    const char *words[SETTING_WORD_LIMIT];
+    unsigned word_count;
+};
+
+extern struct settings settings;
+
+/* Keeps `word`, which must stay valid. Gives up if it is no setting. */
+void settings_add(const char *word);

@@ -1,0 +1,97 @@
+/* What the engine keeps for each of the program's threads. While a thread runs, %gs points at its
+ * `struct thread`, so translated code is the same for all threads and their counts stay apart. */
+#pragma once
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "exact/x86_64/registers.h"
+#include "recording/count_records.h"
+
+enum {
+    COUNTER_LIMIT = 4 << 20,
+    THREAD_NAME_SIZE = 16,
+    PAGE_BYTES = 4096,
+};
+
+/* One open call. */
+struct frame {
+    uint64_t stack_pointer; /* On entry to the callee. */
+    uint32_t edge;          /* Its offset in bytes in the table of edges. */
+    uint32_t context;       /* Free for a tool that observes the edge. */
+};
+
+/* A signal for the program that has arrived but is not yet delivered. */
+struct arrival {
+    siginfo_t info; /* si_signo is 0 if there is none. */
+    struct fault_details details;
+};
+
+struct thread_signals {
+    /* While the engine holds signals back, `program_mask` is the mask that the program set. */
+    bool is_held;
+    uint64_t program_mask;
+    /* The mask of a call such as sigsuspend that is under way. */
+    bool has_waiting_mask;
+    uint64_t waiting_mask;
+    struct arrival arrived;
+    siginfo_t overflow;
+    stack_t alternate_stack;
+};
+
+/* How a thread was asked for. */
+struct birth {
+    uint64_t flags;
+    bool has_own_stack;
+};
+
+struct thread {
+    struct switch_state machine;
+
+    /* Translated code uses these. */
+    struct frame *top;
+    const void *edges;
+    uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
+    void *tool_state;
+
+    struct frame *frames; /* The shadow stack; the first is a sentinel. */
+    size_t frame_capacity;
+    uint64_t stack_origin; /* The highest stack pointer on the stack that `frames` shadows. */
+
+    struct thread_signals signals;
+    /* Where a signal took the thread out of a block, until the dispatcher has counted that. */
+    struct block *interrupted_block;
+    unsigned interrupted_index;
+    bool was_repeating;
+
+    struct process *process;
+    struct birth birth;
+    struct arena exec_scratch; /* A child of vfork leaves it for its parent to free. */
+    struct thread *next;
+    atomic_uint activity;
+    atomic_uint must_stop;
+    uint32_t number;
+    uint32_t tid;
+    uint64_t start;
+    char name[THREAD_NAME_SIZE];
+    bool is_described;
+
+    _Alignas(PAGE_BYTES) uint64_t counters[COUNTER_LIMIT];
+};
+
+struct thread *thread_create(struct process *process);
+void thread_destroy(struct thread *thread);
+
+/* Makes `thread` the calling thread's own. */
+void thread_adopt(struct thread *thread);
+
+/* Frees the calling thread's own state and ends it. All signals must be blocked. */
+_Noreturn void thread_vanish(struct thread *thread, int status);
+
+/* The stack on which the engine's signal handler runs. */
+stack_t thread_signal_stack(const struct thread *thread);
+
+/* Doubles the shadow stack, which may move, if `address` is just past its end. */
+bool thread_grow_frames(struct thread *thread, uint64_t address);

@@ -1,0 +1,65 @@
+/* The seam for everything that counts more than instructions, or that counts only some of them.
+ * Tools are added before the program starts. With none, they cost nothing. Every hook may be NULL.
+ *
+ * A hook that is marked "locked" runs under the translator lock. No hook but `at_safe_point` may
+ * stop the world or park. Hooks may touch no vector register, so they cannot call the C library. */
+#pragma once
+
+#include "exact/runtime/thread.h"
+
+struct edge;
+struct emitter;
+struct instruction;
+struct path;
+struct site;
+
+struct tool {
+    /* Locked. Emits code that runs before an instruction: see x86_64/instrument.h. */
+    void (*instrument)(const struct site *site);
+    /* Locked. Emits code that runs whenever a path is taken, before any call is entered. It may
+     * change rcx and the flags. */
+    void (*instrument_path)(struct emitter *out, const struct path *path);
+    /* The same, for the times that the dispatcher takes a path itself. */
+    void (*path_taken)(struct thread *thread, const struct path *path);
+
+    /* Locked. Whether calls over a new edge must go through the dispatcher, and so be reported
+     * to the next two. `frame` is the top of the shadow stack in both. */
+    bool (*observes)(const struct edge *edge);
+    void (*entered)(struct thread *thread, struct frame *frame);
+    void (*leaving)(struct thread *thread, struct frame *frame);
+
+    void (*before_system_call)(struct thread *thread);
+    void (*after_system_call)(struct thread *thread);
+
+    /* Runs between two instructions, after thread->machine.needs_attention was set. */
+    void (*at_safe_point)(struct thread *thread);
+    /* Runs ten times a second in the engine's own thread, which may stop the world. */
+    void (*tick)(struct process *process);
+
+    /* Before a thread's first instruction, and after its last. */
+    void (*thread_started)(struct thread *thread);
+    void (*thread_ending)(struct thread *thread);
+    /* The world is stopped, and every block, path and counter is about to be forgotten. */
+    void (*flushing)(void);
+
+    struct tool *next;
+};
+
+extern struct tool *tools;
+
+#define tell_tools(hook, ...)                                                                      \
+    do {                                                                                           \
+        for (const struct tool *tool = tools; tool; tool = tool->next) {                           \
+            if (tool->hook)                                                                        \
+                tool->hook(__VA_ARGS__);                                                           \
+        }                                                                                          \
+    } while (0)
+
+void tool_add(struct tool *tool);
+
+/* The events that are counted, each with self and inclusive cost. The first is `Ir`. */
+extern struct metric_record event_names[EVENT_LIMIT];
+extern unsigned event_count;
+
+/* Returns the new event's index. */
+unsigned event_add(const char *name, const char *unit);

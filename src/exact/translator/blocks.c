@@ -1,0 +1,139 @@
+#include "exact/translator/blocks.h"
+
+#include "exact/runtime/failure.h"
+#include "exact/runtime/tool.h"
+
+enum {
+    EXIT_LIMIT = 3 << 20,
+    BUCKET_BITS = 17,
+    BUCKETS_SIZE = sizeof(struct block *) << BUCKET_BITS,
+};
+
+static struct block *blocks; /* In the order of their code. */
+static struct exit *exits;
+static struct block **buckets;
+static uint32_t block_count;
+static uint32_t exit_count;
+static uint64_t flushed_count;
+
+void blocks_init(void)
+{
+    blocks = must_map(BLOCK_LIMIT * sizeof *blocks);
+    exits = must_map(EXIT_LIMIT * sizeof *exits);
+    buckets = must_map(BUCKETS_SIZE);
+}
+
+/* Neighbours in the program stay neighbours here, which spares the processor's caches. */
+static struct block **bucket_of(uint64_t address)
+{
+    return &buckets[(address >> 3 ^ address >> 20) & ((1 << BUCKET_BITS) - 1)];
+}
+
+struct block *block_find(uint64_t address)
+{
+    struct block *block = __atomic_load_n(bucket_of(address), __ATOMIC_ACQUIRE);
+    while (block && block->address != address)
+        block = __atomic_load_n(&block->next_in_bucket, __ATOMIC_ACQUIRE);
+    return block;
+}
+
+struct block *block_create(uint64_t address, const struct module *module)
+{
+    blocks[block_count] =
+        (struct block){.address = address, .module = module, .first_exit = exit_count};
+    return &blocks[block_count];
+}
+
+void block_publish(struct block *block)
+{
+    __atomic_store_n(&block_count, block_count + 1, __ATOMIC_RELEASE);
+    if (block->length == 0)
+        return;
+    struct block **bucket = bucket_of(block->address);
+    block->next_in_bucket = *bucket;
+    __atomic_store_n(bucket, block, __ATOMIC_RELEASE);
+}
+
+void block_withdraw(struct block *block)
+{
+    struct block **link = bucket_of(block->address);
+    while (*link && *link != block)
+        link = &(*link)->next_in_bucket;
+    if (*link)
+        __atomic_store_n(link, block->next_in_bucket, __ATOMIC_RELEASE);
+    block->is_dead = true;
+}
+
+struct block *block_holding(const uint8_t *code)
+{
+    uint32_t low = 0;
+    for (uint32_t high = __atomic_load_n(&block_count, __ATOMIC_ACQUIRE); low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (code < blocks[middle].code)
+            high = middle;
+        else if (code >= blocks[middle].code + blocks[middle].code_size)
+            low = middle + 1;
+        else
+            return &blocks[middle];
+    }
+    return NULL;
+}
+
+uint64_t block_address_of(const struct block *block, unsigned index)
+{
+    uint64_t address = block->address;
+    while (index-- > 0)
+        address += block->steps[index].shape & SHAPE_LENGTH;
+    return address;
+}
+
+struct exit *exit_create(struct block *block)
+{
+    block->exit_count++;
+    exits[exit_count] = (struct exit){.block = block};
+    return &exits[exit_count++];
+}
+
+uint32_t block_index(const struct block *block)
+{
+    return (uint32_t)(block - blocks);
+}
+
+uint64_t blocks_base(void)
+{
+    return flushed_count;
+}
+
+uint32_t exit_index(const struct exit *exit)
+{
+    return (uint32_t)(exit - exits);
+}
+
+struct exit *exit_at(uint32_t index)
+{
+    return &exits[index];
+}
+
+void path_costs(const struct path *path, uint32_t costs[EVENT_LIMIT])
+{
+    costs[EVENT_INSTRUCTIONS] = path->length;
+    for (unsigned event = 1; event < event_count; event++)
+        costs[event] = 0;
+    unsigned end = path->length + (path->transfer & TRANSFER_THROUGH_STUB ? 1 : 0);
+    for (const struct charge *charge = path->block->charges; charge; charge = charge->next) {
+        if (charge->index < end)
+            costs[charge->event] += charge->amount;
+    }
+}
+
+bool blocks_are_full(void)
+{
+    return block_count > BLOCK_LIMIT / 8 * 7 || exit_count > EXIT_LIMIT / 8 * 7;
+}
+
+void blocks_clear(void)
+{
+    flushed_count += block_count;
+    block_count = exit_count = 0;
+    pages_clear(buckets, BUCKETS_SIZE);
+}

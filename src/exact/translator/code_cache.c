@@ -1,0 +1,61 @@
+#include "exact/translator/code_cache.h"
+
+#include <sys/mman.h>
+
+#include "base/syscall.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/settings.h"
+
+enum {
+    HOT_SIZE = 256 << 20,
+    COLD_SIZE = 128 << 20,
+    DATA_SIZE = 64 << 20,
+    CODE_SIZE = HOT_SIZE + COLD_SIZE,
+    HEADROOM = 16 << 20,
+};
+
+struct code_cache code_cache;
+
+void code_cache_init(void)
+{
+    code_cache.start = must_map(CODE_SIZE + DATA_SIZE);
+    if (raw_syscall(SYS_mprotect, code_cache.start, CODE_SIZE,
+                    PROT_READ | PROT_WRITE | PROT_EXEC)) {
+        give_up("this system forbids memory that is both writable and executable, which --exact "
+                "needs.\nRecord without --exact.");
+    }
+    code_cache_clear();
+}
+
+void *code_cache_data(size_t size)
+{
+    void *data = code_cache.data_next;
+    code_cache.data_next += (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
+    return data;
+}
+
+void *code_cache_record(size_t size)
+{
+    return must_allocate(&code_cache.records, size);
+}
+
+bool code_cache_holds(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)code_cache.start < CODE_SIZE;
+}
+
+bool code_cache_is_full(void)
+{
+    size_t hot_used = (size_t)(code_cache.hot.next - code_cache.start);
+    return hot_used > HOT_SIZE - HEADROOM || hot_used > settings.code_cache_size ||
+           code_cache.cold.next > code_cache.start + CODE_SIZE - HEADROOM ||
+           code_cache.data_next > code_cache.start + CODE_SIZE + DATA_SIZE - HEADROOM;
+}
+
+void code_cache_clear(void)
+{
+    code_cache.hot.next = code_cache.start;
+    code_cache.cold.next = code_cache.start + HOT_SIZE;
+    code_cache.data_next = code_cache.start + CODE_SIZE;
+    arena_deinit(&code_cache.records);
+}

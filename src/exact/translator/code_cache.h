@@ -1,0 +1,31 @@
+/* The memory that holds translated code. It only fills, until it is flushed as a whole.
+ * Code that runs often is kept apart from code that runs once. Needs the translator lock. */
+#pragma once
+
+#include "base/arena.h"
+#include "exact/x86_64/emitter.h"
+
+struct code_cache {
+    struct emitter hot;
+    struct emitter cold;
+    uint8_t *start;
+    uint8_t *data_next;
+    struct arena records; /* Whatever describes the code, and dies with it. */
+};
+
+extern struct code_cache code_cache;
+
+/* Call it just before the program is mapped, which then lands within reach of the cache. */
+void code_cache_init(void);
+
+/* Memory that translated code can reach with `nearby`. It is not zeroed. */
+void *code_cache_data(size_t size);
+
+/* Zeroed. */
+void *code_cache_record(size_t size);
+
+/* These two need no lock. A full cache still has room for every thread to finish what it does. */
+bool code_cache_holds(const void *address);
+bool code_cache_is_full(void);
+
+void code_cache_clear(void);

@@ -1,0 +1,162 @@
+#include "exact/translator/dispatcher.h"
+
+#include "exact/kernel/endings.h"
+#include "exact/kernel/signals.h"
+#include "exact/kernel/system_calls.h"
+#include "exact/output/recorder.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/tool.h"
+#include "exact/runtime/world.h"
+#include "exact/translator/code_cache.h"
+#include "exact/translator/linker.h"
+#include "exact/translator/transfers.h"
+#include "exact/x86_64/path_code.h"
+#include "exact/x86_64/repeats.h"
+#include "exact/x86_64/switch.h"
+
+void dispatcher_init(void)
+{
+    blocks_init();
+    counters_init();
+    code_cache_init();
+    linker_reset();
+}
+
+void dispatcher_start(struct thread *thread)
+{
+    thread->machine.enter_dispatcher = switch_from_exit;
+    thread->machine.enter_helper = switch_from_helper;
+    thread->machine.needs_attention = true;
+    world_unpark(thread);
+    tell_tools(thread_started, thread);
+    switch_to_program();
+}
+
+static bool must_flush(void)
+{
+    return code_cache_is_full() || blocks_are_full() || counters_are_full();
+}
+
+static void flush(struct thread *self)
+{
+    world_lock(self);
+    if (must_flush()) {
+        world_stop(self, NULL, FOREVER);
+        for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
+            recorder_collect(thread);
+        }
+        tell_tools(flushing);
+        linker_reset();
+        for (struct thread *thread = world_first_thread(); thread; thread = thread->next)
+            calls_resume(thread);
+        world_resume();
+        recorder_write(self->process);
+    }
+    world_unlock();
+}
+
+static void count_interruption(struct thread *thread)
+{
+    struct block *block = thread->interrupted_block;
+    thread->interrupted_block = NULL;
+    if (thread->was_repeating)
+        repeat_count_interrupted(thread, block, thread->interrupted_index);
+    if (thread->interrupted_index > 0)
+        count_path(thread, link_interruption(block, thread->interrupted_index), 1);
+}
+
+const uint8_t *dispatch_resume(struct thread *thread)
+{
+    if (thread->interrupted_block)
+        count_interruption(thread);
+    if (atomic_load_explicit(&thread->must_stop, memory_order_relaxed)) {
+        world_park(thread);
+        world_unpark(thread);
+    }
+    if (thread->machine.needs_attention) {
+        thread->machine.needs_attention = false;
+        tell_tools(at_safe_point, thread);
+        signals_deliver(thread);
+    }
+    if (must_flush())
+        flush(thread);
+    return link_block(PROGRAM_COUNTER(thread))->code;
+}
+
+/* A call that is made again after a signal is counted once, so that signals change no count. */
+static void make_system_call(struct thread *thread, struct exit *exit)
+{
+    count_path(thread, link_exit(thread, exit, false), 1);
+    if (system_call_run(thread))
+        return;
+    PROGRAM_COUNTER(thread) -= SYSCALL_INSTRUCTION_SIZE;
+    struct block *again = link_block(PROGRAM_COUNTER(thread));
+    if (again->length > 0)
+        count_path(thread, link_interruption(again, 1), -1);
+}
+
+static void refuse_instruction(struct thread *thread, const struct exit *exit)
+{
+    struct place place = place_in(exit->block->module, exit->block->address);
+    const char *file = place.module->record.path ? place.module->record.path : "generated code";
+    PROGRAM_COUNTER(thread) = exit->block->address;
+    if (exit->target == INSTRUCTION_CUT_SHORT) {
+        signals_raise_fetch_fault(thread);
+    } else if (exit->target == INSTRUCTION_UNDEFINED && signals_are_handled(thread, SIGILL)) {
+        recorder_warn(thread->process,
+                      "The bytes at 0x%lx in %s are no instruction that sonde knows, so the "
+                      "program got SIGILL there.",
+                      place.address, file);
+        signals_raise(thread, SIGILL, ILL_ILLOPN, PROGRAM_COUNTER(thread));
+    } else if (exit->target == INSTRUCTION_UNDEFINED) {
+        complain("the bytes at 0x%lx in %s are no instruction that --exact knows.\n"
+                 "If the program runs without sonde, build it for an older processor.",
+                 place.address, file);
+        signals_raise(thread, SIGILL, ILL_ILLOPN, PROGRAM_COUNTER(thread));
+    } else {
+        stop_unsupported(thread,
+                         "the instruction at 0x%lx in %s uses %sgs, a far jump or a 32-bit "
+                         "system call",
+                         place.address, file, "%");
+    }
+}
+
+const uint8_t *dispatch_exit(struct thread *thread)
+{
+    if (thread->machine.argument == DISPATCH_RETURN) {
+        give_back_registers(thread, BORROWS_ALL);
+        transfer_by_return(thread, 0);
+        return dispatch_resume(thread);
+    }
+    struct exit *exit = exit_at(thread->machine.argument);
+    uint64_t computed_target = give_back_registers(thread, exit->borrowing);
+    PROGRAM_COUNTER(thread) = exit->is_indirect ? computed_target : exit->target;
+    switch (exit->kind) {
+    case EXIT_RETURN:
+        count_path(thread, link_exit(thread, exit, false), 1);
+        transfer_by_return(thread, exit->target);
+        break;
+    case EXIT_SYSTEM_CALL:
+        make_system_call(thread, exit);
+        break;
+    case EXIT_STALE:
+        lock_take(&translator_lock);
+        invalidate_block(exit->block);
+        lock_release(&translator_lock);
+        break;
+    case EXIT_IMPOSSIBLE:
+        refuse_instruction(thread, exit);
+        break;
+    default:
+        transfer_through(thread, exit);
+        break;
+    }
+    return dispatch_resume(thread);
+}
+
+const uint8_t *dispatch_helper(struct thread *thread)
+{
+    const struct helper *helper = (const void *)(code_cache.start + thread->machine.argument);
+    helper->function(thread, helper->argument);
+    return helper->resume;
+}

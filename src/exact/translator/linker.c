@@ -1,0 +1,172 @@
+#include "exact/translator/linker.h"
+
+#include "exact/program/regions.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/world.h"
+#include "exact/translator/code_cache.h"
+#include "exact/translator/paths.h"
+#include "exact/x86_64/builder.h"
+#include "exact/x86_64/path_code.h"
+
+enum {
+    /* An indirect exit compares with so many targets in turn, before it gets a table. */
+    CHAIN_LIMIT = 3
+};
+
+void linker_reset(void)
+{
+    code_cache_clear();
+    blocks_clear();
+    paths_clear();
+    counters_clear();
+    regions_forget_blocks();
+    edges_reset(emit_shared_code());
+}
+
+static struct block *find_or_begin(uint64_t address)
+{
+    struct block *block = block_find(address);
+    return block ? block : block_begin(address);
+}
+
+static void finish_if_new(struct block *block)
+{
+    if (block && !block->code)
+        block_finish(block);
+}
+
+struct block *link_block(uint64_t address)
+{
+    struct block *block = block_find(address);
+    if (block)
+        return block;
+    lock_take(&translator_lock);
+    block = find_or_begin(address);
+    finish_if_new(block);
+    lock_release(&translator_lock);
+    return block;
+}
+
+static void aim_exit(const struct exit *exit, const uint8_t *code)
+{
+    if (exit->is_conditional)
+        aim_jump(exit->jump_end, code);
+    else if (exit->jump_end)
+        aim_plain_jump(exit->jump_end, code);
+}
+
+static void unlink_exit(struct exit *exit)
+{
+    if (exit->linked_count > 0)
+        aim_exit(exit, exit->unlinked_code);
+    exit->linked_count = 0;
+    exit->table = NULL;
+    if (exit->is_indirect || (exit->path && exit->path->target && exit->path->target->is_dead))
+        exit->path = NULL;
+}
+
+/* The first targets seen need not be the common ones, so they too go into the table, when they
+ * next come by. */
+static void give_table(struct exit *exit)
+{
+    exit->table = code_cache_data(TARGET_TABLE_SIZE * sizeof *exit->table);
+    for (unsigned index = 0; index < TARGET_TABLE_SIZE; index++)
+        exit->table[index] = exit->unlinked_code;
+    aim_exit(exit, emit_table_lookup(exit->table));
+}
+
+/* Other threads may run the new code as soon as something points at it, so that comes last. */
+static void link_path(struct path *path)
+{
+    struct exit *exit = path->exit;
+    if (exit->linked_count == CHAIN_LIMIT && !exit->table)
+        give_table(exit);
+    if (exit->table) {
+        const uint8_t **entry = &exit->table[target_table_index(path->target->address)];
+        const uint8_t *code = emit_path(path, *entry);
+        finish_if_new(path->target);
+        __atomic_store_n(entry, code, __ATOMIC_RELEASE);
+        return;
+    }
+    path->code = emit_path(path, exit->linked_count > 0 ? exit->path->code : exit->unlinked_code);
+    finish_if_new(path->target);
+    aim_exit(exit, path->code);
+    exit->path = path;
+    exit->linked_count++;
+}
+
+struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding)
+{
+    struct path *path = __atomic_load_n(&exit->path, __ATOMIC_ACQUIRE);
+    if (path && path->stays_unlinked && !exit->is_indirect)
+        return path;
+
+    lock_take(&translator_lock);
+    bool has_target = exit->kind != EXIT_RETURN && exit->kind != EXIT_SYSTEM_CALL;
+    struct block *target = has_target ? find_or_begin(PROGRAM_COUNTER(thread)) : NULL;
+    path = path_intern(thread, exit, target, is_binding);
+    bool is_linked = exit->linked_count > 0 && exit->path == path;
+    if (!path->stays_unlinked && !is_linked && !exit->may_unwind && !exit->block->is_dead)
+        link_path(path);
+    finish_if_new(target);
+    if (!exit->is_indirect && (!target || target->length > 0))
+        __atomic_store_n(&exit->path, path, __ATOMIC_RELEASE);
+    lock_release(&translator_lock);
+    return path;
+}
+
+struct path *link_interruption(struct block *block, unsigned length)
+{
+    lock_take(&translator_lock);
+    struct path *path = path_intern_interruption(block, length);
+    lock_release(&translator_lock);
+    return path;
+}
+
+void link_return(struct edge *edge)
+{
+    if (!settings.links || edge->is_observed || edge->is_binding || edge_is_linked(edge))
+        return;
+    lock_take(&translator_lock);
+    struct block *next = edge->is_tail ? NULL : find_or_begin(edge->return_address);
+    const uint8_t *landing = NULL;
+    if (!edge_is_linked(edge) && (!next || next->length > 0))
+        landing = emit_landing(edge, next);
+    finish_if_new(next);
+    if (landing && next) {
+        edge->next_return = next->returns;
+        next->returns = edge;
+    }
+    if (landing)
+        __atomic_store_n(&edge->landing, landing, __ATOMIC_RELEASE);
+    lock_release(&translator_lock);
+}
+
+void unlink_unwinding_exit(struct exit *exit)
+{
+    lock_take(&translator_lock);
+    exit->may_unwind = true;
+    unlink_exit(exit);
+    lock_release(&translator_lock);
+}
+
+void invalidate_block(struct block *block)
+{
+    if (block->is_dead)
+        return;
+    block_withdraw(block);
+    for (struct path *path = block->incoming; path; path = path->next_incoming)
+        unlink_exit(path->exit);
+    for (struct edge *edge = block->returns; edge; edge = edge->next_return)
+        edge_unlink(edge);
+    for (unsigned index = 0; index < block->exit_count; index++)
+        unlink_exit(exit_at(block->first_exit + index));
+}
+
+void invalidate_range(struct address_range range)
+{
+    for (struct region region; region_take(range, &region);) {
+        for (struct block *block = region.blocks; block; block = block->next_in_region)
+            invalidate_block(block);
+    }
+}

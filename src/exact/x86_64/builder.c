@@ -1,0 +1,230 @@
+#include "exact/x86_64/builder.h"
+
+#include "exact/runtime/settings.h"
+#include "exact/runtime/tool.h"
+#include "exact/translator/code_cache.h"
+#include "exact/x86_64/processor.h"
+#include "exact/x86_64/relocate.h"
+#include "exact/x86_64/repeats.h"
+#include "exact/x86_64/scanner.h"
+
+static struct scan scan;
+static struct emitter *const out = &code_cache.hot;
+
+static struct exit *add_exit(struct block *block, enum exit_kind kind, unsigned length,
+                             uint64_t target)
+{
+    struct exit *exit = exit_create(block);
+    exit->kind = kind;
+    exit->length = length;
+    exit->target = target;
+    exit->unlinked_code = emit_dispatch(&code_cache.cold, exit_index(exit));
+    return exit;
+}
+
+static void emit_exit(struct exit *exit, enum condition condition, enum borrowing borrowing)
+{
+    exit->borrowing = borrowing;
+    exit->is_conditional = condition != ALWAYS;
+    exit->jump_end = emit_patchable_jump(out, condition, exit->unlinked_code);
+}
+
+/* Code in writable memory is compared with what was translated, each time that it runs. */
+static void emit_staleness_check(struct block *block, const uint8_t *bytes, size_t size)
+{
+    struct exit *stale = add_exit(block, EXIT_STALE, 0, block->address);
+    stale->borrowing = BORROWS_ALL;
+    emit_spill(out, RCX);
+    emit_spill(out, RAX);
+    emit_save_flags(out);
+    emit_constant(out, RCX, block->address);
+    for (struct byte_reader rest = bytes_reader(bytes, size); bytes_left(&rest) > 0;) {
+        struct operand original = at(RCX, rest.next - bytes);
+        if (bytes_left(&rest) >= sizeof(uint32_t))
+            emit_compare_32(out, original, bytes_fixed(&rest, sizeof(uint32_t)));
+        else
+            emit_compare_8(out, original, bytes_fixed(&rest, 1));
+        emit_jump(out, IF_NOT_EQUAL, stale->unlinked_code);
+    }
+    emit_restore_flags(out);
+    emit_unspill(out, RAX);
+    emit_unspill(out, RCX);
+}
+
+/* A loop's branch is turned around, so that its path can follow without a jump. */
+static bool emit_branch(const struct site *site)
+{
+    const struct instruction *branch = site->instruction;
+    unsigned length = site->index + 1;
+    struct exit *taken = add_exit(site->block, EXIT_JUMP, length, branch->target);
+    if (branch->kind == INSTRUCTION_COUNTED_BRANCH) {
+        taken->jump_end = emit_counted_jump(out, instruction_bytes(branch), branch->length - 1,
+                                            taken->unlinked_code);
+    } else if (branch->target <= branch->address) {
+        emit_exit(add_exit(site->block, EXIT_FALL, length, instruction_end(branch)),
+                  branch->condition ^ 1, BORROWS_NOTHING);
+        emit_exit(taken, ALWAYS, BORROWS_NOTHING);
+        return false;
+    } else {
+        emit_exit(taken, branch->condition, BORROWS_NOTHING);
+    }
+    return true;
+}
+
+static void emit_return_address(const struct instruction *call, enum gpr scratch)
+{
+    emit_constant(out, scratch, instruction_end(call));
+    emit_push(out, scratch);
+}
+
+static unsigned emit_direct_call(const struct site *site)
+{
+    const struct instruction *call = site->instruction;
+    /* A call to the next instruction only asks for its address. */
+    enum exit_kind kind = call->target == instruction_end(call) ? EXIT_FALL : EXIT_CALL;
+    emit_spill(out, RCX);
+    emit_return_address(call, RCX);
+    emit_exit(add_exit(site->block, kind, site->index + 1, call->target), ALWAYS, BORROWS_RCX);
+    return 1U << RCX;
+}
+
+/* `jump` holds the operand: it is the instruction itself, or the end of its PLT stub. */
+static unsigned emit_indirect(const struct site *site, enum exit_kind kind,
+                              const struct instruction *jump)
+{
+    struct exit *exit = add_exit(site->block, kind, site->index + 1, site->instruction->target);
+    exit->is_indirect = kind != EXIT_RETURN;
+    exit->passes_stub = jump != site->instruction;
+    exit->may_unwind = kind == EXIT_JUMP && !exit->passes_stub && scan.switches_stack;
+    emit_spill(out, RCX);
+    emit_spill(out, RAX);
+    if (kind == EXIT_RETURN)
+        emit_load(out, RCX, at(RSP, 0));
+    else
+        emit_load_target(out, RCX, jump, settings.keeps_code_far);
+    if (kind == EXIT_CALL)
+        emit_return_address(site->instruction, RAX);
+    emit_save_flags(out);
+    emit_exit(exit, ALWAYS, BORROWS_ALL);
+    return 1U << RCX | 1U << RAX;
+}
+
+static unsigned emit_through_stub(const struct site *site, enum exit_kind kind)
+{
+    struct site stub = *site;
+    stub.is_stub = true;
+    site_charge(&stub, EVENT_INSTRUCTIONS, scan.stub_length);
+    for (unsigned index = 0; index < scan.stub_length; index++) {
+        stub.instruction = &scan.stub[index];
+        tell_tools(instrument, &stub);
+    }
+    return emit_indirect(site, kind, stub.instruction);
+}
+
+static void emit_plain_exit(struct block *block, enum exit_kind kind, uint64_t target)
+{
+    emit_exit(add_exit(block, kind, block->length, target), ALWAYS, BORROWS_NOTHING);
+}
+
+/* Returns whether the code goes on to the next instruction. */
+static bool emit_instruction(const struct site *site, struct step *step)
+{
+    const struct instruction *instruction = site->instruction;
+    switch (instruction->kind) {
+    case INSTRUCTION_REPEATED:
+    case INSTRUCTION_REPEATED_IRREGULARLY:
+        emit_repeated(site, scan.flags_are_live[site->index + 1]);
+        return true;
+    case INSTRUCTION_BRANCH:
+    case INSTRUCTION_COUNTED_BRANCH:
+        step->shape |= SHAPE_CONDITIONAL;
+        return emit_branch(site);
+    case INSTRUCTION_JUMP:
+        if (scan.stub_length > 0)
+            step->spilled = emit_through_stub(site, EXIT_JUMP);
+        else
+            emit_plain_exit(site->block, EXIT_JUMP, instruction->target);
+        return false;
+    case INSTRUCTION_CALL:
+        step->spilled =
+            scan.stub_length > 0 ? emit_through_stub(site, EXIT_CALL) : emit_direct_call(site);
+        return false;
+    case INSTRUCTION_INDIRECT_JUMP:
+        step->spilled = emit_indirect(site, EXIT_JUMP, instruction);
+        return false;
+    case INSTRUCTION_INDIRECT_CALL:
+        step->spilled = emit_indirect(site, EXIT_CALL, instruction);
+        return false;
+    case INSTRUCTION_RETURN:
+        step->spilled = emit_indirect(site, EXIT_RETURN, instruction);
+        return false;
+    case INSTRUCTION_SYSTEM_CALL:
+        emit_plain_exit(site->block, EXIT_SYSTEM_CALL, instruction_end(instruction));
+        return false;
+    case INSTRUCTION_TRANSACTION:
+        /* Any transaction may abort at once, and an abort would undo the counts. */
+        emit_constant(out, RAX, 0);
+        emit_plain_exit(site->block, EXIT_JUMP, instruction->target);
+        return false;
+    default:
+        step->spilled = emit_relocated(out, instruction, settings.keeps_code_far);
+        return true;
+    }
+}
+
+static void emit_instructions(struct block *block)
+{
+    bool goes_on = true;
+    for (unsigned index = 0; index < block->length; index++) {
+        const struct site site = {
+            .out = out,
+            .block = block,
+            .instruction = &scan.instructions[index],
+            .following = &scan.instructions[index + 1],
+            .following_count = block->length - index - 1,
+            .index = index,
+            .flags_are_live = scan.flags_are_live[index],
+        };
+        block->steps[index].code_offset = (uint32_t)(out->next - block->code);
+        block->steps[index].shape = site.instruction->length;
+        tell_tools(instrument, &site);
+        goes_on = emit_instruction(&site, &block->steps[index]);
+    }
+    block->steps[block->length].code_offset = (uint32_t)(out->next - block->code);
+    if (goes_on)
+        emit_plain_exit(block, EXIT_FALL, instruction_end(&scan.instructions[block->length - 1]));
+}
+
+struct block *block_begin(uint64_t address)
+{
+    library_calls_begin();
+    scan_block(&scan, address);
+    struct block *block = block_create(address, scan.module);
+    block->length = scan.length;
+    block->reads_flags = scan.flags_are_live[0];
+    return block;
+}
+
+void block_finish(struct block *block)
+{
+    block->code = out->next;
+    block->steps = code_cache_record((block->length + 1) * sizeof *block->steps);
+    if (block->length == 0) {
+        emit_plain_exit(block, EXIT_IMPOSSIBLE, scan.instructions[0].kind);
+    } else {
+        const uint8_t *bytes = (const uint8_t *)block->address;
+        size_t size = instruction_end(&scan.instructions[block->length - 1]) - block->address;
+        if (block->module == &generated_code)
+            block->saved_bytes = __builtin_memcpy(code_cache_record(size), bytes, size);
+        if (scan.is_volatile)
+            emit_staleness_check(block, bytes, size);
+        emit_instructions(block);
+
+        struct region *region = region_at(block->address);
+        block->next_in_region = region->blocks;
+        region->blocks = block;
+    }
+    block->code_size = (uint32_t)(out->next - block->code);
+    block_publish(block);
+    library_calls_end();
+}

@@ -1,0 +1,13 @@
+/* Translates one block. Its instructions are copied, and those that transfer control become exits
+ * to the dispatcher. A block counts nothing itself: that is done by the paths that the linker adds.
+ *
+ * It takes two steps, so that the linker can put a path just before the block that it leads to.
+ * Both need the translator lock, and no other block may be begun between them. */
+#pragma once
+
+#include "exact/translator/blocks.h"
+
+/* Always gives a block, if only one that says why it cannot run. It has no code yet. */
+struct block *block_begin(uint64_t address);
+
+void block_finish(struct block *block);

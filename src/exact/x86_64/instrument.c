@@ -1,0 +1,51 @@
+#include "exact/x86_64/instrument.h"
+
+#include "exact/translator/blocks.h"
+#include "exact/translator/code_cache.h"
+
+struct place site_place(const struct site *site)
+{
+    const struct block *block = site->block;
+    return place_in(block->module, block_address_of(block, site->index));
+}
+
+void site_charge(const struct site *site, unsigned event, unsigned amount)
+{
+    struct charge *charge = code_cache_record(sizeof *charge);
+    *charge = (struct charge){site->block->charges, amount, site->index + site->is_stub, event};
+    site->block->charges = charge;
+}
+
+unsigned site_dead_registers(const struct site *site)
+{
+    struct full_instruction full;
+    decode_fully(site->instruction, &full);
+    const ZydisDecodedOperand *destination = &full.operands[0];
+    const ZydisDecodedOperand *source = &full.operands[1];
+    bool is_lea = full.details.mnemonic == ZYDIS_MNEMONIC_LEA;
+    bool is_copy =
+        full.details.mnemonic == ZYDIS_MNEMONIC_MOV && source->type != ZYDIS_OPERAND_TYPE_MEMORY;
+    if (!(is_lea || is_copy) || destination->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        destination->size < 32)
+        return 0;
+    unsigned written = 1U << enclosing_gpr(destination->reg.value);
+    full.operands[0].type = ZYDIS_OPERAND_TYPE_UNUSED;
+    return written & ~registers_used(&full) & ~(1U << RSP | 1U << NO_REGISTER);
+}
+
+void emit_helper_call(struct emitter *out, helper_function *function, void *argument)
+{
+    struct helper *helper = code_cache_data(sizeof *helper);
+    uint32_t offset = (uint32_t)((uint8_t *)helper - code_cache.start);
+    emit_store_constant_32(out, THREAD_FIELD(machine.argument), offset);
+    emit_jump_to(out, THREAD_FIELD(machine.enter_helper));
+    *helper = (struct helper){function, argument, out->next};
+}
+
+const uint8_t *emit_dispatch(struct emitter *out, uint32_t argument)
+{
+    const uint8_t *start = out->next;
+    emit_store_constant_32(out, THREAD_FIELD(machine.argument), argument);
+    emit_jump_to(out, THREAD_FIELD(machine.enter_dispatcher));
+    return start;
+}

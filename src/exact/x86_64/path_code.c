@@ -1,0 +1,194 @@
+#include "exact/x86_64/path_code.h"
+
+#include "exact/runtime/tool.h"
+#include "exact/translator/code_cache.h"
+#include "exact/x86_64/instrument.h"
+
+enum {
+    HASH_FACTOR = 0x61c88647,
+    HASH_SHIFT = 24,
+};
+
+#define FRAME_FIELD(base, member) at(base, offsetof(struct frame, member))
+
+static struct emitter *const out = &code_cache.hot;
+static const uint8_t *unlinked_return;
+
+struct loan {
+    bool has_rcx;
+    bool has_flags; /* In rax, which is spilled. */
+};
+
+const uint8_t *emit_shared_code(void)
+{
+    return unlinked_return = emit_dispatch(&code_cache.cold, DISPATCH_RETURN);
+}
+
+static struct operand literal(uint64_t value)
+{
+    uint64_t *place = code_cache_data(sizeof value);
+    *place = value;
+    return nearby(place);
+}
+
+static void emit_repayment(struct loan loan, const struct block *next)
+{
+    if (loan.has_flags && next->reads_flags)
+        emit_restore_flags(out);
+    if (loan.has_flags)
+        emit_unspill(out, RAX);
+    if (loan.has_rcx)
+        emit_unspill(out, RCX);
+    if (next->code)
+        emit_jump(out, ALWAYS, next->code);
+}
+
+static void emit_counts(const struct path *path)
+{
+    uint32_t costs[EVENT_LIMIT];
+    path_costs(path, costs);
+    emit_arithmetic_constant(out, ADD, counter_operand(path->counter), 1);
+    for (unsigned event = 0; event < event_count; event++) {
+        if (costs[event] > 0)
+            emit_arithmetic_constant(out, ADD, event_operand(event), (int32_t)costs[event]);
+    }
+    tell_tools(instrument_path, out, path);
+}
+
+static void emit_totals(enum arithmetic operation, struct edge *edge)
+{
+    for (unsigned event = 0; event < event_count; event++) {
+        emit_load(out, RCX, event_operand(event));
+        emit_arithmetic_to(out, operation, counter_operand(edge_counters(edge) + event), RCX);
+    }
+}
+
+static void emit_move_top(enum arithmetic direction)
+{
+    emit_load(out, RCX, THREAD_FIELD(top));
+    emit_arithmetic_constant(out, direction, in_register(RCX), sizeof(struct frame));
+    emit_store(out, THREAD_FIELD(top), RCX);
+}
+
+/* A full shadow stack faults here, and the signal handler moves it and rcx. */
+static void emit_enter(struct edge *edge)
+{
+    emit_totals(SUB, edge);
+    emit_move_top(ADD);
+    emit_store(out, FRAME_FIELD(RCX, stack_pointer), RSP);
+    emit_store_constant_32(out, FRAME_FIELD(RCX, edge), edge_offset(edge));
+    if (edge->is_tail) {
+        emit_test_32(out, in_register(RCX), TAIL_CHECK_BYTES - 1);
+        emit_jump(out, IF_EQUAL, code_cache.cold.next);
+        emit_helper_call(&code_cache.cold, calls_trim_tail_calls, NULL);
+        emit_jump(&code_cache.cold, ALWAYS, out->next);
+    }
+}
+
+/* rcx holds the top frame. */
+static void emit_jump_to_landing(void)
+{
+    emit_arithmetic(out, CMP, RSP, FRAME_FIELD(RCX, stack_pointer));
+    emit_jump(out, IF_NOT_EQUAL, unlinked_return);
+    emit_load_32(out, RCX, FRAME_FIELD(RCX, edge));
+    emit_arithmetic(out, ADD, RCX, THREAD_FIELD(edges));
+    emit_jump_to(out, at(RCX, offsetof(struct edge, landing)));
+}
+
+static void emit_target_check(uint64_t target, const uint8_t *otherwise)
+{
+    if (fits_32_bits((int64_t)target))
+        emit_arithmetic_constant(out, CMP, in_register(RCX), (int32_t)target);
+    else
+        emit_arithmetic(out, CMP, RCX, literal(target));
+    emit_jump(out, IF_NOT_EQUAL, otherwise);
+}
+
+static bool tools_need_rcx(void)
+{
+    const struct tool *tool = tools;
+    while (tool && !tool->instrument_path)
+        tool = tool->next;
+    return tool;
+}
+
+const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise)
+{
+    const uint8_t *start = out->next;
+    const struct exit *exit = path->exit;
+    if (exit->kind == EXIT_RETURN) {
+        emit_counts(path);
+        emit_load(out, RCX, THREAD_FIELD(top));
+        emit_jump_to_landing();
+        return start;
+    }
+    struct loan loan = {exit->borrowing != BORROWS_NOTHING, exit->borrowing == BORROWS_ALL};
+    if (exit->is_indirect)
+        emit_target_check(path->target->address, otherwise);
+    if (!loan.has_rcx && (path->edge || tools_need_rcx())) {
+        emit_spill(out, RCX);
+        loan.has_rcx = true;
+    }
+    if (!loan.has_flags && path->target->reads_flags) {
+        emit_spill(out, RAX);
+        emit_save_flags(out);
+        loan.has_flags = true;
+    }
+    emit_counts(path);
+    if (path->edge)
+        emit_enter(path->edge);
+    emit_repayment(loan, path->target);
+    return start;
+}
+
+const uint8_t *emit_landing(struct edge *edge, const struct block *next)
+{
+    const uint8_t *start = out->next;
+    if (!next) {
+        emit_totals(ADD, edge);
+        emit_move_top(SUB);
+        emit_jump_to_landing();
+        return start;
+    }
+    emit_constant(out, RCX, edge->return_address);
+    emit_arithmetic(out, CMP, RCX, at(RSP, 0));
+    emit_jump(out, IF_NOT_EQUAL, unlinked_return);
+    emit_totals(ADD, edge);
+    emit_arithmetic_constant(out, SUB, THREAD_FIELD(top), sizeof(struct frame));
+    emit_arithmetic_constant(out, ADD, in_register(RSP), RETURN_ADDRESS_SIZE);
+    emit_repayment((struct loan){true, true}, next);
+    return start;
+}
+
+unsigned target_table_index(uint64_t target)
+{
+    return (uint32_t)(target * HASH_FACTOR) >> HASH_SHIFT;
+}
+
+const uint8_t *emit_table_lookup(const uint8_t **table)
+{
+    const uint8_t *start = out->next;
+    emit_spill(out, RDX);
+    emit_multiply_32(out, RDX, in_register(RCX), HASH_FACTOR);
+    emit_shift(out, SHIFT_RIGHT, RDX, HASH_SHIFT);
+    emit_shift(out, SHIFT_LEFT, RDX, 3);
+    emit_arithmetic(out, ADD, RDX, literal((uint64_t)table));
+    emit_load(out, RDX, at(RDX, 0));
+    emit_store(out, THREAD_FIELD(machine.jump_target), RDX);
+    emit_unspill(out, RDX);
+    emit_jump_to(out, THREAD_FIELD(machine.jump_target));
+    return start;
+}
+
+uint64_t give_back_registers(struct thread *thread, enum borrowing borrowing)
+{
+    struct registers *registers = &thread->machine.registers;
+    uint64_t rcx = registers->general[RCX];
+    if (borrowing != BORROWS_NOTHING)
+        registers->general[RCX] = thread->machine.spills[RCX];
+    if (borrowing == BORROWS_ALL) {
+        registers->flags = flags_from_saved(registers->flags, registers->general[RAX]);
+        registers->general[RAX] = thread->machine.spills[RAX];
+    }
+    return rcx;
+}

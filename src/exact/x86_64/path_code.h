@@ -1,0 +1,29 @@
+/* The code between blocks: it counts a path, keeps the shadow stack, and picks among the targets
+ * of an indirect exit. Each of these emits into the hot code and returns the start.
+ * Code that leads to a block that has no code yet falls through into it. */
+#pragma once
+
+#include "exact/counting/calls.h"
+#include "exact/translator/blocks.h"
+
+enum {
+    /* The dispatcher's argument for a return that has been counted but not yet made. */
+    DISPATCH_RETURN = UINT32_MAX,
+    TARGET_TABLE_SIZE = 256,
+};
+
+/* Once for each filling of the cache. Returns the landing of an edge that is not linked. */
+const uint8_t *emit_shared_code(void);
+
+/* The path of an indirect exit goes to `otherwise` if the target is not its own. */
+const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise);
+
+/* Where a return from `edge` goes on. `next` is NULL for a tail call. */
+const uint8_t *emit_landing(struct edge *edge, const struct block *next);
+
+/* Jumps to the entry of `table` that target_table_index gives. */
+const uint8_t *emit_table_lookup(const uint8_t **table);
+unsigned target_table_index(uint64_t target);
+
+/* In the dispatcher: gives the program back what an exit borrowed, and returns what rcx held. */
+uint64_t give_back_registers(struct thread *thread, enum borrowing borrowing);

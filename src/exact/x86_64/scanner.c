@@ -1,0 +1,79 @@
+#include "exact/x86_64/scanner.h"
+
+enum {
+    /* Code after many untaken branches is seldom reached, and translating it is not free. */
+    BRANCH_LIMIT = 6
+};
+
+static bool is_branch(const struct instruction *instruction)
+{
+    return instruction->kind == INSTRUCTION_BRANCH ||
+           instruction->kind == INSTRUCTION_COUNTED_BRANCH;
+}
+
+/* Only the next instruction's check notices if one rewrites it, so a store ends volatile code. */
+static bool ends_block(const struct scan *scan, const struct instruction *last, unsigned branches)
+{
+    if (last->kind >= INSTRUCTION_DEAD_END || scan->length == SCAN_LIMIT)
+        return true;
+    if (is_branch(last))
+        return scan->is_volatile || last->target <= last->address || branches == BRANCH_LIMIT;
+    return scan->is_volatile && may_change_code(last);
+}
+
+static void decode_run(struct scan *scan, uint64_t address, uint64_t limit)
+{
+    for (unsigned branches = 0;;) {
+        struct instruction *next = &scan->instructions[scan->length];
+        decode(address, limit, next);
+        if (next->kind >= INSTRUCTION_UNSUPPORTED)
+            return;
+        scan->length++;
+        scan->switches_stack |= next->switches_stack;
+        branches += is_branch(next);
+        if (ends_block(scan, next, branches))
+            return;
+        address += next->length;
+    }
+}
+
+/* Whatever lies beyond the block is taken to read the flags. */
+static void find_live_flags(struct scan *scan)
+{
+    unsigned live = STATUS_FLAGS;
+    scan->flags_are_live[scan->length] = true;
+    for (unsigned index = scan->length; index-- > 0;) {
+        const struct instruction *instruction = &scan->instructions[index];
+        if (instruction->kind >= INSTRUCTION_BRANCH)
+            live = STATUS_FLAGS;
+        else
+            live = (live & ~instruction->flags_overwritten) | instruction->flags_read;
+        scan->flags_are_live[index] = live != 0;
+    }
+    /* If the code has changed, what runs instead may read them. */
+    scan->flags_are_live[0] |= scan->is_volatile;
+}
+
+void scan_block(struct scan *scan, uint64_t address)
+{
+    const struct region *region = region_at(address);
+    scan->length = scan->stub_length = 0;
+    scan->switches_stack = false;
+    scan->module = region ? region->module : &generated_code;
+    scan->is_volatile = region && region->is_volatile;
+    uint64_t limit = region ? region->range.start + region->range.size : address;
+    decode_run(scan, address, limit);
+
+    bool is_cut_short = scan->length == 0 && scan->instructions[0].kind == INSTRUCTION_CUT_SHORT;
+    if (region && is_cut_short && region_at(limit)) {
+        /* It lies in two regions, and only the first will know of it. */
+        scan->is_volatile = true;
+        decode_run(scan, address, address + LONGEST_INSTRUCTION);
+    }
+    find_live_flags(scan);
+
+    const struct instruction *last = &scan->instructions[scan->length > 0 ? scan->length - 1 : 0];
+    if ((last->kind == INSTRUCTION_CALL || last->kind == INSTRUCTION_JUMP) && !scan->is_volatile &&
+        range_holds(region->range, last->target))
+        scan->stub_length = plt_decode_stub(scan->module, last->target, scan->stub);
+}

@@ -1,0 +1,168 @@
+/* See switch.h. */
+#include <sys/syscall.h>
+
+#include "exact/x86_64/layout.h"
+
+#define SAVED_RSP (STATE_REGISTERS + 4 * 8)
+
+.macro label name
+    .globl \name
+    .hidden \name
+\name:
+.endm
+
+.macro each_register action
+    .set slot, STATE_REGISTERS
+    .irp register, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+        .if slot != SAVED_RSP
+            \action %\register
+        .endif
+        .set slot, slot + 8
+    .endr
+.endm
+
+.macro save register
+    mov \register, %gs:slot
+.endm
+
+.macro restore register
+    mov %gs:slot, \register
+.endm
+
+.macro enter_engine function
+    mov %rsp, %gs:SAVED_RSP
+    mov %gs:STATE_ENGINE_STACK, %rsp
+    pushfq
+    popq %gs:STATE_FLAGS
+    each_register save
+    cld
+    mov %gs:STATE_SELF, %rdi
+    call \function
+.endm
+
+.macro load_system_call
+    mov (%rdi), %rax
+    mov 16(%rdi), %rsi
+    mov 24(%rdi), %rdx
+    mov 32(%rdi), %r10
+    mov 40(%rdi), %r8
+    mov 48(%rdi), %r9
+    mov 8(%rdi), %rdi
+.endm
+
+    .text
+
+label switch_from_helper
+    movb $1, %gs:STATE_IS_IN_HELPER
+    enter_engine dispatch_helper
+    jmp .Lleave
+
+label switch_to_program
+    movb $0, %gs:STATE_IS_IN_HELPER
+    mov %gs:STATE_ENGINE_STACK, %rsp
+    cld
+    mov %gs:STATE_SELF, %rdi
+    call dispatch_resume
+    jmp .Lleave
+
+label switch_from_exit
+    movb $0, %gs:STATE_IS_IN_HELPER
+    enter_engine dispatch_exit
+.Lleave:
+    mov %rax, %gs:STATE_RESUME
+label switch_leaving
+    cmpb $0, %gs:STATE_NEEDS_ATTENTION
+    jne .Lattend
+    /* This is several times faster than popf. */
+    mov %gs:STATE_FLAGS, %ecx
+    test $FLAG_DIRECTION, %ecx
+    jz 1f
+    std
+1:  bt $FLAG_OVERFLOW_BIT, %ecx
+    setc %al
+    mov %cl, %ah
+    add $0x7f, %al
+    sahf
+    each_register restore
+    mov %gs:SAVED_RSP, %rsp
+    jmp *%gs:STATE_RESUME
+label switch_left
+
+.Lattend:
+    cmpb $0, %gs:STATE_IS_IN_HELPER
+    je switch_to_program
+    /* A helper returns to the middle of some sequence, so step from there to its end. */
+    mov %gs:STATE_ENGINE_STACK, %rsp
+    cld
+    mov %gs:STATE_SELF, %rdi
+    call signals_hold
+    movb $1, %gs:STATE_IS_STEPPING
+    pushq %gs:STATE_FLAGS
+    orq $FLAG_TRAP, (%rsp)
+    each_register restore
+    popfq
+    mov %gs:SAVED_RSP, %rsp
+    jmp *%gs:STATE_RESUME
+
+label interruptible_system_call
+    load_system_call
+label system_call_pending
+    cmpb $0, %gs:STATE_NEEDS_ATTENTION
+    jne system_call_not_made
+    syscall
+label system_call_made
+    ret
+label system_call_not_made
+    mov $SYSCALL_NOT_MADE, %rax
+    ret
+
+label clone_onto_stack
+    push %rbx
+    push %r12
+    push %r13
+    mov %rsi, %rbx
+    mov %rdx, %r12
+    mov %rcx, %r13
+    load_system_call
+    syscall
+    test %rax, %rax
+    jz 1f
+    pop %r13
+    pop %r12
+    pop %rbx
+    ret
+1:  mov %r13, %rdi
+    mov %rsp, %rsi
+    mov %rbx, %rsp
+    call *%r12
+    ud2
+
+label unmap_and_exit
+    mov $SYS_munmap, %eax
+    syscall
+    mov %edx, %edi
+    mov $SYS_exit, %eax
+    syscall
+
+label guarded_start
+label guarded_copy
+    mov %rdx, %rcx
+    rep movsb
+    mov $1, %eax
+    ret
+label guarded_xrstor
+    mov %esi, %eax
+    mov %rsi, %rdx
+    shr $32, %rdx
+    xrstor64 (%rdi)
+    mov $1, %eax
+    ret
+label guarded_failure
+    xor %eax, %eax
+    ret
+
+label return_from_handler
+    mov $SYS_rt_sigreturn, %eax
+    syscall
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,182 @@
+#include "profile/count_costs.h"
+
+#include "support/array.h"
+
+/* Finds the row that an item has for the thread at hand. Rows from `first` on are that thread's. */
+struct row_index {
+    struct costs *costs;
+    size_t first;
+    GArray *rows; /* By item: one more than its newest row. */
+};
+
+struct count_costs {
+    struct profile *profile;
+    struct count_definitions *definitions;
+    uint32_t instructions;    /* The metric. */
+    uint32_t *step_locations; /* In step with the definitions' shapes; NO_ID until needed. */
+    uint32_t thread;
+    struct row_index self;
+    struct row_index calls;
+    struct id_map jumps;
+};
+
+struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions)
+{
+    struct profile *profile = image->profile;
+    struct count_costs *costs = g_new(struct count_costs, 1);
+    *costs = (struct count_costs){
+        .profile = profile,
+        .definitions = definitions,
+        .instructions = image->metrics[EVENT_INSTRUCTIONS],
+        .step_locations = id_array_create(definitions->shapes ? definitions->shapes->len : 0),
+        .self = {&profile->self_costs, 0, g_array_new(false, true, sizeof(size_t))},
+        .calls = {&profile->call_costs, 0, g_array_new(false, true, sizeof(size_t))},
+    };
+    return costs;
+}
+
+void count_costs_destroy(struct count_costs *costs)
+{
+    g_array_unref(costs->self.rows);
+    g_array_unref(costs->calls.rows);
+    g_free(costs->step_locations);
+    g_free(costs);
+}
+
+static size_t row_of(struct row_index *index, uint32_t item, uint32_t thread)
+{
+    if (item >= index->rows->len)
+        g_array_set_size(index->rows, 2 * item + 1);
+    size_t *row = &g_array_index(index->rows, size_t, item);
+    if (*row <= index->first)
+        *row = costs_add_row(index->costs, item, thread, 0) + 1;
+    return *row - 1;
+}
+
+static uint32_t module_of(struct count_costs *costs, struct counted_place place, uint32_t version)
+{
+    if (costs->profile->modules[place.module].kind != MODULE_GENERATED)
+        return place.module;
+    return generated_code_module(&costs->definitions->generated, costs->profile, place.address,
+                                 version, place.module);
+}
+
+static uint32_t location_of(struct count_costs *costs, struct counted_place place, uint32_t version)
+{
+    return profile_intern_address(costs->profile, module_of(costs, place, version), place.address);
+}
+
+/* Makes sure that the first `length` are known. */
+static const uint32_t *locate_steps(struct count_costs *costs, const struct counted_block *block,
+                                    unsigned length)
+{
+    uint32_t *locations = &costs->step_locations[block->first_step];
+    if (locations[length - 1] != NO_ID)
+        return locations;
+    uint32_t module = module_of(costs, block->start, block->version);
+    uint64_t address = block->start.address;
+    for (unsigned index = 0; index < length; index++) {
+        if (locations[index] == NO_ID)
+            locations[index] = profile_intern_address(costs->profile, module, address);
+        address += costs->definitions->shapes->data[block->first_step + index] & SHAPE_LENGTH;
+    }
+    return locations;
+}
+
+static void add_self(struct count_costs *costs, uint32_t location, uint32_t metric, uint64_t value,
+                     bool counts_executions)
+{
+    size_t row = row_of(&costs->self, location, costs->thread);
+    costs_add(costs->self.costs, row, metric, value);
+    if (counts_executions)
+        costs->self.costs->tallies[row] += value;
+}
+
+static size_t call_row(struct count_costs *costs, struct counted_place site,
+                       struct counted_place target)
+{
+    uint32_t from = location_of(costs, site, 0);
+    uint32_t edge = profile_intern_edge(costs->profile, from, location_of(costs, target, 0));
+    return row_of(&costs->calls, edge, costs->thread);
+}
+
+static void add_calls(struct count_costs *costs, struct counted_place site,
+                      struct counted_place target, uint64_t calls)
+{
+    size_t row = call_row(costs, site, target);
+    costs->calls.costs->tallies[row] += calls;
+}
+
+static void add_jump(struct count_costs *costs, struct jump jump)
+{
+    struct profile *profile = costs->profile;
+    uint32_t id =
+        id_map_intern(&costs->jumps, id_pair(jump.source, jump.target), profile->jump_count);
+    if (id < profile->jump_count)
+        profile->jumps[id].taken += jump.taken;
+    else
+        profile_add_jump(profile, jump);
+}
+
+static void add_path(struct count_costs *costs, const struct counter_definition *path,
+                     uint64_t times)
+{
+    const struct count_definitions *definitions = costs->definitions;
+    const struct counted_block *block = &definitions->blocks[path->block];
+    const uint32_t *locations = locate_steps(costs, block, path->length);
+    unsigned last = path->length - 1;
+    for (unsigned index = 0; index <= last; index++)
+        add_self(costs, locations[index], costs->instructions, times, true);
+    for (uint32_t number = 0; number < block->charge_count; number++) {
+        struct block_charge charge = definitions->charges[block->first_charge + number];
+        if (charge.index <= last || (path->transfer & TRANSFER_THROUGH_STUB))
+            add_self(costs, locations[MIN(charge.index, last)], charge.metric,
+                     times * charge.amount, false);
+    }
+    if (path->transfer & TRANSFER_CALL) {
+        uint64_t address = costs->profile->locations[locations[last]].address;
+        add_calls(costs, (struct counted_place){address, block->start.module}, path->target, times);
+    }
+    if (path->transfer & TRANSFER_JUMP) {
+        bool is_conditional =
+            definitions->shapes->data[block->first_step + last] & SHAPE_CONDITIONAL;
+        add_jump(costs,
+                 (struct jump){locations[last], location_of(costs, path->target, block->version),
+                               costs->thread, is_conditional, .taken = times});
+    }
+}
+
+static void add_count(struct count_costs *costs, struct count count)
+{
+    const struct counter_definition *counter = &costs->definitions->counters[count.counter];
+    if (counter->kind == COUNTER_PATH) {
+        add_path(costs, counter, count.value);
+    } else if (counter->kind == COUNTER_CALLS) {
+        add_calls(costs, counter->site, counter->target, count.value);
+    } else if (counter->kind == COUNTER_INCLUSIVE) {
+        costs_add(costs->calls.costs, call_row(costs, counter->site, counter->target),
+                  counter->metric, count.value);
+    } else {
+        add_self(costs, location_of(costs, counter->site, 0), counter->metric, count.value,
+                 counter->kind == COUNTER_REPEATS);
+    }
+}
+
+void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,
+                     size_t count)
+{
+    struct profile *profile = costs->profile;
+    uint32_t first_jump = profile->jump_count;
+    costs->thread = thread;
+    costs->self.first = profile->self_costs.count;
+    costs->calls.first = profile->call_costs.count;
+    for (size_t index = 0; index < count; index++)
+        add_count(costs, counts[index]);
+
+    for (uint32_t id = first_jump; id < profile->jump_count; id++) {
+        struct jump *jump = &profile->jumps[id];
+        size_t row = row_of(&costs->self, jump->source, thread);
+        jump->executed = jump->is_conditional ? profile->self_costs.tallies[row] : jump->taken;
+    }
+    id_map_deinit(&costs->jumps);
+}

@@ -1,0 +1,18 @@
+/* Derives costs from counters: a path that was taken n times means n executions of each of its
+ * instructions, and n of the jump or call that ends it. */
+#pragma once
+
+#include "profile/count_definitions.h"
+
+struct count {
+    uint32_t counter; /* An index into the definitions. */
+    uint64_t value;   /* Sums wrap around, so it may stand for a negative correction. */
+};
+
+struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions);
+
+/* Adds one row for each instruction, call edge and jump of the thread. */
+void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,
+                     size_t count);
+
+void count_costs_destroy(struct count_costs *costs);

@@ -1,0 +1,54 @@
+/* What an image's counters mean, as its RECORD_BLOCKS and RECORD_COUNTERS say.
+ * A zeroed struct is empty. Whatever makes no sense fails the reader, and is not added. */
+#pragma once
+
+#include "profile/generated_code.h"
+#include "profile/image.h"
+#include "recording/count_records.h"
+
+struct counted_place {
+    uint64_t address;
+    uint32_t module; /* The profile's. */
+};
+
+struct block_charge {
+    uint32_t amount;
+    uint8_t metric; /* The profile's. */
+    uint8_t index;
+};
+
+struct counted_block {
+    struct counted_place start;
+    uint32_t version;    /* Of generated code; see generated_code.h. */
+    uint32_t first_step; /* In `shapes`. */
+    uint32_t first_charge;
+    uint32_t charge_count;
+    uint8_t length;
+};
+
+struct counter_definition {
+    struct counted_place site; /* Not for a path. */
+    struct counted_place target;
+    uint32_t block;
+    uint8_t kind;
+    uint8_t metric; /* The profile's. */
+    uint8_t length;
+    uint8_t transfer;
+};
+
+struct count_definitions {
+    struct counted_block *blocks;
+    struct block_charge *charges;
+    struct counter_definition *counters;
+    uint32_t block_count, charge_count, counter_count;
+    GByteArray *shapes;
+    struct id_map block_ids;
+    struct id_map counter_ids;
+    struct generated_code generated;
+};
+
+void count_definitions_read_blocks(struct count_definitions *definitions, const struct image *image,
+                                   struct byte_reader *fields);
+void count_definitions_read_counters(struct count_definitions *definitions,
+                                     const struct image *image, struct byte_reader *fields);
+void count_definitions_deinit(struct count_definitions *definitions);

@@ -1,0 +1,77 @@
+#include "profile/load_counts.h"
+
+#include "profile/count_costs.h"
+#include "support/array.h"
+
+/* All that one of the profile's threads has counted. A counter may come more than once. */
+struct thread_counts {
+    uint32_t thread;
+    struct count *counts;
+    size_t count;
+};
+
+struct count_state {
+    struct count_definitions definitions;
+    struct thread_counts *threads;
+    uint32_t thread_count;
+    struct id_map thread_ids;
+};
+
+static void **state_slot(struct image *image)
+{
+    return &image->family_state[RECORD_FAMILY_COUNTS / RECORD_FAMILY_SIZE];
+}
+
+static void read_counts(struct count_state *state, struct image *image, struct byte_reader *fields)
+{
+    uint64_t number = bytes_number(fields);
+    uint32_t thread = image_thread(image, number, (uint32_t)bytes_number(fields), fields);
+    if (fields->failed)
+        return;
+    uint32_t index = id_map_intern(&state->thread_ids, thread, state->thread_count);
+    if (index == state->thread_count)
+        array_append(state->threads, state->thread_count, (struct thread_counts){.thread = thread});
+    struct thread_counts *own = &state->threads[index];
+    for (uint64_t id = 0; bytes_left(fields) > 0;) {
+        id += (uint64_t)bytes_signed(fields);
+        struct count count = {id_map_find(&state->definitions.counter_ids, id),
+                              (uint64_t)bytes_signed(fields)};
+        if (count.counter == NO_ID)
+            bytes_fail(fields);
+        else
+            array_append(own->counts, own->count, count);
+    }
+}
+
+static void read_count_record(struct image *image, unsigned type, struct byte_reader *fields)
+{
+    if (!*state_slot(image))
+        *state_slot(image) = g_new0(struct count_state, 1);
+    struct count_state *state = *state_slot(image);
+    if (type == RECORD_BLOCKS)
+        count_definitions_read_blocks(&state->definitions, image, fields);
+    else if (type == RECORD_COUNTERS)
+        count_definitions_read_counters(&state->definitions, image, fields);
+    else if (type == RECORD_COUNTS)
+        read_counts(state, image, fields);
+}
+
+static void finish_counts(struct image *image)
+{
+    struct count_state *state = *state_slot(image);
+    if (!state)
+        return;
+    struct count_costs *costs = count_costs_create(image, &state->definitions);
+    for (uint32_t index = 0; index < state->thread_count; index++) {
+        const struct thread_counts *own = &state->threads[index];
+        count_costs_add(costs, own->thread, own->counts, own->count);
+        g_free(own->counts);
+    }
+    count_costs_destroy(costs);
+    count_definitions_deinit(&state->definitions);
+    id_map_deinit(&state->thread_ids);
+    g_free(state->threads);
+    g_clear_pointer(state_slot(image), g_free);
+}
+
+const struct family_loader count_loader = {read_count_record, finish_counts};
