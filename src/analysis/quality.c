@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/array.h"
+#include "profile/load_mpi.h"
 #include "support/units.h"
 #include "symbols/routines.h"
 
@@ -32,11 +33,16 @@ static uint32_t count_threads(const struct profile *profile)
 static void judge_endings(struct run_facts *facts, const struct profile *profile,
                           const struct id_map *pids)
 {
+    g_autofree bool *began_mpi = g_new0(bool, profile->process_count + 1);
+    const struct mpi_data *mpi = profile_mpi(profile);
+    for (uint32_t span = 0; mpi && span < mpi->span_count; span++)
+        began_mpi[profile->threads[mpi->spans[span].main_thread].process] = true;
     for (uint32_t id = profile->process_count; id-- > 0;) {
         const struct process *process = &profile->processes[id];
+        uint32_t parent = id_map_find(pids, process_key(process, process->parent_pid));
         /* A program may well kill its own helpers, or let them fail. */
-        bool is_principal = process->rank != NO_ID ||
-                            id_map_find(pids, process_key(process, process->parent_pid)) == NO_ID;
+        bool is_principal = parent == NO_ID || began_mpi[id] ||
+                            (process->rank != NO_ID && profile->processes[parent].rank == NO_ID);
         if (is_principal && (process->ending == ENDING_NONE || process->ending == ENDING_SIGNAL))
             facts->cut_short = process;
         if (is_principal && process->ending == ENDING_EXIT && process->ending_code != 0)
@@ -117,6 +123,10 @@ static char *ending_warning(const struct profile *profile, const struct run_fact
     g_autofree char *who = describe_process(profile, process);
     g_autofree char *how = describe_ending(process);
     struct number_text elapsed = format_nanoseconds(process->elapsed);
+    /* The profile's notes name all the ranks that died, and the first may be only a victim. */
+    if (facts->cut_short && process->rank != NO_ID && profile->world_size > 1)
+        return g_strdup_printf("The run was cut short after %s%s.", elapsed.text,
+                               process->ending == ENDING_NONE ? ", or is still going" : "");
     if (process->ending == ENDING_NONE)
         return g_strdup_printf(
             "The run was cut short, or is still going: this is the first %s of %s.", elapsed.text,

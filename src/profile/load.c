@@ -9,7 +9,6 @@
 #include "profile/load_samples.h"
 #include "profile/pack.h"
 #include "profile/ranks.h"
-#include "recording/rank.h"
 #include "recording/reader.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -33,21 +32,12 @@ static void finish_image(struct image *image)
     image->profile = NULL;
 }
 
-/* mpirun and its daemons are recorded when a script starts them, but are not the user's program. */
-static bool is_launcher_image(struct byte_reader fields)
-{
-    bytes_span(&fields); /* The host. */
-    struct byte_span path = bytes_span(&fields);
-    g_autofree char *executable = g_strndup((const char *)path.data, path.size);
-    return is_launcher(executable) || is_launcher_daemon(executable);
-}
-
 static void load_record(struct profile *profile, struct image *image, struct record *record)
 {
     uint64_t family = record->type / RECORD_FAMILY_SIZE;
     if (record->type == RECORD_IMAGE) {
         finish_image(image);
-        if (!is_launcher_image(record->fields))
+        if (!profile_skips_launcher(profile, record->fields))
             image_init(image, profile, &record->fields);
     } else if (image->profile && family < FAMILY_LIMIT && loaders[family]) {
         loaders[family]->read(image, (unsigned)record->type, &record->fields);

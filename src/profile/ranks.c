@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "profile/load_mpi.h"
+#include "recording/rank.h"
+
+#define SKIPPED_LAUNCHER "skipped launcher"
 
 enum {
     RANGE_LIMIT = 8,
@@ -16,6 +19,15 @@ enum fate {
     FATE_UNFINALIZED,
     FATE_UNENDED,
 };
+
+bool profile_skips_launcher(struct profile *profile, struct byte_reader fields)
+{
+    bytes_span(&fields); /* The host. */
+    const char *executable = profile_span_text(profile, bytes_span(&fields));
+    if (is_launcher(executable))
+        profile_attach(profile, SKIPPED_LAUNCHER, (void *)executable, NULL);
+    return is_launcher(executable) || is_launcher_daemon(executable);
+}
 
 /* "Rank 3" or "Ranks 0-2, 5": those from `first` on with its outcome, which are then cleared. */
 static char *take_ranks(uint32_t *outcomes, uint32_t first, uint32_t world_size, bool *are_several)
@@ -110,6 +122,14 @@ static uint32_t *find_outcomes(const struct profile *profile, uint32_t first_pro
 
 void profile_check_ranks(struct profile *profile, uint32_t first_process, uint32_t world_size)
 {
+    const char *launcher = profile_attachment(profile, SKIPPED_LAUNCHER);
+    if (launcher && world_size == 0) {
+        profile_add_note(profile, true,
+                         "%s ran, but none of its ranks was recorded. Put sonde record directly "
+                         "before the launcher, or before the program that it starts.",
+                         launcher);
+    }
+    profile_attach(profile, SKIPPED_LAUNCHER, NULL, NULL);
     if (world_size < 2)
         return;
     g_autofree uint32_t *outcomes = find_outcomes(profile, first_process, world_size);

@@ -95,6 +95,19 @@ def test_efficiency_is_what_the_program_measured(build, implementation):
     assert "Load balance" in sonde("mpi", "p").stdout
 
 
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+def test_large_counts_persistent_collectives_and_threads(build, implementation):
+    program = build("newer.c", "-pthread", compiler=f"mpicc.{implementation}")
+    assert record_job("p", implementation, 1, program).stdout == "7\n"
+    rows = sonde_json("mpi", "p")["rows"]
+    calls = {row["call"]: (row["calls"], row["bytes_sent"], row["bytes_received"]) for row in rows}
+    assert calls["MPI_Allreduce_c"] == (1, 20, 20)
+    assert calls["MPI_Isend"] == (600, 200 * (4 + 8 + 12), 0)
+    assert calls["MPI_Irecv"] == (600, 0, 200 * (4 + 8 + 12))
+    if implementation == "mpich":
+        assert (calls["MPI_Allreduce_init"], calls["MPI_Start"]) == ((1, 0, 0), (1, 12, 12))
+
+
 def test_library_loaded_privately_without_a_launcher(build):
     library = build("uneven.c", "-shared", "-fPIC", compiler="mpicc.openmpi", name="uneven.so")
     script = f"import ctypes; ctypes.CDLL({str(library)!r}, ctypes.RTLD_LOCAL).main(0, None)"

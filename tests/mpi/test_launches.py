@@ -1,6 +1,7 @@
 """However a job is started, it gives one profile and one summary, and mixes with no other."""
 
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -95,6 +96,25 @@ def test_launcher_in_a_script_is_no_rank(engine):
     assert commands_by_rank("p") == [(0, "echo inside"), (1, "echo inside")]
     modules = {row["module"] for row in sonde_json("report", "p", "--by", "module")["rows"]}
     assert not {"mpiexec.hydra", "hydra_pmi_proxy"} & modules
+
+
+def test_a_ranks_helpers_may_die():
+    record_job("p", "mpich", 2, "sh", "-c", "yes | head -1")
+    assert sonde_json("info", "p")["finished"]
+    assert "Rank" not in warnings("p")
+
+
+def test_launcher_whose_ranks_are_out_of_reach():
+    shutil.copy(shutil.which("true"), "srun")
+    sonde("record", "-o", "p", "sh", "-c", "./srun; true")
+    assert "none of its ranks was recorded" in warnings("p")
+    result = sonde("record", "-o", "q", "./srun")
+    assert "no rank was recorded" in result.stderr and not Path("q").exists()
+
+
+def test_launcher_of_the_wrong_mpi(build):
+    record_job("p", "openmpi", 2, build("newer.c", "-pthread", compiler="mpicc.mpich"))
+    assert "launcher of the MPI that built it" in warnings("p")
 
 
 def test_slurm_steps():

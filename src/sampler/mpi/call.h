@@ -83,6 +83,7 @@ struct mpi_function {
 struct entry_point {
     void *target;
     struct site *last_site;
+    bool lacks_large_counts;
     uint8_t positions[ROLE_LIMIT]; /* By role, from 1; 0 if the function has no such argument. */
 };
 

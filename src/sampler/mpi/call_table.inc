@@ -24,12 +24,12 @@
 /* `start` stands for the arguments before the buffer. */
 #define FILE_ACCESS(prefix, suffix, count, start, result)                                          \
     BOTH(File_##prefix##read##suffix, file_##prefix##read##suffix, count, FILE, RECEIVE,           \
-         start "..." result)                                                                       \
+         start ".N." result)                                                                       \
     BOTH(File_##prefix##write##suffix, file_##prefix##write##suffix, count, FILE, SEND,            \
          start ".nt.")
 
 #define SPLIT_FILE_ACCESS(suffix, count, start)                                                    \
-    BOTH(File_read##suffix##_begin, file_read##suffix##_begin, count, FILE, NONE, start "...")     \
+    BOTH(File_read##suffix##_begin, file_read##suffix##_begin, count, FILE, NONE, start ".N.")     \
     BOTH(File_write##suffix##_begin, file_write##suffix##_begin, count, FILE, SEND, start ".nt")   \
     CALL(File_read##suffix##_end, file_read##suffix##_end, 3, FILE, RECEIVE, "..u")                \
     CALL(File_write##suffix##_end, file_write##suffix##_end, 3, FILE, NONE, "...")
@@ -43,12 +43,12 @@ SEND_MODE(Send, send)
 SEND_MODE(Bsend, bsend)
 SEND_MODE(Rsend, rsend)
 SEND_MODE(Ssend, ssend)
-BOTH(Recv, recv, 7, POINT_TO_POINT, RECEIVE, "......u")
-BOTH(Irecv, irecv, 7, POINT_TO_POINT, RECEIVE, "......q")
-BOTH(Recv_init, recv_init, 7, POINT_TO_POINT, RECEIVE, "......p")
-BOTH(Mrecv, mrecv, 5, POINT_TO_POINT, RECEIVE, "....u")
-BOTH(Imrecv, imrecv, 5, POINT_TO_POINT, RECEIVE, "....q")
-BOTH(Sendrecv, sendrecv, 12, POINT_TO_POINT, EXCHANGE, ".ntd......cu")
+BOTH(Recv, recv, 7, POINT_TO_POINT, RECEIVE, ".N....u")
+BOTH(Irecv, irecv, 7, POINT_TO_POINT, RECEIVE, ".N....q")
+BOTH(Recv_init, recv_init, 7, POINT_TO_POINT, RECEIVE, ".N....p")
+BOTH(Mrecv, mrecv, 5, POINT_TO_POINT, RECEIVE, ".N..u")
+BOTH(Imrecv, imrecv, 5, POINT_TO_POINT, RECEIVE, ".N..q")
+BOTH(Sendrecv, sendrecv, 12, POINT_TO_POINT, EXCHANGE, ".ntd..N...cu")
 BOTH(Sendrecv_replace, sendrecv_replace, 9, POINT_TO_POINT, EXCHANGE, ".ntd...cu")
 BOTH(Isendrecv, isendrecv, 12, POINT_TO_POINT, POSTED_EXCHANGE, ".ntd..NTs.c.")
 BOTH(Isendrecv_replace, isendrecv_replace, 9, POINT_TO_POINT, POSTED_EXCHANGE, ".ntd.s.c.")

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "recording/rank.h"
 #include "sampler/hooks/interpose.h"
 #include "sampler/mpi/groups.h"
 #include "sampler/mpi/library.h"
@@ -58,29 +60,33 @@ static inline int call_target(void *target, const word *a)
                                   a[11], a[12]);
 }
 
+/* A program that looks for MPI_X_c finds ours even in a library that has only MPI_X. */
+static void *find_without_large_counts(const char *large_name)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)(strlen(large_name) - strlen("_c")), large_name);
+    return find_real_function(name, NULL);
+}
+
+static bool fits_small_counts(const struct mpi_call *call)
+{
+    return call_count(call, ROLE_COUNT) <= INT32_MAX &&
+           call_count(call, ROLE_RECEIVE_COUNT) <= INT32_MAX;
+}
+
 static void *resolve(const struct mpi_function *function, struct entry_point *entry,
                      bool is_profiling)
 {
     for (uint8_t index = 0; function->roles[index]; index++)
         entry->positions[(uint8_t)function->roles[index]] = index + 1;
-    void *target = find_real_function(function->name + !is_profiling, NULL);
+    const char *name = function->name + !is_profiling;
+    void *target = find_real_function(name, NULL);
+    if (!target && function->has_large_counts) {
+        entry->lacks_large_counts = true;
+        target = find_without_large_counts(name);
+    }
     __atomic_store_n(&entry->target, target, __ATOMIC_RELEASE);
     return target;
-}
-
-/* A program that looks for MPI_X_c finds ours even in a library that has only MPI_X. */
-static int call_without_large_counts(const struct mpi_call *call)
-{
-    char name[64];
-    const char *large_name = call->function->name;
-    snprintf(name, sizeof name, "%.*s", (int)(strlen(large_name) - strlen("_c")), large_name);
-    void *target = call->function->has_large_counts ? find_real_function(name, NULL) : NULL;
-    if (!target)
-        return ERROR_OTHER;
-    if (call_count(call, ROLE_COUNT) > INT32_MAX ||
-        call_count(call, ROLE_RECEIVE_COUNT) > INT32_MAX)
-        return ERROR_COUNT;
-    return call_target(target, call->arguments);
 }
 
 static bool open_ledger(void)
@@ -101,6 +107,12 @@ static void begin_span(const struct sampled_thread *thread)
     mpi.comm_rank(mpi.world, &rank);
     mpi.comm_size(mpi.world, &size);
     mpi.query_thread(&level);
+    struct rank launched;
+    if (size == 1 && find_rank((const char *const *)environ, NULL, &launched) &&
+        launched.world_size > 1) {
+        sampler_note(true, "The launcher started several ranks, but MPI tells each that it is rank "
+                           "0 of 1. Start the program with the launcher of the MPI that built it.");
+    }
     ledger_begin_span((uint32_t)rank, (uint32_t)size, thread->status.id, mpi.version);
     needs_lock = level == THREAD_MULTIPLE;
 }
@@ -195,7 +207,9 @@ int mpi_intercept(const struct mpi_function *function, struct entry_point *entry
     struct mpi_call call = {function, entry, arguments};
     void *target = __atomic_load_n(&entry->target, __ATOMIC_ACQUIRE);
     if (!target && !(target = resolve(function, entry, is_profiling)))
-        return call_without_large_counts(&call);
+        return ERROR_OTHER;
+    if (entry->lacks_large_counts && !fits_small_counts(&call))
+        return ERROR_COUNT;
 
     struct sampled_thread *thread = current_thread;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
