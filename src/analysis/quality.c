@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "support/array.h"
 #include "profile/load_mpi.h"
+#include "support/array.h"
 #include "support/units.h"
 #include "symbols/routines.h"
 

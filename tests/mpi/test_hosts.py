@@ -63,7 +63,7 @@ def test_mpich_ranks_find_each_other():
     ],
 )
 def test_sonde_before_the_launcher(implementation, options, variables):
-    command = [SONDE, "record", *launcher(implementation), *options, "printenv", "OWN"]
+    command = [SONDE, "record", "--exact", *launcher(implementation), *options, "printenv", "OWN"]
     result = run_job(CLUSTER, *command, env={**NETWORK, **variables, "OWN": "kept"})
     assert result.stdout == "kept\nkept\n"
     assert_one_profile_of_both_hosts(result)

@@ -30,7 +30,7 @@ def run_together(*jobs):
 
 
 @pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
-@pytest.mark.parametrize("engine", [[]], ids=["sampled"])
+@pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])
 @pytest.mark.parametrize("is_outside", [True, False], ids=["sonde mpirun", "mpirun sonde"])
 def test_both_orders(implementation, engine, is_outside):
     launcher, recorder = mpirun(implementation, 3), [SONDE, "record", *engine]
@@ -87,7 +87,7 @@ def test_an_earlier_profile_is_left_alone():
     assert sorted(os.listdir("p")) == before
 
 
-@pytest.mark.parametrize("engine", [[]], ids=["sampled"])
+@pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])
 def test_launcher_in_a_script_is_no_rank(engine):
     launcher = " ".join(str(word) for word in mpirun("mpich", 2))
     Path("job.sh").write_text(f"#!/bin/sh\n{launcher} echo inside\necho after\n")
@@ -141,7 +141,7 @@ def test_srun_starts_tasks_that_are_not_its_children():
             run_job("/bin/echo", env={**exported, **slurm_task(rank, 2)})
         Path("reply").write_text("7")
 
-    _, result = run_together(daemon, lambda: sonde("record", "./srun", check=False))
+    _, result = run_together(daemon, lambda: sonde("record", "--exact", "./srun", check=False))
     assert (result.returncode, result.stderr.count("Profile:")) == (7, 1)
     assert commands_by_rank("mpi.1.sonde") == [(0, "/bin/echo"), (1, "/bin/echo")]
 
@@ -176,3 +176,19 @@ def test_a_dead_rank_is_named_and_the_rest_reported(build, implementation, way, 
     assert functions("p", "--rank", "1")["compute"]["self"] > 0
     calls = {row["call"]: row["calls"] for row in sonde_json("mpi", "p", "--rank", "1")["rows"]}
     assert calls.get("MPI_Abort") == (1 if way == "abort" else None)
+
+
+def test_exact_profile_sets_mpi_apart(build):
+    program = build("uneven.c", compiler="mpicc.openmpi")
+    result = record_job("p", "openmpi", 2, "--exact", program)
+    assert "inside MPI calls" in " ".join(result.stderr.split())
+
+    mpi = sonde_json("mpi", "p")
+    (barrier,) = [row for row in mpi["rows"] if row["call"] == "MPI_Barrier"]
+    assert (barrier["calls"], barrier["time"], barrier["bytes_sent"]) == (8, None, None)
+    report = sonde_json("report", "p")
+    assert report["in_mpi"] == sum(row["inclusive"] for row in mpi["rows"])
+    # All else that the program does is to start, which takes a few million instructions.
+    computing = functions("p")["compute"]["self"]
+    assert report["total"] - report["in_mpi"] == pytest.approx(computing, rel=0.1)
+    assert mpi["load_balance"] == pytest.approx(0.75, abs=0.02)

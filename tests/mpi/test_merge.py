@@ -32,7 +32,7 @@ def many_processes(profile):
     return record(profile, "sh", "-c", "for i in $(seq 100); do /bin/true; done")
 
 
-@pytest.mark.parametrize("engine", [[]], ids=["sampled"])
+@pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])
 def test_nothing_is_lost(build, engine):
     shutil.copy(build("traffic.c", compiler="mpicc.openmpi"), "program")
     record_job("p", "openmpi", 3, *engine, "./program")
