@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import SONDE, Command, alternate, case, fresh, measure, megabytes, print_table
 
-ROUNDS = 5
+ROUNDS = 3
 COPIES = 10
 
 
@@ -39,9 +39,15 @@ def enlarge(path: Path) -> Path:
 def main() -> None:
     path = Path(sys.argv[1]) if len(sys.argv) > 1 else run_callgrind()
     larger = enlarge(path)
+    repeated = fresh("repeated.callgrind")
+    with repeated.open("wb") as output:
+        for _ in range(COPIES):
+            with path.open("rb") as original:
+                shutil.copyfileobj(original, output)
     commands: dict[str, Command] = {
         f"`sonde report`, {megabytes(path):.0f} MB": [SONDE, "report", path],
-        f"`sonde report`, {megabytes(larger):.0f} MB": [SONDE, "report", larger],
+        f"The same, {COPIES} runs in one file": [SONDE, "report", repeated],
+        f"The same, {COPIES} times the functions": [SONDE, "report", larger],
         "`sonde report --metric Flops`": [SONDE, "report", path, "--metric", "Flops"],
         "`sonde report --by loop`": [SONDE, "report", path, "--by", "loop"],
         "`sonde export --to callgrind`": [
@@ -57,6 +63,7 @@ def main() -> None:
     if annotate := shutil.which("callgrind_annotate"):
         results["`callgrind_annotate`"] = measure([annotate, path])
     larger.unlink()
+    repeated.unlink()
     print_table(
         ["Command", "Seconds", "Peak MB"],
         [[name, f"{it.seconds:.2f}", f"{it.peak_megabytes:.0f}"] for name, it in results.items()],

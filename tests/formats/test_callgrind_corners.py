@@ -187,7 +187,7 @@ fn=__physics_MOD_step.cold
 0 2
 fn=__physics_MOD_step'2'main
 0 4
-fn=main
+fn=qsort@@GLIBC_2.2.5
 cfn=__physics_MOD_step
 calls=1 0
 0 7
@@ -196,6 +196,7 @@ totals: 7
     step = functions(write(text))["physics::step"]
     assert (step["self"], step["inclusive"], step["calls"]) == (7, 7, 1)
     assert (step["file"], step["module"]) == (None, None)
+    assert functions("profile").keys() == {"physics::step", "qsort"}
 
 
 def test_parts_and_threads_in_one_file_share_their_names():

@@ -11,7 +11,8 @@ from harness import functions, line_of, need, run, sonde, sonde_json
 SOURCE = Path(__file__).parent / "programs" / "calls.c"
 CALLS = {"middle": 3, "leaf": 35, "factorial": 6, "even": 4, "odd": 4}
 STEPS = 10_000_000
-PG = ("-O1", "-pg")
+# Apart, since gprof splits a bin that two functions share less precisely.
+PG = ("-O1", "-pg", "-falign-functions=256")
 
 
 def gprof(program, *files):

@@ -42,6 +42,22 @@ uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address)
     return low;
 }
 
+/* Whether the function at `address` has a way out, or may have for all that is known. */
+static bool function_returns(const struct observed_code *code, uint64_t address)
+{
+    struct code_extent callee;
+    if (!profile_extent_at(code->profile, code->extent.module, address, &callee))
+        return true;
+    struct code_reader reader = {profile_extent_code(code->profile, &callee), callee.start};
+    bool returns = reader.code.size == 0;
+    for (struct instruction next; !returns && instruction_read(&reader, &next);) {
+        bool jumps = next.flow == FLOW_JUMP || next.flow == FLOW_BRANCH;
+        returns = next.flow == FLOW_RETURN ||
+                  (jumps && (next.target < callee.start || next.target >= callee.end));
+    }
+    return returns;
+}
+
 /* Code after a call that never returns belongs to another path, and would close false loops. */
 static bool call_returns(const struct observed_code *code, const struct instruction *call)
 {
@@ -64,7 +80,7 @@ static bool call_returns(const struct observed_code *code, const struct instruct
         if (g_pattern_match_simple(patterns[index], callee))
             return false;
     }
-    return true;
+    return function_returns(code, call->target);
 }
 
 /* Returns false if a counted address is inside an instruction: this is not the code that ran. */
@@ -89,6 +105,13 @@ static bool mark_observations(const struct flow_graph *graph, const struct obser
     return true;
 }
 
+/* Otherwise only the instruction before it can lead there. */
+static bool may_start_a_path(const struct flow_graph *graph, const uint8_t *marks, uint32_t id)
+{
+    return id == graph->instruction_count || marks[id] & MARK_TARGET ||
+           instruction_arithmetic(&graph->instructions[id]).does_nothing;
+}
+
 static void mark_flow(const struct flow_graph *graph, const struct observed_code *code,
                       uint8_t *marks)
 {
@@ -100,9 +123,14 @@ static void mark_flow(const struct flow_graph *graph, const struct observed_code
                               : NO_ID;
         if (target != NO_ID)
             marks[target] |= MARK_TARGET;
+    }
+    for (uint32_t id = 0; id < graph->instruction_count; id++) {
+        const struct instruction *instruction = &graph->instructions[id];
+        enum flow flow = instruction->flow;
         bool goes_on = flow == FLOW_NEXT || flow == FLOW_BRANCH;
         if (flow == FLOW_CALL)
-            goes_on = code->is_counted || call_returns(code, instruction);
+            goes_on = code->is_counted || !may_start_a_path(graph, marks, id + 1) ||
+                      call_returns(code, instruction);
         /* Where it is known what ran, the rest would only add loops that never went round. */
         if (code->is_counted)
             goes_on &= (marks[id] & marks[id + 1] & MARK_EXECUTED) != 0;

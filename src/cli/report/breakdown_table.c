@@ -45,8 +45,10 @@ static void add_columns(struct report *report)
     table_add_column(table,
                      (struct column){"self_error", "", COLUMN_NUMBER, report->has_spread ? 3 : 1});
     table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 6});
-    table_add_column(table, (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
-                                            COLUMN_NUMBER, report->has_spread || by_line ? 2 : 0});
+    table_add_column(table,
+                     (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
+                                     COLUMN_NUMBER,
+                                     report->has_spread || key_list_has(keys, KEY_LINE) ? 2 : 0});
     table_add_column(
         table, (struct column){.key = report->view->has_stacks ? NULL : "inclusive_is_bound"});
     table_add_column(table,

@@ -1,5 +1,7 @@
 #include "cli/report/key_cells.h"
 
+#include <string.h>
+
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
 
@@ -170,6 +172,16 @@ static char *text_or(const char *text, const char *otherwise)
     return g_strdup(text ? text : otherwise);
 }
 
+static struct key_label label_loop(const struct profile *profile, const struct loop *loop)
+{
+    g_autofree char *place = describe_loop(profile, loop);
+    /* The module has a column of its own. */
+    const char *address = loop->source.line ? NULL : strrchr(place, '+');
+    return (struct key_label){g_strdup(loop->source.function),
+                              g_strdup(address ? address + 1 : place),
+                              profile_module_name(profile, loop->module)};
+}
+
 struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,
                            enum key key)
 {
@@ -189,8 +201,7 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
     case KEY_LOOP:
         if (value == NO_ID)
             return (struct key_label){.name = g_strdup("[outside loops]")};
-        return (struct key_label){g_strdup(row_loop(breakdown, row)->source.function),
-                                  describe_loop(profile, row_loop(breakdown, row)), module};
+        return label_loop(profile, row_loop(breakdown, row));
     case KEY_FILE:
         return (struct key_label){
             .name = text_or(profile_file_path(profile, value), "[no source file]")};

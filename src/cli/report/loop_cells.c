@@ -8,7 +8,7 @@
 static const struct column columns[] = {
     {"address", NULL, COLUMN_LABEL, 0},       {"depth", NULL, COLUMN_NUMBER, 0},
     {"entries", "Entries", COLUMN_NUMBER, 3}, {"iterations", NULL, COLUMN_NUMBER, 0},
-    {"trips", "Trips", COLUMN_NUMBER, 0},     {"vector_bits", "Vector", COLUMN_NUMBER, 1},
+    {"trips", "Trips", COLUMN_NUMBER, 1},     {"vector_bits", "Vector", COLUMN_NUMBER, 2},
 };
 
 const struct loop *row_loop(const struct breakdown *breakdown, const struct breakdown_row *row)

@@ -22,7 +22,7 @@ static void add_columns(const struct report *report)
         {"time", "Time", COLUMN_NUMBER, 0},
         {"time_error", "", COLUMN_NUMBER, 4},
         {"calls", "Calls", COLUMN_NUMBER, 2},
-        {"time_per_call", "Per call", COLUMN_NUMBER, 0},
+        {"time_per_call", "Per call", COLUMN_NUMBER, 1},
         {"instructions", "Instr.", COLUMN_NUMBER, 5},
         {"instructions_per_ns", "Instr./ns", COLUMN_NUMBER, 0},
         {"flops", NULL, COLUMN_NUMBER, 0},

@@ -137,7 +137,13 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
         function.symbol = NULL;
         function.flags = FUNCTION_NAMELESS;
     } else if (has_symbols(reader)) {
-        struct readable_name readable = readable_name(reader->names.texts, spelled->symbol);
+        /* Valgrind keeps a symbol's version: pow@@GLIBC_2.29. */
+        const char *version =
+            g_str_has_suffix(spelled->symbol, "@plt") ? NULL : strchr(spelled->symbol, '@');
+        g_autofree char *unversioned =
+            version ? g_strndup(spelled->symbol, (size_t)(version - spelled->symbol)) : NULL;
+        struct readable_name readable =
+            readable_name(reader->names.texts, version ? unversioned : spelled->symbol);
         function.name = readable.name;
         function.scope = readable.scope;
         function.flags = readable.is_openmp_body ? FUNCTION_OPENMP_BODY : 0;

@@ -2,6 +2,10 @@
  * and multiplications. */
 #include <stdlib.h>
 
+enum {
+    TURNS = 10
+};
+
 static volatile double sink = 1;
 
 static inline __attribute__((always_inline)) double work(double value)
@@ -26,9 +30,10 @@ int main(int count, char **arguments)
     int steady_calls = count > 2 ? atoi(arguments[1]) : 0;
     int varying_calls = count > 2 ? atoi(arguments[2]) : 0;
     /* In turns, so that a machine whose speed changes affects both alike. */
-    for (int turn = 0; turn < steady_calls; turn++) {
-        steady();
-        for (int call = 0; call < varying_calls / steady_calls; call++)
+    for (int turn = 0; turn < TURNS; turn++) {
+        for (int call = 0; call < steady_calls / TURNS; call++)
+            steady();
+        for (int call = 0; call < varying_calls / TURNS; call++)
             varying();
     }
     return 0;
