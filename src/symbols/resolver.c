@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/array.h"
+#include "symbols/body_parents.h"
 #include "symbols/by_address.h"
 #include "symbols/conventions.h"
 #include "symbols/debug_info.h"
@@ -66,6 +67,13 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
     if (stretch->is_resolver) {
         name = g_strconcat(readable_name(map->texts, symbol).name, " [resolver]", NULL);
         return (struct map_function){.name = g_string_chunk_insert(map->texts, name)};
+    }
+    const char *parent = openmp_symbol_parent(symbol) == 0
+        ? find_body_parent(resolver->binary, resolver->symbols, stretch->start) : NULL;
+    if (parent) {
+        name = g_strconcat(parent, symbol, NULL);
+        struct readable_name body = readable_name(map->texts, name);
+        return (struct map_function){symbol, body.name, body.scope, .flags = MAP_OPENMP_BODY};
     }
     g_autofree char *hot_symbol = NULL;
     if (g_str_has_suffix(symbol, ".cold"))

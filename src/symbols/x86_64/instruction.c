@@ -46,7 +46,9 @@ bool instruction_read(struct code_reader *reader, struct instruction *instructio
         instruction->flow = flow_of(&decoded);
         if (decoded.raw.imm[0].is_relative)
             instruction->target = next + (uint64_t)decoded.raw.imm[0].value.s;
-        else if (decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+        else
+            instruction->immediate = decoded.raw.imm[0].value.u;
+        if (!instruction->target && (decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE))
             instruction->data = next + (uint64_t)decoded.raw.disp.value;
     }
     reader->address += instruction->size;

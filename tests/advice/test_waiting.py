@@ -1,0 +1,67 @@
+"""The rules about threads, ranks and the system: each fires, and is silent without its fault."""
+
+import os
+
+import pytest
+from advising import findings, findings_in, is_at
+
+from harness import need, record
+from mpi_harness import record_job
+
+TWO_THREADS = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
+PROCESSORS = sorted(os.sched_getaffinity(0))
+
+
+def test_blocked_time(build):
+    program = build("system.c", "-pthread")
+    (finding,) = findings("blocked", program, "sleep")
+    assert is_at(finding, "system.c", "the sleep")
+    assert 0.3 < finding["cost"] < 2
+    assert not findings("blocked", program, "join one thread")
+
+
+def test_kernel_time(build):
+    program = build("system.c", "-pthread")
+    assert findings("kernel-time", program, "kernel")[0]["share"] > 0.8
+    assert not findings("kernel-time", program, "compute")
+
+
+def test_more_threads_than_processors(build):
+    command = (need("taskset"), "-c", PROCESSORS[0], build("system.c", "-pthread"))
+    (finding,) = findings("oversubscription", *command, "three")
+    assert "3 busy threads share 1 processor" in finding["evidence"]
+    assert not findings("oversubscription", *command, "one")
+
+
+@pytest.mark.skipif(len(PROCESSORS) < 2, reason="two threads need two processors")
+@pytest.mark.parametrize(
+    ("kind", "fault", "mark"),
+    [
+        ("serial-share", "serial", None),
+        ("region-imbalance", "imbalance", "a long region"),
+        ("lock-contention", "lock", "the lock"),
+        ("short-regions", "short", "a short region"),
+    ],
+)
+def test_openmp(build, kind, fault, mark):
+    program = build("teams.c", "-fopenmp")
+    (finding,) = findings(kind, program, fault, env=TWO_THREADS)
+    assert not mark or is_at(finding, "teams.c", mark)
+    assert not findings(kind, program, "none", env=TWO_THREADS)
+
+
+def test_amdahls_bound_follows_from_the_serial_share(build):
+    profile = record("p", build("teams.c", "-fopenmp"), "serial", env=TWO_THREADS)
+    evidence = findings_in(profile, "serial-share")[0]["evidence"]
+    assert float(evidence.split("more than ")[1].split()[0]) == pytest.approx(2, abs=0.5)
+
+
+def test_mpi(build):
+    program = build("ranks.c", compiler="mpicc.openmpi")
+    for fault in ("imbalance", "tiny", "none"):
+        record_job(fault, "openmpi", 2, program, fault)
+    (finding,) = findings_in("imbalance", "rank-imbalance")
+    assert finding["evidence"].startswith("Rank 1 computes")
+    assert "200,000 calls move 8 B" in findings_in("tiny", "tiny-messages")[0]["evidence"]
+    assert not findings_in("none", "rank-imbalance")
+    assert not findings_in("none", "tiny-messages")

@@ -1,0 +1,159 @@
+/* Symbols as each compiler spells them, and the names that they stand for. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "symbols/names.h"
+#include "symbols/routines.h"
+
+struct spelling {
+    const char *symbol;
+    const char *name;
+    const char *scope;
+};
+
+static void check_spellings(const struct spelling *spellings)
+{
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+    for (; spellings->symbol; spellings++) {
+        struct readable_name readable = readable_name(texts, spellings->symbol);
+        assert_string_equal(readable.name, spellings->name);
+        assert_string_equal(readable.scope ? readable.scope : "", spellings->scope);
+        assert_int_equal(readable.is_openmp_body, strstr(spellings->name, "[OpenMP") != NULL);
+    }
+}
+
+static void reads_c_and_its_clones(void **state)
+{
+    (void)state;
+    check_spellings((const struct spelling[]){
+        {"a", "a", ""},
+        {"f", "f", ""},
+        {"solve.constprop.0.isra.0", "solve", ""},
+        {"solve.part.3.cold", "solve", ""},
+        {"solve.llvm.123456789", "solve", ""},
+        {"main.main", "main.main", ""},
+        {"_GLOBAL__sub_I_mesh.cpp", "_GLOBAL__sub_I_mesh.cpp", ""},
+        {"_Zork", "_Zork", ""},
+        {"pow@plt", "pow@plt", ""},
+        {0},
+    });
+}
+
+static void reads_cpp(void **state)
+{
+    (void)state;
+    check_spellings((const struct spelling[]){
+        {"_ZN4Foam6fvMesh6updateEv", "Foam::fvMesh::update()", "Foam::fvMesh"},
+        {"_ZN4Foam6fvMesh6updateEv.cold", "Foam::fvMesh::update()", "Foam::fvMesh"},
+        {"_ZN1a3maxINS_1TEEET_S2_", "a::max<a::T>(a::T)", "a"},
+        {"_ZN1VltERKS_", "V::operator<(V const&)", "V"},
+        {"_ZN12_GLOBAL__N_11fEv", "(anonymous namespace)::f()", "(anonymous namespace)"},
+        {"_ZThn8_N1A1fEv", "non-virtual thunk to A::f()", "A"},
+        {"_ZdlPv@plt", "operator delete(void*)@plt", ""},
+        {"a::T a::max<a::T>(a::T) [clone .isra.0]", "a::max<a::T>(a::T)", "a"},
+        {"std::pair<int, int>::swap(int)", "std::pair<int, int>::swap(int)", "std::pair<int, int>"},
+        {"(below main)", "(below main)", ""},
+        {0},
+    });
+}
+
+static void reads_fortran(void **state)
+{
+    (void)state;
+    check_spellings((const struct spelling[]){
+        {"__physics_MOD_step", "physics::step", "physics"},
+        {"__physics.solver_MOD_step", "physics::step", "physics"},
+        {"__log_MOD_write", "log::write", "log"},
+        {"inner.0", "inner", ""},
+        {"dgemm_", "dgemm", ""},
+        {"MAIN__", "MAIN__", ""},
+        {"sea_ice_mp_melt_rate_", "sea_ice::melt_rate", "sea_ice"},
+        {"physics_mp_step_.A", "physics::step", "physics"},
+        {"step_IP_inner_", "step::inner", ""},
+        {"_QMphysicsPstep", "physics::step", "physics"},
+        {"_QMphysicsSsolverFstepPinner", "physics::step::inner", "physics"},
+        {"_QFPinner", "inner", ""},
+        {"_QQmain", "MAIN__", ""},
+        {"step$physics_", "physics::step", "physics"},
+        {0},
+    });
+}
+
+static void reads_openmp_bodies(void **state)
+{
+    (void)state;
+    check_spellings((const struct spelling[]){
+        {"__physics_MOD_step._omp_fn.12", "physics::step [OpenMP body 12]", "physics"},
+        {"inner.0._omp_fn.1.cold", "inner [OpenMP body 1]", ""},
+        {"_Z5relaxv.omp_outlined.3", "relax() [OpenMP body 3]", ""},
+        {"relax() [clone ._omp_fn.0]", "relax() [OpenMP body 0]", ""},
+        {".omp_outlined..4", "[OpenMP body 4]", ""},
+        {"_QPstep..omp_par", "step [OpenMP body 0]", ""},
+        {"step_.DIR.OMP.PARALLEL.LOOP.2.split", "step [OpenMP body 2]", ""},
+        {"L_physics_mp_step__42__par_loop0_2_0", "physics::step [OpenMP line 42]", "physics"},
+        {0},
+    });
+}
+
+static void reads_maths_and_string_routines(void **state)
+{
+    (void)state;
+    check_spellings((const struct spelling[]){
+        {"pow.L", "pow", ""},
+        {"__libm_pow_l9", "pow", ""},
+        {"__libm_sse2_sincos", "sincos", ""},
+        {"__ieee754_pow_fma", "pow", ""},
+        {"__powf_fma", "powf", ""},
+        {"__exp_finite", "exp", ""},
+        {"_ZGVdN4vv_pow", "pow", ""},
+        {"_ZGVbN2v_log_sse4", "log", ""},
+        {"__svml_exp2_l9", "exp", ""},
+        {"__svml_exp24", "exp2", ""},
+        {"__svml_powf16_z0", "powf", ""},
+        {"__memmove_avx_unaligned_erms", "memmove", ""},
+        {"__intel_avx_rep_memcpy", "memcpy", ""},
+        {"__log_message", "__log_message", ""},
+        {0},
+    });
+    assert_true(is_vector_routine("_ZGVdN4vv_pow"));
+    assert_false(is_vector_routine("_ZGVZ4mainE1x"));
+    assert_true(is_maths_library("libm-2.28.so"));
+    assert_false(is_maths_library("libmpi.so.40"));
+}
+
+static void gives_a_name_for_any_mixture_of_spellings(void **state)
+{
+    (void)state;
+    static const char *const pieces[] = {
+        "_Z", "N",   "_Q", "M",      "P",       "__",   "_",    "_MOD_", "_mp_",         "L_",
+        ".",  "$",   "0",  "__par_", "_omp_fn", "@plt", "pow",  "a",     " [clone .",    "::",
+        "(",  ")",   "<",  ">",      "operator", " ",   "_ZGV", "cold",  ".omp_outlined", "__svml_"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (int round = 0; round < 50000; round++) {
+        g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+        g_autoptr(GString) symbol = g_string_new(NULL);
+        for (int left = g_rand_int_range(random, 1, 7); left > 0; left--)
+            g_string_append(symbol, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        struct readable_name readable = readable_name(texts, symbol->str);
+        assert_non_null(readable.name);
+        assert_true(!readable.scope || strstr(readable.name, readable.scope));
+        assert_true(symbol_stem_length(symbol->str) <= symbol->len);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_c_and_its_clones),
+        cmocka_unit_test(reads_cpp),
+        cmocka_unit_test(reads_fortran),
+        cmocka_unit_test(reads_openmp_bodies),
+        cmocka_unit_test(reads_maths_and_string_routines),
+        cmocka_unit_test(gives_a_name_for_any_mixture_of_spellings),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
