@@ -3,7 +3,7 @@
 import csv
 
 import pytest
-from advising import findings_in
+from advice.advising import findings_in
 
 from harness import ROOT, line_of, record, run, sonde, sonde_json
 

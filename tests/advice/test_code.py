@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from advising import PROGRAMS, findings, findings_in, is_at
+from advice.advising import PROGRAMS, findings, findings_in, is_at
 
 from harness import line_of, record, run
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from advising import findings, findings_in, is_at
+from advice.advising import findings, findings_in, is_at
 
 from harness import need, record
 from mpi_harness import record_job
