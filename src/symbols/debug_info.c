@@ -7,6 +7,7 @@
 #include "support/array.h"
 #include "symbols/by_address.h"
 #include "symbols/debug_names.h"
+#include "symbols/line_table.h"
 #include "symbols/names.h"
 
 enum {
@@ -25,6 +26,8 @@ struct unit_point {
     uint64_t address;
     uint32_t point; /* In the map. */
     uint32_t scope; /* The innermost. */
+    uint32_t file;  /* In the line table, or NO_ID. */
+    uint32_t line;
 };
 
 struct unit {
@@ -35,13 +38,13 @@ struct unit {
     uint32_t point_count, scope_count;
 };
 
-/* Gives the next of the ranges of `die`. The linker moves those of discarded code to 0 or 1. */
+/* Gives the next of the ranges of `die`. */
 static bool next_range(Dwarf_Die *die, ptrdiff_t *cursor, Dwarf_Addr *base, Dwarf_Addr *start,
                        Dwarf_Addr *end)
 {
     do
         *cursor = dwarf_ranges(die, *cursor, base, start, end);
-    while (*cursor > 0 && *start <= 1);
+    while (*cursor > 0 && is_discarded_address(*start));
     return *cursor > 0;
 }
 
@@ -56,7 +59,7 @@ static void claim_points(struct unit *unit, Dwarf_Die *die, bool *claimed)
              point++) {
             claimed[point] = true;
             array_append(unit->points, unit->point_count,
-                         (struct unit_point){map->points[point].address, point, NO_ID});
+                         (struct unit_point){map->points[point].address, point, NO_ID, NO_ID, 0});
         }
     }
     sort_by_address(unit->points, unit->point_count);
@@ -163,6 +166,20 @@ static const struct scope *name_scope(struct unit *unit, uint32_t id, struct map
     return scope;
 }
 
+static void find_lines(struct unit *unit, Dwarf_Die *die)
+{
+    struct line_table table = line_table_of(die);
+    for (struct line_row row; line_table_next(&table, &row);) {
+        if (row.end <= row.start)
+            continue;
+        for (uint32_t point = count_below(unit->points, unit->point_count, row.start);
+             point < unit->point_count && unit->points[point].address < row.end; point++) {
+            unit->points[point].file = row.file;
+            unit->points[point].line = row.line;
+        }
+    }
+}
+
 static void describe_points(struct unit *unit, const char *compiler)
 {
     struct symbol_map *map = unit->names->map;
@@ -179,11 +196,9 @@ static void describe_points(struct unit *unit, const char *compiler)
             frame.function = scope->function;
             frame.caller = scope->caller;
         }
-        Dwarf_Line *row = dwarf_getsrc_die(&unit->names->unit, point->address);
-        int line;
-        if (row && dwarf_lineno(row, &line) == 0) {
-            frame.file = debug_names_path(unit->names, dwarf_linesrc(row, NULL, NULL));
-            frame.line = (uint32_t)line;
+        if (point->file != NO_ID) {
+            frame.file = debug_names_line_file(unit->names, point->file);
+            frame.line = point->line;
             map->has_lines = true;
         }
         map->points[point->point].frame = intern_frame(unit, frame);
@@ -200,6 +215,7 @@ static void describe_unit(struct unit *unit, Dwarf_Die *die)
         tree = *die;
     debug_names_enter_unit(unit->names, die);
     walk(unit, &tree, NO_ID, false, 0);
+    find_lines(unit, die);
     const char *compiler = die_text(&tree, DW_AT_producer);
     describe_points(unit, compiler ? g_string_chunk_insert_const(unit->names->map->texts, compiler)
                                    : NULL);

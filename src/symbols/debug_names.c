@@ -80,8 +80,11 @@ void debug_names_add_subprogram(struct debug_names *names, Dwarf_Die *subprogram
     g_array_append_val(names->subprograms, *subprogram);
 }
 
-static const char *path_in_unit(struct debug_names *names, Dwarf_Die *unit, const char *path)
+static const char *file_of_unit(struct debug_names *names, Dwarf_Die *unit, size_t number)
 {
+    Dwarf_Files *files;
+    const char *path =
+        dwarf_getsrcfiles(unit, &files, NULL) == 0 ? dwarf_filesrc(files, number, NULL, NULL) : NULL;
     const char *known = path ? g_hash_table_lookup(names->paths, path) : NULL;
     if (known || !path)
         return known;
@@ -97,9 +100,9 @@ static const char *path_in_unit(struct debug_names *names, Dwarf_Die *unit, cons
     return known;
 }
 
-const char *debug_names_path(struct debug_names *names, const char *path)
+const char *debug_names_line_file(struct debug_names *names, uint32_t number)
 {
-    return path_in_unit(names, &names->unit, path);
+    return file_of_unit(names, &names->unit, number);
 }
 
 const char *debug_names_file(struct debug_names *names, Dwarf_Die *die, unsigned attribute)
@@ -109,12 +112,11 @@ const char *debug_names_file(struct debug_names *names, Dwarf_Die *die, unsigned
     Dwarf_Word number;
     Dwarf_Die unit;
     Dwarf_Half version;
-    Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) != 0 ||
         !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        (number == 0 && version < 5))
         return NULL;
-    return path_in_unit(names, &unit, dwarf_filesrc(files, number, NULL, NULL));
+    return file_of_unit(names, &unit, number);
 }
 
 /* The child of `parent` that is `target` or holds it. Entries lie in memory in the tree's order. */

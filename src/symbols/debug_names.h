@@ -31,7 +31,7 @@ uint32_t debug_names_function(struct debug_names *names, Dwarf_Die *die,
                               const struct map_extent *extent);
 
 /* A path from the current unit's line table, made absolute where the unit tells how. */
-const char *debug_names_path(struct debug_names *names, const char *path);
+const char *debug_names_line_file(struct debug_names *names, uint32_t number);
 /* The file that an attribute such as DW_AT_call_file numbers, or NULL. */
 const char *debug_names_file(struct debug_names *names, Dwarf_Die *die, unsigned attribute);
 

@@ -3,26 +3,20 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "symbols/line_table.h"
 #include "symbols/names.h"
 
 /* GCC declares no line for a body, but the first of the rows at its entry is the directive. */
 static void find_directive(struct debug_names *names, Dwarf_Die *die, struct map_function *body)
 {
-    Dwarf_Addr base, entry, end, address;
-    Dwarf_Lines *rows;
-    size_t count;
-    if (dwarf_ranges(die, 0, &base, &entry, &end) <= 0 ||
-        dwarf_getsrclines(&names->unit, &rows, &count) != 0)
+    Dwarf_Addr base, entry, end;
+    if (dwarf_ranges(die, 0, &base, &entry, &end) <= 0)
         return;
-    for (size_t index = 0; index < count; index++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, index);
-        bool ends_sequence;
-        int line;
-        if (dwarf_lineaddr(row, &address) == 0 && address == entry &&
-            dwarf_lineendsequence(row, &ends_sequence) == 0 && !ends_sequence &&
-            dwarf_lineno(row, &line) == 0) {
-            body->file = debug_names_path(names, dwarf_linesrc(row, NULL, NULL));
-            body->line = (uint32_t)line;
+    struct line_table table = line_table_of(&names->unit);
+    for (struct line_row row; line_table_next(&table, &row);) {
+        if (row.start == entry) {
+            body->file = debug_names_line_file(names, row.file);
+            body->line = row.line;
             return;
         }
     }

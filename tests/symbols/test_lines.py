@@ -78,6 +78,19 @@ def test_inlined_calls_keep_their_lines(build, flags):
     assert "innermost" not in functions(profile, "--no-inline")
 
 
+def test_discarded_code_lends_no_lines_to_what_is_linked_in_its_place():
+    unused = "".join(f"sink = sink / {divisor};\n" for divisor in range(3, 3000))
+    source = (PROGRAMS / "clones.c").read_text() + f"void unused(void) {{\n{unused}}}\n"
+    Path("big.c").write_text(source)
+    found = []
+    for name, flags in (("kept", ()), ("dropped", ("-Wl,--gc-sections",))):
+        run("gcc", "-O0", "-g", "-ffunction-sections", *flags, "big.c", "-o", name)
+        profile = record(f"{name}.p", "--exact", f"./{name}")
+        rows = sonde_json("annotate", "main", "--asm", profile)["rows"]
+        found.append([row["line"] for row in rows])
+    assert found[0] == found[1]
+
+
 def split_off_debug_file(program, debug_file, *link):
     shutil.copy(program, "stripped")
     Path(debug_file).parent.mkdir(parents=True, exist_ok=True)

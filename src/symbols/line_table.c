@@ -1,0 +1,120 @@
+#include "symbols/line_table.h"
+
+#include <dwarf.h>
+
+#include "symbols/binary.h"
+
+static const struct line_row initial_state = {.file = 1, .line = 1};
+
+/* libdw has inflated the section by now. */
+static struct byte_reader find_table(Dwarf_Die *unit)
+{
+    Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit->cu));
+    Elf_Data *data = elf_getdata(
+        elf_find_section(elf, ".debug_line") ?: elf_find_section(elf, ".zdebug_line"), NULL);
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (!data || dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) != 0)
+        return bytes_reader(NULL, 0);
+    struct byte_reader section = bytes_reader(data->d_buf, data->d_size);
+    bytes_take(&section, offset);
+    return section;
+}
+
+struct line_table line_table_of(Dwarf_Die *unit)
+{
+    struct byte_reader section = find_table(unit);
+    uint64_t size = bytes_fixed(&section, 4);
+    size_t offset_size = size == DWARF3_LENGTH_64_BIT ? 8 : 4;
+    if (offset_size == 8)
+        size = bytes_fixed(&section, 8);
+    struct line_table table = {bytes_reader(bytes_take(&section, size), size), .state = initial_state};
+    uint64_t version = bytes_fixed(&table.program, 2);
+    bytes_take(&table.program, version >= 5 ? 2 : 0); /* The sizes of addresses and segments. */
+    size = bytes_fixed(&table.program, offset_size);
+    struct byte_reader header = bytes_reader(bytes_take(&table.program, size), size);
+    table.address_step = (uint8_t)bytes_fixed(&header, 1);
+    bytes_take(&header, version >= 4 ? 2 : 1); /* Operations per instruction, and is_stmt. */
+    table.line_base = (int8_t)bytes_fixed(&header, 1);
+    table.line_range = (uint8_t)bytes_fixed(&header, 1);
+    table.first_special_opcode = (uint8_t)bytes_fixed(&header, 1);
+    table.operand_counts = bytes_take(&header, table.first_special_opcode - 1U);
+    if (header.failed || table.line_range == 0 || version > 5)
+        bytes_fail(&table.program);
+    return table;
+}
+
+enum effect {
+    CHANGES_STATE,
+    STARTS_ROW,
+    ENDS_SEQUENCE,
+};
+
+static enum effect run_extended(struct line_table *table)
+{
+    struct byte_span span = bytes_span(&table->program);
+    struct byte_reader operation = bytes_reader(span.data, span.size);
+    uint64_t opcode = bytes_fixed(&operation, 1);
+    if (opcode == DW_LNE_set_address) {
+        table->state.start = bytes_fixed(&operation, MIN(bytes_left(&operation), sizeof(uint64_t)));
+        table->is_discarded = is_discarded_address(table->state.start);
+    }
+    return opcode == DW_LNE_end_sequence ? ENDS_SEQUENCE : CHANGES_STATE;
+}
+
+static enum effect run_operation(struct line_table *table)
+{
+    struct byte_reader *program = &table->program;
+    struct line_row *state = &table->state;
+    unsigned opcode = (unsigned)bytes_fixed(program, 1);
+    if (opcode >= table->first_special_opcode) {
+        opcode -= table->first_special_opcode;
+        state->start += table->address_step * (opcode / table->line_range);
+        state->line += (uint32_t)table->line_base + opcode % table->line_range;
+        return STARTS_ROW;
+    }
+    switch (opcode) {
+    case 0:
+        return run_extended(table);
+    case DW_LNS_copy:
+        return STARTS_ROW;
+    case DW_LNS_advance_pc:
+        state->start += table->address_step * bytes_number(program);
+        break;
+    case DW_LNS_advance_line:
+        state->line += (uint32_t)bytes_signed(program);
+        break;
+    case DW_LNS_set_file:
+        state->file = (uint32_t)bytes_number(program);
+        break;
+    case DW_LNS_const_add_pc:
+        state->start += table->address_step * ((255U - table->first_special_opcode) / table->line_range);
+        break;
+    case DW_LNS_fixed_advance_pc:
+        state->start += bytes_fixed(program, 2);
+        break;
+    default:
+        for (unsigned left = table->operand_counts[opcode - 1]; left > 0; left--)
+            bytes_number(program);
+    }
+    return CHANGES_STATE;
+}
+
+bool line_table_next(struct line_table *table, struct line_row *row)
+{
+    while (bytes_left(&table->program) > 0) {
+        enum effect effect = run_operation(table);
+        if (effect == CHANGES_STATE)
+            continue;
+        bool closes_row = table->has_open_row && !table->is_discarded;
+        *row = table->open_row;
+        row->end = table->state.start;
+        table->open_row = table->state;
+        table->has_open_row = effect == STARTS_ROW;
+        if (effect == ENDS_SEQUENCE)
+            table->state = initial_state;
+        if (closes_row)
+            return true;
+    }
+    return false;
+}

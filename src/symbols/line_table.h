@@ -1,0 +1,35 @@
+/* Runs a unit's line number program (DWARF 5, section 6.2), one sequence after another.
+ * libdw sorts the rows of all sequences together. That mixes those of code that the linker
+ * discarded, and moved to address 0, with those of the first real functions. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/bytes.h"
+
+/* Empty where a later row has the same address. */
+struct line_row {
+    uint64_t start;
+    uint64_t end;
+    uint32_t file; /* For dwarf_filesrc. */
+    uint32_t line;
+};
+
+struct line_table {
+    struct byte_reader program;
+    const uint8_t *operand_counts;
+    uint8_t address_step, line_range, first_special_opcode;
+    int8_t line_base;
+    struct line_row state, open_row;
+    bool has_open_row, is_discarded;
+};
+
+/* Without a table, or with a damaged one, there are no rows. */
+struct line_table line_table_of(Dwarf_Die *unit);
+bool line_table_next(struct line_table *table, struct line_row *row);
+
+/* Linkers move discarded code to 0 or 1, or to the last two addresses. */
+static inline bool is_discarded_address(uint64_t address)
+{
+    return address + 2 <= 3;
+}
