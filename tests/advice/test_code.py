@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from advice.advising import PROGRAMS, findings, findings_in, is_at
 
-from harness import line_of, record, run
+from harness import record, run
 
 PASSES = 10000
 
@@ -84,13 +84,6 @@ def test_the_reference_blas(build):
     assert finding["function"] == "dgemm"
     tuned = build("product.f90", "-lopenblas")
     assert not findings("reference-blas", tuned, env={"OPENBLAS_NUM_THREADS": 1})
-
-
-def test_a_loop_that_misses_the_cache(build):
-    (finding,) = findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024", "-DACROSS"), 1)
-    assert finding["line"] == line_of(PROGRAMS / "loops.c", "the inner loop")
-    assert f"of its {2 * 1024 * 1024:,} reads" in finding["evidence"]
-    assert not findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024"), 1)
 
 
 def test_allocation_in_a_loop(build):

@@ -96,8 +96,8 @@ def test_damaged_symbols_give_a_warning_and_the_binaries_stand_in():
     before = functions(profile)
     (saved,) = profile.glob("symbols-*")
     saved.write_bytes(saved.read_bytes()[:40])
-    assert functions(profile) == before
     assert any("is damaged" in warning for warning in sonde_json("report", profile)["warnings"])
+    assert functions(profile) == before
 
 
 def test_sources_that_moved_before_the_run_are_found_below_source_dir():
