@@ -3,7 +3,15 @@
 from pathlib import Path
 
 from harness import (
-    CASES, SONDE, Measurement, alternate, case, fresh, measure, megabytes, print_table,
+    CASES,
+    SONDE,
+    Measurement,
+    alternate,
+    case,
+    fresh,
+    measure,
+    megabytes,
+    print_table,
 )
 
 ROUNDS = 5

@@ -7,7 +7,8 @@ enum {
     STRETCHES_SEARCHED = 256
 };
 
-static bool takes_address(const struct binary *binary, const struct code_stretch *stretch, uint64_t body)
+static bool takes_address(const struct binary *binary, const struct code_stretch *stretch,
+                          uint64_t body)
 {
     struct code_reader reader = {binary_bytes(binary, stretch->start), stretch->start};
     reader.code.size = MIN(reader.code.size, stretch->end - stretch->start);
@@ -18,10 +19,12 @@ static bool takes_address(const struct binary *binary, const struct code_stretch
     return false;
 }
 
-const char *find_body_parent(const struct binary *binary, struct symbol_table *symbols, uint64_t body)
+const char *find_body_parent(const struct binary *binary, struct symbol_table *symbols,
+                             uint64_t body)
 {
     struct code_stretch stretch = {.start = body};
-    for (int left = STRETCHES_SEARCHED; left > 0 && binary->is_decodable && stretch.start > 0; left--) {
+    for (int left = STRETCHES_SEARCHED; left > 0 && binary->is_decodable && stretch.start > 0;
+         left--) {
         stretch = symbol_table_find(symbols, stretch.start - 1);
         if (!stretch.symbol || !takes_address(binary, &stretch, body))
             continue;

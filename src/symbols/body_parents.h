@@ -5,4 +5,5 @@
 #include "symbols/symbol_table.h"
 
 /* The symbol of the function that starts the body at `body`, or NULL. */
-const char *find_body_parent(const struct binary *binary, struct symbol_table *symbols, uint64_t body);
+const char *find_body_parent(const struct binary *binary, struct symbol_table *symbols,
+                             uint64_t body);

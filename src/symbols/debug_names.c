@@ -83,8 +83,9 @@ void debug_names_add_subprogram(struct debug_names *names, Dwarf_Die *subprogram
 static const char *file_of_unit(struct debug_names *names, Dwarf_Die *unit, size_t number)
 {
     Dwarf_Files *files;
-    const char *path =
-        dwarf_getsrcfiles(unit, &files, NULL) == 0 ? dwarf_filesrc(files, number, NULL, NULL) : NULL;
+    const char *path = dwarf_getsrcfiles(unit, &files, NULL) == 0
+                           ? dwarf_filesrc(files, number, NULL, NULL)
+                           : NULL;
     const char *known = path ? g_hash_table_lookup(names->paths, path) : NULL;
     if (known || !path)
         return known;

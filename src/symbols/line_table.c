@@ -28,7 +28,8 @@ struct line_table line_table_of(Dwarf_Die *unit)
     size_t offset_size = size == DWARF3_LENGTH_64_BIT ? 8 : 4;
     if (offset_size == 8)
         size = bytes_fixed(&section, 8);
-    struct line_table table = {bytes_reader(bytes_take(&section, size), size), .state = initial_state};
+    struct line_table table = {bytes_reader(bytes_take(&section, size), size),
+                               .state = initial_state};
     uint64_t version = bytes_fixed(&table.program, 2);
     bytes_take(&table.program, version >= 5 ? 2 : 0); /* The sizes of addresses and segments. */
     size = bytes_fixed(&table.program, offset_size);
@@ -88,7 +89,8 @@ static enum effect run_operation(struct line_table *table)
         state->file = (uint32_t)bytes_number(program);
         break;
     case DW_LNS_const_add_pc:
-        state->start += table->address_step * ((255U - table->first_special_opcode) / table->line_range);
+        state->start +=
+            table->address_step * ((255U - table->first_special_opcode) / table->line_range);
         break;
     case DW_LNS_fixed_advance_pc:
         state->start += bytes_fixed(program, 2);

@@ -69,7 +69,8 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
         return (struct map_function){.name = g_string_chunk_insert(map->texts, name)};
     }
     const char *parent = openmp_symbol_parent(symbol) == 0
-        ? find_body_parent(resolver->binary, resolver->symbols, stretch->start) : NULL;
+                             ? find_body_parent(resolver->binary, resolver->symbols, stretch->start)
+                             : NULL;
     if (parent) {
         name = g_strconcat(parent, symbol, NULL);
         struct readable_name body = readable_name(map->texts, name);

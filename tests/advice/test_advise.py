@@ -3,8 +3,8 @@
 import csv
 
 import pytest
-from advice.advising import findings_in
 
+from advice.advising import findings_in
 from harness import ROOT, line_of, record, run, sonde, sonde_json
 
 MODEL = ROOT / "examples" / "model.f90"

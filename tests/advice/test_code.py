@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from advice.advising import PROGRAMS, findings, findings_in, is_at
 
+from advice.advising import PROGRAMS, findings, findings_in, is_at
 from harness import record, run
 
 PASSES = 10000

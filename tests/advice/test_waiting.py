@@ -2,9 +2,7 @@
 
 import os
 
-import pytest
 from advice.advising import findings, findings_in, is_at
-
 from harness import need
 from mpi_harness import record_job
 

@@ -50,7 +50,9 @@ def test_sampled_powers_are_charged_to_their_lines(powers):
     program, env, library = powers
     profile = record("p", "--rate", 2000, program, 6000, env=env)
     pow_row = check_pow_is_all_of(profile, library)
-    callers = {row["line"]: row["inclusive"] for row in sonde_json("callers", "pow", profile)["rows"]}
+    callers = {
+        row["line"]: row["inclusive"] for row in sonde_json("callers", "pow", profile)["rows"]
+    }
     assert callers.keys() == {HEAVY, LIGHT}
     samples = sonde_json("info", profile)["samples"] * pow_row["self"]
     samples /= sonde_json("report", profile)["total"]
@@ -82,4 +84,7 @@ def test_memcpy_is_called_memcpy(build, engine, is_stripped):
     profile = record("p", *engine, build("copier.c"), 2000 if engine else 100000, env=env)
     assert functions(profile)["memcpy"]["self"] > 0.5 * sonde_json("report", profile)["total"]
     caller = sonde_json("callers", "memcpy", profile)["rows"][0]
-    assert (caller["function"], caller["line"]) == ("main", line_of(PROGRAMS / "copier.c", "the copy"))
+    assert (caller["function"], caller["line"]) == (
+        "main",
+        line_of(PROGRAMS / "copier.c", "the copy"),
+    )

@@ -129,9 +129,9 @@ static void gives_a_name_for_any_mixture_of_spellings(void **state)
 {
     (void)state;
     static const char *const pieces[] = {
-        "_Z", "N",   "_Q", "M",      "P",       "__",   "_",    "_MOD_", "_mp_",         "L_",
-        ".",  "$",   "0",  "__par_", "_omp_fn", "@plt", "pow",  "a",     " [clone .",    "::",
-        "(",  ")",   "<",  ">",      "operator", " ",   "_ZGV", "cold",  ".omp_outlined", "__svml_"};
+        "_Z", "N", "_Q", "M",      "P",        "__",   "_",    "_MOD_", "_mp_",          "L_",
+        ".",  "$", "0",  "__par_", "_omp_fn",  "@plt", "pow",  "a",     " [clone .",     "::",
+        "(",  ")", "<",  ">",      "operator", " ",    "_ZGV", "cold",  ".omp_outlined", "__svml_"};
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     for (int round = 0; round < 50000; round++) {
         g_autoptr(GStringChunk) texts = g_string_chunk_new(256);

@@ -30,7 +30,8 @@ static void sorts_stably_whatever_the_spread_of_addresses(void **state)
             bool is_first = index == 0 || point[-1].address < point->address;
             assert_true(is_first ||
                         (point[-1].address == point->address && point[-1].frame < point->frame));
-            assert_int_equal(count_below(points, G_N_ELEMENTS(points), point->address) == index, is_first);
+            assert_int_equal(count_below(points, G_N_ELEMENTS(points), point->address) == index,
+                             is_first);
         }
         assert_int_equal(sum, 0);
     }
@@ -40,7 +41,8 @@ static struct symbol_map *map_of_a_function(void)
 {
     Dl_info program;
     assert_true(dladdr((void *)decode_map, &program));
-    const struct wanted_address wanted = {.address = (uintptr_t)decode_map - (uintptr_t)program.dli_fbase};
+    const struct wanted_address wanted = {.address =
+                                              (uintptr_t)decode_map - (uintptr_t)program.dli_fbase};
     struct resolver *resolver = resolver_create(binary_open("/proc/self/exe"), "test");
     struct symbol_map *map = resolver_outline(resolver, &wanted, 1);
     g_array_unref(resolver_complete(resolver, map, &(enum detail){DETAIL_CALLS}, &wanted, 1));
