@@ -2,12 +2,20 @@
 
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/checksum.h"
 #include "profile/markers.h"
 #include "support/array.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
+enum {
+    NEIGHBOURHOOD_SIZE = 32
+};
+
 struct profile_index {
+    uint32_t **neighbourhoods; /* For each address in one, its location's id plus one. */
+    uint32_t neighbourhood_count;
+    struct arena storage;
     GStringChunk *texts;
     GHashTable *known_texts;
     GData *attachments;
@@ -54,6 +62,8 @@ void profile_destroy(struct profile *profile)
                       profile->jumps,     profile->processes, profile->threads, profile->notes};
     for (size_t array = 0; array < G_N_ELEMENTS(arrays); array++)
         g_free(arrays[array]);
+    g_free(index->neighbourhoods);
+    arena_deinit(&index->storage);
     g_free(index);
     g_free(profile);
 }
@@ -170,20 +180,20 @@ static uint32_t marker_function(struct profile *profile, uint64_t marker)
                                                               .flags = FUNCTION_MARKER});
 }
 
-/* Modules and addresses that fit are their own key, which spares a look at the location. */
-static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
+/* Keys are exact for modules and addresses that fit, which spares a look at the location. */
+static uint64_t neighbourhood_key(uint32_t module, uint64_t address, bool *fits)
 {
     enum {
-        ADDRESS_BITS = 44
+        ADDRESS_BITS = 48
     };
     *fits = address >> ADDRESS_BITS == 0 && module >> (64 - ADDRESS_BITS) == 0;
-    return address ^ (uint64_t)module << ADDRESS_BITS;
+    return (address ^ (uint64_t)module << ADDRESS_BITS) / NEIGHBOURHOOD_SIZE;
 }
 
 void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address)
 {
     bool fits;
-    id_map_prefetch(&profile->index->addresses, address_key(module, address, &fits));
+    id_map_prefetch(&profile->index->addresses, neighbourhood_key(module, address, &fits));
 }
 
 void profile_prefetch_node(const struct profile *profile, uint32_t parent, uint32_t location)
@@ -191,21 +201,40 @@ void profile_prefetch_node(const struct profile *profile, uint32_t parent, uint3
     id_map_prefetch(&profile->index->nodes, id_pair(parent, location));
 }
 
+/* An exact profile brings its addresses in runs, so neighbours share one entry of the map. */
+static uint32_t intern_near(struct profile_index *index, uint64_t key, uint64_t address,
+                            uint32_t fresh_id)
+{
+    uint32_t id = id_map_intern(&index->addresses, key, index->neighbourhood_count);
+    if (id == index->neighbourhood_count) {
+        array_append(index->neighbourhoods, index->neighbourhood_count,
+                     arena_allocate(&index->storage, NEIGHBOURHOOD_SIZE * sizeof(uint32_t)));
+    }
+    if (id == NO_ID || !index->neighbourhoods[id])
+        g_error("out of memory for locations");
+    uint32_t *successor = &index->neighbourhoods[id][address % NEIGHBOURHOOD_SIZE];
+    if (*successor == 0)
+        *successor = fresh_id + 1;
+    return *successor - 1;
+}
+
 uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address)
 {
     bool fits;
-    for (uint64_t key = address_key(module, address, &fits);; key += UINT64_C(1) << 40 | 1) {
-        struct id_map *map = fits ? &profile->index->addresses : &profile->index->locations;
-        uint32_t id = id_map_intern(map, key, profile->location_count);
+    uint64_t key = neighbourhood_key(module, address, &fits);
+    struct location location = {address, module, NO_ID, NO_ID, 0, NO_ID};
+    if (module == MARKER_MODULE)
+        location.function = marker_function(profile, address);
+    for (;; key = mix(key, address) + 1) {
+        uint32_t id = fits
+                          ? intern_near(profile->index, key, address, profile->location_count)
+                          : id_map_intern(&profile->index->locations, key, profile->location_count);
         if (id == profile->location_count)
-            break;
+            return array_append(profile->locations, profile->location_count, location);
         if (fits ||
             (profile->locations[id].address == address && profile->locations[id].module == module))
             return id;
     }
-    uint32_t function = module == MARKER_MODULE ? marker_function(profile, address) : NO_ID;
-    struct location location = {address, module, function, NO_ID, 0, NO_ID};
-    return array_append(profile->locations, profile->location_count, location);
 }
 
 uint32_t profile_intern_location(struct profile *profile, struct location location)

@@ -5,29 +5,29 @@
 
 enum {
     EDGE_LIMIT = 2 << 20,
-    ADDRESS_BITS = 47,
 };
 
 static struct edge *edges; /* The first is the sentinel frame's. */
 static uint32_t edge_count = 1;
 static const uint8_t *unlinked_landing;
-static struct id_map place_ids;
+
 static struct id_map edge_ids;
 
-void edge_unlink(struct edge *edge)
+void edge_unlink(struct edge *edge, enum audience audience)
 {
-    __atomic_store_n(&edge->landing, unlinked_landing, __ATOMIC_RELEASE);
+    __atomic_store_n(&edge->landings[audience], unlinked_landing, __ATOMIC_RELEASE);
 }
 
-bool edge_is_linked(const struct edge *edge)
+bool edge_is_linked(const struct edge *edge, enum audience audience)
 {
-    return edge->landing != unlinked_landing;
+    return edge->landings[audience] != unlinked_landing;
 }
 
 static void reset_edge(struct edge *edge)
 {
     edge->inclusive_counters = edge->calls_counter = NO_ID;
-    edge_unlink(edge);
+    edge_unlink(edge, FOR_ANY_THREAD);
+    edge_unlink(edge, FOR_FIRST_THREAD);
 }
 
 void edges_reset(const uint8_t *landing)
@@ -39,22 +39,26 @@ void edges_reset(const uint8_t *landing)
         reset_edge(&edges[index]);
 }
 
-static uint32_t place_id(struct place place)
+static bool is_same_place(struct place left, struct place right)
 {
-    uint64_t key = (uint64_t)place.module->record.id << ADDRESS_BITS ^ place.address;
-    return must_intern(&place_ids, key, place_ids.count);
+    return left.module == right.module && left.address == right.address;
+}
+
+/* Generated code may have another kind of call at the same place later. */
+static bool is_same_edge(const struct edge *left, const struct edge *right)
+{
+    return is_same_place(left->site, right->site) && is_same_place(left->target, right->target) &&
+           left->return_address == right->return_address && left->is_tail == right->is_tail;
 }
 
 struct edge *edge_intern(struct edge like)
 {
-    /* Generated code may have another kind of call at the same place later. */
-    uint32_t variant = like.is_tail ? 0 : (like.return_address - like.site.address) & SHAPE_LENGTH;
-    uint64_t key =
-        id_pair(place_id(like.site), place_id(like.target) << 5 | variant << 1 | like.is_tail);
-    uint32_t index = must_intern(&edge_ids, key, edge_count);
-    struct edge *edge = &edges[index];
-    if (index < edge_count)
-        return edge;
+    uint64_t key = like.return_address * UINT64_C(0x9e3779b97f4a7c15) + like.target.address;
+    struct edge *edge;
+    while ((edge = &edges[must_intern(&edge_ids, key++, edge_count)]) != &edges[edge_count]) {
+        if (is_same_edge(edge, &like))
+            return edge;
+    }
     if (++edge_count == EDGE_LIMIT) {
         give_up("the program makes more than %lu different calls, too many for --exact.\n"
                 "Record without --exact.",
@@ -100,7 +104,7 @@ static void add_totals(struct thread *thread, const struct frame *frame, int64_t
 
 void calls_start(struct thread *thread)
 {
-    thread->edges = edges;
+    thread->landings = &edges->landings[thread->has_own_code ? FOR_FIRST_THREAD : FOR_ANY_THREAD];
     thread->top = thread->frames;
     thread->stack_origin = STACK_POINTER(thread) + RETURN_ADDRESS_SIZE;
 }

@@ -6,14 +6,15 @@
 #pragma once
 
 #include "exact/counting/counters.h"
+#include "exact/translator/code_cache.h"
 
 /* Edges outlive a flush, since open frames refer to them. */
 struct edge {
-    const uint8_t *landing; /* Where a return from it goes. */
+    const uint8_t *landings[AUDIENCE_COUNT]; /* Where a return from it goes. */
     uint64_t return_address;
     struct place site;
     struct place target;
-    struct edge *next_return;
+    struct edge *next_return[AUDIENCE_COUNT];
     uint32_t inclusive_counters; /* NO_ID until they are needed; so is the next. */
     uint32_t calls_counter;
     bool is_tail;
@@ -23,8 +24,8 @@ struct edge {
 
 /* `landing` is code that brings a return to the dispatcher. Also call it after each flush. */
 void edges_reset(const uint8_t *landing);
-void edge_unlink(struct edge *edge);
-bool edge_is_linked(const struct edge *edge);
+void edge_unlink(struct edge *edge, enum audience audience);
+bool edge_is_linked(const struct edge *edge, enum audience audience);
 
 /* Finds or makes the edge between `like`'s site and target. Needs the translator lock. */
 struct edge *edge_intern(struct edge like);

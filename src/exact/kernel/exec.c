@@ -14,6 +14,7 @@
 #include "exact/runtime/text.h"
 #include "exact/runtime/world.h"
 #include "exact/x86_64/switch.h"
+#include "recording/rank.h"
 
 struct exec_request {
     char path[PATH_MAX + 32];
@@ -98,13 +99,17 @@ static long exec_request(struct thread *thread, const struct system_call *call,
         executable_open(&executable, request->path, request->arguments, &thread->exec_scratch);
     if (result < 0 && result != -ENOEXEC)
         return result;
-    if (result == 0 && settings.follows_exec && !executable.obstacle) {
+    /* The daemon that a lone MPI program starts for itself is no part of a profile. */
+    bool follows = result == 0 && settings.follows_exec &&
+                   (!is_launcher_daemon(request->path) || is_launcher(program.executable) ||
+                    is_launcher_daemon(program.executable));
+    if (follows && !executable.obstacle) {
         result = exec_counted(thread, request, &executable);
         file_close(executable.descriptor);
         return result;
     }
     file_close(executable.descriptor);
-    if (result == 0 && settings.follows_exec)
+    if (follows)
         recorder_warn(thread->process, "%s ran uncounted: %s.", request->path, executable.obstacle);
     return exec_natively(thread, call);
 }

@@ -1,5 +1,5 @@
 /* What the engine keeps for each of the program's threads. While a thread runs, %gs points at its
- * `struct thread`, so translated code is the same for all threads and their counts stay apart. */
+ * `struct thread`, so threads can share translated code and their counts stay apart. */
 #pragma once
 
 #include <signal.h>
@@ -52,7 +52,7 @@ struct thread {
 
     /* Translated code uses these. */
     struct frame *top;
-    const void *edges;
+    const void *landings;         /* In the first edge, the one for this thread's code. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
     void *tool_state;
 
@@ -77,6 +77,7 @@ struct thread {
     uint64_t start;
     char name[THREAD_NAME_SIZE];
     bool is_described;
+    bool has_own_code;
 
     _Alignas(PAGE_BYTES) uint64_t counters[COUNTER_LIMIT];
 };

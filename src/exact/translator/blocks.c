@@ -2,6 +2,7 @@
 
 #include "exact/runtime/failure.h"
 #include "exact/runtime/tool.h"
+#include "exact/translator/code_cache.h"
 
 enum {
     EXIT_LIMIT = 3 << 20,
@@ -31,16 +32,17 @@ static struct block **bucket_of(uint64_t address)
 
 struct block *block_find(uint64_t address)
 {
+    enum audience audience = own_audience();
     struct block *block = __atomic_load_n(bucket_of(address), __ATOMIC_ACQUIRE);
-    while (block && block->address != address)
+    while (block && (block->address != address || block->audience != audience))
         block = __atomic_load_n(&block->next_in_bucket, __ATOMIC_ACQUIRE);
     return block;
 }
 
 struct block *block_create(uint64_t address, const struct module *module)
 {
-    blocks[block_count] =
-        (struct block){.address = address, .module = module, .first_exit = exit_count};
+    blocks[block_count] = (struct block){
+        .address = address, .module = module, .first_exit = exit_count, .audience = own_audience()};
     return &blocks[block_count];
 }
 

@@ -53,6 +53,7 @@ struct block {
     uint8_t length;   /* 0 if the first instruction cannot be run. */
     bool reads_flags; /* False only if it is sure to overwrite them all first. */
     bool is_dead;
+    uint8_t audience;
 };
 
 enum exit_kind {
@@ -77,8 +78,9 @@ struct exit {
     uint64_t target;   /* If it is direct; for a return, the extra bytes that it pops. */
     uint8_t *jump_end; /* Of the jump that linking aims. */
     const uint8_t *unlinked_code;
-    struct path *path;     /* The one it has, or the newest that is linked. */
-    const uint8_t **table; /* Replaces the chain of comparisons when the targets are many. */
+    struct path *path;       /* The one it has, or the newest that is linked. */
+    struct path *first_path; /* Of an indirect exit. */
+    const uint8_t **table;   /* Replaces the chain of comparisons when the targets are many. */
     uint8_t kind;
     uint8_t length;
     uint8_t borrowing;
@@ -104,7 +106,7 @@ struct path {
 
 void blocks_init(void);
 
-/* Needs no lock. */
+/* Of those that the calling thread may run. Needs no lock. */
 struct block *block_find(uint64_t address);
 
 struct block *block_create(uint64_t address, const struct module *module);

@@ -5,6 +5,8 @@
 #include "base/syscall.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/settings.h"
+#include "exact/runtime/world.h"
+#include "exact/x86_64/switch.h"
 
 enum {
     HOT_SIZE = 256 << 20,
@@ -16,9 +18,29 @@ enum {
 
 struct code_cache code_cache;
 
+enum audience own_audience(void)
+{
+    return current_thread()->has_own_code ? FOR_FIRST_THREAD : FOR_ANY_THREAD;
+}
+
+void translation_begin(void)
+{
+    lock_take(&translator_lock);
+    code_cache.hot.owner = own_audience() == FOR_FIRST_THREAD ? current_thread() : NULL;
+}
+
+void translation_end(void)
+{
+    lock_release(&translator_lock);
+}
+
 void code_cache_init(void)
 {
     code_cache.start = must_map(CODE_SIZE + DATA_SIZE);
+    struct thread *first = current_thread();
+    first->has_own_code = !settings.keeps_code_far &&
+                          fits_32_bits((uint8_t *)(first + 1) - code_cache.start) &&
+                          fits_32_bits((uint8_t *)first - (code_cache.start + HOT_SIZE));
     if (raw_syscall(SYS_mprotect, code_cache.start, CODE_SIZE,
                     PROT_READ | PROT_WRITE | PROT_EXEC)) {
         give_up("this system forbids memory that is both writable and executable, which --exact "

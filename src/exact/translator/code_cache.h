@@ -15,7 +15,23 @@ struct code_cache {
 
 extern struct code_cache code_cache;
 
-/* Call it just before the program is mapped, which then lands within reach of the cache. */
+/* The first thread has translations of its own, which reach its counters without %gs: processors
+ * forward a store to the next load several times faster then. The other threads share theirs.
+ * Cold code serves both. */
+enum audience {
+    FOR_ANY_THREAD,
+    FOR_FIRST_THREAD,
+    AUDIENCE_COUNT
+};
+
+/* The calling thread's. */
+enum audience own_audience(void);
+
+/* Takes the translator lock, and readies the hot code for the calling thread's audience. */
+void translation_begin(void);
+void translation_end(void);
+
+/* The first thread calls it just before the program is mapped, which then lands within reach. */
 void code_cache_init(void);
 
 /* Memory that translated code can reach with `nearby`. It is not zeroed. */

@@ -2,7 +2,6 @@
 
 #include "exact/program/regions.h"
 #include "exact/runtime/settings.h"
-#include "exact/runtime/world.h"
 #include "exact/translator/code_cache.h"
 #include "exact/translator/paths.h"
 #include "exact/x86_64/builder.h"
@@ -40,10 +39,10 @@ struct block *link_block(uint64_t address)
     struct block *block = block_find(address);
     if (block)
         return block;
-    lock_take(&translator_lock);
+    translation_begin();
     block = find_or_begin(address);
     finish_if_new(block);
-    lock_release(&translator_lock);
+    translation_end();
     return block;
 }
 
@@ -101,7 +100,7 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
     if (path && path->stays_unlinked && !exit->is_indirect)
         return path;
 
-    lock_take(&translator_lock);
+    translation_begin();
     bool has_target = exit->kind != EXIT_RETURN && exit->kind != EXIT_SYSTEM_CALL;
     struct block *target = has_target ? find_or_begin(PROGRAM_COUNTER(thread)) : NULL;
     path = path_intern(thread, exit, target, is_binding);
@@ -111,43 +110,44 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
     finish_if_new(target);
     if (!exit->is_indirect && (!target || target->length > 0))
         __atomic_store_n(&exit->path, path, __ATOMIC_RELEASE);
-    lock_release(&translator_lock);
+    translation_end();
     return path;
 }
 
 struct path *link_interruption(struct block *block, unsigned length)
 {
-    lock_take(&translator_lock);
+    translation_begin();
     struct path *path = path_intern_interruption(block, length);
-    lock_release(&translator_lock);
+    translation_end();
     return path;
 }
 
 void link_return(struct edge *edge)
 {
-    if (!settings.links || edge->is_observed || edge->is_binding || edge_is_linked(edge))
+    enum audience audience = own_audience();
+    if (!settings.links || edge->is_observed || edge->is_binding || edge_is_linked(edge, audience))
         return;
-    lock_take(&translator_lock);
+    translation_begin();
     struct block *next = edge->is_tail ? NULL : find_or_begin(edge->return_address);
     const uint8_t *landing = NULL;
-    if (!edge_is_linked(edge) && (!next || next->length > 0))
+    if (!edge_is_linked(edge, audience) && (!next || next->length > 0))
         landing = emit_landing(edge, next);
     finish_if_new(next);
     if (landing && next) {
-        edge->next_return = next->returns;
+        edge->next_return[audience] = next->returns;
         next->returns = edge;
     }
     if (landing)
-        __atomic_store_n(&edge->landing, landing, __ATOMIC_RELEASE);
-    lock_release(&translator_lock);
+        __atomic_store_n(&edge->landings[audience], landing, __ATOMIC_RELEASE);
+    translation_end();
 }
 
 void unlink_unwinding_exit(struct exit *exit)
 {
-    lock_take(&translator_lock);
+    translation_begin();
     exit->may_unwind = true;
     unlink_exit(exit);
-    lock_release(&translator_lock);
+    translation_end();
 }
 
 void invalidate_block(struct block *block)
@@ -157,8 +157,8 @@ void invalidate_block(struct block *block)
     block_withdraw(block);
     for (struct path *path = block->incoming; path; path = path->next_incoming)
         unlink_exit(path->exit);
-    for (struct edge *edge = block->returns; edge; edge = edge->next_return)
-        edge_unlink(edge);
+    for (struct edge *edge = block->returns; edge; edge = edge->next_return[block->audience])
+        edge_unlink(edge, block->audience);
     for (unsigned index = 0; index < block->exit_count; index++)
         unlink_exit(exit_at(block->first_exit + index));
 }

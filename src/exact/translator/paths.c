@@ -74,14 +74,18 @@ struct path *path_intern(const struct thread *thread, struct exit *exit, struct 
                          bool is_binding)
 {
     uint64_t key = id_pair(exit_index(exit), target ? block_index(target) : 0);
-    struct path *path = exit->is_indirect ? find(key) : exit->path;
+    struct path *path = exit->is_indirect ? exit->first_path : exit->path;
+    if (path && path->target != target && exit->is_indirect)
+        path = find(key);
     if (path && path->target == target)
         return path;
 
     path = create(exit->block, exit->length);
     path->exit = exit;
     path->target = target;
-    if (exit->is_indirect)
+    if (exit->is_indirect && !exit->first_path)
+        exit->first_path = path;
+    else if (exit->is_indirect)
         must_intern(&counter_of_key, key, path->counter);
     if (target) {
         path->next_incoming = target->incoming;

@@ -197,7 +197,8 @@ static void emit_instructions(struct block *block)
 
 struct block *block_begin(uint64_t address)
 {
-    library_calls_begin();
+    if (tools)
+        library_calls_begin();
     scan_block(&scan, address);
     struct block *block = block_create(address, scan.module);
     block->length = scan.length;

@@ -1,9 +1,12 @@
 #include "exact/x86_64/decoder.h"
 
+#include "exact/x86_64/processor.h"
+
 static const ZydisDecoder *the_decoder(void)
 {
     static ZydisDecoder decoder;
     static bool is_ready;
+    library_calls_begin();
     if (!is_ready)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     is_ready = true;
@@ -143,41 +146,57 @@ static enum instruction_kind classify(const ZydisDecodedInstruction *details)
     }
 }
 
-void decode(uint64_t address, uint64_t limit, struct instruction *instruction)
+static struct field field_of(uint8_t offset, uint8_t bits)
+{
+    return (struct field){offset, bits / 8};
+}
+
+static void describe_form(const ZydisDecodedInstruction *details,
+                          const ZydisDecoderContext *context, struct form *form)
+{
+    const ZydisDecodedInstructionRaw *raw = &details->raw;
+    struct instruction *instruction = &form->instruction;
+    instruction->kind = classify(details);
+    instruction->length = details->length;
+    instruction->condition = details->opcode & 0xf;
+    instruction->extends_index = context->vector_unified.X;
+    instruction->extends_base = context->vector_unified.B;
+    instruction->switches_stack =
+        switches_stack(details, context->vector_unified.R, context->vector_unified.B);
+    describe_flags(details, instruction);
+    if (raw->disp.size == 32 && (details->attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
+        raw->modrm.mod == 0 && raw->modrm.rm == RBP)
+        instruction->relative_modrm = raw->modrm.offset;
+    if (instruction->kind == INSTRUCTION_INDIRECT_JUMP ||
+        instruction->kind == INSTRUCTION_INDIRECT_CALL)
+        instruction->source = modrm_operand(details, instruction);
+
+    form->has_short_address = details->address_width == 32;
+    form->is_relative = raw->imm[0].is_relative;
+    form->displacement = field_of(raw->disp.offset, raw->disp.size);
+    form->immediate = field_of(raw->imm[0].offset, raw->imm[0].size);
+    form->head_size = raw->disp.size     ? raw->disp.offset
+                      : raw->imm[0].size ? raw->imm[0].offset
+                                         : details->length;
+    /* In these, a later byte says what the instruction is. */
+    if (details->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
+        details->mnemonic == ZYDIS_MNEMONIC_INT)
+        form->head_size = details->length;
+}
+
+void decode_form(uint64_t address, uint64_t limit, struct form *form)
 {
     ZydisDecoderContext context;
     ZydisDecodedInstruction details;
     ZyanStatus status = ZydisDecoderDecodeInstruction(
         the_decoder(), &context, (const void *)address, limit - address, &details);
-    *instruction = (struct instruction){.address = address};
-    if (!ZYAN_SUCCESS(status)) {
-        instruction->kind =
-            status == ZYDIS_STATUS_NO_MORE_DATA ? INSTRUCTION_CUT_SHORT : INSTRUCTION_UNDEFINED;
-        return;
-    }
-    instruction->kind = classify(&details);
-    instruction->length = details.length;
-    instruction->condition = details.opcode & 0xf;
-    instruction->extends_index = context.vector_unified.X;
-    instruction->extends_base = context.vector_unified.B;
-    instruction->switches_stack =
-        switches_stack(&details, context.vector_unified.R, context.vector_unified.B);
-    describe_flags(&details, instruction);
-
-    if (details.raw.imm[0].is_relative) {
-        instruction->target = instruction_end(instruction) + details.raw.imm[0].value.u;
-    } else if (details.raw.disp.size == 32 && (details.attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
-               details.raw.modrm.mod == 0 && details.raw.modrm.rm == RBP) {
-        instruction->relative_modrm = details.raw.modrm.offset;
-        instruction->target = instruction_end(instruction) + details.raw.disp.value;
-        if (details.address_width == 32)
-            instruction->target = (uint32_t)instruction->target;
-    } else if (instruction->kind == INSTRUCTION_RETURN) {
-        instruction->target = details.raw.imm[0].value.u;
-    }
-    if (instruction->kind == INSTRUCTION_INDIRECT_JUMP ||
-        instruction->kind == INSTRUCTION_INDIRECT_CALL)
-        instruction->source = modrm_operand(&details, instruction);
+    *form = (struct form){0};
+    if (ZYAN_SUCCESS(status))
+        describe_form(&details, &context, form);
+    else if (status == ZYDIS_STATUS_NO_MORE_DATA)
+        form->instruction.kind = INSTRUCTION_CUT_SHORT;
+    else
+        form->instruction.kind = INSTRUCTION_UNDEFINED;
 }
 
 void decode_fully(const struct instruction *instruction, struct full_instruction *full)

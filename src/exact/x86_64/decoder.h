@@ -1,5 +1,5 @@
 /* Says of an instruction only what the translator needs, which is far less than Zydis knows.
- * Call it between library_calls_begin and library_calls_end. */
+ * Needs the translator lock, and library_calls_end afterwards. */
 #pragma once
 
 #include <Zydis/Zydis.h>
@@ -57,8 +57,23 @@ static inline uint64_t instruction_end(const struct instruction *instruction)
     return instruction->address + instruction->length;
 }
 
+struct field {
+    uint8_t offset;
+    uint8_t size; /* 0 if there is none. */
+};
+
+/* What all instructions have in common that differ only in their displacement and immediate. */
+struct form {
+    struct instruction instruction;
+    struct field displacement;
+    struct field immediate;
+    uint8_t head_size; /* The bytes before those two. */
+    bool is_relative;  /* The immediate is a distance. */
+    bool has_short_address;
+};
+
 /* Reads no further than `limit`. */
-void decode(uint64_t address, uint64_t limit, struct instruction *instruction);
+void decode_form(uint64_t address, uint64_t limit, struct form *form);
 
 struct full_instruction {
     ZydisDecodedInstruction details;

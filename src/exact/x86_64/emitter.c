@@ -84,6 +84,9 @@ static void put_memory(struct emitter *out, unsigned reg, struct operand operand
 static void encode(struct emitter *out, unsigned opcode, unsigned size, unsigned reg,
                    struct operand operand, unsigned immediate_size)
 {
+    if (operand.segment == SEGMENT_GS && out->owner && operand.base == NO_REGISTER &&
+        operand.index == NO_REGISTER)
+        operand = nearby((const char *)out->owner + operand.displacement);
     if (operand.segment)
         put_8(out, operand.segment);
     if (operand.has_short_address)
@@ -303,7 +306,7 @@ void aim_plain_jump(uint8_t *end, const uint8_t *target)
     size_t offset = (uintptr_t)start % sizeof(uint64_t);
     uint64_t *place = (uint64_t *)(start - offset);
     uint64_t word = __atomic_load_n(place, __ATOMIC_RELAXED);
-    struct emitter patch = {(uint8_t *)&word + offset};
+    struct emitter patch = {.next = (uint8_t *)&word + offset};
     if (target == end) {
         emit_bytes(&patch, no_ops[PLAIN_JUMP_SIZE], PLAIN_JUMP_SIZE);
     } else {

@@ -6,6 +6,8 @@
 
 struct emitter {
     uint8_t *next;
+    /* If only this thread will run the code, its fields are addressed without %gs. */
+    const struct thread *owner;
 };
 
 enum segment {

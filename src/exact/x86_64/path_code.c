@@ -91,8 +91,8 @@ static void emit_jump_to_landing(void)
     emit_arithmetic(out, CMP, RSP, FRAME_FIELD(RCX, stack_pointer));
     emit_jump(out, IF_NOT_EQUAL, unlinked_return);
     emit_load_32(out, RCX, FRAME_FIELD(RCX, edge));
-    emit_arithmetic(out, ADD, RCX, THREAD_FIELD(edges));
-    emit_jump_to(out, at(RCX, offsetof(struct edge, landing)));
+    emit_arithmetic(out, ADD, RCX, THREAD_FIELD(landings));
+    emit_jump_to(out, at(RCX, 0));
 }
 
 static void emit_target_check(uint64_t target, const uint8_t *otherwise)

@@ -27,6 +27,7 @@ static uint64_t features;
 static uint32_t full_size;
 static uint32_t size_without_tiles;
 static bool has_fsgsbase;
+static bool is_in_library;
 static uint64_t engine_fs;
 static uint64_t program_fs;
 static _Alignas(VECTOR_STATE_ALIGNMENT) uint8_t program_vectors[VECTOR_STATE_LIMIT];
@@ -80,6 +81,9 @@ void processor_init(void)
 
 void library_calls_begin(void)
 {
+    if (is_in_library)
+        return;
+    is_in_library = true;
     xsave(program_vectors, features & VECTOR_REGISTERS);
     program_fs = read_fs();
     write_fs(engine_fs);
@@ -87,6 +91,9 @@ void library_calls_begin(void)
 
 void library_calls_end(void)
 {
+    if (!is_in_library)
+        return;
+    is_in_library = false;
     write_fs(program_fs);
     guarded_xrstor(program_vectors, features & VECTOR_REGISTERS);
 }

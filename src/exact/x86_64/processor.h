@@ -14,7 +14,8 @@ enum {
 void processor_init(void);
 
 /* Zydis, and the C library below it, may be called only between these. They keep the program's
- * vector registers and lend it the engine's own %fs. The translator lock must be held. */
+ * vector registers and lend it the engine's own %fs. The translator lock must be held.
+ * Either does nothing when it is called again. */
 void library_calls_begin(void);
 void library_calls_end(void);
 

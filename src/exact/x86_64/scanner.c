@@ -1,5 +1,7 @@
 #include "exact/x86_64/scanner.h"
 
+#include "exact/x86_64/forms.h"
+
 enum {
     /* Code after many untaken branches is seldom reached, and translating it is not free. */
     BRANCH_LIMIT = 6
