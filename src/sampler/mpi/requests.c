@@ -15,25 +15,29 @@ struct request {
 
 static struct handle_table requests = {.entry_size = sizeof(struct request)};
 
-static void track(const void *handle, struct request request)
+/* `persistent` is NULL for a receive that is under way. */
+static void track(const void *handle, struct site *site, const struct transfer *persistent)
 {
-    struct request *entry = handle_table_add(&requests, handle_at(handle, 0));
-    if (!entry)
+    struct request *request = handle_table_add(&requests, handle_at(handle, 0));
+    if (!request)
         return;
-    request.serial = entry->serial + 1;
-    *entry = request;
+    request->site = site;
+    request->serial++;
+    request->is_persistent = persistent != NULL;
+    if (persistent)
+        request->transfer = *persistent;
 }
 
 void requests_account(const struct mpi_call *call, struct site *site)
 {
-    struct transfer transfer = transfer_of(call);
+    struct transfer transfer = {0};
+    find_transfer(call, &transfer);
     if (call_has(call, ROLE_PERSISTENT_REQUEST)) {
-        track(call_pointer(call, ROLE_PERSISTENT_REQUEST),
-              (struct request){.transfer = transfer, .is_persistent = true});
+        track(call_pointer(call, ROLE_PERSISTENT_REQUEST), NULL, &transfer);
         return;
     }
     if (transfer.awaits_status && call_has(call, ROLE_NEW_REQUEST))
-        track(call_pointer(call, ROLE_NEW_REQUEST), (struct request){.site = site});
+        track(call_pointer(call, ROLE_NEW_REQUEST), site, NULL);
     else if (transfer.awaits_status)
         transfer.received = mpi.abi.status_bytes(call_pointer(call, ROLE_STATUSES));
     ledger_add_transfer(site, &transfer);

@@ -23,7 +23,7 @@ static uint64_t bytes_of(int64_t count, word type)
 }
 
 /* A buffer with one count and one type. */
-static uint64_t whole(const struct mpi_call *call, const struct side *side)
+static inline uint64_t whole(const struct mpi_call *call, const struct side *side)
 {
     return bytes_of(call_count(call, side->count), *call_argument(call, side->type));
 }
@@ -50,38 +50,36 @@ static bool is_in_place(const struct mpi_call *call, const struct side *side)
     return *call_argument(call, side->buffer) == mpi.abi.in_place;
 }
 
-static struct transfer to_destination(const struct mpi_call *call)
+static void to_destination(const struct mpi_call *call, struct transfer *transfer)
 {
-    if (!call_has(call, ROLE_DESTINATION))
-        return (struct transfer){.sent = whole(call, &sending)};
-    if (call_int(call, ROLE_DESTINATION) < 0)
-        return (struct transfer){0};
-    uint32_t peer = groups_destination(call);
-    return (struct transfer){
-        .sent = whole(call, &sending), .peer = peer, .is_to_peer = peer != NO_ID};
+    if (call_has(call, ROLE_DESTINATION)) {
+        if (call_int(call, ROLE_DESTINATION) < 0)
+            return;
+        transfer->peer = groups_destination(call);
+        transfer->is_to_peer = transfer->peer != NO_ID;
+    }
+    transfer->sent = whole(call, &sending);
 }
 
-static struct transfer from_window(const struct mpi_call *call)
+static void from_window(const struct mpi_call *call, struct transfer *transfer)
 {
-    struct transfer transfer = to_destination(call);
-    transfer.received = transfer.sent;
-    transfer.is_from_peer = transfer.is_to_peer;
+    to_destination(call, transfer);
+    transfer->received = transfer->sent;
+    transfer->is_from_peer = transfer->is_to_peer;
     if (call->function->rule == RULE_GET ||
         (call_has(call, ROLE_OPERATION) &&
          handle_value(*call_argument(call, ROLE_OPERATION)) == mpi.no_operation)) {
-        transfer.sent = 0;
-        transfer.is_to_peer = false;
+        transfer->sent = 0;
+        transfer->is_to_peer = false;
     }
-    return transfer;
 }
 
-/* Libraries leave the status of MPI_Isendrecv empty, so its buffer has to stand for the message. */
-static struct transfer posted_exchange(const struct mpi_call *call)
+/* Its buffer stands for the message of MPI_Isendrecv, whose status not every library fills in. */
+static void posted_exchange(const struct mpi_call *call, struct transfer *transfer)
 {
-    struct transfer transfer = to_destination(call);
+    to_destination(call, transfer);
     if (call_int(call, ROLE_SOURCE) != mpi.abi.null_process)
-        transfer.received = whole(call, call_has(call, ROLE_RECEIVE_TYPE) ? &receiving : &sending);
-    return transfer;
+        transfer->received = whole(call, call_has(call, ROLE_RECEIVE_TYPE) ? &receiving : &sending);
 }
 
 /* In a gather or scatter the root holds a block for everybody, and each member holds its own. */
@@ -145,7 +143,7 @@ static struct transfer with_neighbors(const struct mpi_call *call, const struct 
                              .received = blocks(call, &receiving, 0, sources)};
 }
 
-static struct transfer collective(const struct mpi_call *call)
+__attribute__((noinline)) static struct transfer collective(const struct mpi_call *call)
 {
     struct communicator group = groups_communicator(*call_argument(call, ROLE_COMMUNICATOR));
     struct transfer transfer = {0};
@@ -172,28 +170,18 @@ static struct transfer collective(const struct mpi_call *call)
     }
 }
 
-struct transfer transfer_of(const struct mpi_call *call)
+void find_transfer(const struct mpi_call *call, struct transfer *transfer)
 {
-    struct transfer transfer = {0};
-    switch (call->function->rule) {
-    case RULE_SEND:
-        return to_destination(call);
-    case RULE_EXCHANGE:
-        transfer = to_destination(call);
-        transfer.awaits_status = true;
-        return transfer;
-    case RULE_RECEIVE:
-        transfer.awaits_status = true;
-        return transfer;
-    case RULE_POSTED_EXCHANGE:
-        return posted_exchange(call);
-    case RULE_GET:
-    case RULE_SWAP:
-        return from_window(call);
-    case RULE_ALL_REDUCE:
-        transfer.sent = transfer.received = whole(call, &sending);
-        return transfer;
-    default:
-        return collective(call);
-    }
+    enum rule rule = call->function->rule;
+    transfer->awaits_status = rule == RULE_RECEIVE || rule == RULE_EXCHANGE;
+    if (rule == RULE_SEND || rule == RULE_EXCHANGE)
+        to_destination(call, transfer);
+    else if (rule == RULE_ALL_REDUCE)
+        transfer->sent = transfer->received = whole(call, &sending);
+    else if (rule == RULE_POSTED_EXCHANGE)
+        posted_exchange(call, transfer);
+    else if (rule == RULE_GET || rule == RULE_SWAP)
+        from_window(call, transfer);
+    else if (rule != RULE_RECEIVE)
+        *transfer = collective(call);
 }

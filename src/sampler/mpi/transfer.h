@@ -14,5 +14,7 @@ struct transfer {
     bool awaits_status; /* Only its status will tell how much was received. */
 };
 
-/* After the call has succeeded. It reads no argument that MPI would have ignored. */
-struct transfer transfer_of(const struct mpi_call *call);
+/* After the call has succeeded. It reads no argument that MPI would have ignored.
+ * `transfer` starts zeroed. Returning it would copy it with loads that wait for all of MPI's
+ * stores. */
+void find_transfer(const struct mpi_call *call, struct transfer *transfer);
