@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import ROOT, SONDE, Command, Measurement, alternate, case, fresh, measure, print_table
 
-OPENFOAM_STEPS = "450"
+OPENFOAM_STEPS = "600"
 
 
 def recorder() -> list[str | Path]:

@@ -1,6 +1,6 @@
 """Reading and merging profiles of 512 to 4,096 ranks, made by varying two real OpenFOAM ranks.
 
-Usage: bench/scale.py [STEPS]     the length of the real run; 400 steps take about ten seconds
+Usage: bench/scale.py [RANKS...]     the real run of ten seconds is kept for the next time
 """
 
 import shutil
@@ -12,10 +12,12 @@ from harness import ROOT, SCRATCH, SONDE, case, fresh, measure, megabytes, print
 SIZES = (512, 1024, 2048, 4096)
 
 
-def record_real_ranks(steps: str) -> Path:
-    profile = fresh("two-ranks.sonde")
+def record_real_ranks() -> Path:
+    profile = SCRATCH / "two-ranks.sonde"
+    if profile.exists():
+        return profile
     recorder: list[str | Path] = ["mpirun.openmpi", "-np", "2", SONDE, "record", "-o", profile]
-    measure(case("openfoam", *recorder), {"NP": "2", "STEPS": steps})
+    measure(case("openfoam", *recorder), {"NP": "2", "STEPS": "600"})
     return profile
 
 
@@ -34,9 +36,9 @@ def multiply(real: Path, ranks: int) -> Path:
 
 
 def main() -> None:
-    real = record_real_ranks(sys.argv[1] if len(sys.argv) > 1 else "400")
+    real = record_real_ranks()
     rows = []
-    for ranks in SIZES:
+    for ranks in [int(word) for word in sys.argv[1:]] or SIZES:
         profile, merged = multiply(real, ranks), fresh("merged.sonde")
         report = measure([SONDE, "report", profile])
         mpi = measure([SONDE, "mpi", profile])

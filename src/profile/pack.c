@@ -67,7 +67,7 @@ bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
     put_pieces(pack, &pieces, contents);
     uLongf size = compressBound(pieces.size);
     g_autofree uint8_t *deflated = g_malloc(size);
-    if (pieces.failed || compress(deflated, &size, pieces.data, pieces.size) != Z_OK)
+    if (pieces.failed || compress2(deflated, &size, pieces.data, pieces.size, Z_BEST_SPEED) != Z_OK)
         out->failed = true;
     record_begin(out, RECORD_PACKED_FILE);
     record_put_text(out, name);

@@ -29,7 +29,8 @@ def size(folder, pattern):
 
 
 def many_processes(profile):
-    return record(profile, "sh", "-c", "for i in $(seq 100); do /bin/true; done")
+    script = "for i in $(seq 50); do /bin/true; done"
+    run_job(SONDE, "record", "-o", profile, *mpirun("mpich", 2), "sh", "-c", script)
 
 
 @pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])

@@ -135,12 +135,14 @@ struct launch_group *launch_group_join(const char *path, struct launch_record la
 {
     OWNED(launch_group) *group = g_new0(struct launch_group, 1);
     group->path = g_strdup(path);
-    group->is_rank = find_rank((const char *const *)environ, launch.arguments[0], &group->rank);
+    bool runs_now = launch.start == 0;
+    group->is_rank = find_rank((const char *const *)environ, runs_now ? launch.arguments[0] : NULL,
+                               &group->rank);
     g_autofree char *identity = has_company(group) ? job_identity() : g_uuid_string_random();
     g_autofree char *directory = g_get_current_dir();
     launch.identity = identity;
     launch.sonde_version = SONDE_VERSION;
-    if (launch.start == 0) {
+    if (runs_now) {
         launch.directory = directory;
         launch.start = (uint64_t)g_get_real_time() * 1000;
     }

@@ -19,7 +19,7 @@ struct launch_group {
 
 /* Makes the folder and its launch file, or joins the one that another rank made. `path` may be
  * NULL, for a new name in the current folder. Of `launch`, only `engine` and `arguments` are
- * needed; a `start` of 0 means here and now. */
+ * needed; a `start` of 0 means that this process runs them, here and now. */
 struct launch_group *launch_group_join(const char *path, struct launch_record launch,
                                        GError **error);
 
