@@ -1,11 +1,11 @@
 #include "sampler/clock.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
+#include "sampler/descriptors.h"
 #include "sampler/extension.h"
 #include "sampler/kernel.h"
 #include "sampler/settings.h"
@@ -52,38 +52,66 @@ uint64_t clocks_longest_period(void)
     return plan.period + plan.scheduler_tick;
 }
 
-/* The mapping keeps the event alive without its descriptor. A fork does not inherit it, and an
- * exec ends it. Returns its address or -errno. */
-static long map_perf_event(uint32_t type, uint64_t config, uint64_t period, size_t size)
+struct perf_request {
+    struct perf_event_attr event;
+    struct f_owner_ex owner;
+    size_t size;
+    long result;
+};
+
+static void open_and_map(void *argument)
 {
-    struct perf_event_attr event = {.size = PERF_ATTR_SIZE_VER0,
-                                    .type = type,
-                                    .config = config,
-                                    .sample_period = period,
-                                    .pinned = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
-    struct f_owner_ex owner = {F_OWNER_TID, (int)raw_syscall(SYS_gettid)};
-    long descriptor = raw_syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
-    if (descriptor < 0)
-        return descriptor;
-    raw_syscall(SYS_fcntl, descriptor, F_SETFD, FD_CLOEXEC);
-    long result = raw_syscall(SYS_fcntl, descriptor, F_SETSIG, SAMPLE_SIGNAL);
+    struct perf_request *request = argument;
+    long descriptor =
+        raw_syscall(SYS_perf_event_open, &request->event, request->owner.pid, -1, -1, 0);
+    long result = descriptor;
+    if (result >= 0)
+        result = raw_syscall(SYS_fcntl, descriptor, F_SETSIG, SAMPLE_SIGNAL);
     if (result == 0)
-        result = raw_syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &owner);
+        result = raw_syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &request->owner);
     if (result == 0)
         result = raw_syscall(SYS_fcntl, descriptor, F_SETFL, O_ASYNC);
     if (result == 0)
-        result = raw_syscall(SYS_mmap, 0, size, PROT_READ, MAP_SHARED, descriptor, 0);
-    raw_syscall(SYS_close, descriptor);
-    return result;
+        result = raw_syscall(SYS_mmap, 0, request->size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (descriptor >= 0)
+        raw_syscall(SYS_close, descriptor);
+    request->result = result;
 }
 
-static void set_timer(const struct thread_clock *clock, uint64_t period)
+/* The mapping keeps the event alive without its descriptor. A fork does not inherit it, and an
+ * exec ends it. Returns NULL on failure. */
+static void *map_perf_event(uint32_t type, uint64_t config, uint64_t period, size_t size)
+{
+    struct perf_request request = {.event = {.size = PERF_ATTR_SIZE_VER0,
+                                             .type = type,
+                                             .config = config,
+                                             .sample_period = period,
+                                             .pinned = 1,
+                                             .exclude_kernel = 1,
+                                             .exclude_hv = 1},
+                                   .owner = {F_OWNER_TID, (int)raw_syscall(SYS_gettid)},
+                                   .size = size};
+    with_private_descriptors(open_and_map, &request);
+    return syscall_failed(request.result) ? NULL : (void *)request.result;
+}
+
+static void program_timer(const struct thread_clock *clock, uint64_t period)
 {
     struct timespec interval = {(time_t)(period / SECOND), (long)(period % SECOND)};
     struct itimerspec schedule = {interval, interval};
-    raw_syscall(SYS_timer_settime, clock->timer, 0, &schedule, 0);
+    if (clock->has_timer)
+        raw_syscall(SYS_timer_settime, clock->timer, 0, &schedule, 0);
+}
+
+static void set_timer(struct thread_clock *clock, uint64_t period)
+{
+    clock->timer_period = period;
+    program_timer(clock, period);
+}
+
+void clock_pause_timer(const struct thread_clock *clock, bool is_paused)
+{
+    program_timer(clock, is_paused ? 0 : clock->timer_period);
 }
 
 static void start_timer(struct thread_clock *clock, uint64_t period)
@@ -94,28 +122,24 @@ static void start_timer(struct thread_clock *clock, uint64_t period)
                                 ._sigev_un._tid = (int)raw_syscall(SYS_gettid)};
     clock->has_timer =
         raw_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &delivery, &clock->timer) == 0;
-    if (clock->has_timer)
-        set_timer(clock, period);
+    set_timer(clock, period);
 }
 
 static void start_perf_clock(struct thread_clock *clock)
 {
-    long mapping = map_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, plan.period,
-                                  CLOCK_MAPPING_SIZE);
-    if (!syscall_failed(mapping))
-        clock->perf = (void *)mapping;
-    else
-        sampler_note(false, "The perf clock was not to be had, so CPU timers took the samples, at "
-                            "most one per scheduler tick. The times are as right, only coarser.");
+    clock->perf = map_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, plan.period,
+                                 CLOCK_MAPPING_SIZE);
+    if (!clock->perf)
+        sampler_note(false,
+                     "The perf clock is denied here, so CPU timers took the samples, at most one "
+                     "per scheduler tick. Totals are as exact, but shares are coarser.");
 }
 
 static void start_event(struct thread_clock *clock)
 {
     const struct event_setting *event = &settings.event;
-    long mapping = map_perf_event(event->type, event->config, event->period, EVENT_MAPPING_SIZE);
-    if (!syscall_failed(mapping))
-        clock->event = (void *)mapping;
-    else
+    clock->event = map_perf_event(event->type, event->config, event->period, EVENT_MAPPING_SIZE);
+    if (!clock->event)
         sampler_note(true, "Some threads could not open the event, so its count is too low. "
                            "Raise ulimit -l, or run fewer threads.");
 }

@@ -15,6 +15,7 @@ struct thread_clock {
     bool has_timer;
     bool awaits_perf;
     int timer;
+    uint64_t timer_period;
     struct perf_event_mmap_page *perf;
     struct perf_event_mmap_page *event;
     uint64_t event_position;
@@ -32,8 +33,12 @@ void clocks_prepare(void);
 /* The CPU time that may normally pass between two signals. */
 uint64_t clocks_longest_period(void);
 
+/* All signals must be blocked. */
 void clock_start(struct thread_clock *clock);
 void clock_stop(struct thread_clock *clock);
+
+/* For a call that may spend long in the kernel, and would begin again after each signal. */
+void clock_pause_timer(const struct thread_clock *clock, bool is_paused);
 
 /* To be called for each timer signal. The perf clock starts at the first, which spares short
  * threads and processes its cost. */

@@ -9,15 +9,11 @@
 #include <sys/utsname.h>
 
 #include "base/syscall.h"
+#include "sampler/descriptors.h"
 #include "sampler/settings.h"
 #include "sampler/stacks/text.h"
 
 #define DRAFT_SUFFIX ".new"
-
-enum {
-    HIGHEST_DESCRIPTOR = 1023,
-    OPEN_FLAGS = O_RDWR | O_APPEND | O_CLOEXEC,
-};
 
 static struct {
     long descriptor;
@@ -76,27 +72,18 @@ static bool choose_paths(void)
     return true;
 }
 
-static uint64_t soft_limit(int resource)
+static long open_high(const char *path, int flags)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    raw_syscall(SYS_getrlimit, resource, &limit);
-    return limit.rlim_cur;
+    return descriptor_move_high(
+        raw_syscall(SYS_open, path, O_RDWR | O_APPEND | O_CLOEXEC | flags, 0666));
 }
 
-/* Takes over a freshly opened descriptor, and frees its low number for the program. */
 static long keep(long descriptor)
 {
     if (descriptor < 0)
         return descriptor;
-    uint64_t limit = soft_limit(RLIMIT_NOFILE);
-    long floor = limit > HIGHEST_DESCRIPTOR ? HIGHEST_DESCRIPTOR : (long)limit - 1;
-    long high = -EMFILE;
-    for (; high < 0 && floor > descriptor; floor--)
-        high = raw_syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, floor);
-    if (high >= 0)
-        raw_syscall(SYS_close, descriptor);
-    file.descriptor = high >= 0 ? high : descriptor;
-    return raw_syscall(SYS_fstat, file.descriptor, &file.identity);
+    file.descriptor = descriptor;
+    return raw_syscall(SYS_fstat, descriptor, &file.identity);
 }
 
 /* Also refreshes the size in `file.identity`. */
@@ -114,7 +101,7 @@ int output_open(void)
 {
     if (!choose_paths())
         return -ENAMETOOLONG;
-    return (int)keep(raw_syscall(SYS_open, file.path, OPEN_FLAGS | O_CREAT, 0666));
+    return (int)keep(open_high(file.path, O_CREAT));
 }
 
 void output_forget(void)
@@ -131,7 +118,7 @@ const char *output_name(void)
 
 long output_size(void)
 {
-    long status = is_still_open() ? 0 : keep(raw_syscall(SYS_open, file.path, OPEN_FLAGS));
+    long status = is_still_open() ? 0 : keep(open_high(file.path, 0));
     return status < 0 ? status : file.identity.st_size;
 }
 
@@ -193,7 +180,7 @@ int output_replace(long kept, struct record_buffer *buffers, size_t count)
 {
     long draft = -EFBIG;
     if (output_size() >= kept && fits_size_limit(kept, buffers, count))
-        draft = raw_syscall(SYS_open, file.draft_path, OPEN_FLAGS | O_CREAT | O_TRUNC, 0666);
+        draft = open_high(file.draft_path, O_CREAT | O_TRUNC);
     int status = draft < 0 ? (int)draft : copy_start(kept, draft);
     status = write_unless_failed(status, draft, buffers, count);
     if (status == 0)

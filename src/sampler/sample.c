@@ -5,7 +5,7 @@
 #include "sampler/kernel.h"
 #include "sampler/stacks/memory.h"
 #include "sampler/thread.h"
-#include "sampler/x86_64/stack_switch.h"
+#include "sampler/x86_64/calls.h"
 
 enum {
     /* After a sample, a thread runs this many times its cost before the next, so that even very

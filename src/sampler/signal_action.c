@@ -5,7 +5,7 @@
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
 #include "sampler/sample.h"
-#include "sampler/thread.h"
+#include "sampler/signal_mask.h"
 
 static struct sigaction programs_action;
 static bool protects_stacks;
@@ -30,12 +30,9 @@ static uint64_t *first_word(sigset_t *set)
 /* Not inlined, so that a tick needs none of its stack. */
 static __attribute__((noinline)) void pass_on(siginfo_t *info, ucontext_t *context)
 {
-    struct thread *thread = this_thread();
     uint64_t *interrupted_mask = first_word(&context->uc_sigmask);
-    if (thread && !thread->mask.holds && signal_mask_blocks(&thread->mask, *interrupted_mask)) {
-        signal_mask_defer(info, interrupted_mask);
+    if (signal_mask_defers(info, interrupted_mask))
         return;
-    }
     struct sigaction action = programs_action;
     if (!is_handler(&action))
         return;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "sampler/image.h"
 #include "sampler/kernel.h"
 #include "sampler/thread.h"
 
@@ -9,43 +10,90 @@
 static const uint64_t unblockable =
     UINT64_C(1) << (SIGKILL - 1) | UINT64_C(1) << (SIGSTOP - 1) | UINT64_C(3) << (__SIGRTMIN - 1);
 
-uint64_t signal_mask_adopt(struct signal_mask *mask, uint64_t real)
-{
-    mask->pretends = (real & SAMPLE_SIGNAL_BIT) || signal_mask_blocks(mask, real);
-    mask->holds = false;
-    mask->companions = real & ~SAMPLE_SIGNAL_BIT & ~unblockable;
-    return real & ~SAMPLE_SIGNAL_BIT;
-}
-
-bool signal_mask_blocks(const struct signal_mask *mask, uint64_t real)
+/* As the program sees it. */
+static bool is_blocked(const struct signal_mask *mask, uint64_t real)
 {
     if (mask->holds)
         return real & SAMPLE_SIGNAL_BIT;
     return mask->pretends && (real & mask->companions) == mask->companions;
 }
 
-static void hold(struct thread *thread)
+uint64_t signal_mask_adopt(struct signal_mask *mask, uint64_t real)
 {
-    if (!thread->mask.holds)
-        sampler_note(false, "The program blocked SIGURG while using it, and sampling needs that "
-                            "signal. What it did meanwhile is under [not sampled].");
-    clock_stop(&thread->clock);
-    thread->mask.holds = true;
+    mask->pretends = (real & SAMPLE_SIGNAL_BIT) || is_blocked(mask, real);
+    mask->holds = false;
+    mask->companions = real & ~SAMPLE_SIGNAL_BIT & ~unblockable;
+    return real & ~SAMPLE_SIGNAL_BIT;
 }
 
-void signal_mask_defer(const siginfo_t *info, uint64_t *mask_on_return)
+uint64_t signal_mask_make_real(void)
 {
-    hold(this_thread());
-    *mask_on_return |= SAMPLE_SIGNAL_BIT;
-    /* A last tick may be pending, and would swallow the signal. */
-    const uint64_t sample_signal = SAMPLE_SIGNAL_BIT;
-    raw_syscall(SYS_rt_sigtimedwait, &sample_signal, 0, &(struct timespec){0},
-                sizeof sample_signal);
+    uint64_t real = change_signal_mask(SIG_BLOCK, 0);
+    struct thread *thread = this_thread();
+    if (thread && is_blocked(&thread->mask, real) && is_recorded_process())
+        change_signal_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
+    return real;
+}
+
+static void send_again(const siginfo_t *info)
+{
     long pid = raw_syscall(SYS_getpid);
     if (info->si_code == SI_TKILL)
         raw_syscall(SYS_rt_tgsigqueueinfo, pid, raw_syscall(SYS_gettid), SAMPLE_SIGNAL, info);
     else if (raw_syscall(SYS_rt_sigqueueinfo, pid, SAMPLE_SIGNAL, info) < 0)
         raw_syscall(SYS_kill, pid, SAMPLE_SIGNAL);
+}
+
+/* A tick that stayed pending would swallow the program's next signal, or end its next wait. */
+static void discard_pending_ticks(void)
+{
+    const uint64_t sample_signal = SAMPLE_SIGNAL_BIT;
+    const struct timespec no_wait = {0};
+    siginfo_t taken = {0};
+    siginfo_t programs = {0};
+    while (raw_syscall(SYS_rt_sigtimedwait, &sample_signal, &taken, &no_wait,
+                       sizeof sample_signal) == SAMPLE_SIGNAL) {
+        if (tick_of(&taken) == TICK_FOREIGN)
+            programs = taken;
+    }
+    if (programs.si_signo != 0)
+        send_again(&programs);
+}
+
+/* All signals must be blocked. */
+static void hold(struct thread *thread)
+{
+    if (thread->mask.holds)
+        return;
+    sampler_note(false, "The program blocked SIGURG while using it, and sampling needs that "
+                        "signal. What it did meanwhile is under [not sampled].");
+    clock_stop(&thread->clock);
+    discard_pending_ticks();
+    thread->mask.holds = true;
+}
+
+static void release(struct thread *thread)
+{
+    thread->mask.holds = false;
+    clock_start(&thread->clock);
+}
+
+bool signal_mask_defers(const siginfo_t *info, uint64_t *interrupted_mask)
+{
+    struct thread *thread = this_thread();
+    if (!thread)
+        return false;
+    if (thread->mask.holds && !(*interrupted_mask & SAMPLE_SIGNAL_BIT)) {
+        thread->mask.pretends = false;
+        release(thread);
+    }
+    /* A thread that holds gets here only while it waits under another mask. */
+    if (thread->mask.holds || !is_blocked(&thread->mask, *interrupted_mask))
+        return false;
+    hold(thread);
+    *interrupted_mask |= SAMPLE_SIGNAL_BIT;
+    send_again(info);
+    return true;
 }
 
 static bool is_pending(void)
@@ -69,8 +117,7 @@ void signal_mask_review(bool is_used)
     uint64_t real = block_all_signals();
     thread->mask.pretends = real & SAMPLE_SIGNAL_BIT;
     if (!thread->mask.pretends || !(must_hold(&thread->mask, is_used) || is_pending())) {
-        thread->mask.holds = false;
-        clock_start(&thread->clock);
+        release(thread);
         real &= ~SAMPLE_SIGNAL_BIT;
     }
     change_signal_mask(SIG_SETMASK, real);
@@ -92,7 +139,7 @@ int signal_mask_change(int how, const uint64_t *wanted, uint64_t *before, bool i
 
     /* No handler may come between the real change and the pretended one. */
     uint64_t real = block_all_signals();
-    uint64_t old = real | (signal_mask_blocks(mask, real) ? SAMPLE_SIGNAL_BIT : 0);
+    uint64_t old = real | (is_blocked(mask, real) ? SAMPLE_SIGNAL_BIT : 0);
     uint64_t new = apply(how, old, change);
     if (before)
         *before = old;

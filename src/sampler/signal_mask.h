@@ -20,15 +20,17 @@ struct signal_mask {
 /* Given the real mask of a new thread or image, returns the one to put in its place. */
 uint64_t signal_mask_adopt(struct signal_mask *mask, uint64_t real);
 
-/* Whether the program takes the signal to be blocked. */
-bool signal_mask_blocks(const struct signal_mask *mask, uint64_t real);
+/* For a new thread or program, which inherits the real mask: really blocks the signal if the
+ * program takes it to be blocked. Returns the mask to restore afterwards. */
+uint64_t signal_mask_make_real(void);
 
 /* Does what sigprocmask does, as the program sees it. Returns 0 or -errno.
  * `is_used` says that the program has a handler for the sample signal. */
 int signal_mask_change(int how, const uint64_t *wanted, uint64_t *before, bool is_used);
 
-/* In the handler: makes the program's own signal pending again, and holds. */
-void signal_mask_defer(const siginfo_t *info, uint64_t *mask_on_return);
+/* In the handler, for a signal of the program's own. If the program has it blocked, makes it
+ * pending again, holds, and returns true. */
+bool signal_mask_defers(const siginfo_t *info, uint64_t *interrupted_mask);
 
 /* Stops holding, if the pending signal has been taken. */
 void signal_mask_review(bool is_used);

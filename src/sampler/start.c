@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "recording/rank.h"
+#include "sampler/descriptors.h"
 #include "sampler/finish.h"
 #include "sampler/flush.h"
 #include "sampler/handover.h"
@@ -118,10 +119,9 @@ static void describe_main_stack(struct thread *thread, uintptr_t end)
 {
     /* The kernel keeps other mappings at least this far from the stack, up to its limit. */
     const uint64_t largest = UINT64_C(1) << 34;
-    struct rlimit limit = {0};
-    raw_syscall(SYS_getrlimit, RLIMIT_STACK, &limit);
+    uint64_t limit = soft_limit(RLIMIT_STACK);
     thread->stack_end = end;
-    thread->stack_start = end - (limit.rlim_cur < largest ? limit.rlim_cur : largest);
+    thread->stack_start = end - (limit < largest ? limit : largest);
 }
 
 bool start_recording(const char *const *arguments, const char *const *environment,

@@ -142,6 +142,7 @@ static void settle(struct thread *thread)
 
 void thread_end(struct thread *thread)
 {
+    signal_mask_make_real();
     uint64_t mask = block_all_signals();
     clock_stop(&thread->clock);
     thread_check_name(thread);

@@ -1,6 +1,7 @@
 #include "cli/record/events.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>
@@ -42,8 +43,8 @@ static const struct event events[] = {
     {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ, 1000},
 };
 
-/* Returns 0 or -errno. */
-static int try_event(const struct event *event)
+/* Returns a descriptor or -errno. */
+static int open_event(const struct event *event)
 {
     struct perf_event_attr attributes = {.size = PERF_ATTR_SIZE_VER0,
                                          .type = event->type,
@@ -52,8 +53,22 @@ static int try_event(const struct event *event)
                                          .disabled = 1,
                                          .exclude_kernel = 1,
                                          .exclude_hv = 1};
-    long descriptor = raw_syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
-    return descriptor < 0 ? (int)descriptor : close((int)descriptor);
+    return (int)raw_syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
+}
+
+/* Returns 0 or -errno. */
+static int try_event(const struct event *event)
+{
+    int descriptor = open_event(event);
+    return descriptor < 0 ? descriptor : close(descriptor);
+}
+
+void events_warm_up(void)
+{
+    int descriptor =
+        open_event(&(struct event){"", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, 0});
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 }
 
 char *list_usable_events(void)

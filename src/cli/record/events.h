@@ -9,3 +9,7 @@ char *event_setting(const char *name, uint64_t rate, GError **error);
 
 /* "cycles, page-faults", or "none". */
 char *list_usable_events(void);
+
+/* The first perf event on a machine waits some 10 ms for the kernel to switch them on. This waits
+ * in the program's stead, and keeps them on until the process ends. */
+void events_warm_up(void);

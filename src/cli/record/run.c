@@ -15,6 +15,7 @@
 #include "cli/record/watcher.h"
 #include "cli/summary/summary.h"
 #include "profile/profile.h"
+#include "symbols/held_files.h"
 
 /* Once the program has run, its status stands whatever goes wrong here. */
 static void warn(const char *message)
@@ -138,6 +139,7 @@ int record_run(const struct run_request *request, GError **error)
     g_autofree char *path = program_find(request->command[0], &status, error);
     if (!path)
         return status;
+    symbols_hold_file(path);
     struct launch_plan plan;
     launch_plan_init(&plan, path, request->command);
     status = run_plan(request, &plan, error);

@@ -50,6 +50,7 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
     g_autofree char *rate_text = g_strdup_printf("%" PRIu64, rate);
     launch_plan_set(plan, VARIABLE_RATE, rate_text);
     launch_plan_set(plan, VARIABLE_EVENT, setting);
+    events_warm_up();
     return preload_sampler(plan, error);
 }
 

@@ -3,16 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/record/binaries.h"
 #include "cli/record/probes.h"
 #include "recording/reader.h"
 #include "sampler/kernel.h"
 #include "sampler/stacks/memory.h"
-#include "symbols/held_files.h"
 
 struct watched {
     int pid;
@@ -30,22 +29,6 @@ struct watched {
     uint64_t rewrites;
 };
 
-/* Binaries that are rebuilt or deleted during the run must still give their names at its end. */
-static void hold_binaries(int pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *maps = NULL;
-    if (!g_file_get_contents(path, &maps, NULL, NULL))
-        return;
-    char *rest = NULL;
-    for (char *line = strtok_r(maps, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        const char *file = strchr(line, '/');
-        if (file && strstr(line, " r-xp ") && !g_str_has_prefix(file, "/usr/") &&
-            !g_str_has_prefix(file, "/lib"))
-            symbols_hold_file(file);
-    }
-}
-
 struct watched *watched_create(int pid, const char *folder, const struct watcher_message *message)
 {
     /* Far above the ids that the image gives out itself, and unlike those of the image before. */
@@ -61,7 +44,7 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
                                 .last_probe = now,
                                 .next_write = now + SECOND / 2,
                                 .next_look_at_files = now + 50 * MILLISECOND};
-    hold_binaries(pid);
+    hold_binaries_of(pid);
     return watched;
 }
 
@@ -139,7 +122,7 @@ static void catch_up(struct watched *watched, const struct process_status *statu
     }
     if (now >= watched->next_look_at_files) {
         watched->next_look_at_files = now + MIN(age, 30 * SECOND);
-        hold_binaries(watched->pid);
+        hold_binaries_of(watched->pid);
     }
 }
 
@@ -182,15 +165,18 @@ static void read_cpu_times(const struct watched *watched, struct end_record *end
     end->system_time = system - MIN(system, watched->start.earlier_system_time);
 }
 
-void watched_write_death(struct watched *watched, int signal_number, uint64_t now)
+void watched_end(struct watched *watched, int fatal_signal, uint64_t now)
 {
+    watched->has_died = true;
+    watched_write(watched);
+    if (fatal_signal == 0)
+        return;
     struct end_record end = {.how = ENDING_SIGNAL,
-                             .code = (uint32_t)signal_number,
+                             .code = (uint32_t)fatal_signal,
                              .elapsed = now - watched->start.monotonic_start};
     read_cpu_times(watched, &end);
     struct record_buffer records = {0};
     record_ending(&records, &end);
-    watched->has_died = true;
     append(watched, &records);
 }
 

@@ -17,8 +17,8 @@ bool watched_probe(struct watched *watched, uint64_t now);
 /* Writes the blocked time so far, if there is anything new. */
 void watched_write(struct watched *watched);
 
-/* For a process that is still a zombie. */
-void watched_write_death(struct watched *watched, int signal_number, uint64_t now);
+/* Instead of watched_write, for a process that is a zombie. `fatal_signal` is 0 after an exit. */
+void watched_end(struct watched *watched, int fatal_signal, uint64_t now);
 
 /* For when the process could not write: nothing more may follow in its file. */
 void watched_stop_writing(struct watched *watched);

@@ -159,10 +159,11 @@ int watcher_finish(struct watcher *watcher, int pid, int fatal_signal)
     probe_all(watcher, pid, now);
     GHashTableIter each;
     g_hash_table_iter_init(&each, watcher->watched);
-    for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);)
-        watched_write(watched);
-    struct watched *child = g_hash_table_lookup(watcher->watched, GINT_TO_POINTER(pid));
-    if (child && fatal_signal != 0)
-        watched_write_death(child, fatal_signal, now);
+    for (void *key, *watched; g_hash_table_iter_next(&each, &key, &watched);) {
+        if (GPOINTER_TO_INT(key) == pid)
+            watched_end(watched, fatal_signal, now);
+        else
+            watched_write(watched);
+    }
     return watcher->write_failure;
 }

@@ -149,11 +149,20 @@ void add_key_cells(struct table *table, const struct breakdown *breakdown,
     }
 }
 
+/* A thread starts out named after its program, cut to 15 bytes. */
+static bool has_own_name(const struct process *process, const struct thread *thread)
+{
+    return thread->number > 0 && thread->name && process->command &&
+           !strstr(process->command, thread->name);
+}
+
 static char *label_threads(const struct profile *profile, const struct thread *thread, enum key key)
 {
     const struct process *process = &profile->processes[thread->process];
     switch (key) {
     case KEY_THREAD:
+        if (has_own_name(process, thread))
+            return g_strdup_printf("thread %u (%s)", thread->number, thread->name);
         return g_strdup_printf("thread %u", thread->number);
     case KEY_RANK:
         if (process->rank == NO_ID)

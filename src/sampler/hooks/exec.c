@@ -22,16 +22,6 @@ struct exec_target {
     int descriptor;
 };
 
-/* The new program inherits the real mask, so a pretended block must become a real one. */
-static uint64_t end_pretence(void)
-{
-    uint64_t real = change_signal_mask(SIG_BLOCK, 0);
-    struct thread *thread = this_thread();
-    if (thread && is_recorded_process() && signal_mask_blocks(&thread->mask, real))
-        change_signal_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
-    return real;
-}
-
 static int replace_image(struct exec_target target, char *const *arguments,
                          char *const *environment)
 {
@@ -41,7 +31,7 @@ static int replace_image(struct exec_target target, char *const *arguments,
     bool is_hopeless =
         target.way == EXEC_PATH && raw_syscall(SYS_access, target.path, F_OK) == -ENOENT;
     long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path);
-    uint64_t mask = end_pretence();
+    uint64_t mask = signal_mask_make_real();
     if (target.way == EXEC_PATH)
         libc()->execve(target.path, arguments, environment);
     else if (target.way == EXEC_SEARCH)
@@ -138,11 +128,23 @@ static struct loan lend_environment(char **room)
     return loan;
 }
 
-static void end_loan(void *argument)
+static void end_loan(const struct loan *loan)
 {
-    struct loan *loan = argument;
     if (loan->restored != loan->original && environ == loan->restored)
         environ = loan->original;
+}
+
+/* Before glibc 2.29, system forks without running the fork handlers. */
+static void pause_timer(bool is_paused)
+{
+    if (this_thread())
+        clock_pause_timer(&this_thread()->clock, is_paused);
+}
+
+static void end_system(void *loan)
+{
+    pause_timer(false);
+    end_loan(loan);
 }
 
 INTERPOSE int system(const char *command)
@@ -150,7 +152,8 @@ INTERPOSE int system(const char *command)
     char *room[environment_room(environ)];
     struct loan loan = lend_environment(room);
     int status;
-    pthread_cleanup_push(end_loan, &loan);
+    pause_timer(true);
+    pthread_cleanup_push(end_system, &loan);
     status = libc()->system(command);
     pthread_cleanup_pop(1);
     return status;

@@ -2,6 +2,7 @@
  * early, since they may be called in a signal handler or after vfork, where dlsym may not be. */
 #pragma once
 
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -32,3 +33,11 @@ struct libc_functions {
 };
 
 const struct libc_functions *libc(void);
+
+/* Turns 0 or -errno into what libc would return. */
+static inline int as_libc_result(int status)
+{
+    if (status < 0)
+        errno = -status;
+    return status < 0 ? -1 : 0;
+}

@@ -1,7 +1,4 @@
-/* Shows the program the signal handlers, masks and stacks that it would have without the sampler.
- */
-#include <errno.h>
-
+/* Shows the program the signal handlers and stacks that it would have without the sampler. */
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/image.h"
@@ -12,18 +9,6 @@
 enum {
     ROOMY_SIGNAL_STACK = 64 << 10
 };
-
-static int as_libc_result(int status)
-{
-    if (status < 0)
-        errno = -status;
-    return status < 0 ? -1 : 0;
-}
-
-static bool names_sample_signal(const sigset_t *set)
-{
-    return set && (*(const uint64_t *)set & SAMPLE_SIGNAL_BIT);
-}
 
 INTERPOSE int sigaction(int number, const struct sigaction *wanted, struct sigaction *before)
 {
@@ -55,6 +40,29 @@ DEFINE_SIGNAL(ssignal, libc()->signal, SA_RESTART)
 DEFINE_SIGNAL(sysv_signal, libc()->sysv_signal, SA_RESETHAND | SA_NODEFER)
 DEFINE_SIGNAL(__sysv_signal, libc()->sysv_signal, SA_RESETHAND | SA_NODEFER)
 
+/* System V's two are obsolete, but would otherwise replace the sampler's handler unseen. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+INTERPOSE int sigignore(int number)
+{
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+INTERPOSE sighandler_t sigset(int number, sighandler_t disposition)
+{
+    sigset_t itself;
+    sigset_t mask;
+    struct sigaction before;
+    const struct sigaction wanted = {.sa_handler = disposition};
+    bool holds = disposition == SIG_HOLD;
+    sigemptyset(&itself);
+    if (sigaddset(&itself, number) != 0 ||
+        sigaction(number, holds ? NULL : &wanted, &before) != 0 ||
+        sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &itself, &mask) != 0)
+        return SIG_ERR;
+    return sigismember(&mask, number) ? SIG_HOLD : before.sa_handler;
+}
+
 INTERPOSE int sigaltstack(const stack_t *wanted, stack_t *before)
 {
     struct thread *thread = this_thread();
@@ -67,107 +75,4 @@ INTERPOSE int sigaltstack(const stack_t *wanted, stack_t *before)
         signal_actions_protect_stacks();
     change_signal_mask(SIG_SETMASK, mask);
     return as_libc_result(status);
-}
-
-static bool concerns_sampler(const sigset_t *set)
-{
-    struct thread *thread = this_thread();
-    return thread && (names_sample_signal(set) || thread->mask.pretends || thread->mask.holds) &&
-           is_recorded_process();
-}
-
-static int change_mask(int how, const sigset_t *wanted, sigset_t *before)
-{
-    return signal_mask_change(how, (const uint64_t *)wanted, (uint64_t *)before,
-                              program_uses_sample_signal());
-}
-
-INTERPOSE int sigprocmask(int how, const sigset_t *wanted, sigset_t *before)
-{
-    if (!concerns_sampler(wanted))
-        return libc()->sigprocmask(how, wanted, before);
-    return as_libc_result(change_mask(how, wanted, before));
-}
-
-INTERPOSE int pthread_sigmask(int how, const sigset_t *wanted, sigset_t *before)
-{
-    if (!concerns_sampler(wanted))
-        return libc()->pthread_sigmask(how, wanted, before);
-    return -change_mask(how, wanted, before);
-}
-
-INTERPOSE int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
-{
-    siginfo_t taken;
-    int number;
-    do {
-        number = libc()->sigtimedwait(set, &taken, timeout);
-    } while (number == SAMPLE_SIGNAL && tick_of(&taken) != TICK_FOREIGN);
-    if (number > 0 && info)
-        *info = taken;
-    signal_mask_review(program_uses_sample_signal());
-    return number;
-}
-
-INTERPOSE int sigwaitinfo(const sigset_t *set, siginfo_t *info)
-{
-    return sigtimedwait(set, info, NULL);
-}
-
-INTERPOSE int sigwait(const sigset_t *set, int *number)
-{
-    int taken;
-    do {
-        taken = sigtimedwait(set, NULL, NULL);
-    } while (taken < 0 && errno == EINTR);
-    if (taken < 0)
-        return errno;
-    *number = taken;
-    return 0;
-}
-
-/* For calls that wait under a mask of their own. */
-static bool suspend_pretence(const sigset_t *set)
-{
-    struct thread *thread = this_thread();
-    if (!thread || !set || names_sample_signal(set) || !thread->mask.pretends)
-        return false;
-    thread->mask.pretends = false;
-    return true;
-}
-
-static int resume_pretence(bool was_suspended, int result)
-{
-    if (was_suspended)
-        this_thread()->mask.pretends = true;
-    signal_mask_review(program_uses_sample_signal());
-    return result;
-}
-
-INTERPOSE int sigsuspend(const sigset_t *set)
-{
-    bool was_suspended = suspend_pretence(set);
-    return resume_pretence(was_suspended, libc()->sigsuspend(set));
-}
-
-INTERPOSE int ppoll(struct pollfd *files, nfds_t count, const struct timespec *timeout,
-                    const sigset_t *set)
-{
-    bool was_suspended = suspend_pretence(set);
-    return resume_pretence(was_suspended, libc()->ppoll(files, count, timeout, set));
-}
-
-INTERPOSE int pselect(int count, fd_set *readers, fd_set *writers, fd_set *others,
-                      const struct timespec *timeout, const sigset_t *set)
-{
-    bool was_suspended = suspend_pretence(set);
-    return resume_pretence(was_suspended,
-                           libc()->pselect(count, readers, writers, others, timeout, set));
-}
-
-INTERPOSE int epoll_pwait(int poller, struct epoll_event *events, int count, int timeout,
-                          const sigset_t *set)
-{
-    bool was_suspended = suspend_pretence(set);
-    return resume_pretence(was_suspended, libc()->epoll_pwait(poller, events, count, timeout, set));
 }

@@ -6,6 +6,7 @@
 #include "sampler/hooks/libc.h"
 #include "sampler/hooks/process.h"
 #include "sampler/image.h"
+#include "sampler/kernel.h"
 #include "sampler/thread.h"
 
 static void end_thread(void *unused)
@@ -57,9 +58,9 @@ INTERPOSE int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
     thread->routine = routine;
     thread->argument = argument;
     thread->stack_size = stack_size_of(attributes);
-    if (this_thread())
-        thread->mask = this_thread()->mask;
+    uint64_t mask = signal_mask_make_real();
     int error = libc()->pthread_create(handle, attributes, run_thread, thread);
+    change_signal_mask(SIG_SETMASK, mask);
     if (error)
         thread_release(thread);
     return error;

@@ -1,0 +1,13 @@
+/* Keeps the sampler's descriptors out of the program's way. Safe at signal time. */
+#pragma once
+
+#include <stdint.h>
+
+/* Moves a fresh descriptor far above those that the program gets next. Passes -errno through. */
+long descriptor_move_high(long descriptor);
+
+/* Calls function(argument), which may open and close descriptors without any other thread seeing
+ * them. It may run in another thread than the caller's. All signals must be blocked. */
+void with_private_descriptors(void (*function)(void *), void *argument);
+
+uint64_t soft_limit(int resource);

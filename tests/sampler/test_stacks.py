@@ -1,0 +1,79 @@
+"""Stacks that are hard to walk, and code that comes and goes."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, functions, record, sonde_json
+
+PROGRAMS = ROOT / "tests" / "transparency" / "programs"
+
+
+def assert_main_has_nearly_all(profile):
+    report = sonde_json("report", profile)
+    costs = {row["function"]: row["inclusive"] for row in report["rows"]}
+    assert costs["main"] > 0.99 * (report["total"] - costs["[loading]"])
+    assert max(costs.values()) <= report["total"] * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("shape", ["array", "deep", "handler", "vdso", "assembly"])
+def test_main_includes_everything(build, shape):
+    assert_main_has_nearly_all(record("p", build("shapes.c"), shape))
+
+
+def test_assembly_without_unwind_data_has_its_caller(build):
+    record("p", build("shapes.c"), "assembly")
+    for routine in ("jumped_to", "starts_early"):
+        callers = sonde_json("callers", routine, "p")["rows"]
+        assert {row["function"] for row in callers} == {"call_assembly"}
+
+
+def test_the_vdso_has_names(build):
+    rows = sonde_json("report", record("p", build("shapes.c"), "vdso"))["rows"]
+    assert any(row["module"] == "[vdso]" and row["self"] > 0 for row in rows)
+
+
+def test_endless_variety_of_stacks_levels_off_and_keeps_costs_right(build):
+    profile = record("p", "--rate", 10000, build("shapes.c"), "branching")
+    assert_main_has_nearly_all(profile)
+    rows = functions(profile)
+    elsewhere = rows.get("clock_gettime", {"inclusive": 0})["inclusive"]
+    assert rows["branch"]["inclusive"] + elsewhere == pytest.approx(
+        rows["main"]["inclusive"], rel=0.01
+    )
+    assert "[skipped frames]" in rows
+    assert sum(file.stat().st_size for file in profile.glob("*.process")) < 2e6
+
+
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_plugins_at_one_address_each_get_their_own_cost(build, build_id):
+    for name in "ab":
+        flags = ["-shared", "-fPIC", f"-DWORK_NAME=work_{name}", f"-Wl,--build-id={build_id}"]
+        shutil.copy(build(PROGRAMS / "plugin.c", *flags), f"{name}.so")
+    rows = functions(record("p", build("plugins.c")))
+    for name, seconds in (("a", 0.4), ("b", 0.2)):
+        assert rows[f"work_{name}"]["module"] == f"{name}.so"
+        assert rows[f"work_{name}"]["inclusive"] == pytest.approx(seconds, rel=0.15)
+
+
+def test_constructors_of_libraries_are_sampled(build):
+    library = build("constructor.c", "-shared", "-fPIC", name="libconstructor.so")
+    program = build(PROGRAMS / "ending.c", "-Wl,--no-as-needed", str(library))
+    rows = functions(record("p", program, "return", 0))
+    assert rows["prepare_tables"]["inclusive"] == pytest.approx(0.2, rel=0.15)
+
+
+def test_binary_that_is_replaced_during_the_run_keeps_its_names(build):
+    shutil.copy(build(PROGRAMS / "ending.c"), "model")
+    record("p", "sh", "-c", "./model return 0.3; rm model; cp /bin/true model")
+    row = functions("p")["long_work"]
+    assert row["inclusive"] > 0.25 and Path(row["file"]).name == "ending.c"
+
+
+def test_size_levels_off(build):
+    def size(seconds):
+        profile = record(f"p{seconds}", "--rate", 5000, build("shapes.c"), "deep", seconds)
+        return sum(file.stat().st_size for file in profile.glob("*.process"))
+
+    assert size(3) < 1.5 * size(0.5)

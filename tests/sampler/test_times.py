@@ -1,0 +1,115 @@
+"""Times against what the programs measured themselves."""
+
+import resource
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json
+
+DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
+
+
+def measured(output):
+    """The lines "NAME NUMBER" that a program printed."""
+    return {name: float(value) for name, value in map(str.split, output.splitlines())}
+
+
+def record_measuring(build, *command, denied=None):
+    prefix = [build(DENY), denied] if denied else []
+    return measured(run(*prefix, SONDE, "record", "-q", "-o", "p", *command).stdout)
+
+
+def assert_shares(expected, *arguments):
+    """Each function's inclusive cost is its own measurement, to within the sampling error."""
+    rows = functions("p", *arguments)
+    total = sum(expected.values())
+    samples = sonde_json("info", "p")["samples"]
+    for name, seconds in expected.items():
+        tolerance = total * (share_tolerance(seconds / total, samples) + 0.01)
+        assert rows[name]["inclusive"] == pytest.approx(seconds, abs=tolerance), name
+
+
+@pytest.mark.parametrize("denied", [None, "perf_event_open", "timer_create"])
+def test_shares_and_total_with_each_clock(build, denied):
+    expected = record_measuring(build, build("shares.c", "-pthread"), denied=denied)
+    total = expected.pop("process")
+    assert sonde_json("report", "p")["total"] == pytest.approx(total, rel=0.02)
+    assert_shares(expected)
+    info = sonde_json("info", "p")
+    assert (info["threads"], info["lost_samples"], info["finished"]) == (3, 0, True)
+    if denied == "perf_event_open":
+        assert "timers" in sonde("info", "p").stdout
+
+
+def test_kernel_time_goes_to_the_code_that_caused_it(build):
+    if tuple(map(int, Path("/proc/sys/kernel/osrelease").read_text().split(".")[:2])) < (5, 10):
+        pytest.skip("before Linux 5.10 the sampler has no timer that sees the kernel")
+    expected = record_measuring(build, build("kernel_time.c"))
+    assert_shares(expected)
+
+
+@pytest.mark.parametrize("rate", [20, 500, 2000])
+def test_rate(build, rate):
+    record_measuring(build, "--rate", rate, build("shares.c", "-pthread"))
+    info = sonde_json("info", "p")
+    achieved = info["samples"] / sonde_json("report", "p")["total"]
+    # The timers that stand in for a denied perf clock fire at least 100 times a second.
+    lowest = min(rate, 100) if "timers" in sonde("info", "p").stdout else rate
+    assert 0.7 * lowest < achieved < 1.5 * rate
+
+
+def test_short_threads_and_processes_add_up(build):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    expected = record_measuring(build, build("brief_lives.c", "-pthread"), 300)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    everything = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    assert 0.95 * expected["threads"] < sonde_json("report", "p")["total"] < everything
+    assert sonde_json("info", "p")["threads"] == 1 + 300 + 300
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_wall_time_is_under_its_callers(build, level):
+    expected = record_measuring(build, build("thirds.c", level, "-fno-optimize-sibling-calls"))
+    rows = functions("p", "--metric", "wall", "--thread", 0)
+    for name, seconds in expected.items():
+        assert rows[name]["inclusive"] == pytest.approx(seconds, rel=0.15), name
+    callers = sonde_json("callers", "read", "p", "--metric", "wall")["rows"]
+    assert callers[0]["function"] == "read_slow_pipe"
+    assert functions("p").get("sleep_a_while", {"inclusive": 0})["inclusive"] < 0.1
+
+
+def test_wall_time_without_the_right_to_look_has_the_right_total(build):
+    expected = record_measuring(build, build("thirds.c", "-O2"), denied="process_vm_readv")
+    blocked = expected["sleep_a_while"] + expected["read_slow_pipe"]
+    assert functions("p", "--metric", "wall")["[blocked]"]["self"] >= 0.9 * blocked
+    assert "ptrace" in sonde("info", "p").stdout
+
+
+def test_blocked_time_survives_exec_and_kill():
+    script = "sleep 0.3; exec sh -c 'sleep 0.3; kill -KILL $$'"
+    sonde("record", "-q", "-o", "p", "sh", "-c", script, check=False)
+    rows = functions("p", "--metric", "wall")
+    waiting = sum(row["self"] for name, row in rows.items() if "wait" in name)
+    assert waiting > 0.5
+    assert rows["clock_nanosleep"]["self"] > 0.5
+
+
+def test_page_faults_are_counted_where_they_happen(build):
+    result = sonde(
+        "record", "-q", "-o", "p", "--event", "page-faults", build("faults.c"), check=False
+    )
+    if "denied" in result.stderr:
+        pytest.skip("perf events are denied on this machine")
+    rows = functions("p", "--metric", "page-faults")
+    assert rows["touch_many"]["inclusive"] == pytest.approx(30000, rel=0.02)
+    assert rows["touch_few"]["inclusive"] == pytest.approx(10000, rel=0.02)
+    assert sonde_json("report", "p", "--metric", "cpu")["total"] > 0
+
+
+def test_time_with_the_signal_really_blocked_is_charged_to_no_code(build):
+    record("p", build("unseen.c"))
+    rows = functions("p")
+    assert rows["[not sampled]"]["self"] == pytest.approx(0.4, rel=0.1)
+    assert rows["main"]["inclusive"] == pytest.approx(0.1, abs=0.04)
+    assert sonde_json("info", "p")["lost_samples"] > 0

@@ -1,0 +1,50 @@
+/* short_writes COMMAND...: runs the command, and cuts every write to a file in half. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../../work.h"
+
+enum {
+    AT_SYSTEM_CALL = SIGTRAP | 0x80,
+    SHORT_ENOUGH = 32,
+};
+
+static void shorten(pid_t task)
+{
+    struct user_regs_struct registers;
+    if (ptrace(PTRACE_GETREGS, task, 0, &registers) != 0 || registers.orig_rax != SYS_write ||
+        (long)registers.rax != -ENOSYS || registers.rdi <= STDERR_FILENO ||
+        registers.rdx <= SHORT_ENOUGH)
+        return;
+    registers.rdx /= 2;
+    ptrace(PTRACE_SETREGS, task, 0, &registers);
+}
+
+int main(int count, char **arguments)
+{
+    CHECK(count > 1);
+    pid_t child = fork();
+    if (child == 0) {
+        CHECK(ptrace(PTRACE_TRACEME, 0, 0, 0) == 0);
+        execvp(arguments[1], arguments + 1);
+        return 1;
+    }
+    for (int status;;) {
+        pid_t task = waitpid(-1, &status, __WALL);
+        CHECK(task > 0);
+        if (task == child && !WIFSTOPPED(status))
+            return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+        int stop = WSTOPSIG(status);
+        if (stop == AT_SYSTEM_CALL)
+            shorten(task);
+        else
+            ptrace(PTRACE_SETOPTIONS, task, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK);
+        int is_tracings_own = stop == AT_SYSTEM_CALL || stop == SIGTRAP || stop == SIGSTOP;
+        ptrace(PTRACE_SYSCALL, task, 0, is_tracings_own ? 0 : stop);
+    }
+}
