@@ -19,10 +19,17 @@ __attribute__((always_inline)) static inline void go_on(long depth)
         sink++;
 }
 
+/* A sampled stack keeps about a thousand real frames, so inlined ones make up the depth. */
+#define LAYER(name, inner) __attribute__((always_inline)) static inline void name(long depth) { inner(depth); }
+
+LAYER(first_layer, go_on)
+LAYER(second_layer, first_layer)
+LAYER(third_layer, second_layer)
+
 #define STEP(number)                                                                               \
     __attribute__((noipa)) static void step_##number(long depth)                                   \
     {                                                                                              \
-        go_on(depth);                                                                              \
+        third_layer(depth); \
     }
 
 STEP(0)

@@ -14,6 +14,13 @@ static const struct function *function_at(const struct profile *profile, size_t 
     return id < profile->function_count ? &profile->functions[id] : &PRUNED_FRAMES;
 }
 
+/* Nobody types a mangled C++ name, and they would be a third of the page. */
+static const char *searchable_symbol(const struct function *function)
+{
+    const char *symbol = function->symbol;
+    return symbol && symbol != function->name && !g_str_has_prefix(symbol, "_Z") ? symbol : NULL;
+}
+
 /* With these the page can bound inclusive costs as a breakdown does, under any metric or filter. */
 static void pack_bounds(struct page *page, const struct view *view, json_t *table)
 {
@@ -49,7 +56,7 @@ json_t *pack_functions(struct page *page, const struct outline *outline)
         g_autofree char *short_name = may_be_cpp ? bare_function_name(function->name) : NULL;
         json_array_append_new(short_names, json_text(short_name ?: function->name));
         json_array_append_new(
-            symbols, json_text(function->symbol == function->name ? NULL : function->symbol));
+            symbols, json_text(searchable_symbol(function)));
         json_array_append_new(scopes, json_text(function->scope));
     }
     set_column(page, table, "module", count, page_id(function_at(profile, row)->module));

@@ -93,6 +93,7 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
     const struct view *view = outline->view;
     json_t *data = json_object();
     json_object_set_new(data, "hasStacks", json_boolean(view->has_stacks));
+    json_object_set_new(data, "isPruned", json_boolean(outline->is_pruned));
     json_object_set_new(data, "knowsInclusive", json_boolean(view->knows_inclusive));
     json_object_set_new(data, "metrics", pack_metrics(view->profile));
     json_object_set_new(data, "defaultMetric", json_text(view->measure.name));

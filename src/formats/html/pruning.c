@@ -6,9 +6,6 @@
 #include "support/array.h"
 #include "support/units.h"
 
-/* The rest of the limit is room for the leaves of the cold stacks. */
-static const double KEPT_SHARE_OF_LIMIT = 0.25;
-
 /* By frame, its self cost as a share of the total, averaged over the metrics: a reader may choose
  * any of them. */
 static double *self_weights(const struct view *view)
@@ -37,6 +34,15 @@ static double *copy_weights(const double *weights, uint32_t count)
     return memcpy(g_malloc(count * sizeof *weights), weights, count * sizeof *weights);
 }
 
+/* A cold stack takes up to two frames, its leaf and its gap. The hot ones get the rest. */
+static uint32_t room_for_hot_frames(const double *selves, uint32_t count, uint32_t limit)
+{
+    uint32_t room = limit;
+    for (uint32_t id = 0; id < count && room > limit / 4 + 1; id++)
+        room -= selves[id] > 0 ? 2 : 0;
+    return room;
+}
+
 enum fate *prune_frames(struct page *page, const struct view *view)
 {
     uint32_t count = view->frame_count;
@@ -50,7 +56,7 @@ enum fate *prune_frames(struct page *page, const struct view *view)
     }
     g_autofree double *sorted = copy_weights(subtrees, count);
     qsort(sorted, count, sizeof *sorted, compare_heaviest_first);
-    double threshold = sorted[(size_t)(KEPT_SHARE_OF_LIMIT * page->limits.frames)];
+    double threshold = sorted[room_for_hot_frames(selves, count, page->limits.frames)];
 
     enum fate *fates = g_new(enum fate, count);
     struct cost affected = {0};

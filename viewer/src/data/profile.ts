@@ -104,6 +104,8 @@ export interface Code {
 
 export interface ProfileData {
   hasStacks: boolean;
+  /** Some stacks lack their middle, so the costs of calls are lower bounds. */
+  isPruned: boolean;
   knowsInclusive: boolean;
   /** The names of the recorded metrics. */
   recorded: string[];

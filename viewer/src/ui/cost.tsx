@@ -6,9 +6,6 @@ import { UNKNOWN, amount, count, percent, shortAmount } from "./format";
 import type { TableColumn } from "./table";
 import type { Fact } from "./tooltip";
 
-export const AT_MOST = "≤ ";
-export const ABOUT = "≈ ";
-
 export function metricTitle({ name, description }: Metric): string {
   const title = (description ?? name).replace(/^./, (letter) => letter.toUpperCase());
   return description ? `${title} (${name})` : name;
@@ -27,9 +24,18 @@ export function fullCost({ metric, reading }: Session, cost: number): string {
   return `${percent(cost / reading.total)} · ${amount(cost, metric)}`;
 }
 
-/** The sign that belongs before a function's inclusive cost. */
-export function inclusiveSign({ profile }: Session, fn: number): string {
-  return profile.functions.isBound[fn] ? AT_MOST : "";
+/** The sign that belongs before any cost that includes calls. */
+export function boundSign({ profile }: Pick<Session, "profile">, isUpperBound = false): string {
+  return isUpperBound ? "≤ " : profile.data.isPruned ? "≥ " : "";
+}
+
+export function inclusiveSign(session: Pick<Session, "profile">, fn: number): string {
+  return boundSign(session, session.profile.functions.isBound[fn] === 1);
+}
+
+/** The sign that belongs before a cost in a tree of calls. */
+export function treeSign(session: Session): string {
+  return session.profile.data.hasStacks ? boundSign(session) : "≈ ";
 }
 
 export function functionFacts(session: Session, fn: number): Fact[] {

@@ -8,7 +8,9 @@ export function ScopedName({ name }: { name: string }): JSX.Element {
   const [scope, leaf] = splitScope(name);
   return (
     <span class="name">
-      <span class="scope clip">{scope}</span>
+      <span class="scope clip">
+        <bdi>{scope}</bdi>
+      </span>
       <span class="leaf clip">{leaf}</span>
     </span>
   );

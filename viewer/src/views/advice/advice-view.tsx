@@ -12,6 +12,8 @@ const TOP_FINDINGS = 3;
 
 function FindingItem(props: { finding: Finding; isBrief?: boolean }): JSX.Element {
   const { finding } = props;
+  const text = useSession().profile.data.sources[finding.file]?.text;
+  const line = !props.isBrief && text?.split("\n", finding.line)[finding.line - 1]?.trim();
   return (
     <article class="finding">
       <span class="stake">
@@ -22,6 +24,7 @@ function FindingItem(props: { finding: Finding; isBrief?: boolean }): JSX.Elemen
         {finding.title}
         <PositionLink at={finding} />
       </h3>
+      {line && <code class="clip">{line}</code>}
       {!props.isBrief && <p class="evidence">{finding.evidence}</p>}
       <p>{finding.remedy}</p>
     </article>

@@ -5,7 +5,7 @@ import { type Instruction, type Listing as Code, machineCode } from "../../model
 import { largest, sum } from "../../model/numbers";
 import { showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
-import { AT_MOST, shortCost } from "../../ui/cost";
+import { inclusiveSign, shortCost } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
 import { count, plural, shortCount } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
@@ -57,8 +57,7 @@ function Remarks({ instruction }: { instruction: Instruction }): JSX.Element {
           <Link to={showFunction(callee)}>
             <FunctionName fn={callee} />
           </Link>
-          {reading.knowsInclusive &&
-            (profile.functions.isBound[callee] ? AT_MOST : "") + shortCost(session, call.cost)}
+          {reading.knowsInclusive && inclusiveSign(session, callee) + shortCost(session, call.cost)}
           {call.count > 0 && ` · ${plural(call.count, "call")}`}
         </>
       ))}

@@ -4,7 +4,7 @@ import type { SiteCall } from "../../model/calls";
 import { largest } from "../../model/numbers";
 import { showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
-import { AT_MOST, shortCost } from "../../ui/cost";
+import { boundSign, shortCost } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
 import { baseName, plural } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
@@ -20,7 +20,7 @@ export function useSource(fn: number): SourceLayout {
 
 function CallNote({ call }: { call: SiteCall }): JSX.Element {
   const session = useSession();
-  const cost = (call.isBound ? AT_MOST : "") + shortCost(session, call.cost);
+  const cost = boundSign(session, call.isBound) + shortCost(session, call.cost);
   return (
     <span class="aside">
       ↳
@@ -43,7 +43,7 @@ function FileWarning({ file }: { file: number }): JSX.Element | null {
 }
 
 export function SourceListing(props: { source: SourceLayout; isNarrow?: boolean }): JSX.Element {
-  const { route, navigate, reading } = useSession();
+  const { route, navigate, reading, profile } = useSession();
   const { rows, files } = props.source;
   const hasInclusive = reading.knowsInclusive && !props.isNarrow;
   const kind = reading.knowsInclusive ? "inclusive" : "self";
@@ -56,7 +56,7 @@ export function SourceListing(props: { source: SourceLayout; isNarrow?: boolean 
   function draw(row: SourceRow): JSX.Element {
     if (row.kind === "break") return <span class="aside">{row.text}</span>;
     const cost = row.kind === "line" ? row.cost : undefined;
-    const sign = cost?.isBound ? AT_MOST : "";
+    const sign = boundSign({ profile }, cost?.isBound);
     return (
       <>
         {(hasInclusive || props.isNarrow) && (

@@ -4,7 +4,7 @@ import { NONE } from "../../data/profile";
 import { type Comparison, type CostKind, type Pair, growth } from "../../model/comparison";
 import { nameMatcher } from "../../model/names";
 import { type Session, useSession } from "../../state/session";
-import { AT_MOST } from "../../ui/cost";
+import { inclusiveSign } from "../../ui/cost";
 import { UNKNOWN, count, shortAmount, shortCount } from "../../ui/format";
 import { ScopedName } from "../../ui/function-name";
 import { Table, type TableColumn } from "../../ui/table";
@@ -28,8 +28,8 @@ function costColumns(
   );
   const change = (pair: Pair) => comparison.change(pair, kind);
   const sides = (["before", "after"] as const).map((side): TableColumn<Pair> => {
-    const { isBound } = comparison[side].profile.functions;
-    const sign = (pair: Pair): string => (kind !== "self" && isBound[pair[side]] ? AT_MOST : "");
+    const sign = (pair: Pair): string =>
+      kind === "self" ? "" : inclusiveSign(comparison[side], pair[side]);
     return {
       title: `${title} ${side}`,
       width: kind === "self" ? 90 : 118,

@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { NONE } from "../../data/profile";
 import type { TreeNode } from "../../model/tree";
 import { type Session, useSession } from "../../state/session";
-import { ABOUT, fullCost, functionFacts, shortCost } from "../../ui/cost";
+import { treeSign, fullCost, functionFacts, shortCost } from "../../ui/cost";
 import { useCanvas, useScroller } from "../../ui/hooks";
 import { onKeys } from "../../ui/keys";
 import { fitName } from "../../ui/text-fit";
@@ -50,7 +50,7 @@ function paintLabel(
 
 function costFacts(session: Session, { fn, cost }: TreeNode): Fact[] {
   if (fn === NONE) return [["Cost", fullCost(session, cost)]];
-  const sign = session.profile.data.hasStacks ? "" : ABOUT;
+  const sign = treeSign(session);
   return [["Cost here", sign + fullCost(session, cost)], ...functionFacts(session, fn)];
 }
 

@@ -12,7 +12,7 @@ import { shortCost } from "../../ui/cost";
 import { plural } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
-import { tint } from "../../ui/palette";
+import { mix, tint } from "../../ui/palette";
 import { FlameGraph } from "./flame-graph";
 import { ESTIMATE_NOTE, NoCallCosts } from "./no-call-costs";
 
@@ -113,7 +113,9 @@ function Flame(): JSX.Element {
   const fill = useCallback(
     ({ fn }: TreeNode): string => {
       if (!isFound) return colours.fill(fn);
-      return isFound[fn] ? tint(palette, colours.hue(fn), 1) : palette.sunken;
+      return isFound[fn]
+        ? tint(palette, colours.hue(fn), 1)
+        : mix(palette.surface, palette.neutral, 0.2);
     },
     [colours, isFound],
   );

@@ -4,7 +4,7 @@ import { type Arc, neighbourhood } from "../../model/neighbourhood";
 import { type Session, useSession } from "../../state/session";
 import { Legend } from "../../ui/card";
 import { type Choices, LabelledSelect } from "../../ui/controls";
-import { AT_MOST, shortCost } from "../../ui/cost";
+import { boundSign, shortCost } from "../../ui/cost";
 import { Drawing } from "../../ui/drawing";
 import { shortCount } from "../../ui/format";
 import { ARROW_FONT_SIZE, ArrowLabel, GraphArrow } from "../../ui/graph-arrow";
@@ -21,7 +21,8 @@ const THRESHOLDS: Choices = ["0", "0.1", "0.5", "1", "2", "5", "10"].map((at) =>
 
 function arcText(session: Session, arc: Arc): string {
   const parts = [
-    session.reading.knowsInclusive && (arc.isBound ? AT_MOST : "") + shortCost(session, arc.cost),
+    session.reading.knowsInclusive &&
+      boundSign(session, arc.isBound) + shortCost(session, arc.cost),
     arc.count > 0 && `${shortCount(arc.count)}×`,
     arc.isInlined && "inlined",
   ];

@@ -6,7 +6,7 @@ import { type Relative, relatives } from "../../model/relatives";
 import { showFunction, showLine } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Switch } from "../../ui/controls";
-import { ABOUT, AT_MOST, callsColumn, costColumn } from "../../ui/cost";
+import { treeSign, boundSign, callsColumn, costColumn } from "../../ui/cost";
 import { position } from "../../ui/format";
 import { FunctionName, functionColumn } from "../../ui/function-name";
 import { Link } from "../../ui/link";
@@ -26,7 +26,7 @@ function DirectCalls({ fn, direction }: Props): JSX.Element {
   const calls = useMemo(() => callsBySite(reading, fn, direction), [reading, fn]);
   const columns: TableColumn<SiteCall>[] = [
     costColumn(session, "Cost", ({ cost }) => cost, {
-      sign: ({ isBound }) => (isBound ? AT_MOST : ""),
+      sign: ({ isBound }) => boundSign(session, isBound),
       scale: reading.inclusive[fn],
       isKnown: reading.knowsInclusive,
     }),
@@ -60,7 +60,7 @@ function DirectCalls({ fn, direction }: Props): JSX.Element {
 
 function AllCalls({ fn, direction }: Props): JSX.Element {
   const session = useSession();
-  const { reading, profile } = session;
+  const { reading } = session;
   const rows = useMemo(
     () => (reading.knowsInclusive ? relatives(reading, fn, direction) : []),
     [reading, fn],
@@ -71,7 +71,7 @@ function AllCalls({ fn, direction }: Props): JSX.Element {
       columns={[
         costColumn(session, "Cost", ({ cost }) => cost, {
           hint: "The cost that it shares with the selected function",
-          sign: () => (profile.data.hasStacks ? "" : ABOUT),
+          sign: () => treeSign(session),
           scale: reading.inclusive[fn],
         }),
         functionColumn(session, (row) => row.fn, `${NOUNS[direction]} at any distance`),

@@ -2,13 +2,14 @@
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { NONE } from "../../data/profile";
 import type { Direction } from "../../model/calls";
 import { callTree } from "../../model/relatives";
 import type { TreeNode } from "../../model/tree";
 import { showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Legend } from "../../ui/card";
-import { ABOUT, fullCost, shortCost } from "../../ui/cost";
+import { treeSign, fullCost, shortCost } from "../../ui/cost";
 import { type Size, useSize } from "../../ui/hooks";
 import { fitName, measurer } from "../../ui/text-fit";
 import { Facts, hideTooltip, showTooltip } from "../../ui/tooltip";
@@ -20,26 +21,30 @@ const HEADER_HEIGHT = 18;
 // A function that passes nearly all its cost to one other would only add a frame around it.
 const PASS_THROUGH_SHARE = 0.98;
 
-/** `node` is null for the cost that no child tile shows. */
 interface Tile {
-  node: TreeNode | null;
+  /** Functions that pass on nearly all their cost; empty for the cost that no child tile shows. */
+  chain: TreeNode[];
   cost: number;
   depth: number;
-  skipped: number;
 }
 
-function childTiles({ node, cost, depth }: Tile, leastCost: number): Tile[] {
+function childTiles({ chain, cost, depth }: Tile, leastCost: number): Tile[] {
+  const node = chain.at(-1);
   if (!node || depth >= DEPTH_LIMIT) return [];
   const tiles = node.children
     .filter((child) => child.cost >= leastCost)
     .map((child): Tile => {
-      let last = child;
-      while ((last.children.at(0)?.cost ?? 0) >= PASS_THROUGH_SHARE * child.cost)
-        last = last.children[0];
-      return { node: last, cost: last.cost, depth: depth + 1, skipped: last.depth - child.depth };
+      const links = [child];
+      for (
+        let next = child.children.at(0);
+        next && next.cost >= PASS_THROUGH_SHARE * child.cost;
+        next = next.children.at(0)
+      )
+        links.push(next);
+      return { chain: links, cost: child.cost, depth: depth + 1 };
     });
   const rest = tiles.reduce((left, tile) => left - tile.cost, cost);
-  if (tiles.length > 0) tiles.push({ node: null, cost: Math.max(rest, 0), depth, skipped: 0 });
+  if (tiles.length > 0) tiles.push({ chain: [], cost: Math.max(rest, 0), depth });
   return tiles.sort((a, b) => b.cost - a.cost);
 }
 
@@ -50,7 +55,7 @@ function hasHeader({ x0, x1, y0, y1 }: HierarchyRectangularNode<Tile>): boolean 
 function layOut(root: TreeNode, { width, height }: Size): HierarchyRectangularNode<Tile>[] {
   if (width * height * root.cost === 0) return [];
   const leastCost = (root.cost * LEAST_AREA) / (width * height);
-  const top: Tile = { node: root, cost: root.cost, depth: 0, skipped: 0 };
+  const top: Tile = { chain: [root], cost: root.cost, depth: 0 };
   const tiles = hierarchy(top, (tile) => childTiles(tile, leastCost));
   tiles.each((tile) => Object.assign(tile, { value: tile.data.cost }));
   return treemap<Tile>()
@@ -71,23 +76,30 @@ function TreeMap({ fn, direction }: { fn: number; direction: Direction }): JSX.E
   const root = useMemo(() => callTree(reading, fn, direction, true), [reading, fn]);
   const tiles = useMemo(() => layOut(root, size), [root, size]);
   const measure = useMemo(() => measurer(`11.5px ${palette.font}`), []);
-  const hues = new Set(tiles.map(({ data }) => data.node && colours.hue(data.node.fn)));
+  // A chain is named after its innermost call, which is the nearest to where the cost is spent.
+  const named = ({ chain }: Tile): TreeNode | undefined => chain.at(direction === "up" ? 0 : -1);
+  const hues = new Set(tiles.map(({ data }) => colours.hue(named(data)?.fn ?? NONE)));
 
   function drawTile(tile: HierarchyRectangularNode<Tile>): JSX.Element | null {
-    const { node, skipped } = tile.data;
+    const node = named(tile.data);
+    const others = tile.data.chain.filter((link) => link !== node);
     if (!node) return null;
     const [width, height] = [tile.x1 - tile.x0, tile.y1 - tile.y0];
     const hasLabel = tile.children ? hasHeader(tile) : width > 34 && height >= HEADER_HEIGHT;
     const cost = width > 120 ? shortCost(session, node.cost) : "";
-    const lead = skipped > 0 ? "… " : "";
+    const lead = others.length > 0 ? "… " : "";
     const room = width - measure(lead + cost) - (cost ? 20 : 8);
     const facts: [string, string][] = [
-      ["Cost here", (profile.data.hasStacks ? "" : ABOUT) + fullCost(session, node.cost)],
+      ["Cost here", treeSign(session) + fullCost(session, node.cost)],
     ];
-    if (skipped > 0) {
-      const steps = node.path().slice(-1 - skipped, -1);
-      facts.push(["Through", steps.map((step) => profile.shortName(step.fn)).join(" › ")]);
-    }
+    if (others.length > 0)
+      facts.push([
+        "Through",
+        others
+          .slice(0, 8)
+          .map((link) => profile.shortName(link.fn))
+          .join(", "),
+      ]);
     const name = profile.functions.name[node.fn];
     return (
       <button

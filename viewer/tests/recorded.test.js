@@ -1,0 +1,145 @@
+// Pages of sonde's own profiles of a real program, sampled and counted.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import {
+  PROGRAMS,
+  assertShown,
+  chooseFunction,
+  click,
+  eventually,
+  figure,
+  fragmentOf,
+  inBrowser,
+  numberIn,
+  readTable,
+  run,
+  selectedName,
+  sonde,
+  sondeJson,
+  visitEverything,
+} from "./harness.js";
+
+const ROW_HEIGHT = 21;
+
+/** Rows by function. A stack whose middle the sampler skipped makes a cycle, whose badge goes. */
+async function readByName(page, label, ...titles) {
+  const rows = await readTable(page, label, ...titles);
+  return Object.fromEntries(rows.map(([name, ...rest]) => [name.replace(/cycle \d+$/, ""), rest]));
+}
+
+async function assertTableIsReport(page, profile, metric) {
+  await page.getByLabel("Metric", { exact: true }).selectOption(metric);
+  const { rows } = sondeJson("report", profile, "--metric", metric);
+  for (const name of ["main", "spin", "descend", "folded_in"]) {
+    const expected = rows.find((row) => row.function === name);
+    await page.getByRole("searchbox").fill(name);
+    const read = async () =>
+      (await readByName(page, "Functions", "Function", "Inclusive", "Self"))[name];
+    await eventually(async () => (await read()) !== undefined, true);
+    const [inclusive, self] = await read();
+    assertShown(inclusive, expected.inclusive, name);
+    assertShown(self, expected.self, name);
+  }
+}
+
+/** The names down the flame graph at `share` of its width, as its tooltips give them. */
+async function flameColumn(page, share, depth) {
+  const canvas = page.locator(".flame canvas");
+  const { width } = await canvas.boundingBox();
+  const names = [];
+  for (let row = 0; row < depth; row++) {
+    await canvas.hover({ position: { x: share * width, y: (row + 0.5) * ROW_HEIGHT } });
+    names.push(await page.locator("#tooltip strong").textContent());
+  }
+  return names;
+}
+
+inBrowser("recorded profiles", async (check) => {
+  run("gcc", ["-O1", "-g", join(PROGRAMS, "stacks.c"), "-o", "stacks"]);
+  sonde("record", "-o", "sampled", "--html", "sampled.html", "./stacks", "400000000");
+
+  await check("a sampled profile has the command line's numbers", async (open) => {
+    const page = await open("sampled.html", "units=amount");
+    assertShown(await figure(page, "Processor time (cpu)"), sondeJson("report", "sampled").total);
+    await visitEverything(page);
+    await assertTableIsReport(page, "sampled", "cpu");
+    await assertTableIsReport(page, "sampled", "wall");
+  });
+
+  await check("callers at any distance count recursion once", async (open) => {
+    const page = await open("sampled.html", "view=functions&units=amount&reach=all");
+    await chooseFunction(page, "spin");
+    const read = () => readByName(page, "All callers", "Caller at any distance", "Cost");
+    await eventually(async () => "descend" in (await read()), true);
+    const shown = await read();
+    for (const row of sondeJson("callers", "spin", "sampled", "--all").rows)
+      assertShown(shown[row.function][0], row.inclusive, row.function);
+    await click(page, "button", "Direct");
+    await chooseFunction(page, "main");
+    await eventually(
+      async () => (await readTable(page, "Callees", "Callee")).flat().includes("folded_ininlined"),
+      true,
+    );
+  });
+
+  await check("the flame graph focuses, zooms, searches, folds and inverts", async (open) => {
+    const page = await open("sampled.html", "view=functions");
+    await chooseFunction(page, "main");
+    await page.locator(".function-header").getByRole("link", { name: "Flame graph" }).click();
+    await eventually(() => flameColumn(page, 0.02, 3), ["main", "folded_in", "spin"]);
+    assert.deepEqual(await flameColumn(page, 0.93, 4), ["main", "descend", "descend", "descend"]);
+    await page.getByLabel("Collapse recursion").check();
+    const lastOf = async () => (await flameColumn(page, 0.93, 3)).slice(1);
+    await eventually(async () => (await lastOf())[1] !== "descend", true);
+
+    await page.mouse.click(
+      1400,
+      (await page.locator(".flame canvas").boundingBox()).y + 1.5 * ROW_HEIGHT,
+    );
+    await eventually(() => flameColumn(page, 0.02, 2), ["main", "descend"]);
+    await page.reload();
+    await eventually(() => flameColumn(page, 0.02, 2), ["main", "descend"]);
+
+    await page.getByRole("searchbox").fill("desc");
+    const status = page.getByRole("status").filter({ hasText: "1 function" });
+    const { rows, total } = sondeJson("report", "sampled");
+    const share = rows.find((row) => row.function === "descend").inclusive / total;
+    assertShown(/[\d.]+%/.exec(await status.textContent())[0], share);
+
+    await click(page, "button", "Clear the focus");
+    await click(page, "button", "Bottom up");
+    await eventually(() => flameColumn(page, 0.02, 4), ["All", "spin", "folded_in", "main"]);
+    await page
+      .locator(".flame canvas")
+      .click({ position: { x: 30, y: 2.5 * ROW_HEIGHT }, modifiers: ["Shift"] });
+    await eventually(() => selectedName(page), "folded_in");
+  });
+
+  await check("an exact profile has counts on its instructions, jumps and blocks", async (open) => {
+    sonde("record", "--exact", "-o", "exact", "--html", "exact.html", "./stacks", "1000");
+    const page = await open("exact.html", "units=amount");
+    await visitEverything(page);
+    await assertTableIsReport(page, "exact", "Ir");
+    await page.getByRole("searchbox").fill("descend");
+    await eventually(
+      async () => numberIn((await readTable(page, "Functions", "Calls"))[0][0]),
+      5000,
+    );
+
+    // The loop goes round 3,000 and 1,000 times, and jumps back in all but the last round of each.
+    await page.getByRole("searchbox").fill("spin");
+    await chooseFunction(page, "spin");
+    await click(page, "link", "Machine code");
+    const code = page.getByRole("listbox", { name: "Machine code" });
+    await code.getByTitle("Taken 3,998 of 4,000 times").waitFor();
+    assert.ok((await page.locator(".jump-arrows path").count()) > 0);
+    await page.getByRole("option").filter({ hasText: "</script><b>the loop</b>" }).click();
+    await eventually(async () => (await fragmentOf(page)).line, "15");
+    const marked = code.getByRole("option", { selected: true }).locator(".plain");
+    await eventually(async () => [...new Set(await marked.allTextContents())], ["4,000"]);
+
+    await click(page, "link", "Control flow");
+    await page.locator(".drawing").getByText("3,998×").waitFor();
+    await page.locator(".drawing").getByText("· 4,000×").waitFor();
+  });
+});
