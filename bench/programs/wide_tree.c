@@ -20,7 +20,11 @@ __attribute__((always_inline)) static inline void go_on(long depth)
 }
 
 /* A sampled stack keeps about a thousand real frames, so inlined ones make up the depth. */
-#define LAYER(name, inner) __attribute__((always_inline)) static inline void name(long depth) { inner(depth); }
+#define LAYER(name, inner)                                                                         \
+    __attribute__((always_inline)) static inline void name(long depth)                             \
+    {                                                                                              \
+        inner(depth);                                                                              \
+    }
 
 LAYER(first_layer, go_on)
 LAYER(second_layer, first_layer)
@@ -29,7 +33,7 @@ LAYER(third_layer, second_layer)
 #define STEP(number)                                                                               \
     __attribute__((noipa)) static void step_##number(long depth)                                   \
     {                                                                                              \
-        third_layer(depth); \
+        third_layer(depth);                                                                        \
     }
 
 STEP(0)

@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { decodePage } from "./data/decode";
-import { App } from "./views/shell/app";
 import { Empty } from "./ui/empty";
+import { App } from "./views/shell/app";
 
 async function start(root: HTMLElement): Promise<void> {
   try {

@@ -55,8 +55,7 @@ json_t *pack_functions(struct page *page, const struct outline *outline)
         bool may_be_cpp = strpbrk(function->name, ":(") != NULL;
         g_autofree char *short_name = may_be_cpp ? bare_function_name(function->name) : NULL;
         json_array_append_new(short_names, json_text(short_name ?: function->name));
-        json_array_append_new(
-            symbols, json_text(searchable_symbol(function)));
+        json_array_append_new(symbols, json_text(searchable_symbol(function)));
         json_array_append_new(scopes, json_text(function->scope));
     }
     set_column(page, table, "module", count, page_id(function_at(profile, row)->module));

@@ -7,8 +7,8 @@ import { type Filter, parseList, selectLanes } from "../model/filter";
 import { Profile } from "../model/profile";
 import { Reading } from "../model/reading";
 import { type Range, costsInRange, parseRange } from "../model/time-range";
-import { type Colours, moduleColours, rankModules } from "../ui/colours";
-import { type Palette, usePalette } from "../ui/palette";
+import { type Colours, moduleColours, rankModules } from "../theme/colours";
+import { type Palette, usePalette } from "../theme/palette";
 import { type Navigate, type Route, useRoute } from "./route";
 
 export interface Session {

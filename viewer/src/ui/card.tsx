@@ -1,6 +1,7 @@
 // The pieces of the views that read as a report.
 import type { ComponentChildren, JSX } from "preact";
 import type { RouteChange } from "../state/route";
+import type { LegendEntry } from "../theme/colours";
 import { Link } from "./link";
 
 export function Card(props: {
@@ -51,8 +52,6 @@ export function Figure(props: {
     <div class="figure">{content}</div>
   );
 }
-
-export type LegendEntry = readonly [colour: string, label: string];
 
 export function Swatch({ colour }: { colour: string }): JSX.Element {
   return <i class="swatch" style={{ background: colour }} />;

@@ -5,6 +5,7 @@ import { type Block, flowGraph } from "../../model/blocks";
 import { type Listing, countsJumps } from "../../model/machine-code";
 import { largest } from "../../model/numbers";
 import { type Session, useSession } from "../../state/session";
+import { mix } from "../../theme/palette";
 import { Checkbox, Select } from "../../ui/controls";
 import { shortCost } from "../../ui/cost";
 import { Drawing } from "../../ui/drawing";
@@ -12,7 +13,6 @@ import { Empty } from "../../ui/empty";
 import { plural, shortCount } from "../../ui/format";
 import { ARROW_FONT_SIZE, ArrowLabel, GraphArrow } from "../../ui/graph-arrow";
 import { type Point, layOutGraph } from "../../ui/graph-layout";
-import { mix } from "../../ui/palette";
 import { measurer } from "../../ui/text-fit";
 import { NoMachineCode, useMachineCode } from "./machine-code";
 

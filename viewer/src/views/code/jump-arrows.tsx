@@ -1,12 +1,15 @@
 // The arrows in the margin of machine code, from each jump to its target.
 import type { JSX } from "preact";
+import type { Instruction } from "../../model/machine-code";
 import { largest } from "../../model/numbers";
 import { useSession } from "../../state/session";
 import { LINE_HEIGHT } from "./listing";
-import type { CodeRow } from "./machine-code";
 
 const TRACK_WIDTH = 6;
 const TRACK_LIMIT = 9;
+
+/** An instruction, or the symbol that heads a stretch of them. */
+export type CodeRow = Instruction | string;
 
 interface Jump {
   from: number;

@@ -11,11 +11,9 @@ import { count, plural, shortCount } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
 import { Split } from "../../ui/split";
-import { JumpArrows, routeJumps } from "./jump-arrows";
+import { type CodeRow, JumpArrows, routeJumps } from "./jump-arrows";
 import { CostCell, Listing } from "./listing";
 import { SourceListing, useSource } from "./source";
-
-export type CodeRow = Instruction | string;
 
 export function useMachineCode(fn: number): Code[] {
   const { reading } = useSession();

@@ -2,10 +2,10 @@
 import type { JSX } from "preact";
 import { NONE, type Metric } from "../../data/profile";
 import { type Change, type Comparison, growth } from "../../model/comparison";
-import type { Colours } from "../../ui/colours";
+import type { Colours } from "../../theme/colours";
+import { type Palette, mix } from "../../theme/palette";
 import { Meter } from "../../ui/cost";
 import { amount, percent, shortAmount, signed } from "../../ui/format";
-import { type Palette, mix } from "../../ui/palette";
 import type { Fact } from "../../ui/tooltip";
 
 export function relativeText(change: Change): string {

@@ -6,13 +6,13 @@ import { callTree, costUnder } from "../../model/relatives";
 import { type TreeNode, followPath, pathText } from "../../model/tree";
 import { parseIndex, showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
+import { mix, tint } from "../../theme/palette";
 import { Legend } from "../../ui/card";
 import { Checkbox, Chip, SearchBox, Switch } from "../../ui/controls";
 import { shortCost } from "../../ui/cost";
 import { plural } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
-import { mix, tint } from "../../ui/palette";
 import { FlameGraph } from "./flame-graph";
 import { ESTIMATE_NOTE, NoCallCosts } from "./no-call-costs";
 

@@ -3,11 +3,11 @@ import type { JSX } from "preact";
 import { splitScope } from "../../model/names";
 import { showFunction } from "../../state/route";
 import { type Session, useSession } from "../../state/session";
+import { mix } from "../../theme/palette";
 import { functionFacts, inclusiveSign, shortCost } from "../../ui/cost";
 import type { Point } from "../../ui/graph-layout";
 import type { Size } from "../../ui/hooks";
 import { onKeys } from "../../ui/keys";
-import { mix } from "../../ui/palette";
 import { cutToFit, fitName, measurer } from "../../ui/text-fit";
 import { Facts, hideTooltip, showTooltip } from "../../ui/tooltip";
 

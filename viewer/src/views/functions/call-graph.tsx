@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Arc, neighbourhood } from "../../model/neighbourhood";
 import { type Session, useSession } from "../../state/session";
+import { mix } from "../../theme/palette";
 import { Legend } from "../../ui/card";
 import { type Choices, LabelledSelect } from "../../ui/controls";
 import { boundSign, shortCost } from "../../ui/cost";
@@ -9,7 +10,6 @@ import { Drawing } from "../../ui/drawing";
 import { shortCount } from "../../ui/format";
 import { ARROW_FONT_SIZE, ArrowLabel, GraphArrow } from "../../ui/graph-arrow";
 import { layOutGraph } from "../../ui/graph-layout";
-import { mix } from "../../ui/palette";
 import { measurer } from "../../ui/text-fit";
 import { FunctionBox, describeBoxes } from "./call-graph-box";
 

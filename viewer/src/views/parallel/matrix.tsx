@@ -5,13 +5,13 @@ import type { Mpi } from "../../data/findings";
 import { spanText } from "../../model/filter";
 import { clamp, largest } from "../../model/numbers";
 import { useSession } from "../../state/session";
+import { mix } from "../../theme/palette";
 import { Card } from "../../ui/card";
 import { Switch } from "../../ui/controls";
 import { Empty } from "../../ui/empty";
 import { bytes, plural, shortCount } from "../../ui/format";
 import { useCanvas } from "../../ui/hooks";
 import { onKeys } from "../../ui/keys";
-import { mix } from "../../ui/palette";
 
 const MARGIN = 38;
 const LARGEST_SIDE = 290;

@@ -2,8 +2,8 @@
 // height, so the area of a colour is always its time.
 import type { Timeline } from "../../data/timeline";
 import { type Range, forEachSlice } from "../../model/time-range";
+import type { Palette } from "../../theme/palette";
 import { duration } from "../../ui/format";
-import type { Palette } from "../../ui/palette";
 import type { Scheme } from "./scheme";
 
 export const LABEL_WIDTH = 128;

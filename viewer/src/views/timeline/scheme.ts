@@ -2,8 +2,8 @@
 import { NONE } from "../../data/profile";
 import { STATE, type Timeline } from "../../data/timeline";
 import type { Session } from "../../state/session";
-import type { LegendEntry } from "../../ui/card";
-import { type Palette, mix } from "../../ui/palette";
+import type { LegendEntry } from "../../theme/colours";
+import { type Palette, mix } from "../../theme/palette";
 
 export interface Scheme {
   /** In the order in which they are stacked, from the bottom. */

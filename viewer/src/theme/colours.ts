@@ -2,9 +2,9 @@
 import { NONE } from "../data/profile";
 import { intern, largest } from "../model/numbers";
 import type { Reading } from "../model/reading";
-import type { LegendEntry } from "./card";
 import { type Palette, tint } from "./palette";
-import type { Fact } from "./tooltip";
+
+export type LegendEntry = readonly [colour: string, label: string];
 
 export interface Colours {
   /** For a swatch. */
@@ -13,7 +13,7 @@ export interface Colours {
   fill: (fn: number) => string;
   /** What else to say of a function, where its colour stands for a number. */
   remark?: (fn: number) => string;
-  facts?: (fn: number) => Fact[];
+  facts?: (fn: number) => (readonly [name: string, value: string])[];
   legend: LegendEntry[];
   note: string;
 }
