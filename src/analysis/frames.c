@@ -1,6 +1,7 @@
 #include "analysis/frames.h"
 
 #include "analysis/loops.h"
+#include "analysis/regions.h"
 #include "support/array.h"
 
 /* Frames in order of discovery: a parent comes before its children. */
@@ -56,9 +57,13 @@ static uint32_t draft_expand(struct draft *draft, const struct view *view, uint3
 static void draft_stacks(struct draft *draft, struct view *view)
 {
     const struct profile *profile = view->profile;
+    OWNED(forks) *forks = forks_create(profile);
     for (uint32_t id = 0; id < profile->node_count; id++) {
         const struct node *node = &profile->nodes[id];
         uint32_t parent = node->parent == NO_ID ? NO_ID : view->item_frames[node->parent];
+        uint32_t body = missing_body(profile, forks, node);
+        if (body != NO_ID)
+            parent = draft_intern(draft, parent, body);
         view->item_frames[id] = draft_expand(draft, view, parent, node->location);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/regions.h"
 #include "support/array.h"
 #include "support/error.h"
 
@@ -89,10 +90,6 @@ static uint32_t frame_value(struct frame_keys *keys, enum key key, uint32_t id)
         return function->scope
                    ? id_map_intern(&keys->firsts, (uintptr_t)function->scope, frame->function)
                    : NO_ID;
-    case KEY_REGION:
-        if (function->flags & FUNCTION_OPENMP_BODY)
-            return frame->function;
-        return frame->parent == NO_ID ? NO_ID : keys->values[frame->parent];
     default:
         return NO_ID;
     }
@@ -106,6 +103,8 @@ uint32_t *key_values(const struct view *view, enum key key)
             values[thread] = thread_value(view->profile, key, thread);
         return values;
     }
+    if (key == KEY_REGION)
+        return view_frame_regions(view);
     struct frame_keys keys = {.view = view, .values = id_array_create(view->frame_count)};
     for (uint32_t frame = 0; frame < view->frame_count; frame++)
         keys.values[frame] = frame_value(&keys, key, frame);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/mpi_sites.h"
+#include "analysis/openmp.h"
 #include "analysis/runtimes.h"
 #include "profile/load_mpi.h"
 #include "support/array.h"
@@ -193,7 +194,7 @@ struct mpi_analysis *mpi_analyse(const struct view *view)
         return NULL;
     const struct mpi_data *data = profile_mpi(view->profile);
     analysis->is_timed = data != NULL;
-    analysis->openmp_efficiency = NAN;
+    analysis->openmp_efficiency = openmp_efficiency(view);
     if (data) {
         analysis->library = data->library;
         split_spans(analysis, view->profile, rank_indices);

@@ -11,6 +11,7 @@
 /* A barrier, lock or other wait in a region. OPENMP_FORK is the barrier at the region's end. */
 struct openmp_wait {
     enum openmp_site_kind kind;
+    uint32_t call; /* A location, or NO_ID. */
     uint32_t file;
     uint32_t line; /* 0 if unknown. */
     uint64_t count;

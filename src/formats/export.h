@@ -19,6 +19,9 @@ bool export_callgrind(const struct view *view, FILE *stream, GError **error);
 /* Every metric of a sampled profile; of a counted one the view's, on estimated stacks. */
 bool export_pprof(const struct view *view, FILE *stream, GError **error);
 
+/* The timeline, for Perfetto. */
+bool export_trace(const struct view *view, FILE *stream, GError **error);
+
 bool export_dot(const struct view *view, FILE *stream, GError **error);
 
 /* One line per stack, as flamegraph.pl and speedscope read it. Time is in microseconds. */

@@ -6,7 +6,9 @@
 #include "profile/image.h"
 #include "profile/load_counts.h"
 #include "profile/load_mpi.h"
+#include "profile/load_openmp.h"
 #include "profile/load_samples.h"
+#include "profile/load_timeline.h"
 #include "profile/pack.h"
 #include "profile/ranks.h"
 #include "recording/reader.h"
@@ -17,7 +19,9 @@ static const struct family_loader *const loaders[FAMILY_LIMIT] = {
     [RECORD_FAMILY_CORE / RECORD_FAMILY_SIZE] = &core_loader,
     [RECORD_FAMILY_SAMPLES / RECORD_FAMILY_SIZE] = &sample_loader,
     [RECORD_FAMILY_COUNTS / RECORD_FAMILY_SIZE] = &count_loader,
+    [RECORD_FAMILY_OPENMP / RECORD_FAMILY_SIZE] = &openmp_loader,
     [RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE] = &mpi_loader,
+    [RECORD_FAMILY_TIMELINE / RECORD_FAMILY_SIZE] = &timeline_loader,
 };
 
 static void finish_image(struct image *image)

@@ -1,5 +1,6 @@
 #include "profile/load_samples.h"
 
+#include "profile/openmp_stacks.h"
 #include "recording/sample_records.h"
 #include "support/array.h"
 
@@ -149,7 +150,8 @@ static void add_row(struct image *image, const struct row *row)
 {
     const struct sample_state *state = state_of(image);
     struct costs *costs = &image->profile->stack_costs;
-    size_t index = costs_add_row(costs, row->stack.node, row->thread, row->samples);
+    uint32_t node = openmp_tidy_stack(image->profile, row->stack.node, row->activity, row->region);
+    size_t index = costs_add_row(costs, node, row->thread, row->samples);
     if (row->kind == SAMPLE_EVENT) {
         costs_add(costs, index, image->metrics[0], row->value);
         return;

@@ -14,6 +14,8 @@ static const char *const names[] = {
     [MARKER_OPENMP_LOCK_WAIT] = "[OpenMP lock wait]",
     [MARKER_SKIPPED_FRAMES] = "[skipped frames]",
     [MARKER_LOADING] = "[loading]",
+    [MARKER_OPENMP_RUNTIME] = "[OpenMP runtime]",
+    [MARKER_OPENMP_FORK] = "[OpenMP fork]",
 };
 
 const char *marker_name(uint64_t marker)

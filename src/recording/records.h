@@ -58,6 +58,8 @@ enum marker {
     MARKER_OPENMP_LOCK_WAIT = 7,
     MARKER_SKIPPED_FRAMES = 8, /* The middle of a stack that was too deep to keep. */
     MARKER_LOADING = 9,        /* The kernel and the dynamic linker, before the sampler starts. */
+    MARKER_OPENMP_RUNTIME = 10,
+    MARKER_OPENMP_FORK = 11, /* Between a worker's stack and the one that forked it. */
 };
 
 enum module_kind {

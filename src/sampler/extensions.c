@@ -1,24 +1,32 @@
 #include "sampler/extension.h"
 #include "sampler/mpi/ledger.h"
+#include "sampler/openmp/openmp.h"
+#include "sampler/timeline/timeline.h"
 
 void extensions_start_image(bool is_forked)
 {
-    if (is_forked)
+    if (is_forked) {
         ledger_forget();
+        timeline_forget();
+    }
+    openmp_start_image(is_forked);
 }
 
 void extensions_end_thread(struct sampled_thread *thread)
 {
-    (void)thread;
+    timeline_end_thread(thread);
+    openmp_end_thread(thread);
 }
 
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
-    (void)thread;
-    (void)sample;
+    openmp_note_sample(thread, sample);
+    timeline_note_sample(thread, sample);
 }
 
 void extensions_flush(const struct flush *flush)
 {
     ledger_flush(flush);
+    openmp_flush(flush);
+    timeline_flush(flush);
 }

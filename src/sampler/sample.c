@@ -43,12 +43,12 @@ static void record_sample(struct thread *thread, const struct interruption *inte
     if (cpu < thread->rest_until && events == 0 && kernel_time == 0)
         return;
 
-    struct sample sample = {.elapsed = sampler_elapsed(),
-                            .activity = thread->shared.status.activity,
-                            .region = thread->shared.status.region};
+    struct sample sample = {.elapsed = sampler_elapsed()};
     struct capture capture = {.is_sample = true};
     unwind_registers_from_context(&capture.registers, interruption->context);
     sample.stack = capture_own_stack(thread, &capture);
+    sample.activity = capture.activity;
+    sample.region = capture.region;
     if (events > 0)
         account_charge_events(account, &sample, events);
     if (is_timed) {

@@ -13,10 +13,8 @@ struct exporter {
 };
 
 static const struct exporter exporters[] = {
-    {"callgrind", export_callgrind},
-    {"folded", export_folded},
-    {"pprof", export_pprof},
-    {"dot", export_dot},
+    {"callgrind", export_callgrind}, {"folded", export_folded}, {"pprof", export_pprof},
+    {"trace", export_trace},         {"dot", export_dot},
 };
 
 static const struct exporter *find_exporter(const char *name)

@@ -139,8 +139,8 @@ static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
     /* A thread that woke during the walk has been changing its stack. */
     read_task_file(pid, tid, "syscall", call_afterwards);
     if (stack != NO_STACK && strcmp(call, call_afterwards) == 0 && has_not_run(pid, tid, sleeper))
-        sleeper->sum = sum_for(
-            probes, (struct blocked_place){status.id, tid, stack, status.activity, status.region});
+        sleeper->sum = sum_for(probes, (struct blocked_place){status.id, tid, stack,
+                                                              capture.activity, capture.region});
     return 0;
 }
 

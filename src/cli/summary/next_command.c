@@ -48,6 +48,8 @@ static char *choose_command(const struct summary *summary, uint32_t hottest_id)
     const struct profile *profile = view->profile;
     if (facts->ranks > 1)
         return g_strdup("mpi");
+    if (summary->has_idle_threads)
+        return g_strdup("openmp");
     if (summary->has_advice)
         return g_strdup("advise");
     if (view->has_stacks && metric_total(view, "cpu") < facts->elapsed / 2)

@@ -11,6 +11,7 @@ struct summary {
     const struct call_graph *graph;
     struct run_facts facts;
     bool has_advice;
+    bool has_idle_threads; /* OpenMP threads spent much of their time without work. */
 };
 
 /* The functions with the most self cost, and who calls them. Returns the first, or NO_ID. */

@@ -4,6 +4,7 @@
 
 #include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
+#include "cli/openmp/tables.h"
 #include "cli/reading.h"
 #include "cli/summary/parts.h"
 #include "formats/input.h"
@@ -67,6 +68,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
     uint32_t hottest = print_hottest(&summary);
     print_phases(&summary);
     print_libraries(&summary);
+    summary.has_idle_threads = print_openmp_summary(&summary.output.terminal, view);
     print_parallel_summary(&summary.output.terminal, view);
     summary.has_advice = print_top_findings(&summary.output.terminal, view) > 0;
     print_closing(&summary, hottest, profile_path);

@@ -1,10 +1,12 @@
 #include "sampler/stacks/capture.h"
 
+#include "sampler/stacks/continuation.h"
 #include "sampler/stacks/memory.h"
 
 enum {
     FRAME_CAPACITY = 1024,
-    PATH_CAPACITY = 2 * FRAME_CAPACITY + 2, /* With room for markers. */
+    FORKER_CAPACITY = 256, /* More, for the code that forked an OpenMP worker. */
+    PATH_CAPACITY = 2 * (FRAME_CAPACITY + FORKER_CAPACITY) + 2, /* With room for markers. */
     /* Recursion through several call sites makes a new stack at almost every sample. Past this
      * many, repeated calls are left out, so that memory levels off. */
     GENEROUS_TREE_SIZE = 150000,
@@ -17,7 +19,7 @@ struct step {
 };
 
 struct walker {
-    struct unwind_frame frames[FRAME_CAPACITY];
+    struct unwind_frame frames[FRAME_CAPACITY + FORKER_CAPACITY];
     /* The last stack, outermost frame first. The next one usually begins the same way. */
     struct step path[PATH_CAPACITY];
     size_t path_length;
@@ -123,8 +125,7 @@ static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
     return descent.has_failed ? NO_STACK : stack_reached(&descent);
 }
 
-uint32_t capture_stack(struct stack_store *store, struct walker *walker,
-                       const struct capture *capture)
+uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct capture *capture)
 {
     const struct unwind_target target = {.context = &store->modules,
                                          .read = read_target,
@@ -133,8 +134,19 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker,
                                          .direct_end = capture->direct_end};
     struct unwinder *unwinder = (struct unwinder *)walker->unwinder;
     struct unwind_stack stack = {.frames = walker->frames, .capacity = FRAME_CAPACITY};
-    enum unwind_verdict verdict = unwind(unwinder, &target, &capture->registers, &stack);
-    return intern_frames(store, walker, &stack, verdict == UNWIND_ROOT, capture->is_sample);
+    bool is_complete = unwind(unwinder, &target, &capture->registers, &stack) == UNWIND_ROOT;
+    capture->activity = capture->status->activity;
+    capture->region = capture->status->region;
+    if (is_complete && capture->status->continuation) {
+        enum continued continued =
+            continue_stack(unwinder, &target, capture->status, &stack, FORKER_CAPACITY);
+        is_complete = continued != CONTINUED_PARTLY;
+        if (continued == CONTINUED_TOO_LATE && capture->activity == ACTIVITY_OPENMP_WAIT) {
+            capture->activity = ACTIVITY_OPENMP_IDLE;
+            capture->region = 0;
+        }
+    }
+    return intern_frames(store, walker, &stack, is_complete, capture->is_sample);
 }
 
 uint32_t capture_address(struct stack_store *store, uintptr_t address)

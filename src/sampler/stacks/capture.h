@@ -25,9 +25,11 @@ struct capture {
     const struct thread_status *status;
     uintptr_t direct_start, direct_end; /* As in unwind_target. */
     bool is_sample; /* Then the innermost frame stays, even if it is the sampler's own. */
+    /* Results: those of `status`, unless it is a worker's whose region has ended. */
+    enum activity activity;
+    uint32_t region;
 };
 
 /* These give NO_STACK when memory has run out. */
-uint32_t capture_stack(struct stack_store *store, struct walker *walker,
-                       const struct capture *capture);
+uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct capture *capture);
 uint32_t capture_address(struct stack_store *store, uintptr_t address);

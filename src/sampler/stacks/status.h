@@ -11,8 +11,9 @@ struct thread_status {
     uint32_t tid; /* 0 once the thread has ended. */
     volatile enum activity activity;
     volatile uint32_t region; /* The OpenMP region that it is in; 0 for none. */
-    /* Leads to the stack that this thread's stacks continue; see capture.c. The watcher has a copy
-     * of the status, so follow this only through the unwind target's `read`. */
+    /* Leads to the stack that this thread's stacks continue; see continuation.h. The watcher has a
+     * copy of the status, so follow this only through the unwind target's `read`. */
     volatile uintptr_t continuation;
+    volatile uint32_t continuation_sequence;
     uintptr_t next; /* The address of the process's next status, or 0. */
 };

@@ -89,7 +89,7 @@ enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target
     target_memory_open(&unwinder->memory, target);
     struct walk walk = {.registers = registers, .stack = stack};
     enum unwind_verdict verdict = walk_stack(unwinder, &walk);
-    if (verdict != UNWIND_LOST)
+    if (verdict != UNWIND_LOST || stack->count == 0)
         return verdict;
 
     struct walk_frame last = walk.last;

@@ -56,7 +56,7 @@ enum {
 struct unwind_stack {
     struct unwind_frame *frames; /* innermost first; the caller provides them */
     size_t capacity;             /* at least 2 */
-    size_t count;                /* at least 1 after a walk */
+    size_t count;                /* after a walk at least 1, unless it began at a caller */
     /* A stack deeper than `capacity` keeps both its ends. This many frames are then missing before
      * frames[capacity / 2]. */
     size_t omitted;

@@ -125,7 +125,7 @@ static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *w
 {
     struct unwind_registers registers = *walk->registers;
     struct unwind_module module = {0};
-    bool interrupted = true;
+    bool interrupted = !registers.is_caller;
     unsigned stack_switches = 0;
 
     for (size_t depth = 1; depth <= UNWIND_MAX_DEPTH; depth++) {
@@ -163,7 +163,7 @@ static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *w
 enum unwind_verdict walk_stack(struct unwinder *unwinder, struct walk *walk)
 {
     walk->stack->count = walk->stack->omitted = 0;
-    walk->first_guess.depth = 0;
+    walk->first_guess = walk->last = (struct walk_frame){0};
     enum unwind_verdict verdict = walk_frames(unwinder, walk);
     if (walk->stack->omitted)
         close_ring(walk->stack);

@@ -11,6 +11,7 @@ static void take_saved(struct unwind_registers *registers, const greg_t *saved)
     for (unsigned number = 0; number < UNWIND_REGISTER_COUNT; number++)
         registers->value[number] = (uintptr_t)saved[index_of[number]];
     registers->known = (1U << UNWIND_REGISTER_COUNT) - 1;
+    registers->is_caller = false;
 }
 
 void unwind_registers_from_context(struct unwind_registers *registers, const void *context)
@@ -22,6 +23,14 @@ void unwind_registers_from_sp_and_pc(struct unwind_registers *registers, uintptr
 {
     *registers = (struct unwind_registers){.value = {[UNWIND_SP] = sp, [UNWIND_PC] = pc},
                                            .known = 1U << UNWIND_SP | 1U << UNWIND_PC};
+}
+
+void unwind_registers_from_call(struct unwind_registers *registers, const struct unwind_call *call)
+{
+    unwind_registers_from_sp_and_pc(registers, call->sp, call->return_address);
+    registers->value[UNWIND_FP] = call->fp;
+    registers->known |= 1U << UNWIND_FP;
+    registers->is_caller = true;
 }
 
 /* The kernel's frame is the handler's return address and then a ucontext_t. */

@@ -1,4 +1,4 @@
-/* The registers that a walk starts from, and the three ways to get them. */
+/* The registers that a walk starts from, and the ways to get them. */
 #pragma once
 
 #include <stdbool.h>
@@ -40,7 +40,20 @@ enum {
 struct unwind_registers {
     uintptr_t value[UNWIND_REGISTER_COUNT];
     uint32_t known; /* a bit per register */
+    bool is_caller; /* the pc is a return address */
 };
+
+/* Enough of a call to walk on from its caller, in any thread, until that returns. */
+struct unwind_call {
+    uintptr_t return_address, sp, fp;
+};
+
+/* `frame` is the frame pointer of the function that was called. */
+static inline struct unwind_call unwind_call_of_frame(const void *frame)
+{
+    const uintptr_t *words = frame;
+    return (struct unwind_call){words[1], (uintptr_t)(words + 2), words[0]};
+}
 
 static inline bool unwind_register_is_known(const struct unwind_registers *registers,
                                             uint64_t number)
@@ -54,6 +67,8 @@ void unwind_registers_from_context(struct unwind_registers *registers, const voi
 /* For a blocked thread, of which /proc/PID/task/TID/syscall tells no more. */
 void unwind_registers_from_sp_and_pc(struct unwind_registers *registers, uintptr_t sp,
                                      uintptr_t pc);
+
+void unwind_registers_from_call(struct unwind_registers *registers, const struct unwind_call *call);
 
 /* The registers of the calling function. Any thread can walk from them until that returns. */
 static inline __attribute__((always_inline)) void
@@ -69,4 +84,5 @@ unwind_registers_capture(struct unwind_registers *registers)
                      :
                      : "rax");
     registers->known = UNWIND_RESTORED;
+    registers->is_caller = false;
 }

@@ -1,0 +1,112 @@
+/* The table of regions and their waits. */
+#include "cli/openmp/tables.h"
+
+static void add_columns(struct table *table)
+{
+    static const struct column columns[] = {
+        {"potential_gain", "Gain", COLUMN_NUMBER, 0}, {"imbalance", "Imbalance", COLUMN_NUMBER, 0},
+        {"lock_wait", "Locks", COLUMN_NUMBER, 0},     {"overhead", "Overhead", COLUMN_NUMBER, 0},
+        {"elapsed", "Elapsed", COLUMN_NUMBER, 0},     {"instances", "Instances", COLUMN_NUMBER, 3},
+        {"threads", "Threads", COLUMN_NUMBER, 4},     {"function", "Region in", COLUMN_FUNCTION, 0},
+        {"region", NULL, COLUMN_FUNCTION, 0},         {"nested", NULL, COLUMN_LABEL, 0},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
+        table_add_column(table, columns[index]);
+    table_add_source_columns(table, "Source", 0);
+    if (table->output->format == FORMAT_JSON)
+        table_add_column(table, (struct column){.key = "waits"});
+}
+
+/* Zero is blank in text. */
+static struct cell *add_time(struct table *table, uint64_t time)
+{
+    return table_add_cell(table, json_nanoseconds(time),
+                          time ? format_nanoseconds(time).text : NULL);
+}
+
+static json_t *json_waits(const struct profile *profile, const struct openmp_region *region)
+{
+    json_t *waits = json_array();
+    for (uint32_t index = 0; index < region->wait_count; index++) {
+        const struct openmp_wait *wait = &region->waits[index];
+        json_array_append_new(
+            waits, json_pack("{ss so so so so so}", "kind", openmp_wait_name(wait->kind), "file",
+                             json_text(profile_file_path(profile, wait->file)), "line",
+                             wait->line ? json_count(wait->line) : json_null(), "instances",
+                             json_count(wait->count), "wait", json_nanoseconds(wait->wait),
+                             "overhead", json_nanoseconds(wait->overhead)));
+    }
+    return waits;
+}
+
+static void add_region(struct table *table, const struct profile *profile,
+                       const struct openmp_region *region, uint64_t run_time)
+{
+    add_time(table, region->potential_gain)->style =
+        heat_style((double)region->potential_gain / (double)MAX(run_time, 1));
+    add_time(table, region->imbalance);
+    add_time(table, region->lock_wait);
+    add_time(table, region->overhead);
+    add_time(table, region->elapsed);
+    table_add_count(table, region->instances);
+    table_add_count(table, region->threads);
+    /* Without a line, only the body's own name tells a function's regions apart. */
+    const char *body = profile->functions[region->body].name;
+    struct cell *name =
+        table_add_cell(table, json_text(region->function), region->line ? region->function : body);
+    name->suffix = region->is_nested ? g_strdup(" (nested)") : NULL;
+    table_add_text(table, body);
+    table_add_flag(table, region->is_nested);
+    table_add_source(table, profile, region->file, region->line);
+    if (table->output->format == FORMAT_JSON)
+        table_add_cell(table, json_waits(profile, region), NULL);
+}
+
+static void add_wait(struct table *table, const struct profile *profile,
+                     const struct openmp_wait *wait, bool is_last)
+{
+    size_t first_cell = table->cell_count;
+    bool is_lock = openmp_site_is_lock(wait->kind);
+    table_add_unknown(table);
+    add_time(table, is_lock ? 0 : wait->wait);
+    add_time(table, is_lock ? wait->wait : 0);
+    add_time(table, wait->overhead);
+    table_add_unknown(table);
+    table_add_count(table, wait->count);
+    table_add_unknown(table);
+    table_add_text(table, openmp_wait_name(wait->kind))->prefix = g_strdup(is_last ? "└ " : "├ ");
+    table_add_unknown(table);
+    table_add_unknown(table);
+    table_add_source(table, profile, wait->file, wait->line);
+    for (size_t cell = first_cell; cell < table->cell_count; cell++)
+        table->cells[cell].style = STYLE_FAINT;
+}
+
+/* Those with at least a hundredth of the region's waits, if the region loses a thousandth of the
+ * run. The region's end comes last and always. */
+static void add_waits(struct table *table, const struct profile *profile,
+                      const struct openmp_region *region, uint64_t run_time)
+{
+    uint64_t least = (region->imbalance + region->lock_wait + region->overhead) / 100;
+    if (region->wait_count < 2 || region->potential_gain < run_time / 1000)
+        return;
+    for (uint32_t index = 0; index < region->wait_count; index++) {
+        const struct openmp_wait *wait = &region->waits[index];
+        bool is_last = index + 1 == region->wait_count;
+        if (is_last || wait->wait + wait->overhead >= least)
+            add_wait(table, profile, wait, is_last);
+    }
+}
+
+void print_regions(const struct reading *reading, const struct openmp_analysis *analysis,
+                   json_t *head)
+{
+    OWNED(table) *table = table_create(&reading->output);
+    add_columns(table);
+    for (uint32_t index = 0; index < MIN(analysis->region_count, reading->output.top); index++) {
+        add_region(table, reading->profile, &analysis->regions[index], analysis->elapsed);
+        if (reading_is_text(reading))
+            add_waits(table, reading->profile, &analysis->regions[index], analysis->elapsed);
+    }
+    table_print(table, head);
+}

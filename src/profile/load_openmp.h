@@ -1,0 +1,43 @@
+/* Loads what the OpenMP hooks measured, and keeps it with the profile. Times are nanoseconds. */
+#pragma once
+
+#include "profile/image.h"
+#include "recording/openmp_records.h"
+
+struct openmp_site {
+    uint32_t process;
+    uint32_t region; /* The location of the body's entry; if that is unknown, of the fork. */
+    uint32_t call;   /* A location, or NO_ID. */
+    enum openmp_site_kind kind;
+    struct openmp_amounts amounts;
+};
+
+struct openmp_process {
+    uint32_t process;
+    uint32_t forker; /* The first thread that forked. */
+    uint64_t elapsed;
+    uint64_t parallel;
+    uint64_t serial_in_mpi;
+    uint32_t most_working;
+    uint64_t *time_with; /* In regions, with 1 to `most_working` threads at work, from index 0. */
+};
+
+struct openmp_data {
+    struct openmp_site *sites;
+    struct openmp_process *processes;
+    uint32_t site_count, process_count;
+};
+
+extern const struct family_loader openmp_loader;
+
+/* NULL if there is none. */
+const struct openmp_data *profile_openmp(const struct profile *profile);
+
+/* The location for the `region` of a sample; NO_ID for none. */
+uint32_t image_region(struct image *image, uint64_t region, struct byte_reader *fields);
+
+/* The function id that stands for the region at `location`, once the profile is symbolized. */
+static inline uint32_t region_function(const struct profile *profile, uint32_t location)
+{
+    return profile->locations[profile_outermost(profile, location)].function;
+}

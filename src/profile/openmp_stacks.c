@@ -1,0 +1,126 @@
+#include "profile/openmp_stacks.h"
+
+#include "support/array.h"
+
+#define ATTACHMENT "openmp stacks"
+
+enum frame_kind {
+    FRAME_PROGRAM,
+    FRAME_RUNTIME,
+    FRAME_SYSTEM, /* What starts a thread, and what a runtime waits with. */
+    FRAME_FORK,
+};
+
+struct tidier {
+    struct id_map results; /* By node and marker. */
+    enum frame_kind *module_kinds;
+    uint32_t module_count;
+};
+
+static void destroy_tidier(void *argument)
+{
+    struct tidier *tidier = argument;
+    id_map_deinit(&tidier->results);
+    g_free(tidier->module_kinds);
+    g_free(tidier);
+}
+
+static enum frame_kind module_kind(const struct module *module)
+{
+    /* Python packages rename their copies, as in libgomp-a34b3233.so.1. */
+    static const char *const runtimes[] = {"libgomp", "libomp.", "libomp-", "libiomp5",
+                                           "libsonde-sampler"};
+    static const char *const system[] = {"libc.", "libc-", "libpthread", "ld-"};
+    for (size_t index = 0; module->name && index < G_N_ELEMENTS(runtimes); index++)
+        if (g_str_has_prefix(module->name, runtimes[index]))
+            return FRAME_RUNTIME;
+    for (size_t index = 0; module->name && index < G_N_ELEMENTS(system); index++)
+        if (g_str_has_prefix(module->name, system[index]))
+            return FRAME_SYSTEM;
+    return module->kind == MODULE_VDSO ? FRAME_SYSTEM : FRAME_PROGRAM;
+}
+
+bool is_in_openmp_runtime(const struct profile *profile, uint32_t location)
+{
+    return module_kind(&profile->modules[profile->locations[location].module]) == FRAME_RUNTIME;
+}
+
+static struct tidier *tidier_of(struct profile *profile)
+{
+    struct tidier *tidier = profile_attachment(profile, ATTACHMENT);
+    if (!tidier) {
+        tidier = g_new0(struct tidier, 1);
+        profile_attach(profile, ATTACHMENT, tidier, destroy_tidier);
+    }
+    while (tidier->module_count < profile->module_count)
+        array_append(tidier->module_kinds, tidier->module_count,
+                     module_kind(&profile->modules[tidier->module_count]));
+    return tidier;
+}
+
+static enum frame_kind frame_kind(const struct profile *profile, const struct tidier *tidier,
+                                  uint32_t id)
+{
+    const struct location *location = &profile->locations[id];
+    bool is_fork = location->module == MARKER_MODULE && location->address == MARKER_OPENMP_FORK;
+    return is_fork ? FRAME_FORK : tidier->module_kinds[location->module];
+}
+
+/* Innermost first. */
+static GArray *kept_locations(const struct profile *profile, const struct tidier *tidier,
+                              uint32_t node, bool has_marker)
+{
+    GArray *kept = g_array_new(false, false, sizeof(uint32_t));
+    bool is_above_program = false;
+    unsigned before_system = 0; /* How many were kept before the latest run of system frames. */
+    for (; node != NO_ID; node = profile->nodes[node].parent) {
+        uint32_t location = profile->nodes[node].location;
+        enum frame_kind kind = frame_kind(profile, tidier, location);
+        if (kind == FRAME_FORK)
+            g_array_set_size(kept, before_system);
+        else if (!(is_above_program ? kind == FRAME_RUNTIME : has_marker && kind != FRAME_PROGRAM))
+            g_array_append_val(kept, location);
+        if (kind != FRAME_SYSTEM)
+            before_system = kept->len;
+        is_above_program |= kind == FRAME_PROGRAM || kind == FRAME_FORK;
+    }
+    return kept;
+}
+
+static enum marker marker_for(enum activity activity)
+{
+    switch (activity) {
+    case ACTIVITY_OPENMP_WAIT:
+        return MARKER_OPENMP_WAIT;
+    case ACTIVITY_OPENMP_IDLE:
+        return MARKER_OPENMP_IDLE;
+    case ACTIVITY_OPENMP_LOCK_WAIT:
+        return MARKER_OPENMP_LOCK_WAIT;
+    case ACTIVITY_OPENMP_RUNTIME:
+        return MARKER_OPENMP_RUNTIME;
+    default:
+        return 0;
+    }
+}
+
+uint32_t openmp_tidy_stack(struct profile *profile, uint32_t node, enum activity activity,
+                           bool is_in_region)
+{
+    enum marker marker = marker_for(activity);
+    if (!marker && !is_in_region)
+        return node;
+    if (marker == MARKER_OPENMP_IDLE)
+        node = NO_ID;
+    struct tidier *tidier = tidier_of(profile);
+    uint32_t result = id_map_find(&tidier->results, id_pair(marker, node));
+    if (result != NO_ID)
+        return result;
+
+    g_autoptr(GArray) kept = kept_locations(profile, tidier, node, marker != 0);
+    for (unsigned index = kept->len; index-- > 0;)
+        result = profile_intern_node(profile, result, g_array_index(kept, uint32_t, index));
+    if (marker)
+        result = profile_intern_node(profile, result,
+                                     profile_intern_address(profile, MARKER_MODULE, marker));
+    return result == NO_ID ? node : id_map_intern(&tidier->results, id_pair(marker, node), result);
+}

@@ -1,0 +1,45 @@
+#include "sampler/openmp/openmp.h"
+
+#include "sampler/openmp/tallies.h"
+#include "sampler/openmp/utilisation.h"
+
+static struct tick_mark image_start;
+
+void openmp_start_image(bool is_forked)
+{
+    image_start = tick_mark_now();
+    if (!is_forked)
+        return;
+    openmp_threads_forget();
+    site_tallies_forget();
+    utilisation_forget();
+}
+
+void openmp_note_sample(struct sampled_thread *thread, const struct sample *sample)
+{
+    utilisation_note_sample(thread, sample);
+}
+
+void openmp_flush(const struct flush *flush)
+{
+    if (!openmp_threads())
+        return;
+    struct tick_mark now = tick_mark_now();
+    double rate = nanoseconds_per_tick(image_start, now);
+    site_tallies_put(flush, now.ticks, rate);
+    utilisation_put(flush, now, rate);
+}
+
+struct recent_waits openmp_take_waits(struct sampled_thread *thread, const struct sample *sample)
+{
+    struct openmp_thread *self = openmp_thread_of(thread);
+    if (!self)
+        return (struct recent_waits){0};
+    struct recent_waits waits = self->recent;
+    self->recent = (struct recent_waits){0};
+    struct tick_mark now = {ticks_now(), sample->elapsed};
+    for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++)
+        waits.time[activity] =
+            (uint64_t)((double)waits.time[activity] * nanoseconds_per_tick(image_start, now));
+    return waits;
+}

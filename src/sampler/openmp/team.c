@@ -1,0 +1,251 @@
+#include "sampler/openmp/team.h"
+
+#include "sampler/openmp/utilisation.h"
+
+static uint64_t least(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
+static uint64_t most(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+static void raise_to(uint64_t *shared, uint64_t now)
+{
+    /* Guessing wrong costs less than a load, which would fetch the cache line twice. */
+    uint64_t seen = 0;
+    while (!__atomic_compare_exchange_n(shared, &seen, now, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED) &&
+           seen < now) {
+    }
+}
+
+static struct level *enter_level(struct openmp_thread *self, struct level *outer)
+{
+    struct level **link = outer ? &outer->inner : &self->outermost_level;
+    if (!*link) {
+        char *room = arena_allocate(&self->arena, sizeof(struct level) + CACHE_LINE);
+        if (!room)
+            return NULL;
+        *link = (struct level *)(room + -(uintptr_t)room % CACHE_LINE);
+        (*link)->outer = outer;
+    }
+    struct level *level = *link;
+    level->size = 1;
+    level->barrier_count = 0;
+    level->has_arrived = level->is_split = false;
+    return self->level = level;
+}
+
+struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t return_address,
+                        struct unwind_call call)
+{
+    struct level *outer = self->level;
+    struct level *level = enter_level(self, outer);
+    if (!level)
+        return NULL;
+    struct thread_status *status = self->status;
+    struct team *team = level->team = &level->own_team;
+    struct site_tally *tally = level->tally = fork_tally(self, body, return_address);
+    uint32_t outer_width = outer ? outer->size * (outer->team->outer_width ?: 1) : 0;
+    /* A store would take the line from the workers' caches. */
+    if (team->outer_width != outer_width)
+        team->outer_width = outer_width;
+    tally->amounts.outer_width = most(tally->amounts.outer_width, outer_width);
+    tally->amounts.count++;
+    team->fork.call = call;
+    team->fork.outer = status->continuation;
+    team->fork.outer_sequence = status->continuation_sequence;
+    level->is_master = true;
+    level->outer_region = status->region;
+    level->outer_activity = status->activity;
+
+    uint64_t now = level->start = ticks_now();
+    if (!tally->open_since)
+        tally->open_since = now;
+    if (!outer)
+        parallel_time_begin(self, now);
+    status->region = tally->region;
+    set_activity(self, ACTIVITY_OPENMP_RUNTIME, now);
+    team->region = tally->region;
+    team->sequence = team->fork.sequence;
+    team->start = now;
+    team->worked = 0;
+    return team;
+}
+
+static void note_recent(struct openmp_thread *self, enum activity activity, uint64_t ticks)
+{
+    self->recent.time[activity] += ticks;
+    self->recent.region = self->status->region;
+}
+
+/* A worker is not told when its team ends, so it finds out when the next one starts. */
+static void leave_closing_barrier(struct openmp_thread *self, uint64_t now)
+{
+    const struct level *level = self->level;
+    uint64_t away = ticks_between(level->closing.since, now);
+    uint64_t waited = least(ticks_between(level->closing.since, level->team->earlier_end), away);
+    note_recent(self, ACTIVITY_OPENMP_WAIT, waited);
+    note_recent(self, ACTIVITY_OPENMP_IDLE, away - waited);
+    self->wait = NULL;
+}
+
+bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
+{
+    uint64_t now = ticks_now();
+    struct level *level = self->level;
+    if (is_master_of(self, team)) {
+        struct openmp_amounts *amounts = &level->tally->amounts;
+        amounts->threads = most(amounts->threads, size);
+        amounts->overhead += ticks_between(level->start, now) / size;
+    } else {
+        if (level && level->has_arrived)
+            leave_closing_barrier(self, now);
+        if (!(level = enter_level(self, NULL)))
+            return false;
+        level->team = team;
+        level->is_master = false;
+        site_tally(self, team->region, OPENMP_FORK, 0)->amounts.overhead +=
+            ticks_between(team->start, now) / size;
+        self->status->continuation_sequence = team->sequence;
+        self->status->continuation = (uintptr_t)&team->fork;
+        self->status->region = team->region;
+    }
+    level->size = size;
+    set_activity(self, ACTIVITY_WORKING, now);
+    return true;
+}
+
+static void start_waiting(struct openmp_thread *self, struct wait *wait, uint64_t now)
+{
+    wait->since = now;
+    wait->is_suspended = false;
+    set_activity(self, wait->activity, now);
+    if (wait->last_work)
+        raise_to(wait->last_work, now);
+}
+
+static void push_wait(struct openmp_thread *self, struct wait *wait, uint64_t now)
+{
+    wait->outer = self->wait;
+    wait->outer_activity = self->status->activity;
+    self->wait = wait;
+    start_waiting(self, wait, now);
+}
+
+/* The master keeps its share to itself, which spares it a trip to the workers' caches. */
+static void add_closing_work(struct level *level, uint64_t since, uint64_t now)
+{
+    if (level->is_master) {
+        level->worked += ticks_between(since, now);
+        level->last_work = now;
+    } else {
+        __atomic_add_fetch(&level->team->worked, ticks_between(since, now), __ATOMIC_RELAXED);
+    }
+}
+
+void member_arrive(struct openmp_thread *self)
+{
+    uint64_t now = ticks_now();
+    struct level *level = self->level;
+    level->has_arrived = true;
+    level->worked = 0;
+    add_closing_work(level, level->is_master ? level->start : level->team->start, now);
+    level->closing = (struct wait){.last_work = level->is_master ? NULL : &level->team->last_work,
+                                   .activity = ACTIVITY_OPENMP_WAIT};
+    push_wait(self, &level->closing, now);
+}
+
+void team_end(struct openmp_thread *self)
+{
+    struct level *level = self->level;
+    if (!level->has_arrived)
+        member_arrive(self);
+    uint64_t now = ticks_now();
+    struct team *team = level->team;
+    struct site_tally *tally = level->tally;
+    uint64_t elapsed = ticks_between(level->start, now);
+    uint64_t last_work = most(level->last_work, team->last_work);
+    uint64_t until_last_work = least(ticks_between(level->start, last_work), elapsed);
+    uint64_t mean_work = (level->worked + team->worked) / level->size;
+    team->fork.sequence++;
+    team->earlier_end = now;
+
+    tally->amounts.wait += ticks_between(mean_work, until_last_work);
+    tally->amounts.overhead += elapsed - until_last_work;
+    /* An instance inside another of the same region has no time of its own. */
+    if (tally->open_since == level->start) {
+        tally->open_since = 0;
+        tally->amounts.elapsed += elapsed;
+    }
+    note_recent(self, ACTIVITY_OPENMP_WAIT, ticks_between(level->closing.since, now));
+    if (!level->outer)
+        parallel_time_end(now);
+    self->wait = level->closing.outer;
+    self->level = level->outer;
+    self->status->region = level->outer_region;
+    set_activity(self, level->outer_activity, now);
+}
+
+void wait_begin(struct openmp_thread *self, struct wait *wait, enum openmp_site_kind kind,
+                uintptr_t return_address)
+{
+    struct level *level = self->level;
+    *wait = (struct wait){.activity = openmp_site_is_lock(kind) ? ACTIVITY_OPENMP_LOCK_WAIT
+                                                                : ACTIVITY_OPENMP_WAIT};
+    if (kind == OPENMP_BARRIER) {
+        struct barrier *barrier = &level->team->barriers[level->barrier_count++ % 2];
+        if (level->is_master)
+            barrier->return_address = return_address;
+        wait->barrier = barrier;
+        wait->last_work = &barrier->last_work;
+    } else {
+        wait->tally = site_tally(self, self->status->region, kind, return_address);
+    }
+    push_wait(self, wait, ticks_now());
+}
+
+void wait_end(struct openmp_thread *self)
+{
+    uint64_t now = ticks_now();
+    struct wait *wait = self->wait;
+    uint64_t stretch = ticks_between(wait->since, now);
+    const struct level *level = self->level;
+    struct site_tally *tally = wait->tally;
+    uint64_t release = 0;
+    if (wait->barrier) {
+        uint64_t last_work = __atomic_load_n(wait->last_work, __ATOMIC_RELAXED);
+        release = least(ticks_between(last_work, now), stretch);
+        tally =
+            site_tally(self, self->status->region, OPENMP_BARRIER, wait->barrier->return_address);
+    }
+    tally->amounts.count += !wait->barrier || level->is_master;
+    tally->amounts.wait += (wait->waited + stretch - release) / level->size;
+    tally->amounts.overhead += release / level->size;
+    note_recent(self, wait->activity, stretch);
+    self->wait = wait->outer;
+    set_activity(self, wait->outer_activity, now);
+}
+
+void wait_suspend(struct openmp_thread *self)
+{
+    uint64_t now = ticks_now();
+    struct wait *wait = self->wait;
+    note_recent(self, wait->activity, ticks_between(wait->since, now));
+    wait->waited += ticks_between(wait->since, now);
+    wait->since = now;
+    wait->is_suspended = true;
+    set_activity(self, ACTIVITY_WORKING, now);
+}
+
+void wait_resume(struct openmp_thread *self)
+{
+    uint64_t now = ticks_now();
+    struct wait *wait = self->wait;
+    if (wait == &self->level->closing)
+        add_closing_work(self->level, wait->since, now);
+    start_waiting(self, wait, now);
+}

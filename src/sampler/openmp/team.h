@@ -1,0 +1,91 @@
+/* Times the instances of regions and the waits in them, whichever runtime reports them.
+ *
+ * A wait at a barrier has two parts. Until the team's last piece of work ends it is imbalance, and
+ * from then on it is the runtime's overhead, so imbalance does not depend on the wait policy.
+ * Nothing here uses floating point, whose flags and traps belong to the program. */
+#pragma once
+
+#include "sampler/openmp/tallies.h"
+#include "sampler/stacks/continuation.h"
+
+struct barrier {
+    uint64_t last_work;
+    /* The master's. It names the barrier, which a compiler may have copied for each branch. */
+    volatile uintptr_t return_address;
+};
+
+/* One instance of a region. Workers touch only the first cache line, but for barriers. */
+struct team {
+    _Alignas(
+        CACHE_LINE) void *task_reductions; /* libgomp looks for them here; see gomp_regions.c. */
+    void (*body)(void *);
+    void *data;
+    uint32_t region;
+    uint32_t sequence;
+    uint64_t start;
+    uint64_t earlier_end; /* Of the instance before. */
+    uint64_t worked;      /* The workers' times up to the closing barrier, and in tasks there. */
+    uint64_t last_work;
+
+    /* Barriers take turns, since some threads reach one while others still leave the last. */
+    _Alignas(CACHE_LINE) struct barrier barriers[2];
+    _Alignas(CACHE_LINE) struct fork_point fork;
+    _Alignas(CACHE_LINE) const struct openmp_runtime *runtime;
+    uint32_t outer_width; /* How many threads the teams around it have; 0 if there are none. */
+};
+
+struct wait {
+    struct wait *outer;
+    struct site_tally *tally; /* NULL at a barrier. */
+    const struct barrier *barrier;
+    uint64_t *last_work; /* NULL if it is no barrier, or the master's closing one. */
+    uint64_t since;      /* When it began, was suspended or was resumed. */
+    uint64_t waited;     /* Before that. */
+    enum activity activity, outer_activity;
+    bool is_suspended;
+    const void *task; /* For ompt.c. */
+};
+
+/* A thread's part in one team. */
+struct level {
+    struct team *team;
+    struct level *outer, *inner;
+    uint32_t size;
+    uint32_t barrier_count;
+    bool is_master;
+    bool has_arrived; /* At the closing barrier. */
+    bool is_split;    /* For gomp_regions.c. */
+    struct wait closing;
+
+    /* The rest is the master's. */
+    struct site_tally *tally;
+    uint64_t start, worked, last_work;
+    uintptr_t reported_caller; /* For ompt.c. */
+    uint32_t outer_region;
+    enum activity outer_activity;
+    struct team own_team;
+};
+
+/* Makes the thread the master of a new team; NULL when memory has run out. */
+struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t return_address,
+                        struct unwind_call call);
+void team_end(struct openmp_thread *self);
+
+static inline bool is_master_of(const struct openmp_thread *self, const struct team *team)
+{
+    return self->level && &self->level->own_team == team;
+}
+
+/* The master and each worker call these around the region's body. The second only if the first
+ * succeeded. */
+bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size);
+void member_arrive(struct openmp_thread *self);
+
+/* For a thread in a region. `wait` must last until it ends. */
+void wait_begin(struct openmp_thread *self, struct wait *wait, enum openmp_site_kind kind,
+                uintptr_t return_address);
+void wait_end(struct openmp_thread *self);
+
+/* Around a task that runs during the innermost wait. */
+void wait_suspend(struct openmp_thread *self);
+void wait_resume(struct openmp_thread *self);

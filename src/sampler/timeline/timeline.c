@@ -1,0 +1,193 @@
+#include "sampler/timeline/timeline.h"
+
+#include "recording/timeline_records.h"
+#include "sampler/kernel.h"
+#include "sampler/openmp/openmp.h"
+
+enum {
+    FINEST_SHIFT = 18, /* A quarter of a millisecond. */
+    STRETCHES_PER_THREAD = 2048,
+    CAPACITY = 16 * STRETCHES_PER_THREAD,
+};
+
+/* A thread that has gone this long without a sample was not running. */
+static const uint64_t longest_unsampled_run = 50 * MILLISECOND;
+
+struct stretch {
+    uint64_t start, end;
+    uint32_t thread, stack, region;
+    uint8_t activity;
+    bool is_blocked;
+};
+
+/* A thread's room. */
+struct __attribute__((may_alias)) track {
+    uint64_t covered; /* Up to when its stretches reach; 0 before the first. */
+    uint64_t blocked; /* Since then. */
+};
+
+static struct {
+    bool is_locked;
+    uint8_t coarsenings;
+    uint32_t count, written;
+    uint32_t live_tracks, most_tracks;
+} state;
+static struct stretch stretches[CAPACITY];
+
+static struct track *track_of(struct sampled_thread *thread)
+{
+    return (struct track *)thread->room[EXTENSION_TIMELINE];
+}
+
+static unsigned shift(void)
+{
+    return FINEST_SHIFT + state.coarsenings;
+}
+
+static void coarsen(void)
+{
+    uint32_t kept = 0, written = 0;
+    state.coarsenings++;
+    for (uint32_t index = 0; index < state.count; index++) {
+        if (!grid_holds_tick(stretches[index].start, stretches[index].end, shift()))
+            continue;
+        stretches[kept++] = stretches[index];
+        written += index < state.written;
+    }
+    state.count = kept;
+    state.written = written;
+}
+
+static void add_stretch(struct track *track, struct stretch stretch, uint64_t length)
+{
+    stretch.start = track->covered;
+    stretch.end = track->covered += length;
+    while ((state.count == CAPACITY || state.count / STRETCHES_PER_THREAD >= state.most_tracks) &&
+           shift() < GRID_SHIFT_LIMIT)
+        coarsen();
+    if (state.count < CAPACITY && grid_holds_tick(stretch.start, stretch.end, shift()))
+        stretches[state.count++] = stretch;
+}
+
+/* A thread's clocks say how long it slept, and the OpenMP hooks whether it was waiting. */
+static void add_blocked(struct track *track, uint32_t thread, const struct recent_waits *waits)
+{
+    uint64_t waited = 0;
+    for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++)
+        waited += waits->time[activity];
+    double asleep = waited > track->blocked ? (double)track->blocked / (double)waited : 1;
+
+    struct stretch stretch = {.thread = thread, .is_blocked = true};
+    uint64_t end = track->covered + track->blocked;
+    for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++) {
+        stretch.activity = (uint8_t)activity;
+        stretch.region = activity == ACTIVITY_OPENMP_IDLE ? 0 : waits->region;
+        add_stretch(track, stretch, (uint64_t)((double)waits->time[activity] * asleep));
+    }
+    if (end > track->covered)
+        add_stretch(track, (struct stretch){.thread = thread, .is_blocked = true},
+                    end - track->covered);
+}
+
+static void open_track(struct track *track, const struct sample *sample)
+{
+    uint64_t age = sample->running + sample->blocked;
+    track->covered = age < sample->elapsed ? sample->elapsed - age : 1;
+    uint32_t live = __atomic_add_fetch(&state.live_tracks, 1, __ATOMIC_RELAXED);
+    if (live > state.most_tracks)
+        state.most_tracks = live;
+}
+
+void timeline_note_sample(struct sampled_thread *thread, const struct sample *sample)
+{
+    struct track *track = track_of(thread);
+    if (!track->covered)
+        open_track(track, sample);
+    if (sample->elapsed <= track->covered)
+        return;
+    track->blocked += sample->blocked;
+    if (track->blocked > sample->elapsed - track->covered)
+        track->blocked = sample->elapsed - track->covered;
+
+    bool is_kept = grid_holds_tick(track->covered, sample->elapsed, shift());
+    /* The next sample then stands for this one's time too. */
+    if (is_kept && !take_flag(&state.is_locked, 0))
+        return;
+    struct recent_waits waits = openmp_take_waits(thread, sample);
+    if (is_kept) {
+        add_blocked(track, thread->status.id, &waits);
+        struct stretch running = {.thread = thread->status.id,
+                                  .stack = sample->stack,
+                                  .region = sample->region,
+                                  .activity = (uint8_t)sample->activity};
+        if (sample->elapsed > track->covered)
+            add_stretch(track, running, sample->elapsed - track->covered);
+        drop_flag(&state.is_locked);
+    }
+    *track = (struct track){.covered = sample->elapsed};
+}
+
+/* No sample will come to tell of a thread's last sleep. */
+static void close_track(struct sampled_thread *thread, uint64_t now)
+{
+    struct track *track = track_of(thread);
+    if (!track->covered || now < track->covered + longest_unsampled_run)
+        return;
+    enum activity activity = thread->status.activity;
+    struct stretch stretch = {.thread = thread->status.id,
+                              .activity = activity == ACTIVITY_OPENMP_WAIT ? ACTIVITY_OPENMP_IDLE
+                                                                           : (uint8_t)activity,
+                              .is_blocked = true};
+    add_stretch(track, stretch, now - track->covered);
+}
+
+void timeline_end_thread(struct sampled_thread *thread)
+{
+    if (!track_of(thread)->covered)
+        return;
+    if (take_flag(&state.is_locked, 10 * MILLISECOND)) {
+        close_track(thread, sampler_elapsed());
+        drop_flag(&state.is_locked);
+    }
+    track_of(thread)->covered = 0;
+    __atomic_sub_fetch(&state.live_tracks, 1, __ATOMIC_RELAXED);
+}
+
+static void put_stretches(struct record_buffer *out, uint32_t first)
+{
+    uint64_t previous = 0;
+    record_begin(out, RECORD_TIMELINE);
+    record_put_number(out, shift());
+    for (const struct stretch *each = stretches + first; each < stretches + state.count; each++) {
+        uint64_t tick = grid_tick(each->start, shift());
+        record_put_number(out, each->thread);
+        record_put_signed(out, (int64_t)(tick - previous));
+        record_put_number(out, grid_tick(each->end, shift()) - tick);
+        record_put_number(out, each->stack);
+        record_put_number(out, each->region);
+        record_put_number(out, each->activity * 2U + each->is_blocked);
+        previous = tick;
+    }
+    record_end(out);
+}
+
+void timeline_flush(const struct flush *flush)
+{
+    static bool owes_all;
+    owes_all |= flush->from_start;
+    if (!take_flag(&state.is_locked, flush->is_last ? 100 * MILLISECOND : 0))
+        return;
+    for (struct sampled_thread *each = NULL; flush->is_last && (each = next_thread(each));)
+        close_track(each, sampler_elapsed());
+    uint32_t first = owes_all ? 0 : state.written;
+    if (first < state.count)
+        put_stretches(flush->out, first);
+    state.written = state.count;
+    owes_all = false;
+    drop_flag(&state.is_locked);
+}
+
+void timeline_forget(void)
+{
+    state = (__typeof__(state)){0};
+}

@@ -1,0 +1,228 @@
+"""`sonde openmp` against what programs measured themselves, on each runtime."""
+
+import csv
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import functions, line_of, record, run, sonde, sonde_json
+
+PROGRAMS = Path(__file__).parent / "programs"
+PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+RUNTIMES = {
+    "libgomp": ("gcc", "-fopenmp"),
+    "libomp": ("clang", "-fopenmp"),
+    "gcc-on-libomp": ("gcc", "-fopenmp", "-l:libomp.so.5"),
+}
+
+
+def close_to(seconds):
+    """Within 5%, and the time slice that a thread can lose between the program's clock and ours."""
+    return pytest.approx(seconds, abs=0.05 * seconds + 0.015)
+
+
+def measure(program, *arguments, env=PASSIVE):
+    """What the program printed, and what sonde says."""
+    output = sonde("record", "-q", "-o", "p", program, *arguments, env=env).stdout
+    return output, sonde_json("openmp", "p")
+
+
+def by_function(result):
+    return {row["function"]: row for row in result["rows"]}
+
+
+@pytest.fixture(params=RUNTIMES)
+def runtime(request):
+    return request.param
+
+
+@pytest.fixture
+def parallel(build, runtime):
+    compiler, *flags = RUNTIMES[runtime]
+    return lambda source: build(source, *flags, "-lm", compiler=compiler)
+
+
+@pytest.mark.parametrize("policy", ["active", "passive"])
+def test_serial_time_and_skews_that_cancel_out(parallel, policy):
+    output, result = measure(parallel("phases.c"), env={"OMP_WAIT_POLICY": policy})
+    own = json.loads(output)
+    regions = by_function(result)
+    assert list(regions) == ["skewed", "balanced"] or own["balanced_wait"] > 0.05
+    for name, region in regions.items():
+        assert region["line"] == line_of(PROGRAMS / "phases.c", f"/* {name} */")
+        assert Path(region["file"]).name == "phases.c"
+        assert (region["instances"], region["threads"], region["lock_wait"]) == (5, 2, 0)
+        assert region["elapsed"] == close_to(own[name])
+        assert region["potential_gain"] == pytest.approx(region["imbalance"] + region["overhead"])
+    assert regions["balanced"]["imbalance"] == close_to(own["balanced_wait"])
+    assert regions["skewed"]["imbalance"] == close_to(sum(own["waits"]))
+    waits = regions["skewed"]["waits"]
+    assert [(wait["kind"], wait["instances"]) for wait in waits] == [
+        ("barrier", 5),
+        ("barrier", 5),
+        ("end", 5),
+    ]
+    assert [wait["wait"] for wait in waits] == [close_to(wait) for wait in own["waits"]]
+
+    # What the program cannot time, its start and its end, is serial too.
+    untimed = result["elapsed"] - own["balanced"] - own["skewed"] - own["serial"]
+    assert result["serial"] == close_to(own["serial"] + untimed)
+    assert result["serial_functions"][0]["function"] == "spin"
+    assert sum(result["utilisation"]) == pytest.approx(result["elapsed"])
+    assert result["utilisation"][2] == pytest.approx(own["both_working"], rel=0.15, abs=0.03)
+
+
+@pytest.mark.parametrize("policy", ["active", "passive"])
+def test_waiting_is_called_waiting_under_the_fork(parallel, policy):
+    record("p", parallel("phases.c"), env={"OMP_WAIT_POLICY": policy})
+    worker = ("--thread", "1", "--metric", "wall")
+    rows = functions("p", *worker)
+    assert rows["main"]["inclusive"] >= rows["spin"]["inclusive"] > 0
+    assert rows["[OpenMP idle]"]["self"] > 0.15
+    callers = {row["function"] for row in sonde_json("callers", "work", "p")["rows"]}
+    assert {name.split(" [")[0] for name in callers} == {"balanced", "skewed"}
+    total = sonde_json("report", "p", *worker)["total"]
+    modules = sonde_json("report", "p", "--by", "module", *worker)["rows"]
+    assert sum(row["self"] for row in modules if "omp" in (row["module"] or "")) < 0.05 * total
+
+    by_region = sonde_json("report", "p", "--by", "region,function", "--metric", "wall")["rows"]
+    cost = {(row["region"], row["function"]): row["self"] for row in by_region}
+    skewed = f"skewed [OpenMP line {line_of(PROGRAMS / 'phases.c', '/* skewed */')}]"
+    assert cost[skewed, "[OpenMP wait]"] > 0.15
+    assert cost[skewed, "spin"] > cost[None, "spin"] > 0
+
+
+def test_every_construct_keeps_its_result_and_is_counted(parallel):
+    output, result = measure(parallel("constructs.c"))
+    assert output.split() == ["4950"] * 10
+    found = sorted((row["function"], row["instances"], row["threads"]) for row in result["rows"])
+    assert found == [
+        ("dynamic_loop", 1, 2),
+        ("locks", 1, 2),
+        ("nested", 1, 2),
+        ("nested", 10, 2),
+        ("ordered_loops", 1, 2),
+        ("recursive", 50, 1),
+        ("runtime_loop", 1, 3),
+        ("sections", 1, 2),
+        ("tail_fork", 1, 2),
+        ("task_loop", 1, 2),
+        ("task_reduction", 1, 2),
+    ]
+    regions = by_function(result)
+    assert sum(w["instances"] for w in regions["locks"]["waits"] if w["kind"] == "lock") == 200
+    assert regions["recursive"]["elapsed"] <= result["elapsed"] - result["serial"]
+
+
+@pytest.mark.parametrize("shape", ["tasks", "tree"])
+def test_tasks_are_work(parallel, shape):
+    output, result = measure(parallel("waits.c"), shape)
+    (region,) = result["rows"]
+    assert region["elapsed"] - region["potential_gain"] == close_to(float(output) / 2)
+    rows = sonde_json("report", "p", "--by", "region")["rows"]
+    assert rows[0]["region"] == region["region"]
+    costs = functions("p")
+    assert costs["main"]["inclusive"] >= costs["spin"]["inclusive"] > 0
+
+
+def test_critical_sections(parallel):
+    output, result = measure(parallel("waits.c"), "critical")
+    (region,) = result["rows"]
+    assert region["lock_wait"] == close_to(float(output) / 2)
+    assert [w["instances"] for w in region["waits"] if w["kind"] == "critical"] == [20]
+    assert functions("p", "--metric", "wall")["[OpenMP lock wait]"]["self"] > 0
+
+
+def test_testing_a_lock_is_no_wait(parallel):
+    _, result = measure(parallel("waits.c"), "test_lock")
+    assert result["rows"][0]["lock_wait"] < 0.015
+
+
+def test_workers_of_a_nested_team_continue_through_both_forks(parallel):
+    _, result = measure(parallel("waits.c"), "nested")
+    assert sorted(row["nested"] for row in result["rows"]) == [False, True]
+    rows = functions("p", "--thread", "2")
+    assert rows["main"]["inclusive"] >= rows["spin"]["inclusive"] > 0
+
+
+def test_a_region_that_never_ends_is_not_serial(parallel):
+    output, result = measure(parallel("waits.c"), "exit")
+    assert result["rows"][0]["elapsed"] >= float(output)
+    assert result["serial"] <= result["elapsed"] - float(output)
+
+
+def test_small_stacks(parallel):
+    output, _ = measure(parallel("constructs.c"), env={"OMP_STACKSIZE": "32K", **PASSIVE})
+    assert output.split() == ["4950"] * 10
+
+
+def test_fortran(build):
+    output, result = measure(build("model.f90", "-fopenmp"))
+    assert output.split() == ["80"]
+    regions = {row["line"]: row for row in result["rows"]}
+    first, second = (line_of(PROGRAMS / "model.f90", mark) for mark in ("! first", "! second"))
+    assert {line: row["function"] for line, row in regions.items()} == {
+        first: "physics::step",
+        second: "physics::step",
+    }
+    assert [w["instances"] for w in regions[second]["waits"] if w["kind"] == "lock"] == [80]
+    table = list(csv.DictReader(io.StringIO(sonde("openmp", "p", "--format", "csv").stdout)))
+    assert [row["instances"] for row in table] == ["40", "40"]
+
+
+def test_stripped_regions_stay_apart(build):
+    _, result = measure(build("phases.c", "-fopenmp", "-s", "-lm"))
+    assert [(row["instances"], row["line"]) for row in result["rows"]] == [(5, None)] * 2
+    regions = {row["region"] for row in sonde_json("report", "p", "--by", "region")["rows"]}
+    assert regions == {None, *(row["region"] for row in result["rows"])}
+
+
+def test_old_compilers_forks_and_a_child_process(build):
+    output, result = measure(build("split_fork.c", "-lgomp"))
+    assert output.split() == ["2"]
+    assert [(row["instances"], row["threads"]) for row in result["rows"]] == [(1, 2)]
+    rows = functions("p", "--thread", "1")
+    assert rows["main"]["inclusive"] >= rows["spin"]["inclusive"] > 0
+
+
+def test_plugins_that_bring_their_own_runtimes(build, tmp_path):
+    """As Python packages do: each has a copy of libgomp under a name of its own."""
+    libgomp = Path(run("gcc", "-print-file-name=libgomp.so.1").stdout.strip())
+    plugin = build("plugin.c", "-fopenmp", "-shared", "-fPIC")
+    for name in (b"libgomp.aa.1", b"libgomp.bb.1"):
+        for source, copy in ((libgomp, name), (plugin, b"plugin" + name)):
+            renamed = source.read_bytes().replace(b"libgomp.so.1", name)
+            (tmp_path / copy.decode()).write_bytes(renamed)
+    shutil.copy(build("plugin.c", "-fopenmp", "-shared", "-fPIC", compiler="clang"), "llvm")
+    plugins = ("./pluginlibgomp.aa.1", "./pluginlibgomp.bb.1", "./llvm")
+    environment = {"LD_LIBRARY_PATH": tmp_path, **PASSIVE}
+    output, result = measure(build("plugin_host.c", "-ldl"), *plugins, env=environment)
+    assert output.split() == ["3"] * 3
+    assert sum(row["instances"] for row in result["rows"]) == 6
+
+
+def test_short_regions_are_all_counted(build):
+    _, result = measure(build("short_regions.c", "-fopenmp"), 2000, 1000, 1)
+    (region,) = result["rows"]
+    assert [wait["instances"] for wait in region["waits"]] == [2000, 2000]
+    assert region["potential_gain"] <= region["elapsed"] <= result["elapsed"]
+
+
+def test_text_and_summary(build):
+    summary = sonde("record", "-o", "p", build("phases.c", "-fopenmp", "-lm"), env=PASSIVE).stderr
+    assert "OpenMP:" in summary
+    assert "sonde openmp p" in summary
+    text = sonde("openmp", "p", env={"COLUMNS": 80}).stdout
+    assert max(len(line) for line in text.splitlines()) <= 80
+    for expected in ("serial", "Threads at work", "skewed", "├ barrier", "└ end", "spin"):
+        assert expected in text
+
+
+def test_without_openmp():
+    record("p", "true")
+    assert "No OpenMP region ran" in sonde("openmp", "p").stdout
+    result = sonde_json("openmp", "p")
+    assert (result["rows"], result["serial"], result["utilisation"]) == ([], None, None)
