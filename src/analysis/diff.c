@@ -90,22 +90,23 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
     return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
 }
 
-/* By function id. */
-static struct diff_side *sides_of(const struct view *view, bool **is_present, bool *counts_calls)
+static struct diff_side side_of(const struct breakdown *functions, const struct breakdown_row *row)
 {
-    uint32_t count = view->profile->function_count;
-    struct diff_side *sides = g_new0(struct diff_side, count + 1);
-    *is_present = g_new0(bool, count + 1);
-    OWNED(breakdown) *functions = breakdown_by(view, KEY_FUNCTION);
-    for (uint32_t index = 0; index < functions->row_count; index++) {
-        const struct breakdown_row *row = &functions->rows[index];
-        uint32_t function = breakdown_value(functions, row, KEY_FUNCTION);
-        (*is_present)[function] = true;
-        *counts_calls |= row->was_called;
-        sides[function] = (struct diff_side){function,   row->self,       row->inclusive,
-                                             row->calls, row->was_called, row->inclusive_is_bound};
-    }
-    return sides;
+    return (struct diff_side){.function = breakdown_value(functions, row, KEY_FUNCTION),
+                              .self = row->self,
+                              .inclusive = row->inclusive,
+                              .calls = row->calls,
+                              .knows_calls = row->was_called,
+                              .inclusive_is_bound = row->inclusive_is_bound};
+}
+
+/* Where calls are counted, an absent function has none. */
+static struct diff_side absent_side(const struct breakdown *functions)
+{
+    struct diff_side side = {.function = NO_ID};
+    for (uint32_t row = 0; row < functions->row_count; row++)
+        side.knows_calls |= functions->rows[row].was_called;
+    return side;
 }
 
 static uint64_t distance(struct cost left, struct cost right)
@@ -130,32 +131,26 @@ static int compare_changes(const void *left_pointer, const void *right_pointer)
 static void pair_rows(struct diff *diff)
 {
     const struct profile *before = diff->before->profile, *after = diff->after->profile;
-    g_autofree bool *is_in_before = NULL, *is_in_after = NULL;
-    struct diff_side absent_before = {.function = NO_ID}, absent_after = {.function = NO_ID};
-    g_autofree struct diff_side *befores =
-        sides_of(diff->before, &is_in_before, &absent_before.knows_calls);
-    g_autofree struct diff_side *afters =
-        sides_of(diff->after, &is_in_after, &absent_after.knows_calls);
-    g_autofree uint32_t *partners = match_functions(after, is_in_after, before, is_in_before);
+    OWNED(breakdown) *befores = breakdown_by(diff->before, KEY_FUNCTION);
+    OWNED(breakdown) *afters = breakdown_by(diff->after, KEY_FUNCTION);
+    g_autofree uint32_t *partners = match_functions(diff->before, diff->after);
 
-    for (uint32_t id = 0; id < after->function_count; id++) {
-        if (!is_in_after[id])
-            continue;
-        bool is_new = partners[id] == NO_ID;
-        array_append(diff->rows, diff->row_count,
-                     (struct diff_row){.name = after->functions[id].name,
-                                       .before = is_new ? absent_before : befores[partners[id]],
-                                       .after = afters[id]});
-        if (!is_new)
-            is_in_before[partners[id]] = false;
+    g_autofree uint32_t *rows = id_array_create(after->function_count);
+    struct diff_row row = {.before = absent_side(befores)};
+    for (uint32_t index = 0; index < afters->row_count; index++) {
+        row.after = side_of(afters, &afters->rows[index]);
+        row.name = after->functions[row.after.function].name;
+        rows[row.after.function] = array_append(diff->rows, diff->row_count, row);
     }
-    for (uint32_t id = 0; id < before->function_count; id++) {
-        if (is_in_before[id]) {
-            array_append(diff->rows, diff->row_count,
-                         (struct diff_row){.name = before->functions[id].name,
-                                           .before = befores[id],
-                                           .after = absent_after});
-        }
+    row.after = absent_side(afters);
+    for (uint32_t index = 0; index < befores->row_count; index++) {
+        row.before = side_of(befores, &befores->rows[index]);
+        row.name = before->functions[row.before.function].name;
+        uint32_t partner = partners[row.before.function];
+        if (partner == NO_ID || rows[partner] == NO_ID)
+            array_append(diff->rows, diff->row_count, row);
+        else
+            diff->rows[rows[partner]].before = row.before;
     }
 }
 

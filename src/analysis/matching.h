@@ -1,9 +1,10 @@
 /* Finds the functions of one profile in another, which may be of another build. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/view.h"
 
-/* For each function of `left`, its partner in `right` or NO_ID. No two have the same partner.
- * Only functions that are flagged in `left_wanted` and `right_wanted` take part. */
-uint32_t *match_functions(const struct profile *left, const bool *left_wanted,
-                          const struct profile *right, const bool *right_wanted);
+/* The length of "libblas" in libblas.so.3.11 and libblas-3.9.so. */
+size_t module_stem_length(const char *name);
+
+/* For each function id of `left`, its partner in `right` or NO_ID. No two have the same partner. */
+uint32_t *match_functions(const struct view *left, const struct view *right);

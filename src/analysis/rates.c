@@ -22,7 +22,10 @@ static const struct module *namesake_module(const struct profile *profile,
         const struct module *other = &profile->modules[id];
         if (module->build_id && g_strcmp0(module->build_id, other->build_id) == 0)
             return other;
-        if (module->name && g_strcmp0(module->name, other->name) == 0)
+        /* A library is known by its link in one profile, and by its file in another. */
+        size_t stem = module->name && other->name ? module_stem_length(module->name) : 0;
+        if (stem > 0 && stem == module_stem_length(other->name) &&
+            memcmp(module->name, other->name, stem) == 0)
             found = other;
     }
     return found;
@@ -75,14 +78,6 @@ static uint32_t frame_slot(const struct breakdown *breakdown, uint32_t frame)
     return MIN(breakdown->values[breakdown->keys.keys[0]][frame], value_count(breakdown));
 }
 
-static bool *present_slots(const struct breakdown *breakdown)
-{
-    bool *is_present = g_new0(bool, value_count(breakdown) + 1);
-    for (uint32_t row = 0; row < breakdown->row_count; row++)
-        is_present[frame_slot(breakdown, breakdown->rows[row].frame)] = true;
-    return is_present;
-}
-
 static uint32_t *match_loops(const struct view *timed, const struct view *counted)
 {
     uint32_t *partners = id_array_create(timed->loops->count + 1);
@@ -98,17 +93,6 @@ static uint32_t *match_loops(const struct view *timed, const struct view *counte
     }
     partners[timed->loops->count] = counted->loops->count;
     return partners;
-}
-
-/* For each slot of the timed side, that of the counted side or NO_ID. */
-static uint32_t *match_slots(const struct rates *rates)
-{
-    if (rates->timed->values[KEY_LOOP])
-        return match_loops(rates->timed->view, rates->counted->view);
-    g_autofree bool *is_timed = present_slots(rates->timed);
-    g_autofree bool *is_counted = present_slots(rates->counted);
-    return match_functions(rates->timed->view->profile, is_timed, rates->counted->view->profile,
-                           is_counted);
 }
 
 /* By slot. */
@@ -188,7 +172,7 @@ struct rates *rates_create(const struct view *timed, const struct view *counted,
     rates->timed = breakdown_by(timed, key);
     rates->counted = breakdown_by(counted, key);
     g_autofree struct rate_row *slots = gather_counts(rates);
-    g_autofree uint32_t *partners = match_slots(rates);
+    g_autofree uint32_t *partners = key == KEY_LOOP ? match_loops(timed, counted) : match_functions(timed, counted);
 
     for (uint32_t index = 0; index < rates->timed->row_count; index++) {
         const struct breakdown_row *time = &rates->timed->rows[index];

@@ -94,6 +94,13 @@ def test_parallel_regions_are_matched_after_their_lines_moved():
     assert [(row["before"], row["after"]) for row in rows] == [(20, 20), (1, 1)]
 
 
+def test_stripped_functions_are_matched_by_library_and_address():
+    text = "events: Ir\nob=lib{}\nfn={}\n0 1\nob=libc.so.6\nfn={}\n0 2\n"
+    before = text.format("a.so.1", "0x0000000000001f40", "0x10")
+    rows = sonde_json("diff", *write_pair(before, text.format("a.so.1.2", "0x1f40", "0x1f40")))
+    assert sorted((row["before"], row["after"]) for row in rows["rows"]) == [(0, 2), (1, 1), (2, 0)]
+
+
 @pytest.mark.parametrize(
     ("order", "limit", "status"),
     [(1, "19.9", 3), (1, "20", 0), (1, "0%", 3), (-1, "0", 0), (1, "much", 2)],

@@ -2,20 +2,19 @@
 
 import pytest
 
-from harness import functions, need, record, run, sonde, sonde_json
+from harness import functions, record, sonde, sonde_json
 
 CALLS = 400
 FLOPS_PER_CALL = 200_000
-FLAGS = ("-gdwarf-4", "-fno-unroll-loops")
+FLAGS = ("-fno-unroll-loops",)
 
 
 @pytest.fixture(scope="module")
 def profiles(build, tmp_path_factory):
     command = (build("phases.c", *FLAGS), CALLS, CALLS)
     folder = tmp_path_factory.mktemp("profiles")
-    flags = ("--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes")
-    run(need("valgrind"), *flags, f"--callgrind-out-file={folder / 'counts'}", *command)
-    return record(folder / "times", "--rate", 2000, *command), folder / "counts"
+    counts = record(folder / "counts", "--exact", *command)
+    return record(folder / "times", "--rate", 2000, *command), counts
 
 
 def test_rates_follow_from_both_profiles(profiles):
@@ -49,7 +48,7 @@ def test_profiles_that_do_not_belong_together(build, profiles):
     shorter = record("shorter", build("phases.c", *FLAGS), 1, 1)
     warnings = sonde_json("report", shorter, "--with", counts)["warnings"]
     assert any("different arguments" in warning for warning in warnings)
-    other = record("other", build("phases.c", "-O1", name="other"), 1, 1)
+    other = record("other", build("phases.c", "-O1"), 1, 1)
     result = sonde("report", other, "--with", counts, check=False)
     assert result.returncode == 1
     assert "not of the same binary" in result.stderr

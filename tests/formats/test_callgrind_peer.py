@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from formats.peers import FLAGS, annotate, valgrind, without_contexts
-from harness import functions, line_of, need, run, sonde, sonde_json
+from harness import functions, line_of, need, record, run, sonde, sonde_json
 
 SOURCE = Path(__file__).parent / "programs" / "calls.c"
 CALLS = {"main": 1, "middle": 3, "leaf": 35, "factorial": 6, "even": 4, "odd": 4}
@@ -98,3 +98,15 @@ def test_the_metric_that_was_asked_for_comes_first(detailed):
     text = sonde("export", detailed, "--to", "callgrind", "-m", "Dw", "-o", "-").stdout
     assert "\nevents: Dw Ir Dr " in text
     assert run(need("callgrind_annotate"), "/dev/stdin", input=text).stderr == ""
+
+
+def test_an_exact_profile_agrees_with_callgrind_and_exports_like_it(program, detailed):
+    exact = record("exact", "--exact", program)
+    rows = {row["function"]: row for row in sonde_json("diff", detailed, exact)["rows"]}
+    for name in CALLS.keys() - {"main"}:
+        assert (rows[name]["significant"], rows[name]["calls_after"]) == (False, CALLS[name])
+    sonde("export", exact, "--to", "callgrind", "-o", "out")
+    total, costs = annotate("out")
+    assert total == costs.total() == sonde_json("report", exact)["total"]
+    assert (costs["leaf"], costs["even"]) == (rows["leaf"]["before"], rows["even"]["before"])
+    assert annotate("out", "--inclusive=yes")[1]["middle"] == rows["middle"]["inclusive_before"]

@@ -13,7 +13,7 @@ AS_WRITTEN = ("-gdwarf-4", "-fno-math-errno", "-fno-unroll-loops", "-fno-tree-ve
 DETAIL = ("--dump-instr=yes", "--collect-jumps=yes")
 
 
-@pytest.fixture(params=["callgrind"])
+@pytest.fixture(params=["exact", "callgrind"])
 def count(request):
     """Counts a program's instructions and jumps."""
     if request.param == "exact":
@@ -89,6 +89,16 @@ def test_loops_nest_with_other_keys(build, count):
         parts = [row for row in rows if row["loop"] == inner]
         assert sum(row["self"] for row in parts) == whole["self"]
         assert {row["trips"] for row in parts} == {40}
+
+
+def test_an_exact_profile_needs_its_binary_no_longer(build):
+    program = Path(shutil.copy(build("stencil.c", *AS_WRITTEN), "stencil")).resolve()
+    profile = record("counts", "--exact", program)
+    program.unlink()
+    report = sonde_json("report", profile, "--by", "loop", "--metric", "Flops")
+    assert (report["total"], report["warnings"]) == (3 * (2 * 800 + 2 * 1000), [])
+    assert [row["trips"] for row in report["rows"][:2]] == [1000, 40]
+    assert {"Flops", "VecFlops"} <= set(sonde_json("info", profile)["metrics"])
 
 
 def test_a_sampled_profile_has_loops_without_trips(build):

@@ -2,14 +2,6 @@
 #include "analysis/matching.h"
 #include "formats/html/sections.h"
 
-static bool *functions_in(const struct view *view)
-{
-    bool *is_present = g_new0(bool, view->profile->function_count + 1);
-    for (uint32_t id = 0; id < view->frame_count; id++)
-        is_present[view->frames[id].function] = true;
-    return is_present;
-}
-
 static struct view *view_of_metric(const struct profile *profile, struct selection selection,
                                    const char *metric)
 {
@@ -43,9 +35,7 @@ json_t *pack_base(struct page *page, struct subject after, struct subject before
     json_object_set_new(base, "profile", pack_profile(page, lanes, false));
     page->subject = "";
 
-    g_autofree bool *is_after = functions_in(after.view), *is_before = functions_in(before.view);
-    g_autofree uint32_t *partners =
-        match_functions(profile, is_after, before.view->profile, is_before);
+    g_autofree uint32_t *partners = match_functions(after.view, before.view);
     set_column(page, base, "partners", profile->function_count, page_id(partners[row]));
 
     /* Exact counts have no noise, so they need no verdicts. */
