@@ -118,7 +118,8 @@ static void match_round(struct side sides[2], enum likeness likeness, uint32_t *
             if (sides[side].is_open[id]) {
                 array_append(candidates, count,
                              (struct candidate){key_of(keys, profile, id, likeness),
-                                                profile->functions[id].name, sides[side].costs[id], id, side});
+                                                profile->functions[id].name, sides[side].costs[id],
+                                                id, side});
             }
         }
     }

@@ -172,7 +172,8 @@ struct rates *rates_create(const struct view *timed, const struct view *counted,
     rates->timed = breakdown_by(timed, key);
     rates->counted = breakdown_by(counted, key);
     g_autofree struct rate_row *slots = gather_counts(rates);
-    g_autofree uint32_t *partners = key == KEY_LOOP ? match_loops(timed, counted) : match_functions(timed, counted);
+    g_autofree uint32_t *partners =
+        key == KEY_LOOP ? match_loops(timed, counted) : match_functions(timed, counted);
 
     for (uint32_t index = 0; index < rates->timed->row_count; index++) {
         const struct breakdown_row *time = &rates->timed->rows[index];

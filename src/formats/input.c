@@ -146,6 +146,13 @@ bool profile_open(struct profile *profile, const char *const *paths,
                     "--separate-threads=yes, whose files end in -01, -02 and so on.",
                     opening.empty_file);
     }
+    bool has_counts = profile->self_costs.count || profile->edge_count || profile->jump_count;
+    if (has_counts && profile_has_stacks(profile)) {
+        return fail(error,
+                    "%s mixes samples and exact counts.\nKeep the files of each run in a folder of "
+                    "their own.",
+                    profile->paths[0]);
+    }
     profile_symbolize(profile);
     if (strcmp(profile->engine, ENGINE_GPROF) == 0)
         gmon_estimate_call_times(profile);

@@ -133,7 +133,8 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
 
     struct function function = {
         .name = spelled->symbol, .symbol = spelled->symbol, .module = module, .file = file};
-    if (!spelled->symbol || g_str_has_prefix(spelled->symbol, "0x") || (reader->producer == PRODUCER_SONDE && strstr(spelled->symbol, "+0x"))) {
+    if (!spelled->symbol || g_str_has_prefix(spelled->symbol, "0x") ||
+        (reader->producer == PRODUCER_SONDE && strstr(spelled->symbol, "+0x"))) {
         function.symbol = NULL;
         function.flags = FUNCTION_NAMELESS;
     } else if (has_symbols(reader)) {
