@@ -15,6 +15,7 @@ extern const struct command diff_command;
 extern const struct command html_command;
 extern const struct command export_command;
 extern const struct command doctor_command;
+extern const struct command control_command;
 extern const struct command completion_command;
 extern const struct command help_command;
 
@@ -35,6 +36,7 @@ const struct command *const commands[] = {
     &export_command,
     &merge_command,
     &doctor_command,
+    &control_command,
     &completion_command,
     &help_command,
     NULL,

@@ -4,6 +4,8 @@
 
 #include "cli/help/help.h"
 #include "cli/output/terminal.h"
+#include "cli/valgrind/options.h"
+#include "cli/valgrind/run.h"
 #include "support/error.h"
 
 enum {
@@ -39,6 +41,8 @@ static int dispatch(int word_count, char **words, GError **error)
         puts("sonde " SONDE_VERSION);
         return STATUS_SUCCESS;
     }
+    if (asks_for_valgrind(words))
+        return run_as_valgrind(words, error);
     const struct command *command = find_command(words[0], error);
     return command ? run_command(command, word_count, words, error) : STATUS_USAGE;
 }

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "base/syscall.h"
+#include "exact/callgrind/callgrind.h"
 #include "exact/counting/calls.h"
 #include "exact/kernel/children.h"
 #include "exact/kernel/signal_actions.h"
@@ -41,7 +42,7 @@ static _Noreturn void run(const struct handover *handover, const struct start_bl
 {
     processor_init();
     struct thread *thread = create_first_thread(handover);
-    /* Tools are added here. */
+    callgrind_tools_add();
     dispatcher_init();
     struct loaded_program loaded = load_program(handover->descriptor);
     raw_syscall(SYS_prctl, PR_SET_NAME, text_file_name(handover->name));

@@ -95,11 +95,20 @@ uint32_t edge_counters(struct edge *edge)
     return settle_on(&edge->inclusive_counters, counters_create_inclusive(edge));
 }
 
+uint32_t edge_calls_counter(struct edge *edge)
+{
+    if (edge->calls_counter != NO_ID)
+        return edge->calls_counter;
+    return settle_on(&edge->calls_counter,
+                     counter_create((struct counter){COUNTER_CALLS, .edge = edge}));
+}
+
 static void add_totals(struct thread *thread, const struct frame *frame, int64_t sign)
 {
-    uint64_t *inclusive = &thread->counters[edge_counters(edge_of(frame))];
-    for (unsigned event = 0; event < event_count; event++)
-        inclusive[event] += (uint64_t)sign * thread->events[event];
+    uint32_t row = edge_counters(edge_of(frame));
+    add_to_counter(thread, row, (uint64_t)sign * thread->events[EVENT_INSTRUCTIONS]);
+    for (unsigned event = 1; event < event_count; event++)
+        thread->counters[row + event] += (uint64_t)sign * thread->events[event];
 }
 
 void calls_start(struct thread *thread)
@@ -123,10 +132,7 @@ void calls_enter(struct thread *thread, struct edge *edge)
 
 void calls_count_and_enter(struct thread *thread, struct edge *edge)
 {
-    if (edge->calls_counter == NO_ID)
-        settle_on(&edge->calls_counter,
-                  counter_create((struct counter){COUNTER_CALLS, .edge = edge}));
-    thread->counters[edge->calls_counter]++;
+    add_to_counter(thread, edge_calls_counter(edge), 1);
     calls_enter(thread, edge);
 }
 
@@ -141,12 +147,14 @@ struct edge *calls_leave(struct thread *thread)
 
 void calls_pause(struct thread *thread)
 {
+    tell_tools(pausing, thread);
     for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
         add_totals(thread, frame, 1);
 }
 
 void calls_resume(struct thread *thread)
 {
+    tell_tools(resuming, thread);
     for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
         add_totals(thread, frame, -1);
 }

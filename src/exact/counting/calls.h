@@ -33,6 +33,7 @@ struct edge *edge_intern(struct edge like);
 struct edge *edge_of(const struct frame *frame);
 uint32_t edge_offset(const struct edge *edge);
 uint32_t edge_counters(struct edge *edge);
+uint32_t edge_calls_counter(struct edge *edge);
 
 /* Gives the thread an empty shadow stack, for the stack that it is on. */
 void calls_start(struct thread *thread);

@@ -28,10 +28,17 @@ uint32_t counters_in_use(void);
 /* Added to a slot, it gives an id that no flush reuses. */
 uint64_t counters_base(void);
 
+static inline void add_to_counter(struct thread *thread, uint32_t slot, uint64_t amount)
+{
+    if (thread->touched_end && thread->counters[slot] == 0 && amount != 0)
+        *thread->touched_end++ = slot;
+    thread->counters[slot] += amount;
+}
+
 /* Adds to a self cost, and so to the inclusive cost of every open call. */
 static inline void count_event(struct thread *thread, uint32_t slot, uint64_t amount)
 {
-    thread->counters[slot] += amount;
+    add_to_counter(thread, slot, amount);
     thread->events[counter_meaning(slot)->event] += amount;
 }
 

@@ -43,6 +43,7 @@ static void finish_process(struct thread *thread, enum ending how, uint32_t code
     finish_image(thread, how, code);
     world_remove(thread);
     world_unlock();
+    tell_tools(process_ended);
 }
 
 void end_process(struct thread *thread, int status)

@@ -12,6 +12,7 @@
 #include "exact/runtime/files.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
+#include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
 #include "exact/x86_64/switch.h"
 #include "recording/rank.h"
@@ -91,6 +92,15 @@ static long exec_counted(struct thread *thread, const struct exec_request *reque
     return result;
 }
 
+static bool is_followed(const struct exec_request *request)
+{
+    for (const struct tool *tool = tools; tool; tool = tool->next) {
+        if (tool->skips_exec && tool->skips_exec(request->path, request->arguments))
+            return false;
+    }
+    return settings.follows_exec;
+}
+
 static long exec_request(struct thread *thread, const struct system_call *call,
                          const struct exec_request *request)
 {
@@ -100,7 +110,7 @@ static long exec_request(struct thread *thread, const struct system_call *call,
     if (result < 0 && result != -ENOEXEC)
         return result;
     /* The daemon that a lone MPI program starts for itself is no part of a profile. */
-    bool follows = result == 0 && settings.follows_exec &&
+    bool follows = result == 0 && is_followed(request) &&
                    (!is_launcher_daemon(request->path) || is_launcher(program.executable) ||
                     is_launcher_daemon(program.executable));
     if (follows && !executable.obstacle) {

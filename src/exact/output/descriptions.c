@@ -10,8 +10,8 @@ struct described_marks {
     uint32_t fresh_slots[COUNTER_LIMIT];
 };
 
-static void describe_module(struct descriptions *descriptions, struct record_buffer *buffer,
-                            const struct module *module)
+void describe_module(struct descriptions *descriptions, struct record_buffer *buffer,
+                     const struct module *module)
 {
     uint32_t fresh = descriptions->modules.count;
     if (must_intern(&descriptions->modules, module->record.id, fresh) == fresh)

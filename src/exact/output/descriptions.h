@@ -12,6 +12,9 @@ struct descriptions {
     uint64_t counters_base; /* Of the filling of the cache that the marks are about. */
 };
 
+void describe_module(struct descriptions *descriptions, struct record_buffer *buffer,
+                     const struct module *module);
+
 /* Describes those of the first `slot_count` counters that are not zero. */
 void describe_counters(struct descriptions *descriptions, struct record_buffer *buffer,
                        const uint64_t *values, uint32_t slot_count);

@@ -12,6 +12,7 @@
 #include "exact/output/descriptions.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/files.h"
+#include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
 #include "recording/rank.h"
@@ -156,11 +157,37 @@ void recorder_collect(struct thread *thread)
     if (!recorder || thread->events[EVENT_INSTRUCTIONS] == 0)
         return;
     lock_take(&recorder->lock);
-    uint32_t slot_count = counters_in_use();
     describe_thread(recorder, thread);
+    lock_release(&recorder->lock);
+    tell_tools(collecting, thread);
+    lock_take(&recorder->lock);
+    uint32_t slot_count = counters_in_use();
     describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters, slot_count);
     put_counts(recorder, thread, slot_count);
     lock_release(&recorder->lock);
+}
+
+struct record_buffer *recorder_borrow(struct process *process)
+{
+    lock_take(&process->recorder->lock);
+    return &process->recorder->buffer;
+}
+
+void recorder_describe_module(struct process *process, const struct module *module)
+{
+    describe_module(&process->recorder->descriptions, &process->recorder->buffer, module);
+}
+
+void recorder_describe_counters(const struct thread *thread)
+{
+    struct recorder *recorder = thread->process->recorder;
+    describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters,
+                      counters_in_use());
+}
+
+void recorder_give_back(struct process *process)
+{
+    lock_release(&process->recorder->lock);
 }
 
 void recorder_warn(struct process *process, const char *format, ...)
@@ -201,7 +228,7 @@ void recorder_write(struct process *process)
 
 void recorder_checkpoint(struct process *process)
 {
-    write_progress(process->recorder, true);
+    write_progress(process->recorder, !settings.scribe);
 }
 
 static uint64_t nanoseconds_between(struct timeval earlier, struct timeval later)

@@ -2,8 +2,10 @@
  * since the last, so the file always holds the run up to some moment. Has a lock of its own. */
 #pragma once
 
+#include "exact/program/modules.h"
 #include "exact/runtime/process.h"
 #include "exact/runtime/thread.h"
+#include "recording/writer.h"
 
 /* Nanoseconds since the Unix epoch. */
 uint64_t recorder_now(void);
@@ -19,6 +21,12 @@ void recorder_set_part(struct process *process, uint32_t part);
 /* Takes the thread's counts and leaves zeros. It must be the calling thread or a stopped one, with
  * the world locked. Its calls are left paused: follow with calls_resume if it is to run on. */
 void recorder_collect(struct thread *thread);
+
+/* For a tool's own records. The two in between need the recorder borrowed, and no record begun. */
+struct record_buffer *recorder_borrow(struct process *process);
+void recorder_describe_module(struct process *process, const struct module *module);
+void recorder_describe_counters(const struct thread *thread);
+void recorder_give_back(struct process *process);
 
 /* The format is that of text_format. */
 __attribute__((format(printf, 2, 3))) void recorder_warn(struct process *process,

@@ -28,6 +28,7 @@ struct process {
     struct signal_action actions[SIGNAL_LIMIT]; /* As the program set them. */
 
     struct recorder *recorder;
+    uint32_t tags_written; /* See exact/callgrind/contexts.h. */
 };
 
 /* The program that is running. Fixed before its first instruction. */

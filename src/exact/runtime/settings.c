@@ -6,9 +6,13 @@
 struct settings settings = {
     .follows_exec = true,
     .checkpoint_milliseconds = 1000,
+    .folds_stubs = true,
     .links = true,
     .code_cache_size = UINT64_MAX,
 };
+
+/* For settings that are repeated, and so looked up in `words`. */
+static const char *repeated;
 
 static const struct setting {
     const char *prefix;
@@ -18,6 +22,23 @@ static const struct setting {
     {"profile=", .text = &settings.profile},
     {"follow-exec=", .number = &settings.follows_exec},
     {"checkpoint-ms=", .number = &settings.checkpoint_milliseconds},
+    {"fold-stubs=", .number = &settings.folds_stubs},
+    {"scribe=", .text = &settings.scribe},
+    {"cachegrind-requests=", .number = &settings.callgrind.is_cachegrind},
+    {"instrument=", .number = &settings.callgrind.instruments},
+    {"collect=", .number = &settings.callgrind.collects},
+    {"function-rules=", .number = &settings.callgrind.has_rules},
+    {"toggles=", .number = &settings.callgrind.has_toggles},
+    {"contexts=", .number = &settings.callgrind.has_contexts},
+    {"callers=", .number = &settings.callgrind.callers},
+    {"skip-direct-recursion=", .number = &settings.callgrind.skips_direct_recursion},
+    {"separate-threads=", .number = &settings.callgrind.separates_threads},
+    {"dump-every=", .number = &settings.callgrind.dump_every},
+    {"bus=", .number = &settings.callgrind.counts_bus},
+    {"system-time-unit=", .number = &settings.callgrind.system_time_unit},
+    {"skip-program=", .text = &repeated},
+    {"skip-argument=", .text = &repeated},
+    {"report-variable=", .text = &repeated},
     {"link=", .number = &settings.links},
     {"code-cache=", .number = &settings.code_cache_size},
     {"far-code=", .number = &settings.keeps_code_far},

@@ -9,10 +9,27 @@ enum {
     SETTING_WORD_LIMIT = 1024
 };
 
+/* What the flags of --tool=callgrind and --tool=cachegrind ask for. */
+struct callgrind_settings {
+    uint64_t is_cachegrind;
+    uint64_t instruments, collects; /* At the start. */
+    uint64_t has_rules, has_toggles, has_contexts;
+    uint64_t callers; /* The most that any function is told apart by. */
+    uint64_t skips_direct_recursion;
+    uint64_t separates_threads;
+    uint64_t dump_every;
+    uint64_t counts_bus;
+    uint64_t system_time_unit; /* In nanoseconds. */
+};
+
 struct settings {
     const char *profile; /* The folder's absolute path. */
     uint64_t follows_exec;
     uint64_t checkpoint_milliseconds; /* 0 for none. */
+    uint64_t folds_stubs;
+
+    const char *scribe; /* The socket of the process that reads the files while they grow. */
+    struct callgrind_settings callgrind;
 
     /* These stress the rare paths, and must change no count. */
     uint64_t links;

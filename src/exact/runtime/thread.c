@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "exact/runtime/failure.h"
+#include "exact/runtime/tool.h"
 #include "exact/x86_64/switch.h"
 
 enum {
@@ -57,6 +58,7 @@ struct thread *thread_create(struct process *process)
 
 void thread_destroy(struct thread *thread)
 {
+    tell_tools(thread_destroyed, thread);
     arena_deinit(&thread->exec_scratch);
     pages_free(thread->frames, frames_size(thread->frame_capacity));
     pages_free(mapping_of(thread), MAPPING_SIZE);
@@ -77,6 +79,7 @@ void thread_adopt(struct thread *thread)
 
 void thread_vanish(struct thread *thread, int status)
 {
+    tell_tools(thread_destroyed, thread);
     pages_free(thread->frames, frames_size(thread->frame_capacity));
     unmap_and_exit(mapping_of(thread), MAPPING_SIZE, status);
 }

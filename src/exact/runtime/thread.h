@@ -55,6 +55,9 @@ struct thread {
     const void *landings;         /* In the first edge, the one for this thread's code. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
     void *tool_state;
+    uint32_t *touched_end; /* If set, a counter that leaves zero is listed here. */
+    int64_t block_grant;
+    struct tracker *tracker; /* These three are for exact/callgrind. */
 
     struct frame *frames; /* The shadow stack; the first is a sentinel. */
     size_t frame_capacity;

@@ -27,6 +27,11 @@ struct tool {
     bool (*observes)(const struct edge *edge);
     void (*entered)(struct thread *thread, struct frame *frame);
     void (*leaving)(struct thread *thread, struct frame *frame);
+    /* With calls_pause and calls_resume, which may be locked. */
+    void (*pausing)(struct thread *thread);
+    void (*resuming)(struct thread *thread);
+    /* The recorder is about to take the thread's counts. Its calls are paused. */
+    void (*collecting)(struct thread *thread);
 
     void (*before_system_call)(struct thread *thread);
     void (*after_system_call)(struct thread *thread);
@@ -39,6 +44,11 @@ struct tool {
     /* Before a thread's first instruction, and after its last. */
     void (*thread_started)(struct thread *thread);
     void (*thread_ending)(struct thread *thread);
+    void (*thread_destroyed)(struct thread *thread);
+    /* Whether a program that is about to be executed should run uncounted. */
+    bool (*skips_exec)(const char *path, const char *const *arguments);
+    /* All has been written, and the process is about to exit or die. */
+    void (*process_ended)(void);
     /* The world is stopped, and every block, path and counter is about to be forgotten. */
     void (*flushing)(void);
 

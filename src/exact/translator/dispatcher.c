@@ -37,18 +37,23 @@ static bool must_flush(void)
     return code_cache_is_full() || blocks_are_full() || counters_are_full();
 }
 
+void dispatcher_flush(void)
+{
+    for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
+        recorder_collect(thread);
+    }
+    tell_tools(flushing);
+    linker_reset();
+    for (struct thread *thread = world_first_thread(); thread; thread = thread->next)
+        calls_resume(thread);
+}
+
 static void flush(struct thread *self)
 {
     world_lock(self);
     if (must_flush()) {
         world_stop(self, NULL, FOREVER);
-        for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
-            recorder_collect(thread);
-        }
-        tell_tools(flushing);
-        linker_reset();
-        for (struct thread *thread = world_first_thread(); thread; thread = thread->next)
-            calls_resume(thread);
+        dispatcher_flush();
         world_resume();
         recorder_write(self->process);
     }

@@ -144,6 +144,11 @@ void emit_store(struct emitter *out, struct operand destination, enum gpr source
     emit_encoded(out, 0x89, 8, source, destination);
 }
 
+void emit_store_constant(struct emitter *out, struct operand destination, int32_t value)
+{
+    encode_with_32(out, 0xc7, 8, 0, destination, (uint32_t)value);
+}
+
 void emit_store_constant_32(struct emitter *out, struct operand destination, uint32_t value)
 {
     encode_with_32(out, 0xc7, 4, 0, destination, value);

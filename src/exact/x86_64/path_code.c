@@ -76,7 +76,7 @@ static void emit_enter(struct edge *edge)
     emit_totals(SUB, edge);
     emit_move_top(ADD);
     emit_store(out, FRAME_FIELD(RCX, stack_pointer), RSP);
-    emit_store_constant_32(out, FRAME_FIELD(RCX, edge), edge_offset(edge));
+    emit_store_constant(out, FRAME_FIELD(RCX, edge), (int32_t)edge_offset(edge)); /* And context. */
     if (edge->is_tail) {
         emit_test_32(out, in_register(RCX), TAIL_CHECK_BYTES - 1);
         emit_jump(out, IF_EQUAL, code_cache.cold.next);

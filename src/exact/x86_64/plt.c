@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "exact/runtime/settings.h"
 #include "exact/x86_64/switch.h"
 
 enum {
@@ -31,7 +32,7 @@ static uint64_t take_relative(struct byte_reader *code)
 
 static struct byte_reader stub_at(const struct module *module, uint64_t address)
 {
-    bool is_stub = is_in_stubs(&module->functions, address - module->bias);
+    bool is_stub = settings.folds_stubs && is_in_stubs(&module->functions, address - module->bias);
     return bytes_reader((const void *)address, is_stub ? STUB_SIZE : 0);
 }
 

@@ -43,7 +43,8 @@ static bool has_call_counts(const struct profile *profile)
         if (profile->call_costs.tallies[row] > 0)
             return true;
     }
-    return false;
+    /* One part of an exact run may hold only calls that began in an earlier one. */
+    return g_strcmp0(profile->engine, ENGINE_EXACT) == 0;
 }
 
 static void write_events(struct writer *writer)

@@ -64,6 +64,19 @@ struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t
     return modules->pdata[module];
 }
 
+void borrow_symbols(struct profile *profile, struct profile *library)
+{
+    GPtrArray *modules = symbol_store_of(profile)->modules;
+    g_ptr_array_set_free_func(modules, NULL);
+    for (uint32_t own = 0; own < profile->module_count; own++) {
+        uint32_t module =
+            own == MARKER_MODULE ? own : profile_intern_module(library, profile->modules[own]);
+        g_ptr_array_add(modules, module_symbols_of(library, module));
+        /* The resolver keeps the name and the contents that it is given. */
+        module_resolver(modules->pdata[own], &library->modules[module]);
+    }
+}
+
 struct resolver *module_resolver(struct module_symbols *symbols, const struct module *module)
 {
     if (symbols->has_sought_binary)

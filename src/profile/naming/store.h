@@ -37,6 +37,10 @@ struct symbol_store {
 struct symbol_store *symbol_store_of(const struct profile *profile);
 struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t module);
 
+/* Makes a profile that has no symbols yet use those of `library`, which must outlive it. What is
+ * read from a binary for one profile then serves the next. */
+void borrow_symbols(struct profile *profile, struct profile *library);
+
 /* NULL if the binary that ran is not at hand. */
 struct resolver *module_resolver(struct module_symbols *symbols, const struct module *module);
 

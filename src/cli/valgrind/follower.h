@@ -1,0 +1,24 @@
+/* Reads one process's file while the engine writes it, and acts on each record. */
+#pragma once
+
+#include "cli/valgrind/subject.h"
+
+struct follower {
+    struct scribe *scribe;
+    char *path;
+    uint64_t offset;
+    uint32_t pid;
+    struct subject *subject; /* NULL between programs. */
+    bool is_executing;       /* It has begun an exec, which may yet fail. */
+    GQueue orders;           /* Of struct pending_order; the engine has been given the first. */
+};
+
+struct follower *follower_create(struct scribe *scribe, const char *name);
+/* Also removes the file. */
+void follower_destroy(struct follower *follower);
+
+/* Returns false once the process has left the engine, and all its files are written. */
+bool follower_catch_up(struct follower *follower);
+
+/* Answers `connection` once the engine has obeyed. */
+void follower_order(struct follower *follower, const char *text, int connection);

@@ -1,0 +1,137 @@
+#include "exact/callgrind/callgrind.h"
+
+#include "base/syscall.h"
+#include "exact/callgrind/collection.h"
+#include "exact/callgrind/deeds.h"
+#include "exact/callgrind/exec_filter.h"
+#include "exact/callgrind/instrumentation.h"
+#include "exact/callgrind/orders.h"
+#include "exact/callgrind/periodic_dumps.h"
+#include "exact/callgrind/scribe.h"
+#include "exact/callgrind/system_time.h"
+#include "exact/callgrind/triggers.h"
+#include "exact/output/recorder.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/tool.h"
+#include "recording/rank.h"
+
+/* What the names of files are made from. A fork has its parent's, whatever that has done since. */
+static struct {
+    bool is_known;
+    char directory[PATH_MAX];
+    const char *variables[SETTING_WORD_LIMIT];
+    unsigned variable_count;
+} surroundings;
+
+static unsigned bus_event;
+
+static void survey_surroundings(void)
+{
+    static struct arena storage;
+    raw_syscall(SYS_getcwd, surroundings.directory, sizeof surroundings.directory);
+    for (unsigned word = 0; word < settings.word_count; word++) {
+        const char *name = text_after(settings.words[word], "report-variable=");
+        const char *value = name ? environment_value(program.environment, name) : NULL;
+        if (value) {
+            surroundings.variables[surroundings.variable_count++] =
+                must_copy(&storage, value - strlen(name) - strlen("="));
+        }
+    }
+    surroundings.is_known = true;
+}
+
+static void introduce(struct process *process)
+{
+    bool is_fork = surroundings.is_known;
+    if (!is_fork)
+        survey_surroundings();
+    process->tags_written = 0;
+    struct record_buffer *buffer = recorder_borrow(process);
+    record_begin(buffer, RECORD_SURROUNDINGS);
+    record_put_number(buffer, is_fork);
+    record_put_text(buffer, surroundings.directory);
+    for (unsigned index = 0; index < surroundings.variable_count; index++)
+        record_put_text(buffer, surroundings.variables[index]);
+    record_end(buffer);
+    recorder_give_back(process);
+    recorder_write(process);
+}
+
+static void start_thread(struct thread *thread)
+{
+    bool is_copy = thread->number == 0 && thread->events[EVENT_INSTRUCTIONS] > 0;
+    if (thread->number == 0)
+        introduce(thread->process);
+    collection_start(thread);
+    if (!is_copy)
+        thread->tracker->is_toggled_off = !settings.callgrind.collects;
+    triggers_start_over(thread);
+    collection_update(thread);
+    collection_recount_calls(thread);
+}
+
+static void hand_over_counts(struct thread *thread)
+{
+    struct tracker *tracker = tracker_of(thread);
+    collection_settle(thread, arc_of(thread->top)->callee);
+    if (settings.callgrind.has_contexts)
+        contexts_write(thread->process);
+    ledger_write(&tracker->ledger, thread);
+}
+
+static void await_files(void)
+{
+    if (!scribe_catch_up()) {
+        complain("cannot reach the process that writes the profile, so it may be missing or "
+                 "late.\nLet the program keep a descriptor free, and let sonde-scribe live.");
+    }
+}
+
+static void instrument(const struct site *site)
+{
+    if (is_settling)
+        collection_note_site(site);
+    if (site->is_stub)
+        return;
+    emit_client_request(site);
+    if (settings.callgrind.counts_bus && locks_bus(site->instruction))
+        site_charge(site, bus_event, 1);
+}
+
+void callgrind_tools_add(void)
+{
+    static struct tool core = {.instrument = instrument,
+                               .at_safe_point = deeds_do_planned,
+                               .tick = obey_order,
+                               .thread_started = start_thread,
+                               .thread_destroyed = tracker_destroy,
+                               .collecting = hand_over_counts,
+                               .flushing = collection_forget_blocks,
+                               .skips_exec = is_exec_skipped,
+                               .process_ended = await_files};
+    static struct tool triggers = {.observes = triggers_observe,
+                                   .entered = triggers_entered,
+                                   .leaving = triggers_leaving,
+                                   .pausing = triggers_pausing,
+                                   .resuming = triggers_resuming};
+    static struct tool periodic = {.instrument_path = emit_block_countdown,
+                                   .path_taken = spend_basic_blocks};
+    const struct callgrind_settings *wanted = &settings.callgrind;
+    if (!settings.scribe)
+        return;
+    tool_add(&core);
+    is_instrumenting = wanted->instruments;
+    if (wanted->has_contexts)
+        contexts_init();
+    if (wanted->has_contexts || wanted->has_rules)
+        tool_add(&triggers);
+    if (wanted->has_contexts || wanted->has_toggles || !wanted->instruments || !wanted->collects)
+        begin_settling();
+    if (wanted->dump_every > 0)
+        tool_add(&periodic);
+    if (wanted->counts_bus)
+        bus_event = event_add("Ge", "instructions");
+    if (wanted->system_time_unit > 0)
+        system_time_tool_add();
+}

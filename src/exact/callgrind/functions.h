@@ -1,0 +1,22 @@
+/* The function that each call edge enters, and what the flags say of it. */
+#pragma once
+
+#include "exact/callgrind/protocol.h"
+#include "exact/counting/calls.h"
+
+struct function {
+    uint32_t id; /* From 1. A function's clones and fragments share one. */
+    struct place entry;
+    struct function_verdict verdict;
+};
+
+/* Asks the scribe about a new edge's target. Needs the translator lock. */
+const struct function *function_learn(const struct edge *edge);
+
+/* For an edge that has been learnt. */
+const struct function *function_entered_by(const struct edge *edge);
+
+static inline uint32_t edge_number(const struct edge *edge)
+{
+    return edge_offset(edge) / sizeof *edge;
+}

@@ -1,0 +1,49 @@
+#include "exact/callgrind/scribe.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "base/syscall.h"
+#include "exact/runtime/files.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/text.h"
+
+#define persist(...)                                                                               \
+    ({                                                                                             \
+        long outcome;                                                                              \
+        while ((outcome = raw_syscall(__VA_ARGS__)) == -EINTR)                                     \
+            continue;                                                                              \
+        outcome;                                                                                   \
+    })
+
+/* Returns the size of the answer, or a negative number. */
+static long ask(const struct request *request, void *answer, size_t size)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length =
+        text_format(address.sun_path + 1, sizeof address.sun_path - 1, "%s", settings.scribe);
+    int link = (int)raw_syscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    long result =
+        persist(SYS_connect, link, &address, offsetof(struct sockaddr_un, sun_path) + 1 + length);
+    if (result >= 0)
+        result = persist(SYS_sendto, link, request, sizeof *request, MSG_NOSIGNAL, NULL, 0);
+    if (result >= 0)
+        result = persist(SYS_recvfrom, link, answer, size, MSG_WAITALL, NULL, NULL);
+    file_close(link);
+    return result;
+}
+
+bool scribe_judge(struct place entry, struct function_verdict *verdict)
+{
+    struct request request = {.kind = REQUEST_FUNCTION, .number = entry.address};
+    const char *path = entry.module->record.path;
+    text_format(request.text, sizeof request.text, "%s", path ? path : "");
+    return ask(&request, verdict, sizeof *verdict) == sizeof *verdict;
+}
+
+bool scribe_catch_up(void)
+{
+    char nothing;
+    return ask(&(struct request){.kind = REQUEST_CATCH_UP}, &nothing, sizeof nothing) == 0;
+}

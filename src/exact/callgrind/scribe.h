@@ -1,0 +1,13 @@
+/* The engine's end of protocol.h. It holds a descriptor only while it waits for an answer. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "exact/callgrind/protocol.h"
+#include "exact/program/modules.h"
+
+/* Returns false if the scribe does not answer. */
+bool scribe_judge(struct place entry, struct function_verdict *verdict);
+
+/* Returns when the files are written, or false if the scribe cannot be reached. */
+bool scribe_catch_up(void);

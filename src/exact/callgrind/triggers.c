@@ -1,0 +1,93 @@
+#include "exact/callgrind/triggers.h"
+
+#include "exact/callgrind/collection.h"
+#include "exact/callgrind/tracker.h"
+#include "exact/runtime/settings.h"
+
+bool triggers_observe(const struct edge *edge)
+{
+    return function_learn(edge)->verdict.actions != 0 || settings.callgrind.has_contexts;
+}
+
+/* Returns the actions that are due, if it is the function's outermost call. */
+static unsigned account_for(struct thread *thread, const struct frame *frame, bool is_opening)
+{
+    const struct function *function = function_entered_by(edge_of(frame));
+    uint32_t *open_calls = &tracker_of(thread)->open_calls[function->id];
+    collection_add_totals(thread, frame, is_opening ? -1 : 1);
+    if (!arc_of(frame)->deepens)
+        return 0;
+    *open_calls += is_opening ? 1 : -1;
+    if (*open_calls != is_opening)
+        return 0;
+    return function->verdict.actions & (is_instrumenting ? ~0U : ACTION_TOGGLE);
+}
+
+static void toggle(struct thread *thread)
+{
+    thread->tracker->is_toggled_off ^= true;
+    collection_update(thread);
+}
+
+static const char *callee_name(const struct frame *frame)
+{
+    return function_entered_by(edge_of(frame))->verdict.name;
+}
+
+void triggers_entered(struct thread *thread, struct frame *frame)
+{
+    if (settings.callgrind.has_contexts) {
+        collection_settle(thread, arc_of(frame - 1)->callee);
+        contexts_enter(thread, frame);
+        collection_add_calls(thread, frame, 1);
+    }
+    unsigned actions = account_for(thread, frame, true);
+    if (actions & ACTION_DUMP_BEFORE)
+        plan_deed(thread, DEED_DUMP_BEFORE, "--dump-before=", callee_name(frame));
+    else if (actions & ACTION_ZERO_BEFORE)
+        plan_deed(thread, DEED_ZERO, "", "");
+    if (actions & ACTION_TOGGLE)
+        toggle(thread);
+}
+
+void triggers_leaving(struct thread *thread, struct frame *frame)
+{
+    if (settings.callgrind.has_contexts)
+        collection_settle(thread, arc_of(frame)->callee);
+    unsigned actions = account_for(thread, frame, false);
+    if (actions & ACTION_TOGGLE)
+        toggle(thread);
+    if (actions & ACTION_DUMP_AFTER)
+        plan_deed(thread, DEED_DUMP, "--dump-after=", callee_name(frame));
+}
+
+static void account_for_all(struct thread *thread, bool is_opening)
+{
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--) {
+        if (edge_of(frame)->is_observed)
+            account_for(thread, frame, is_opening);
+    }
+}
+
+void triggers_pausing(struct thread *thread)
+{
+    if (settings.callgrind.has_contexts && thread->tracker)
+        collection_settle(thread, arc_of(thread->top)->callee);
+    account_for_all(thread, false);
+}
+
+void triggers_resuming(struct thread *thread)
+{
+    account_for_all(thread, true);
+}
+
+void triggers_start_over(struct thread *thread)
+{
+    struct tracker *tracker = tracker_of(thread);
+    ledger_clear(&tracker->ledger);
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--) {
+        if (edge_of(frame)->is_observed)
+            tracker->open_calls[function_entered_by(edge_of(frame))->id] = 0;
+    }
+    account_for_all(thread, true);
+}
