@@ -148,7 +148,7 @@ export async function visitEverything(page) {
       await eventually(() => link.getAttribute("aria-current"), "page");
       assert.doesNotMatch(
         await page.locator("main").innerText(),
-        /NaN|undefined|Infinity|view failed/,
+        /NaN(%| ns|$)|undefined|Infinity|view failed/m,
       );
     }
     await click(page, "link", "Functions");

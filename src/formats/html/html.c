@@ -38,6 +38,8 @@ static json_t *pack_page(struct page *page, struct subject subject,
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
     json_object_set_new(data, "base",
                         options->base.view ? pack_base(page, subject, options->base) : json_null());
+    json_object_set_new(data, "timeline", pack_timeline(page, lanes));
+    json_object_set_new(data, "openmp", pack_openmp(page, view));
     json_object_set_new(data, "mpi", pack_mpi(page, view));
     json_object_set_new(data, "advice", pack_advice(view));
     /* Last, since deriving a metric may add a note. */

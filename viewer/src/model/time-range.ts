@@ -1,8 +1,10 @@
 // Ranges of the timeline, and the costs within one.
 import { type Costs, NONE } from "../data/profile";
-import type { Timeline } from "../data/timeline";
+import { STATE, type Timeline } from "../data/timeline";
 import { type Filter, listHas } from "./filter";
 import type { Profile } from "./profile";
+
+const SLEEPER_SHARE = 0.98;
 
 export type Range = readonly [from: number, to: number];
 
@@ -22,6 +24,16 @@ export function selectTracks({ tracks }: Timeline, filter: Filter): number[] {
     (track) =>
       listHas(filter.ranks, tracks.rank[track]) && listHas(filter.threads, tracks.thread[track]),
   );
+}
+
+/** Libraries start helper threads that sleep through a run, and would only be in the way. */
+export function isSleeper(timeline: Timeline, track: number): boolean {
+  let [asleep, all] = [0, 0];
+  forEachSlice(timeline, track, [0, Infinity], (slice, start, end) => {
+    all += end - start;
+    if (timeline.slices.state[slice] === STATE.blocked) asleep += end - start;
+  });
+  return timeline.tracks.thread[track] > 0 && asleep >= SLEEPER_SHARE * all;
 }
 
 /** Visits the slices of a track that overlap `range`, cut to it. */

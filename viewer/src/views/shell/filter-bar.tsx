@@ -56,7 +56,9 @@ export function FilterBar(): JSX.Element | null {
       )}
       {range && (
         <span class="hint">
-          {metric.isTime ? "Costs are estimated from the timeline" : "The timeline has only times"}
+          {metric.isTime
+            ? `Costs are estimated from the timeline, in steps of ${duration(page.timeline?.resolution ?? 0)}`
+            : "The timeline has only times"}
         </span>
       )}
       {filter.ranks && hasBlocks && (

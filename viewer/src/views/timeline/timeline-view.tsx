@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { NONE } from "../../data/profile";
 import type { Timeline } from "../../data/timeline";
-import { parseRange } from "../../model/time-range";
+import { isSleeper, parseRange, selectTracks } from "../../model/time-range";
 import { useSession } from "../../state/session";
 import { Legend } from "../../ui/card";
-import { Switch } from "../../ui/controls";
+import { Checkbox, Switch } from "../../ui/controls";
 import { Empty } from "../../ui/empty";
-import { duration } from "../../ui/format";
+import { duration, plural } from "../../ui/format";
 import { Split } from "../../ui/split";
 import { FlamePreview, HotFunctionTable } from "../overview/previews";
 import { activityScheme, regionScheme } from "./scheme";
@@ -15,7 +15,11 @@ import { Tracks } from "./tracks";
 
 function TimelinePane({ timeline }: { timeline: Timeline }): JSX.Element {
   const session = useSession();
-  const { route, navigate, palette, range } = session;
+  const { route, navigate, palette, range, filter } = session;
+  const [showsSleepers, setShowsSleepers] = useState(false);
+  const selected = useMemo(() => selectTracks(timeline, filter), [filter]);
+  const awake = useMemo(() => selected.filter((track) => !isSleeper(timeline, track)), [selected]);
+  const sleepers = selected.length - awake.length;
   const hasRegions = useMemo(() => timeline.slices.region.some((fn) => fn !== NONE), [timeline]);
   const byRegion = hasRegions && route.colour === "region";
   const scheme = useMemo(
@@ -41,9 +45,16 @@ function TimelinePane({ timeline }: { timeline: Timeline }): JSX.Element {
           note={byRegion ? "Pale: not at work" : undefined}
         />
         <span class="spacer" />
+        {sleepers > 0 && (
+          <Checkbox
+            label={plural(sleepers, "sleeping thread")}
+            checked={showsSleepers}
+            onChange={setShowsSleepers}
+          />
+        )}
         {!range && (
-          <span class="hint">
-            Drag to select a range · steps of {duration(timeline.resolution)}
+          <span class="hint" title={`One state every ${duration(timeline.resolution)}`}>
+            Drag to select a range
           </span>
         )}
         {range && route.window !== route.range && (
@@ -59,6 +70,7 @@ function TimelinePane({ timeline }: { timeline: Timeline }): JSX.Element {
       </div>
       <Tracks
         timeline={timeline}
+        tracks={showsSleepers ? selected : awake}
         scheme={scheme}
         window={parseRange(route.window) ?? [0, timeline.duration]}
       />
@@ -74,7 +86,7 @@ export function TimelineView(): JSX.Element {
         A timeline shows what each thread and rank was doing when. Every sampled profile has one:
       </Empty>
     );
-  const share = Math.min(0.6, 0.26 + 0.045 * timeline.tracks.end.length);
+  const share = Math.min(0.58, 0.2 + 0.045 * timeline.tracks.end.length);
   return (
     <div class="workspace">
       <Split direction="column" share={share}>

@@ -4,10 +4,10 @@ import { useMemo } from "preact/hooks";
 import { NONE } from "../../data/profile";
 import type { Timeline } from "../../data/timeline";
 import { clamp } from "../../model/numbers";
-import { type Range, forEachSlice, selectTracks } from "../../model/time-range";
+import { type Range, forEachSlice } from "../../model/time-range";
 import { type Session, useSession } from "../../state/session";
 import { duration, plural } from "../../ui/format";
-import { useCanvas, useScroller } from "../../ui/hooks";
+import { useCanvas, useScroller, useSize } from "../../ui/hooks";
 import { type Fact, Facts, hideTooltip, showTooltip } from "../../ui/tooltip";
 import { LABEL_WIDTH, type Scene, paintAxis, paintBand, paintLabel, timeAt } from "./paint";
 import { RangeShade, useRangeSelection } from "./range-selection";
@@ -41,13 +41,18 @@ function sliceFacts({ profile, palette }: Session, { slices }: Timeline, slice: 
   return facts;
 }
 
-export function Tracks(props: { timeline: Timeline; scheme: Scheme; window: Range }): JSX.Element {
+export function Tracks(props: {
+  timeline: Timeline;
+  tracks: number[];
+  scheme: Scheme;
+  window: Range;
+}): JSX.Element {
   const session = useSession();
-  const { filter, palette } = session;
-  const { timeline, scheme, window } = props;
-  const tracks = useMemo(() => selectTracks(timeline, filter), [filter]);
+  const { palette } = session;
+  const { timeline, tracks, scheme, window } = props;
+  const [frame, size] = useSize();
   const hasProcesses = useMemo(() => new Set(timeline.tracks.pid).size > 1, [timeline]);
-  const rowHeight = clamp(Math.floor(260 / tracks.length), 5, 34);
+  const rowHeight = clamp(Math.floor((size.height - HEADER_HEIGHT - 4) / tracks.length), 5, 36);
   const scroller = useScroller(rowHeight);
   const width = Math.max(1, scroller.width - LABEL_WIDTH - RIGHT_MARGIN);
   const scene: Scene = { timeline, scheme, palette, window, width };
@@ -76,7 +81,7 @@ export function Tracks(props: { timeline: Timeline; scheme: Scheme; window: Rang
         if (row % labelEvery === 0) paintLabel(context, scene, name, top + Math.max(height / 2, 6));
       }
     },
-    [...inputs, scroller.top],
+    [...inputs, scroller.top, rowHeight],
   );
 
   function hover(event: PointerEvent): void {
@@ -96,6 +101,7 @@ export function Tracks(props: { timeline: Timeline; scheme: Scheme; window: Rang
       role="application"
       aria-label="Timeline"
       tabIndex={0}
+      ref={frame}
       {...selection.handlers}
     >
       <canvas ref={header} style={{ height: HEADER_HEIGHT }} />
