@@ -60,10 +60,10 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
                       struct pack *pack, GError **error);
 
 static bool load_packed_file(struct profile *profile, const char *pack_name, struct pack *pack,
-                             struct byte_reader *fields, GError **error)
+                             struct byte_reader *fields, struct byte_reader rest, GError **error)
 {
     g_autofree char *name = NULL;
-    g_autoptr(GByteArray) contents = pack_extract(pack, fields, &name);
+    g_autoptr(GByteArray) contents = pack_extract(pack, fields, rest, &name);
     if (!contents)
         return true;
     g_autofree char *label = g_strdup_printf("%s in %s", name, pack_name);
@@ -95,7 +95,7 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
         offset = contents.size - bytes_left(&file);
         verdict = recording_read_record(&file, &record);
         if (verdict == RECORD_GOOD && record.type == RECORD_PACKED_FILE && pack && !image.profile)
-            is_readable = load_packed_file(profile, name, pack, &record.fields, error);
+            is_readable = load_packed_file(profile, name, pack, &record.fields, file, error);
         else if (verdict == RECORD_GOOD)
             load_record(profile, &image, &record);
     } while (verdict == RECORD_GOOD && !record.fields.failed && is_readable);

@@ -1,22 +1,13 @@
 #include "profile/load_samples.h"
 
 #include "profile/openmp_stacks.h"
+#include "profile/stack_table.h"
 #include "recording/sample_records.h"
 #include "support/array.h"
 
 /* A thread's blocked time is known exactly, and the watcher's probes share it out. They stand for
  * at most this much more than they saw; the rest stays without a caller. */
 #define MOST_STRETCH 1.25
-
-struct stack {
-    uint32_t node;
-    bool is_complete;
-};
-
-struct stack_table {
-    struct stack *stacks; /* By id, from 1. */
-    uint32_t count;
-};
 
 struct row {
     uint32_t thread;
@@ -57,93 +48,9 @@ static struct sample_state *state_of(struct image *image)
     return *state;
 }
 
-static struct stack find_stack(const struct stack_table *table, uint64_t id,
-                               struct byte_reader *fields)
-{
-    if (id == NO_STACK)
-        return (struct stack){NO_ID, true};
-    if (id <= table->count && table->stacks[id - 1].node != NO_ID)
-        return table->stacks[id - 1];
-    bytes_fail(fields);
-    return (struct stack){NO_ID, false};
-}
-
 uint32_t image_stack(struct image *image, uint64_t id, struct byte_reader *fields)
 {
     return find_stack(&state_of(image)->table, id, fields).node;
-}
-
-/* With thousands of ranks nearly every look-up misses the cache. Stacks are read in batches, one
- * step at a time, so that those misses overlap. */
-enum {
-    STACK_BATCH = 32
-};
-
-struct stack_entry {
-    uint64_t distance; /* Back to its parent; 0 for a stack that is not known. */
-    uint64_t address;
-    uint32_t module;
-    uint32_t location;
-};
-
-static struct stack_entry read_entry(const struct image *image, struct byte_reader *fields)
-{
-    struct stack_entry entry = {.distance = bytes_number(fields)};
-    if (entry.distance == 0)
-        return entry;
-    entry.module = image_module(image, bytes_number(fields), fields);
-    entry.address = bytes_number(fields);
-    profile_prefetch_address(image->profile, entry.module, entry.address);
-    return entry;
-}
-
-static void locate_entry(struct profile *profile, const struct stack_table *table, uint64_t id,
-                         struct stack_entry *entry)
-{
-    if (entry->distance == 0)
-        return;
-    entry->location = profile_intern_address(profile, entry->module, entry->address);
-    uint64_t parent_index = id - entry->distance - 1;
-    if (parent_index < table->count)
-        profile_prefetch_node(profile, table->stacks[parent_index].node, entry->location);
-}
-
-static struct stack intern_entry(struct profile *profile, const struct stack_table *table,
-                                 uint64_t id, const struct stack_entry *entry,
-                                 struct byte_reader *fields)
-{
-    if (entry->distance == 0)
-        return (struct stack){NO_ID, false};
-    struct stack parent = find_stack(table, id - entry->distance, fields);
-    if (fields->failed)
-        return (struct stack){NO_ID, false};
-    bool is_broken = entry->module == MARKER_MODULE && entry->address == MARKER_INCOMPLETE_STACK;
-    return (struct stack){profile_intern_node(profile, parent.node, entry->location),
-                          parent.is_complete && !is_broken};
-}
-
-static void read_stacks(struct image *image, struct stack_table *table, struct byte_reader *fields)
-{
-    uint64_t id = bytes_number(fields);
-    uint64_t left = bytes_number(fields);
-    if (id == NO_STACK || id > (uint64_t)table->count + 1)
-        bytes_fail(fields);
-    while (left > 0 && !fields->failed) {
-        struct stack_entry entries[STACK_BATCH];
-        unsigned count = (unsigned)MIN(left, STACK_BATCH);
-        left -= count;
-        for (unsigned index = 0; index < count; index++)
-            entries[index] = read_entry(image, fields);
-        for (unsigned index = 0; index < count && !fields->failed; index++)
-            locate_entry(image->profile, table, id + index, &entries[index]);
-        for (unsigned index = 0; index < count && !fields->failed; index++, id++) {
-            struct stack stack = intern_entry(image->profile, table, id, &entries[index], fields);
-            if (id > table->count)
-                array_append(table->stacks, table->count, stack);
-            else
-                table->stacks[id - 1] = stack;
-        }
-    }
 }
 
 static void add_row(struct image *image, const struct row *row)

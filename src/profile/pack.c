@@ -3,15 +3,18 @@
 #include <zlib.h>
 
 #include "recording/reader.h"
+#include "support/parallel.h"
 
 enum {
     /* Deflate cannot shrink anything further, so a larger claim is damage. */
     BEST_COMPRESSION_RATIO = 1032,
+    READ_AHEAD_SIZE = 32 << 20,
 };
 
 void pack_deinit(struct pack *pack)
 {
     g_clear_pointer(&pack->shared_numbers, g_hash_table_unref);
+    g_clear_pointer(&pack->inflated, g_ptr_array_unref);
     g_clear_pointer(&pack->shared, g_ptr_array_unref);
 }
 
@@ -99,22 +102,63 @@ static bool join_pieces(struct pack *pack, struct byte_reader *pieces, GByteArra
     return !pieces->failed;
 }
 
-GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, char **name)
+struct packed_file {
+    struct byte_span name;
+    struct byte_span deflated;
+    uLongf size;
+    uint8_t *pieces; /* NULL if it is damaged. */
+};
+
+static void destroy_packed_file(void *item)
 {
-    struct byte_span stored_name = bytes_span(fields);
-    uLongf size = bytes_number(fields);
-    struct byte_span deflated = bytes_span(fields);
-    bool is_plausible = !fields->failed && size <= RECORD_SIZE_LIMIT &&
-                        size <= deflated.size * BEST_COMPRESSION_RATIO;
-    g_autofree uint8_t *inflated = is_plausible ? g_malloc(size + 1) : NULL;
-    if (inflated && uncompress(inflated, &size, deflated.data, deflated.size) == Z_OK) {
-        struct byte_reader pieces = bytes_reader(inflated, size);
-        g_autoptr(GByteArray) contents = g_byte_array_sized_new((unsigned)size);
-        if (join_pieces(pack, &pieces, contents)) {
-            *name = g_strndup((const char *)stored_name.data, stored_name.size);
-            return g_steal_pointer(&contents);
-        }
+    struct packed_file *file = item;
+    g_free(file->pieces);
+    g_free(file);
+}
+
+static void inflate_file(void *item, void *context)
+{
+    (void)context;
+    struct packed_file *file = item;
+    if (file->size > RECORD_SIZE_LIMIT || file->size > file->deflated.size * BEST_COMPRESSION_RATIO)
+        return;
+    file->pieces = g_malloc(file->size + 1);
+    if (uncompress(file->pieces, &file->size, file->deflated.data, file->deflated.size) != Z_OK)
+        g_clear_pointer(&file->pieces, g_free);
+}
+
+static void inflate_ahead(struct pack *pack, struct byte_reader fields, struct byte_reader rest)
+{
+    struct record record = {RECORD_PACKED_FILE, fields};
+    uint64_t total = 0;
+    do {
+        struct packed_file *file = g_new0(struct packed_file, 1);
+        file->name = bytes_span(&record.fields);
+        file->size = bytes_number(&record.fields);
+        file->deflated = bytes_span(&record.fields);
+        total += MIN(file->size, RECORD_SIZE_LIMIT) + sizeof *file;
+        g_ptr_array_add(pack->inflated, file);
+    } while (total < READ_AHEAD_SIZE && recording_read_record(&rest, &record) == RECORD_GOOD &&
+             record.type == RECORD_PACKED_FILE);
+    parallel_for_each(pack->inflated, inflate_file, NULL);
+}
+
+GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct byte_reader rest,
+                         char **name)
+{
+    if (!pack->inflated)
+        pack->inflated = g_ptr_array_new_with_free_func(destroy_packed_file);
+    if (pack->inflated->len == 0)
+        inflate_ahead(pack, *fields, rest);
+    const struct packed_file *file = pack->inflated->pdata[0];
+    GByteArray *contents = file->pieces ? g_byte_array_sized_new((unsigned)file->size) : NULL;
+    struct byte_reader pieces = bytes_reader(file->pieces, file->size);
+    if (contents && join_pieces(pack, &pieces, contents)) {
+        *name = g_strndup((const char *)file->name.data, file->name.size);
+    } else {
+        g_clear_pointer(&contents, g_byte_array_unref);
+        bytes_fail(fields);
     }
-    bytes_fail(fields);
-    return NULL;
+    g_ptr_array_remove_index(pack->inflated, 0);
+    return contents;
 }

@@ -23,6 +23,7 @@ enum {
 struct pack {
     GPtrArray *shared; /* The first file's records, as GBytes. */
     GHashTable *shared_numbers;
+    GPtrArray *inflated; /* The files that come next, as struct packed_file. */
 };
 
 void pack_deinit(struct pack *pack);
@@ -31,5 +32,8 @@ void pack_deinit(struct pack *pack);
 bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
               struct byte_span contents);
 
-/* From the fields of a RECORD_PACKED_FILE. Fails `fields` and returns NULL if it is damaged. */
-GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, char **name);
+/* From the fields of a RECORD_PACKED_FILE. Fails `fields` and returns NULL if it is damaged.
+ * The files that follow it in `rest` are inflated along with it, in parallel, and must be asked for
+ * next. */
+GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct byte_reader rest,
+                         char **name);

@@ -190,17 +190,6 @@ static uint64_t neighbourhood_key(uint32_t module, uint64_t address, bool *fits)
     return (address ^ (uint64_t)module << ADDRESS_BITS) / NEIGHBOURHOOD_SIZE;
 }
 
-void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address)
-{
-    bool fits;
-    id_map_prefetch(&profile->index->addresses, neighbourhood_key(module, address, &fits));
-}
-
-void profile_prefetch_node(const struct profile *profile, uint32_t parent, uint32_t location)
-{
-    id_map_prefetch(&profile->index->nodes, id_pair(parent, location));
-}
-
 /* An exact profile brings its addresses in runs, so neighbours share one entry of the map. */
 static uint32_t intern_near(struct profile_index *index, uint64_t key, uint64_t address,
                             uint32_t fresh_id)

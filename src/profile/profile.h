@@ -187,10 +187,6 @@ uint32_t profile_intern_location(struct profile *profile, struct location locati
 uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t location);
 uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target);
 
-/* For loaders that know what they will intern next. */
-void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address);
-void profile_prefetch_node(const struct profile *profile, uint32_t parent, uint32_t location);
-
 uint32_t profile_add_process(struct profile *profile, struct process process);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
 void profile_add_jump(struct profile *profile, struct jump jump);
