@@ -14,6 +14,7 @@
 #include "exact/runtime/files.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/world.h"
+#include "exact/simulation/simulation.h"
 #include "exact/translator/dispatcher.h"
 #include "exact/x86_64/processor.h"
 
@@ -43,6 +44,7 @@ static _Noreturn void run(const struct handover *handover, const struct start_bl
     processor_init();
     struct thread *thread = create_first_thread(handover);
     callgrind_tools_add();
+    simulation_init();
     dispatcher_init();
     struct loaded_program loaded = load_program(handover->descriptor);
     raw_syscall(SYS_prctl, PR_SET_NAME, text_file_name(handover->name));

@@ -2,6 +2,7 @@
 #include "cli/record/program.h"
 #include "cli/record/run.h"
 #include "cli/record/sampler_launch.h"
+#include "cli/record/simulation.h"
 #include "support/error.h"
 
 static const struct command_option record_options[] = {
@@ -15,6 +16,13 @@ static const struct command_option record_options[] = {
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
     {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
+    {.name = "cache", .help = "Also simulate the caches, as Cachegrind does. Implies --exact."},
+    {.name = "branches", .help = "Also simulate branch prediction. Implies --exact."},
+    {.name = "I1",
+     .value = "SIZE,WAYS,LINE",
+     .help = "The instruction cache, in bytes; this machine's by default. Implies --cache."},
+    {.name = "D1", .value = "SIZE,WAYS,LINE", .help = "Likewise, the first-level data cache."},
+    {.name = "LL", .value = "SIZE,WAYS,LINE", .help = "Likewise, the last-level cache."},
     {.name = "html",
      .value = "FILE",
      .help = "Also write the page of sonde html when the run ends."},
@@ -22,15 +30,31 @@ static const struct command_option record_options[] = {
     {0},
 };
 
-static bool read_request(const struct arguments *arguments, struct run_request *request,
-                         GError **error)
+static bool read_simulation(const struct arguments *arguments, GPtrArray *settings, GError **error)
+{
+    struct simulation_request request = {
+        .branches = argument_given(arguments, "branches"),
+        .geometries = {argument_text(arguments, "I1"), argument_text(arguments, "D1"),
+                       argument_text(arguments, "LL")},
+    };
+    request.caches = argument_given(arguments, "cache") || request.geometries[CACHE_I1] ||
+                     request.geometries[CACHE_D1] || request.geometries[CACHE_LL];
+    if (!simulation_settings(&request, settings, NULL, error))
+        return false;
+    g_ptr_array_add(settings, NULL);
+    return true;
+}
+
+static bool read_request(const struct arguments *arguments, const char *const *settings,
+                         struct run_request *request, GError **error)
 {
     *request = (struct run_request){.command = arguments->operands,
                                     .output = argument_text(arguments, "output"),
                                     .page = argument_text(arguments, "html"),
                                     .rate = DEFAULT_RATE,
                                     .event = argument_text(arguments, "event"),
-                                    .is_exact = argument_given(arguments, "exact"),
+                                    .is_exact = argument_given(arguments, "exact") || settings[0],
+                                    .exact_settings = settings,
                                     .is_quiet = argument_given(arguments, "quiet")};
     if (arguments->operand_count == 0)
         return fail_usage(error,
@@ -44,7 +68,9 @@ static bool read_request(const struct arguments *arguments, struct run_request *
 static int run_record(const struct arguments *arguments, GError **error)
 {
     struct run_request request;
-    if (!read_request(arguments, &request, error))
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
+    if (!read_simulation(arguments, settings, error) ||
+        !read_request(arguments, (const char *const *)settings->pdata, &request, error))
         return STATUS_OWN_FAILURE;
     return record_run(&request, error);
 }
@@ -63,6 +89,7 @@ const struct command record_command = {
             {"sonde record ./model input.nml", "Find out where the time goes."},
             {"mpirun -np 4 sonde record -o run1 ./model", "One profile of all ranks."},
             {"sonde record --exact ./model", "Exact instruction and call counts."},
+            {"sonde record --cache --branches ./model", "Misses and mispredictions per line."},
             {"sonde record --event cache-misses ./model", "Where the processor counts them."},
             {0},
         },

@@ -64,6 +64,16 @@ static void record_own_rank(struct record_buffer *buffer)
         record_rank(buffer, rank.number, rank.world_size);
 }
 
+static void record_simulated_caches(struct record_buffer *buffer)
+{
+    if (!settings.caches[0])
+        return;
+    char text[256];
+    text_format(text, sizeof text, "Simulated caches: --I1=%s --D1=%s --LL=%s", settings.caches[0],
+                settings.caches[1], settings.caches[2]);
+    record_note(buffer, false, text);
+}
+
 void recorder_begin(struct process *process, const char *file)
 {
     struct recorder *recorder = must_map(sizeof *recorder);
@@ -86,6 +96,7 @@ void recorder_begin(struct process *process, const char *file)
     record_image(&recorder->buffer, &image);
     record_metrics(&recorder->buffer, event_names, event_count);
     record_own_rank(&recorder->buffer);
+    record_simulated_caches(&recorder->buffer);
     process_file_append(&recorder->file, &recorder->buffer);
     process->recorder = recorder;
 }

@@ -31,6 +31,10 @@ struct settings {
     const char *scribe; /* The socket of the process that reads the files while they grow. */
     struct callgrind_settings callgrind;
 
+    const char *caches[3]; /* "SIZE,WAYS,LINE" of I1, D1 and LL; NULL unless they are simulated. */
+    uint64_t modify_is_read;
+    uint64_t simulates_branches;
+
     /* These stress the rare paths, and must change no count. */
     uint64_t links;
     uint64_t code_cache_size;

@@ -14,6 +14,7 @@ enum {
     COUNTER_LIMIT = 4 << 20,
     THREAD_NAME_SIZE = 16,
     PAGE_BYTES = 4096,
+    SIMULATION_ROOM = 1152 << 10,
 };
 
 /* One open call. */
@@ -82,6 +83,7 @@ struct thread {
     bool is_described;
     bool has_own_code;
 
+    _Alignas(PAGE_BYTES) uint8_t simulation[SIMULATION_ROOM]; /* Untouched unless it is on. */
     _Alignas(PAGE_BYTES) uint64_t counters[COUNTER_LIMIT];
 };
 

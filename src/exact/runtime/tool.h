@@ -13,6 +13,12 @@ struct instruction;
 struct path;
 struct site;
 
+enum repeat_outcome {
+    REPEAT_COUNTED_OUT,
+    REPEAT_ENDED_EARLY, /* By its comparison. */
+    REPEAT_INTERRUPTED,
+};
+
 struct tool {
     /* Locked. Emits code that runs before an instruction: see x86_64/instrument.h. */
     void (*instrument)(const struct site *site);
@@ -21,6 +27,8 @@ struct tool {
     void (*instrument_path)(struct emitter *out, const struct path *path);
     /* The same, for the times that the dispatcher takes a path itself. */
     void (*path_taken)(struct thread *thread, const struct path *path);
+    /* A repeated string instruction has run, and its rounds are about to be counted. */
+    void (*repeated)(struct thread *thread, uint64_t rounds, enum repeat_outcome outcome);
 
     /* Locked. Whether calls over a new edge must go through the dispatcher, and so be reported
      * to the next two. `frame` is the top of the shadow stack in both. */

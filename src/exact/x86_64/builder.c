@@ -182,6 +182,9 @@ static void emit_instructions(struct block *block)
             .instruction = &scan.instructions[index],
             .following = &scan.instructions[index + 1],
             .following_count = block->length - index - 1,
+            .stub = scan.stub,
+            .stub_length = scan.stub_length,
+            .live_flags = scan.flags_are_live,
             .index = index,
             .flags_are_live = scan.flags_are_live[index],
         };

@@ -198,6 +198,12 @@ void emit_arithmetic_constant(struct emitter *out, enum arithmetic operation,
         encode_with_32(out, 0x81, 8, operation, destination, (uint32_t)value);
 }
 
+void emit_arithmetic_constant_8(struct emitter *out, enum arithmetic operation,
+                                struct operand destination, uint8_t value)
+{
+    encode_with_8(out, 0x80, 4, operation, destination, value);
+}
+
 void emit_compare_8(struct emitter *out, struct operand operand, uint8_t value)
 {
     encode_with_8(out, 0x80, 4, CMP, operand, value);

@@ -16,6 +16,9 @@ struct site {
     /* The rest of the block, for looking ahead. It may leave at any branch among these. */
     const struct instruction *following;
     unsigned following_count;
+    const struct instruction *stub; /* The PLT stub that the block's last instruction goes to. */
+    unsigned stub_length;
+    const bool *live_flags; /* `flags_are_live` for each index of the block. */
     unsigned index;
     bool is_stub;        /* Of a folded PLT stub, whose costs go to the call before it. */
     bool flags_are_live; /* Before the instruction. If not, emitted code may change them. */

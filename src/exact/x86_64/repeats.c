@@ -1,5 +1,6 @@
 #include "exact/x86_64/repeats.h"
 
+#include "exact/runtime/tool.h"
 #include "exact/translator/code_cache.h"
 
 enum {
@@ -20,6 +21,7 @@ static void count_irregular_rounds(struct thread *thread, void *argument)
     bool is_equal = thread->machine.registers.flags & FLAG_ZERO;
     bool ended_early =
         rounds > 0 && repeat->opcode_prefix == (is_equal ? WHILE_UNEQUAL : WHILE_EQUAL);
+    tell_tools(repeated, thread, rounds, ended_early ? REPEAT_ENDED_EARLY : REPEAT_COUNTED_OUT);
     count_event(thread, repeat->counter, rounds - ended_early);
 }
 
@@ -52,6 +54,14 @@ static void emit_count_of_all_rounds(struct emitter *out, uint32_t counter, bool
     }
 }
 
+static bool tools_follow_rounds(void)
+{
+    const struct tool *tool = tools;
+    while (tool && !tool->repeated)
+        tool = tool->next;
+    return tool;
+}
+
 void emit_repeated(const struct site *site, bool flags_are_live_after)
 {
     const struct instruction *instruction = site->instruction;
@@ -66,7 +76,7 @@ void emit_repeated(const struct site *site, bool flags_are_live_after)
     };
     site->block->repeats = repeat;
     emit_bytes(site->out, instruction_bytes(instruction), instruction->length);
-    if (instruction->kind == INSTRUCTION_REPEATED) {
+    if (instruction->kind == INSTRUCTION_REPEATED && !tools_follow_rounds()) {
         emit_count_of_all_rounds(site->out, repeat->counter, flags_are_live_after);
     } else {
         describe_irregular(instruction, repeat);
@@ -77,7 +87,9 @@ void emit_repeated(const struct site *site, bool flags_are_live_after)
 void repeat_count_interrupted(struct thread *thread, const struct block *block, unsigned index)
 {
     for (const struct repeat *repeat = block->repeats; repeat; repeat = repeat->next) {
-        if (repeat->index == index)
-            count_event(thread, repeat->counter, rounds_done(thread, repeat));
+        if (repeat->index != index)
+            continue;
+        tell_tools(repeated, thread, rounds_done(thread, repeat), REPEAT_INTERRUPTED);
+        count_event(thread, repeat->counter, rounds_done(thread, repeat));
     }
 }

@@ -1,0 +1,138 @@
+/* Cachegrind's caches: set-associative, least recently used, write-allocate, on virtual addresses.
+ * An access that spans two lines looks up both, and is at most one miss.
+ *
+ * A first-level cache keeps its order as time stamps, so that a hit need only store one. Resident
+ * lines are also entered in `recent`, a large direct-mapped table in which translated code finds
+ * them with one comparison. Only what it does not find there comes to these functions, which are
+ * inline because a numerical code misses a hundred million times a second. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "exact/simulation/geometry.h"
+
+struct cache_shape {
+    uint64_t line_size;
+    uint32_t line_shift;
+    uint32_t set_shift;
+    uint32_t set_mask;
+    uint32_t ways;
+};
+
+static inline struct cache_shape cache_shape_of(struct geometry geometry)
+{
+    uint64_t sets = geometry_sets(geometry);
+    return (struct cache_shape){geometry.line_size, __builtin_ctzl(geometry.line_size),
+                                __builtin_ctzl(sets), sets - 1, geometry.ways};
+}
+
+struct recent_line {
+    uint64_t address; /* Of its first byte; 0 for none. */
+    uint64_t slot;    /* Its set times the ways, plus its way. */
+};
+
+/* A zeroed one is empty. */
+struct first_level {
+    struct recent_line recent[FIRST_LEVEL_LINE_LIMIT];
+    uint64_t stamps[FIRST_LEVEL_LINE_LIMIT];    /* By slot. */
+    uint64_t addresses[FIRST_LEVEL_LINE_LIMIT]; /* By slot. */
+    /* By set: how many of its lines another has pushed out of `recent`. */
+    uint16_t hidden[FIRST_LEVEL_LINE_LIMIT];
+};
+
+static inline uint32_t recent_index(const struct cache_shape *shape, uint64_t address)
+{
+    return address >> shape->line_shift & (FIRST_LEVEL_LINE_LIMIT - 1);
+}
+
+static inline uint64_t earlier(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
+/* Which way is oldest is as good as random, so this does not branch on it. */
+static inline uint32_t oldest_way(const uint64_t *stamps, uint32_t ways)
+{
+    if (ways == 8) {
+        uint64_t low = earlier(earlier(stamps[0] * 8, stamps[1] * 8 + 1),
+                               earlier(stamps[2] * 8 + 2, stamps[3] * 8 + 3));
+        uint64_t high = earlier(earlier(stamps[4] * 8 + 4, stamps[5] * 8 + 5),
+                                earlier(stamps[6] * 8 + 6, stamps[7] * 8 + 7));
+        return earlier(low, high) % 8;
+    }
+    uint64_t oldest = UINT64_MAX;
+    for (uint32_t way = 0; way < ways; way++)
+        oldest = earlier(oldest, stamps[way] * FIRST_LEVEL_LINE_LIMIT + way);
+    return oldest % FIRST_LEVEL_LINE_LIMIT;
+}
+
+/* Enters `line`, which is not in `recent`, there. Returns whether it had to be brought in. */
+static inline bool first_level_enter(struct first_level *cache, const struct cache_shape *shape,
+                                     uint64_t line)
+{
+    uint32_t set = line >> shape->line_shift & shape->set_mask, first = set * shape->ways;
+    uint32_t way = cache->hidden[set] > 0 ? 0 : shape->ways;
+    while (way < shape->ways && cache->addresses[first + way] != line)
+        way++;
+    bool is_miss = way == shape->ways;
+    uint32_t slot = first + (is_miss ? oldest_way(&cache->stamps[first], shape->ways) : way);
+    uint64_t leaving = cache->addresses[slot];
+    struct recent_line *old_entry = &cache->recent[recent_index(shape, leaving)];
+    if (old_entry->address == leaving)
+        old_entry->address = 0;
+    else if (leaving != 0)
+        cache->hidden[set]--;
+
+    struct recent_line *entry = &cache->recent[recent_index(shape, line)];
+    if (entry->address != 0)
+        cache->hidden[set]++;
+    *entry = (struct recent_line){line, slot};
+    cache->addresses[slot] = line;
+    return is_miss;
+}
+
+/* `size` is at most a line's. Stamps must be above 0, and never fall. */
+static inline bool first_level_misses(struct first_level *cache, const struct cache_shape *shape,
+                                      uint64_t address, uint64_t size, uint64_t stamp)
+{
+    bool is_miss = false;
+    for (uint64_t line = address & -shape->line_size; line < address + size;
+         line += shape->line_size) {
+        const struct recent_line *entry = &cache->recent[recent_index(shape, line)];
+        if (entry->address != line)
+            is_miss |= first_level_enter(cache, shape, line);
+        cache->stamps[entry->slot] = stamp;
+    }
+    return is_miss;
+}
+
+/* `tags` holds the newest line of every set, then the second newest, and so on, which keeps those
+ * that are hit most close together. Zeros are empty. Threads may share it: a race can lose or
+ * repeat a line, which only ever changes a later verdict. */
+static inline bool last_level_line_misses(uint32_t *tags, const struct cache_shape *shape,
+                                          uint64_t line)
+{
+    uint64_t rest = line >> shape->set_shift;
+    uint32_t tag = (uint32_t)(rest ^ rest >> 31) << 1 | 1, carried = tag;
+    uint32_t *place = &tags[line & shape->set_mask];
+    for (uint32_t way = 0; way < shape->ways; way++, place += (uint64_t)shape->set_mask + 1) {
+        uint32_t found = __atomic_load_n(place, __ATOMIC_RELAXED);
+        if (found == carried)
+            return found != tag;
+        __atomic_store_n(place, carried, __ATOMIC_RELAXED);
+        if (found == tag || found == 0)
+            return found != tag;
+        carried = found;
+    }
+    return true;
+}
+
+static inline bool last_level_misses(uint32_t *tags, const struct cache_shape *shape,
+                                     uint64_t address, uint64_t size)
+{
+    uint64_t first = address >> shape->line_shift, last = (address + size - 1) >> shape->line_shift;
+    bool is_miss = last_level_line_misses(tags, shape, first);
+    if (last != first)
+        is_miss |= last_level_line_misses(tags, shape, last);
+    return is_miss;
+}

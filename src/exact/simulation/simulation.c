@@ -1,0 +1,157 @@
+#include "exact/simulation/simulation.h"
+
+#include "exact/counting/calls.h"
+#include "exact/runtime/failure.h"
+#include "exact/runtime/settings.h"
+#include "exact/runtime/text.h"
+#include "exact/runtime/tool.h"
+#include "exact/simulation/x86_64/branch_code.h"
+#include "exact/simulation/x86_64/cache_code.h"
+#include "exact/simulation/x86_64/lanes.h"
+#include "exact/simulation/x86_64/strings.h"
+#include "exact/x86_64/switch.h"
+
+struct simulation simulation;
+
+static size_t last_level_size;
+
+static void instrument(const struct site *site)
+{
+    static struct plan plan;
+    static unsigned position;
+    position = site->index == 0 && !site->is_stub ? 0 : position + 1;
+    if (position == 0)
+        plan_block(&plan, site);
+    const struct effects *effects = &plan.effects[position];
+    if (simulation.has_branches)
+        note_branch(site, effects);
+    if (simulation.has_caches && !site->is_stub)
+        emit_cache_checks(site, &plan);
+
+    if (is_repeated(site->instruction)) {
+        emit_string_start(site, effects);
+    } else if (simulation.has_caches) {
+        for (unsigned use = 0; use < effects->use_count; use++)
+            site_charge(site, simulation.accesses[effects->uses[use].kind], 1);
+        if (effects->has_lanes)
+            emit_lane_accesses(site);
+    }
+}
+
+static void count_at(struct thread *thread, struct place place, unsigned event, unsigned amount)
+{
+    count_event(thread, counter_create((struct counter){COUNTER_SELF, event, .place = place}),
+                amount);
+}
+
+/* The engine itself runs the half of a PLT stub that asks the dynamic linker for a function: it
+ * pushes a constant and a word from memory, and jumps through memory. */
+static void count_lazy_binding(struct thread *thread, const struct edge *edge)
+{
+    if (simulation.has_caches) {
+        count_at(thread, edge->site, simulation.accesses[ACCESS_READ], 2);
+        count_at(thread, edge->site, simulation.accesses[ACCESS_WRITE], 2);
+    }
+    if (simulation.has_branches)
+        count_at(thread, edge->site, simulation.indirects, 1);
+}
+
+static void path_taken(struct thread *thread, const struct path *path)
+{
+    if (simulation.has_branches)
+        simulate_predictions(thread, path);
+    if (path->edge && path->edge->is_binding)
+        count_lazy_binding(thread, path->edge);
+}
+
+static void learn_thread_pointer(struct thread *thread)
+{
+    raw_syscall(SYS_arch_prctl, ARCH_GET_FS, &core_of(thread)->thread_pointer);
+}
+
+static void before_system_call(struct thread *thread)
+{
+    core_of(thread)->sets_thread_pointer =
+        registers_system_call(&thread->machine.registers).number == SYS_arch_prctl;
+}
+
+static void after_system_call(struct thread *thread)
+{
+    if (core_of(thread)->sets_thread_pointer)
+        learn_thread_pointer(thread);
+}
+
+/* "SIZE,WAYS,LINE", which the command line has checked. */
+static struct geometry read_geometry(const char *text)
+{
+    uint64_t numbers[3] = {0};
+    for (unsigned index = 0; text && index < 3; index++) {
+        numbers[index] = text_number(&text, 10);
+        text += *text == ',';
+    }
+    if (numbers[1] == 0 || numbers[2] < SHORTEST_LINE || numbers[0] / numbers[2] < numbers[1])
+        give_up("the exact engine needs the size, ways and line size of all three caches.");
+    return (struct geometry){numbers[0], numbers[1], numbers[2]};
+}
+
+static void add_caches(void)
+{
+    static const char *const first_misses[] = {"I1mr", "D1mr", "D1mw"};
+    static const char *const last_misses[] = {"ILmr", "DLmr", "DLmw"};
+    simulation.shortest_line = LONGEST_LINE;
+    for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
+        struct geometry geometry = read_geometry(settings.caches[level]);
+        simulation.shapes[level] = cache_shape_of(geometry);
+        if (geometry.line_size < simulation.shortest_line)
+            simulation.shortest_line = geometry.line_size;
+        last_level_size = geometry.size / geometry.line_size * sizeof *simulation.last_level;
+    }
+    simulation.last_level = must_map(last_level_size);
+
+    simulation.accesses[ACCESS_READ] = event_add("Dr", "reads");
+    simulation.accesses[ACCESS_WRITE] = event_add("Dw", "writes");
+    for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
+        simulation.first_misses[kind] = event_add(first_misses[kind], "misses");
+    for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
+        simulation.last_misses[kind] = event_add(last_misses[kind], "misses");
+}
+
+static void add_branches(void)
+{
+    branches_init();
+    simulation.conditionals = event_add("Bc", "branches");
+    simulation.conditional_misses = event_add("Bcm", "mispredictions");
+    simulation.indirects = event_add("Bi", "branches");
+    simulation.indirect_misses = event_add("Bim", "mispredictions");
+}
+
+void simulation_init(void)
+{
+    static struct tool tool = {
+        .instrument = instrument,
+        .path_taken = path_taken,
+        .repeated = simulate_string,
+        .thread_started = learn_thread_pointer,
+        .before_system_call = before_system_call,
+        .after_system_call = after_system_call,
+    };
+    simulation.has_caches = settings.caches[CACHE_LL] != NULL;
+    simulation.has_branches = settings.simulates_branches;
+    simulation.shortest_line = SHORTEST_LINE;
+    if (simulation.has_caches)
+        add_caches();
+    if (simulation.has_branches) {
+        add_branches();
+        tool.instrument_path = emit_predictions;
+    }
+    if (simulation.has_caches || simulation.has_branches)
+        tool_add(&tool);
+}
+
+void simulation_empty_caches(struct thread *thread)
+{
+    if (simulation.has_caches) {
+        pages_clear(core_of(thread)->caches, sizeof core_of(thread)->caches);
+        pages_clear(simulation.last_level, last_level_size);
+    }
+}

@@ -1,0 +1,10 @@
+/* Cache and branch simulation, as a tool of the engine. docs/caches.md explains it. */
+#pragma once
+
+#include "exact/runtime/thread.h"
+
+/* Adds the tool and its events, if the settings ask for either simulation. */
+void simulation_init(void);
+
+/* Empties the thread's own caches, and the last level, which all share. */
+void simulation_empty_caches(struct thread *thread);

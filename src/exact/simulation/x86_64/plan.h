@@ -1,0 +1,43 @@
+/* Decides where in a block its accesses are checked.
+ *
+ * Borrowing registers costs as much as a check, so checks are made in batches. A batch goes before
+ * one instruction, and takes all later accesses up to the next branch whose addresses can already
+ * be told. Neighbouring accesses within a line's length share a check, and so do all fetches from
+ * one line. Data accesses are simulated in the program's order. */
+#pragma once
+
+#include "exact/simulation/misses.h"
+#include "exact/simulation/x86_64/effects.h"
+#include "exact/x86_64/scanner.h"
+
+enum {
+    POSITION_LIMIT = SCAN_LIMIT + STUB_LENGTH_LIMIT,
+    PLANNED_ACCESS_LIMIT = POSITION_LIMIT * MEMORY_USE_LIMIT,
+};
+
+/* A range of the plan's accesses, with offsets from `address`. */
+struct check {
+    struct operand address; /* In terms of the registers where its batch is. */
+    int32_t low, high;      /* The bytes touched: the first, and one past the last. */
+    uint16_t first, count;
+    bool may_cross; /* Often enough that both ends deserve an inline check. */
+};
+
+struct batch {
+    uint16_t first_check, check_count;
+    uint16_t first_fetch, fetch_count;
+};
+
+/* A position is an instruction of the block or, after those, of its PLT stub. */
+struct plan {
+    struct effects effects[POSITION_LIMIT];
+    struct batch batches[POSITION_LIMIT];
+    struct check checks[PLANNED_ACCESS_LIMIT];
+    struct access accesses[PLANNED_ACCESS_LIMIT];
+    struct access fetches[POSITION_LIMIT]; /* With offsets from the block's address. */
+    unsigned check_count, access_count, fetch_count;
+    unsigned used_registers;
+};
+
+/* `first` is the site of the block's first instruction. */
+void plan_block(struct plan *plan, const struct site *first);
