@@ -19,6 +19,7 @@ static void (*const rules[])(struct advisor *) = {
 };
 
 static const double least_hot_share = 0.01;
+static const double least_notable_share = 1e-4;
 
 static void sum_holders(struct advisor *advisor)
 {
@@ -35,6 +36,19 @@ static void sum_holders(struct advisor *advisor)
             advisor->holder_locations[holder] = frame->location;
         }
     }
+}
+
+static bool *find_notable_functions(const struct view *view)
+{
+    g_autofree uint64_t *amounts = g_new0(uint64_t, view->profile->function_count + 1);
+    for (uint32_t id = 0; view->has_stacks && id < view->frame_count; id++)
+        amounts[view->frames[id].function] += view->frames[id].inclusive.amount;
+    for (uint32_t id = 0; id < view->call_count; id++)
+        amounts[view->calls[id].callee] += view->calls[id].inclusive.amount;
+    bool *is_notable = g_new(bool, view->profile->function_count + 1);
+    for (uint32_t id = 0; id < view->profile->function_count; id++)
+        is_notable[id] = (double)amounts[id] > least_notable_share * (double)view->total.amount;
+    return is_notable;
 }
 
 /* The summary of every run waits for this, so only code that could matter is decoded. */
@@ -81,6 +95,7 @@ struct advice *advice_create(const struct view *view)
                               advice, .openmp = openmp, .mpi = mpi};
     g_autofree bool *has_better_remedy = g_new0(bool, view->profile->function_count + 1);
     advisor.has_better_remedy = has_better_remedy;
+    g_autofree bool *is_notable = advisor.is_notable = find_notable_functions(view);
     sum_holders(&advisor);
     find_hot_loops(&advisor);
     for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)

@@ -183,6 +183,7 @@ struct loops *loops_find(const struct profile *profile, bool without_inlining, c
     search_profile(&search, profile);
     if (loops->spans)
         qsort(loops->spans, loops->span_count, sizeof *loops->spans, compare_spans);
+    loops->knows_trips &= !wanted;
     if (loops->knows_trips)
         probes_count_trips(&search.probes, loops);
     probes_deinit(&search.probes);

@@ -15,7 +15,7 @@ static void job_destroy(void *data)
     struct module_job *job = data;
     g_free(job->wanted);
     g_free(job->details);
-    record_buffer_deinit(&job->records);
+    g_clear_pointer(&job->chunks, g_array_unref);
     g_free(job);
 }
 
@@ -68,11 +68,15 @@ static void plan_jobs(struct batch *batch)
 static void place_known(struct module_job *job, struct batch *batch)
 {
     uint32_t missing = 0;
+    struct map_place place = {0};
     for (uint32_t index = 0; index < job->wanted_count; index++) {
         struct wanted_address wanted = job->wanted[index];
+        /* Without lines, all of a function is one place. */
+        bool is_placed = place.map && place.map->point_count == 0 && wanted.address < place.extent->end;
+        if (is_placed || (is_placed = module_place(job->symbols, wanted.address, &place)))
+            batch->places[wanted.owner] = place;
         const char *symbol;
-        if (!module_place(job->symbols, wanted.address, &batch->places[wanted.owner]) ||
-            (wanted.wants_call && !module_call(job->symbols, wanted.address, &symbol)))
+        if (!is_placed || (wanted.wants_call && !module_call(job->symbols, wanted.address, &symbol)))
             job->wanted[missing++] = wanted;
     }
     job->wanted_count = missing;
@@ -95,13 +99,7 @@ static void complete_module(void *item, void *context)
     struct batch *batch = context;
     if (!job->fresh)
         return;
-    g_autoptr(GArray) chunks = resolver_complete(job->symbols->resolver, job->fresh, job->details,
-                                                 job->wanted, job->wanted_count);
-    const struct module *module = &batch->profile->modules[job->module];
-    /* Compressing all the code that an exact run executed would take longer than naming it. */
-    if (batch->folder && module->contents.size == 0)
-        record_module_symbols(&job->records, module, job->fresh, chunks,
-                              profile_has_stacks(batch->profile));
+    job->chunks = resolver_complete(job->symbols->resolver, job->fresh, job->details, job->wanted, job->wanted_count);
     g_ptr_array_add(job->symbols->maps, job->fresh);
     place_known(job, batch);
 }
@@ -123,29 +121,46 @@ static void warn_of_missing_binaries(const struct batch *batch)
     }
 }
 
-static void append_records(GByteArray *all, const struct record_buffer *records)
+/* Only reads the modules and maps, so it runs while the locations are named. */
+static void save_modules(struct batch *batch)
 {
-    if (!records->failed && records->size > 0)
-        g_byte_array_append(all, records->data, (unsigned)records->size);
+    for (unsigned index = 0; index < batch->jobs->len; index++) {
+        const struct module_job *job = batch->jobs->pdata[index];
+        const struct module *module = &batch->profile->modules[job->module];
+        /* Compressing all that an exact run executed would take longer than naming it. */
+        if (job->fresh && module->contents.size == 0)
+            save_module(batch->file, module, job->fresh, job->chunks, profile_has_stacks(batch->profile));
+    }
 }
 
-static void save(struct batch *batch)
+static void name_locations(struct batch *batch)
 {
-    g_autoptr(GByteArray) records = g_byte_array_new();
-    for (unsigned job = 0; job < batch->jobs->len; job++)
-        append_records(records, &((struct module_job *)batch->jobs->pdata[job])->records);
-    if (records->len == 0)
-        return;
-    struct record_buffer sources = {0};
-    record_hot_sources(batch, &sources);
-    append_records(records, &sources);
-    record_buffer_deinit(&sources);
-    g_autoptr(GError) error = NULL;
-    if (!write_saved_symbols(batch->folder, records, &error))
+    find_routines(batch);
+    apply_names(batch);
+    fold_inner_calls(batch);
+}
+
+static void do_step(void *step, void *batch)
+{
+    ((void (*)(struct batch *))step)(batch);
+}
+
+static void name_and_save(struct batch *batch, const char *folder)
+{
+    struct symbols_file file = {.folder = folder};
+    batch->file = &file;
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    g_ptr_array_add(steps, name_locations);
+    g_ptr_array_add(steps, save_modules);
+    parallel_for_each(steps, do_step, batch);
+    if (file.draft)
+        save_hot_sources(batch);
+    int failure = symbols_file_finish(&file);
+    if (failure)
         profile_add_note(batch->profile, true,
                          "Names could not be saved in %s (%s). Keep the binaries until a later "
                          "sonde report has saved them.",
-                         batch->folder, error->message);
+                         folder, g_strerror(failure));
 }
 
 static const char *folder_to_save_in(const struct profile *profile)
@@ -169,7 +184,7 @@ void profile_symbolize(struct profile *profile)
         return;
     uint32_t count = profile->location_count;
     struct batch batch = {.profile = profile,
-                          .folder = folder_to_save_in(profile),
+                          
                           .location_count = count,
                           .jobs = g_ptr_array_new_with_free_func(job_destroy),
                           .heat = g_new0(double, count),
@@ -182,10 +197,11 @@ void profile_symbolize(struct profile *profile)
     choose_details(&batch);
     parallel_for_each(batch.jobs, complete_module, &batch);
     warn_of_missing_binaries(&batch);
-    find_routines(&batch);
-    apply_names(&batch);
-    fold_inner_calls(&batch);
-    save(&batch);
+    const char *folder = folder_to_save_in(profile);
+    if (folder)
+        name_and_save(&batch, folder);
+    else
+        name_locations(&batch);
 
     g_ptr_array_unref(batch.jobs);
     g_free(batch.calls);

@@ -26,8 +26,14 @@ void sort_items_by_address(void *items, size_t count, size_t item_size)
             next[(from[item * stride] >> shift) % DIGIT_VALUES + 1]++;
         for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
             next[digit] += next[digit - 1];
-        for (const uint64_t *item = from; item < from + count * stride; item += stride)
-            memcpy(to + stride * next[(*item >> shift) % DIGIT_VALUES]++, item, item_size);
+        for (const uint64_t *item = from; item < from + count * stride; item += stride) {
+            uint64_t *place = to + stride * next[(*item >> shift) % DIGIT_VALUES]++;
+            /* Most items have this size, and a constant one needs no call. */
+            if (stride == 2)
+                memcpy(place, item, 2 * sizeof *item);
+            else
+                memcpy(place, item, item_size);
+        }
         uint64_t *sorted = to;
         to = from;
         from = sorted;

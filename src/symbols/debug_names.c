@@ -187,7 +187,8 @@ static const char *symbol_of(struct debug_names *names, Dwarf_Die *die, Dwarf_Di
         if (stretch.start == start)
             return symbol_map_symbol(names->map, stretch.symbol);
     }
-    return symbol_map_symbol(names->map, die_text(die, DW_AT_linkage_name));
+    const char *linkage_name = die_text(die, DW_AT_linkage_name);
+    return linkage_name ? g_string_chunk_insert_const(names->map->texts, linkage_name) : NULL;
 }
 
 uint32_t debug_names_function(struct debug_names *names, Dwarf_Die *die,

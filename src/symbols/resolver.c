@@ -76,10 +76,9 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
         struct readable_name body = readable_name(map->texts, name);
         return (struct map_function){symbol, body.name, body.scope, .flags = MAP_OPENMP_BODY};
     }
-    g_autofree char *hot_symbol = NULL;
     if (g_str_has_suffix(symbol, ".cold"))
-        hot_symbol = g_strndup(symbol, strlen(symbol) - strlen(".cold"));
-    return symbol_map_function(map, hot_symbol ? symbol_map_symbol(map, hot_symbol) : symbol);
+        symbol = g_string_chunk_insert_len(map->texts, symbol, (gssize)(strlen(symbol) - strlen(".cold")));
+    return symbol_map_function(map, symbol);
 }
 
 struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,

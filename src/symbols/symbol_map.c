@@ -8,7 +8,7 @@
 struct symbol_map *symbol_map_create(void)
 {
     struct symbol_map *map = g_new0(struct symbol_map, 1);
-    map->texts = g_string_chunk_new(4 << 10);
+    map->texts = g_string_chunk_new(16 << 10);
     return map;
 }
 
@@ -25,10 +25,8 @@ void symbol_map_destroy(struct symbol_map *map)
 
 const char *symbol_map_symbol(struct symbol_map *map, const char *symbol)
 {
-    if (!symbol)
-        return NULL;
-    if (!strchr(symbol, '@'))
-        return g_string_chunk_insert_const(map->texts, symbol);
+    if (!symbol || !strchr(symbol, '@'))
+        return symbol;
     g_autofree char *plain = g_strndup(symbol, strcspn(symbol, "@"));
     return g_string_chunk_insert_const(map->texts, plain);
 }

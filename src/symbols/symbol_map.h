@@ -1,6 +1,6 @@
 /* What is known about some of one module's code, detached from the binary so that it can be saved.
  * Parts refer to each other by index, with NO_ID for none. Arrays with addresses are sorted by
- * them. Unknown text is NULL, and all text belongs to the map. */
+ * them. Unknown text is NULL. Text belongs to the map, or to the resolver that made it. */
 #pragma once
 
 #include <glib.h>
@@ -89,10 +89,10 @@ static inline struct byte_span code_chunk_from(const struct code_chunk *chunk, u
 struct symbol_map *symbol_map_create(void);
 void symbol_map_destroy(struct symbol_map *map);
 
-/* The map's copy of a symbol, without its version. NULL stays NULL. */
+/* A symbol of the binary without its version. NULL stays NULL. */
 const char *symbol_map_symbol(struct symbol_map *map, const char *symbol);
 
-/* A function that is known by nothing but `symbol`, which must belong to the map. */
+/* A function that is known by nothing but `symbol`, which must outlive the map. */
 struct map_function symbol_map_function(struct symbol_map *map, const char *symbol);
 
 struct map_place {

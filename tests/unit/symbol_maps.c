@@ -37,16 +37,14 @@ static void sorts_stably_whatever_the_spread_of_addresses(void **state)
     }
 }
 
-static struct symbol_map *map_of_a_function(void)
+static struct symbol_map *map_of_a_function(struct resolver *resolver)
 {
     Dl_info program;
     assert_true(dladdr((void *)decode_map, &program));
     const struct wanted_address wanted = {.address =
                                               (uintptr_t)decode_map - (uintptr_t)program.dli_fbase};
-    struct resolver *resolver = resolver_create(binary_open("/proc/self/exe"), "test");
     struct symbol_map *map = resolver_outline(resolver, &wanted, 1);
     g_array_unref(resolver_complete(resolver, map, &(enum detail){DETAIL_CALLS}, &wanted, 1));
-    resolver_destroy(resolver);
     if (g_strcmp0(map->extents[0].symbol, "decode_map") != 0 || !map->has_lines) {
         symbol_map_destroy(map);
         print_message("needs a position-independent build with -g\n");
@@ -71,8 +69,7 @@ static char *describe(const struct symbol_map *map, uint64_t address)
 
 static void a_saved_map_answers_as_the_original(void **state)
 {
-    (void)state;
-    struct symbol_map *map = map_of_a_function();
+    struct symbol_map *map = map_of_a_function(*state);
     struct record_buffer saved = {0};
     encode_map(&saved, map);
     struct symbol_map *copy = decode_map(bytes_reader(saved.data, saved.size));
@@ -90,8 +87,7 @@ static void a_saved_map_answers_as_the_original(void **state)
 
 static void a_damaged_map_is_refused_or_safe_to_ask(void **state)
 {
-    (void)state;
-    struct symbol_map *map = map_of_a_function();
+    struct symbol_map *map = map_of_a_function(*state);
     struct record_buffer saved = {0};
     encode_map(&saved, map);
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
@@ -110,6 +106,18 @@ static void a_damaged_map_is_refused_or_safe_to_ask(void **state)
     record_buffer_deinit(&saved);
 }
 
+static int open_this_program(void **state)
+{
+    *state = resolver_create(binary_open("/proc/self/exe"), "test");
+    return 0;
+}
+
+static int close_this_program(void **state)
+{
+    resolver_destroy(*state);
+    return 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,5 +125,5 @@ int main(void)
         cmocka_unit_test(a_saved_map_answers_as_the_original),
         cmocka_unit_test(a_damaged_map_is_refused_or_safe_to_ask),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, open_this_program, close_this_program);
 }

@@ -17,6 +17,7 @@ struct advisor {
     struct cost *loop_call_costs;   /* By loop: of the calls among them. */
     struct cost *holder_costs;      /* By function: of its own code, with what is inlined there. */
     uint32_t *holder_locations;     /* By function: its costliest location, or NO_ID. */
+    bool *is_notable; /* By function: it has, with its calls, cost enough to look at its name. */
     bool *has_better_remedy;        /* By function: its loops are not worth tuning as they are. */
     struct openmp_analysis *openmp; /* NULL without OpenMP, like... */
     struct mpi_analysis *mpi;       /* ...this without MPI. */

@@ -31,7 +31,7 @@ GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(cons
     const struct view *view = advisor->view;
     g_autofree bool *wanted = g_new(bool, advisor->profile->function_count + 1);
     for (uint32_t id = 0; id < advisor->profile->function_count; id++)
-        wanted[id] = is_wanted(advisor->profile->functions[id].name);
+        wanted[id] = advisor->is_notable[id] && is_wanted(advisor->profile->functions[id].name);
     GArray *calls = g_array_new(false, false, sizeof(struct library_call));
     for (uint32_t id = 0; view->has_stacks && id < view->frame_count;) {
         const struct frame *frame = &view->frames[id];
@@ -46,7 +46,7 @@ GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(cons
     }
     for (const struct call *call = view->calls; call && call < view->calls + view->call_count;
          call++) {
-        if (wanted[call->callee] && !wanted[call->caller] && !view_call_is_recursive(view, call))
+        if (wanted[call->callee] && !is_wanted(advisor->profile->functions[call->caller].name) && !view_call_is_recursive(view, call))
             add_blamed(calls, view,
                        (struct library_call){.site = call->site,
                                              .callee = call->callee,

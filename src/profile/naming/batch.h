@@ -1,8 +1,7 @@
 /* One run of profile_symbolize, and its steps in order. */
 #pragma once
 
-#include "profile/naming/store.h"
-#include "recording/writer.h"
+#include "profile/naming/saved.h"
 
 /* A call that the profile saw: a stack node under its parent, or an edge. */
 struct seen_call {
@@ -19,12 +18,12 @@ struct module_job {
     uint32_t wanted_count;
     struct symbol_map *fresh; /* What the binary has to add, or NULL. */
     enum detail *details;     /* By extent of `fresh`. */
-    struct record_buffer records;
+    GArray *chunks; /* The code to save with it. */
 };
 
 struct batch {
     struct profile *profile;
-    const char *folder;      /* Where to save, or NULL. */
+    struct symbols_file *file; /* While names are being saved. */
     uint32_t location_count; /* Before inlined calls were added. */
     struct seen_call *calls;
     size_t call_count;
@@ -50,8 +49,8 @@ void apply_names(struct batch *batch);
 
 void fold_inner_calls(struct batch *batch);
 
-/* Adds records for the source files that are not yet saved, hottest first, within their budget. */
-void record_hot_sources(struct batch *batch, struct record_buffer *out);
+/* Saves the source files that are not yet saved, hottest first, within their budget. */
+void save_hot_sources(struct batch *batch);
 
 /* A budget in bytes: `least` for a short sampled run, more with more samples, and `most` for a long
  * one or a counted one. */

@@ -39,7 +39,7 @@ static struct hot_file *rank_files(const struct batch *batch)
     return files;
 }
 
-void record_hot_sources(struct batch *batch, struct record_buffer *out)
+void save_hot_sources(struct batch *batch)
 {
     const struct profile *profile = batch->profile;
     GHashTable *saved = symbol_store_of(profile)->saved_sources;
@@ -59,6 +59,6 @@ void record_hot_sources(struct batch *batch, struct record_buffer *out)
         struct byte_span span;
         span.data = g_bytes_get_data(text, &span.size);
         budget -= MIN(budget, span.size);
-        record_source(out, path, is_newer_than_build(found, &profile->modules[hot->module]), span);
+        save_source(batch->file, path, is_newer_than_build(found, &profile->modules[hot->module]), span);
     }
 }

@@ -1,13 +1,8 @@
 #include "profile/naming/saved.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
+#include <string.h>
 #include <zlib.h>
 
-#include "base/checksum.h"
-#include "profile/naming/map_codec.h"
 #include "recording/reader.h"
 
 enum {
@@ -25,57 +20,11 @@ uint8_t *unpack(const struct packed *packed)
     return is_whole ? g_steal_pointer(&data) : NULL;
 }
 
-static void put_packed(struct record_buffer *out, const uint8_t *data, size_t size, int level)
-{
-    uLongf packed_size = compressBound(size);
-    g_autofree uint8_t *packed = g_malloc(packed_size);
-    out->failed |= compress2(packed, &packed_size, data, size, level) != Z_OK;
-    record_put_number(out, size);
-    record_put_span(out, packed, packed_size);
-}
-
 static struct packed take_packed(struct byte_reader *fields)
 {
     struct packed packed = {.full_size = bytes_number(fields)};
     packed.bytes = bytes_span(fields);
     return packed;
-}
-
-static void record_for_module(struct record_buffer *out, unsigned type, const struct module *module,
-                              struct record_buffer *contents, int level)
-{
-    record_begin(out, type);
-    record_put_text(out, module->build_id);
-    record_put_text(out, module->path);
-    record_put_number(out, module->file_size);
-    record_put_number(out, module->modified);
-    put_packed(out, contents->data, contents->size, level);
-    out->failed |= contents->failed;
-    record_end(out);
-    record_buffer_deinit(contents);
-}
-
-void record_module_symbols(struct record_buffer *out, const struct module *module,
-                           const struct symbol_map *map, const GArray *chunks, bool packs_code)
-{
-    struct record_buffer contents = {0};
-    encode_map(&contents, map);
-    record_for_module(out, RECORD_SYMBOL_MAP, module, &contents, Z_BEST_SPEED);
-    if (chunks->len == 0)
-        return;
-    encode_chunks(&contents, chunks);
-    record_for_module(out, RECORD_SYMBOL_CODE, module, &contents,
-                      packs_code ? Z_BEST_SPEED : Z_NO_COMPRESSION);
-}
-
-void record_source(struct record_buffer *out, const char *path, bool is_suspect,
-                   struct byte_span text)
-{
-    record_begin(out, RECORD_SYMBOL_SOURCE);
-    record_put_text(out, path);
-    record_put_number(out, is_suspect);
-    put_packed(out, text.data, text.size, Z_BEST_SPEED);
-    record_end(out);
 }
 
 static uint32_t take_module(struct profile *profile, struct byte_reader *fields)
@@ -150,31 +99,4 @@ void read_saved_symbols(struct profile *profile, const char *folder)
         if (g_str_has_prefix(name, SYMBOLS_FILE_PREFIX))
             read_file(profile, path);
     }
-}
-
-bool write_saved_symbols(const char *folder, GByteArray *records, GError **error)
-{
-    /* Named by its contents, so two readers that save the same at once leave one file. */
-    g_autofree char *path = g_strdup_printf("%s/" SYMBOLS_FILE_PREFIX "%08x%x", folder,
-                                            checksum(records->data, records->len), records->len);
-    g_autofree char *draft = g_build_filename(folder, ".symbols-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    int status = -errno;
-    if (descriptor >= 0) {
-        struct record_buffer header = {0};
-        recording_put_header(&header);
-        status = record_buffer_write(&header, descriptor);
-        record_buffer_deinit(&header);
-        if (status == 0)
-            status = record_buffer_write(
-                &(struct record_buffer){.data = records->data, .size = records->len}, descriptor);
-        if ((close(descriptor) != 0 || status != 0 || rename(draft, path) != 0)) {
-            status = status ? status : -errno;
-            unlink(draft);
-        }
-    }
-    if (status != 0)
-        g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(-status),
-                            g_strerror(-status));
-    return status == 0;
 }

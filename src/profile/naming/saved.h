@@ -18,11 +18,21 @@ void read_saved_symbols(struct profile *profile, const char *folder);
 /* The caller frees it. NULL if it is damaged. */
 uint8_t *unpack(const struct packed *packed);
 
-/* `chunks` holds struct code_chunk. Thread-safe. */
-void record_module_symbols(struct record_buffer *out, const struct module *module,
-                           const struct symbol_map *map, const GArray *chunks, bool packs_code);
-void record_source(struct record_buffer *out, const char *path, bool is_suspect,
-                   struct byte_span text);
+/* A file that is being added to `folder`; the rest starts as zero. It is made when something is
+ * first saved, and appears whole or not at all. */
+struct symbols_file {
+    const char *folder;
+    char *draft;
+    int descriptor;
+    int failure; /* The first errno. */
+    uint32_t digest;
+    struct record_buffer contents, record;
+};
 
-/* Adds a file with `records` to the folder, whole or not at all. */
-bool write_saved_symbols(const char *folder, GByteArray *records, GError **error);
+/* `chunks` holds struct code_chunk. */
+void save_module(struct symbols_file *file, const struct module *module,
+                 const struct symbol_map *map, const GArray *chunks, bool compresses);
+void save_source(struct symbols_file *file, const char *path, bool is_suspect, struct byte_span text);
+
+/* Returns 0 or an errno. */
+int symbols_file_finish(struct symbols_file *file);

@@ -1,0 +1,88 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/checksum.h"
+#include "profile/naming/map_codec.h"
+#include "profile/naming/saved.h"
+
+static void note_failure(struct symbols_file *file, int failure)
+{
+    if (file->failure == 0)
+        file->failure = failure;
+}
+
+static void begin_record(struct symbols_file *file, enum symbols_record type)
+{
+    if (!file->draft) {
+        file->draft = g_build_filename(file->folder, ".symbols-XXXXXX", NULL);
+        file->descriptor = g_mkstemp_full(file->draft, O_WRONLY | O_CLOEXEC, 0666);
+        note_failure(file, file->descriptor < 0 ? errno : 0);
+        recording_put_header(&file->record);
+    }
+    record_begin(&file->record, type);
+}
+
+static void end_with_packed(struct symbols_file *file, const uint8_t *data, size_t size, int level)
+{
+    struct record_buffer *record = &file->record;
+    uLongf packed_size = compressBound(size);
+    g_autofree uint8_t *packed = g_malloc(packed_size);
+    record->failed |= compress2(packed, &packed_size, data, size, level) != Z_OK;
+    record_put_number(record, size);
+    record_put_span(record, packed, packed_size);
+    record_end(record);
+    file->digest = 31 * file->digest + checksum(packed, packed_size);
+    note_failure(file, -record_buffer_write(record, file->descriptor));
+}
+
+static void save_contents(struct symbols_file *file, enum symbols_record type,
+                          const struct module *module, int level)
+{
+    begin_record(file, type);
+    record_put_text(&file->record, module->build_id);
+    record_put_text(&file->record, module->path);
+    record_put_number(&file->record, module->file_size);
+    record_put_number(&file->record, module->modified);
+    note_failure(file, file->contents.failed ? ENOMEM : 0);
+    end_with_packed(file, file->contents.data, file->contents.size, level);
+    file->contents.size = 0;
+}
+
+void save_module(struct symbols_file *file, const struct module *module,
+                 const struct symbol_map *map, const GArray *chunks, bool compresses)
+{
+    int level = compresses ? Z_BEST_SPEED : Z_NO_COMPRESSION;
+    encode_map(&file->contents, map);
+    save_contents(file, RECORD_SYMBOL_MAP, module, level);
+    if (chunks->len == 0)
+        return;
+    encode_chunks(&file->contents, chunks);
+    save_contents(file, RECORD_SYMBOL_CODE, module, level);
+}
+
+void save_source(struct symbols_file *file, const char *path, bool is_suspect, struct byte_span text)
+{
+    begin_record(file, RECORD_SYMBOL_SOURCE);
+    record_put_text(&file->record, path);
+    record_put_number(&file->record, is_suspect);
+    end_with_packed(file, text.data, text.size, Z_BEST_SPEED);
+}
+
+int symbols_file_finish(struct symbols_file *file)
+{
+    record_buffer_deinit(&file->contents);
+    record_buffer_deinit(&file->record);
+    g_autofree char *draft = g_steal_pointer(&file->draft);
+    if (!draft || file->descriptor < 0)
+        return file->failure;
+    /* Named by its contents, so two readers that save the same at once leave one file. */
+    g_autofree char *path = g_strdup_printf("%s/" SYMBOLS_FILE_PREFIX "%08x", file->folder, file->digest);
+    if (close(file->descriptor) != 0 || (file->failure == 0 && rename(draft, path) != 0))
+        note_failure(file, errno);
+    if (file->failure)
+        unlink(draft);
+    return file->failure;
+}
