@@ -1,1 +1,1 @@
-sonde_library(sonde_support sonde_tool)
+sonde_library(sonde_support sonde_base sonde_tool)

@@ -114,6 +114,9 @@ static bool read_intel_body(GStringChunk *texts, const char *symbol, struct read
 
 struct readable_name readable_name(GStringChunk *texts, const char *symbol)
 {
+    /* glibc's prefix for the aliases by which it calls itself. */
+    if (g_str_has_prefix(symbol, "__GI_") && symbol[strlen("__GI_")])
+        symbol += strlen("__GI_");
     if (g_str_has_suffix(symbol, "@plt")) {
         g_autofree char *callee = g_strndup(symbol, strcspn(symbol, "@"));
         return with_suffix(texts, readable_name(texts, callee), "", "@plt");

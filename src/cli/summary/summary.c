@@ -8,6 +8,7 @@
 #include "cli/reading.h"
 #include "cli/summary/parts.h"
 #include "formats/input.h"
+#include "support/heap.h"
 
 enum {
     SUMMARY_WIDTH = 120
@@ -49,6 +50,7 @@ static void print_closing(const struct summary *summary, uint32_t hottest, const
 
 bool summarize_run(const char *profile_path, bool print, GError **error)
 {
+    heap_expect_large_arrays();
     OWNED(profile) *profile = profile_create();
     if (!profile_open(profile, (const char *[]){profile_path, NULL}, NULL, error))
         return false;

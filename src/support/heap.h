@@ -1,0 +1,6 @@
+/* Tuning of the C library's allocator. */
+#pragma once
+
+/* For a process that is about to make and free many large arrays, and then to exit. Freed memory
+ * is kept for reuse and comes in huge pages, which saves two thirds of the page faults. */
+void heap_expect_large_arrays(void);
