@@ -89,7 +89,7 @@ static int costliest_first(const void *left, const void *right)
 struct advice *advice_create(const struct view *view)
 {
     struct advice *advice = g_new0(struct advice, 1);
-    struct openmp_analysis *openmp = NULL;
+    OWNED(openmp_analysis) *openmp = view->measure.is_time ? openmp_analyse(view) : NULL;
     OWNED(mpi_analysis) *mpi = view->measure.is_time ? mpi_analyse(view) : NULL;
     struct advisor advisor = {view,   view->profile,    gather_run_facts(view->profile),
                               advice, .openmp = openmp, .mpi = mpi};

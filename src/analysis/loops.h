@@ -60,7 +60,8 @@ struct loops {
 };
 
 /* `without_inlining` names each loop by the line in its real function. Only functions with a
- * location that is flagged in `wanted` are searched, and their trips are not counted; NULL is all. */
+ * location that is flagged in `wanted` are searched, and their trips are not counted; NULL is all.
+ */
 struct loops *loops_find(const struct profile *profile, bool without_inlining, const bool *wanted);
 void loops_destroy(struct loops *loops);
 DEFINE_CLEANUP(loops, loops_destroy)

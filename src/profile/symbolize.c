@@ -72,11 +72,13 @@ static void place_known(struct module_job *job, struct batch *batch)
     for (uint32_t index = 0; index < job->wanted_count; index++) {
         struct wanted_address wanted = job->wanted[index];
         /* Without lines, all of a function is one place. */
-        bool is_placed = place.map && place.map->point_count == 0 && wanted.address < place.extent->end;
+        bool is_placed =
+            place.map && place.map->point_count == 0 && wanted.address < place.extent->end;
         if (is_placed || (is_placed = module_place(job->symbols, wanted.address, &place)))
             batch->places[wanted.owner] = place;
         const char *symbol;
-        if (!is_placed || (wanted.wants_call && !module_call(job->symbols, wanted.address, &symbol)))
+        if (!is_placed ||
+            (wanted.wants_call && !module_call(job->symbols, wanted.address, &symbol)))
             job->wanted[missing++] = wanted;
     }
     job->wanted_count = missing;
@@ -99,7 +101,8 @@ static void complete_module(void *item, void *context)
     struct batch *batch = context;
     if (!job->fresh)
         return;
-    job->chunks = resolver_complete(job->symbols->resolver, job->fresh, job->details, job->wanted, job->wanted_count);
+    job->chunks = resolver_complete(job->symbols->resolver, job->fresh, job->details, job->wanted,
+                                    job->wanted_count);
     g_ptr_array_add(job->symbols->maps, job->fresh);
     place_known(job, batch);
 }
@@ -129,7 +132,8 @@ static void save_modules(struct batch *batch)
         const struct module *module = &batch->profile->modules[job->module];
         /* Compressing all that an exact run executed would take longer than naming it. */
         if (job->fresh && module->contents.size == 0)
-            save_module(batch->file, module, job->fresh, job->chunks, profile_has_stacks(batch->profile));
+            save_module(batch->file, module, job->fresh, job->chunks,
+                        profile_has_stacks(batch->profile));
     }
 }
 
@@ -184,7 +188,7 @@ void profile_symbolize(struct profile *profile)
         return;
     uint32_t count = profile->location_count;
     struct batch batch = {.profile = profile,
-                          
+
                           .location_count = count,
                           .jobs = g_ptr_array_new_with_free_func(job_destroy),
                           .heat = g_new0(double, count),

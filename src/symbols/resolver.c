@@ -77,7 +77,8 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
         return (struct map_function){symbol, body.name, body.scope, .flags = MAP_OPENMP_BODY};
     }
     if (g_str_has_suffix(symbol, ".cold"))
-        symbol = g_string_chunk_insert_len(map->texts, symbol, (gssize)(strlen(symbol) - strlen(".cold")));
+        symbol = g_string_chunk_insert_len(map->texts, symbol,
+                                           (gssize)(strlen(symbol) - strlen(".cold")));
     return symbol_map_function(map, symbol);
 }
 

@@ -2,8 +2,10 @@
 
 import os
 
+import pytest
+
 from advice.advising import findings, findings_in, is_at
-from harness import need
+from harness import need, record
 from mpi_harness import record_job
 
 TWO_THREADS = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
@@ -29,6 +31,29 @@ def test_more_threads_than_processors(build):
     (finding,) = findings("oversubscription", *command, "three")
     assert "3 busy threads share 1 processor" in finding["evidence"]
     assert not findings("oversubscription", *command, "one")
+
+
+@pytest.mark.skipif(len(PROCESSORS) < 2, reason="two threads need two processors")
+@pytest.mark.parametrize(
+    ("kind", "fault", "mark"),
+    [
+        ("serial-share", "serial", None),
+        ("region-imbalance", "imbalance", "a long region"),
+        ("lock-contention", "lock", "the lock"),
+        ("short-regions", "short", "a short region"),
+    ],
+)
+def test_openmp(build, kind, fault, mark):
+    program = build("teams.c", "-fopenmp")
+    (finding,) = findings(kind, program, fault, env=TWO_THREADS)
+    assert not mark or is_at(finding, "teams.c", mark)
+    assert not findings(kind, program, "none", env=TWO_THREADS)
+
+
+def test_amdahls_bound_follows_from_the_serial_share(build):
+    profile = record("p", build("teams.c", "-fopenmp"), "serial", env=TWO_THREADS)
+    evidence = findings_in(profile, "serial-share")[0]["evidence"]
+    assert float(evidence.split("more than ")[1].split()[0]) == pytest.approx(2, abs=0.5)
 
 
 def test_mpi(build):

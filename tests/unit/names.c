@@ -38,7 +38,7 @@ static void reads_c_and_its_clones(void **state)
         {"main.main", "main.main", ""},
         {"_GLOBAL__sub_I_mesh.cpp", "_GLOBAL__sub_I_mesh.cpp", ""},
         {"_Zork", "_Zork", ""},
-{"__GI__dl_open", "_dl_open", ""},
+        {"__GI__dl_open", "_dl_open", ""},
         {"pow@plt", "pow@plt", ""},
         {0},
     });

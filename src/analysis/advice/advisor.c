@@ -49,6 +49,13 @@ struct finding finding_at_loop(const struct advisor *advisor, const struct loop 
     return finding;
 }
 
+void point_at_function(struct finding *finding, const struct profile *profile, uint32_t function)
+{
+    finding->function = function;
+    finding->file = profile->functions[function].file;
+    finding->line = profile->functions[function].line;
+}
+
 bool has_finding(const struct advisor *advisor, const char *kind, const struct finding *place)
 {
     const struct advice *advice = advisor->advice;

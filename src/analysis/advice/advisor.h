@@ -12,11 +12,11 @@ struct advisor {
     const struct profile *profile;
     struct run_facts facts;
     struct advice *advice;
-    struct loops *loops;            /* Of the program's own hot code. */
-    struct cost *loop_costs;        /* By loop: of its own instructions. */
-    struct cost *loop_call_costs;   /* By loop: of the calls among them. */
-    struct cost *holder_costs;      /* By function: of its own code, with what is inlined there. */
-    uint32_t *holder_locations;     /* By function: its costliest location, or NO_ID. */
+    struct loops *loops;          /* Of the program's own hot code. */
+    struct cost *loop_costs;      /* By loop: of its own instructions. */
+    struct cost *loop_call_costs; /* By loop: of the calls among them. */
+    struct cost *holder_costs;    /* By function: of its own code, with what is inlined there. */
+    uint32_t *holder_locations;   /* By function: its costliest location, or NO_ID. */
     bool *is_notable; /* By function: it has, with its calls, cost enough to look at its name. */
     bool *has_better_remedy;        /* By function: its loops are not worth tuning as they are. */
     struct openmp_analysis *openmp; /* NULL without OpenMP, like... */
@@ -39,6 +39,8 @@ void add_finding(struct advisor *advisor, struct finding finding);
 struct finding finding_at(const struct advisor *advisor, uint32_t location);
 struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop);
 static const struct finding whole_run_finding = {.function = NO_ID, .file = NO_ID};
+
+void point_at_function(struct finding *finding, const struct profile *profile, uint32_t function);
 
 /* Whether an earlier rule has spoken of the same line or, for a line of 0, the same function. */
 bool has_finding(const struct advisor *advisor, const char *kind, const struct finding *place);

@@ -46,7 +46,8 @@ GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(cons
     }
     for (const struct call *call = view->calls; call && call < view->calls + view->call_count;
          call++) {
-        if (wanted[call->callee] && !is_wanted(advisor->profile->functions[call->caller].name) && !view_call_is_recursive(view, call))
+        if (wanted[call->callee] && !is_wanted(advisor->profile->functions[call->caller].name) &&
+            !view_call_is_recursive(view, call))
             add_blamed(calls, view,
                        (struct library_call){.site = call->site,
                                              .callee = call->callee,

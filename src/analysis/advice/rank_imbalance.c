@@ -42,11 +42,9 @@ void advise_on_rank_imbalance(struct advisor *advisor)
     if (most - mean < LEAST_WAIT || (double)(most - mean) < least_lost_share * (double)mpi->elapsed)
         return;
     struct finding finding = whole_run_finding;
-    finding.function = find_excess(advisor);
-    if (finding.function != NO_ID) {
-        finding.file = advisor->profile->functions[finding.function].file;
-        finding.line = advisor->profile->functions[finding.function].line;
-    }
+    uint32_t function = find_excess(advisor);
+    if (function != NO_ID)
+        point_at_function(&finding, advisor->profile, function);
     finding.kind = "rank-imbalance";
     finding.cost.amount = most * mpi->rank_count - sum;
     finding.share = (double)(most - mean) / (double)mpi->elapsed;

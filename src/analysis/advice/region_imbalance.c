@@ -12,7 +12,9 @@ void advise_on_region_imbalance(struct advisor *advisor)
         const struct openmp_region *region = &advisor->openmp->regions[index];
         struct finding finding =
             finding_in_region(advisor, region, region->imbalance, region->threads);
-        if ((double)region->imbalance < least_imbalance * (double)region->elapsed ||
+        /* Threads that queued for a lock reach the barrier one after another. */
+        if (2 * region->lock_wait > region->imbalance ||
+            (double)region->imbalance < least_imbalance * (double)region->elapsed ||
             !is_worth_parallel_advice(advisor, region->imbalance) ||
             has_finding(advisor, "short-regions", &finding))
             continue;

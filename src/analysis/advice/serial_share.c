@@ -1,4 +1,5 @@
 /* An OpenMP program that spends much of its time outside all regions. */
+#include "analysis/advice/ownership.h"
 #include "analysis/advice/regions.h"
 
 static const double least_serial_share = 0.2;
@@ -13,21 +14,23 @@ void advise_on_serial_share(struct advisor *advisor)
         !is_worth_parallel_advice(advisor, serial))
         return;
     struct finding finding = finding_in_region(advisor, NULL, serial, openmp->threads - 1);
-    if (openmp->serial_function_count > 0) {
-        finding.function = openmp->serial_functions[0].function;
-        finding.file = advisor->profile->functions[finding.function].file;
-        finding.line = advisor->profile->functions[finding.function].line;
+    for (uint32_t index = 0; index < openmp->serial_function_count; index++) {
+        const struct serial_function *part = &openmp->serial_functions[index];
+        uint32_t module = advisor->profile->functions[part->function].module;
+        if (finding.function == NO_ID && is_own_module(advisor->profile, module) &&
+            (double)part->time >= least_serial_share * (double)serial)
+            point_at_function(&finding, advisor->profile, part->function);
     }
     double share = (double)serial / (double)openmp->elapsed;
     finding.kind = "serial-share";
     finding.title = g_strdup("Much of the run is serial");
     finding.evidence = g_strdup_printf(
-        "For %s of %s (%s), one thread works and %u wait%s. By Amdahl's law, no number of threads "
+        "For %s of %s (%s), only one of %u threads works. By Amdahl's law, no number of threads "
         "can make this run more than %.1f times as fast as it is.",
         format_nanoseconds(serial).text, format_nanoseconds(openmp->elapsed).text,
-        format_share(share).text, openmp->threads - 1, openmp->threads == 2 ? "s" : "", 1 / share);
+        format_share(share).text, openmp->threads, 1 / share);
     finding.remedy =
-        g_strdup("Put the costliest serial functions in parallel regions, starting with "
-                 "this one; sonde openmp lists them.");
+        g_strdup("Put the costliest serial work in parallel regions. sonde openmp lists "
+                 "its functions.");
     add_finding(advisor, finding);
 }

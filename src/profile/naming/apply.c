@@ -92,7 +92,8 @@ void apply_names(struct batch *batch)
                                                                    .symbol = place->extent->symbol,
                                                                    .module = location.module,
                                                                    .file = NO_ID});
-        } else if (place->frame == NO_ID && id > 0 && place[-1].frame == NO_ID && place[-1].extent == place->extent) {
+        } else if (place->frame == NO_ID && id > 0 && place[-1].frame == NO_ID &&
+                   place[-1].extent == place->extent) {
             location.function = profile->locations[id - 1].function; /* By far the commonest. */
         } else if (place->frame == NO_ID) {
             location.function = model_function(&translation, location.module,

@@ -18,13 +18,13 @@ struct module_job {
     uint32_t wanted_count;
     struct symbol_map *fresh; /* What the binary has to add, or NULL. */
     enum detail *details;     /* By extent of `fresh`. */
-    GArray *chunks; /* The code to save with it. */
+    GArray *chunks;           /* The code to save with it. */
 };
 
 struct batch {
     struct profile *profile;
     struct symbols_file *file; /* While names are being saved. */
-    uint32_t location_count; /* Before inlined calls were added. */
+    uint32_t location_count;   /* Before inlined calls were added. */
     struct seen_call *calls;
     size_t call_count;
     GPtrArray *jobs;

@@ -32,7 +32,8 @@ struct symbols_file {
 /* `chunks` holds struct code_chunk. */
 void save_module(struct symbols_file *file, const struct module *module,
                  const struct symbol_map *map, const GArray *chunks, bool compresses);
-void save_source(struct symbols_file *file, const char *path, bool is_suspect, struct byte_span text);
+void save_source(struct symbols_file *file, const char *path, bool is_suspect,
+                 struct byte_span text);
 
 /* Returns 0 or an errno. */
 int symbols_file_finish(struct symbols_file *file);

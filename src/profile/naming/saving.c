@@ -63,7 +63,8 @@ void save_module(struct symbols_file *file, const struct module *module,
     save_contents(file, RECORD_SYMBOL_CODE, module, level);
 }
 
-void save_source(struct symbols_file *file, const char *path, bool is_suspect, struct byte_span text)
+void save_source(struct symbols_file *file, const char *path, bool is_suspect,
+                 struct byte_span text)
 {
     begin_record(file, RECORD_SYMBOL_SOURCE);
     record_put_text(&file->record, path);
@@ -79,7 +80,8 @@ int symbols_file_finish(struct symbols_file *file)
     if (!draft || file->descriptor < 0)
         return file->failure;
     /* Named by its contents, so two readers that save the same at once leave one file. */
-    g_autofree char *path = g_strdup_printf("%s/" SYMBOLS_FILE_PREFIX "%08x", file->folder, file->digest);
+    g_autofree char *path =
+        g_strdup_printf("%s/" SYMBOLS_FILE_PREFIX "%08x", file->folder, file->digest);
     if (close(file->descriptor) != 0 || (file->failure == 0 && rename(draft, path) != 0))
         note_failure(file, errno);
     if (file->failure)
