@@ -86,6 +86,17 @@ static int costliest_first(const void *left, const void *right)
                           ((const struct finding *)left)->cost.amount);
 }
 
+static void advisor_deinit(struct advisor *advisor)
+{
+    loops_destroy(advisor->loops);
+    g_free(advisor->loop_costs);
+    g_free(advisor->loop_call_costs);
+    g_free(advisor->holder_costs);
+    g_free(advisor->holder_locations);
+    g_free(advisor->is_notable);
+    g_free(advisor->has_better_remedy);
+}
+
 struct advice *advice_create(const struct view *view)
 {
     struct advice *advice = g_new0(struct advice, 1);
@@ -93,20 +104,15 @@ struct advice *advice_create(const struct view *view)
     OWNED(mpi_analysis) *mpi = view->measure.is_time ? mpi_analyse(view) : NULL;
     struct advisor advisor = {view,   view->profile,    gather_run_facts(view->profile),
                               advice, .openmp = openmp, .mpi = mpi};
-    g_autofree bool *has_better_remedy = g_new0(bool, view->profile->function_count + 1);
-    advisor.has_better_remedy = has_better_remedy;
-    g_autofree bool *is_notable = advisor.is_notable = find_notable_functions(view);
+    advisor.has_better_remedy = g_new0(bool, view->profile->function_count + 1);
+    advisor.is_notable = find_notable_functions(view);
     sum_holders(&advisor);
     find_hot_loops(&advisor);
     for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)
         rules[rule](&advisor);
     if (advice->finding_count > 0)
         qsort(advice->findings, advice->finding_count, sizeof *advice->findings, costliest_first);
-    loops_destroy(advisor.loops);
-    g_free(advisor.loop_costs);
-    g_free(advisor.loop_call_costs);
-    g_free(advisor.holder_costs);
-    g_free(advisor.holder_locations);
+    advisor_deinit(&advisor);
     return advice;
 }
 

@@ -1,7 +1,9 @@
 #include "symbols/debug_names.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/array.h"
 #include "symbols/by_address.h"
@@ -80,6 +82,21 @@ void debug_names_add_subprogram(struct debug_names *names, Dwarf_Die *subprogram
     g_array_append_val(names->subprograms, *subprogram);
 }
 
+static char *tidy_path(const char *folder, const char *path)
+{
+    bool is_rooted = g_path_is_absolute(path);
+    /* Reproducible builds have no absolute folder, and their paths stay relative. */
+    if (!is_rooted && !(folder && g_path_is_absolute(folder))) {
+        g_autofree char *rooted = g_canonicalize_filename(path, "/");
+        return g_strdup(rooted + 1);
+    }
+    g_autofree char *whole = g_build_filename(is_rooted ? "/" : folder, path, NULL);
+    g_autofree char *tidy = g_canonicalize_filename(whole, "/");
+    /* After a symbolic link, such as a build folder on a scratch disk, ".." leads elsewhere. */
+    char *real = strstr(whole, "/../") && access(tidy, F_OK) != 0 ? realpath(whole, NULL) : NULL;
+    return real ? real : g_steal_pointer(&tidy);
+}
+
 static const char *file_of_unit(struct debug_names *names, Dwarf_Die *unit, size_t number)
 {
     Dwarf_Files *files;
@@ -92,11 +109,8 @@ static const char *file_of_unit(struct debug_names *names, Dwarf_Die *unit, size
     const char *folder = die_text(unit, DW_AT_comp_dir);
     if (!folder)
         folder = die_text(&names->unit, DW_AT_comp_dir);
-    /* Reproducible builds have no absolute folder, and their paths stay relative. */
-    bool has_folder = folder && g_path_is_absolute(folder);
-    g_autofree char *tidy = g_canonicalize_filename(path, has_folder ? folder : "/");
-    bool is_absolute = has_folder || g_path_is_absolute(path);
-    known = g_string_chunk_insert_const(names->map->texts, is_absolute ? tidy : tidy + 1);
+    g_autofree char *tidy = tidy_path(folder, path);
+    known = g_string_chunk_insert_const(names->map->texts, tidy);
     g_hash_table_insert(names->paths, (void *)path, (void *)known);
     return known;
 }

@@ -115,10 +115,14 @@ bool is_string_routine(const char *name)
     return find_word(string_routines, name, strlen(name)) != NULL;
 }
 
-/* Both libm.so.6 and libm-2.28.so are "libm". */
+/* Both libm.so.6 and libm-2.28.so are "libm", but libm-solver.so is not. */
 static bool is_library_among(const char *name, const char *const *libraries)
 {
-    return name && find_word(libraries, name, strcspn(name, ".-"));
+    if (!name || !strstr(name, ".so"))
+        return false;
+    const char *rest = name + strcspn(name, ".-");
+    return (*rest == '.' || g_ascii_isdigit(rest[1]) || g_str_has_prefix(rest, "-linux")) &&
+           find_word(libraries, name, (size_t)(rest - name));
 }
 
 bool is_maths_library(const char *name)

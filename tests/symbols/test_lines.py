@@ -31,7 +31,7 @@ def place(row):
 @pytest.mark.parametrize(
     ("source", "compiler", "flags"),
     [
-        ("clones.c", "gcc", "-O0"),
+        ("clones.c", "gcc", "-O0 -gdwarf-2"),
         ("clones.c", "gcc", "-O3 -gdwarf-4 -no-pie"),
         ("clones.c", "gcc", "-flto -gz"),
         ("clones.c", "clang", "-gdwarf-4"),
@@ -89,6 +89,26 @@ def test_discarded_code_lends_no_lines_to_what_is_linked_in_its_place():
         rows = sonde_json("annotate", "main", "--asm", profile)["rows"]
         found.append([row["line"] for row in rows])
     assert found[0] == found[1]
+
+
+def test_a_source_above_a_linked_build_folder_is_found():
+    Path("tree/build").mkdir(parents=True)
+    source = Path(shutil.copy(PROGRAMS / "clones.c", "tree")).resolve()
+    link = Path.cwd() / "link"
+    link.symlink_to("tree/build")
+    run("gcc", "-O1", "-g", "../clones.c", "-o", "prog", cwd=link, env={"PWD": link})
+    assert functions(record("p", "--exact", link / "prog"))["a"]["file"] == str(source)
+
+
+def test_debug_information_that_dwz_moved_to_a_shared_file(build):
+    for name in ("one", "two"):
+        shutil.copy(build("solver.cpp", "-gdwarf-4"), name)
+    before = functions(record("before", "--exact", "./one"))
+    run(need("dwz"), "-m", "shared.debug", "-r", "one", "two")
+    after = functions(record("after", "--exact", "./one"))
+    inlined = {name: row["file"] for name, row in before.items() if row["module"] == "one"}
+    assert len(inlined) > 30
+    assert {name: row["file"] for name, row in after.items() if row["module"] == "one"} == inlined
 
 
 def split_off_debug_file(program, debug_file, *link):

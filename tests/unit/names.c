@@ -124,6 +124,9 @@ static void reads_maths_and_string_routines(void **state)
     assert_false(is_vector_routine("_ZGVZ4mainE1x"));
     assert_true(is_maths_library("libm-2.28.so"));
     assert_false(is_maths_library("libmpi.so.40"));
+    assert_false(is_maths_library("libm-solver.so"));
+    assert_true(is_c_library("ld-linux-x86-64.so.2"));
+    assert_false(is_c_library("ld.bfd"));
 }
 
 static void gives_a_name_for_any_mixture_of_spellings(void **state)

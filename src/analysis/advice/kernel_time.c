@@ -27,9 +27,8 @@ void advise_on_kernel_time(struct advisor *advisor)
         g_strdup_printf("The kernel worked for %s of the %s of processor time.",
                         format_nanoseconds(kernel).text, format_nanoseconds(used).text);
     finding.remedy = g_strdup(
-        "If sonde report shows system calls such as write, make fewer and larger ones. Otherwise "
-        "it "
-        "is most likely page faults from memory that is allocated afresh: sonde record --event "
+        "If sonde report shows system calls, such as write or futex, make fewer of them. Otherwise "
+        "it is most likely page faults from memory that is allocated afresh: sonde record --event "
         "page-faults finds the lines, and reusing the memory ends them.");
     add_finding(advisor, finding);
 }
