@@ -83,21 +83,16 @@ static uint32_t *list_ranks(struct mpi_analysis *analysis, const struct view *vi
 }
 
 /* Until the end, `useful` holds the whole span. */
-static void split_spans(struct mpi_analysis *analysis, const struct profile *profile,
+static void split_spans(struct mpi_analysis *analysis, const struct mpi_data *data,
                         const uint32_t *rank_indices)
 {
-    const struct mpi_data *data = profile_mpi(profile);
-    g_autofree bool *is_main = g_new0(bool, profile->thread_count + 1);
     for (uint32_t id = 0; id < data->span_count; id++) {
         const struct mpi_span *span = &data->spans[id];
-        is_main[span->main_thread] = rank_indices[span->main_thread] != NO_ID;
-        if (is_main[span->main_thread])
-            analysis->ranks[rank_indices[span->main_thread]].useful += span->elapsed;
-    }
-    for (uint32_t id = 0; id < data->cost_count; id++) {
-        const struct mpi_cost *cost = &data->costs[id];
-        if (is_main[cost->thread] && cost->kind != MPI_KIND_SETUP)
-            analysis->ranks[rank_indices[cost->thread]].in_mpi += cost->time;
+        uint32_t index = rank_indices[span->main_thread];
+        if (index != NO_ID) {
+            analysis->ranks[index].useful += span->elapsed;
+            analysis->ranks[index].in_mpi += span->in_mpi;
+        }
     }
     for (uint32_t index = 0; index < analysis->rank_count; index++) {
         struct mpi_rank *rank = &analysis->ranks[index];
@@ -197,7 +192,7 @@ struct mpi_analysis *mpi_analyse(const struct view *view)
     analysis->openmp_efficiency = openmp_efficiency(view);
     if (data) {
         analysis->library = data->library;
-        split_spans(analysis, view->profile, rank_indices);
+        split_spans(analysis, data, rank_indices);
         gather_links(analysis, view);
     } else {
         split_counts(analysis, view, rank_indices);

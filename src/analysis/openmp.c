@@ -6,6 +6,7 @@
 
 #include "analysis/openmp_regions.h"
 #include "analysis/regions.h"
+#include "profile/load_mpi.h"
 #include "profile/load_openmp.h"
 #include "profile/markers.h"
 #include "support/array.h"
@@ -43,6 +44,28 @@ static bool survey(struct openmp_analysis *analysis, const struct profile *profi
     return analysis->ranks > 0;
 }
 
+/* By process id; NULL for a process without MPI. */
+static const struct mpi_span **find_mpi_spans(const struct profile *profile)
+{
+    const struct mpi_data *mpi = profile_mpi(profile);
+    const struct mpi_span **spans = g_new0(const struct mpi_span *, profile->process_count + 1);
+    for (uint32_t id = 0; mpi && id < mpi->span_count; id++)
+        spans[profile->threads[mpi->spans[id].main_thread].process] = &mpi->spans[id];
+    return spans;
+}
+
+/* Returns the serial time that the MPI factors already account for, or leave out. */
+static uint64_t add_mpi_time(struct openmp_analysis *analysis, const struct openmp_process *process,
+                             const struct mpi_span *span)
+{
+    if (!span)
+        return 0;
+    uint64_t serial = process->elapsed - MIN(process->parallel, process->elapsed);
+    uint64_t in_calls = span->in_mpi - MIN(span->in_mpi, span->in_mpi_in_regions);
+    analysis->serial_in_mpi += MIN(in_calls + span->in_setup, serial);
+    return MIN(in_calls + process->elapsed - MIN(process->elapsed, span->elapsed), serial);
+}
+
 /* The census is an estimate, and may have seen more work than there was time for. */
 static void add_process(struct openmp_analysis *analysis, const struct openmp_process *process)
 {
@@ -61,20 +84,20 @@ static void add_process(struct openmp_analysis *analysis, const struct openmp_pr
     analysis->utilisation[1] += serial;
     analysis->elapsed += process->elapsed;
     analysis->serial += serial;
-    analysis->serial_in_mpi += MIN(process->serial_in_mpi, serial);
 }
 
-static void take_means(struct openmp_analysis *analysis)
+static void take_means(struct openmp_analysis *analysis, uint64_t left_out)
 {
     analysis->elapsed /= analysis->ranks;
     analysis->serial /= analysis->ranks;
     analysis->serial_in_mpi /= analysis->ranks;
-    double work = -(double)analysis->serial_in_mpi;
+    left_out /= analysis->ranks;
+    double work = -(double)left_out;
     for (uint32_t working = 0; working <= analysis->threads; working++) {
         analysis->utilisation[working] /= analysis->ranks;
         work += (double)working * (double)analysis->utilisation[working];
     }
-    double available = analysis->threads * (double)(analysis->elapsed - analysis->serial_in_mpi);
+    double available = analysis->threads * (double)(analysis->elapsed - left_out);
     analysis->efficiency = available > 0 ? CLAMP(work / available, 0, 1) : NAN;
 }
 
@@ -149,10 +172,16 @@ struct openmp_analysis *openmp_analyse(const struct view *view)
         return NULL;
     openmp_gather_regions(analysis, view->profile, selected);
     analysis->utilisation = g_new0(uint64_t, analysis->threads + 1);
-    for (uint32_t index = 0; index < data->process_count; index++)
-        if (selected[data->processes[index].process])
-            add_process(analysis, &data->processes[index]);
-    take_means(analysis);
+    g_autofree const struct mpi_span **spans = find_mpi_spans(view->profile);
+    uint64_t left_out = 0;
+    for (uint32_t index = 0; index < data->process_count; index++) {
+        const struct openmp_process *process = &data->processes[index];
+        if (!selected[process->process])
+            continue;
+        add_process(analysis, process);
+        left_out += add_mpi_time(analysis, process, spans[process->process]);
+    }
+    take_means(analysis, left_out);
     find_serial_functions(analysis, view, selected);
     return g_steal_pointer(&analysis);
 }

@@ -49,8 +49,8 @@ struct openmp_analysis {
     uint32_t processors; /* The fewest that a process could run on. */
     uint64_t elapsed;
     uint64_t serial;        /* Outside all regions. */
-    uint64_t serial_in_mpi; /* The part of that in MPI calls, from samples. */
-    double efficiency;      /* Time at work over `threads` times `elapsed`, MPI left out of both. */
+    uint64_t serial_in_mpi; /* The part of that in MPI calls. */
+    double efficiency;      /* Work over `threads` times `elapsed`; with MPI, of compute time. */
     /* The time with 0, 1, ... `threads` threads at work, which adds up to `elapsed`. Serial time
      * counts as 1; the rest is shared out by samples. */
     uint64_t *utilisation;

@@ -120,12 +120,14 @@ static void read_span(struct mpi_image *state, struct byte_reader *fields)
 {
     uint64_t elapsed = bytes_number(fields);
     bool is_finalized = bytes_number(fields) != 0;
+    uint64_t in_regions = bytes_left(fields) > 0 ? bytes_number(fields) : 0;
     if (state->span == NO_ID)
         bytes_fail(fields);
     if (fields->failed)
         return;
     state->data->spans[state->span].elapsed = elapsed;
     state->data->spans[state->span].is_finalized = is_finalized;
+    state->data->spans[state->span].in_mpi_in_regions = in_regions;
 }
 
 static void read_mpi_record(struct image *image, unsigned type, struct byte_reader *fields)
@@ -152,11 +154,24 @@ static void read_mpi_record(struct image *image, unsigned type, struct byte_read
     }
 }
 
+static void sum_main_thread(const struct mpi_image *state)
+{
+    const struct mpi_data *data = state->data;
+    struct mpi_span *span = &data->spans[state->span];
+    for (uint32_t id = data->cost_count - state->sites.count; id < data->cost_count; id++) {
+        const struct mpi_cost *cost = &data->costs[id];
+        if (cost->thread == span->main_thread)
+            *(cost->kind == MPI_KIND_SETUP ? &span->in_setup : &span->in_mpi) += cost->time;
+    }
+}
+
 static void finish_mpi(struct image *image)
 {
     struct mpi_image *state = image->family_state[FAMILY];
     if (!state)
         return;
+    if (state->span != NO_ID)
+        sum_main_thread(state);
     id_map_deinit(&state->sites);
     id_map_deinit(&state->peers);
     g_free(state);

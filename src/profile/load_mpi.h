@@ -31,6 +31,11 @@ struct mpi_span {
     uint32_t main_thread;
     bool is_finalized;
     uint64_t elapsed;
+    /* The main thread's calls: those within the span, the part of them that was inside OpenMP
+     * regions, and those that open and close it. */
+    uint64_t in_mpi;
+    uint64_t in_mpi_in_regions;
+    uint64_t in_setup;
 };
 
 struct mpi_data {

@@ -86,7 +86,6 @@ static void read_process(struct image *image, struct byte_reader *fields)
     process.forker = image_thread(image, bytes_number(fields), 0, fields);
     process.elapsed = bytes_number(fields);
     process.parallel = bytes_number(fields);
-    process.serial_in_mpi = bytes_number(fields);
     for (uint64_t left = bytes_number(fields); left > 0 && !fields->failed; left--)
         array_append(process.time_with, process.most_working, bytes_number(fields));
     if (fields->failed) {

@@ -17,7 +17,6 @@ struct openmp_process {
     uint32_t forker; /* The first thread that forked. */
     uint64_t elapsed;
     uint64_t parallel;
-    uint64_t serial_in_mpi;
     uint32_t most_working;
     uint64_t *time_with; /* In regions, with 1 to `most_working` threads at work, from index 0. */
 };

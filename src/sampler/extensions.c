@@ -20,7 +20,7 @@ void extensions_end_thread(struct sampled_thread *thread)
 
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
-    openmp_note_sample(thread, sample);
+    openmp_note_sample(sample);
     timeline_note_sample(thread, sample);
 }
 

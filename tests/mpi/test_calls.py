@@ -108,6 +108,26 @@ def test_large_counts_persistent_collectives_and_threads(build, implementation):
         assert (calls["MPI_Allreduce_init"], calls["MPI_Start"]) == ((1, 0, 0), (1, 12, 12))
 
 
+def test_hybrid_run(build):
+    program = build("hybrid.c", "-fopenmp", compiler="mpicc.openmpi")
+    result = record_job("p", "openmpi", 2, program, env={"OMP_WAIT_POLICY": "passive"})
+    busy, useful = (sum(map(float, result.stdout.split()[column::2])) for column in (0, 1))
+    mpi = sonde_json("mpi", "p")
+    assert mpi["openmp_efficiency"] == pytest.approx(busy / (2 * useful), abs=0.05)
+    assert mpi["hybrid_efficiency"] == pytest.approx(
+        mpi["parallel_efficiency"] * mpi["openmp_efficiency"]
+    )
+
+    def everything(profile):
+        trace = sonde("export", profile, "--to", "trace", "-o", "-").stdout
+        return sonde_json("mpi", profile), sonde_json("openmp", profile), trace
+
+    sonde("merge", "p", "-o", "merged")
+    assert everything("merged") == everything("p")
+    _, openmp, trace = everything("merged")
+    assert openmp["rows"][0]["instances"] == 2 and '"MPI"' in trace
+
+
 def test_library_loaded_privately_without_a_launcher(build):
     library = build("uneven.c", "-shared", "-fPIC", compiler="mpicc.openmpi", name="uneven.so")
     script = f"import ctypes; ctypes.CDLL({str(library)!r}, ctypes.RTLD_LOCAL).main(0, None)"

@@ -191,9 +191,11 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     uint64_t entered = ticks_now();
     __atomic_store_n(&site->entered, entered, __ATOMIC_RELAXED);
     int result = call_target(target, call->arguments);
-    uint64_t ticks = site->totals.ticks + ticks_between(entered, ticks_now());
+    uint64_t ticks = ticks_between(entered, ticks_now());
     __atomic_store_n(&site->entered, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&site->totals.ticks, ticks, __ATOMIC_RELEASE);
+    __atomic_store_n(&site->totals.ticks, site->totals.ticks + ticks, __ATOMIC_RELEASE);
+    if (thread->status.region)
+        ledger_add_ticks_in_region(site->thread, ticks);
 
     account(call, site, &completion, result);
     if (call->function->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)

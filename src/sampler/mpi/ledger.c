@@ -27,6 +27,7 @@ static struct ledger {
 
     uint64_t span_start; /* Set after the fields below it. */
     uint64_t span_end;
+    uint64_t ticks_in_regions; /* Of the main thread's calls. */
     uint32_t rank, world_size, main_thread;
     const char *library;
     struct peer *peers; /* By world rank. */
@@ -112,6 +113,12 @@ void ledger_add_transfer(struct site *site, const struct transfer *transfer)
         add_message(&ledger.peers[transfer->peer].to, transfer->sent);
     if (transfer->is_from_peer)
         add_message(&ledger.peers[transfer->peer].from, transfer->received);
+}
+
+void ledger_add_ticks_in_region(uint32_t thread, uint64_t ticks)
+{
+    if (thread == ledger.main_thread)
+        ledger.ticks_in_regions += ticks;
 }
 
 static void write_site(struct record_buffer *out, const struct site *site)
@@ -207,5 +214,6 @@ void ledger_flush(const struct flush *flush)
     record_put_number(flush->out,
                       (uint64_t)((double)ticks_between(start, end ? end : now.ticks) * tick));
     record_put_number(flush->out, end != 0);
+    record_put_number(flush->out, (uint64_t)((double)ledger.ticks_in_regions * tick));
     record_end(flush->out);
 }

@@ -15,9 +15,9 @@ void openmp_start_image(bool is_forked)
     utilisation_forget();
 }
 
-void openmp_note_sample(struct sampled_thread *thread, const struct sample *sample)
+void openmp_note_sample(const struct sample *sample)
 {
-    utilisation_note_sample(thread, sample);
+    utilisation_note_sample(sample);
 }
 
 void openmp_flush(const struct flush *flush)

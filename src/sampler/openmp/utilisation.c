@@ -24,8 +24,6 @@ static struct {
     uint64_t time_with[MOST_THREADS + 1];
 } census;
 
-static uint64_t serial_time_in_mpi;
-
 void parallel_time_begin(const struct openmp_thread *self, uint64_t now)
 {
     if (__atomic_fetch_add(&parallel.open_regions, 1, __ATOMIC_ACQ_REL) != 0)
@@ -108,11 +106,8 @@ static bool has_forked(void)
     return __atomic_load_n(&parallel.forker, __ATOMIC_ACQUIRE) != 0;
 }
 
-void utilisation_note_sample(const struct sampled_thread *thread, const struct sample *sample)
+void utilisation_note_sample(const struct sample *sample)
 {
-    uint32_t forker = has_forked() ? parallel.forker - 1 : 0;
-    if (sample->activity == ACTIVITY_MPI && !sample->region && thread->status.id == forker)
-        serial_time_in_mpi += sample->running + sample->blocked;
     if (!has_forked() || sample->elapsed < census.next || !take_flag(&census.is_locked, 0))
         return;
     take_census(ticks_now(), sample->elapsed);
@@ -137,7 +132,6 @@ void utilisation_put(const struct flush *flush, struct tick_mark now, double nan
     record_put_number(out, parallel.forker - 1);
     record_put_number(out, now.elapsed);
     record_put_number(out, (uint64_t)((double)total * nanoseconds_per_tick));
-    record_put_number(out, serial_time_in_mpi);
     record_put_number(out, most_working);
     for (uint32_t working = 1; working <= most_working; working++)
         record_put_number(out,
@@ -150,5 +144,4 @@ void utilisation_forget(void)
     if (has_forked())
         census = (__typeof__(census)){0};
     parallel = (__typeof__(parallel)){0};
-    serial_time_in_mpi = 0;
 }

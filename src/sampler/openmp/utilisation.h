@@ -12,7 +12,7 @@ void parallel_time_begin(const struct openmp_thread *self, uint64_t now);
 void parallel_time_end(uint64_t now);
 
 /* These are safe at signal time. */
-void utilisation_note_sample(const struct sampled_thread *thread, const struct sample *sample);
+void utilisation_note_sample(const struct sample *sample);
 void utilisation_put(const struct flush *flush, struct tick_mark now, double nanoseconds_per_tick);
 
 /* In a forked child. */
