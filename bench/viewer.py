@@ -34,7 +34,7 @@ SUBJECTS: dict[str, tuple[str, Callable[[], Path]]] = {
     "tree": ("A million tree nodes", lambda: random_stacks(100, 8, 1)),
     "pruned": ("Three million, pruned", lambda: random_stacks(100, 8, 3)),
     "deep": ("Stacks 5,000 deep", lambda: random_stacks(5000, 1, 1)),
-    "ranks": ("4,096 ranks", lambda: multiply(record_real_ranks("400"), 4096)),
+    "ranks": ("4,096 ranks", lambda: multiply(record_real_ranks(), 4096)),
 }
 
 

@@ -84,7 +84,7 @@ function Figures(): JSX.Element {
   return (
     <div class="figures">
       {run.elapsed !== null && (
-        <Figure label="Elapsed" value={duration(run.elapsed)} to={{ view: "timeline" }} />
+        <Figure label="Elapsed" value={duration(run.elapsed)} to={page.timeline ? { view: "timeline" } : undefined} />
       )}
       <Figure
         label={metricTitle(metric)}
