@@ -96,7 +96,7 @@ static void ranks_are_merged_in_blocks_only_past_the_limit(void **state)
     assert_int_equal(json_array_size(page->pruned), 0);
 
     /* One row for each frame is always allowed: about half of the 6,000 that there are. */
-    page->limits.cost_cells = 0;
+    page->limits.cost_bytes = 0;
     OWNED(lanes) *blocks = lanes_create(page, outline);
     assert_in_range(blocks->count * STACKS, STACKS, outline->frame_count);
     assert_non_null(strstr(first_note(page), "blocks of"));

@@ -12,7 +12,7 @@ static const char DATA_MARK[] = "/* data */";
 
 const struct page_limits DEFAULT_PAGE_LIMITS = {
     .frames = 1200000,
-    .cost_cells = 6000000,
+    .cost_bytes = 6000000,
     .code_bytes = 400000,
     .source_bytes = 4000000,
 };

@@ -9,7 +9,7 @@
 /* What keeps a page quick to open. Whatever is left out for them, the page says. */
 struct page_limits {
     uint32_t frames;
-    uint32_t cost_cells; /* Rows of costs, times their columns. */
+    uint32_t cost_bytes;
     uint32_t code_bytes;
     uint32_t source_bytes;
 };

@@ -4,8 +4,11 @@
 #include "support/array.h"
 #include "support/grouping.h"
 
+/* About what a row of costs takes in a page. Times have many digits, and most counts few. */
 enum {
-    COLUMNS_BESIDE_METRICS = 3
+    ROW_BYTES = 3,
+    TIME_BYTES = 4,
+    COUNT_BYTES = 1,
 };
 
 struct coarseness {
@@ -97,8 +100,11 @@ static double excess(const struct page *page, const struct lanes *lanes,
 {
     const struct outline *outline = lanes->outline;
     const struct costs *costs = view_self_costs(outline->view);
-    uint32_t columns = outline->view->profile->metric_count + COLUMNS_BESIDE_METRICS;
-    size_t limit = MAX(page->limits.cost_cells / columns, outline->frame_count);
+    const struct profile *profile = outline->view->profile;
+    uint32_t row_bytes = ROW_BYTES;
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++)
+        row_bytes += profile->metrics[metric].is_time ? TIME_BYTES : COUNT_BYTES;
+    size_t limit = MAX(page->limits.cost_bytes / row_bytes, outline->frame_count);
     if (costs->count <= limit)
         return 0;
     struct costs sums = sum_by_lane(lanes, costs, items, outline->frame_count, 0);

@@ -84,7 +84,11 @@ function Figures(): JSX.Element {
   return (
     <div class="figures">
       {run.elapsed !== null && (
-        <Figure label="Elapsed" value={duration(run.elapsed)} to={page.timeline ? { view: "timeline" } : undefined} />
+        <Figure
+          label="Elapsed"
+          value={duration(run.elapsed)}
+          to={page.timeline ? { view: "timeline" } : undefined}
+        />
       )}
       <Figure
         label={metricTitle(metric)}

@@ -74,7 +74,7 @@ function CallSites({ mpi }: { mpi: Mpi }): JSX.Element {
     },
     functionColumn(session, ({ fn }) => fn, "Called from"),
     textColumn("Line", (site) => positionText(session, site)),
-    { title: "Calls", width: 96, cell: ({ calls }) => count(calls), order: ({ calls }) => calls },
+    { title: "Calls", width: 132, cell: ({ calls }) => count(calls), order: ({ calls }) => calls },
     ...(mpi.isTimed
       ? [volume("Sent", "bytesSent"), volume("Received", "bytesReceived"), slowest]
       : []),

@@ -66,7 +66,7 @@ function regionColumns(session: Session, longest: number): TableColumn<Region>[]
     numberColumn("Imbalance", ({ imbalance }) => imbalance),
     numberColumn("Lock wait", ({ lockWait }) => lockWait),
     numberColumn("Overhead", ({ overhead }) => overhead),
-    numberColumn("Instances", ({ instances }) => instances, count),
+    { ...numberColumn("Instances", ({ instances }) => instances, count), width: 110 },
     numberColumn("Threads", ({ threads }) => threads, count),
   ];
 }
