@@ -29,7 +29,8 @@ from harness import (
 )
 
 PROFILE = SCRATCH / "sampler.sonde"
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+# Its kernels for AVX-512 are in C, and so have unwind data.
+ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last ten seconds or a little more.
 LONG_STEPS = {"openfoam": 450, "lammps": 5500}
 LONG_GRID = "12 12 12 1 1 1"
@@ -56,7 +57,7 @@ def read(command: str) -> Any:
 
 def run_short(name: str, *prefix: str | Path) -> Measurement:
     if name == "dgemm":
-        return measure([*prefix, program("dgemm", "-lopenblas")], ONE_THREAD)
+        return measure([*prefix, program("dgemm", "-lopenblas")], ASSEMBLY_BLAS)
     return measure(case(name, *prefix))
 
 

@@ -9,8 +9,8 @@
 
 static struct sigaction programs_action;
 static bool protects_stacks;
-/* For each signal, whether its handler's real mask differs from the program's in our signal. */
-static bool is_mask_flipped[NSIG];
+/* For each signal, the handler whose real mask differs from the program's in our signal. */
+static sighandler_t flipped[NSIG];
 
 static bool is_handler(const struct sigaction *action)
 {
@@ -102,10 +102,10 @@ int signal_action_change(int number, const struct sigaction *wanted, struct siga
         *first_word(&real.sa_mask) ^= SAMPLE_SIGNAL_BIT;
     if (libc()->sigaction(number, wanted ? &real : NULL, before) != 0)
         return -1;
-    if (before && is_mask_flipped[number] && is_handler(before))
+    if (before && is_handler(before) && before->sa_handler == flipped[number])
         *first_word(&before->sa_mask) ^= SAMPLE_SIGNAL_BIT;
     if (wanted)
-        is_mask_flipped[number] = flips;
+        flipped[number] = flips ? real.sa_handler : SIG_DFL;
     return 0;
 }
 

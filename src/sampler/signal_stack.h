@@ -1,5 +1,5 @@
 /* The stack on which the kernel delivers the sample signal. It is never the thread's own, which may
- * be nearly full: it is the program's alternate stack if that is large enough, and else the
+ * be nearly full: it is the program's alternate stack if that is fit for it, and else the
  * sampler's. The program sees only its own setting. */
 #pragma once
 
@@ -13,7 +13,7 @@ enum {
 
 struct signal_stack {
     void *own;
-    stack_t too_small; /* What the program asked for, if the sampler's stands in for it. */
+    stack_t replaced; /* What the program asked for, if the sampler's stands in for it. */
 };
 
 /* `frame_size` is what the kernel needs for a signal, or 0 if it does not say. */

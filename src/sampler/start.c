@@ -19,6 +19,11 @@
 #include "sampler/thread.h"
 #include "sampler/watcher_link.h"
 
+/* The headers of glibc 2.28 lack it. An older kernel gives 0. */
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
 static const char *const *start_environment;
 static const char *executable;
 static struct rank rank;

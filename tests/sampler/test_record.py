@@ -50,6 +50,13 @@ def test_one_file_per_process_through_exec():
     assert "Warning: The run" not in sonde("info", profile).stdout
 
 
+def test_a_thousand_short_processes():
+    profile = record("p", "sh", "-c", "for n in $(seq 998); do /bin/true; done")
+    rows = sonde_json("info", profile)["rows"]
+    assert len(rows) == 1000 and all(row["finished"] for row in rows)
+    assert sum(file.stat().st_size for file in profile.glob("*.process")) < 2e6
+
+
 @pytest.mark.parametrize("target", ["command", "group"])
 def test_a_signal_arrives_once(build, target):
     command = [SONDE, "record", "-q", build("count_signals.c")]

@@ -14,6 +14,7 @@ enum {
     PAGE = 4096,
     SPARE = 640,
     KERNELS_SMALLEST = 2048,
+    LOCAL_SIZE = 32 << 10,
 };
 
 DEFINE_WORK(work_near_the_end, 0.05)
@@ -60,6 +61,20 @@ static int use_alternate_stack(size_t size)
     return 0;
 }
 
+DISTINCT static void leave_local_stack_installed(void)
+{
+    char local[LOCAL_SIZE];
+    CHECK(sigaltstack(&(stack_t){.ss_sp = local, .ss_size = sizeof local}, NULL) == 0);
+}
+
+DISTINCT static void reuse_its_memory(void)
+{
+    volatile char guarded[2 * LOCAL_SIZE] = {0};
+    work_near_the_end();
+    for (size_t index = 0; index < sizeof guarded; index++)
+        CHECK(guarded[index] == 0);
+}
+
 int main(void)
 {
     stack_t initial;
@@ -85,4 +100,7 @@ int main(void)
     sigaction(SIGUSR1, &action, NULL);
     CHECK(use_alternate_stack(getauxval(AT_MINSIGSTKSZ) + PAGE + SPARE) == 0);
     raise(SIGUSR1);
+
+    leave_local_stack_installed();
+    reuse_its_memory();
 }
