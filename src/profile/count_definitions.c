@@ -44,7 +44,7 @@ static void read_block(struct count_definitions *definitions, const struct image
     if (code.size > 0)
         block.version = generated_code_add(&definitions->generated, block.start.address, code);
     g_byte_array_append(definitions->shapes, shapes.data, shapes.size);
-    id_map_intern(&definitions->block_ids, id, definitions->block_count);
+    run_map_intern(&definitions->block_ids, id, definitions->block_count);
     array_append(definitions->blocks, definitions->block_count, block);
 }
 
@@ -60,7 +60,7 @@ void count_definitions_read_blocks(struct count_definitions *definitions, const 
 static void read_path(const struct count_definitions *definitions, const struct image *image,
                       struct counter_definition *counter, struct byte_reader *fields)
 {
-    counter->block = id_map_find(&definitions->block_ids, bytes_number(fields));
+    counter->block = run_map_find(&definitions->block_ids, bytes_number(fields));
     unsigned longest = counter->block == NO_ID ? 0 : definitions->blocks[counter->block].length;
     counter->length = read_below(fields, longest + 1);
     counter->transfer = read_below(fields, UINT8_MAX);
@@ -86,7 +86,7 @@ void count_definitions_read_counters(struct count_definitions *definitions,
         }
         if (fields->failed)
             return;
-        id_map_intern(&definitions->counter_ids, id, definitions->counter_count);
+        run_map_intern(&definitions->counter_ids, id, definitions->counter_count);
         array_append(definitions->counters, definitions->counter_count, counter);
     }
 }
@@ -98,7 +98,7 @@ void count_definitions_deinit(struct count_definitions *definitions)
     g_free(definitions->counters);
     if (definitions->shapes)
         g_byte_array_unref(definitions->shapes);
-    id_map_deinit(&definitions->block_ids);
-    id_map_deinit(&definitions->counter_ids);
+    run_map_deinit(&definitions->block_ids);
+    run_map_deinit(&definitions->counter_ids);
     generated_code_deinit(&definitions->generated);
 }

@@ -5,6 +5,7 @@
 #include "profile/generated_code.h"
 #include "profile/image.h"
 #include "recording/count_records.h"
+#include "support/run_map.h"
 
 struct counted_place {
     uint64_t address;
@@ -42,8 +43,8 @@ struct count_definitions {
     struct counter_definition *counters;
     uint32_t block_count, charge_count, counter_count;
     GByteArray *shapes;
-    struct id_map block_ids;
-    struct id_map counter_ids;
+    struct run_map block_ids;
+    struct run_map counter_ids;
     struct generated_code generated;
 };
 

@@ -34,7 +34,7 @@ static void read_counts(struct count_state *state, struct image *image, struct b
     struct thread_counts *own = &state->threads[index];
     for (uint64_t id = 0; bytes_left(fields) > 0;) {
         id += (uint64_t)bytes_signed(fields);
-        struct count count = {id_map_find(&state->definitions.counter_ids, id),
+        struct count count = {run_map_find(&state->definitions.counter_ids, id),
                               (uint64_t)bytes_signed(fields)};
         if (count.counter == NO_ID)
             bytes_fail(fields);

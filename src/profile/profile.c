@@ -2,24 +2,18 @@
 
 #include <string.h>
 
-#include "base/arena.h"
 #include "base/checksum.h"
 #include "profile/markers.h"
 #include "support/array.h"
+#include "support/run_map.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
-enum {
-    NEIGHBOURHOOD_SIZE = 32
-};
-
 struct profile_index {
-    uint32_t **neighbourhoods; /* For each address in one, its location's id plus one. */
-    uint32_t neighbourhood_count;
-    struct arena storage;
+    struct run_map addresses;
     GStringChunk *texts;
     GHashTable *known_texts;
     GData *attachments;
-    struct id_map modules, files, functions, addresses, locations, nodes, edges, notes;
+    struct id_map modules, files, functions, locations, nodes, edges, notes;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -50,8 +44,8 @@ void profile_destroy(struct profile *profile)
     g_datalist_clear(&index->attachments);
     g_hash_table_unref(index->known_texts);
     g_string_chunk_free(index->texts);
-    struct id_map *maps[] = {&index->modules,   &index->files, &index->functions, &index->addresses,
-                             &index->locations, &index->nodes, &index->edges,     &index->notes};
+    struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
+                             &index->nodes,   &index->edges, &index->notes};
     for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
         id_map_deinit(maps[map]);
     costs_deinit(&profile->stack_costs);
@@ -62,8 +56,7 @@ void profile_destroy(struct profile *profile)
                       profile->jumps,     profile->processes, profile->threads, profile->notes};
     for (size_t array = 0; array < G_N_ELEMENTS(arrays); array++)
         g_free(arrays[array]);
-    g_free(index->neighbourhoods);
-    arena_deinit(&index->storage);
+    run_map_deinit(&index->addresses);
     g_free(index);
     g_free(profile);
 }
@@ -181,42 +174,25 @@ static uint32_t marker_function(struct profile *profile, uint64_t marker)
 }
 
 /* Keys are exact for modules and addresses that fit, which spares a look at the location. */
-static uint64_t neighbourhood_key(uint32_t module, uint64_t address, bool *fits)
+static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
 {
     enum {
         ADDRESS_BITS = 48
     };
     *fits = address >> ADDRESS_BITS == 0 && module >> (64 - ADDRESS_BITS) == 0;
-    return (address ^ (uint64_t)module << ADDRESS_BITS) / NEIGHBOURHOOD_SIZE;
-}
-
-/* An exact profile brings its addresses in runs, so neighbours share one entry of the map. */
-static uint32_t intern_near(struct profile_index *index, uint64_t key, uint64_t address,
-                            uint32_t fresh_id)
-{
-    uint32_t id = id_map_intern(&index->addresses, key, index->neighbourhood_count);
-    if (id == index->neighbourhood_count) {
-        array_append(index->neighbourhoods, index->neighbourhood_count,
-                     arena_allocate(&index->storage, NEIGHBOURHOOD_SIZE * sizeof(uint32_t)));
-    }
-    if (id == NO_ID || !index->neighbourhoods[id])
-        g_error("out of memory for locations");
-    uint32_t *successor = &index->neighbourhoods[id][address % NEIGHBOURHOOD_SIZE];
-    if (*successor == 0)
-        *successor = fresh_id + 1;
-    return *successor - 1;
+    return address ^ (uint64_t)module << ADDRESS_BITS;
 }
 
 uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address)
 {
     bool fits;
-    uint64_t key = neighbourhood_key(module, address, &fits);
+    uint64_t key = address_key(module, address, &fits);
     struct location location = {address, module, NO_ID, NO_ID, 0, NO_ID};
     if (module == MARKER_MODULE)
         location.function = marker_function(profile, address);
     for (;; key = mix(key, address) + 1) {
         uint32_t id = fits
-                          ? intern_near(profile->index, key, address, profile->location_count)
+                          ? run_map_intern(&profile->index->addresses, key, profile->location_count)
                           : id_map_intern(&profile->index->locations, key, profile->location_count);
         if (id == profile->location_count)
             return array_append(profile->locations, profile->location_count, location);

@@ -6,6 +6,9 @@
 
 #include "recording/records.h"
 
+/* An empty file of this name and an errno says that some process could not write its counts. */
+#define WRITE_FAILURE_PREFIX "write-failure-"
+
 enum count_record {
     RECORD_BLOCKS = RECORD_FAMILY_COUNTS,
     RECORD_COUNTERS = RECORD_FAMILY_COUNTS + 1,

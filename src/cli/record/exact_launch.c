@@ -1,5 +1,7 @@
 #include "cli/record/exact_launch.h"
 
+#include "recording/count_records.h"
+
 static void add_words(GPtrArray *line, const char *const *words)
 {
     for (; words && *words; words++)
@@ -22,4 +24,14 @@ char **exact_command_line(const char *engine, const char *folder, const char *co
     add_words(line, program);
     g_ptr_array_add(line, NULL);
     return (char **)g_ptr_array_free(line, false);
+}
+
+int exact_write_failure(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (g_str_has_prefix(name, WRITE_FAILURE_PREFIX))
+            return (int)g_ascii_strtoull(name + strlen(WRITE_FAILURE_PREFIX), NULL, 10);
+    }
+    return 0;
 }

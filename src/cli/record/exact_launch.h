@@ -9,3 +9,6 @@
  * PATH, and exits 126 or 127 with a message if it cannot be run. Free with g_strfreev. */
 char **exact_command_line(const char *engine, const char *folder, const char *const *settings,
                           const char *const *program);
+
+/* After the run: the errno with which some process failed to write to the folder, or 0. */
+int exact_write_failure(const char *folder);

@@ -129,6 +129,8 @@ static int run_plan(const struct run_request *request, struct launch_plan *plan,
         launch_group_abandon(group);
         return program_fail_to_run(request->command[0], cause, error);
     }
+    if (request->is_exact)
+        write_failure = exact_write_failure(group->absolute_path);
     finish_profile(request, group, write_failure);
     return child_share_fate(&child);
 }

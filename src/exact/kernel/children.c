@@ -85,6 +85,7 @@ static void start_copy(void *argument, uint64_t stack_pointer)
         calls_start(child);
     calls_resume(child);
     child->process->borrows_memory = false;
+    child->signals.slipped_signals = 0;
     world_park(child);
     begin_process(child, NULL);
     run_child(child, stack_pointer);

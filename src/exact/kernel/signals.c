@@ -64,6 +64,14 @@ static void deliver(struct thread *thread, const struct arrival *arrival)
     }
 }
 
+static void return_slipped_signals(struct thread *thread)
+{
+    struct thread_signals *signals = &thread->signals;
+    set_signal_mask(UINT64_MAX);
+    for (; signals->slipped_signals; signals->slipped_signals &= signals->slipped_signals - 1)
+        send_again(thread, &signals->slipped[__builtin_ffsll((long long)signals->slipped_signals)]);
+}
+
 void signals_deliver(struct thread *thread)
 {
     struct thread_signals *signals = &thread->signals;
@@ -71,12 +79,11 @@ void signals_deliver(struct thread *thread)
         return;
     if (signals->arrived.info.si_signo != 0)
         deliver(thread, &signals->arrived);
-    siginfo_t overflow = signals->overflow;
-    signals->arrived.info.si_signo = signals->overflow.si_signo = 0;
+    if (signals->slipped_signals != 0)
+        return_slipped_signals(thread);
+    signals->arrived.info.si_signo = 0;
     signals->has_waiting_mask = signals->is_held = false;
     set_signal_mask(signals->program_mask);
-    if (overflow.si_signo != 0)
-        send_again(thread, &overflow);
 }
 
 void signals_raise(struct thread *thread, int signal, int code, uint64_t address)

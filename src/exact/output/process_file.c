@@ -10,16 +10,22 @@
 #include "exact/runtime/files.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
+#include "recording/count_records.h"
 
+/* Standard error may be closed or redirected, and many processes may fail alike. So the command
+ * that started the run is left a file to warn by, which being empty needs no room. */
 static void report_failure(struct process_file *file, int error)
 {
-    const char *cause = error == -ENOSPC || error == -EDQUOT ? "No space left on device"
-                        : error == -EFBIG                    ? "File too large"
-                        : error == -ENOENT                   ? "The folder is gone"
-                                                             : "The system refuses";
-    complain("cannot write to %s: %s (error %lu). The profile lacks the rest of the run.\n"
-             "Make room there, or choose another place with -o.",
-             settings.profile, cause, (uint64_t)-error);
+    char path[PATH_MAX];
+    text_format(path, sizeof path, "%s/" WRITE_FAILURE_PREFIX "%lu", settings.profile,
+                (uint64_t)-error);
+    int descriptor = file_open(path, O_WRONLY | O_CREAT);
+    file_close(descriptor);
+    if (descriptor < 0) {
+        complain("cannot write to %s (error %lu). The profile lacks the rest of the run.\n"
+                 "Choose another place with -o.",
+                 settings.profile, (uint64_t)-error);
+    }
     file->has_failed = true;
 }
 

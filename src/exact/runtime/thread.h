@@ -38,7 +38,9 @@ struct thread_signals {
     bool has_waiting_mask;
     uint64_t waiting_mask;
     struct arrival arrived;
-    siginfo_t overflow;
+    /* Those of FAULT_SIGNALS that were sent meanwhile, which holding cannot keep out. */
+    uint64_t slipped_signals;
+    siginfo_t slipped[SIGSEGV + 1];
     stack_t alternate_stack;
 };
 

@@ -142,12 +142,16 @@ void on_signal(int signal, siginfo_t *info, void *raw_context)
         on_fault(thread, info, context);
         return;
     }
+    struct thread_signals *signals = &thread->signals;
+    bool has_slipped = signals->is_held && (FAULT_SIGNALS & SIGNAL_BIT(signal));
     hold_signals(thread, context);
     bool is_poke = signal == POKE_SIGNAL && info->si_code == SI_QUEUE &&
                    info->si_value.sival_int == POKE_VALUE;
-    if (!is_poke && thread->signals.arrived.info.si_signo == 0)
-        thread->signals.arrived = arrival_of(info, machine);
-    else if (!is_poke)
-        thread->signals.overflow = *info;
+    if (has_slipped) {
+        signals->slipped[signal] = *info;
+        signals->slipped_signals |= SIGNAL_BIT(signal);
+    } else if (!is_poke) {
+        signals->arrived = arrival_of(info, machine);
+    }
     steer_to_dispatcher(thread, machine);
 }
