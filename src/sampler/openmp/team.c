@@ -1,6 +1,7 @@
 #include "sampler/openmp/team.h"
 
 #include "sampler/openmp/utilisation.h"
+#include "sampler/openmp/x86_64/prefetch.h"
 
 static uint64_t least(uint64_t left, uint64_t right)
 {
@@ -72,7 +73,6 @@ struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t re
     team->region = tally->region;
     team->sequence = team->fork.sequence;
     team->start = now;
-    team->worked = 0;
     return team;
 }
 
@@ -106,7 +106,9 @@ bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
             leave_closing_barrier(self, now);
         if (!(level = enter_level(self, NULL)))
             return false;
+        prefetch_for_writing(&team->worked);
         level->team = team;
+        level->start = team->start;
         level->is_master = false;
         site_tally(self, team->region, OPENMP_FORK, 0)->amounts.overhead +=
             ticks_between(team->start, now) / size;
@@ -153,7 +155,7 @@ void member_arrive(struct openmp_thread *self)
     struct level *level = self->level;
     level->has_arrived = true;
     level->worked = 0;
-    add_closing_work(level, level->is_master ? level->start : level->team->start, now);
+    add_closing_work(level, level->start, now);
     level->closing = (struct wait){.last_work = level->is_master ? NULL : &level->team->last_work,
                                    .activity = ACTIVITY_OPENMP_WAIT};
     push_wait(self, &level->closing, now);
@@ -170,7 +172,8 @@ void team_end(struct openmp_thread *self)
     uint64_t elapsed = ticks_between(level->start, now);
     uint64_t last_work = most(level->last_work, team->last_work);
     uint64_t until_last_work = least(ticks_between(level->start, last_work), elapsed);
-    uint64_t mean_work = (level->worked + team->worked) / level->size;
+    uint64_t mean_work = (level->worked + team->worked - level->workers_before) / level->size;
+    level->workers_before = team->worked;
     team->fork.sequence++;
     team->earlier_end = now;
 

@@ -14,17 +14,21 @@ struct barrier {
     volatile uintptr_t return_address;
 };
 
-/* One instance of a region. Workers touch only the first cache line, but for barriers. */
+/* One instance of a region. Its cost is that of moving cache lines between processors, so each line
+ * goes one way. */
 struct team {
-    _Alignas(
-        CACHE_LINE) void *task_reductions; /* libgomp looks for them here; see gomp_regions.c. */
+    /* From the master to the workers. */
+    _Alignas(CACHE_LINE) void *task_reductions; /* libgomp looks here; see gomp_regions.c. */
     void (*body)(void *);
     void *data;
     uint32_t region;
     uint32_t sequence;
     uint64_t start;
     uint64_t earlier_end; /* Of the instance before. */
-    uint64_t worked;      /* The workers' times up to the closing barrier, and in tasks there. */
+
+    /* From the workers to the master: their times up to the closing barrier and in tasks there,
+     * over all instances, and when the last of those ended. */
+    _Alignas(CACHE_LINE) uint64_t worked;
     uint64_t last_work;
 
     /* Barriers take turns, since some threads reach one while others still leave the last. */
@@ -56,10 +60,12 @@ struct level {
     bool has_arrived; /* At the closing barrier. */
     bool is_split;    /* For gomp_regions.c. */
     struct wait closing;
+    uint64_t start;
 
     /* The rest is the master's. */
     struct site_tally *tally;
-    uint64_t start, worked, last_work;
+    uint64_t worked, last_work;
+    uint64_t workers_before; /* The team's `worked` at the start. */
     uintptr_t reported_caller; /* For ompt.c. */
     uint32_t outer_region;
     enum activity outer_activity;
