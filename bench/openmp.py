@@ -7,22 +7,23 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import ROOT, SONDE, fresh, measure, print_table
+from harness import ROOT, SONDE, Command, fresh, measure, print_table
 
 SOURCE = ROOT / "tests" / "openmp" / "programs" / "short_regions.c"
 RUNTIMES = {"libgomp": "gcc", "libomp": "clang"}
 BARRIERS = 20
+RATES = (None, 10, 500)  # Native, next to no sampling, and the default.
 # The arguments of the program: regions, additions in each, and barriers in each.
 SHAPES = {
     "An empty region": (200_000, 0, 0),
-    "A region of about 5 µs": (50_000, 8_000, 0),
+    "A region of about 5 µs": (150_000, 4_500, 0),
     "A barrier": (20_000, 0, BARRIERS),
 }
 
 
-def nanoseconds(program: Path, shape: tuple[int, int, int], sampled: bool) -> float:
-    recorder: list[str | Path] = [SONDE, "record", "-q", "-o", fresh("openmp.sonde")]
-    command = [*(recorder if sampled else []), program, *map(str, shape)]
+def nanoseconds(program: Path, shape: tuple[int, int, int], rate: int | None) -> float:
+    recorder: Command = [SONDE, "record", "-q", "--rate", str(rate), "-o", fresh("openmp.sonde")]
+    command = [*(recorder if rate else []), program, *map(str, shape)]
     output = measure(command, {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true"}).output
     return float(output) / (shape[2] + 1)
 
@@ -33,14 +34,11 @@ def main(rounds: int) -> None:
         program = fresh("short_regions")
         measure([compiler, "-O2", "-g", "-fopenmp", SOURCE, "-o", program])
         for name, shape in SHAPES.items():
-            pairs = [
-                (nanoseconds(program, shape, False), nanoseconds(program, shape, True))
-                for _ in range(rounds)
-            ]
-            native = statistics.median(pair[0] for pair in pairs)
-            added = statistics.median(pair[1] - pair[0] for pair in pairs)
-            rows.append([runtime, name, f"{native:.0f} ns", f"{added:.0f} ns"])
-    print_table(["Runtime", "Construct", "Native", "Added"], rows)
+            turns = [[nanoseconds(program, shape, rate) for rate in RATES] for _ in range(rounds)]
+            native, hooks, sampled = map(statistics.median, zip(*turns, strict=True))
+            times = (native, hooks - native, sampled - native)
+            rows.append([runtime, name, *(f"{time:.0f} ns" for time in times)])
+    print_table(["Runtime", "Construct", "Native", "Added by the hooks", "With sampling"], rows)
 
 
 if __name__ == "__main__":

@@ -80,6 +80,10 @@ static struct link *link_frames(const struct breakdown *result, const struct par
         outermost[id] &= !(skips_loops && view_frame_is_loop(view, id));
         links[id].group = outermost[id] ? groups->parts[id] : NO_ID;
         links[id].next = parent == NO_ID || outermost[parent] ? parent : links[parent].next;
+        /* A region's cost is not also cost outside regions. */
+        const uint32_t *regions = result->values[KEY_REGION];
+        if (regions && parent != NO_ID && regions[parent] == NO_ID && regions[id] != NO_ID)
+            links[id].next = NO_ID;
     }
     return links;
 }

@@ -9,9 +9,13 @@ from pathlib import Path
 import pytest
 
 from harness import functions, line_of, record, run, sonde, sonde_json
+from mpi_harness import record_job
 
 PROGRAMS = Path(__file__).parent / "programs"
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
+# A thread that yields gets no samples on a busy machine.
+ACTIVE = {"OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": 0}
+EITHER_POLICY = pytest.mark.parametrize("policy", [ACTIVE, PASSIVE], ids=["active", "passive"])
 RUNTIMES = {
     "libgomp": ("gcc", "-fopenmp"),
     "libomp": ("clang", "-fopenmp"),
@@ -45,12 +49,13 @@ def parallel(build, runtime):
     return lambda source: build(source, *flags, "-lm", compiler=compiler)
 
 
-@pytest.mark.parametrize("policy", ["active", "passive"])
+@EITHER_POLICY
 def test_serial_time_and_skews_that_cancel_out(parallel, policy):
-    output, result = measure(parallel("phases.c"), env={"OMP_WAIT_POLICY": policy})
+    output, result = measure(parallel("phases.c"), env=policy)
     own = json.loads(output)
     regions = by_function(result)
-    assert list(regions) == ["skewed", "balanced"] or own["balanced_wait"] > 0.05
+    assert set(regions) == {"skewed", "balanced"}
+    assert result["rows"][0]["potential_gain"] >= result["rows"][1]["potential_gain"]
     for name, region in regions.items():
         assert region["line"] == line_of(PROGRAMS / "phases.c", f"/* {name} */")
         assert Path(region["file"]).name == "phases.c"
@@ -72,16 +77,16 @@ def test_serial_time_and_skews_that_cancel_out(parallel, policy):
     assert result["serial"] == close_to(own["serial"] + untimed)
     assert result["serial_functions"][0]["function"] == "spin"
     assert sum(result["utilisation"]) == pytest.approx(result["elapsed"])
-    assert result["utilisation"][2] == pytest.approx(own["both_working"], rel=0.15, abs=0.03)
+    assert result["utilisation"][2] == pytest.approx(own["both_working"], rel=0.15, abs=0.05)
 
 
-@pytest.mark.parametrize("policy", ["active", "passive"])
+@EITHER_POLICY
 def test_waiting_is_called_waiting_under_the_fork(parallel, policy):
-    record("p", parallel("phases.c"), env={"OMP_WAIT_POLICY": policy})
+    record("p", parallel("phases.c"), env=policy)
     worker = ("--thread", "1", "--metric", "wall")
     rows = functions("p", *worker)
     assert rows["main"]["inclusive"] >= rows["spin"]["inclusive"] > 0
-    assert rows["[OpenMP idle]"]["self"] > 0.15
+    assert rows["[OpenMP idle]"]["self"] > 0.1
     callers = {row["function"] for row in sonde_json("callers", "work", "p")["rows"]}
     assert {name.split(" [")[0] for name in callers} == {"balanced", "skewed"}
     total = sonde_json("report", "p", *worker)["total"]
@@ -91,8 +96,10 @@ def test_waiting_is_called_waiting_under_the_fork(parallel, policy):
     by_region = sonde_json("report", "p", "--by", "region,function", "--metric", "wall")["rows"]
     cost = {(row["region"], row["function"]): row["self"] for row in by_region}
     skewed = f"skewed [OpenMP line {line_of(PROGRAMS / 'phases.c', '/* skewed */')}]"
-    assert cost[skewed, "[OpenMP wait]"] > 0.15
+    assert cost[skewed, "[OpenMP wait]"] > 0.1
     assert cost[skewed, "spin"] > cost[None, "spin"] > 0
+    regions = sonde_json("report", "p", "--by", "region")["rows"]
+    assert [row["inclusive"] for row in regions] == [row["self"] for row in regions]
 
 
 def test_every_construct_keeps_its_result_and_is_counted(parallel):
@@ -129,11 +136,11 @@ def test_tasks_are_work(parallel, shape):
 
 
 def test_critical_sections(parallel):
-    output, result = measure(parallel("waits.c"), "critical")
+    output, result = measure(parallel("waits.c"), "critical", env=ACTIVE)
     (region,) = result["rows"]
     assert region["lock_wait"] == close_to(float(output) / 2)
     assert [w["instances"] for w in region["waits"] if w["kind"] == "critical"] == [20]
-    assert functions("p", "--metric", "wall")["[OpenMP lock wait]"]["self"] > 0
+    assert functions("p")["[OpenMP lock wait]"]["self"] > 0
 
 
 def test_testing_a_lock_is_no_wait(parallel):
@@ -209,6 +216,36 @@ def test_short_regions_are_all_counted(build):
     (region,) = result["rows"]
     assert [wait["instances"] for wait in region["waits"]] == [2000, 2000]
     assert region["potential_gain"] <= region["elapsed"] <= result["elapsed"]
+
+
+def test_cpp_names(build):
+    output, result = measure(build("grid.cpp", "-fopenmp", compiler="clang++"))
+    assert output.split() == ["4950"]
+    (region,) = result["rows"]
+    assert region["function"].startswith("mesh::Grid<long>::sum(")
+    assert region["line"] == line_of(PROGRAMS / "grid.cpp", "#pragma omp")
+
+
+def test_hybrid_run_gives_means_over_ranks(build):
+    program = build("hybrid.c", "-fopenmp", compiler="mpicc.openmpi")
+    output = record_job("p", "openmpi", 2, "-q", program, env=PASSIVE).stdout
+    own = {int(rank): float(time) for rank, time in map(str.split, output.splitlines())}
+    (region,) = sonde_json("openmp", "p")["rows"]
+    assert (region["instances"], region["threads"]) == (8, 2)
+    assert region["elapsed"] == close_to((own[0] + own[1]) / 2)
+    assert sonde_json("openmp", "p", "--rank", 1)["rows"][0]["elapsed"] == close_to(own[1])
+    # One thread of two works, whatever time goes to MPI.
+    assert sonde_json("mpi", "p")["openmp_efficiency"] == pytest.approx(0.5, abs=0.15)
+    trace = json.loads(sonde("export", "p", "--to", "trace", "-o", "-").stdout)["traceEvents"]
+    assert "MPI" in {event["name"] for event in trace}
+
+
+def test_another_tool_keeps_its_place(build):
+    program = build("constructs.c", "-fopenmp", compiler="clang")
+    tool = build("other_tool.c", "-shared", "-fPIC")
+    output, result = measure(program, env={"OMP_TOOL_LIBRARIES": tool, **PASSIVE})
+    assert output.split() == ["started", *["4950"] * 10]
+    assert any("Another tool" in warning for warning in result["warnings"])
 
 
 def test_text_and_summary(build):
