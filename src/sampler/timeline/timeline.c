@@ -69,8 +69,10 @@ static void add_stretch(struct track *track, struct stretch stretch, uint64_t le
         stretches[state.count++] = stretch;
 }
 
-/* A thread's clocks say how long it slept, and the OpenMP hooks whether it was waiting. */
-static void add_blocked(struct track *track, uint32_t thread, const struct recent_waits *waits)
+/* A thread's clocks say how long it slept, and the OpenMP hooks whether it was waiting. Any
+ * other sleep is taken to be in the region of the sample after it. */
+static void add_blocked(struct track *track, uint32_t thread, uint32_t region,
+                        const struct recent_waits *waits)
 {
     uint64_t waited = 0;
     for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++)
@@ -85,7 +87,7 @@ static void add_blocked(struct track *track, uint32_t thread, const struct recen
         add_stretch(track, stretch, (uint64_t)((double)waits->time[activity] * asleep));
     }
     if (end > track->covered)
-        add_stretch(track, (struct stretch){.thread = thread, .is_blocked = true},
+        add_stretch(track, (struct stretch){.thread = thread, .region = region, .is_blocked = true},
                     end - track->covered);
 }
 
@@ -115,7 +117,7 @@ void timeline_note_sample(struct sampled_thread *thread, const struct sample *sa
         return;
     struct recent_waits waits = openmp_take_waits(thread, sample);
     if (is_kept) {
-        add_blocked(track, thread->status.id, &waits);
+        add_blocked(track, thread->status.id, sample->region, &waits);
         struct stretch running = {.thread = thread->status.id,
                                   .stack = sample->stack,
                                   .region = sample->region,
