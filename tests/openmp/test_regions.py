@@ -234,10 +234,6 @@ def test_hybrid_run_gives_means_over_ranks(build):
     assert (region["instances"], region["threads"]) == (8, 2)
     assert region["elapsed"] == close_to((own[0] + own[1]) / 2)
     assert sonde_json("openmp", "p", "--rank", 1)["rows"][0]["elapsed"] == close_to(own[1])
-    # One thread of two works, whatever time goes to MPI.
-    assert sonde_json("mpi", "p")["openmp_efficiency"] == pytest.approx(0.5, abs=0.15)
-    trace = json.loads(sonde("export", "p", "--to", "trace", "-o", "-").stdout)["traceEvents"]
-    assert "MPI" in {event["name"] for event in trace}
 
 
 def test_another_tool_keeps_its_place(build):

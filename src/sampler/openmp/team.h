@@ -65,7 +65,7 @@ struct level {
     /* The rest is the master's. */
     struct site_tally *tally;
     uint64_t worked, last_work;
-    uint64_t workers_before; /* The team's `worked` at the start. */
+    uint64_t workers_before;   /* The team's `worked` at the start. */
     uintptr_t reported_caller; /* For ompt.c. */
     uint32_t outer_region;
     enum activity outer_activity;
