@@ -34,8 +34,12 @@ def main(rounds: int) -> None:
         program = fresh("short_regions")
         measure([compiler, "-O2", "-g", "-fopenmp", SOURCE, "-o", program])
         for name, shape in SHAPES.items():
-            turns = [[nanoseconds(program, shape, rate) for rate in RATES] for _ in range(rounds)]
-            native, hooks, sampled = map(statistics.median, zip(*turns, strict=True))
+            turns = [
+                {rate: nanoseconds(program, shape, rate) for rate in RATES} for _ in range(rounds)
+            ]
+            native, hooks, sampled = (
+                statistics.median(turn[rate] for turn in turns) for rate in RATES
+            )
             times = (native, hooks - native, sampled - native)
             rows.append([runtime, name, *(f"{time:.0f} ns" for time in times)])
     print_table(["Runtime", "Construct", "Native", "Added by the hooks", "With sampling"], rows)

@@ -3,9 +3,7 @@
 namespace mesh
 {
 template <typename Number> struct Grid {
-    Number size;
-
-    __attribute__((noinline)) Number sum() const
+    __attribute__((noinline)) Number sum(Number size) const
     {
         Number total = 0;
 #pragma omp parallel for reduction(+ : total) num_threads(2)
@@ -18,5 +16,5 @@ template <typename Number> struct Grid {
 
 int main()
 {
-    std::printf("%ld\n", mesh::Grid<long>{100}.sum());
+    std::printf("%ld\n", mesh::Grid<long>{}.sum(100));
 }
