@@ -2,15 +2,27 @@
 
 #include "profile/naming/store.h"
 #include "symbols/by_address.h"
+#include "symbols/held_files.h"
 
 static const char *interned(const struct profile *profile, const char *text)
 {
     return profile_text((struct profile *)profile, text);
 }
 
+/* Callgrind's files name a binary by its path alone, so only their age can tell. */
+static bool was_rebuilt(const struct profile *profile, const struct module *module)
+{
+    return g_strcmp0(profile->engine, "callgrind") == 0 && module->path &&
+           profile->path_count > 0 &&
+           file_modified(module->path) > file_modified(profile->paths[0]);
+}
+
 static struct resolver *resolver_of(const struct profile *profile, uint32_t module)
 {
-    return module_resolver(module_symbols_of(profile, module), &profile->modules[module]);
+    struct module_symbols *symbols = module_symbols_of(profile, module);
+    if (!symbols->has_sought_binary && was_rebuilt(profile, &profile->modules[module]))
+        symbols->has_sought_binary = true;
+    return module_resolver(symbols, &profile->modules[module]);
 }
 
 /* Asks the binary about the whole function around `address`. */

@@ -86,6 +86,13 @@ def test_the_reference_blas(build):
     assert not findings("reference-blas", tuned, env={"OPENBLAS_NUM_THREADS": 1})
 
 
+def test_a_loop_that_misses_the_cache(build):
+    (finding,) = findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024", "-DACROSS"), 1)
+    assert is_at(finding, "loops.c", "the inner loop")
+    assert f"of its {2 * 1024 * 1024:,} reads" in finding["evidence"]
+    assert not findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024"), 1)
+
+
 def test_allocation_in_a_loop(build):
     program = build("containers.cpp")
     (finding,) = findings("allocation", program)

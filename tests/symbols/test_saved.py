@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import functions, line_of, record, run, sonde, sonde_json
+from harness import functions, line_of, need, record, run, sonde, sonde_json
 
 ORIGINAL = Path(__file__).parent / "programs" / "clones.c"
 HOT_LINE = line_of(ORIGINAL, "in innermost")
@@ -68,6 +68,25 @@ def test_another_build_never_lends_its_names(build_id):
     report = sonde_json("report", profile)
     assert {row["function"] for row in report["rows"] if row["module"] == "prog"} == {"[in prog]"}
     assert any("prog has changed since the run" in warning for warning in report["warnings"])
+
+
+def test_a_program_that_is_replaced_while_it_runs_keeps_its_names():
+    replace = """sleep(1); return system("rm prog && cp /bin/true prog");"""
+    text = ORIGINAL.read_text().replace("return 0;", replace)
+    compile_copy(text=f"#include <unistd.h>\n{text}".encode())
+    assert "innermost" in functions(record("p", *ENGINES[0]))
+
+
+def test_callgrinds_addresses_are_not_looked_up_in_a_later_build():
+    compile_copy()
+    run(
+        need("valgrind"), "--tool=callgrind", "--dump-instr=yes", "--callgrind-out-file=p", "./prog"
+    )
+    rows = sonde_json("annotate", "a", "--asm", "p")["rows"]
+    assert sum(row["self"] for row in rows) == functions("p")["a"]["self"]
+    later = os.stat("p").st_mtime + 5
+    os.utime("prog", (later, later))
+    assert "the very build of prog" in sonde("annotate", "a", "--asm", "p", check=False).stderr
 
 
 def test_source_edited_between_build_and_run_is_suspect():
