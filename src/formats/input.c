@@ -127,6 +127,37 @@ static bool open_path(struct opening *opening, const char *path, GError **error)
     return open_file(opening, path, error);
 }
 
+static bool sum_fits(const struct costs *costs, uint32_t metric)
+{
+    int64_t sum = 0;
+    for (size_t row = 0; costs->values[metric] && row < costs->count; row++) {
+        if (__builtin_add_overflow(sum, costs->values[metric][row], &sum))
+            return false;
+    }
+    return true;
+}
+
+/* What the analyses take for granted. */
+static bool check_costs(const struct profile *profile, GError **error)
+{
+    bool has_counts = profile->self_costs.count || profile->edge_count || profile->jump_count;
+    if (has_counts && profile_has_stacks(profile)) {
+        return fail(error,
+                    "%s mixes samples and exact counts.\nKeep the files of each run in a folder of "
+                    "their own.",
+                    profile->paths[0]);
+    }
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        if (!sum_fits(has_counts ? &profile->self_costs : &profile->stack_costs, metric)) {
+            return fail(error,
+                        "the total of %s in %s is beyond the limit of 2^63.\nThe profile is "
+                        "probably damaged; make it again.",
+                        profile->metrics[metric].name, profile->paths[0]);
+        }
+    }
+    return true;
+}
+
 bool profile_open(struct profile *profile, const char *const *paths,
                   const struct open_options *options, GError **error)
 {
@@ -146,13 +177,8 @@ bool profile_open(struct profile *profile, const char *const *paths,
                     "--separate-threads=yes, whose files end in -01, -02 and so on.",
                     opening.empty_file);
     }
-    bool has_counts = profile->self_costs.count || profile->edge_count || profile->jump_count;
-    if (has_counts && profile_has_stacks(profile)) {
-        return fail(error,
-                    "%s mixes samples and exact counts.\nKeep the files of each run in a folder of "
-                    "their own.",
-                    profile->paths[0]);
-    }
+    if (!check_costs(profile, error))
+        return false;
     profile_symbolize(profile);
     if (strcmp(profile->engine, ENGINE_GPROF) == 0)
         gmon_estimate_call_times(profile);

@@ -318,6 +318,12 @@ def test_a_malformed_file_names_its_line(good, bad, complaint):
     assert complaint in result.stderr
 
 
+def test_a_sum_of_files_cannot_overflow():
+    write(f"events: Ir\nfn=f\n0 {2**62}\n")
+    assert sonde_json("report", "profile")["total"] == 2**62
+    assert "2^63" in sonde("report", "profile", "profile", check=False).stderr
+
+
 def test_doubtful_sums_are_flagged():
     (warning,) = sonde_json("report", write(WHOLE.replace("+1 34", "+1 35")))["warnings"]
     assert "1234 Ir" in warning and "1235" in warning

@@ -5,6 +5,8 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/diff.h"
+#include "analysis/mpi.h"
+#include "analysis/openmp.h"
 #include "analysis/quality.h"
 #include "formats/export.h"
 
@@ -23,6 +25,7 @@ static void export_all(const struct view *view)
     g_assert_nonnull(sink);
     export_callgrind(view, sink, NULL);
     export_dot(view, sink, NULL);
+    export_pprof(view, sink, NULL);
     fclose(sink);
 }
 
@@ -42,6 +45,10 @@ void exercise_path(const char *path, const struct open_options *options)
     g_ptr_array_unref(view_warnings(view));
     OWNED(view) *plain = view_create(profile, &(struct selection){0}, NULL);
     diff_destroy(diff_create(plain, plain));
+    struct mpi_analysis *mpi = mpi_analyse(plain);
+    g_clear_pointer(&mpi, mpi_analysis_destroy);
+    struct openmp_analysis *openmp = openmp_analyse(plain);
+    g_clear_pointer(&openmp, openmp_analysis_destroy);
     export_all(plain);
 }
 
