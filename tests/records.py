@@ -1,0 +1,28 @@
+"""The profile format, written from docs/format/ with none of sonde's code."""
+
+import struct
+
+MILLISECOND = 1_000_000
+HEADER = b"\x89SONDE\r\n" + struct.pack("<I", 1)
+
+
+def crc32c(data):
+    value = 0xFFFFFFFF
+    for byte in data:
+        value ^= byte
+        for _ in range(8):
+            value = value >> 1 ^ (0x82F63B78 if value & 1 else 0)
+    return value ^ 0xFFFFFFFF
+
+
+def encode(field):
+    if isinstance(field, str):
+        return encode(field.encode())
+    if isinstance(field, bytes):
+        return encode(len(field)) + field
+    return bytes([field]) if field < 0x80 else bytes([field & 0x7F | 0x80]) + encode(field >> 7)
+
+
+def record(*fields):
+    body = b"".join(map(encode, fields))
+    return struct.pack("<II", len(body), crc32c(body)) + body
