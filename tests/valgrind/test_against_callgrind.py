@@ -164,3 +164,24 @@ def test_waiting_for_a_request(build, flag):
     mine, peer = ours(flag, program), theirs(flag, program)
     assert mine.part().own(steps) == peer.part().own(steps)
     assert mine.part().cost() > 0
+
+
+@pytest.mark.parametrize("stress", ["link=0", "code-cache=20000", "checkpoint-ms=1"])
+@pytest.mark.parametrize(
+    "flags", ["--toggle-collect=leaf", "--separate-callers=2 --toggle-collect=middle"]
+)
+def test_the_engines_rare_paths_change_nothing(phases, flags, stress):
+    words = (*flags.split(), "--collect-bus=yes", phases, "crowd")
+    usual, stressed = ours(*words), ours(*words, env={"SONDE_EXACT_SETTINGS": stress})
+    assert stressed.part().own() == usual.part().own()
+    assert stressed.part().cost() == usual.part().cost()
+
+
+def test_dumps_among_threads_lose_nothing(phases):
+    flags = ("--separate-threads=yes", "--dump-every-bb=200000", "--separate-callers=1")
+    parts = ours(*flags, "--combine-dumps=yes", phases, "crowd").parts()
+    for thread in "2345":
+        own = [part for part in parts if part.header["thread"] == thread]
+        # Each call of leaf(10) takes 12 instructions, and 7 more for each round.
+        assert sum(part.cost("leaf'middle") for part in own) == 2 * 10000 * (12 + 7 * 10)
+        assert sum(part.calls["middle'crowd", "leaf'middle", "calls"] for part in own) == 2 * 10000

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, SONDE, need, run, sonde
+from mpi_harness import IMPLEMENTATIONS, mpirun, run_job
 from valgrind.dumps import PLAIN, ours, read_parts
 
 CALLGRIND = "--tool=callgrind"
@@ -181,3 +182,13 @@ def test_main_stack_size():
         f"ulimit -S -s 1000; exec {SONDE} {CALLGRIND} --main-stacksize=2048000 sh -c 'ulimit -s'"
     )
     assert run("sh", "-c", script).stdout == "2000\n"
+
+
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+def test_each_rank_writes_a_file(build, implementation):
+    program = build("ranks.c", "-O0", compiler=f"mpicc.{implementation}")
+    log = run_job(*mpirun(implementation, 2), SONDE, CALLGRIND, program).stderr
+    parts = [read_parts(path)[0] for path in outputs()]
+    steps = {part.header["Rank"]: part.calls["main", "step", "calls"] for part in parts}
+    assert steps == {"0": 10, "1": 20}
+    assert len(parts) == log.count("Collected") == 2

@@ -1,7 +1,6 @@
 #include "cli/valgrind/follower.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/valgrind/link.h"
@@ -30,6 +29,7 @@ struct follower *follower_create(struct scribe *scribe, const char *name)
     follower->scribe = scribe;
     follower->path = g_build_filename(scribe->folder, name, NULL);
     follower->offset = RECORDING_HEADER_SIZE;
+    follower->first_seen = g_get_monotonic_time();
     return follower;
 }
 
@@ -184,7 +184,13 @@ static bool read_one(struct follower *follower, int descriptor)
     return true;
 }
 
-bool follower_catch_up(struct follower *follower)
+/* A process that is killed as it starts, or finds the disk full, leaves a file that names no pid. */
+static bool is_abandoned(const struct follower *follower)
+{
+    return g_get_monotonic_time() - follower->first_seen > 10 * G_TIME_SPAN_SECOND;
+}
+
+bool follower_catch_up(struct follower *follower, uint32_t leaving)
 {
     /* Asked first, so that the file is complete if the answer is no. */
     bool is_running = follower->pid == 0 || runs_engine(follower->pid, follower->scribe->engine);
@@ -197,7 +203,10 @@ bool follower_catch_up(struct follower *follower)
         fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
                   (off_t)follower->offset);
     close(descriptor);
+    if (follower->pid == 0)
+        return !is_abandoned(follower);
+    is_running &= follower->pid != leaving;
     if (!is_running)
         end_subject(follower, follower->is_executing ? ENDING_EXEC : ENDING_NONE, 0);
-    return follower->subject || follower->pid == 0;
+    return is_running;
 }

@@ -7,6 +7,7 @@ struct follower {
     struct scribe *scribe;
     char *path;
     uint64_t offset;
+    int64_t first_seen;
     uint32_t pid;
     struct subject *subject; /* NULL between programs. */
     bool is_executing;       /* It has begun an exec, which may yet fail. */
@@ -17,8 +18,8 @@ struct follower *follower_create(struct scribe *scribe, const char *name);
 /* Also removes the file. */
 void follower_destroy(struct follower *follower);
 
-/* Returns false once the process has left the engine, and all its files are written. */
-bool follower_catch_up(struct follower *follower);
+/* Returns false once the process's files are written, and it is gone or is the one `leaving`. */
+bool follower_catch_up(struct follower *follower, uint32_t leaving);
 
 /* Answers `connection` once the engine has obeyed. */
 void follower_order(struct follower *follower, const char *text, int connection);

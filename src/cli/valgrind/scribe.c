@@ -96,19 +96,19 @@ static bool follow_new_files(struct scribe *scribe)
     return g_hash_table_size(scribe->followers) > before;
 }
 
-static gboolean is_done_after_catching_up(void *name, void *follower, void *unused)
+static gboolean is_done_after_catching_up(void *name, void *follower, void *leaving)
 {
-    (void)name, (void)unused;
-    return !follower_catch_up(follower);
+    (void)name;
+    return !follower_catch_up(follower, GPOINTER_TO_UINT(leaving));
 }
 
 /* Returns whether any process is still being counted. */
-static bool catch_up(struct scribe *scribe)
+static bool catch_up(struct scribe *scribe, uint32_t leaving)
 {
     bool is_starting = scribe->first && runs_engine(scribe->first->pid, scribe->engine);
     follow_new_files(scribe);
     do
-        g_hash_table_foreach_remove(scribe->followers, is_done_after_catching_up, NULL);
+        g_hash_table_foreach_remove(scribe->followers, is_done_after_catching_up, GUINT_TO_POINTER(leaving));
     while (follow_new_files(scribe));
     return (is_starting && scribe->first) || g_hash_table_size(scribe->followers) > 0;
 }
@@ -140,8 +140,8 @@ static bool serve(struct scribe *scribe, const struct request *request, int conn
         link_answer(connection, &verdict, sizeof verdict);
         return true;
     }
-    bool has_work = catch_up(scribe);
-    if (request->kind != REQUEST_CATCH_UP) {
+    bool has_work = catch_up(scribe, request->kind == REQUEST_LEAVE ? (uint32_t)request->number : 0);
+    if (request->kind == REQUEST_LIST || request->kind == REQUEST_ORDER) {
         answer_control(scribe, request, connection);
         return has_work;
     }
@@ -162,7 +162,7 @@ void scribe_work(struct scribe *scribe)
         if (connection >= 0)
             has_work = serve(scribe, &request, connection);
         if (has_work && (connection < 0 || g_get_monotonic_time() >= next_look)) {
-            has_work = catch_up(scribe);
+            has_work = catch_up(scribe, 0);
             next_look = g_get_monotonic_time() + REST_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
         }
     }

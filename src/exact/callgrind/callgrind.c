@@ -82,7 +82,7 @@ static void hand_over_counts(struct thread *thread)
 
 static void await_files(void)
 {
-    if (!scribe_catch_up()) {
+    if (!scribe_catch_up(REQUEST_LEAVE)) {
         complain("cannot reach the process that writes the profile, so it may be missing or "
                  "late.\nLet the program keep a descriptor free, and let sonde-scribe live.");
     }

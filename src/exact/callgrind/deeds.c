@@ -99,7 +99,7 @@ void deed_do(struct thread *self, struct process *process, const struct deed *de
     /* The program may go on to read or rename the file. */
     if (deed->kind == DEED_DUMP_AND_WAIT) {
         world_park(self);
-        scribe_catch_up();
+        scribe_catch_up(REQUEST_CATCH_UP);
         world_unpark(self);
     }
 }

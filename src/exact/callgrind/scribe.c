@@ -42,8 +42,9 @@ bool scribe_judge(struct place entry, struct function_verdict *verdict)
     return ask(&request, verdict, sizeof *verdict) == sizeof *verdict;
 }
 
-bool scribe_catch_up(void)
+bool scribe_catch_up(enum request_kind kind)
 {
+    struct request request = {.kind = kind, .number = (uint64_t)raw_syscall(SYS_getpid)};
     char nothing;
-    return ask(&(struct request){.kind = REQUEST_CATCH_UP}, &nothing, sizeof nothing) == 0;
+    return ask(&request, &nothing, sizeof nothing) == 0;
 }

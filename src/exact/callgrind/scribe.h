@@ -10,4 +10,4 @@
 bool scribe_judge(struct place entry, struct function_verdict *verdict);
 
 /* Returns when the files are written, or false if the scribe cannot be reached. */
-bool scribe_catch_up(void);
+bool scribe_catch_up(enum request_kind kind);

@@ -62,6 +62,13 @@ static void *worker(void *unused)
     return unused;
 }
 
+static void *crowd(void *unused)
+{
+    for (int round = 0; round < 10000; round++)
+        middle(10);
+    return unused;
+}
+
 static void *escape_point[5];
 
 static void escape(void)
@@ -84,6 +91,12 @@ int main(int count, char **words)
         pthread_create(&thread, NULL, worker, NULL);
         pthread_join(thread, NULL);
         middle(1);
+    } else if (strcmp(mode, "crowd") == 0) {
+        pthread_t threads[4];
+        for (int index = 0; index < 4; index++)
+            pthread_create(&threads[index], NULL, crowd, NULL);
+        for (int index = 0; index < 4; index++)
+            pthread_join(threads[index], NULL);
     } else if (strcmp(mode, "long") == 0) {
         for (int step = 0; step < 100; step++)
             middle(10000);
