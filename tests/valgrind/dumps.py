@@ -57,7 +57,7 @@ def read_parts(path):
         if match := re.fullmatch(r"(?:desc: )?(\w[\w ]*): *(.*)", line):
             if match[1] in ("pid", "part") and "totals" in part.header:
                 parts.append(part := Part())
-            part.header[match[1]] = match[2]
+            part.header[match[1]] = match[2].strip()
             if match[1] == "positions":
                 base = (0,) * len(match[2].split())
         elif match := re.fullmatch(r"(calls|jump|jcnd)=(\d+)\S* +(.*)", line):

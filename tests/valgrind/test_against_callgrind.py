@@ -9,7 +9,6 @@ from valgrind.dumps import PLAIN, annotated_total, ours, theirs
 
 # Callgrind's default is 2, and sonde's is 1.
 FLAT = "--separate-recs=1"
-CACHES = ("--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64")
 
 CASES = [
     (FLAT, ""),

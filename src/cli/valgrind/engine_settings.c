@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "cli/record/simulation.h"
 #include "cli/valgrind/file_name.h"
-#include "support/error.h"
 
 static void add_number(GPtrArray *settings, const char *name, uint64_t value)
 {
@@ -27,10 +27,12 @@ static void add_patterns(GPtrArray *settings, const char *name, const char *list
 bool add_simulation_settings(GPtrArray *settings, const struct valgrind_options *options,
                              char ***descriptions, GError **error)
 {
-    (void)settings, (void)descriptions;
-    if (options->simulates_cache || options->simulates_branches)
-        return fail(error, "this sonde cannot simulate caches or branches.\nAdd --cache-sim=no.");
-    return true;
+    const struct simulation_request request = {
+        .caches = options->simulates_cache,
+        .branches = options->simulates_branches,
+        .modify_is_read = options->tool == TOOL_CACHEGRIND,
+        .geometries = {options->instruction_cache, options->data_cache, options->last_cache}};
+    return simulation_settings(&request, settings, descriptions, error);
 }
 
 static void add_context_settings(GPtrArray *settings, const struct valgrind_options *options)

@@ -184,7 +184,8 @@ static bool read_one(struct follower *follower, int descriptor)
     return true;
 }
 
-/* A process that is killed as it starts, or finds the disk full, leaves a file that names no pid. */
+/* A process that is killed as it starts, or finds the disk full, leaves a file that names no pid.
+ */
 static bool is_abandoned(const struct follower *follower)
 {
     return g_get_monotonic_time() - follower->first_seen > 10 * G_TIME_SPAN_SECOND;

@@ -108,7 +108,8 @@ static bool catch_up(struct scribe *scribe, uint32_t leaving)
     bool is_starting = scribe->first && runs_engine(scribe->first->pid, scribe->engine);
     follow_new_files(scribe);
     do
-        g_hash_table_foreach_remove(scribe->followers, is_done_after_catching_up, GUINT_TO_POINTER(leaving));
+        g_hash_table_foreach_remove(scribe->followers, is_done_after_catching_up,
+                                    GUINT_TO_POINTER(leaving));
     while (follow_new_files(scribe));
     return (is_starting && scribe->first) || g_hash_table_size(scribe->followers) > 0;
 }
@@ -140,7 +141,8 @@ static bool serve(struct scribe *scribe, const struct request *request, int conn
         link_answer(connection, &verdict, sizeof verdict);
         return true;
     }
-    bool has_work = catch_up(scribe, request->kind == REQUEST_LEAVE ? (uint32_t)request->number : 0);
+    bool has_work =
+        catch_up(scribe, request->kind == REQUEST_LEAVE ? (uint32_t)request->number : 0);
     if (request->kind == REQUEST_LIST || request->kind == REQUEST_ORDER) {
         answer_control(scribe, request, connection);
         return has_work;

@@ -8,6 +8,7 @@
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
+#include "exact/simulation/simulation.h"
 #include "exact/translator/dispatcher.h"
 
 void begin_settling(void)
@@ -49,8 +50,12 @@ static void switch_instrumentation(struct thread *self, struct process *all, con
         return;
     retranslate_for_settling(self, all, NULL);
     is_instrumenting = starts;
-    for (struct thread *thread = world_first_thread(); thread; thread = thread->next)
+    for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
         collection_update(thread);
+        simulation_empty_caches(thread);
+    }
+    if (simulation_switch(starts))
+        dispatcher_flush();
 }
 
 static void end_part(struct thread *self, struct process *process, const void *argument)

@@ -125,26 +125,31 @@ static void add_branches(void)
     simulation.indirect_misses = event_add("Bim", "mispredictions");
 }
 
+static struct tool tool = {
+    .thread_started = learn_thread_pointer,
+    .before_system_call = before_system_call,
+    .after_system_call = after_system_call,
+};
+
+bool simulation_switch(bool is_on)
+{
+    tool.instrument = is_on ? instrument : NULL;
+    tool.instrument_path = is_on && simulation.has_branches ? emit_predictions : NULL;
+    tool.path_taken = is_on ? path_taken : NULL;
+    tool.repeated = is_on ? simulate_string : NULL;
+    return simulation.has_caches || simulation.has_branches;
+}
+
 void simulation_init(void)
 {
-    static struct tool tool = {
-        .instrument = instrument,
-        .path_taken = path_taken,
-        .repeated = simulate_string,
-        .thread_started = learn_thread_pointer,
-        .before_system_call = before_system_call,
-        .after_system_call = after_system_call,
-    };
     simulation.has_caches = settings.caches[CACHE_LL] != NULL;
     simulation.has_branches = settings.simulates_branches;
     simulation.shortest_line = SHORTEST_LINE;
     if (simulation.has_caches)
         add_caches();
-    if (simulation.has_branches) {
+    if (simulation.has_branches)
         add_branches();
-        tool.instrument_path = emit_predictions;
-    }
-    if (simulation.has_caches || simulation.has_branches)
+    if (simulation_switch(!settings.scribe || settings.callgrind.instruments))
         tool_add(&tool);
 }
 

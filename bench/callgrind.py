@@ -1,0 +1,73 @@
+"""Whole commands of `--tool=callgrind`, from start to written file, under sonde and Valgrind.
+
+Usage: bench/callgrind.py [sonde|valgrind] [CASE...]     By default both tools, on all cases.
+"""
+
+import contextlib
+import re
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from harness import CASES, SCRATCH, SONDE, Measurement, alternate, case, fresh, measure, print_table
+
+FULL = ("--dump-instr=yes", "--simulate-cache=yes", "--collect-jumps=yes")
+ON_OPENFOAM = [
+    (),
+    ("-v", "--dump-every-bb=10000000"),
+    ("--toggle-collect=Foam::dynamicOversetFvMesh::update()",),
+    ("--separate-recs=2",),
+    ("--separate-callers=2",),
+]
+
+
+def scribe_megabytes(folder: Path) -> float:
+    """The peak of the process that writes the files, which is nobody's child."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == folder:
+                status = (process / "status").read_text()
+                if peak := re.search(r"sonde-scribe.*VmHWM:\s*(\d+)", status, re.S):
+                    return int(peak[1]) / 1024
+    return 0
+
+
+def run(tool: str, name: str, flags: tuple[str, ...]) -> Measurement:
+    output = fresh("callgrind")
+    output.mkdir()
+    peaks = [0.0]
+    has_ended = threading.Event()
+
+    def watch() -> None:
+        while tool == "sonde" and not has_ended.wait(0.05):
+            peaks.append(scribe_megabytes(SCRATCH / name))
+
+    threading.Thread(target=watch, daemon=True).start()
+    driver = str(SONDE) if tool == "sonde" else tool
+    result = measure(
+        case(name, driver, "--tool=callgrind", f"--callgrind-out-file={output}/out", *flags)
+    )
+    has_ended.set()
+    return replace(result, peak_megabytes=result.peak_megabytes + max(peaks))
+
+
+def main() -> None:
+    tools = [tool for tool in ("sonde", "valgrind") if tool in sys.argv] or ["sonde", "valgrind"]
+    names = [name for name in CASES if name in sys.argv]
+    runs: list[tuple[str, tuple[str, ...]]] = [(name, FULL) for name in names or CASES]
+    runs += [] if names else [("openfoam", flags) for flags in ON_OPENFOAM]
+    rows = []
+    for name, flags in runs:
+        measure(case(name))
+        for tool in tools:
+            rounds = 3 if tool == "sonde" else 1
+            result = alternate({tool: partial(run, tool, name, flags)}, rounds)[tool]
+            figures = (result.seconds, result.cpu_seconds, result.peak_megabytes)
+            rows.append([name, " ".join(flags), tool, *(f"{figure:.1f}" for figure in figures)])
+    print_table(["Case", "Flags", "Tool", "Seconds", "The program's CPU", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    main()
