@@ -192,3 +192,10 @@ def test_each_rank_writes_a_file(build, implementation):
     steps = {part.header["Rank"]: part.calls["main", "step", "calls"] for part in parts}
     assert steps == {"0": 10, "1": 20}
     assert len(parts) == log.count("Collected") == 2
+
+
+def test_no_room_for_scratch_files():
+    script = f"ulimit -f 1; exec {SONDE} {CALLGRIND} echo ran"
+    result = run("sh", "-c", script)
+    assert result.stdout == "ran\n"
+    assert "File too large. The profile lacks its end." in result.stderr

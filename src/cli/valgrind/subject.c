@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/record/exact_launch.h"
 #include "cli/valgrind/parts.h"
 #include "support/error.h"
 
@@ -129,6 +130,20 @@ static void mention_unused_rules(const struct subject *subject)
     }
 }
 
+static void explain_missing_end(const struct subject *subject)
+{
+    int cause = exact_write_failure(subject->scribe->folder);
+    if (cause == 0) {
+        log_warning(&subject->log,
+                    "Warning: the process was killed, so the profile lacks its end.");
+        return;
+    }
+    log_warning(&subject->log,
+                "Warning: cannot write to %s: %s. The profile lacks its end.\n"
+                "Make room there, or set TMPDIR to another folder.",
+                subject->scribe->folder, g_strerror(cause));
+}
+
 void subject_finish(struct subject *subject, enum ending ending, uint32_t code)
 {
     const struct valgrind_options *options = subject->scribe->options;
@@ -143,8 +158,7 @@ void subject_finish(struct subject *subject, enum ending ending, uint32_t code)
         log_message(&subject->log, "\nProcess terminating with default action of signal %u (%s)",
                     code, g_strsignal((int)code));
     } else if (ending == ENDING_NONE) {
-        subject_warn_once(subject, "the process was killed or could write no more counts, so the "
-                                   "profile lacks its end.");
+        explain_missing_end(subject);
     }
     write_part(subject, (struct part_end){.trigger = ending == ENDING_NONE ? "Counts cut short"
                                                                            : "Program termination",
