@@ -57,7 +57,7 @@ static long control_processor(struct thread *thread, const struct system_call *c
     const uint64_t no_base = 0;
     switch ((int)call->arguments[0]) {
     case ARCH_SET_GS:
-        stop_unsupported(thread, "the program sets its %sgs register", "%");
+        stop_unsupported(thread, "the program sets its %%gs register");
     case ARCH_GET_GS:
         return guarded_copy((void *)call->arguments[1], &no_base, sizeof no_base) ? 0 : -EFAULT;
     case ENABLE_SHADOW_STACK:

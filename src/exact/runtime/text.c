@@ -19,7 +19,9 @@ size_t text_format_list(char *text, size_t size, const char *format, va_list val
     while (*format) {
         char spelling[24] = {*format++};
         const char *piece = spelling;
-        if (spelling[0] == '%' && *format++ == 's') {
+        if (spelling[0] == '%' && *format == '%') {
+            format++;
+        } else if (spelling[0] == '%' && *format++ == 's') {
             piece = va_arg(values, const char *);
         } else if (spelling[0] == '%') {
             unsigned base = *format++ == 'x' ? 16 : 10;

@@ -8,7 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Knows %s, %lu and %lx. Cuts the text short to fit, always terminates it, and gives its length. */
+/* Knows %s, %lu, %lx and %%. Cuts the text short to fit, always terminates it, and gives its
+ * length. */
 __attribute__((format(printf, 3, 4))) size_t text_format(char *text, size_t size,
                                                          const char *format, ...);
 size_t text_format_list(char *text, size_t size, const char *format, va_list values);

@@ -120,9 +120,9 @@ static void refuse_instruction(struct thread *thread, const struct exit *exit)
         signals_raise(thread, SIGILL, ILL_ILLOPN, PROGRAM_COUNTER(thread));
     } else {
         stop_unsupported(thread,
-                         "the instruction at 0x%lx in %s uses %sgs, a far jump or a 32-bit "
+                         "the instruction at 0x%lx in %s uses %%gs, a far jump or a 32-bit "
                          "system call",
-                         place.address, file, "%");
+                         place.address, file);
     }
 }
 

@@ -81,9 +81,11 @@ static void put_memory(struct emitter *out, unsigned reg, struct operand operand
         put_32(out, (uint32_t)displacement);
 }
 
-static void encode(struct emitter *out, unsigned opcode, unsigned size, unsigned reg,
+static void encode(struct emitter *destination, unsigned opcode, unsigned size, unsigned reg,
                    struct operand operand, unsigned immediate_size)
 {
+    /* A copy, since the compiler must otherwise reload `next` after each byte that is stored. */
+    struct emitter copy = *destination, *out = &copy;
     if (operand.segment == SEGMENT_GS && out->owner && operand.base == NO_REGISTER &&
         operand.index == NO_REGISTER)
         operand = nearby((const char *)out->owner + operand.displacement);
@@ -107,6 +109,7 @@ static void encode(struct emitter *out, unsigned opcode, unsigned size, unsigned
     } else {
         put_memory(out, reg, operand);
     }
+    destination->next = copy.next;
 }
 
 static void encode_with_8(struct emitter *out, unsigned opcode, unsigned size, unsigned reg,

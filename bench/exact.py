@@ -1,0 +1,85 @@
+"""The whole of `sonde record --exact`, beside a native run and Callgrind.
+
+Usage: bench/exact.py [--rounds N] [--without-callgrind] [WORKLOAD...]
+"""
+
+import argparse
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import (
+    CASES,
+    ROOT,
+    SCRATCH,
+    SONDE,
+    Command,
+    Measurement,
+    alternate,
+    case,
+    fresh,
+    measure,
+    print_table,
+)
+
+PROFILE = "exact.sonde"
+WORKLOADS = (*CASES, "lammps-long", "calls", "stencil")
+LONG_RUN = {"STEPS": "6500"}
+OVERSET_UPDATE = "Foam::dynamicOversetFvMesh::update()"
+
+Workload = Callable[[Command], Measurement]
+
+
+def prepare(name: str) -> Workload:
+    if name in CASES:
+        measure(case(name))
+        return lambda prefix: measure(case(name, *prefix))
+    if name == "lammps-long":
+        return lambda prefix: measure(case("lammps", *prefix), LONG_RUN)
+    program = fresh(name)
+    measure(["gcc", "-O2", "-fopenmp", ROOT / "bench" / "programs" / f"{name}.c", "-o", program])
+    return lambda prefix: measure([*prefix, program], {"OMP_NUM_THREADS": "2"})
+
+
+def print_overset_update(profile: Path) -> None:
+    report = json.loads(measure([SONDE, "report", profile, "--format", "json"]).output)
+    row = next(row for row in report["rows"] if row["function"] == OVERSET_UPDATE)
+    print(f"{OVERSET_UPDATE}: {row['calls']} calls, {row['inclusive'] / report['total']:.1%}")
+
+
+def compare(name: str, rounds: int, with_callgrind: bool) -> list[str]:
+    run = prepare(name)
+    runs = {
+        "native": lambda: run([]),
+        "sonde": lambda: run([SONDE, "record", "--exact", "-o", fresh(PROFILE)]),
+    }
+    results = alternate(runs, rounds)
+    native, exact = results["native"], results["sonde"]
+    if name == "openfoam":
+        print_overset_update(SCRATCH / PROFILE)
+    row = [name, f"{native.seconds:.2f} s", f"{exact.seconds / native.seconds:.2f}"]
+    row += [f"{native.peak_megabytes:.0f} MB", f"{exact.peak_megabytes:.0f} MB"]
+    if not with_callgrind or name not in CASES:
+        return [*row, "", ""]
+    peer = run(["valgrind", "--tool=callgrind", f"--callgrind-out-file={fresh('callgrind.out')}"])
+    return [*row, f"{peer.seconds / native.seconds:.0f}", f"{peer.peak_megabytes:.0f} MB"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=WORKLOADS, help=", ".join(WORKLOADS))
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--without-callgrind", action="store_true")
+    options = parser.parse_args()
+    headings = ["Workload", "Native", "sonde / native", "Native memory", "sonde's memory"]
+    print_table(
+        [*headings, "Callgrind / native", "Callgrind's memory"],
+        [
+            compare(name, options.rounds, not options.without_callgrind)
+            for name in options.workloads
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
