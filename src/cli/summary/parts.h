@@ -21,5 +21,8 @@ uint32_t print_hottest(const struct summary *summary);
 void print_phases(const struct summary *summary);
 void print_libraries(const struct summary *summary);
 
+/* The miss rates of simulated caches and branches, if there are any. */
+void print_simulation(const struct summary *summary);
+
 /* The command most worth trying, for the profile at `path`. */
 char *next_command(const struct summary *summary, uint32_t hottest, const char *path);

@@ -70,6 +70,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
     uint32_t hottest = print_hottest(&summary);
     print_phases(&summary);
     print_libraries(&summary);
+    print_simulation(&summary);
     summary.has_idle_threads = print_openmp_summary(&summary.output.terminal, view);
     print_parallel_summary(&summary.output.terminal, view);
     summary.has_advice = print_top_findings(&summary.output.terminal, view) > 0;

@@ -78,7 +78,7 @@ static inline bool first_level_enter(struct first_level *cache, const struct cac
     uint32_t slot = first + (is_miss ? oldest_way(&cache->stamps[first], shape->ways) : way);
     uint64_t leaving = cache->addresses[slot];
     struct recent_line *old_entry = &cache->recent[recent_index(shape, leaving)];
-    if (old_entry->address == leaving)
+    if (leaving != 0 && (cache->hidden[set] == 0 || old_entry->address == leaving))
         old_entry->address = 0;
     else if (leaving != 0)
         cache->hidden[set]--;
@@ -107,13 +107,14 @@ static inline bool first_level_misses(struct first_level *cache, const struct ca
 }
 
 /* `tags` holds the newest line of every set, then the second newest, and so on, which keeps those
- * that are hit most close together. Zeros are empty. Threads may share it: a race can lose or
- * repeat a line, which only ever changes a later verdict. */
+ * that are hit most close together. Zeros are empty, and addresses above 2^37 times the sets are
+ * hashed into the tag. Threads may share it: a race can lose or repeat a line, which only ever
+ * changes a later verdict. */
 static inline bool last_level_line_misses(uint32_t *tags, const struct cache_shape *shape,
                                           uint64_t line)
 {
     uint64_t rest = line >> shape->set_shift;
-    uint32_t tag = (uint32_t)(rest ^ rest >> 31) << 1 | 1, carried = tag;
+    uint32_t tag = (uint32_t)(rest + (rest >> 31) * 0x9e3779b1) << 1 | 1, carried = tag;
     uint32_t *place = &tags[line & shape->set_mask];
     for (uint32_t way = 0; way < shape->ways; way++, place += (uint64_t)shape->set_mask + 1) {
         uint32_t found = __atomic_load_n(place, __ATOMIC_RELAXED);

@@ -1,5 +1,6 @@
 #include "exact/x86_64/scanner.h"
 
+#include "exact/runtime/settings.h"
 #include "exact/x86_64/forms.h"
 
 enum {
@@ -23,12 +24,19 @@ static bool ends_block(const struct scan *scan, const struct instruction *last, 
     return scan->is_volatile && may_change_code(last);
 }
 
+/* Branches reach the predictor when their block is left, but a repeat's tests do at once. */
+static bool must_start_block(const struct instruction *instruction)
+{
+    return settings.simulates_branches && (instruction->kind == INSTRUCTION_REPEATED ||
+                                           instruction->kind == INSTRUCTION_REPEATED_IRREGULARLY);
+}
+
 static void decode_run(struct scan *scan, uint64_t address, uint64_t limit)
 {
     for (unsigned branches = 0;;) {
         struct instruction *next = &scan->instructions[scan->length];
         decode(address, limit, next);
-        if (next->kind >= INSTRUCTION_UNSUPPORTED)
+        if (next->kind >= INSTRUCTION_UNSUPPORTED || (scan->length > 0 && must_start_block(next)))
             return;
         scan->length++;
         scan->switches_stack |= next->switches_stack;

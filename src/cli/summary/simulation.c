@@ -1,0 +1,45 @@
+#include <string.h>
+
+#include "cli/summary/parts.h"
+#include "support/units.h"
+
+/* NULL if the profile lacks the rate. */
+static char *total_rate(const struct view *view, const char *name)
+{
+    struct measure measure;
+    if (!measure_find(&measure, view->profile, name, NULL))
+        return NULL;
+    struct cost total = {0};
+    for (size_t row = 0; row < view->profile->self_costs.count; row++)
+        cost_add(&total, measure_row(&measure, &view->profile->self_costs, row));
+    return total.basis > 0 ? g_strdup(format_share(measure_value(&measure, total)).text) : NULL;
+}
+
+static void print_line(const struct terminal *terminal, const char *label, const char *text)
+{
+    terminal_print(terminal, STYLE_BOLD, "%s", label);
+    terminal_wrap(terminal, STYLE_PLAIN, strlen(label), text);
+}
+
+void print_simulation(const struct summary *summary)
+{
+    const struct profile *profile = summary->view->profile;
+    g_autofree char *first = total_rate(summary->view, "D1rate");
+    g_autofree char *last = total_rate(summary->view, "DLrate");
+    g_autofree char *branches = total_rate(summary->view, "Brate");
+    if (first && last) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_string_printf(text, "%s of data accesses miss D1, and %s miss LL. See --metric D1rate.",
+                        first, last);
+        for (uint32_t id = 0; id < profile->note_count; id++) {
+            if (g_str_has_prefix(profile->notes[id].text, "Simulated caches"))
+                g_string_append_printf(text, "\n%s", profile->notes[id].text);
+        }
+        print_line(&summary->output.terminal, "Cache:   ", text->str);
+    }
+    if (branches) {
+        g_autofree char *text =
+            g_strdup_printf("%s of branches are mispredicted. See --metric Brate.", branches);
+        print_line(&summary->output.terminal, "Branch:  ", text);
+    }
+}

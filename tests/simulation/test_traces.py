@@ -1,0 +1,212 @@
+"""Seeded random programs, whose every access and branch is known, against plain models.
+
+The programs are straight-line assembly, run twice, so that both the translator's first pass and its
+linked code are tried. Their addresses are fixed, and they use no library.
+"""
+
+import random
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+from harness import record, run, sonde_json
+
+DATA, DATA_SIZE, STACK, THREAD = 0x10000000, 3 << 20, 0x10200000, 0x10000140
+POINTERS = ["rax", "rbx", "rdx", "rbp", "r8", "r13"]
+FEATURES = Path("/proc/cpuinfo").read_text().split()
+
+
+class Cache:
+    def __init__(self, size, ways, line):
+        self.ways, self.line, self.count = ways, line, size // ways // line
+        self.sets = defaultdict(list)
+
+    def misses(self, address, size):
+        missed = False
+        for line in range(address // self.line, (address + size - 1) // self.line + 1):
+            lines = self.sets[line % self.count]
+            missed |= line not in lines
+            lines[:] = [line, *(other for other in lines if other != line)][: self.ways]
+        return missed
+
+
+class Program:
+    """Assembly, with the data accesses and branches of each line."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.lines, self.accesses, self.branches = [], [], []
+        self.values = {}
+        for register in POINTERS:
+            self.point(register)
+        self.emit(f"mov ${STACK}, %rsp")
+        steps = [self.point_any, self.advance, self.stack, self.fixed, self.string, self.branch]
+        steps += [self.access] * 8 + [self.gather, self.masked_move] * ("avx2" in FEATURES)
+        steps += [self.wide_masked_move, self.scatter] * ("avx512bw" in FEATURES)
+        for _ in range(1500):
+            self.random.choice(steps)()
+
+    def emit(self, text, *accesses):
+        self.lines.append(text)
+        self.accesses += [(len(self.lines), *access) for access in accesses]
+
+    def address(self):
+        return DATA + 512 + self.random.choice([0, 1 << 20]) + self.random.randrange(3000)
+
+    def point(self, register):
+        self.values[register] = self.address()
+        self.emit(f"mov ${self.values[register]}, %{register}")
+
+    def point_any(self):
+        self.point(self.random.choice(POINTERS))
+
+    def advance(self):
+        register, step = self.random.choice(POINTERS), self.random.randrange(1, 40)
+        self.values[register] += step
+        self.emit(f"add ${step}, %{register}")
+
+    def operand(self):
+        register, offset = self.random.choice(POINTERS), self.random.randrange(-40, 40)
+        return f"{offset}(%{register})", self.values[register] + offset
+
+    def access(self):
+        operand, address = self.operand()
+        text, kind, size = self.random.choice(
+            [("mov {}, %r9", "r", 8), ("movb $1, {}", "w", 1), ("addl $1, {}", "w", 4),
+             ("adc {}, %r9d", "r", 4), ("movups {}, %xmm0", "r", 16), ("movups %xmm0, {}", "w", 16)]
+        )  # fmt: skip
+        self.emit(text.format(operand), (kind, address, size))
+
+    def stack(self):
+        operand, address = self.operand()
+        self.emit(f"pushq {operand}", ("r", address, 8), ("w", STACK - 8, 8))
+        self.emit("push %r9", ("w", STACK - 16, 8))
+        self.emit("pop %r9", ("r", STACK - 16, 8))
+        self.emit("pop %r9", ("r", STACK - 8, 8))
+
+    def fixed(self):
+        address = self.address()
+        operand = self.random.choice([f"data+{address - DATA}(%rip)", f"%fs:{address - THREAD}"])
+        self.emit(f"mov {operand}, %r9", ("r", address, 8))
+
+    def string(self):
+        source, target, count = self.address(), self.address(), self.random.randrange(40)
+        (suffix, size), direction = (
+            self.random.choice([("b", 1), ("q", 8)]),
+            self.random.choice([1, -1]),
+        )
+        self.emit(f"mov ${source}, %rsi; mov ${target}, %rdi; mov ${count}, %ecx")
+        self.emit("std" if direction < 0 else "cld")
+        offsets = [direction * size * index for index in range(count)]
+        pairs = [(("r", source + offset, size), ("w", target + offset, size)) for offset in offsets]
+        self.emit(
+            f"b{len(self.lines) + 1}: rep movs{suffix}", *(each for pair in pairs for each in pair)
+        )
+        self.branches += [(len(self.lines), index == count) for index in range(count + 1)]
+
+    def branch(self):
+        taken = self.random.random() < 0.7
+        self.emit("stc" if taken else "clc")
+        self.access_without_flags()
+        self.emit(f"b{len(self.lines) + 1}: jc 1f; nop; 1:")
+        self.branches.append((len(self.lines), taken))
+
+    def access_without_flags(self):
+        operand, address = self.operand()
+        self.emit(f"mov {operand}, %r9", ("r", address, 8))
+
+    def vector(self, register, words):
+        """Loads a vector register without touching memory."""
+        for lane, word in enumerate(words):
+            self.emit(f"mov ${word}, %r10d; vpinsrd ${lane}, %r10d, %{register}, %{register}")
+
+    def lanes(self):
+        active = [self.random.random() < 0.7 for _ in range(4)]
+        indexes = [self.random.randrange(-50, 50) for _ in range(4)]
+        self.vector("xmm1", [-lane for lane in active])
+        self.vector("xmm2", indexes)
+        return active, [self.values["rbx"] + 8 * index for index in indexes]
+
+    def gather(self):
+        active, addresses = self.lanes()
+        reads = [("r", address, 4) for address, lane in zip(addresses, active, strict=True) if lane]
+        self.emit("vgatherdps %xmm1, (%rbx,%xmm2,8), %xmm3", *reads)
+
+    def scatter(self):
+        active, addresses = self.lanes()
+        self.emit(
+            f"mov ${sum(lane << bit for bit, lane in enumerate(active))}, %r10d; kmovw %r10d, %k2"
+        )
+        writes = [
+            ("w", address, 8) for address, lane in zip(addresses, active, strict=True) if lane
+        ]
+        self.emit("vscatterdpd %zmm3, (%rbx,%ymm2,8){%k2}", *writes)
+
+    def masked_move(self):
+        active, _ = self.lanes()
+        operand, address = self.operand()
+        writes = [("w", address + 4 * lane, 4) for lane in range(4) if active[lane]]
+        self.emit(f"vmaskmovps %xmm3, %xmm1, {operand}", *writes)
+
+    def wide_masked_move(self):
+        first, count = self.random.randrange(48), self.random.randrange(16)
+        operand, address = self.operand()
+        self.emit(f"movabs ${(1 << count) - 1 << first}, %r10; kmovq %r10, %k3")
+        self.emit(
+            f"vmovdqu8 {operand}, %zmm20{{%k3}}{{z}}",
+            *[("r", address + first, count)] * (count > 0),
+        )
+
+    def build(self):
+        prologue = (
+            f".globl _start; .bss; data: .zero {DATA_SIZE}; .text; .type _start, @function; _start: "
+            f"mov $158, %eax; mov $0x1002, %edi; mov ${THREAD}, %esi; syscall; mov $2, %r15d; again: "
+        )
+        last = len(self.lines) + 1
+        epilogue = f"dec %r15d; b{last}: jnz again; mov $60, %eax; xor %edi, %edi; syscall; .size _start, .-_start\n"
+        Path("trace.s").write_text(prologue + "\n".join([*self.lines, epilogue]))
+        run("gcc", "-g", "-nostdlib", "-static", f"-Wl,-Tbss={DATA:#x}", "trace.s", "-o", "trace")
+        self.branches = [*self.branches, (last, True), *self.branches, (last, False)]
+        symbols = map(str.split, run("nm", "trace").stdout.splitlines())
+        return {name: int(address, 16) for address, _, name in symbols}
+
+
+def by_line(profile, metric):
+    rows = sonde_json("report", profile, "--by", "line", "--metric", metric)["rows"]
+    return {row["line"]: row["self"] for row in rows if row["self"]}
+
+
+@pytest.mark.parametrize(
+    ("seed", "geometry", "settings"),
+    [
+        (1, (4096, 8, 64), ""),
+        (2, (2048, 2, 32), ""),
+        (3, (1024, 1, 64), ""),
+        (4, (3072, 3, 128), "code-cache=30000"),
+        (5, (4096, 4, 64), "link=0"),
+    ],
+)
+def test_every_line_has_the_plain_models_events(seed, geometry, settings):
+    program = Program(seed)
+    symbols = program.build()
+    expected = defaultdict(Counter)
+    first, last = Cache(*geometry), Cache(1 << 22, 4, 64)
+    for line, kind, address, size in program.accesses * 2:
+        expected[f"D{kind}"][line] += 1
+        if first.misses(address, size):
+            expected[f"D1m{kind}"][line] += 1
+            expected[f"DLm{kind}"][line] += last.misses(address, size)
+    counters, history = Counter(), 0
+    for line, taken in program.branches:
+        index = (history, symbols[f"b{line}"] % 128)
+        expected["Bc"][line] += 1
+        expected["Bcm"][line] += (counters[index] >= 2) != taken
+        counters[index] = min(3, max(0, counters[index] + (1 if taken else -1)))
+        history = (history * 2 + taken) % 128
+
+    options = ["--branches", "--D1={},{},{}".format(*geometry), "--LL=4194304,4,64"]
+    profile = record("p", *options, "./trace", env={"SONDE_EXACT_SETTINGS": settings})
+    assert len(expected) == 8
+    for metric, lines in expected.items():
+        assert by_line(profile, metric) == +lines, metric
