@@ -1,7 +1,7 @@
 """Seeded random programs, whose every access and branch is known, against plain models.
 
-The programs are straight-line assembly, run twice, so that both the translator's first pass and its
-linked code are tried. Their addresses are fixed, and they use no library.
+The programs are straight-line assembly, run often enough that the first pass, linked code and hot
+misses are all tried. Their addresses are fixed, and they use no library.
 """
 
 import random
@@ -13,6 +13,7 @@ import pytest
 from harness import record, run, sonde_json
 
 DATA, DATA_SIZE, STACK, THREAD = 0x10000000, 3 << 20, 0x10200000, 0x10000140
+PASSES = 12
 POINTERS = ["rax", "rbx", "rdx", "rbp", "r8", "r13"]
 FEATURES = Path("/proc/cpuinfo").read_text().split()
 
@@ -52,7 +53,7 @@ class Program:
         self.accesses += [(len(self.lines), *access) for access in accesses]
 
     def address(self):
-        return DATA + 512 + self.random.choice([0, 1 << 20]) + self.random.randrange(3000)
+        return DATA + 512 + (self.random.randrange(3) << 20) + self.random.randrange(2000)
 
     def point(self, register):
         self.values[register] = self.address()
@@ -160,14 +161,19 @@ class Program:
 
     def build(self):
         prologue = (
-            f".globl _start; .bss; data: .zero {DATA_SIZE}; .text; .type _start, @function; _start: "
-            f"mov $158, %eax; mov $0x1002, %edi; mov ${THREAD}, %esi; syscall; mov $2, %r15d; again: "
+            f".globl _start; .bss; data: .zero {DATA_SIZE}; .text; .type _start, @function; "
+            f"_start: mov $158, %eax; mov $0x1002, %edi; mov ${THREAD}, %esi; syscall; "
+            f"mov ${PASSES}, %r15d; again: "
         )
         last = len(self.lines) + 1
-        epilogue = f"dec %r15d; b{last}: jnz again; mov $60, %eax; xor %edi, %edi; syscall; .size _start, .-_start\n"
+        epilogue = (
+            f"dec %r15d; b{last}: jnz again; "
+            "mov $60, %eax; xor %edi, %edi; syscall; .size _start, .-_start\n"
+        )
         Path("trace.s").write_text(prologue + "\n".join([*self.lines, epilogue]))
         run("gcc", "-g", "-nostdlib", "-static", f"-Wl,-Tbss={DATA:#x}", "trace.s", "-o", "trace")
-        self.branches = [*self.branches, (last, True), *self.branches, (last, False)]
+        self.branches = [*self.branches, (last, True)] * PASSES
+        self.branches[-1] = (last, False)
         symbols = map(str.split, run("nm", "trace").stdout.splitlines())
         return {name: int(address, 16) for address, _, name in symbols}
 
@@ -181,6 +187,7 @@ def by_line(profile, metric):
     ("seed", "geometry", "settings"),
     [
         (1, (4096, 8, 64), ""),
+        (6, (3072, 12, 64), ""),
         (2, (2048, 2, 32), ""),
         (3, (1024, 1, 64), ""),
         (4, (3072, 3, 128), "code-cache=30000"),
@@ -191,8 +198,8 @@ def test_every_line_has_the_plain_models_events(seed, geometry, settings):
     program = Program(seed)
     symbols = program.build()
     expected = defaultdict(Counter)
-    first, last = Cache(*geometry), Cache(1 << 22, 4, 64)
-    for line, kind, address, size in program.accesses * 2:
+    first, last = Cache(*geometry), Cache(2 << 20, 2, 64)
+    for line, kind, address, size in program.accesses * PASSES:
         expected[f"D{kind}"][line] += 1
         if first.misses(address, size):
             expected[f"D1m{kind}"][line] += 1
@@ -205,7 +212,7 @@ def test_every_line_has_the_plain_models_events(seed, geometry, settings):
         counters[index] = min(3, max(0, counters[index] + (1 if taken else -1)))
         history = (history * 2 + taken) % 128
 
-    options = ["--branches", "--D1={},{},{}".format(*geometry), "--LL=4194304,4,64"]
+    options = ["--branches", "--D1={},{},{}".format(*geometry), "--LL=2097152,2,64"]
     profile = record("p", *options, "./trace", env={"SONDE_EXACT_SETTINGS": settings})
     assert len(expected) == 8
     for metric, lines in expected.items():

@@ -14,7 +14,7 @@ enum {
     COUNTER_LIMIT = 4 << 20,
     THREAD_NAME_SIZE = 16,
     PAGE_BYTES = 4096,
-    SIMULATION_ROOM = 1152 << 10,
+    SIMULATION_ROOM = 1216 << 10,
 };
 
 /* One open call. */

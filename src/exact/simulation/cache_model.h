@@ -3,8 +3,7 @@
  *
  * A first-level cache keeps its order as time stamps, so that a hit need only store one. Resident
  * lines are also entered in `recent`, a large direct-mapped table in which translated code finds
- * them with one comparison. Only what it does not find there comes to these functions, which are
- * inline because a numerical code misses a hundred million times a second. */
+ * them with one comparison. x86_64/miss_code.c generates the common case of these functions. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,13 +30,21 @@ struct recent_line {
     uint64_t slot;    /* Its set times the ways, plus its way. */
 };
 
+enum {
+    RECENT_LINE_SHIFT = 4,
+    TAG_BITS = 31,
+    TAG_FACTOR = 0x61c88647
+};
+_Static_assert(sizeof(struct recent_line) == 1 << RECENT_LINE_SHIFT,
+               "entries are found by a shift");
+
 /* A zeroed one is empty. */
 struct first_level {
     struct recent_line recent[FIRST_LEVEL_LINE_LIMIT];
     uint64_t stamps[FIRST_LEVEL_LINE_LIMIT];    /* By slot. */
     uint64_t addresses[FIRST_LEVEL_LINE_LIMIT]; /* By slot. */
     /* By set: how many of its lines another has pushed out of `recent`. */
-    uint16_t hidden[FIRST_LEVEL_LINE_LIMIT];
+    uint32_t hidden[FIRST_LEVEL_LINE_LIMIT];
 };
 
 static inline uint32_t recent_index(const struct cache_shape *shape, uint64_t address)
@@ -45,25 +52,12 @@ static inline uint32_t recent_index(const struct cache_shape *shape, uint64_t ad
     return address >> shape->line_shift & (FIRST_LEVEL_LINE_LIMIT - 1);
 }
 
-static inline uint64_t earlier(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
-/* Which way is oldest is as good as random, so this does not branch on it. */
 static inline uint32_t oldest_way(const uint64_t *stamps, uint32_t ways)
 {
-    if (ways == 8) {
-        uint64_t low = earlier(earlier(stamps[0] * 8, stamps[1] * 8 + 1),
-                               earlier(stamps[2] * 8 + 2, stamps[3] * 8 + 3));
-        uint64_t high = earlier(earlier(stamps[4] * 8 + 4, stamps[5] * 8 + 5),
-                                earlier(stamps[6] * 8 + 6, stamps[7] * 8 + 7));
-        return earlier(low, high) % 8;
-    }
-    uint64_t oldest = UINT64_MAX;
-    for (uint32_t way = 0; way < ways; way++)
-        oldest = earlier(oldest, stamps[way] * FIRST_LEVEL_LINE_LIMIT + way);
-    return oldest % FIRST_LEVEL_LINE_LIMIT;
+    uint32_t oldest = 0;
+    for (uint32_t way = 1; way < ways; way++)
+        oldest = stamps[way] < stamps[oldest] ? way : oldest;
+    return oldest;
 }
 
 /* Enters `line`, which is not in `recent`, there. Returns whether it had to be brought in. */
@@ -78,7 +72,7 @@ static inline bool first_level_enter(struct first_level *cache, const struct cac
     uint32_t slot = first + (is_miss ? oldest_way(&cache->stamps[first], shape->ways) : way);
     uint64_t leaving = cache->addresses[slot];
     struct recent_line *old_entry = &cache->recent[recent_index(shape, leaving)];
-    if (leaving != 0 && (cache->hidden[set] == 0 || old_entry->address == leaving))
+    if (old_entry->address == leaving)
         old_entry->address = 0;
     else if (leaving != 0)
         cache->hidden[set]--;
@@ -114,7 +108,7 @@ static inline bool last_level_line_misses(uint32_t *tags, const struct cache_sha
                                           uint64_t line)
 {
     uint64_t rest = line >> shape->set_shift;
-    uint32_t tag = (uint32_t)(rest + (rest >> 31) * 0x9e3779b1) << 1 | 1, carried = tag;
+    uint32_t tag = (uint32_t)(rest + (rest >> TAG_BITS) * TAG_FACTOR) << 1 | 1, carried = tag;
     uint32_t *place = &tags[line & shape->set_mask];
     for (uint32_t way = 0; way < shape->ways; way++, place += (uint64_t)shape->set_mask + 1) {
         uint32_t found = __atomic_load_n(place, __ATOMIC_RELAXED);

@@ -1,16 +1,18 @@
-/* Runs accesses through the model and counts their misses: the part that is not inline. */
+/* Runs accesses through the model and counts their misses: whatever the inline checks leave. */
 #pragma once
 
 #include "exact/simulation/state.h"
 
+/* Generated code reads the 32-bit fields. */
 struct access {
-    int32_t offset; /* From the address that comes with it. */
-    uint16_t size;
-    uint16_t moment;
-    uint8_t kind;
-    uint8_t index; /* Of the instruction in its block. */
+    uint32_t offset; /* From the address that comes with it. */
+    uint32_t size;
+    uint32_t moment;
+    uint32_t kind;
     uint32_t first_miss_slot;
     uint32_t last_miss_slot;
+    uint8_t index; /* Of the instruction in its block. */
+    bool ends_run;
 };
 
 static inline struct access access_of(enum access_kind kind, unsigned size, unsigned index,
@@ -18,15 +20,15 @@ static inline struct access access_of(enum access_kind kind, unsigned size, unsi
 {
     /* Callgrind, too, cuts an access as large as xsave's to one line. */
     size = size < simulation.shortest_line ? size : simulation.shortest_line;
-    return (struct access){0, size, moment_of(position, kind), kind, index, NO_ID, NO_ID};
+    return (struct access){0, size, moment_of(position, kind), kind, NO_ID, NO_ID, index, false};
 }
 
 /* Accesses that follow each other and have fixed distances, so that one check serves them all. */
 struct access_run {
     const struct block *block;
-    uint64_t address;         /* If it is fixed. */
-    uint8_t address_register; /* Holds it otherwise; NO_REGISTER if it is fixed. */
-    uint16_t count;
+    const uint8_t *resume;
+    uint8_t visits;
+    bool is_hot; /* It has all its counters, so x86_64/miss_code.c may handle it. */
     struct access accesses[];
 };
 
@@ -34,5 +36,5 @@ struct access_run {
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      uint64_t address, uint64_t delay);
 
-/* A helper_function for a struct access_run. */
-void simulate_run(struct thread *thread, void *argument);
+/* A helper_function that does the rest of the core's `pending` run. */
+void finish_run(struct thread *thread, void *unused);

@@ -8,6 +8,7 @@
 #include "exact/simulation/x86_64/branch_code.h"
 #include "exact/simulation/x86_64/cache_code.h"
 #include "exact/simulation/x86_64/lanes.h"
+#include "exact/simulation/x86_64/miss_code.h"
 #include "exact/simulation/x86_64/strings.h"
 #include "exact/x86_64/switch.h"
 
@@ -126,6 +127,7 @@ static void add_branches(void)
 }
 
 static struct tool tool = {
+    .flushing = forget_miss_routine,
     .thread_started = learn_thread_pointer,
     .before_system_call = before_system_call,
     .after_system_call = after_system_call,

@@ -8,8 +8,20 @@
 #include "exact/translator/blocks.h"
 #include "exact/x86_64/instrument.h"
 
+/* A run of accesses whose inline check failed, while it is being simulated. */
+struct pending_run {
+    struct access_run *run;
+    uint64_t address;
+    struct access *access; /* The first that is left. */
+    uint64_t has_missed;   /* Its first line has. */
+    const uint8_t *resume;
+    uint64_t set_end;
+    uint64_t saved[GPR_COUNT];
+};
+
 struct simulated_core {
     struct first_level caches[CACHE_LL];
+    struct pending_run pending;
     struct predictor predictor;
     uint64_t thread_pointer; /* The base of %fs. */
     uint32_t repeating;      /* The offset in the code cache of the current struct string_site. */
@@ -68,7 +80,8 @@ static inline void count_lazily(struct thread *thread, uint32_t *slot, struct or
 /* Stamps follow the count of instructions, which translated code keeps anyway. It is that of the
  * block's start while the block runs, so an access adds its `moment` within the block. */
 enum {
-    MOMENTS_PER_INSTRUCTION = 2
+    MOMENT_SHIFT = 3,
+    MOMENTS_PER_INSTRUCTION = 1 << MOMENT_SHIFT
 };
 
 static inline uint64_t stamp_at(const struct thread *thread, uint64_t moment)

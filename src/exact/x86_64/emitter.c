@@ -152,6 +152,17 @@ void emit_store_constant(struct emitter *out, struct operand destination, int32_
     encode_with_32(out, 0xc7, 8, 0, destination, (uint32_t)value);
 }
 
+void emit_store_32(struct emitter *out, struct operand destination, enum gpr source)
+{
+    emit_encoded(out, 0x89, 4, source, destination);
+}
+
+void emit_load_if(struct emitter *out, enum condition condition, enum gpr destination,
+                  struct operand source)
+{
+    emit_encoded(out, 0x0f40 | condition, 8, destination, source);
+}
+
 void emit_store_constant_32(struct emitter *out, struct operand destination, uint32_t value)
 {
     encode_with_32(out, 0xc7, 4, 0, destination, value);

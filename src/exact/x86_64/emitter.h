@@ -97,6 +97,9 @@ void emit_load(struct emitter *out, enum gpr destination, struct operand source)
 void emit_load_32(struct emitter *out, enum gpr destination, struct operand source);
 void emit_store(struct emitter *out, struct operand destination, enum gpr source);
 void emit_store_constant(struct emitter *out, struct operand destination, int32_t value);
+void emit_store_32(struct emitter *out, struct operand destination, enum gpr source);
+void emit_load_if(struct emitter *out, enum condition condition, enum gpr destination,
+                  struct operand source);
 void emit_store_constant_32(struct emitter *out, struct operand destination, uint32_t value);
 void emit_constant(struct emitter *out, enum gpr destination, uint64_t value);
 void emit_lea(struct emitter *out, enum gpr destination, struct operand source);

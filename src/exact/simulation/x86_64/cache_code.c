@@ -1,11 +1,7 @@
 #include "exact/simulation/x86_64/cache_code.h"
 
+#include "exact/simulation/x86_64/miss_code.h"
 #include "exact/translator/code_cache.h"
-
-enum {
-    LINE_ENTRY_SHIFT = 4
-};
-_Static_assert(sizeof(struct recent_line) == 1 << LINE_ENTRY_SHIFT, "entries are found by a shift");
 
 struct writer {
     struct emitter *out;
@@ -13,6 +9,7 @@ struct writer {
     enum gpr value; /* An address, and then a stamp. */
     enum gpr entry; /* The offset of its entry in `recent`. */
     bool has_saved_flags;
+    const uint8_t *miss_routine;
 };
 
 /* Unspilling a register and spilling it again is a chain of dependent steps, so batches take turns
@@ -38,11 +35,11 @@ static struct operand recent_field(enum cache_level level, enum gpr entry, size_
 
 static void emit_stamp_value(const struct writer *writer, unsigned moment)
 {
-    struct operand twice = at(writer->value, moment);
-    twice.index = writer->value;
-    _Static_assert(MOMENTS_PER_INSTRUCTION == 2, "this is stamp_at");
+    struct operand stamp = at(NO_REGISTER, moment);
+    stamp.index = writer->value;
+    stamp.scale_shift = MOMENT_SHIFT;
     emit_load(writer->out, writer->value, event_operand(EVENT_INSTRUCTIONS));
-    emit_lea(writer->out, writer->value, twice);
+    emit_lea(writer->out, writer->value, stamp);
 }
 
 /* Stores `value` as the stamp of the line whose entry's slot is at `slot`. */
@@ -90,9 +87,9 @@ static void emit_line_check(const struct writer *writer, struct operand address,
     const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
     emit_address(writer, out, address, offset);
     emit_load_32(out, writer->entry, in_register(writer->value));
-    emit_shift(out, SHIFT_RIGHT, writer->entry, shape->line_shift - LINE_ENTRY_SHIFT);
+    emit_shift(out, SHIFT_RIGHT, writer->entry, shape->line_shift - RECENT_LINE_SHIFT);
     emit_arithmetic_constant(out, AND, in_register(writer->entry),
-                             (FIRST_LEVEL_LINE_LIMIT - 1) << LINE_ENTRY_SHIFT);
+                             (FIRST_LEVEL_LINE_LIMIT - 1) << RECENT_LINE_SHIFT);
     emit_arithmetic(out, SUB, writer->value,
                     recent_field(CACHE_D1, writer->entry, offsetof(struct recent_line, address)));
     emit_arithmetic_constant(out, CMP, in_register(writer->value),
@@ -121,19 +118,27 @@ static void emit_fixed_checks(const struct writer *writer, enum cache_level leve
     }
 }
 
+/* The accesses' offsets, which may be negative, are from `address`. */
 static void emit_slow_way(const struct writer *writer, const struct access *accesses,
                           unsigned count, struct operand address)
 {
-    struct access_run *run = code_cache_record(sizeof *run + count * sizeof *accesses);
-    *run = (struct access_run){writer->site->block, (uint64_t)address.displacement, NO_REGISTER,
-                               count};
-    __builtin_memcpy(run->accesses, accesses, count * sizeof *accesses);
-    if (!is_fixed(address) || address.segment) {
-        run->address_register = writer->value;
-        emit_address(writer, &code_cache.cold, address, 0);
+    struct access_run *run = code_cache_data(sizeof *run + count * sizeof *accesses);
+    *run = (struct access_run){.block = writer->site->block, .resume = writer->out->next};
+    int32_t low = 0;
+    for (unsigned index = 0; index < count; index++)
+        low = (int32_t)accesses[index].offset < low ? (int32_t)accesses[index].offset : low;
+    for (unsigned index = 0; index < count; index++) {
+        run->accesses[index] = accesses[index];
+        run->accesses[index].offset -= low;
     }
-    emit_helper_call(&code_cache.cold, simulate_run, run);
-    emit_jump(&code_cache.cold, ALWAYS, writer->out->next);
+    run->accesses[count - 1].ends_run = true;
+
+    struct emitter *cold = &code_cache.cold;
+    emit_address(writer, cold, address, low);
+    emit_store(cold, in_thread(CORE_OFFSET(pending.address)), writer->value);
+    emit_lea(cold, writer->value, nearby(run));
+    emit_store(cold, in_thread(CORE_OFFSET(pending.run)), writer->value);
+    emit_jump(cold, ALWAYS, writer->miss_routine);
 }
 
 static void emit_fetch_checks(const struct writer *writer, const struct access *fetches,
@@ -143,7 +148,7 @@ static void emit_fetch_checks(const struct writer *writer, const struct access *
     uint64_t line_size = simulation.shapes[CACHE_I1].line_size;
     emit_stamp_value(writer, fetches[0].moment);
     for (const struct access *fetch = fetches; fetch < fetches + count; fetch++) {
-        uint64_t start = block + (uint64_t)(int64_t)fetch->offset, end = start + fetch->size;
+        uint64_t start = block + (uint64_t)(int32_t)fetch->offset, end = start + fetch->size;
         bool starts_in_last_line = checked_until - 1 - start < line_size;
         emit_fixed_checks(writer, CACHE_I1, starts_in_last_line ? checked_until : start, end);
         checked_until = (end + line_size - 1) & -line_size;
@@ -180,7 +185,8 @@ void emit_cache_checks(const struct site *site, const struct plan *plan)
     for (const struct check *check = checks; check < checks + batch->check_count; check++)
         forbidden |= 1U << check->address.base | 1U << check->address.index;
 
-    struct writer writer = {site->out, site, .has_saved_flags = site->flags_are_live};
+    struct writer writer = {site->out, site, .has_saved_flags = site->flags_are_live,
+                            .miss_routine = miss_routine()};
     writer.value = borrow(site->out, &forbidden, plan->used_registers);
     writer.entry = borrow(site->out, &forbidden, plan->used_registers);
     if (writer.has_saved_flags) {

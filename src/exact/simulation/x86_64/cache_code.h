@@ -1,5 +1,5 @@
 /* The inline half of the cache simulation: it stamps lines that are resident, and leaves anything
- * else to simulate_run. */
+ * else to the miss routine. */
 #pragma once
 
 #include "exact/simulation/x86_64/plan.h"

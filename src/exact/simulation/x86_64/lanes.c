@@ -90,10 +90,12 @@ static uint64_t first_address(struct thread *thread, struct operand address)
 }
 
 static void simulate_lane(struct thread *thread, struct lane_site *site, uint64_t address,
-                          unsigned size)
+                          unsigned size, unsigned lane)
 {
     struct access access = site->access;
     access.size = size < simulation.shortest_line ? size : simulation.shortest_line;
+    access.moment = moment_of(access.index, ACCESS_READ) +
+                    (lane < MOMENTS_PER_INSTRUCTION ? lane : MOMENTS_PER_INSTRUCTION - 1);
     simulate_access(thread, site->block, &access, address, 0);
     site->access.first_miss_slot = access.first_miss_slot;
     site->access.last_miss_slot = access.last_miss_slot;
@@ -113,7 +115,7 @@ static void simulate_lanes(struct thread *thread, void *argument)
         }
         for (; site->layout == LANES_PACKED && active != 0; active &= active - 1)
             count++;
-        simulate_lane(thread, site, address + first * site->lane_size, count * site->lane_size);
+        simulate_lane(thread, site, address + first * site->lane_size, count * site->lane_size, 0);
         return;
     }
     union {
@@ -128,7 +130,7 @@ static void simulate_lanes(struct thread *thread, void *argument)
         if (site->layout == LANES_INDEXED)
             offset = (uint64_t)(site->index_size == 4 ? indexes.narrow[lane] : indexes.wide[lane])
                      << site->address.scale_shift;
-        simulate_lane(thread, site, address + offset, site->lane_size);
+        simulate_lane(thread, site, address + offset, site->lane_size, lane);
     }
 }
 
