@@ -66,6 +66,7 @@ static void weigh_extents(struct listing *listing, const struct profile *profile
         if (index == listing->extent_count)
             array_append(listing->extents, listing->extent_count,
                          (struct listed_extent){.extent = extent});
+        listing->may_hold[profile->locations[profile_outermost(profile, id)].function] = true;
         listing->extents[index].weight += weights[id] / (double)MAX(extent.end - extent.start, 1);
     }
     id_map_deinit(&ids);
@@ -94,6 +95,7 @@ struct listing *listing_create(struct page *page, const struct view *view)
 {
     struct listing *listing = g_new0(struct listing, 1);
     g_autofree double *weights = g_new0(double, view->profile->location_count + 1);
+    listing->may_hold = g_new0(bool, view->profile->function_count + 1);
     bool is_partial = weigh_locations(view, weights);
     weigh_extents(listing, view->profile, weights);
     if (listing->extents)
@@ -127,6 +129,7 @@ void listing_destroy(struct listing *listing)
 {
     g_free(listing->extents);
     g_free(listing->instructions);
+    g_free(listing->may_hold);
     id_map_deinit(&listing->index);
     g_free(listing);
 }

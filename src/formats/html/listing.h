@@ -17,6 +17,7 @@ struct listing {
     struct instruction *instructions;
     uint32_t extent_count, instruction_count;
     struct id_map index;
+    bool *may_hold; /* By real function; spares most look-ups in the index. */
 };
 
 struct listing *listing_create(struct page *page, const struct view *view);

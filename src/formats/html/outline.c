@@ -58,12 +58,16 @@ static uint32_t intern_frame(struct builder *builder, uint32_t parent, struct pl
 
 static struct place place_of(const struct outline *outline, uint32_t frame)
 {
+    const struct profile *profile = outline->view->profile;
     const struct location *location = view_location(outline->view, frame);
+    uint32_t outermost = profile_outermost(profile, outline->view->frames[frame].location);
+    bool may_be_listed =
+        outline->listing && outline->listing->may_hold[profile->locations[outermost].function];
     return (struct place){
         .function = location->function,
         .file = location->file,
         .line = location->line,
-        .instruction = outline->listing ? listing_find(outline->listing, location) : NO_ID,
+        .instruction = may_be_listed ? listing_find(outline->listing, location) : NO_ID,
         .is_inlined = location->inlined_at != NO_ID,
     };
 }

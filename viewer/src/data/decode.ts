@@ -10,10 +10,6 @@ interface ColumnReference {
   isDelta: boolean;
 }
 
-function isColumnReference(value: unknown): value is ColumnReference {
-  return typeof value === "object" && value !== null && "columnAt" in value;
-}
-
 function decodeColumn(bytes: Uint8Array, reference: ColumnReference): Column {
   const { count, isWide, isDelta } = reference;
   const column = isWide ? new Float64Array(count) : new Int32Array(count);
@@ -34,6 +30,16 @@ function decodeColumn(bytes: Uint8Array, reference: ColumnReference): Column {
   return column;
 }
 
+/** A reviver would do the same, but slows JSON.parse down several times. */
+function withColumns(value: unknown, bytes: Uint8Array): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if ("columnAt" in value) return decodeColumn(bytes, value as ColumnReference);
+  if (Array.isArray(value)) return value.map((item) => withColumns(item, bytes));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, member]) => [key, withColumns(member, bytes)]),
+  );
+}
+
 export async function decodePage(base64: string): Promise<Page> {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
@@ -42,8 +48,6 @@ export async function decodePage(base64: string): Promise<Page> {
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const jsonEnd = bytes.indexOf(0);
-  const columns = bytes.subarray(jsonEnd + 1);
-  return JSON.parse(new TextDecoder().decode(bytes.subarray(0, jsonEnd)), (_, value: unknown) =>
-    isColumnReference(value) ? decodeColumn(columns, value) : value,
-  ) as Page;
+  const page: unknown = JSON.parse(new TextDecoder().decode(bytes.subarray(0, jsonEnd)));
+  return withColumns(page, bytes.subarray(jsonEnd + 1)) as Page;
 }

@@ -66,6 +66,7 @@ export class Reading {
   readonly callCounts: Float64Array;
   /** By component of a counted profile, inclusive. */
   readonly componentCosts: Float64Array;
+  private present?: number[];
   private samples?: number;
   private tallies?: Float64Array;
 
@@ -102,7 +103,8 @@ export class Reading {
   private addFrames(): void {
     const { data, frames, isFirstOfFunction, isFirstOfSite } = this.profile;
     for (let frame = 0; frame < frames.count; frame++) {
-      const [fn, subtree] = [frames.fn[frame], this.frameSubtree[frame]];
+      const fn = frames.fn[frame];
+      const subtree = this.frameSubtree[frame];
       this.self[fn] += this.frameSelf[frame];
       if (isFirstOfFunction[frame]) this.inclusive[fn] += subtree;
       if (isFirstOfSite[frame]) this.siteCosts[data.frames.site[frame]] += subtree;
@@ -114,22 +116,24 @@ export class Reading {
   /** A call is part of the cost of its function, and of each one into which that was inlined. */
   private addCall(call: number): void {
     const { data, frames, isFirstOfFunction, isFirstOfSite } = this.profile;
-    const [site, isRecursive] = [data.calls.site[call], data.calls.isRecursive[call]];
-    const [callee, cost] = [data.sites.callee[site], this.callCosts[call]];
-    const addToSite = (id: number): void => {
-      this.siteCosts[id] += cost;
-      this.siteIsBound[id] |= isRecursive;
-    };
-    addToSite(site);
+    const site = data.calls.site[call];
+    const callee = data.sites.callee[site];
+    const cost = this.callCosts[call];
+    this.addToSite(site, call);
     this.siteCalls[site] += this.callCounts[call];
     this.calls[callee] += this.callCounts[call];
     for (let frame = data.calls.frame[call]; frame !== NONE; frame = frames.parent[frame]) {
       const fn = frames.fn[frame];
       if (isFirstOfFunction[frame] && fn !== callee) this.inclusive[fn] += cost;
-      if (isFirstOfSite[frame]) addToSite(data.frames.site[frame]);
-      if (frames.parent[frame] === NONE && !isRecursive)
+      if (isFirstOfSite[frame]) this.addToSite(data.frames.site[frame], call);
+      if (frames.parent[frame] === NONE && !data.calls.isRecursive[call])
         this.componentCosts[data.functions.component[fn]] += cost;
     }
+  }
+
+  private addToSite(site: number, call: number): void {
+    this.siteCosts[site] += this.callCosts[call];
+    this.siteIsBound[site] |= this.profile.data.calls.isRecursive[call];
   }
 
   /** Nested calls within a cycle are counted more than once; nothing costs more than its cycle. */
@@ -140,10 +144,10 @@ export class Reading {
       const ceiling = this.componentCosts[functions.ceiling[fn]] ?? this.total;
       if (isBound) inclusive[fn] = Math.min(inclusive[fn], ceiling, this.total);
     });
-    this.siteCosts.forEach((cost, site) => {
-      const [caller, callee] = [sites.caller[site], sites.callee[site]];
-      this.siteCosts[site] = Math.min(cost, inclusive[caller], inclusive[callee]);
-    });
+    for (let site = 0; site < this.siteCosts.length; site++) {
+      const ends = Math.min(inclusive[sites.caller[site]], inclusive[sites.callee[site]]);
+      this.siteCosts[site] = Math.min(this.siteCosts[site], ends);
+    }
   }
 
   /** By frame, samples or executions. */
@@ -172,8 +176,8 @@ export class Reading {
   presentFunctions(): number[] {
     const { inclusive, self, calls } = this;
     const costs = this.knowsInclusive ? inclusive : self;
-    return [...self.keys()]
+    return (this.present ??= [...self.keys()]
       .filter((fn) => inclusive[fn] > 0 || calls[fn] > 0)
-      .sort((a, b) => costs[b] - costs[a] || self[b] - self[a]);
+      .sort((a, b) => costs[b] - costs[a] || self[b] - self[a]));
   }
 }

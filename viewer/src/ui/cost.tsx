@@ -6,6 +6,8 @@ import { UNKNOWN, amount, count, percent, shortAmount } from "./format";
 import type { TableColumn } from "./table";
 import type { Fact } from "./tooltip";
 
+const NEGLIGIBLE_SHARE = 5e-5;
+
 export function metricTitle({ name, description }: Metric): string {
   const title = (description ?? name).replace(/^./, (letter) => letter.toUpperCase());
   return description ? `${title} (${name})` : name;
@@ -58,7 +60,11 @@ export function Meter(props: {
 }): JSX.Element {
   const style = { "--share": `${100 * (props.share || 0)}%`, "--bar": props.colour };
   return (
-    <span class={props.share > 0 ? "meter" : "meter zero"} style={style} title={props.title}>
+    <span
+      class={props.share >= NEGLIGIBLE_SHARE ? "meter" : "meter zero"}
+      style={style}
+      title={props.title}
+    >
       {props.text}
     </span>
   );
