@@ -182,7 +182,7 @@ void print_code_listing(const struct listing_request *request,
         print_data(request, annotation, is_shown);
         return;
     }
-    print_subject(request, &annotation->total);
+    print_subject(request, "These instructions", &annotation->total);
     const struct subject *subject = request->subject;
     uint32_t file =
         subject->functions ? reading->profile->functions[subject->function].file : subject->file;

@@ -12,7 +12,7 @@ enum {
     WIDTH_FOR_INCLUSIVE = 150,
 };
 
-void print_subject(const struct listing_request *request, const struct row_costs *total)
+void print_subject(const struct listing_request *request, const char *self_label, const struct row_costs *total)
 {
     const struct view *view = request->reading->view;
     const struct terminal *terminal = &request->reading->output.terminal;
@@ -23,7 +23,7 @@ void print_subject(const struct listing_request *request, const struct row_costs
     g_autofree char *fitted = subject->file != NO_ID ? text_cut(name, terminal->width, CUT_START)
                                                      : fit_function_name(name, terminal->width);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
-    terminal_print(terminal, STYLE_PLAIN, "Self %s (%s)",
+    terminal_print(terminal, STYLE_PLAIN, "%s %s (%s)", self_label,
                    format_cost(&view->measure, total->self).text,
                    format_share(cost_share(total->self, view->total)).text);
     if (view->knows_inclusive && total->inclusive.amount > total->self.amount)

@@ -237,7 +237,7 @@ void print_source_listing(const struct listing_request *request,
     for (uint32_t row = 0; function && function->line && row < annotation->line_count; row++)
         is_shown[row] |= lines[row].file == function->file && lines[row].number == function->line;
 
-    print_subject(request, &annotation->total);
+    print_subject(request, "Self", &annotation->total);
     const struct row_costs *total = &annotation->total;
     for (uint32_t first = 0, after; first < annotation->line_count; first = after) {
         for (after = first;
