@@ -12,7 +12,8 @@ enum {
     WIDTH_FOR_INCLUSIVE = 150,
 };
 
-void print_subject(const struct listing_request *request, const char *self_label, const struct row_costs *total)
+void print_subject(const struct listing_request *request, const char *self_label,
+                   const struct row_costs *total)
 {
     const struct view *view = request->reading->view;
     const struct terminal *terminal = &request->reading->output.terminal;

@@ -17,7 +17,8 @@ void print_code_listing(const struct listing_request *request,
                         const struct code_annotation *annotation);
 
 /* In text, the subject's name and cost. */
-void print_subject(const struct listing_request *request, const char *self_label, const struct row_costs *total);
+void print_subject(const struct listing_request *request, const char *self_label,
+                   const struct row_costs *total);
 
 /* The head of the JSON, with the subject. */
 json_t *listing_json_head(const struct listing_request *request);
