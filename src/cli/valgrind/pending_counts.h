@@ -1,5 +1,5 @@
-/* The counts since the last dump. The engine sends some every second, and they are summed as they
- * come, so that a long run needs no more memory than a short one. */
+/* The counts since the last dump. The engine sends some every second, and they are summed now and
+ * then, so that a long run needs no more memory than a short one. */
 #pragma once
 
 #include "profile/image.h"

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,6 +52,8 @@ static _Noreturn void become_scribe(struct scribe *scribe)
         _exit(orphan < 0);
     prctl(PR_SET_NAME, "sonde-scribe");
     close_inherited();
+    /* Otherwise the tables of each step stay in the heap during the next. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (scribe->options->debug_path)
         g_setenv("SONDE_DEBUG_PATH", scribe->options->debug_path, true);
     scribe_work(scribe);

@@ -14,6 +14,9 @@
 #include "exact/runtime/failure.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
+#include "exact/runtime/world.h"
+#include "exact/simulation/simulation.h"
+#include "exact/translator/linker.h"
 #include "recording/rank.h"
 
 /* What the names of files are made from. A fork has its parent's, whatever that has done since. */
@@ -80,8 +83,22 @@ static void hand_over_counts(struct thread *thread)
     ledger_write(&tracker->ledger, thread);
 }
 
-static void await_files(void)
+/* The scribe needs the most memory just when the engine no longer needs its own. */
+static void release_memory(struct thread *self)
 {
+    for (const struct thread *other = world_first_thread(); other; other = other->next) {
+        if (other->process != self->process || !world_is_parked(other))
+            return;
+    }
+    counters_zero(self);
+    simulation_empty_caches(self);
+    linker_reset();
+}
+
+static void await_files(struct thread *self)
+{
+    if (!self->process->borrows_memory)
+        release_memory(self);
     if (!scribe_catch_up(REQUEST_LEAVE)) {
         complain("cannot reach the process that writes the profile, so it may be missing or "
                  "late.\nLet the program keep a descriptor free, and let sonde-scribe live.");

@@ -64,5 +64,6 @@ bool counters_are_full(void)
 
 void counters_clear(void)
 {
+    pages_clear(meanings, counters_in_use() * sizeof *meanings);
     flushed_count += atomic_exchange(&used, 0);
 }

@@ -42,8 +42,13 @@ static void finish_process(struct thread *thread, enum ending how, uint32_t code
     set_signal_mask(UINT64_MAX);
     finish_image(thread, how, code);
     world_remove(thread);
+    /* While the lock is held, no checkpoint lets the other threads run on. */
+    bool is_borrower = thread->process->borrows_memory;
+    if (!is_borrower)
+        tell_tools(process_ended, thread);
     world_unlock();
-    tell_tools(process_ended);
+    if (is_borrower)
+        tell_tools(process_ended, thread);
 }
 
 void end_process(struct thread *thread, int status)

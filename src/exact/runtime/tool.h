@@ -55,8 +55,9 @@ struct tool {
     void (*thread_destroyed)(struct thread *thread);
     /* Whether a program that is about to be executed should run uncounted. */
     bool (*skips_exec)(const char *path, const char *const *arguments);
-    /* All has been written, and the process is about to exit or die. */
-    void (*process_ended)(void);
+    /* All has been written, and the process is about to exit or die. The world is locked,
+     * unless the process borrows its memory. */
+    void (*process_ended)(struct thread *thread);
     /* The world is stopped, and every block, path and counter is about to be forgotten. */
     void (*flushing)(void);
 

@@ -34,6 +34,11 @@ void world_unpark(struct thread *thread)
     }
 }
 
+bool world_is_parked(const struct thread *thread)
+{
+    return thread->activity == PARKED;
+}
+
 void world_lock(struct thread *self)
 {
     if (self)

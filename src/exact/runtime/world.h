@@ -21,6 +21,8 @@ void world_park(struct thread *thread);
 /* Waits until the thread may run. */
 void world_unpark(struct thread *thread);
 
+bool world_is_parked(const struct thread *thread);
+
 /* Guards the list of threads and all below. `self` is NULL in the engine's own thread. */
 void world_lock(struct thread *self);
 void world_unlock(void);

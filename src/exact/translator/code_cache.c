@@ -76,6 +76,7 @@ bool code_cache_is_full(void)
 
 void code_cache_clear(void)
 {
+    raw_syscall(SYS_madvise, code_cache.start, CODE_SIZE + DATA_SIZE, MADV_DONTNEED);
     code_cache.hot.next = code_cache.start;
     code_cache.cold.next = code_cache.start + HOT_SIZE;
     code_cache.data_next = code_cache.start + CODE_SIZE;
