@@ -23,15 +23,15 @@ ON_OPENFOAM = [
 ]
 
 
-def scribe_megabytes(folder: Path) -> float:
-    """The peak of the process that writes the files, which is nobody's child."""
+def resident_megabytes(folder: Path) -> float:
+    """Of all processes that work in the folder: the one that writes the files is nobody's child."""
+    kilobytes = 0
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             if (process / "cwd").readlink() == folder:
-                status = (process / "status").read_text()
-                if peak := re.search(r"sonde-scribe.*VmHWM:\s*(\d+)", status, re.S):
-                    return int(peak[1]) / 1024
-    return 0
+                sizes = re.findall(r"VmRSS:\s*(\d+)", (process / "status").read_text())
+                kilobytes += sum(map(int, sizes))
+    return kilobytes / 1024
 
 
 def run(tool: str, name: str, flags: tuple[str, ...]) -> Measurement:
@@ -41,8 +41,8 @@ def run(tool: str, name: str, flags: tuple[str, ...]) -> Measurement:
     has_ended = threading.Event()
 
     def watch() -> None:
-        while tool == "sonde" and not has_ended.wait(0.05):
-            peaks.append(scribe_megabytes(SCRATCH / name))
+        while not has_ended.wait(0.05):
+            peaks.append(resident_megabytes(SCRATCH / name))
 
     threading.Thread(target=watch, daemon=True).start()
     driver = str(SONDE) if tool == "sonde" else tool
@@ -50,7 +50,7 @@ def run(tool: str, name: str, flags: tuple[str, ...]) -> Measurement:
         case(name, driver, "--tool=callgrind", f"--callgrind-out-file={output}/out", *flags)
     )
     has_ended.set()
-    return replace(result, peak_megabytes=result.peak_megabytes + max(peaks))
+    return replace(result, peak_megabytes=max(result.peak_megabytes, *peaks))
 
 
 def main() -> None:
