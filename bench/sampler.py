@@ -1,6 +1,6 @@
 """What sampling costs and how complete its stacks are, beside perf record --call-graph dwarf.
 
-Usage: [ROUNDS=N] bench/sampler.py [short | perf | long | clock | growth] [CASE...]
+Usage: [ROUNDS=N] bench/sampler.py [short | perf | long | paired | growth] [CASE...]
 """
 
 import json
@@ -8,7 +8,9 @@ import os
 import re
 import statistics
 import sys
+import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,6 @@ from harness import (
     ROOT,
     SCRATCH,
     SONDE,
-    Command,
     Measurement,
     alternate,
     case,
@@ -140,18 +141,21 @@ def sampled(run: Callable[..., Measurement]) -> Measurement:
     return run(*recorder())
 
 
-def interrupted_share(prefix: Command) -> float:
-    output = measure([*prefix, program("interruptions")]).output
-    return float(re.findall(r"^interrupted: (.*)$", output, re.MULTILINE)[0])
+def describe_pair(name: str) -> list[str]:
+    """Two runs that take turns on one processor meet the same noise from the machine."""
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    run_long(name, "true")
+    with ThreadPoolExecutor() as pool:
+        native = pool.submit(run_long, name, *pinned)
+        time.sleep(0.2)  # Each writes the case's settings as it starts.
+        after = run_long(name, *pinned, *recorder()).cpu_seconds
+    before = native.result().cpu_seconds
+    return [name, f"{before:.2f} s", f"{after:.2f} s", f"{after / before - 1:+.1%}"]
 
 
-def clock_cost(_: Sequence[str]) -> None:
-    native = interrupted_share([])
-    rows = [
-        [rate, f"{interrupted_share(recorder('--rate', rate)) - native:.2%}"]
-        for rate in ("50", "500", "5000")
-    ]
-    print_table(["`--rate`", "Time taken by samples"], rows)
+def paired_runs(names: Sequence[str]) -> None:
+    rows = [describe_pair(name) for name in names or CASES]
+    print_table(["Code", "Native", "`sonde record`, all included", "More CPU time"], rows)
 
 
 def growth(names: Sequence[str]) -> None:
@@ -171,7 +175,7 @@ PARTS = {
     "short": short_runs,
     "perf": perf_runs,
     "long": long_runs,
-    "clock": clock_cost,
+    "paired": paired_runs,
     "growth": growth,
 }
 

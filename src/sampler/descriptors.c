@@ -34,6 +34,9 @@ long descriptor_move_high(long descriptor)
     uint64_t limit = soft_limit(RLIMIT_NOFILE);
     long floor = limit > HIGHEST_DESCRIPTOR ? HIGHEST_DESCRIPTOR : (long)limit - 1;
     for (; descriptor >= 0 && floor > descriptor; floor--) {
+        /* Going past a taken one could grow the table, which stalls a process with threads. */
+        if (raw_syscall(SYS_fcntl, floor, F_GETFD) >= 0)
+            continue;
         long high = raw_syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, floor);
         if (high >= 0) {
             raw_syscall(SYS_close, descriptor);
