@@ -34,7 +34,7 @@ PROFILE = SCRATCH / "sampler.sonde"
 ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last ten seconds or a little more.
 LONG_STEPS = {"openfoam": 450, "lammps": 5500}
-LONG_GRID = "12 12 12 1 1 1"
+LONG_GRID = "14 14 14 1 1 1"
 ROUNDS = int(os.environ.get("ROUNDS", 5))
 THREAD_ROOTS = re.compile(
     r"\b(_start|_dl_start_user|__libc_start_main\w*|start_thread|_*clone3?)\b"

@@ -9,9 +9,11 @@
 #include "cli/record/watched.h"
 #include "sampler/kernel.h"
 
+/* After a round of probes the watcher rests so many times as long as the round took: the least at
+ * the start, and the most from about four seconds on. */
 enum {
-    /* After a round of probes the watcher rests this many times as long as the round took. */
-    REST_FACTOR = 100,
+    LEAST_REST = 50,
+    MOST_REST = 500,
 };
 
 static const uint64_t shortest_interval = 4 * MILLISECOND;
@@ -130,8 +132,10 @@ static void run_round(struct watcher *watcher, int child, uint64_t now)
     uint64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
     /* An average, so that a costly place is not followed by a longer gap than a cheap one. */
     watcher->typical_cost = (15 * watcher->typical_cost + cost) / 16;
-    uint64_t interval = CLAMP((now - watcher->start) / 500, shortest_interval, steady_interval);
-    interval = CLAMP(REST_FACTOR * watcher->typical_cost, interval, longest_interval);
+    uint64_t age = now - watcher->start;
+    uint64_t rest = MIN(LEAST_REST + age / (10 * MILLISECOND), MOST_REST) * watcher->typical_cost;
+    uint64_t interval = CLAMP(age / 500, shortest_interval, steady_interval);
+    interval = CLAMP(rest, interval, longest_interval);
     watcher->next_round = now + (uint64_t)((double)interval * g_random_double_range(0.75, 1.25));
 }
 
