@@ -101,12 +101,9 @@ inBrowser("function views", async (check) => {
         ],
       );
       await click(page, "link", "Caller map");
-      await page
-        .locator(".tile", { hasText: "bold" })
-        .or(page.locator(".tile[aria-label=main]"))
-        .first()
-        .click();
-      await eventually(() => selectedName(page), "main");
+      await click(page, "button", "Grid::solve(int)");
+      await eventually(() => selectedName(page), "Grid::solve");
+      await chooseFunction(page, "main");
       await click(page, "link", "Callee map");
       const area = async (name) => {
         const { width, height } = await page
@@ -118,10 +115,11 @@ inBrowser("function views", async (check) => {
       assert.ok(Math.abs(ratio - 3) < 0.1, `areas are ${ratio} to 1`);
       await page.goBack();
       await page.goBack();
+      await page.goBack();
       await eventually(() => selectedName(page), "pow");
       await page.goForward();
       await page.reload();
-      await eventually(() => selectedName(page), "main");
+      await eventually(() => selectedName(page), "Grid::solve");
     },
   );
 
