@@ -9,17 +9,19 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from harness import CASES, SONDE, Measurement, alternate, case, fresh, measure, print_table
+from callgrind import FULL, run
+from harness import CASES, SCRATCH, SONDE, Measurement, alternate, case, fresh, measure, print_table
 
-FLAGS = ["--tool=callgrind", "--dump-instr=yes", "--simulate-cache=yes", "--collect-jumps=yes"]
 # Valgrind reads the caches from CPUID and sonde from the kernel, so both are told.
 GEOMETRY = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=33554432,16,64"]
 # Valgrind hides AVX-512, so these libraries choose other code under it.
 DISPATCHING = ("libc.so", "libm.so", "libopenblas", "libfftw", "ld-linux")
 
 
-def run(name: str, tool: str | Path, output: str) -> Measurement:
-    return measure(case(name, tool, *FLAGS, *GEOMETRY, f"--callgrind-out-file={fresh(output)}"))
+def run_into(name: str, tool: str, output: Path) -> Measurement:
+    result = run(tool, name, (*FULL, *GEOMETRY))
+    (SCRATCH / "callgrind" / "out").replace(output)
+    return result
 
 
 def self_costs(profile: Path, metric: str) -> dict[str, int]:
@@ -50,8 +52,8 @@ def main() -> None:
         results = alternate(
             {
                 "native": partial(measure, case(name)),
-                "sonde": partial(run, name, SONDE, own.name),
-                "callgrind": partial(run, name, "valgrind", peer.name),
+                "sonde": partial(run_into, name, "sonde", own),
+                "callgrind": partial(run_into, name, "valgrind", peer),
             },
             rounds,
         )

@@ -1,6 +1,6 @@
 """A Spack recipe. docs/installing.md says how to use it."""
 
-from spack.package import CMakePackage, conflicts, depends_on, requires, variant, version
+from spack.package import CMakePackage, conflicts, depends_on, requires, version
 
 
 class Sonde(CMakePackage):
@@ -9,8 +9,6 @@ class Sonde(CMakePackage):
     # sonde has no public address yet, so the source is a checkout given to `spack dev-build`.
     has_code = False
     version("1.0.0")
-
-    variant("mpi", default=False, description="Build the parallel form of sonde merge")
 
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
@@ -21,10 +19,6 @@ class Sonde(CMakePackage):
     depends_on("jansson")
     depends_on("zlib-api")
     depends_on("zydis@4")
-    depends_on("mpi", when="+mpi")
 
     requires("target=x86_64:", msg="sonde runs on x86-64 only")
     conflicts("platform=darwin", msg="sonde runs on Linux only")
-
-    def cmake_args(self) -> list[str]:
-        return [self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", self.spec.satisfies("~mpi"))]
