@@ -5,7 +5,7 @@ find_program(NODE NAMES node nodejs)
 # A glob, so that installing the packages later is noticed.
 file(GLOB bundler CONFIGURE_DEPENDS node_modules/esbuild/package.json)
 if(NOT NODE OR NOT bundler)
-    message(STATUS "Leaving out the viewer (sonde html): it needs Node 18 or later and "
+    message(NOTICE "Leaving out the viewer (sonde html): it needs Node 18 or later and "
                    "`npm ci` in viewer/, which scripts/setup provides")
     if(SONDE_TESTS)
         add_test(NAME viewer/browser
