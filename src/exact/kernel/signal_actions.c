@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "exact/runtime/world.h"
-#include "exact/x86_64/interrupt.h"
 #include "exact/x86_64/switch.h"
 
 enum {
@@ -34,7 +33,7 @@ static void install(const struct process *process, int signal)
     if (is_handled || (ENGINE_SIGNALS & SIGNAL_BIT(signal)) ||
         (action.handler == HANDLER_DEFAULT && is_fatal_by_default(signal))) {
         action = (struct signal_action){
-            .handler = (uint64_t)on_signal,
+            .handler = (uint64_t)enter_handler,
             .flags = SA_SIGINFO | SA_ONSTACK | HAS_RESTORER |
                      (is_handled ? action.flags & FLAGS_FOR_THE_KERNEL : SA_RESTART),
             .restorer = (uint64_t)return_from_handler,

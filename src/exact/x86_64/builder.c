@@ -40,7 +40,8 @@ static void emit_staleness_check(struct block *block, const uint8_t *bytes, size
     emit_constant(out, RCX, block->address);
     for (struct byte_reader rest = bytes_reader(bytes, size); bytes_left(&rest) > 0;) {
         struct operand original = at(RCX, rest.next - bytes);
-        if (bytes_left(&rest) >= sizeof(uint32_t))
+        /* The program may have turned alignment checks on. */
+        if (bytes_left(&rest) >= sizeof(uint32_t) && (uintptr_t)rest.next % sizeof(uint32_t) == 0)
             emit_compare_32(out, original, bytes_fixed(&rest, sizeof(uint32_t)));
         else
             emit_compare_8(out, original, bytes_fixed(&rest, 1));

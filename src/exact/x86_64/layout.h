@@ -12,6 +12,8 @@
 
 #define FLAG_TRAP 0x100
 #define FLAG_DIRECTION 0x400
+#define FLAG_ALIGNMENT_CHECK 0x40000
+#define FLAG_IDENTIFICATION 0x200000
 #define FLAG_OVERFLOW_BIT 11
 
 /* No system call returns this. */

@@ -29,14 +29,25 @@
     mov %gs:slot, \register
 .endm
 
+/* Compiled code needs these two flags clear. Old tests of the processor set the second. */
+#define FLAGS_FOR_PROGRAM_ONLY (FLAG_DIRECTION | FLAG_ALIGNMENT_CHECK)
+
+.macro clear_program_flags
+    pushfq
+    andq $~FLAGS_FOR_PROGRAM_ONLY, (%rsp)
+    popfq
+.endm
+
 .macro enter_engine function
     mov %rsp, %gs:SAVED_RSP
     mov %gs:STATE_ENGINE_STACK, %rsp
     pushfq
     popq %gs:STATE_FLAGS
     each_register save
-    cld
-    mov %gs:STATE_SELF, %rdi
+    testl $FLAGS_FOR_PROGRAM_ONLY, %gs:STATE_FLAGS
+    jz 1f
+    clear_program_flags
+1:  mov %gs:STATE_SELF, %rdi
     call \function
 .endm
 
@@ -60,7 +71,7 @@ label switch_from_helper
 label switch_to_program
     movb $0, %gs:STATE_IS_IN_HELPER
     mov %gs:STATE_ENGINE_STACK, %rsp
-    cld
+    clear_program_flags
     mov %gs:STATE_SELF, %rdi
     call dispatch_resume
     jmp .Lleave
@@ -73,11 +84,13 @@ label switch_from_exit
 label switch_leaving
     cmpb $0, %gs:STATE_NEEDS_ATTENTION
     jne .Lattend
-    /* This is several times faster than popf. */
     mov %gs:STATE_FLAGS, %ecx
-    test $FLAG_DIRECTION, %ecx
+    test $FLAGS_FOR_PROGRAM_ONLY, %ecx
     jz 1f
-    std
+    mov %gs:STATE_ENGINE_STACK, %rsp
+    push %rcx
+    popfq
+    /* For the usual flags, this is several times faster than popf. */
 1:  bt $FLAG_OVERFLOW_BIT, %ecx
     setc %al
     mov %cl, %ah
@@ -93,7 +106,7 @@ label switch_left
     je switch_to_program
     /* A helper returns to the middle of some sequence, so step from there to its end. */
     mov %gs:STATE_ENGINE_STACK, %rsp
-    cld
+    clear_program_flags
     mov %gs:STATE_SELF, %rdi
     call signals_hold
     movb $1, %gs:STATE_IS_STEPPING
@@ -160,6 +173,10 @@ label guarded_xrstor
 label guarded_failure
     xor %eax, %eax
     ret
+
+label enter_handler
+    clear_program_flags
+    jmp on_signal
 
 label return_from_handler
     mov $SYS_rt_sigreturn, %eax

@@ -35,6 +35,8 @@ bool guarded_copy(void *destination, const void *source, size_t size);
 bool guarded_xrstor(const void *area, uint64_t features);
 extern const char guarded_start[], guarded_failure[];
 
+/* What the kernel is given in place of on_signal, and to return by. */
+void enter_handler(void);
 void return_from_handler(void);
 
 static inline void set_current_thread(struct thread *thread)

@@ -65,6 +65,17 @@ scan_until_found:
 scan_to_the_end:
     repe scasb
 
+    /* The direction and alignment-check flags must survive the engine, and not upset it. */
+    pushf
+    orl $0x40400, (%rsp)
+    popf
+    jmp 1f
+1:  pushf
+    xorl $0x40400, (%rsp)
+    testl $0x40400, (%rsp)
+    jnz fail
+    popf
+
     call 1f
 1:  pop %rax
     push %rax
