@@ -19,7 +19,6 @@ ON_OPENFOAM = [
     ("-v", "--dump-every-bb=10000000"),
     ("--toggle-collect=Foam::dynamicOversetFvMesh::update()",),
     ("--separate-recs=2",),
-    ("--separate-callers=2",),
 ]
 
 
