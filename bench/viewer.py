@@ -1,6 +1,6 @@
 """Writing the viewer's page, opening it in Chromium, and selecting functions in it.
 
-Usage: bench/viewer.py [openfoam|tree|pruned|deep|ranks]...     all of them by default
+Usage: bench/viewer.py [openfoam|tree|deep|ranks]...     all of them by default
 """
 
 import json
@@ -19,21 +19,19 @@ def exact_openfoam() -> Path:
     return profile
 
 
-def random_stacks(depth: int, kinds: int, processes: int) -> Path:
+def random_stacks(depth: int, kinds: int) -> Path:
     program, profile = fresh("wide_tree"), fresh("viewer.sonde")
     measure(["cc", "-O1", "-g", ROOT / "bench" / "programs" / "wide_tree.c", "-o", program])
     recorder: list[str | Path] = [SONDE, "record", "-q", "--rate", "2000", "-o", profile]
-    # One process's tree levels off at about a million nodes.
-    script = f'for _ in $(seq {processes}); do "$0" {depth} {kinds} 4; done'
-    measure([*recorder, "sh", "-c", script, program])
+    # A process's tree levels off at about a million nodes, within these four seconds.
+    measure([*recorder, program, str(depth), str(kinds), "4"])
     return profile
 
 
 SUBJECTS: dict[str, tuple[str, Callable[[], Path]]] = {
     "openfoam": ("OpenFOAM, exact with cache events", exact_openfoam),
-    "tree": ("A million tree nodes", lambda: random_stacks(100, 8, 1)),
-    "pruned": ("Three million, pruned", lambda: random_stacks(100, 8, 3)),
-    "deep": ("Stacks 5,000 deep", lambda: random_stacks(5000, 1, 1)),
+    "tree": ("A million tree nodes", lambda: random_stacks(100, 8)),
+    "deep": ("Stacks 5,000 deep", lambda: random_stacks(5000, 1)),
     "ranks": ("4,096 ranks", lambda: multiply(record_real_ranks(), 4096)),
 }
 
