@@ -118,8 +118,8 @@ static void add_text_columns(struct table *table)
 {
     static const struct column columns[] = {
         {NULL, "Self change", COLUMN_NUMBER, 0},  {NULL, "", COLUMN_NUMBER, 0},
-        {NULL, "Before", COLUMN_NUMBER, 1},       {NULL, "After", COLUMN_NUMBER, 0},
-        {NULL, "Incl. change", COLUMN_NUMBER, 2}, {NULL, "Incl. before", COLUMN_NUMBER, 5},
+        {NULL, "Before", COLUMN_NUMBER, 2},       {NULL, "After", COLUMN_NUMBER, 0},
+        {NULL, "Incl. change", COLUMN_NUMBER, 1}, {NULL, "Incl. before", COLUMN_NUMBER, 5},
         {NULL, "Incl. after", COLUMN_NUMBER, 4},  {NULL, "Calls", COLUMN_NUMBER, 3},
         {NULL, "Function", COLUMN_FUNCTION, 0},   {NULL, "Module", COLUMN_TEXT, 6},
     };
