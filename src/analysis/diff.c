@@ -68,8 +68,15 @@ static struct estimate estimate_of(const struct view *view, double weight, struc
     return (struct estimate){amount, amount * weight, share, share * (1 - share) * weight / total};
 }
 
+static bool share_moved(struct estimate before, struct estimate after)
+{
+    return fabs(after.share - before.share) >
+           CONFIDENCE * sqrt(before.share_variance + after.share_variance);
+}
+
+/* `is_uneven` says that the change is known not to be that of a busy machine, which is even. */
 static enum verdict judge(const struct diff *diff, const double weights[2], struct cost before_cost,
-                          struct cost after_cost)
+                          struct cost after_cost, bool is_uneven)
 {
     if (weights[0] == 0 && weights[1] == 0) {
         double before = measure_value(&diff->before->measure, before_cost);
@@ -83,9 +90,8 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
         return VERDICT_UNKNOWN;
     struct estimate before = estimate_of(diff->before, weights[0], before_cost);
     struct estimate after = estimate_of(diff->after, weights[1], after_cost);
-    bool share_moved = fabs(after.share - before.share) >
-                       CONFIDENCE * sqrt(before.share_variance + after.share_variance);
-    double drift = (share_moved ? FUNCTION_DRIFT : RUN_DRIFT) * MAX(before.amount, after.amount);
+    double drift = (is_uneven || share_moved(before, after) ? FUNCTION_DRIFT : RUN_DRIFT) *
+                   MAX(before.amount, after.amount);
     double noise = hypot(CONFIDENCE * sqrt(before.variance + after.variance), drift);
     return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
 }
@@ -161,15 +167,19 @@ struct diff *diff_create(const struct view *before, const struct view *after)
     pair_rows(diff);
 
     const double weights[] = {sample_weight(before), sample_weight(after)};
-    diff->total_verdict = judge(diff, weights, before->total, after->total);
+    bool is_uneven = false;
     for (uint32_t index = 0; index < diff->row_count; index++) {
         struct diff_row *row = &diff->rows[index];
-        row->self_verdict = judge(diff, weights, row->before.self, row->after.self);
+        row->self_verdict = judge(diff, weights, row->before.self, row->after.self, false);
+        is_uneven |= row->self_verdict == VERDICT_CHANGED &&
+                     share_moved(estimate_of(before, weights[0], row->before.self),
+                                 estimate_of(after, weights[1], row->after.self));
         if (before->knows_inclusive && after->knows_inclusive) {
             row->inclusive_verdict =
-                judge(diff, weights, row->before.inclusive, row->after.inclusive);
+                judge(diff, weights, row->before.inclusive, row->after.inclusive, false);
         }
     }
+    diff->total_verdict = judge(diff, weights, before->total, after->total, is_uneven);
     if (diff->rows)
         qsort(diff->rows, diff->row_count, sizeof *diff->rows, compare_changes);
     return diff;

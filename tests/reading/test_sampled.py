@@ -163,3 +163,15 @@ def test_a_foreign_file_and_an_empty_folder_get_clear_errors():
     assert "no profile in this folder" in sonde("report", check=False).stderr
     Path("notes.txt").write_text("shopping list\n")
     assert "not a profile" in sonde("report", "notes.txt", check=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("leaf", "load", "is_significant"), [(35_000, 50_000, True), (42_500, 42_500, False)]
+)
+def test_a_total_that_fell_by_15_percent_is_noise_only_if_it_fell_evenly(
+    make, leaf, load, is_significant
+):
+    make({"main leaf": 50_000, "main load": 50_000}).rename("before")
+    diff = sonde_json("diff", "before", make({"main leaf": leaf, "main load": load}))
+    assert (diff["total_before"], diff["total_after"]) == (100, 85)
+    assert diff["significant"] == is_significant
