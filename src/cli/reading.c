@@ -246,6 +246,14 @@ void reading_print_heading(const struct reading *reading)
     fputc('\n', terminal->stream);
 }
 
+/* Whether a blank line is due, should a remark follow. */
+static bool follows_table;
+
+void reading_end_table(void)
+{
+    follows_table = true;
+}
+
 void print_warning(const struct terminal *terminal, const char *text)
 {
     static const char label[] = "Warning: ";
@@ -279,13 +287,17 @@ void reading_print_remark(const struct reading *reading, const char *format, ...
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (reading_is_text(reading))
-        terminal_wrap(&reading->output.terminal, STYLE_FAINT, 0, text);
+    if (!reading_is_text(reading))
+        return;
+    if (follows_table)
+        fputc('\n', reading->output.terminal.stream);
+    follows_table = false;
+    terminal_wrap(&reading->output.terminal, STYLE_FAINT, 0, text);
 }
 
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what)
 {
     if (row_count > reading->output.top)
-        reading_print_remark(reading, "%s more %s; --top 0 shows all.",
-                             format_count(row_count - reading->output.top).text, what);
+        reading_print_remark(reading, "Showing %s of %s %s; --top 0 shows all.",
+                             format_count(reading->output.top).text, format_count(row_count).text, what);
 }

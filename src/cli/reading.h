@@ -53,11 +53,14 @@ void reading_print_heading(const struct reading *reading);
 /* After the table: below it in text, else on standard error. */
 void reading_print_warnings(const struct reading *reading);
 
+/* Sets the next remark apart by a blank line, if one comes. */
+void reading_end_table(void);
+
 /* In text, a faint paragraph below the table. */
 G_GNUC_PRINTF(2, 3)
 void reading_print_remark(const struct reading *reading, const char *format, ...);
 
-/* In text, says how many of `row_count` rows --top left out. */
+/* In text, says so if --top left out some of `row_count` rows. `what` is a plural. */
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what);
 
 void print_warning(const struct terminal *terminal, const char *text);

@@ -175,3 +175,15 @@ def test_a_total_that_fell_by_15_percent_is_noise_only_if_it_fell_evenly(
     diff = sonde_json("diff", "before", make({"main leaf": leaf, "main load": load}))
     assert (diff["total_before"], diff["total_after"]) == (100, 85)
     assert diff["significant"] == is_significant
+
+
+@pytest.mark.parametrize(("command", "rows"), [("report", 4), ("tree", 5)])
+def test_rows_that_are_left_out_are_counted(make, command, rows):
+    text = sonde(command, make(), "--top", 3).stdout
+    assert f"\n\nShowing 3 of {rows} rows; --top 0 shows all.\n" in text
+
+
+def test_no_blank_line_is_doubled_or_last(make):
+    assert "\n\n\n" not in sonde("tree", make({"main": 30}), "--top", 0).stdout
+    Path("counts").write_text("events: Ir\nfn=main\n1 5\n")
+    assert sonde("report", "counts").stdout.endswith("main\n")

@@ -74,11 +74,11 @@ static void print_diff(const struct reading *before, const struct reading *after
         print_heading(before, after, diff);
     if (row_count > 0 || !reading_is_text(after))
         table_print(table, json_head(diff, warnings));
-    if (row_count > 0 && reading_is_text(after))
-        putchar('\n');
+    if (row_count > 0)
+        reading_end_table();
     if (row_count == 0)
         reading_print_remark(after, "No function changed.");
-    reading_print_rest(after, row_count, "functions differ");
+    reading_print_rest(after, row_count, "functions that differ");
     if (row_count > 0 && diff->after->measure.is_time)
         reading_print_remark(after, "* marks a change that exceeds the noise of sampling.");
     print_warnings(&after->output, warnings);

@@ -23,8 +23,7 @@ static bool parse_report_options(struct report_options *options, const struct ar
 static void print_legend(const struct reading *reading, const struct report_options *options,
                          const struct report_result *result)
 {
-    if (reading_is_text(reading))
-        putchar('\n');
+    reading_end_table();
     reading_print_rest(reading, result->row_count, "rows");
     if (reading->view->measure.is_sampled)
         reading_print_remark(

@@ -130,15 +130,16 @@ static int run_tree(const struct arguments *arguments, GError **error)
     OWNED(call_tree) *tree = call_tree_create(reading->view, &options);
     g_autofree bool *is_shown = g_new0(bool, tree->node_count + 1);
     struct drawing drawing = {.reading = reading, .tree = tree, .is_shown = is_shown};
-    choose_costliest(&drawing, reading->output.top, depth_limit);
+    uint32_t row_count = choose_costliest(&drawing, reading->output.top, depth_limit);
 
     OWNED(table) *table = create_table(&drawing, is_inverted);
     json_t *head = reading_json_head(reading);
     json_object_set_new(head, "estimated", json_boolean(tree->is_estimate));
     reading_print_heading(reading);
     table_print(table, head);
-    if (is_text)
-        putchar('\n');
+    reading_end_table();
+    if (!picks_its_own_rows)
+        reading_print_rest(reading, row_count, "rows");
     if (picks_its_own_rows && threshold < 0)
         reading_print_remark(reading, "These are the costliest calls; see more with --threshold "
                                       "PERCENT or --focus FUNCTION.");

@@ -106,8 +106,7 @@ static void print_rates(const struct reading *reading, const struct reading *oth
     json_object_set_new(head, "gflops", json_number(rates->total.gigaflops));
     reading_print_heading(reading);
     table_print(table, head);
-    if (reading_is_text(reading))
-        putchar('\n');
+    reading_end_table();
     reading_print_rest(reading, rates->row_count, "rows");
     reading_print_remark(reading,
                          "The time is from %s and the counts from %s. Rates are per thread, of "
