@@ -74,6 +74,9 @@ def test_a_parallel_region_is_charged_to_its_function(build):
     assert report["total"] > 0
     assert rows["main"]["inclusive"] == rows["compute"]["inclusive"] == report["total"]
     assert "shared libraries" in report["warnings"][0]
+    # gprof samples a hundred times a second, and takes no stacks.
+    info = sonde("info", "gmon.out", "--exe", program).stdout
+    assert re.search(rf"(?m)^Samples +{round(100 * report['total']):,}$", info)
 
 
 @pytest.fixture

@@ -102,7 +102,9 @@ static void print_facts(const struct reading *reading, const struct run_facts *f
         print_fact(reading, "Ranks", "%u of %u", facts->ranks, profile->world_size);
     print_fact(reading, "Threads", "%u in %u process%s", facts->threads, facts->processes,
                facts->processes == 1 ? "" : "es");
-    if (facts->samples > 0) {
+    if (facts->samples > 0 && !reading->view->has_stacks) {
+        print_fact(reading, "Samples", "%s", format_count(facts->samples).text);
+    } else if (facts->samples > 0) {
         print_fact(reading, "Samples", "%s, %s with complete stacks, %s lost",
                    format_count(facts->samples).text,
                    format_share((double)facts->complete_stacks / (double)facts->samples).text,
