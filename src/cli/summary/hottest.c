@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
 #include "support/array.h"
@@ -36,20 +38,48 @@ static const struct call_site *costliest_call(const struct call_graph *graph, ui
     return NULL;
 }
 
-/* An address tells the reader nothing, so this climbs past nameless callers. */
-static char *describe_caller(const struct summary *summary, uint32_t function)
+/* An address or the function's own name tells the reader nothing, so this climbs past those.
+ * `share` is scaled by the part of the cost that each step up keeps. */
+static char *name_caller(const struct summary *summary, uint32_t function, double *share)
 {
     const struct profile *profile = summary->view->profile;
+    const char *name = profile->functions[function].name;
     for (int step = 0; step < LONGEST_CLIMB; step++) {
         const struct call_site *site = costliest_call(summary->graph, function);
         if (!site)
             break;
+        *share *= cost_share(site->inclusive, summary->graph->functions[function].inclusive);
         const struct location *location = &profile->locations[site->location];
         if (location->line)
             return describe_source(profile, location->file, location->line);
         function = site->caller;
-        if (!(profile->functions[function].flags & FUNCTION_NAMELESS))
+        if (!(profile->functions[function].flags & FUNCTION_NAMELESS) &&
+            strcmp(profile->functions[function].name, name) != 0)
             return bare_function_name(profile->functions[function].name);
+    }
+    return NULL;
+}
+
+/* The column says "mostly", so a caller with less than half shows how much it has. */
+static char *describe_caller(const struct summary *summary, uint32_t function)
+{
+    double share = 1;
+    g_autofree char *caller = name_caller(summary, function, &share);
+    return caller && share < 0.5 ? g_strdup_printf("%s (%.0f%%)", caller, 100 * share)
+                                 : g_steal_pointer(&caller);
+}
+
+/* Tells apart, say, the pow of libm and that of libmvec. NULL where the name is enough. */
+static char *describe_namesake(const struct profile *profile, const GArray *hottest, uint32_t id)
+{
+    const struct function *function = &profile->functions[id];
+    const char *module = profile_module_name(profile, function->module);
+    for (unsigned index = 0; module && index < hottest->len; index++) {
+        const struct function *other = &profile->functions[g_array_index(hottest, uint32_t, index)];
+        if (other->module != function->module && strcmp(other->name, function->name) == 0) {
+            g_autofree char *text = printable(module);
+            return g_strconcat(" in ", text, NULL);
+        }
     }
     return NULL;
 }
@@ -76,7 +106,7 @@ uint32_t print_hottest(const struct summary *summary)
         table_add_bar(table, share)->style = heat_style(share);
         table_add_cell(table, NULL,
                        function->was_called ? format_count(function->calls).text : NULL);
-        table_add_function(table, view->profile, id);
+        table_add_function(table, view->profile, id)->suffix = describe_namesake(view->profile, hottest, id);
         g_autofree char *caller = describe_caller(summary, id);
         table_add_cell(table, NULL, caller)->style = STYLE_FAINT;
     }

@@ -1,0 +1,13 @@
+"""The summary after a run, on counts so that its shares are known."""
+
+import re
+
+from harness import sonde
+
+
+def test_namesakes_and_a_caller_with_less_than_half_are_marked(build):
+    library = build("twin.c", "-O1", "-DLIBRARY", "-shared", "-fPIC")
+    program = build("twin.c", "-O1", "-Wl,--no-as-needed", str(library))
+    summary = sonde("record", "--exact", program, env={"COLUMNS": 160}).stderr
+    rows = re.findall(r"(?m)spin in (\S+) +twin\.c:\d+(.*)$", summary)
+    assert rows == [(program.name, " (25%)"), (library.name, "")]
