@@ -156,5 +156,5 @@ def test_a_narrow_terminal_still_shows_what_changed_in_a_caller():
     text = "events: Ir\nfn={0}\n1 1000\ncfn=leaf\ncalls=1 1\n1 {1}\nfn=leaf\n1 {1}\n"
     paths = write_pair(text.format(caller, 500_000), text.format(caller, 500_777))
     lines = sonde("diff", *paths, env={"COLUMNS": 80}).stdout.splitlines()
-    (row,) = [line for line in lines if caller in line]
+    (row,) = [line for line in lines if "a_caller" in line]
     assert "+777" in row

@@ -114,12 +114,14 @@ static void add_data_row(struct table *table, const struct diff *diff, const str
     table_add_text(table, presence(row) ? presence(row) : "both");
 }
 
-static void add_text_columns(struct table *table)
+/* The inclusive change always stays, since it is all that the row of a mere caller has to show. */
+static void add_text_columns(struct table *table, const struct diff *diff)
 {
-    static const struct column columns[] = {
+    bool knows_inclusive = diff->before->knows_inclusive && diff->after->knows_inclusive;
+    const struct column columns[] = {
         {NULL, "Self change", COLUMN_NUMBER, 0},  {NULL, "", COLUMN_NUMBER, 0},
         {NULL, "Before", COLUMN_NUMBER, 2},       {NULL, "After", COLUMN_NUMBER, 0},
-        {NULL, "Incl. change", COLUMN_NUMBER, 1}, {NULL, "Incl. before", COLUMN_NUMBER, 5},
+        {NULL, knows_inclusive ? "Incl. change" : NULL, COLUMN_NUMBER, 0}, {NULL, "Incl. before", COLUMN_NUMBER, 5},
         {NULL, "Incl. after", COLUMN_NUMBER, 4},  {NULL, "Calls", COLUMN_NUMBER, 3},
         {NULL, "Function", COLUMN_FUNCTION, 0},   {NULL, "Module", COLUMN_TEXT, 6},
     };
@@ -181,7 +183,10 @@ static void add_text_row(struct table *table, const struct diff *diff, const str
 uint32_t fill_diff_table(struct table *table, const struct diff *diff)
 {
     bool is_text = table->output->format == FORMAT_TEXT;
-    (is_text ? add_text_columns : add_data_columns)(table);
+    if (is_text)
+        add_text_columns(table, diff);
+    else
+        add_data_columns(table);
     uint32_t count = 0;
     for (uint32_t index = 0; index < diff->row_count; index++) {
         const struct diff_row *row = &diff->rows[index];
