@@ -299,5 +299,6 @@ void reading_print_rest(const struct reading *reading, size_t row_count, const c
 {
     if (row_count > reading->output.top)
         reading_print_remark(reading, "Showing %s of %s %s; --top 0 shows all.",
-                             format_count(reading->output.top).text, format_count(row_count).text, what);
+                             format_count(reading->output.top).text, format_count(row_count).text,
+                             what);
 }

@@ -156,9 +156,7 @@ static void print_remarks(const struct query *query)
     bool lacks_lines = query->row_count > 0 && !query->is_transitive &&
                        reading->profile->locations[query->rows[0].location].line == 0;
     bool is_estimate = query->is_transitive && !reading->view->has_stacks;
-    if (reading_is_text(reading) &&
-        (lacks_lines || is_estimate || query->row_count > reading->output.top))
-        putchar('\n');
+    reading_end_table();
     reading_print_rest(reading, query->row_count, "rows");
     if (is_estimate)
         reading_print_remark(

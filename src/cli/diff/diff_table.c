@@ -119,11 +119,16 @@ static void add_text_columns(struct table *table, const struct diff *diff)
 {
     bool knows_inclusive = diff->before->knows_inclusive && diff->after->knows_inclusive;
     const struct column columns[] = {
-        {NULL, "Self change", COLUMN_NUMBER, 0},  {NULL, "", COLUMN_NUMBER, 0},
-        {NULL, "Before", COLUMN_NUMBER, 2},       {NULL, "After", COLUMN_NUMBER, 0},
-        {NULL, knows_inclusive ? "Incl. change" : NULL, COLUMN_NUMBER, 0}, {NULL, "Incl. before", COLUMN_NUMBER, 5},
-        {NULL, "Incl. after", COLUMN_NUMBER, 4},  {NULL, "Calls", COLUMN_NUMBER, 3},
-        {NULL, "Function", COLUMN_FUNCTION, 0},   {NULL, "Module", COLUMN_TEXT, 6},
+        {NULL, "Self change", COLUMN_NUMBER, 0},
+        {NULL, "", COLUMN_NUMBER, 0},
+        {NULL, "Before", COLUMN_NUMBER, 2},
+        {NULL, "After", COLUMN_NUMBER, 0},
+        {NULL, knows_inclusive ? "Incl. change" : NULL, COLUMN_NUMBER, 0},
+        {NULL, "Incl. before", COLUMN_NUMBER, 5},
+        {NULL, "Incl. after", COLUMN_NUMBER, 4},
+        {NULL, "Calls", COLUMN_NUMBER, 3},
+        {NULL, "Function", COLUMN_FUNCTION, 0},
+        {NULL, "Module", COLUMN_TEXT, 6},
     };
     for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
         table_add_column(table, columns[column]);

@@ -106,7 +106,8 @@ uint32_t print_hottest(const struct summary *summary)
         table_add_bar(table, share)->style = heat_style(share);
         table_add_cell(table, NULL,
                        function->was_called ? format_count(function->calls).text : NULL);
-        table_add_function(table, view->profile, id)->suffix = describe_namesake(view->profile, hottest, id);
+        table_add_function(table, view->profile, id)->suffix =
+            describe_namesake(view->profile, hottest, id);
         g_autofree char *caller = describe_caller(summary, id);
         table_add_cell(table, NULL, caller)->style = STYLE_FAINT;
     }
