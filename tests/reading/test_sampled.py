@@ -187,3 +187,8 @@ def test_no_blank_line_is_doubled_or_last(make):
     assert "\n\n\n" not in sonde("tree", make({"main": 30}), "--top", 0).stdout
     Path("counts").write_text("events: Ir\nfn=main\n1 5\n")
     assert sonde("report", "counts").stdout.endswith("main\n")
+
+
+def test_the_sampling_error_stays_when_room_is_short(make):
+    text = sonde("report", make(), env={"COLUMNS": 44}).stdout
+    assert re.search(r"(?m)90\.0%  ±1\.9 .* leaf$", text)

@@ -42,8 +42,9 @@ static void add_columns(struct report *report)
         add_key_columns(table, keys);
     table_add_column(
         table, (struct column){"self", report->has_inclusive ? "Self" : "Cost", COLUMN_NUMBER, 0});
+    unsigned error_is_optional = report->has_spread ? 3 : report->view->loops ? 1 : 0;
     table_add_column(table,
-                     (struct column){"self_error", "", COLUMN_NUMBER, report->has_spread ? 3 : 1});
+                     (struct column){"self_error", "", COLUMN_NUMBER, error_is_optional});
     table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 6});
     table_add_column(table,
                      (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
