@@ -192,3 +192,12 @@ def test_no_blank_line_is_doubled_or_last(make):
 def test_the_sampling_error_stays_when_room_is_short(make):
     text = sonde("report", make(), env={"COLUMNS": 44}).stdout
     assert re.search(r"(?m)90\.0%  ±1\.9 .* leaf$", text)
+
+
+def test_nested_rows_that_are_left_out_are_mentioned(make):
+    def mentions_them(top):
+        text = sonde("report", "--by", "module,function", "--top", top).stdout
+        return "costliest of each group" in text
+
+    make()
+    assert (mentions_them(1), mentions_them(2)) == (True, False)

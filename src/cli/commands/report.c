@@ -25,6 +25,8 @@ static void print_legend(const struct reading *reading, const struct report_opti
 {
     reading_end_table();
     reading_print_rest(reading, result->row_count, "rows");
+    if (result->hides_nested_rows && result->row_count <= reading->output.top)
+        reading_print_remark(reading, "These are the costliest of each group; --top 0 shows all.");
     if (reading->view->measure.is_sampled)
         reading_print_remark(
             reading, "± is the sampling error of the share, in points, at 95%% confidence.");

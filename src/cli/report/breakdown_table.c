@@ -43,8 +43,7 @@ static void add_columns(struct report *report)
     table_add_column(
         table, (struct column){"self", report->has_inclusive ? "Self" : "Cost", COLUMN_NUMBER, 0});
     unsigned error_is_optional = report->has_spread ? 3 : report->view->loops ? 1 : 0;
-    table_add_column(table,
-                     (struct column){"self_error", "", COLUMN_NUMBER, error_is_optional});
+    table_add_column(table, (struct column){"self_error", "", COLUMN_NUMBER, error_is_optional});
     table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 6});
     table_add_column(table,
                      (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
@@ -174,12 +173,15 @@ static void add_nested_rows(struct report *report, uint32_t depth,
     const struct breakdown *level = report->levels[depth];
     uint64_t top = report->table->output->top;
     uint64_t room = depth == 0 || top == UINT32_MAX ? top : MIN(top, NESTED_ROWS);
-    for (uint32_t index = 0; index < level->row_count && room > 0; index++) {
+    for (uint32_t index = 0; index < level->row_count; index++) {
         const struct breakdown_row *row = &level->rows[index];
         bool is_idle = depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive;
         if (is_idle || (parent && !is_below(level, row, parent)))
             continue;
-        room--;
+        if (room-- == 0) {
+            report->result.hides_nested_rows |= depth > 0;
+            return;
+        }
         add_row(report, depth, row);
         if (depth + 1 < report->options->keys.count)
             add_nested_rows(report, depth + 1, row);
