@@ -41,8 +41,9 @@ void clocks_prepare(void)
     struct timespec resolution = {.tv_nsec = 10 * MILLISECOND};
     raw_syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
     plan.scheduler_tick = (uint64_t)resolution.tv_nsec;
-    /* A little off the round number, so as not to keep step with a program's own rhythm. */
-    plan.period = SECOND / settings.rate * 9887 / 10000;
+    /* A little off the round number, so as not to keep step with a program's own rhythm. Longer,
+     * since a shorter one can match the scheduler's time slice less the cost of a switch. */
+    plan.period = SECOND / settings.rate * 10291 / 10000;
     plan.timer_spares_sleeps = timer_spares_sleeps();
     plan.wants_perf = !plan.timer_spares_sleeps || plan.period < 4 * plan.scheduler_tick;
 }

@@ -8,6 +8,7 @@
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
+#include "sampler/static_child.h"
 #include "sampler/thread.h"
 
 enum exec_way {
@@ -30,6 +31,8 @@ static int replace_image(struct exec_target target, char *const *arguments,
     /* Shells try each folder of PATH in turn, which is not worth a handover each time. */
     bool is_hopeless =
         target.way == EXEC_PATH && raw_syscall(SYS_access, target.path, F_OK) == -ENOENT;
+    if (!is_hopeless && !is_recorded_process())
+        warn_if_static(target.path);
     long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path);
     uint64_t mask = signal_mask_make_real();
     if (target.way == EXEC_PATH)
@@ -107,6 +110,7 @@ DEFINE_LIST_EXEC(execlp, EXEC_SEARCH, false)
                        char *const environment[])                                                  \
     {                                                                                              \
         char *room[environment_room(environment)];                                                 \
+        warn_if_static(path);                                                                      \
         return libc()->name(pid, path, actions, attributes, arguments,                             \
                             environment_restore(environment, room));                               \
     }
