@@ -15,7 +15,7 @@ class Sonde(CMakePackage):
     depends_on("pkgconfig", type="build")
     depends_on("binutils+libiberty+headers")
     depends_on("elfutils")
-    depends_on("glib@2.56:")
+    depends_on("glib@2.58:")
     depends_on("jansson")
     depends_on("zlib-api")
     depends_on("zydis@4")

@@ -1,0 +1,40 @@
+"""Profiles that released versions wrote open whole, though their programs are long gone.
+
+Never record these again: add a folder for each new format version. They are of programs/, with the
+machine code of other people's libraries taken out.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from harness import functions, line_of, sonde, sonde_json
+
+HERE = Path(__file__).parent
+VERSION_1 = HERE / "version-1"
+
+
+@pytest.mark.parametrize("name", ["sampled", "merged"])
+def test_a_sampled_hybrid_profile(name):
+    profile = VERSION_1 / name
+    info = sonde_json("info", profile)
+    assert (info["finished"], info["ranks"], info["warnings"]) == (True, 2, [])
+    used = sum(row["user_time"] + row["system_time"] for row in info["rows"])
+    assert info["total"] == pytest.approx(used, rel=0.05)
+
+    (region,) = sonde_json("openmp", profile)["rows"]
+    assert region["line"] == line_of(HERE / "programs" / "hybrid.c", "#pragma")
+    assert (region["instances"], region["threads"]) == (2 * 10, 2)
+    calls = {row["call"]: row for row in sonde_json("mpi", profile)["rows"]}
+    assert (calls["MPI_Allreduce"]["calls"], calls["MPI_Allreduce"]["bytes_sent"]) == (20, 20 * 4)
+    assert "value * 0.999" in sonde("annotate", "work", profile).stdout
+    assert '"work"' in sonde("export", profile, "--to", "trace", "-o", "-").stdout
+
+
+@pytest.mark.parametrize(
+    ("metric", "expected"), [("Ir", 3000), ("Dr", 2000), ("DLmr", 1000), ("Flops", 1000)]
+)
+def test_an_exact_profile(metric, expected):
+    leaf = functions(VERSION_1 / "exact", "--metric", metric)["leaf"]
+    assert (leaf["self"], leaf["calls"]) == (expected, 1000)
+    assert "addsd" in sonde("annotate", "leaf", VERSION_1 / "exact", "--asm").stdout
