@@ -85,7 +85,7 @@ def test_efficiency_is_what_the_program_measured(build, implementation):
     ranks = sonde_json("mpi", "p", "--by", "rank")["rows"]
     assert [rank["compute"] for rank in ranks] == pytest.approx(useful, abs=0.05 * elapsed)
 
-    assert result.stderr.count("MPI: parallel efficiency") == 1
+    assert result.stderr.count("MPI:     parallel efficiency") == 1
     assert f"MPI_Barrier at uneven.c:{line_of(PROGRAMS / 'uneven.c', 'the meeting')}" in " ".join(
         result.stderr.split()
     )

@@ -38,8 +38,8 @@ static void print_mpi_summary(const struct terminal *terminal, const struct view
                                format_nanoseconds(site->time / analysis->rank_count).text);
     }
     g_autofree char *safe = printable(text->str);
-    terminal_print(terminal, STYLE_BOLD, "\nMPI: ");
-    terminal_wrap(terminal, STYLE_PLAIN, strlen("MPI: "), safe);
+    terminal_print(terminal, STYLE_BOLD, "MPI:     ");
+    terminal_wrap(terminal, STYLE_PLAIN, strlen("MPI:     "), safe);
 }
 
 static void append_part(GString *text, const struct view *view, uint64_t amount, const char *where)
