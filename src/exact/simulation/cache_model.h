@@ -27,11 +27,13 @@ static inline struct cache_shape cache_shape_of(struct geometry geometry)
 
 struct recent_line {
     uint64_t address; /* Of its first byte; 0 for none. */
-    uint64_t slot;    /* Its set times the ways, plus its way. */
+    uint32_t slot;    /* Its set times the ways, plus its way. */
+    uint32_t brief;   /* brief_address(address), aligned because a program may trap otherwise. */
 };
 
 enum {
     RECENT_LINE_SHIFT = 4,
+    BRIEF_SHIFT = 8,
     TAG_BITS = 31,
     TAG_FACTOR = 0x61c88647
 };
@@ -50,6 +52,13 @@ struct first_level {
 static inline uint32_t recent_index(const struct cache_shape *shape, uint64_t address)
 {
     return address >> shape->line_shift & (FIRST_LEVEL_LINE_LIMIT - 1);
+}
+
+/* An entry's place gives the low bits of its address, so this tells lines within a terabyte apart,
+ * and fits in an instruction. */
+static inline uint32_t brief_address(uint64_t line)
+{
+    return (uint32_t)(line >> BRIEF_SHIFT);
 }
 
 static inline uint32_t oldest_way(const uint64_t *stamps, uint32_t ways)
@@ -73,14 +82,14 @@ static inline bool first_level_enter(struct first_level *cache, const struct cac
     uint64_t leaving = cache->addresses[slot];
     struct recent_line *old_entry = &cache->recent[recent_index(shape, leaving)];
     if (old_entry->address == leaving)
-        old_entry->address = 0;
+        *old_entry = (struct recent_line){0};
     else if (leaving != 0)
         cache->hidden[set]--;
 
     struct recent_line *entry = &cache->recent[recent_index(shape, line)];
     if (entry->address != 0)
         cache->hidden[set]++;
-    *entry = (struct recent_line){line, slot};
+    *entry = (struct recent_line){line, slot, brief_address(line)};
     cache->addresses[slot] = line;
     return is_miss;
 }

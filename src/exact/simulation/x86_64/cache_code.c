@@ -100,8 +100,7 @@ static void emit_line_check(const struct writer *writer, struct operand address,
                recent_field(CACHE_D1, writer->entry, offsetof(struct recent_line, slot)));
 }
 
-/* The same for lines that are known now. The stamp is in `value`. An entry's place gives the low
- * bits of its address, so 32 bits from the second byte on tell lines within a terabyte apart. */
+/* The same for lines that are known now. The stamp is in `value`. */
 static void emit_fixed_checks(const struct writer *writer, enum cache_level level, uint64_t start,
                               uint64_t end)
 {
@@ -110,8 +109,8 @@ static void emit_fixed_checks(const struct writer *writer, enum cache_level leve
         size_t entry = recent_index(shape, line) * sizeof(struct recent_line);
         emit_compare_32(
             writer->out,
-            recent_field(level, NO_REGISTER, entry + offsetof(struct recent_line, address) + 1),
-            (uint32_t)(line >> 8));
+            recent_field(level, NO_REGISTER, entry + offsetof(struct recent_line, brief)),
+            brief_address(line));
         emit_jump(writer->out, IF_NOT_EQUAL, code_cache.cold.next);
         emit_stamp(writer, level,
                    recent_field(level, NO_REGISTER, entry + offsetof(struct recent_line, slot)));

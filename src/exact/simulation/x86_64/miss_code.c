@@ -122,10 +122,14 @@ static void emit_enter(const uint8_t *general_way)
     emit_entry_offset(RAX, RAX);
     emit_constant(out, R10, 0);
     emit_store(out, D1(recent[0].address, RAX, 0), R10);
+    emit_store_32(out, D1(recent[0].brief, RAX, 0), R10);
     aim_jump(was_empty, out->next);
     emit_store(out, D1(addresses, RDX, 3), LINE);
     emit_store(out, D1(recent[0].address, RCX, 0), LINE);
-    emit_store(out, D1(recent[0].slot, RCX, 0), RDX);
+    emit_store_32(out, D1(recent[0].slot, RCX, 0), RDX);
+    emit_load(out, RAX, in_register(LINE));
+    emit_shift(out, SHIFT_RIGHT, RAX, BRIEF_SHIFT);
+    emit_store_32(out, D1(recent[0].brief, RCX, 0), RAX);
     emit_constant(out, MISSED, 1);
 }
 
@@ -136,7 +140,7 @@ static void emit_first_level(const uint8_t *general_way)
     emit_with(AND, LINE, -line_size);
     const uint8_t *next_line = out->next;
     emit_entry_offset(RCX, LINE);
-    emit_load(out, RDX, D1(recent[0].slot, RCX, 0));
+    emit_load_32(out, RDX, D1(recent[0].slot, RCX, 0));
     emit_arithmetic(out, CMP, LINE, D1(recent[0].address, RCX, 0));
     uint8_t *is_resident = emit_forward(IF_EQUAL);
     emit_enter(general_way);
