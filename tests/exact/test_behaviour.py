@@ -15,7 +15,7 @@ GNU = "-D_GNU_SOURCE"
 def test_handlers_see_the_faulting_instruction(build, mode):
     program = build("faults.c", GNU, "-lm")
     result = assert_as_native(program, mode=mode)
-    assert len(result.stdout.splitlines()) == 2 * 14 + 3
+    assert len(result.stdout.splitlines()) == 2 * 15 + 3
     at, executed = addresses(program), counts_of("profile", program).executed
     # An instruction counts when it completes, which these do only the third time.
     assert (executed[at["load"]], executed[at["load_at"]]) == (3, 1)

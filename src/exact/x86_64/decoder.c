@@ -193,7 +193,7 @@ void decode_form(uint64_t address, uint64_t limit, struct form *form)
     *form = (struct form){0};
     if (ZYAN_SUCCESS(status))
         describe_form(&details, &context, form);
-    else if (status == ZYDIS_STATUS_NO_MORE_DATA)
+    else if (status == ZYDIS_STATUS_NO_MORE_DATA || address == 0) /* Zydis refuses NULL. */
         form->instruction.kind = INSTRUCTION_CUT_SHORT;
     else
         form->instruction.kind = INSTRUCTION_UNDEFINED;

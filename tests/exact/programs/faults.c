@@ -16,6 +16,7 @@ _Alignas(PAGE) char pages[2 * PAGE];
 static sigjmp_buf escape;
 static char *expected_pc;
 static int resumes;
+void (*null_function)(char *);
 
 /* Each sets rax, rcx and the carry flag, and then faults at its second label. */
 #define CASE(name, before, instruction)                                                            \
@@ -45,7 +46,7 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     printf("signal %d code %d trap %lld pc %+ld", signal, info->si_code, saved[REG_TRAPNO],
            (char *)saved[REG_RIP] - expected_pc);
     printf(" at pc %d at page %d", address == expected_pc, address == pages + PAGE);
-    if (expected_pc != pages + PAGE)
+    if (expected_pc && expected_pc != pages + PAGE)
         printf(" rax %lld rcx %lld carry %lld", saved[REG_RAX], saved[REG_RCX], saved[REG_EFL] & 1);
     puts("");
     if (!resumes)
@@ -79,6 +80,7 @@ int main(void)
         TRY(divide), TRY(undefined), TRY(invalid), TRY(privileged), TRY(float_trap);
         TRY(breakpoint);
         try((void (*)(char *))(pages + PAGE), pages + PAGE);
+        try(null_function, NULL);
     }
     resumes = 1;
     TRY(load), TRY(relative), TRY(fill);
