@@ -94,6 +94,7 @@ def test_rare_paths_change_no_count(build, mode):
         ["-no-pie", "-fno-pie"],
         ["-fcf-protection", "-Wl,-z,ibtplt"],
         ["-Wl,-z,lazy"],
+        ["-Wl,--section-start=.text=0x800000"],
     ],
     ids=" ".join,
 )

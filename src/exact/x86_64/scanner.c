@@ -64,6 +64,15 @@ static void find_live_flags(struct scan *scan)
     scan->flags_are_live[0] |= scan->is_volatile;
 }
 
+/* Some programs, such as Node.js, have their stubs in a segment of their own. */
+static bool is_lasting_stub(const struct module *module, uint64_t address)
+{
+    if (!is_in_stubs(&module->functions, address - module->bias))
+        return false;
+    const struct region *region = region_at(address);
+    return region && region->module == module && !region->is_volatile;
+}
+
 void scan_block(struct scan *scan, uint64_t address)
 {
     const struct region *region = region_at(address);
@@ -84,6 +93,6 @@ void scan_block(struct scan *scan, uint64_t address)
 
     const struct instruction *last = &scan->instructions[scan->length > 0 ? scan->length - 1 : 0];
     if ((last->kind == INSTRUCTION_CALL || last->kind == INSTRUCTION_JUMP) && !scan->is_volatile &&
-        range_holds(region->range, last->target))
+        is_lasting_stub(scan->module, last->target))
         scan->stub_length = plt_decode_stub(scan->module, last->target, scan->stub);
 }
