@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/counted_regions.h"
 #include "profile/load_openmp.h"
 #include "support/array.h"
 #include "symbols/names.h"
@@ -53,10 +54,12 @@ uint32_t *view_frame_regions(const struct view *view)
 {
     const struct profile *profile = view->profile;
     OWNED(forks) *forks = forks_create(profile);
+    g_autofree uint32_t *by_calls = view->has_stacks ? NULL : regions_by_calls(view);
     uint32_t *regions = id_array_create(view->frame_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        uint32_t outer = frame->parent == NO_ID ? NO_ID : regions[frame->parent];
+        uint32_t at_root = by_calls ? by_calls[frame->function] : NO_ID;
+        uint32_t outer = frame->parent == NO_ID ? at_root : regions[frame->parent];
         /* Names alone cannot tell a task's body from a region's. */
         bool is_body = profile->functions[frame->function].flags & FUNCTION_OPENMP_BODY;
         bool begins = forks->is_forked[frame->function] || (is_body && outer == NO_ID);

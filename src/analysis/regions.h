@@ -18,5 +18,6 @@ DEFINE_CLEANUP(forks, forks_destroy)
 uint32_t missing_body(const struct profile *profile, const struct forks *forks,
                       const struct node *node);
 
-/* For each frame, the function id of the innermost region's body, or NO_ID. */
+/* For each frame, the function id of the innermost region's body, or NO_ID. In a counted profile
+ * it may also be REGION_UNKNOWN. */
 uint32_t *view_frame_regions(const struct view *view);

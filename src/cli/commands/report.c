@@ -36,6 +36,9 @@ static void print_legend(const struct reading *reading, const struct report_opti
         reading_print_remark(
             reading,
             "≤ marks code in a cycle of calls: it is exact unless the code ran nested in itself.");
+    if (!reading->view->has_stacks && key_list_has(&options->keys, KEY_REGION))
+        reading_print_remark(reading, "A counted profile has no stacks, so the region is unknown "
+                                      "for code that ran in two, or in and outside one.");
     if (reading->view->loops) {
         reading_print_remark(
             reading, reading->view->loops->knows_trips

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/counted_regions.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
 
@@ -63,9 +64,11 @@ void add_key_columns(struct table *table, const struct key_list *keys)
     }
 }
 
-static const char *function_name(const struct profile *profile, uint32_t function)
+static const char *region_name(const struct profile *profile, uint32_t region)
 {
-    return function == NO_ID ? NULL : profile->functions[function].name;
+    if (region == REGION_UNKNOWN)
+        return "[region unknown]";
+    return region == NO_ID ? NULL : profile->functions[region].name;
 }
 
 static uint32_t row_file(const struct breakdown *breakdown, const struct breakdown_row *row)
@@ -105,7 +108,7 @@ static void add_field(struct table *table, const struct breakdown *breakdown,
     else if (field == FIELD_LINE)
         table_add_number(table, view_location(view, row->frame)->line, 0);
     else if (field == FIELD_REGION)
-        table_add_function(table, profile, breakdown_value(breakdown, row, KEY_REGION));
+        table_add_text(table, region_name(profile, breakdown_value(breakdown, row, KEY_REGION)));
     else if (field == FIELD_FILE)
         table_add_text(table, profile_file_path(profile, row_file(breakdown, row)));
     else
@@ -220,7 +223,7 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
         return (struct key_label){.name = text_or(function->scope, "[no class]")};
     case KEY_REGION:
         return (struct key_label){.name =
-                                      text_or(function_name(profile, value), "[outside regions]")};
+                                      text_or(region_name(profile, value), "[outside regions]")};
     default:
         return (struct key_label){.name =
                                       label_threads(profile, &profile->threads[row->thread], key)};
