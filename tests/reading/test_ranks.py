@@ -65,6 +65,12 @@ def test_factors_sites_and_links():
     assert "62.5%" in text and "to 2" in text and "\x1b" not in text
 
 
+def test_traffic_of_ranks_out_of_view_is_not_shown_as_none():
+    text = sonde("mpi", make(three_ranks()), "--rank", 2).stdout
+    assert "to 1" not in text and "·" not in text
+    assert ["2", "0", "10", "800", "B"] in [line.split()[:5] for line in text.splitlines()]
+
+
 def test_text_shows_the_extremes_of_many_ranks_and_merging_keeps_them():
     make({rank: rank_file(rank, 70, 100 + 10 * rank) for rank in range(70)})
     text = sonde("mpi").stdout

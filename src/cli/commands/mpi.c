@@ -101,11 +101,14 @@ static void print_subject(const struct reading *reading, const struct mpi_analys
 {
     OWNED(table) *table = table_create(&reading->output);
     uint32_t world_size = reading->profile->world_size;
+    /* A matrix would show the traffic of a rank that is not in view as none. */
+    bool is_matrix = limit == OVERVIEW_ROWS && reading_is_text(reading) &&
+                     world_size <= MATRIX_RANK_LIMIT && analysis->rank_count == world_size;
     if (subject == SUBJECT_RANK)
         fill_rank_table(table, reading->view, analysis, limit);
     else if (subject != SUBJECT_LINK)
         fill_site_table(table, reading->view, analysis);
-    else if (limit == OVERVIEW_ROWS && reading_is_text(reading) && world_size <= MATRIX_RANK_LIMIT)
+    else if (is_matrix)
         fill_matrix_table(table, analysis, world_size);
     else
         fill_link_table(table, analysis, limit);
@@ -116,7 +119,7 @@ static void print_subject(const struct reading *reading, const struct mpi_analys
     if (subject == SUBJECT_RANK && analysis->rank_count > limit)
         reading_print_remark(reading, "The busiest and idlest of %s ranks. All: --by rank --top 0",
                              format_count(analysis->rank_count).text);
-    if (subject == SUBJECT_LINK && analysis->link_count > limit && world_size > MATRIX_RANK_LIMIT)
+    if (subject == SUBJECT_LINK && analysis->link_count > limit && !is_matrix)
         reading_print_remark(reading, "The heaviest of %s links. All: --by link --top 0",
                              format_count(analysis->link_count).text);
 }
