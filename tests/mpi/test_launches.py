@@ -38,6 +38,7 @@ def test_both_orders(implementation, engine, is_outside):
     result = run_job(*command, "echo", "a  b")
     assert result.stdout == "a  b\n" * 3
     assert profiles() == ["mpi.1.sonde"]
+    assert "sonde mpi" not in result.stderr, "these ranks never call MPI"
     assert result.stderr.count("Profile: mpi.1.sonde") == 1
 
     info = sonde_json("info")

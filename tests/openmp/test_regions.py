@@ -228,8 +228,10 @@ def test_cpp_names(build):
 
 def test_hybrid_run_gives_means_over_ranks(build):
     program = build("hybrid.c", "-fopenmp", compiler="mpicc.openmpi")
-    output = record_job("p", "openmpi", 2, "-q", program, env=PASSIVE).stdout
-    own = {int(rank): float(time) for rank, time in map(str.split, output.splitlines())}
+    job = record_job("p", "openmpi", 2, program, env=PASSIVE)
+    assert "of the time outside MPI." in " ".join(job.stderr.split())
+    assert "sonde mpi p" in job.stderr
+    own = {int(rank): float(time) for rank, time in map(str.split, job.stdout.splitlines())}
     (region,) = sonde_json("openmp", "p")["rows"]
     assert (region["instances"], region["threads"]) == (8, 2)
     assert region["elapsed"] == close_to((own[0] + own[1]) / 2)

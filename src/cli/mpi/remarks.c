@@ -17,11 +17,9 @@ static char *describe_site(const struct profile *profile, const struct mpi_site 
     return g_strdup_printf("%s %s %s", site->call, location->line ? "at" : "in", place);
 }
 
-static void print_mpi_summary(const struct terminal *terminal, const struct view *view)
+static void print_mpi_summary(const struct terminal *terminal, const struct view *view,
+                              const struct mpi_analysis *analysis)
 {
-    OWNED(mpi_analysis) *analysis = mpi_analyse(view);
-    if (!analysis || analysis->rank_count < 2 || isnan(analysis->parallel_efficiency))
-        return;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text,
                     "parallel efficiency %s: load balance %s (rank %u computes longest), "
@@ -67,13 +65,17 @@ char *describe_runtime_cost(const struct view *view)
     return g_string_free(text, FALSE);
 }
 
-void print_parallel_summary(const struct terminal *terminal, const struct view *view)
+bool print_parallel_summary(const struct terminal *terminal, const struct view *view)
 {
     g_autofree char *runtimes = describe_runtime_cost(view);
     if (runtimes) {
         fputc('\n', terminal->stream);
         terminal_wrap(terminal, STYLE_PLAIN, 0, runtimes);
     }
-    if (view->has_stacks)
-        print_mpi_summary(terminal, view);
+    OWNED(mpi_analysis) *analysis = mpi_analyse(view);
+    if (!analysis || analysis->rank_count < 2)
+        return false;
+    if (!isnan(analysis->parallel_efficiency))
+        print_mpi_summary(terminal, view, analysis);
+    return true;
 }

@@ -104,9 +104,14 @@ bool print_openmp_summary(const struct terminal *terminal, const struct view *vi
     if (!analysis || analysis->threads == 1)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%u threads worked for %s of their time; %s of the run was serial.",
-                    analysis->threads, format_share(analysis->efficiency).text,
-                    format_share(share_of_run(analysis, analysis->serial)).text);
+    g_string_printf(text, "%u threads worked for %s of ", analysis->threads,
+                    format_share(analysis->efficiency).text);
+    /* With MPI the two shares would be of different times, and seem to contradict each other. */
+    if (analysis->serial_in_mpi)
+        g_string_append(text, "the time outside MPI.");
+    else
+        g_string_append_printf(text, "their time; %s of the run was serial.",
+                               format_share(share_of_run(analysis, analysis->serial)).text);
     const struct openmp_region *worst = analysis->region_count ? &analysis->regions[0] : NULL;
     if (worst && share_of_run(analysis, worst->potential_gain) >= 0.02) {
         g_autofree char *function = bare_function_name(worst->function);

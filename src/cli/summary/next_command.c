@@ -46,7 +46,7 @@ static char *choose_command(const struct summary *summary, uint32_t hottest_id)
     const struct run_facts *facts = &summary->facts;
     const struct view *view = summary->view;
     const struct profile *profile = view->profile;
-    if (facts->ranks > 1)
+    if (summary->has_mpi_calls)
         return g_strdup("mpi");
     if (summary->has_idle_threads)
         return g_strdup("openmp");

@@ -11,6 +11,7 @@ struct summary {
     const struct call_graph *graph;
     struct run_facts facts;
     bool has_advice;
+    bool has_mpi_calls;    /* By more than one rank. */
     bool has_idle_threads; /* OpenMP threads spent much of their time without work. */
 };
 

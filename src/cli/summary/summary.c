@@ -72,7 +72,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
     print_libraries(&summary);
     print_simulation(&summary);
     summary.has_idle_threads = print_openmp_summary(&summary.output.terminal, view);
-    print_parallel_summary(&summary.output.terminal, view);
+    summary.has_mpi_calls = print_parallel_summary(&summary.output.terminal, view);
     summary.has_advice = print_top_findings(&summary.output.terminal, view) > 0;
     print_closing(&summary, hottest, profile_path);
     return true;

@@ -1,7 +1,7 @@
 /* One function for each place that code can run in. Each loop makes ROUNDS iterations a call. */
 #define ROUNDS 100000
 #define WORKER(name)                                                                               \
-    __attribute__((noinline)) void name(void)                                                         \
+    __attribute__((noinline)) void name(void)                                                      \
     {                                                                                              \
         for (volatile int round = 0; round < ROUNDS; round++)                                      \
             ;                                                                                      \
