@@ -180,18 +180,15 @@ GPtrArray *view_warnings(const struct view *view)
                         g_strdup("Counts do not say which caller a shared function worked for, so "
                                  "--focus shares its cost out in proportion."));
 
-    enum {
-        NOTES_SHOWN = 8
-    };
     unsigned notes = 0;
     for (uint32_t id = 0; id < profile->note_count; id++) {
-        if (profile->notes[id].is_warning && notes++ < NOTES_SHOWN)
+        if (profile->notes[id].is_warning && notes++ < WARNINGS_SHOWN)
             g_ptr_array_add(warnings, g_strdup(profile->notes[id].text));
     }
-    if (notes > NOTES_SHOWN)
+    if (notes > WARNINGS_SHOWN)
         g_ptr_array_add(warnings,
-                        g_strdup_printf("%u more warning%s: see sonde info.", notes - NOTES_SHOWN,
-                                        plural(notes - NOTES_SHOWN)));
+                        g_strdup_printf("%u more warning%s: see sonde info.",
+                                        notes - WARNINGS_SHOWN, plural(notes - WARNINGS_SHOWN)));
     return warnings;
 }
 

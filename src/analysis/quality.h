@@ -20,6 +20,11 @@ struct run_facts {
 
 struct run_facts gather_run_facts(const struct profile *profile);
 
+/* Of the profile's own. */
+enum {
+    WARNINGS_SHOWN = 8
+};
+
 /* Sentences that a reader of this view must see, the profile's own warnings among them. */
 GPtrArray *view_warnings(const struct view *view);
 

@@ -111,8 +111,11 @@ static void print_facts(const struct reading *reading, const struct run_facts *f
                    format_count(facts->lost_samples).text);
     }
     print_metrics(reading);
-    for (uint32_t id = 0; id < profile->note_count; id++)
-        print_fact(reading, id == 0 ? "Notes" : "", "%s", profile->notes[id].text);
+    /* The first warnings come below the table, as with every command. */
+    for (uint32_t id = 0, warnings = 0, shown = 0; id < profile->note_count; id++) {
+        if (!profile->notes[id].is_warning || warnings++ >= WARNINGS_SHOWN)
+            print_fact(reading, shown++ == 0 ? "Notes" : "", "%s", profile->notes[id].text);
+    }
     putchar('\n');
 }
 
