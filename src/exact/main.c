@@ -1,5 +1,6 @@
 /* sonde-exact runs a program from translated code and counts what it does.
  * docs/exact-engine.md explains how. */
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 
 #include "base/syscall.h"
@@ -11,6 +12,7 @@
 #include "exact/program/guest_memory.h"
 #include "exact/program/handover.h"
 #include "exact/program/loader.h"
+#include "exact/program/regions.h"
 #include "exact/runtime/files.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/world.h"
@@ -47,6 +49,8 @@ static _Noreturn void run(const struct handover *handover, const struct start_bl
     simulation_init();
     dispatcher_init();
     struct loaded_program loaded = load_program(handover->descriptor);
+    /* Finding the vDSO takes a descriptor, which the program's threads could later notice. */
+    region_at(getauxval(AT_SYSINFO_EHDR));
     raw_syscall(SYS_prctl, PR_SET_NAME, text_file_name(handover->name));
 
     uint64_t *words =

@@ -1,6 +1,7 @@
 #include "exact/output/recorder.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -121,16 +122,26 @@ void recorder_set_part(struct process *process, uint32_t part)
     process->recorder->part = part;
 }
 
-static void describe_thread(struct recorder *recorder, struct thread *thread)
+static void read_thread_name(const struct thread *thread, char name[THREAD_NAME_SIZE])
 {
+    /* A thread ends while the others run, and an open file would shift their next descriptor. */
+    if (thread->tid == raw_syscall(SYS_gettid)) {
+        raw_syscall(SYS_prctl, PR_GET_NAME, name);
+        return;
+    }
     char path[64];
-    char name[THREAD_NAME_SIZE] = {0};
     text_format(path, sizeof path, "/proc/%lu/task/%lu/comm", (uint64_t)thread->process->pid,
                 (uint64_t)thread->tid);
     int descriptor = file_open(path, O_RDONLY);
-    long length = raw_syscall(SYS_read, descriptor, name, sizeof name);
+    long length = raw_syscall(SYS_read, descriptor, name, THREAD_NAME_SIZE);
     file_close(descriptor);
     name[length > 0 ? length - 1 : 0] = '\0';
+}
+
+static void describe_thread(struct recorder *recorder, struct thread *thread)
+{
+    char name[THREAD_NAME_SIZE] = {0};
+    read_thread_name(thread, name);
     if (thread->is_described && text_equal(name, thread->name))
         return;
     memcpy(thread->name, name, sizeof name);
