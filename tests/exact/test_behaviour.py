@@ -43,6 +43,12 @@ def test_the_kernel_seems_the_same(build, scenario):
     assert assert_as_native(build("kernel.c", GNU), scenario).stdout
 
 
+def test_a_program_that_ends_with_no_descriptor_free_keeps_its_counts(build):
+    assert_as_native(build("kernel.c", GNU), "leaking")
+    # 17 fill the table, and two fail.
+    assert functions("profile")["dup"]["calls"] == 19
+
+
 def test_generated_code_is_counted_and_kept(build):
     profile = counted("p", build("kernel.c", GNU), "generating")
     rows = sonde_json("report", profile, "--by", "module")["rows"]

@@ -1,5 +1,8 @@
 #include "exact/kernel/endings.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "base/syscall.h"
 #include "exact/counting/calls.h"
 #include "exact/kernel/signals.h"
@@ -13,12 +16,23 @@ enum {
     LAST_STOP_MILLISECONDS = 5000
 };
 
+/* The program may have used up even its hard limit, and it has no more need of any. */
+static void free_one_descriptor(void)
+{
+    struct rlimit limit = {0};
+    raw_syscall(SYS_getrlimit, RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur == limit.rlim_max && limit.rlim_cur > STDERR_FILENO + 1)
+        raw_syscall(SYS_close, limit.rlim_cur - 1);
+}
+
 void finish_image(struct thread *self, enum ending how, uint32_t code)
 {
     struct process *process = self->process;
     world_lock(self);
     if (!world_stop(self, process, LAST_STOP_MILLISECONDS))
         recorder_warn(process, "A thread would not stop, so its last counts may be incomplete.");
+    if (how != ENDING_EXEC)
+        free_one_descriptor();
     for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
         if (thread->process == process) {
             tell_tools(thread_ending, thread);

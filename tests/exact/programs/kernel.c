@@ -11,10 +11,12 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static char **own_arguments;
@@ -144,6 +146,15 @@ static void generating(void)
         show("rewritten", ((int (*)(void))open_page)());
 }
 
+static void leaking(void)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){20, 20});
+    while (dup(STDOUT_FILENO) >= 0)
+        continue;
+    show("last", dup(STDOUT_FILENO));
+    show("clock", clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0}));
+}
+
 static void using_gs(void)
 {
     __asm__ volatile("mov %%gs:0, %%rax" ::: "rax");
@@ -157,7 +168,7 @@ int main(int count, char **arguments)
     } scenarios[] = {{"masks", masks},         {"identity", identity},
                      {"executing", executing}, {"first thread ends", first_thread_ends},
                      {"alone", alone},         {"generating", generating},
-                     {"using gs", using_gs}};
+                     {"leaking", leaking},     {"using gs", using_gs}};
     own_arguments = arguments;
     for (size_t index = 0; index < sizeof scenarios / sizeof *scenarios; index++) {
         if (strcmp(arguments[count - 1], scenarios[index].name) == 0)
