@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 from harness import record, sonde, sonde_json
+from mpi_harness import record_job
 
 
 def read_tracks(profile):
@@ -88,6 +89,14 @@ def test_openmp_states(build, policy):
     assert sum(in_regions) == pytest.approx(result["elapsed"] - result["serial"], rel=0.3)
     for events in tracks.values():
         assert_nested(events)
+
+
+def test_a_sleep_inside_an_mpi_call_is_in_mpi(build):
+    program = build("sleeps_in_mpi.c", compiler="mpicc.openmpi")
+    inside, outside = map(float, record_job("p", "openmpi", 1, "-q", program).stdout.split())
+    (states,) = (events for (_, track), events in read_tracks("p").items() if track == "thread 0")
+    assert max(end - start for start, end, name in states if name == "MPI") > inside / 2
+    assert total(states, "blocked") > outside / 2
 
 
 def test_a_profile_without_a_timeline(tmp_path):

@@ -9,6 +9,7 @@
 #include "sampler/hooks/interpose.h"
 #include "sampler/mpi/groups.h"
 #include "sampler/mpi/library.h"
+#include "sampler/mpi/recent_time.h"
 #include "sampler/mpi/requests.h"
 #include "sampler/ticks.h"
 
@@ -23,6 +24,7 @@ struct mpi_thread {
      * an error handler has jumped out of the call. */
     uintptr_t measured_frame;
     void *fortran_return_address;
+    struct recent_time recent;
 };
 
 _Static_assert(sizeof(struct mpi_thread) <= EXTENSION_ROOM, "fits in the thread's room");
@@ -190,8 +192,10 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
 
     uint64_t entered = ticks_now();
     __atomic_store_n(&site->entered, entered, __ATOMIC_RELAXED);
+    recent_time_enter(&state_of(thread)->recent, entered);
     int result = call_target(target, call->arguments);
-    uint64_t ticks = ticks_between(entered, ticks_now());
+    uint64_t left = ticks_now(), ticks = ticks_between(entered, left);
+    recent_time_leave(&state_of(thread)->recent, left);
     __atomic_store_n(&site->entered, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&site->totals.ticks, site->totals.ticks + ticks, __ATOMIC_RELEASE);
     if (thread->status.region)
@@ -250,4 +254,9 @@ void mpi_intercept_fortran(const char *symbol, void **target, const word *argume
     }
     if (is_outermost)
         state->fortran_return_address = NULL;
+}
+
+double mpi_take_share(struct sampled_thread *thread)
+{
+    return recent_time_take(&state_of(thread)->recent, ticks_now());
 }

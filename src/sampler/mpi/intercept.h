@@ -3,6 +3,7 @@
  * into a library whose ABI is unknown. No message is ever added. */
 #pragma once
 
+#include "sampler/extension.h"
 #include "sampler/mpi/call.h"
 
 /* `arguments` has ARGUMENT_LIMIT words. `is_profiling` tells PMPI_X from MPI_X. */
@@ -12,3 +13,7 @@ int mpi_intercept(const struct mpi_function *function, struct entry_point *entry
 /* `arguments` has two words more. */
 void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments,
                            void *return_address);
+
+/* The share of the time since this was last asked that the thread spent in MPI calls. At signal
+ * time, in the sampled thread. */
+double mpi_take_share(struct sampled_thread *thread);

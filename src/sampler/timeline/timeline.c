@@ -2,6 +2,7 @@
 
 #include "recording/timeline_records.h"
 #include "sampler/kernel.h"
+#include "sampler/mpi/intercept.h"
 #include "sampler/openmp/openmp.h"
 
 enum {
@@ -69,10 +70,10 @@ static void add_stretch(struct track *track, struct stretch stretch, uint64_t le
         stretches[state.count++] = stretch;
 }
 
-/* A thread's clocks say how long it slept, and the OpenMP hooks whether it was waiting. Any
- * other sleep is taken to be in the region of the sample after it. */
+/* A thread's clocks say how long it slept, and the OpenMP and MPI hooks whether it was waiting.
+ * Any other sleep is taken to be in the region of the sample after it. */
 static void add_blocked(struct track *track, uint32_t thread, uint32_t region,
-                        const struct recent_waits *waits)
+                        const struct recent_waits *waits, uint64_t in_mpi)
 {
     uint64_t waited = 0;
     for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++)
@@ -86,9 +87,21 @@ static void add_blocked(struct track *track, uint32_t thread, uint32_t region,
         stretch.region = activity == ACTIVITY_OPENMP_IDLE ? 0 : waits->region;
         add_stretch(track, stretch, (uint64_t)((double)waits->time[activity] * asleep));
     }
+    stretch = (struct stretch){.thread = thread, .region = region, .is_blocked = true};
+    if (end > track->covered + in_mpi)
+        add_stretch(track, stretch, end - in_mpi - track->covered);
+    stretch.activity = ACTIVITY_MPI;
     if (end > track->covered)
-        add_stretch(track, (struct stretch){.thread = thread, .region = region, .is_blocked = true},
-                    end - track->covered);
+        add_stretch(track, stretch, end - track->covered);
+}
+
+static uint64_t take_sleep_in_mpi(struct sampled_thread *thread, const struct sample *sample)
+{
+    const struct track *track = track_of(thread);
+    uint64_t passed = sample->elapsed - track->covered;
+    uint64_t in_calls = (uint64_t)(mpi_take_share(thread) * (double)passed);
+    uint64_t running = sample->activity == ACTIVITY_MPI ? passed - track->blocked : 0;
+    return in_calls > running ? in_calls - running : 0;
 }
 
 static void open_track(struct track *track, const struct sample *sample)
@@ -116,8 +129,9 @@ void timeline_note_sample(struct sampled_thread *thread, const struct sample *sa
     if (is_kept && !take_flag(&state.is_locked, 0))
         return;
     struct recent_waits waits = openmp_take_waits(thread, sample);
+    uint64_t in_mpi = take_sleep_in_mpi(thread, sample);
     if (is_kept) {
-        add_blocked(track, thread->status.id, sample->region, &waits);
+        add_blocked(track, thread->status.id, sample->region, &waits, in_mpi);
         struct stretch running = {.thread = thread->status.id,
                                   .stack = sample->stack,
                                   .region = sample->region,
