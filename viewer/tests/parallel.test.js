@@ -54,9 +54,10 @@ async function checkParallelViews(check) {
     "the MPI view has the command line's numbers and the program's messages",
     async (open) => {
       const page = await open("run.html");
+      const mpi = sondeJson("mpi", "run");
+      assertShown(await figure(page, "Hybrid efficiency"), mpi.hybrid_efficiency);
       await visitEverything(page);
       await click(page, "link", "MPI");
-      const mpi = sondeJson("mpi", "run");
       assertShown(await figure(page, "Load balance"), mpi.load_balance);
       assertShown(await figure(page, "MPI parallel efficiency"), mpi.parallel_efficiency);
       const read = async () =>

@@ -56,9 +56,10 @@ function Efficiency({ mpi, openmp }: Page): JSX.Element | null {
     mpi && mpi.ranks.rank.length > 1 ? (mpi.hybridEfficiency ?? mpi.parallelEfficiency) : null;
   const efficiency = ofRanks ?? openmp?.efficiency ?? null;
   if (efficiency === null) return null;
+  const isHybrid = ofRanks !== null && mpi?.hybridEfficiency === ofRanks;
   return (
     <Figure
-      label="Parallel efficiency"
+      label={isHybrid ? "Hybrid efficiency" : "Parallel efficiency"}
       value={percent(efficiency)}
       share={efficiency}
       detail="of the threads’ time is work"
