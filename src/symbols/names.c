@@ -65,6 +65,11 @@ char *openmp_body_name(const char *parent, unsigned line)
                            line);
 }
 
+bool is_openmp_body_name(const char *name)
+{
+    return strstr(name, BODY_LABEL "line ") || strstr(name, BODY_LABEL "body ");
+}
+
 size_t openmp_parent_length(const char *name)
 {
     const char *label = strstr(name, BODY_LABEL);

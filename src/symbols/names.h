@@ -30,5 +30,7 @@ ptrdiff_t openmp_symbol_parent(const char *symbol);
 /* "step [OpenMP line 42]". `parent` may be NULL. The caller frees it. */
 char *openmp_body_name(const char *parent, unsigned line);
 
+bool is_openmp_body_name(const char *name);
+
 /* How much of an OpenMP body's name is its parent's name; the whole length for other names. */
 size_t openmp_parent_length(const char *name);

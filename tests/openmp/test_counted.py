@@ -33,6 +33,13 @@ def test_a_function_is_in_the_region_that_alone_calls_it(profile):
     assert "has no stacks" in " ".join(sonde("report", profile, "--by", "region").stdout.split())
 
 
+def test_an_exported_file_keeps_its_regions(profile):
+    sonde("export", profile, "--to", "callgrind", "-o", "exported")
+    rows = sonde_json("report", "exported", "--by", "region,function")["rows"]
+    (row,) = [row for row in rows if row["function"] == "in_first"]
+    assert row["region"] == f"main [OpenMP line {line_of(SOURCE, '/* first */')}]"
+
+
 def test_the_runtime_is_set_apart(profile):
     result = sonde_json("report", profile, "--by", "module")
     (runtime,) = [row for row in result["rows"] if row["module"].startswith(("libgomp", "libomp"))]

@@ -147,7 +147,8 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
             readable_name(reader->names.texts, version ? unversioned : spelled->symbol);
         function.name = readable.name;
         function.scope = readable.scope;
-        function.flags = readable.is_openmp_body ? FUNCTION_OPENMP_BODY : 0;
+        /* The files that sonde exports spell a body by its readable name. */
+        function.flags = is_openmp_body_name(readable.name) ? FUNCTION_OPENMP_BODY : 0;
         spelled->is_routine = readable.is_routine;
     }
     return spelled->function = profile_intern_function(profile, function);
