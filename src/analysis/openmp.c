@@ -24,6 +24,20 @@ static bool *select_processes(const struct view *view, const struct openmp_data 
     return selected;
 }
 
+/* A job script's other programs belong in no mean over ranks. */
+static void prefer_ranks(struct openmp_analysis *analysis, const struct profile *profile,
+                         bool *selected)
+{
+    for (uint32_t id = 0; id < profile->process_count; id++)
+        analysis->is_of_ranks |= selected[id] && profile->processes[id].rank != NO_ID;
+    for (uint32_t id = 0; analysis->is_of_ranks && id < profile->process_count; id++) {
+        if (selected[id] && profile->processes[id].rank == NO_ID) {
+            selected[id] = false;
+            analysis->omits_processes = true;
+        }
+    }
+}
+
 static bool survey(struct openmp_analysis *analysis, const struct profile *profile,
                    const struct openmp_data *data, const bool *selected)
 {
@@ -168,6 +182,7 @@ struct openmp_analysis *openmp_analyse(const struct view *view)
         return NULL;
     g_autofree bool *selected = select_processes(view, data);
     OWNED(openmp_analysis) *analysis = g_new0(struct openmp_analysis, 1);
+    prefer_ranks(analysis, view->profile, selected);
     if (!survey(analysis, view->profile, data, selected))
         return NULL;
     openmp_gather_regions(analysis, view->profile, selected);
@@ -199,7 +214,7 @@ void openmp_analysis_destroy(struct openmp_analysis *analysis)
 double openmp_efficiency(const struct view *view)
 {
     OWNED(openmp_analysis) *analysis = openmp_analyse(view);
-    return analysis ? analysis->efficiency : NAN;
+    return analysis && analysis->is_of_ranks ? analysis->efficiency : NAN;
 }
 
 const char *openmp_wait_name(enum openmp_site_kind kind)

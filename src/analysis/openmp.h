@@ -44,9 +44,11 @@ struct serial_function {
 };
 
 struct openmp_analysis {
-    uint32_t ranks;      /* What the times are means over; 1 without MPI. */
-    uint32_t threads;    /* The most that a process had in its teams at once. */
-    uint32_t processors; /* The fewest that a process could run on. */
+    uint32_t ranks; /* What the times are means over; 1 without MPI. */
+    bool is_of_ranks;
+    bool omits_processes; /* Some that are no rank ran regions too. */
+    uint32_t threads;     /* The most that a process had in its teams at once. */
+    uint32_t processors;  /* The fewest that a process could run on. */
     uint64_t elapsed;
     uint64_t serial;        /* Outside all regions. */
     uint64_t serial_in_mpi; /* The part of that in MPI calls. */
@@ -65,7 +67,7 @@ struct openmp_analysis *openmp_analyse(const struct view *view);
 void openmp_analysis_destroy(struct openmp_analysis *analysis);
 DEFINE_CLEANUP(openmp_analysis, openmp_analysis_destroy)
 
-/* The analysis's `efficiency` alone, from 0 to 1; NAN without OpenMP. */
+/* The analysis's `efficiency` alone, from 0 to 1; NAN unless a rank ran a region. */
 double openmp_efficiency(const struct view *view);
 
 /* "barrier", "critical" and so on; "end" for OPENMP_FORK. */

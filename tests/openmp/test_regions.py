@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import functions, line_of, record, run, sonde, sonde_json
-from mpi_harness import record_job
+from harness import SONDE, functions, line_of, record, run, sonde, sonde_json
+from mpi_harness import mpirun, record_job, run_job
 
 PROGRAMS = Path(__file__).parent / "programs"
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
@@ -236,6 +236,21 @@ def test_hybrid_run_gives_means_over_ranks(build):
     assert (region["instances"], region["threads"]) == (8, 2)
     assert region["elapsed"] == close_to((own[0] + own[1]) / 2)
     assert sonde_json("openmp", "p", "--rank", 1)["rows"][0]["elapsed"] == close_to(own[1])
+
+
+@pytest.mark.parametrize("source", ["hybrid.c", "sleeps_in_mpi.c"])
+def test_a_process_that_is_no_rank_stays_out_of_the_ranks_figures(build, source):
+    before = build("counted.c", "-fopenmp")
+    job = [*mpirun("openmpi", 1), build(source, "-fopenmp", compiler="mpicc.openmpi")]
+    script = ["sh", "-c", '"$0" >/dev/null; "$@"', before, *job]
+    output = run_job(SONDE, "record", "-q", "-o", "p", *script, env=PASSIVE).stdout
+    if source == "hybrid.c":
+        (region,) = sonde_json("openmp", "p")["rows"]
+        assert region["elapsed"] == close_to(float(output.split()[1]))
+        assert "left out" in sonde("openmp", "p").stdout
+    else:
+        assert sonde_json("openmp", "p")["rows"]
+        assert sonde_json("mpi", "p")["openmp_efficiency"] is None
 
 
 def test_another_tool_keeps_its_place(build):

@@ -48,6 +48,9 @@ static void print_text(const struct reading *reading, const struct openmp_analys
     if (analysis->ranks > 1)
         reading_print_remark(reading, "Times are means over %u ranks; see one with --rank.",
                              analysis->ranks);
+    if (analysis->omits_processes)
+        reading_print_remark(reading, "Processes that are no rank are left out. For their "
+                                      "regions, see: sonde report --by process,region");
 }
 
 static bool check_is_sampled(const struct view *view, GError **error)
