@@ -82,9 +82,10 @@ def test_openblas_kernels(step, core, feature):
 def test_vector_maths_library(step):
     if "avx2" not in PROCESSOR_FLAGS:
         pytest.skip("this processor lacks avx2")
-    full, blocked, where = step("vector_math.c", "-mavx2", "-lmvec")
+    # With SP and PC alone, these realigned frames can come out wrong: see docs/unwinder.md.
+    full, _, where = step("vector_math.c", "-mavx2", "-lmvec")
     assert full.complete > 300
-    assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
+    assert (full.lost, full.wrong) == (0, 0), where
 
 
 def test_deep_recursion(situation):
