@@ -213,6 +213,17 @@ void view_destroy(struct view *view)
     g_free(view);
 }
 
+struct cost view_measure_total(const struct view *view, const struct measure *measure)
+{
+    const struct costs *costs = view_self_costs(view);
+    struct cost total = {0};
+    for (size_t row = 0; row < costs->count; row++) {
+        if (view->threads[costs->threads[row]])
+            cost_add(&total, measure_row(measure, costs, row));
+    }
+    return total;
+}
+
 bool *view_outermost_frames(const struct view *view, const uint32_t *ids, uint32_t id_count)
 {
     bool *outermost = g_new0(bool, view->frame_count + 1);

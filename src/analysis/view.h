@@ -120,6 +120,9 @@ static inline bool view_call_is_recursive(const struct view *view, const struct 
     return view->function_components[call->caller] == view->function_components[call->callee];
 }
 
+/* The total of any measure over the view's threads, whatever its focus. */
+struct cost view_measure_total(const struct view *view, const struct measure *measure);
+
 /* Given an id below `id_count` (or NO_ID) for each frame, says for each frame whether no ancestor
  * has its id. Summing over only those is what keeps recursion from counting twice. */
 bool *view_outermost_frames(const struct view *view, const uint32_t *ids, uint32_t id_count);

@@ -58,17 +58,12 @@ static void print_fact(const struct reading *reading, const char *label, const c
 static void print_metrics(const struct reading *reading)
 {
     const struct profile *profile = reading->profile;
-    const struct costs *costs = view_self_costs(reading->view);
     g_autoptr(GPtrArray) names = measure_names(profile);
     for (unsigned index = 0; index < names->len; index++) {
         struct measure measure;
         if (!measure_find(&measure, profile, names->pdata[index], NULL))
             continue;
-        struct cost total = {0};
-        for (size_t row = 0; row < costs->count; row++) {
-            if (reading->view->threads[costs->threads[row]])
-                cost_add(&total, measure_row(&measure, costs, row));
-        }
+        struct cost total = view_measure_total(reading->view, &measure);
         const char *description = metric_description(measure.name);
         struct number_text amount = measure.is_time || measure.is_rate
                                         ? format_cost(&measure, total)

@@ -5,12 +5,10 @@
 
 static uint64_t metric_total(const struct view *view, const char *name)
 {
-    uint32_t metric = profile_find_metric(view->profile, name);
-    const struct costs *costs = view_self_costs(view);
-    uint64_t total = 0;
-    for (size_t row = 0; metric != NO_ID && row < costs->count; row++)
-        total += costs_value(costs, row, metric);
-    return total;
+    struct measure measure;
+    if (!measure_find(&measure, view->profile, name, NULL))
+        return 0;
+    return view_measure_total(view, &measure).amount;
 }
 
 static char *shell_word(const char *text)

@@ -9,9 +9,7 @@ static char *total_rate(const struct view *view, const char *name)
     struct measure measure;
     if (!measure_find(&measure, view->profile, name, NULL))
         return NULL;
-    struct cost total = {0};
-    for (size_t row = 0; row < view->profile->self_costs.count; row++)
-        cost_add(&total, measure_row(&measure, &view->profile->self_costs, row));
+    struct cost total = view_measure_total(view, &measure);
     return total.basis > 0 ? g_strdup(format_share(measure_value(&measure, total)).text) : NULL;
 }
 
