@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 
 extern const struct command record_command;
 extern const struct command report_command;

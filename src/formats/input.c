@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/callgrind/read.h"
-#include "formats/foreign.h"
+#include "formats/foreign/foreign.h"
 #include "formats/gmon/read.h"
 #include "profile/symbolize.h"
 #include "support/array.h"

@@ -3,12 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/breakdown.h"
-#include "analysis/diff.h"
-#include "analysis/mpi.h"
-#include "analysis/openmp.h"
-#include "analysis/quality.h"
-#include "formats/export.h"
+#include "analysis/breakdown/breakdown.h"
+#include "analysis/comparison/diff.h"
+#include "analysis/parallel/mpi.h"
+#include "analysis/parallel/openmp.h"
+#include "analysis/view/quality.h"
+#include "formats/export/export.h"
 
 static void check_sums(const struct view *view, const struct key_list *keys)
 {

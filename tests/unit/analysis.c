@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "analysis/breakdown.h"
-#include "analysis/call_graph.h"
-#include "analysis/call_tree.h"
+#include "analysis/breakdown/breakdown.h"
+#include "analysis/calls/call_graph.h"
+#include "analysis/calls/call_tree.h"
 #include "support/array.h"
 
 enum {

@@ -2,9 +2,9 @@
  * only where the profile holds the evidence for it. */
 #pragma once
 
-#include "analysis/advice.h"
-#include "analysis/loops.h"
-#include "analysis/quality.h"
+#include "analysis/advice/advice.h"
+#include "analysis/loops/loops.h"
+#include "analysis/view/quality.h"
 #include "support/units.h"
 
 struct advisor {

@@ -1,6 +1,6 @@
 /* MPI ranks of which some have much more to do than the others. */
 #include "analysis/advice/advisor.h"
-#include "analysis/mpi.h"
+#include "analysis/parallel/mpi.h"
 
 enum {
     LEAST_WAIT = 20 * 1000 * 1000

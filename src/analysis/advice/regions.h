@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/advice/advisor.h"
-#include "analysis/openmp.h"
+#include "analysis/parallel/openmp.h"
 
 /* Whether `time` is enough of the run to be worth a finding. */
 bool is_worth_parallel_advice(const struct advisor *advisor, uint64_t time);

@@ -1,7 +1,7 @@
 /* How the wall time of a sampled profile divides, row by row of its costs. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 struct thread_times {
     uint64_t running;

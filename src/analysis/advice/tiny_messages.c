@@ -1,6 +1,6 @@
 /* An MPI call that moves a few bytes at a time, very many times. */
 #include "analysis/advice/advisor.h"
-#include "analysis/mpi.h"
+#include "analysis/parallel/mpi.h"
 
 enum {
     LEAST_CALLS_PER_RANK = 5000,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/components.h"
 #include "support/array.h"
+#include "support/components.h"
 
 enum {
     /* Each level takes a pass over the graph. Deeper loops count for the one around them. */

@@ -1,6 +1,6 @@
 #include "analysis/loops/trips.h"
 
-#include "analysis/executions.h"
+#include "analysis/measure/executions.h"
 #include "support/array.h"
 #include "symbols/arithmetic.h"
 

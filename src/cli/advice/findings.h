@@ -1,7 +1,7 @@
 /* Prints findings for people. */
 #pragma once
 
-#include "analysis/advice.h"
+#include "analysis/advice/advice.h"
 #include "cli/output/terminal.h"
 
 /* In full: title and cost, place and source line, evidence, remedy. */

@@ -1,8 +1,8 @@
 /* What the listings of source and of machine code share. */
 #pragma once
 
-#include "analysis/annotation.h"
-#include "cli/reading.h"
+#include "analysis/annotation/annotation.h"
+#include "cli/reading/reading.h"
 #include "profile/source.h"
 
 struct listing_request {

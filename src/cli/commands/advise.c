@@ -1,5 +1,5 @@
 #include "cli/advice/findings.h"
-#include "cli/reading.h"
+#include "cli/reading/reading.h"
 #include "support/error.h"
 
 enum {

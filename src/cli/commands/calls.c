@@ -1,11 +1,11 @@
 /* `callers` and `callees`: the same table, looking up or down. */
 #include <stdlib.h>
 
-#include "analysis/call_graph.h"
-#include "analysis/call_tree.h"
-#include "analysis/lookup.h"
+#include "analysis/calls/call_graph.h"
+#include "analysis/calls/call_tree.h"
+#include "analysis/view/lookup.h"
 #include "cli/output/table_text.h"
-#include "cli/reading.h"
+#include "cli/reading/reading.h"
 #include "support/array.h"
 #include "support/error.h"
 

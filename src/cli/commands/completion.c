@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 #include "support/error.h"
 
 /* The words that may follow an option, divided by spaces; NULL if it is not a fixed set. */

@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 #include "cli/output/terminal.h"
 #include "cli/valgrind/link.h"
 #include "cli/valgrind/status.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/quality.h"
+#include "analysis/view/quality.h"
 #include "cli/diff/diff_table.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 #include <ftw.h>
 
 #include "cli/doctor/checks.h"
-#include "cli/reading.h"
+#include "cli/reading/reading.h"
 #include "cli/record/program.h"
 #include "support/error.h"
 

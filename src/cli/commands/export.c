@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "cli/output/output_file.h"
-#include "cli/reading.h"
-#include "formats/export.h"
+#include "cli/reading/reading.h"
+#include "formats/export/export.h"
 #include "support/error.h"
 
 #define FORMAT_NAMES "callgrind|folded|pprof|trace|dot"

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "analysis/diff.h"
-#include "cli/page.h"
+#include "analysis/comparison/diff.h"
+#include "cli/reading/page.h"
 #include "support/error.h"
 
 static bool open_in_browser(const char *path, GError **error)

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/quality.h"
-#include "cli/reading.h"
+#include "analysis/view/quality.h"
+#include "cli/reading/reading.h"
 
 enum {
     LABEL_WIDTH = 11

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "cli/newest.h"
 #include "cli/output/output_file.h"
 #include "cli/output/progress.h"
-#include "cli/reading.h"
+#include "cli/reading/newest.h"
+#include "cli/reading/reading.h"
 #include "cli/record/launch_group.h"
 #include "cli/summary/summary.h"
 #include "formats/callgrind/write.h"

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "cli/mpi/tables.h"
-#include "cli/reading.h"
+#include "cli/reading/reading.h"
 #include "support/error.h"
 
 enum subject {

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 #include "cli/record/program.h"
 #include "cli/record/run.h"
 #include "cli/record/sampler_launch.h"

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "analysis/loops.h"
-#include "analysis/quality.h"
-#include "analysis/runtimes.h"
+#include "analysis/loops/loops.h"
+#include "analysis/parallel/runtimes.h"
+#include "analysis/view/quality.h"
 #include "cli/mpi/remarks.h"
-#include "cli/reading.h"
+#include "cli/reading/reading.h"
 #include "cli/report/breakdown_table.h"
 #include "cli/report/with.h"
 #include "support/error.h"
@@ -59,7 +59,7 @@ static void print_legend(const struct reading *reading, const struct report_opti
 
 static bool check_loops(const struct reading *reading, GError **error)
 {
-    double share = reading->view->loops ? loops_unsearched_share(reading->view) : 0;
+    double share = reading->view->loops ? share_unsearched_for_loops(reading->view) : 0;
     if (share >= 1) {
         return fail(error,
                     "loops are found in machine code, and none is at hand for this profile.\n"

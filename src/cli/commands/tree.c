@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "analysis/call_tree.h"
-#include "cli/reading.h"
+#include "analysis/calls/call_tree.h"
+#include "cli/reading/reading.h"
 #include "support/array.h"
 
 enum {

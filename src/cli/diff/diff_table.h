@@ -1,8 +1,8 @@
 /* The table of `sonde diff`. CSV and JSON get every function; text only those that differ. */
 #pragma once
 
-#include "analysis/diff.h"
-#include "cli/reading.h"
+#include "analysis/comparison/diff.h"
+#include "cli/reading/reading.h"
 
 /* Returns how many rows there are, shown or not. */
 uint32_t fill_diff_table(struct table *table, const struct diff *diff);

@@ -1,7 +1,7 @@
 /* Help text, made from the commands' own descriptions. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 
 void print_overview(void);
 void print_command_help(const struct command *command);

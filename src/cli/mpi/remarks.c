@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/mpi.h"
-#include "analysis/runtimes.h"
+#include "analysis/parallel/mpi.h"
+#include "analysis/parallel/runtimes.h"
 #include "cli/output/cost_cells.h"
 #include "support/short_names.h"
 

@@ -1,7 +1,7 @@
 /* What other commands say about a parallel run, in a few lines. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "cli/output/terminal.h"
 
 /* For the summary after a run: the efficiency and the costliest MPI call, or else the

@@ -1,7 +1,7 @@
 /* The tables of `sonde mpi`. Each fills an empty table. */
 #pragma once
 
-#include "analysis/mpi.h"
+#include "analysis/parallel/mpi.h"
 #include "cli/output/cost_cells.h"
 
 /* One row per call site, as many as the output's `top`. */

@@ -1,8 +1,8 @@
 /* The parts of `sonde openmp`. */
 #pragma once
 
-#include "analysis/openmp.h"
-#include "cli/reading.h"
+#include "analysis/parallel/openmp.h"
+#include "cli/reading/reading.h"
 
 static inline json_t *json_nanoseconds(uint64_t time)
 {

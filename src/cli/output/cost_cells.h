@@ -1,7 +1,7 @@
 /* The cells that most tables share: costs, functions and source lines. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "cli/output/table.h"
 #include "support/units.h"
 

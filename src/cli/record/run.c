@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include "cli/output/terminal.h"
-#include "cli/page.h"
+#include "cli/reading/page.h"
 #include "cli/record/child.h"
 #include "cli/record/exact_launch.h"
 #include "cli/record/launch_group.h"

@@ -1,6 +1,6 @@
 #include "cli/report/breakdown_table.h"
 
-#include "analysis/call_graph.h"
+#include "analysis/calls/call_graph.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/loop_cells.h"

@@ -2,7 +2,7 @@
  * text nests each key's rows below the previous key's. */
 #pragma once
 
-#include "analysis/breakdown.h"
+#include "analysis/breakdown/breakdown.h"
 #include "cli/output/table.h"
 
 struct report_options {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/counted_regions.h"
+#include "analysis/view/counted_regions.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
 

@@ -1,7 +1,7 @@
 /* How each --by key appears: as columns for scripts, and as a label for people. */
 #pragma once
 
-#include "analysis/breakdown.h"
+#include "analysis/breakdown/breakdown.h"
 #include "cli/output/table.h"
 
 /* Columns that only CSV and JSON show. */

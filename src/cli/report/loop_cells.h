@@ -1,8 +1,8 @@
 /* What a row of `report --by loop` says about its loop. */
 #pragma once
 
-#include "analysis/breakdown.h"
-#include "analysis/loops.h"
+#include "analysis/breakdown/breakdown.h"
+#include "analysis/loops/loops.h"
 #include "cli/output/table.h"
 
 /* NULL for the row of what lies outside loops, and in a breakdown by other keys. */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/quality.h"
-#include "analysis/rates.h"
+#include "analysis/comparison/rates.h"
+#include "analysis/view/quality.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/loop_cells.h"
 #include "support/error.h"

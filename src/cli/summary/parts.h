@@ -1,8 +1,8 @@
 /* The parts of the summary after a run. */
 #pragma once
 
-#include "analysis/call_graph.h"
-#include "analysis/quality.h"
+#include "analysis/calls/call_graph.h"
+#include "analysis/view/quality.h"
 #include "cli/output/table.h"
 
 struct summary {

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/command_line/command.h"
 #include "cli/valgrind/flags.h"
 #include "exact/callgrind/protocol.h"
 #include "support/error.h"

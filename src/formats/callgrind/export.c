@@ -1,6 +1,6 @@
-#include "formats/export.h"
+#include "formats/export/export.h"
 
-#include "analysis/executions.h"
+#include "analysis/measure/executions.h"
 #include "formats/callgrind/write.h"
 
 /* NULL if the view has several. */

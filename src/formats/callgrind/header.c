@@ -4,7 +4,7 @@
 
 #include "formats/callgrind/dialect.h"
 #include "formats/callgrind/reader.h"
-#include "formats/foreign.h"
+#include "formats/foreign/foreign.h"
 
 static bool read_id(struct reader *reader, const char *value, uint64_t *id)
 {

@@ -1,7 +1,7 @@
 /* Reads the text format of Callgrind, Cachegrind and the profilers that imitate them. */
 #pragma once
 
-#include "formats/stream.h"
+#include "formats/foreign/stream.h"
 #include "profile/profile.h"
 
 #define ENGINE_CALLGRIND "callgrind"

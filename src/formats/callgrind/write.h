@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 /* Zeroed, these are Callgrind's defaults. */
 struct callgrind_options {

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "analysis/components.h"
 #include "formats/gmon/read.h"
 #include "support/array.h"
+#include "support/components.h"
 #include "support/grouping.h"
 #include "symbols/names.h"
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/foreign.h"
+#include "formats/foreign/foreign.h"
 #include "formats/gmon/program.h"
 #include "profile/code.h"
 #include "profile/load.h"

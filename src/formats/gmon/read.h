@@ -2,7 +2,7 @@
  * and a count for each caller and callee. They hold addresses only, so they need the executable. */
 #pragma once
 
-#include "formats/stream.h"
+#include "formats/foreign/stream.h"
 #include "profile/profile.h"
 
 #define ENGINE_GPROF "gprof"

@@ -1,5 +1,5 @@
-#include "analysis/diff.h"
-#include "analysis/matching.h"
+#include "analysis/comparison/diff.h"
+#include "analysis/comparison/matching.h"
 #include "formats/html/sections.h"
 
 static struct view *view_of_metric(const struct profile *profile, struct selection selection,

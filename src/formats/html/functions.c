@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "analysis/call_graph.h"
-#include "analysis/reentry.h"
+#include "analysis/breakdown/reentry.h"
+#include "analysis/calls/call_graph.h"
 #include "formats/html/sections.h"
 #include "support/array.h"
 #include "support/short_names.h"

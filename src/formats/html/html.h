@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 /* What keeps a page quick to open. Whatever is left out for them, the page says. */
 struct page_limits {

@@ -1,6 +1,6 @@
 #include "formats/html/lanes.h"
 
-#include "analysis/executions.h"
+#include "analysis/measure/executions.h"
 #include "support/array.h"
 #include "support/grouping.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/mpi.h"
+#include "analysis/parallel/mpi.h"
 
 #include "formats/html/sections.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/openmp.h"
+#include "analysis/parallel/openmp.h"
 
 #include "formats/html/sections.h"
 

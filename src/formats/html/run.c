@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "analysis/quality.h"
+#include "analysis/view/quality.h"
 #include "formats/html/sections.h"
 
 static char *run_title(const struct profile *profile)

@@ -1,0 +1,128 @@
+#include "analysis/advice/advice.h"
+
+#include <stdlib.h>
+
+#include "analysis/advice/advisor.h"
+#include "analysis/advice/ownership.h"
+#include "analysis/parallel/mpi.h"
+#include "analysis/parallel/openmp.h"
+#include "support/array.h"
+
+/* A rule may keep quiet about a place for which an earlier one has the better remedy. */
+static void (*const rules[])(struct advisor *) = {
+    advise_on_unoptimised_code, advise_on_reference_blas,    advise_on_constant_powers,
+    advise_on_scalar_maths,     advise_on_array_temporaries, advise_on_allocation,
+    advise_on_formatted_io,     advise_on_cache_misses,      advise_on_scalar_loops,
+    advise_on_oversubscription, advise_on_serial_share,      advise_on_short_regions,
+    advise_on_region_imbalance, advise_on_lock_contention,   advise_on_rank_imbalance,
+    advise_on_tiny_messages,    advise_on_blocked_time,      advise_on_kernel_time,
+};
+
+static const double least_hot_share = 0.01;
+static const double least_notable_share = 1e-4;
+
+static void sum_holders(struct advisor *advisor)
+{
+    const struct view *view = advisor->view;
+    advisor->holder_costs = g_new0(struct cost, advisor->profile->function_count + 1);
+    advisor->holder_locations = id_array_create(advisor->profile->function_count);
+    g_autofree uint64_t *highest = g_new0(uint64_t, advisor->profile->function_count + 1);
+    for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count;
+         frame++) {
+        uint32_t holder = holder_of(advisor->profile, frame->location);
+        cost_add(&advisor->holder_costs[holder], frame->self);
+        if (frame->self.amount > highest[holder]) {
+            highest[holder] = frame->self.amount;
+            advisor->holder_locations[holder] = frame->location;
+        }
+    }
+}
+
+static bool *find_notable_functions(const struct view *view)
+{
+    g_autofree uint64_t *amounts = g_new0(uint64_t, view->profile->function_count + 1);
+    for (uint32_t id = 0; view->has_stacks && id < view->frame_count; id++)
+        amounts[view->frames[id].function] += view->frames[id].inclusive.amount;
+    for (uint32_t id = 0; id < view->call_count; id++)
+        amounts[view->calls[id].callee] += view->calls[id].inclusive.amount;
+    bool *is_notable = g_new(bool, view->profile->function_count + 1);
+    for (uint32_t id = 0; id < view->profile->function_count; id++)
+        is_notable[id] = (double)amounts[id] > least_notable_share * (double)view->total.amount;
+    return is_notable;
+}
+
+/* The summary of every run waits for this, so only code that could matter is decoded. */
+static void find_hot_loops(struct advisor *advisor)
+{
+    const struct view *view = advisor->view;
+    const struct profile *profile = advisor->profile;
+    g_autofree bool *is_hot = g_new0(bool, profile->location_count + 1);
+    uint64_t least = (uint64_t)(least_hot_share * (double)view->total.amount);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        if (frame->inclusive.amount > least ||
+            advisor->holder_costs[holder_of(profile, frame->location)].amount > least)
+            is_hot[frame->location] = is_own_module(profile, view_location(view, id)->module);
+    }
+    advisor->loops = loops_find(profile, false, is_hot);
+    advisor->loop_costs = g_new0(struct cost, advisor->loops->count + 1);
+    advisor->loop_call_costs = g_new0(struct cost, advisor->loops->count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct location *location = view_location(view, id);
+        uint32_t loop = is_hot[view->frames[id].location]
+                            ? loops_at(advisor->loops, location->module, location->address)
+                            : NO_ID;
+        if (loop == NO_ID)
+            continue;
+        const struct frame *frame = &view->frames[id];
+        cost_add(&advisor->loop_costs[loop], frame->self);
+        cost_add(&advisor->loop_call_costs[loop], cost_minus(frame->inclusive, frame->self));
+    }
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    return compare_values(((const struct finding *)right)->cost.amount,
+                          ((const struct finding *)left)->cost.amount);
+}
+
+static void advisor_deinit(struct advisor *advisor)
+{
+    loops_destroy(advisor->loops);
+    g_free(advisor->loop_costs);
+    g_free(advisor->loop_call_costs);
+    g_free(advisor->holder_costs);
+    g_free(advisor->holder_locations);
+    g_free(advisor->is_notable);
+    g_free(advisor->has_better_remedy);
+}
+
+struct advice *advice_create(const struct view *view)
+{
+    struct advice *advice = g_new0(struct advice, 1);
+    OWNED(openmp_analysis) *openmp = view->measure.is_time ? openmp_analyse(view) : NULL;
+    OWNED(mpi_analysis) *mpi = view->measure.is_time ? mpi_analyse(view) : NULL;
+    struct advisor advisor = {view,   view->profile,    gather_run_facts(view->profile),
+                              advice, .openmp = openmp, .mpi = mpi};
+    advisor.has_better_remedy = g_new0(bool, view->profile->function_count + 1);
+    advisor.is_notable = find_notable_functions(view);
+    sum_holders(&advisor);
+    find_hot_loops(&advisor);
+    for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)
+        rules[rule](&advisor);
+    if (advice->finding_count > 0)
+        qsort(advice->findings, advice->finding_count, sizeof *advice->findings, costliest_first);
+    advisor_deinit(&advisor);
+    return advice;
+}
+
+void advice_destroy(struct advice *advice)
+{
+    for (uint32_t index = 0; index < advice->finding_count; index++) {
+        g_free(advice->findings[index].title);
+        g_free(advice->findings[index].evidence);
+        g_free(advice->findings[index].remedy);
+    }
+    g_free(advice->findings);
+    g_free(advice);
+}

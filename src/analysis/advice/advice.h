@@ -1,0 +1,25 @@
+/* What to change in a program, from the evidence in its profile. docs/advice.md lists the rules. */
+#pragma once
+
+#include "analysis/view/view.h"
+
+struct finding {
+    const char *kind;  /* "pow-constant": the same in every release. */
+    uint32_t function; /* NO_ID, like `file`, for a finding about the whole run. */
+    uint32_t file;
+    uint32_t line;
+    struct cost cost; /* At stake, in the view's measure; waiting counts as time. */
+    double share;     /* Of the view's total, or for waiting of the wall time; 0 to 1. */
+    char *title;      /* A few words, without a full stop. */
+    char *evidence;   /* Whole sentences, like... */
+    char *remedy;     /* ...this. */
+};
+
+struct advice {
+    struct finding *findings; /* By falling cost. */
+    uint32_t finding_count;
+};
+
+struct advice *advice_create(const struct view *view);
+void advice_destroy(struct advice *advice);
+DEFINE_CLEANUP(advice, advice_destroy)

@@ -1,0 +1,107 @@
+#include "analysis/annotation/annotation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/view/lookup.h"
+#include "support/array.h"
+#include "support/error.h"
+#include "symbols/names.h"
+
+static bool path_ends_with(const char *path, const char *tail)
+{
+    return g_str_has_suffix(path, tail) &&
+           (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
+}
+
+/* Leaves `file` at NO_ID if no path matches. */
+static bool find_file(const struct profile *profile, const char *text, uint32_t *file,
+                      GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(text, NULL);
+    g_autofree char *real = realpath(text, NULL);
+    g_autoptr(GString) candidates = g_string_new(NULL);
+    unsigned count = 0;
+    for (uint32_t id = 0; id < profile->file_count; id++) {
+        const char *path = profile->files[id].path;
+        if (strcmp(path, absolute) == 0 || g_strcmp0(path, real) == 0) {
+            *file = id;
+            return true;
+        }
+        if (*text && path_ends_with(path, g_str_has_prefix(text, "./") ? text + 2 : text)) {
+            *file = id;
+            count++;
+            g_string_append_printf(candidates, "\n  %s", path);
+        }
+    }
+    return count <= 1 || fail(error, "'%s' matches %u files. Give more of the path of one:%s", text,
+                              count, candidates->str);
+}
+
+static void add_openmp_bodies(struct subject *subject, const struct profile *profile)
+{
+    const struct function *parent = &profile->functions[subject->function];
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        const struct function *body = &profile->functions[id];
+        if ((body->flags & FUNCTION_OPENMP_BODY) && body->module == parent->module &&
+            openmp_parent_length(body->name) == strlen(parent->name) &&
+            g_str_has_prefix(body->name, parent->name))
+            subject->functions[id] = true;
+    }
+}
+
+bool subject_find(struct subject *subject, const struct profile *profile, const char *text,
+                  GError **error)
+{
+    *subject = (struct subject){NO_ID, NO_ID, NULL};
+    /* The header <vector> must not hide a function called vector. */
+    bool looks_like_path = strpbrk(text, "./") && !strpbrk(text, "(@");
+    if (looks_like_path && !find_file(profile, text, &subject->file, error))
+        return false;
+    if (subject->file != NO_ID)
+        return true;
+    g_autoptr(GError) no_function = NULL;
+    subject->functions = lookup_function(profile, text, &subject->function, &no_function);
+    if (subject->functions) {
+        add_openmp_bodies(subject, profile);
+        return true;
+    }
+    if (!find_file(profile, text, &subject->file, error))
+        return false;
+    if (subject->file != NO_ID)
+        return true;
+    if (!looks_like_path)
+        return fail(error, "%s", no_function->message);
+    return fail(error, "no file or function with cost matches '%s'.\n%s", text,
+                profile->file_count > 0
+                    ? "See the files that have cost with: sonde report --by file"
+                    : "The profile has no source lines: build with -g.");
+}
+
+void subject_deinit(struct subject *subject)
+{
+    g_clear_pointer(&subject->functions, g_free);
+}
+
+struct row_costs sum_rows(const struct view *view, const uint32_t *ids, struct row_costs *rows,
+                          uint32_t row_count, size_t row_size)
+{
+    g_autofree bool *is_outermost = view_outermost_frames(view, ids, row_count);
+    struct row_costs total = {0};
+    uint32_t counted_until = 0;
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        if (ids[id] == NO_ID)
+            continue;
+        const struct frame *frame = &view->frames[id];
+        struct row_costs *row = (struct row_costs *)((char *)rows + ids[id] * row_size);
+        cost_add(&row->self, frame->self);
+        cost_add(&total.self, frame->self);
+        if (is_outermost[id])
+            cost_add(&row->inclusive, frame->inclusive);
+        if (id >= counted_until) {
+            cost_add(&total.inclusive, frame->inclusive);
+            counted_until = frame->end;
+        }
+    }
+    return total;
+}

@@ -1,0 +1,190 @@
+#include <stdlib.h>
+
+#include "analysis/annotation/annotation.h"
+#include "profile/code.h"
+#include "profile/source.h"
+#include "support/array.h"
+#include "symbols/names.h"
+
+struct listing {
+    const struct view *view;
+    const struct subject *subject;
+    struct source_annotation *annotation;
+    struct id_map rows; /* From a file and a line. */
+};
+
+static uint32_t intern_line(struct listing *listing, uint32_t file, uint32_t number)
+{
+    struct source_annotation *annotation = listing->annotation;
+    if (file == NO_ID || number == 0)
+        file = NO_ID, number = 0;
+    uint32_t row = id_map_intern(&listing->rows, id_pair(file, number), annotation->line_count);
+    if (row == annotation->line_count)
+        array_append(annotation->lines, annotation->line_count,
+                     (struct annotated_line){.file = file, .number = number, .function = NO_ID});
+    return row;
+}
+
+static void choose_functions(struct listing *listing, const uint32_t *rows)
+{
+    const struct view *view = listing->view;
+    struct annotated_line *lines = listing->annotation->lines;
+    g_autofree uint64_t *highest = g_new0(uint64_t, listing->annotation->line_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        if (rows[id] != NO_ID && view->frames[id].inclusive.amount >= highest[rows[id]]) {
+            highest[rows[id]] = view->frames[id].inclusive.amount;
+            lines[rows[id]].function = view->frames[id].function;
+        }
+    }
+}
+
+/* Tells clones apart, but not a function from its cold part. */
+static uint32_t copy_of(const struct view *view, uint32_t frame, GHashTable *clones)
+{
+    const struct location *location = view_location(view, frame);
+    if (view->frames[frame].parent != NO_ID)
+        return view->frames[frame].parent;
+    struct code_extent extent = {0};
+    profile_extent_at(view->profile, location->module, location->address, &extent);
+    const char *symbol = extent.symbol ? extent.symbol : "";
+    const char *cold = strstr(symbol, ".cold");
+    char *clone = g_strdup_printf("%u %.*s", view->frames[frame].function,
+                                  (int)(cold ? (size_t)(cold - symbol) : strlen(symbol)), symbol);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(clones, clone));
+    if (number == 0)
+        number = g_hash_table_size(clones) + 1;
+    g_hash_table_insert(clones, clone, GUINT_TO_POINTER(number));
+    return view->frame_count + number;
+}
+
+static void count_executions(struct listing *listing, const uint32_t *rows)
+{
+    const struct view *view = listing->view;
+    g_autoptr(GHashTable) clones = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree uint64_t *highest = NULL; /* By line and copy. */
+    uint32_t count = 0;
+    struct id_map copies = {0};
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        /* Without inlining, a call's frame adds up all the instructions that were inlined. */
+        if (rows[id] == NO_ID || view->executions[id] == 0 || !view_location(view, id)->address)
+            continue;
+        uint32_t copy = id_map_intern(&copies, id_pair(rows[id], copy_of(view, id, clones)), count);
+        if (copy >= count)
+            copy = array_append(highest, count, 0);
+        uint64_t most = MAX(highest[copy], view->executions[id]);
+        listing->annotation->lines[rows[id]].costs.executions += most - highest[copy];
+        highest[copy] = most;
+    }
+    id_map_deinit(&copies);
+}
+
+static void attach_calls(struct listing *listing)
+{
+    const struct call_graph *graph = listing->annotation->graph;
+    for (const struct call_site *site = graph->sites; site < graph->sites + graph->site_count;
+         site++) {
+        const struct location *location = &listing->view->profile->locations[site->location];
+        if (!subject_has(listing->subject, location))
+            continue;
+        uint32_t row = intern_line(listing, location->file, location->line);
+        struct annotated_line *line = &listing->annotation->lines[row];
+        array_append(line->calls, line->call_count, site);
+    }
+}
+
+static void add_range(struct listing *listing, uint32_t file, uint32_t first, uint32_t last)
+{
+    last = MIN(last, profile_source(listing->view->profile, file)->line_count);
+    for (uint32_t number = MAX(first, 1); number <= last; number++)
+        intern_line(listing, file, number);
+}
+
+/* A function's text runs from its declaration to the last line of its code. */
+static void add_function_text(struct listing *listing, uint32_t id)
+{
+    const struct profile *profile = listing->view->profile;
+    const struct function *function = &profile->functions[id];
+    uint32_t first = function->line ? function->line : UINT32_MAX, last = function->line;
+    for (const struct location *location = profile->locations;
+         location < profile->locations + profile->location_count; location++) {
+        if (location->function == id && location->file == function->file && location->line) {
+            first = function->line ? first : MIN(first, location->line);
+            last = MAX(last, location->line);
+        }
+    }
+    g_autoptr(GArray) extents = profile_function_extents(profile, id);
+    for (unsigned index = 0; index < extents->len; index++) {
+        const struct code_extent *extent = &g_array_index(extents, struct code_extent, index);
+        struct code_reader reader = {profile_extent_code(profile, extent), extent->start};
+        for (struct instruction next; instruction_read(&reader, &next);) {
+            struct code_line line = profile_line_at(profile, extent->module, next.address, true);
+            if (line.function == function->name &&
+                line.file == profile_file_path(profile, function->file))
+                last = MAX(last, line.line);
+        }
+    }
+    add_range(listing, function->file, first, last);
+}
+
+static int in_reading_order(const void *left_line, const void *right_line)
+{
+    const struct annotated_line *left = left_line, *right = right_line;
+    return compare_values(id_pair(left->file, left->number), id_pair(right->file, right->number));
+}
+
+/* Calls say what a counted function costs in all, but not what a whole file does. */
+static struct cost counted_inclusive(const struct listing *listing)
+{
+    struct cost sum = {0};
+    const struct profile *profile = listing->view->profile;
+    const struct subject *subject = listing->subject;
+    for (uint32_t id = 0; subject->functions && id < profile->function_count; id++) {
+        if (subject->functions[id] &&
+            profile->functions[id].name == profile->functions[subject->function].name)
+            cost_add(&sum, listing->annotation->graph->functions[id].inclusive);
+    }
+    return cost_least(sum, listing->view->total);
+}
+
+struct source_annotation *annotate_source(const struct view *view, const struct subject *subject)
+{
+    struct source_annotation *annotation = g_new0(struct source_annotation, 1);
+    annotation->graph = call_graph_create(view);
+    struct listing listing = {.view = view, .subject = subject, .annotation = annotation};
+    g_autofree uint32_t *rows = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct location *location = view_location(view, id);
+        if (subject_has(subject, location))
+            rows[id] = intern_line(&listing, location->file, location->line);
+    }
+    if (annotation->line_count > 0) {
+        annotation->total = sum_rows(view, rows, &annotation->lines->costs, annotation->line_count,
+                                     sizeof *annotation->lines);
+        choose_functions(&listing, rows);
+    }
+    if (!view->has_stacks) {
+        annotation->total.inclusive = counted_inclusive(&listing);
+        count_executions(&listing, rows);
+    }
+    attach_calls(&listing);
+    if (subject->file != NO_ID)
+        add_range(&listing, subject->file, 1, UINT32_MAX);
+    for (uint32_t id = 0; subject->functions && id < view->profile->function_count; id++) {
+        if (subject->functions[id] && view->profile->functions[id].file != NO_ID)
+            add_function_text(&listing, id);
+    }
+    if (annotation->line_count > 0)
+        qsort(annotation->lines, annotation->line_count, sizeof *annotation->lines,
+              in_reading_order);
+    id_map_deinit(&listing.rows);
+    return annotation;
+}
+
+void source_annotation_destroy(struct source_annotation *annotation)
+{
+    for (uint32_t line = 0; line < annotation->line_count; line++)
+        g_free(annotation->lines[line].calls);
+    g_free(annotation->lines);
+    call_graph_destroy(annotation->graph);
+    g_free(annotation);
+}

@@ -1,0 +1,328 @@
+#include "analysis/breakdown/breakdown.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/breakdown/reentry.h"
+#include "support/array.h"
+#include "support/grouping.h"
+
+/* Frames with equal values form a group, and threads with equal values a team. A lane is one rank's
+ * part of a team. Lanes are summed one at a time, so memory does not grow with the ranks. */
+
+struct partition {
+    uint32_t *parts; /* By frame or thread. */
+    uint32_t count;
+};
+
+struct group_sum {
+    struct cost self;
+    struct cost inclusive;
+    uint64_t calls;
+    uint32_t frame;
+    bool is_touched;
+};
+
+/* Leads from a frame to its nearest ancestor in a group that no frame above that one is in. */
+struct link {
+    uint32_t group; /* NO_ID if an ancestor is in the frame's group too. */
+    uint32_t next;
+};
+
+struct summation {
+    struct breakdown *result;
+    const struct view *view;
+    struct partition groups, teams, lanes;
+    struct link *links;
+    uint32_t *entered; /* By call. */
+    struct reentry *reentries;
+    struct group_sum *sums;
+    uint32_t *touched;
+    uint32_t touched_count;
+    struct cost lane_total;
+    struct id_map rows;
+};
+
+static void refine(struct partition *partition, const uint32_t *values, uint32_t count)
+{
+    struct id_map parts = {0};
+    uint64_t last_key = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        uint64_t key = id_pair(partition->parts[index], values[index]);
+        partition->parts[index] = index > 0 && key == last_key
+                                      ? partition->parts[index - 1]
+                                      : id_map_intern(&parts, key, parts.count);
+        last_key = key;
+    }
+    partition->count = parts.count;
+    id_map_deinit(&parts);
+}
+
+static struct partition partition_by(const struct breakdown *result, bool of_threads)
+{
+    uint32_t count = of_threads ? result->view->profile->thread_count : result->view->frame_count;
+    struct partition partition = {g_new0(uint32_t, count + 1), 1};
+    for (enum key key = 0; key < KEY_COUNT; key++) {
+        if (result->values[key] && key_is_of_threads(key) == of_threads)
+            refine(&partition, result->values[key], count);
+    }
+    return partition;
+}
+
+static struct link *link_frames(const struct breakdown *result, const struct partition *groups)
+{
+    const struct view *view = result->view;
+    bool skips_loops = result->values[KEY_LINE] || result->values[KEY_FILE];
+    g_autofree bool *outermost = view_outermost_frames(view, groups->parts, groups->count);
+    struct link *links = g_new(struct link, view->frame_count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        uint32_t parent = view->frames[id].parent;
+        outermost[id] &= !(skips_loops && view_frame_is_loop(view, id));
+        links[id].group = outermost[id] ? groups->parts[id] : NO_ID;
+        links[id].next = parent == NO_ID || outermost[parent] ? parent : links[parent].next;
+        /* A region's cost is not also cost outside regions. */
+        const uint32_t *regions = result->values[KEY_REGION];
+        if (regions && parent != NO_ID && regions[parent] == NO_ID && regions[id] != NO_ID)
+            links[id].next = NO_ID;
+    }
+    return links;
+}
+
+static struct group_sum *touch(struct summation *summation, uint32_t group, uint32_t frame)
+{
+    struct group_sum *sum = &summation->sums[group];
+    if (!sum->is_touched) {
+        *sum = (struct group_sum){.frame = frame, .is_touched = true};
+        summation->touched[summation->touched_count++] = group;
+    }
+    return sum;
+}
+
+static void add_inclusive(struct summation *summation, uint32_t frame, struct cost cost,
+                          uint32_t except)
+{
+    for (; frame != NO_ID; frame = summation->links[frame].next) {
+        uint32_t group = summation->links[frame].group;
+        if (group != NO_ID && group != except)
+            cost_add(&touch(summation, group, frame)->inclusive, cost);
+    }
+}
+
+static void add_self_row(struct summation *summation, size_t row)
+{
+    const struct view *view = summation->view;
+    const struct costs *costs = view_self_costs(view);
+    uint32_t upcoming = view_upcoming_frame(view, row);
+    __builtin_prefetch(&summation->groups.parts[upcoming]);
+    __builtin_prefetch(&summation->links[upcoming]);
+    uint32_t frame = view->item_frames[costs->items[row]];
+    struct cost cost = view_row_cost(view, costs, row, frame);
+    if (cost.amount == 0 && cost.basis == 0)
+        return;
+    cost_add(&summation->lane_total, cost);
+    cost_add(&touch(summation, summation->groups.parts[frame], frame)->self, cost);
+    add_inclusive(summation, frame, cost, NO_ID);
+}
+
+static uint32_t entry_frame(const struct view *view, uint32_t call)
+{
+    return view->item_frames[profile_outermost(view->profile, view->profile->edges[call].target)];
+}
+
+static void add_call_row(struct summation *summation, size_t row)
+{
+    const struct view *view = summation->view;
+    const struct costs *costs = &view->profile->call_costs;
+    uint32_t call = costs->items[row];
+    uint32_t site = view->calls[call].site;
+    struct cost cost = view_row_cost(view, costs, row, site);
+    if (summation->reentries && (cost.amount > 0 || cost.basis > 0))
+        add_inclusive(summation, site, cost, summation->entered[call]);
+    uint32_t entry = entry_frame(view, call);
+    uint64_t count = scaled_count(costs->tallies[row],
+                                  MAX(view_weight(view, site), view_weight(view, entry) >= 1));
+    if (count > 0 && summation->entered[call] != NO_ID)
+        touch(summation, summation->entered[call], entry)->calls += count;
+}
+
+static void widen(struct spread *spread, uint64_t amount, uint32_t rank, bool is_first)
+{
+    if (is_first || amount < spread->least)
+        spread->least = amount;
+    if (is_first || amount > spread->most ||
+        (amount == spread->most && rank < spread->slowest_rank)) {
+        spread->most = amount;
+        spread->slowest_rank = rank;
+    }
+    spread->sum += amount;
+}
+
+static void close_lane(struct summation *summation, uint32_t thread)
+{
+    struct breakdown *result = summation->result;
+    uint32_t rank = profile_thread_rank(summation->view->profile, thread);
+    for (uint32_t index = 0; index < summation->touched_count; index++) {
+        uint32_t group = summation->touched[index];
+        struct group_sum *sum = &summation->sums[group];
+        sum->is_touched = false;
+        uint32_t id = id_map_intern(
+            &summation->rows, id_pair(summation->teams.parts[thread], group), result->row_count);
+        if (id == result->row_count)
+            array_append(result->rows, result->row_count,
+                         (struct breakdown_row){.frame = sum->frame, .thread = thread});
+        struct breakdown_row *row = &result->rows[id];
+        sum->inclusive = cost_least(sum->inclusive, summation->lane_total);
+        if (summation->reentries && summation->reentries[group].is_possible) {
+            uint32_t component = summation->reentries[group].component;
+
+            if (component != NO_ID)
+                sum->inclusive = cost_least(
+                    sum->inclusive,
+                    cost_minus(summation->view->components[component].inclusive, row->inclusive));
+            row->inclusive_is_bound = true;
+        }
+        cost_add(&row->self, sum->self);
+        cost_add(&row->inclusive, sum->inclusive);
+        row->calls += sum->calls;
+        row->was_called = row->calls > 0;
+        if (rank != NO_ID) {
+            widen(&row->self_spread, sum->self.amount, rank, row->ranks_seen == 0);
+            widen(&row->inclusive_spread, sum->inclusive.amount, rank, row->ranks_seen == 0);
+            row->ranks_seen++;
+        }
+    }
+    summation->touched_count = 0;
+    summation->lane_total = (struct cost){0};
+}
+
+static struct grouping rows_by_lane(const struct summation *summation, const struct costs *costs)
+{
+    g_autofree uint32_t *lanes = g_new(uint32_t, costs->count + 1);
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t thread = costs->threads[row];
+        lanes[row] = summation->view->threads[thread] ? summation->lanes.parts[thread] : NO_ID;
+    }
+    return grouping_create(lanes, costs->count, summation->lanes.count);
+}
+
+static void sum_lanes(struct summation *summation)
+{
+    const struct profile *profile = summation->view->profile;
+    struct grouping self_rows = rows_by_lane(summation, view_self_costs(summation->view));
+    struct grouping call_rows = rows_by_lane(summation, &profile->call_costs);
+    struct grouping threads =
+        grouping_create(summation->lanes.parts, profile->thread_count, summation->lanes.count);
+    for (uint32_t lane = 0; profile->thread_count > 0 && lane < summation->lanes.count; lane++) {
+        for_each_member (row, self_rows, lane)
+            add_self_row(summation, *row);
+        for_each_member (row, call_rows, lane)
+            add_call_row(summation, *row);
+        close_lane(summation, threads.members[threads.starts[lane]]);
+    }
+    grouping_deinit(&self_rows);
+    grouping_deinit(&call_rows);
+    grouping_deinit(&threads);
+}
+
+static void prepare_calls(struct summation *summation)
+{
+    const struct view *view = summation->view;
+    struct breakdown *result = summation->result;
+    bool is_within_function = result->values[KEY_LINE] || result->values[KEY_LOOP];
+    bool is_whole_function = result->values[KEY_FUNCTION] && !is_within_function;
+    summation->entered = id_array_create(view->call_count);
+    for (uint32_t call = 0; is_whole_function && call < view->call_count; call++)
+        summation->entered[call] = summation->groups.parts[entry_frame(view, call)];
+
+    /* Files, modules and classes call back into each other so much that edges say nothing of use.
+     */
+    if (!is_within_function && !is_whole_function)
+        result->knows_inclusive = !result->values[KEY_FILE] && !result->values[KEY_MODULE] &&
+                                  !result->values[KEY_CLASS] && !result->values[KEY_REGION];
+    else if (view->knows_inclusive)
+        summation->reentries = find_reentries(view, summation->groups.parts,
+                                              summation->groups.count, summation->entered);
+}
+
+static uint32_t count_ranks(const struct view *view, const uint32_t *ranks)
+{
+    struct id_map seen = {0};
+    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++) {
+        if (view->threads[thread] && ranks[thread] != NO_ID)
+            id_map_intern(&seen, ranks[thread], 0);
+    }
+    uint32_t count = seen.count;
+    id_map_deinit(&seen);
+    return count;
+}
+
+static int compare_self(const void *left_pointer, const void *right_pointer)
+{
+    const struct breakdown_row *left = left_pointer, *right = right_pointer;
+    if (left->self.amount != right->self.amount)
+        return compare_values(right->self.amount, left->self.amount);
+    if (left->inclusive.amount != right->inclusive.amount)
+        return compare_values(right->inclusive.amount, left->inclusive.amount);
+    return compare_values(id_pair(left->frame, left->thread), id_pair(right->frame, right->thread));
+}
+
+static int compare_inclusive(const void *left_pointer, const void *right_pointer)
+{
+    const struct breakdown_row *left = left_pointer, *right = right_pointer;
+    int order = compare_values(right->inclusive.amount, left->inclusive.amount);
+    return order ? order : compare_self(left, right);
+}
+
+void breakdown_sort_by_inclusive(struct breakdown *breakdown)
+{
+    if (breakdown->rows)
+        qsort(breakdown->rows, breakdown->row_count, sizeof *breakdown->rows, compare_inclusive);
+}
+
+struct breakdown *breakdown_create(const struct view *view, const struct key_list *keys)
+{
+    struct breakdown *result = g_new0(struct breakdown, 1);
+    *result =
+        (struct breakdown){.view = view, .keys = *keys, .knows_inclusive = view->knows_inclusive};
+    for (uint32_t index = 0; index < keys->count; index++)
+        result->values[keys->keys[index]] = key_values(view, keys->keys[index]);
+
+    struct summation summation = {.result = result, .view = view};
+    summation.groups = partition_by(result, false);
+    summation.teams = partition_by(result, true);
+    summation.lanes = partition_by(result, true);
+    g_autofree uint32_t *ranks = key_values(view, KEY_RANK);
+    refine(&summation.lanes, ranks, view->profile->thread_count);
+    result->rank_count =
+        result->values[KEY_RANK] || result->values[KEY_PROCESS] ? 1 : count_ranks(view, ranks);
+    summation.links = link_frames(result, &summation.groups);
+    summation.sums = g_new0(struct group_sum, summation.groups.count + 1);
+    summation.touched = g_new(uint32_t, summation.groups.count + 1);
+    if (!view->has_stacks)
+        prepare_calls(&summation);
+    sum_lanes(&summation);
+
+    for (struct breakdown_row *row = result->rows; row && row < result->rows + result->row_count;
+         row++) {
+        if (row->ranks_seen < result->rank_count)
+            row->self_spread.least = row->inclusive_spread.least = 0;
+    }
+    if (result->rows)
+        qsort(result->rows, result->row_count, sizeof *result->rows, compare_self);
+
+    void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,
+                       summation.links,        summation.entered,     summation.reentries,
+                       summation.sums,         summation.touched};
+    for (size_t index = 0; index < G_N_ELEMENTS(scratch); index++)
+        g_free(scratch[index]);
+    id_map_deinit(&summation.rows);
+    return result;
+}
+
+void breakdown_destroy(struct breakdown *breakdown)
+{
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        g_free(breakdown->values[key]);
+    g_free(breakdown->rows);
+    g_free(breakdown);
+}

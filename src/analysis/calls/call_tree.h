@@ -1,0 +1,36 @@
+/* The tree of calls between functions: from the roots down, or inverted, from where cost is spent
+ * up. With stacks it is exact. Edges do not determine stacks, so for a counted profile it is an
+ * estimate that shares out each function's cost in proportion, and stops at recursion. */
+#pragma once
+
+#include "analysis/view/view.h"
+
+struct tree_options {
+    bool is_inverted;
+    bool folds_recursion; /* A call to a function already on the path joins that function's node. */
+    const bool *roots;    /* By function id: start from these. NULL for the whole tree. */
+    double least_share;   /* Leave out nodes below this share of the view's total. */
+};
+
+struct tree_node {
+    uint32_t parent;
+    uint32_t end; /* Its descendants are the ids up to this. */
+    uint32_t depth;
+    uint32_t function;
+    struct cost inclusive; /* Holds the children that were left out, too. */
+    struct cost self;      /* Inverted: the cost of stacks that begin here. */
+};
+
+struct call_tree {
+    struct tree_node *nodes; /* In preorder, the costliest child first. */
+    uint32_t node_count;
+    bool is_estimate;
+};
+
+struct call_tree *call_tree_create(const struct view *view, const struct tree_options *options);
+void call_tree_destroy(struct call_tree *tree);
+DEFINE_CLEANUP(call_tree, call_tree_destroy)
+
+/* By function id, the cost of the nodes below the roots, counting recursion once.
+ * These are the transitive callees of the roots, or in an inverted tree their callers. */
+struct cost *call_tree_descendants(const struct call_tree *tree, uint32_t function_count);

@@ -1,0 +1,192 @@
+#include "analysis/comparison/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/breakdown/breakdown.h"
+#include "analysis/comparison/matching.h"
+#include "support/array.h"
+#include "support/error.h"
+
+/* Standard errors. Chance passes this once in a thousand rows, and a diff has hundreds. */
+static const double CONFIDENCE = 3.3;
+/* Sampling is not the only noise: the same code runs at different speeds from run to run.
+ * One function may drift by the first share, and a whole run, evenly, by the second. */
+static const double FUNCTION_DRIFT = 0.05;
+static const double RUN_DRIFT = 0.2;
+
+const char *diff_default_metric(const struct profile *before, const struct profile *after,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) ours = measure_names(before);
+    g_autoptr(GPtrArray) theirs = measure_names(after);
+    for (unsigned index = 0; index < ours->len; index++) {
+        if (g_ptr_array_find_with_equal_func(theirs, ours->pdata[index], g_str_equal, NULL))
+            return ours->pdata[index];
+    }
+    g_ptr_array_add(ours, NULL);
+    g_ptr_array_add(theirs, NULL);
+    g_autofree char *our_list = g_strjoinv(", ", (char **)ours->pdata);
+    g_autofree char *their_list = g_strjoinv(", ", (char **)theirs->pdata);
+    (void)fail(error,
+               "the profiles have no metric in common: %s has %s, and %s has %s.\nRecord both in "
+               "the same way, or set time beside counts: sonde report A --with B",
+               before->paths[0], our_list, after->paths[0], their_list);
+    return NULL;
+}
+
+/* The amount that one sample stands for: 0 where costs are counted, NAN where it is unknown. */
+static double sample_weight(const struct view *view)
+{
+    if (!view->measure.is_sampled && !view->measure.is_time)
+        return 0;
+    struct cost total = view->unfocused_total;
+    if (view->measure.is_sampled)
+        return total.basis ? (double)total.amount / (double)total.basis : NAN;
+    /* gprof gives the samples of a process, but not of a function. */
+    uint64_t samples = 0;
+    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++) {
+        if (view->threads[thread])
+            samples += view->profile->processes[view->profile->threads[thread].process].samples;
+    }
+    return samples ? (double)total.amount / (double)samples : NAN;
+}
+
+struct estimate {
+    double amount, variance;
+    double share, share_variance;
+};
+
+/* The number of samples in a function is taken to follow Poisson's distribution. */
+static struct estimate estimate_of(const struct view *view, double weight, struct cost cost)
+{
+    double amount = (double)cost.amount, total = MAX((double)view->total.amount, 1);
+    if (view->measure.is_sampled && cost.basis > 0)
+        weight = amount / (double)cost.basis;
+    double share = MIN(amount / total, 1);
+    return (struct estimate){amount, amount * weight, share, share * (1 - share) * weight / total};
+}
+
+static bool share_moved(struct estimate before, struct estimate after)
+{
+    return fabs(after.share - before.share) >
+           CONFIDENCE * sqrt(before.share_variance + after.share_variance);
+}
+
+/* `is_uneven` says that the change is known not to be that of a busy machine, which is even. */
+static enum verdict judge(const struct diff *diff, const double weights[2], struct cost before_cost,
+                          struct cost after_cost, bool is_uneven)
+{
+    if (weights[0] == 0 && weights[1] == 0) {
+        double before = measure_value(&diff->before->measure, before_cost);
+        double after = measure_value(&diff->after->measure, after_cost);
+        bool is_same = diff->before->measure.is_rate
+                           ? before == after || (isnan(before) && isnan(after))
+                           : before_cost.amount == after_cost.amount;
+        return is_same ? VERDICT_SAME : VERDICT_CHANGED;
+    }
+    if (isnan(weights[0]) || isnan(weights[1]))
+        return VERDICT_UNKNOWN;
+    struct estimate before = estimate_of(diff->before, weights[0], before_cost);
+    struct estimate after = estimate_of(diff->after, weights[1], after_cost);
+    double drift = (is_uneven || share_moved(before, after) ? FUNCTION_DRIFT : RUN_DRIFT) *
+                   MAX(before.amount, after.amount);
+    double noise = hypot(CONFIDENCE * sqrt(before.variance + after.variance), drift);
+    return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
+}
+
+static struct diff_side side_of(const struct breakdown *functions, const struct breakdown_row *row)
+{
+    return (struct diff_side){.function = breakdown_value(functions, row, KEY_FUNCTION),
+                              .self = row->self,
+                              .inclusive = row->inclusive,
+                              .calls = row->calls,
+                              .knows_calls = row->was_called,
+                              .inclusive_is_bound = row->inclusive_is_bound};
+}
+
+/* Where calls are counted, an absent function has none. */
+static struct diff_side absent_side(const struct breakdown *functions)
+{
+    struct diff_side side = {.function = NO_ID};
+    for (uint32_t row = 0; row < functions->row_count; row++)
+        side.knows_calls |= functions->rows[row].was_called;
+    return side;
+}
+
+static uint64_t distance(struct cost left, struct cost right)
+{
+    return MAX(left.amount, right.amount) - MIN(left.amount, right.amount);
+}
+
+static int compare_changes(const void *left_pointer, const void *right_pointer)
+{
+    const struct diff_row *left = left_pointer, *right = right_pointer;
+    int order = compare_values(distance(right->before.self, right->after.self),
+                               distance(left->before.self, left->after.self));
+    if (order == 0) {
+        order = compare_values(distance(right->before.inclusive, right->after.inclusive),
+                               distance(left->before.inclusive, left->after.inclusive));
+    }
+    if (order == 0)
+        order = compare_values(right->after.self.amount, left->after.self.amount);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static void pair_rows(struct diff *diff)
+{
+    const struct profile *before = diff->before->profile, *after = diff->after->profile;
+    OWNED(breakdown) *befores = breakdown_by(diff->before, KEY_FUNCTION);
+    OWNED(breakdown) *afters = breakdown_by(diff->after, KEY_FUNCTION);
+    g_autofree uint32_t *partners = match_functions(diff->before, diff->after);
+
+    g_autofree uint32_t *rows = id_array_create(after->function_count);
+    struct diff_row row = {.before = absent_side(befores)};
+    for (uint32_t index = 0; index < afters->row_count; index++) {
+        row.after = side_of(afters, &afters->rows[index]);
+        row.name = after->functions[row.after.function].name;
+        rows[row.after.function] = array_append(diff->rows, diff->row_count, row);
+    }
+    row.after = absent_side(afters);
+    for (uint32_t index = 0; index < befores->row_count; index++) {
+        row.before = side_of(befores, &befores->rows[index]);
+        row.name = before->functions[row.before.function].name;
+        uint32_t partner = partners[row.before.function];
+        if (partner == NO_ID || rows[partner] == NO_ID)
+            array_append(diff->rows, diff->row_count, row);
+        else
+            diff->rows[rows[partner]].before = row.before;
+    }
+}
+
+struct diff *diff_create(const struct view *before, const struct view *after)
+{
+    struct diff *diff = g_new(struct diff, 1);
+    *diff = (struct diff){.before = before, .after = after};
+    pair_rows(diff);
+
+    const double weights[] = {sample_weight(before), sample_weight(after)};
+    bool is_uneven = false;
+    for (uint32_t index = 0; index < diff->row_count; index++) {
+        struct diff_row *row = &diff->rows[index];
+        row->self_verdict = judge(diff, weights, row->before.self, row->after.self, false);
+        is_uneven |= row->self_verdict == VERDICT_CHANGED &&
+                     share_moved(estimate_of(before, weights[0], row->before.self),
+                                 estimate_of(after, weights[1], row->after.self));
+        if (before->knows_inclusive && after->knows_inclusive) {
+            row->inclusive_verdict =
+                judge(diff, weights, row->before.inclusive, row->after.inclusive, false);
+        }
+    }
+    diff->total_verdict = judge(diff, weights, before->total, after->total, is_uneven);
+    if (diff->rows)
+        qsort(diff->rows, diff->row_count, sizeof *diff->rows, compare_changes);
+    return diff;
+}
+
+void diff_destroy(struct diff *diff)
+{
+    g_free(diff->rows);
+    g_free(diff);
+}

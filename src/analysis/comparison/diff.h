@@ -1,0 +1,48 @@
+/* What changed between two profiles, function by function.
+ *
+ * Functions are matched by name, so rebuilds, moved libraries and clone suffixes do not matter.
+ * Module and file only tell namesakes apart. */
+#pragma once
+
+#include "analysis/view/view.h"
+
+enum verdict {
+    VERDICT_UNKNOWN, /* The costs are times, and the number of samples behind them is not known. */
+    VERDICT_SAME,    /* Equal counts, or a difference within the noise of sampling. */
+    VERDICT_CHANGED,
+};
+
+/* A function that one profile lacks has NO_ID and zero costs there. */
+struct diff_side {
+    uint32_t function;
+    struct cost self;
+    struct cost inclusive;
+    uint64_t calls;
+    bool knows_calls;
+    bool inclusive_is_bound;
+};
+
+struct diff_row {
+    const char *name;
+    struct diff_side before;
+    struct diff_side after;
+    enum verdict self_verdict;
+    enum verdict inclusive_verdict;
+};
+
+struct diff {
+    const struct view *before;
+    const struct view *after;
+    enum verdict total_verdict;
+    struct diff_row *rows; /* By falling size of the change in self cost, then inclusive cost. */
+    uint32_t row_count;
+};
+
+/* The first metric of `before` that `after` has too; NULL if there is none. */
+const char *diff_default_metric(const struct profile *before, const struct profile *after,
+                                GError **error);
+
+/* Both views must have the same measure. The diff borrows them. */
+struct diff *diff_create(const struct view *before, const struct view *after);
+void diff_destroy(struct diff *diff);
+DEFINE_CLEANUP(diff, diff_destroy)

@@ -1,0 +1,210 @@
+#include "analysis/parallel/mpi.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/parallel/mpi_sites.h"
+#include "analysis/parallel/openmp.h"
+#include "analysis/parallel/runtimes.h"
+#include "profile/load_mpi.h"
+#include "support/array.h"
+
+const char *mpi_kind_name(enum mpi_kind kind)
+{
+    static const char *const names[MPI_KIND_COUNT] = {
+        [MPI_KIND_OTHER] = "other",
+        [MPI_KIND_SETUP] = "start and end",
+        [MPI_KIND_POINT_TO_POINT] = "point-to-point",
+        [MPI_KIND_COMPLETION] = "wait and test",
+        [MPI_KIND_COLLECTIVE] = "collective",
+        [MPI_KIND_ONE_SIDED] = "one-sided",
+        [MPI_KIND_FILE] = "I/O",
+        [MPI_KIND_COMMUNICATOR] = "communicators",
+    };
+    return names[kind];
+}
+
+/* By process: whether it called MPI. A rank's wrapper script, for one, did not. */
+static bool *find_mpi_processes(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    bool *uses_mpi = g_new0(bool, profile->process_count + 1);
+    const struct mpi_data *data = profile_mpi(profile);
+    for (uint32_t id = 0; data && id < data->cost_count; id++)
+        uses_mpi[profile->threads[data->costs[id].thread].process] = true;
+    g_autofree const char **calls = mpi_calls_by_edge(view);
+    const struct costs *costs = &profile->call_costs;
+    for (size_t row = 0; !view->has_stacks && row < costs->count; row++) {
+        if (calls[costs->items[row]])
+            uses_mpi[profile->threads[costs->threads[row]].process] = true;
+    }
+    return uses_mpi;
+}
+
+/* An MPI program that no launcher started is rank 0 of its own world. */
+static uint32_t rank_of(const struct process *process)
+{
+    return process->rank == NO_ID ? 0 : process->rank;
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    return compare_values(((const struct mpi_rank *)left)->rank,
+                          ((const struct mpi_rank *)right)->rank);
+}
+
+/* Returns each thread's place among the ranks, or NO_ID. */
+static uint32_t *list_ranks(struct mpi_analysis *analysis, const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    g_autofree bool *uses_mpi = find_mpi_processes(view);
+    uint32_t *indices = id_array_create(profile->thread_count);
+    struct id_map seen = {0};
+    for (uint32_t thread = 0; thread < profile->thread_count; thread++) {
+        const struct process *process = &profile->processes[profile->threads[thread].process];
+        if (!view->threads[thread] || !uses_mpi[profile->threads[thread].process])
+            continue;
+        struct mpi_rank rank = {.rank = rank_of(process), .host = process->host};
+        indices[thread] = rank.rank;
+        if (id_map_intern(&seen, rank.rank, analysis->rank_count) == analysis->rank_count)
+            array_append(analysis->ranks, analysis->rank_count, rank);
+    }
+    id_map_deinit(&seen);
+    if (!analysis->ranks)
+        return indices;
+    qsort(analysis->ranks, analysis->rank_count, sizeof *analysis->ranks, compare_ranks);
+    for (uint32_t thread = 0; thread < profile->thread_count; thread++) {
+        struct mpi_rank wanted = {.rank = indices[thread]};
+        const struct mpi_rank *found =
+            bsearch(&wanted, analysis->ranks, analysis->rank_count, sizeof wanted, compare_ranks);
+        indices[thread] = found ? (uint32_t)(found - analysis->ranks) : NO_ID;
+    }
+    return indices;
+}
+
+/* Until the end, `useful` holds the whole span. */
+static void split_spans(struct mpi_analysis *analysis, const struct mpi_data *data,
+                        const uint32_t *rank_indices)
+{
+    for (uint32_t id = 0; id < data->span_count; id++) {
+        const struct mpi_span *span = &data->spans[id];
+        uint32_t index = rank_indices[span->main_thread];
+        if (index != NO_ID) {
+            analysis->ranks[index].useful += span->elapsed;
+            analysis->ranks[index].in_mpi += span->in_mpi;
+        }
+    }
+    for (uint32_t index = 0; index < analysis->rank_count; index++) {
+        struct mpi_rank *rank = &analysis->ranks[index];
+        analysis->elapsed = MAX(analysis->elapsed, rank->useful);
+        rank->useful -= MIN(rank->useful, rank->in_mpi);
+    }
+}
+
+static void split_counts(struct mpi_analysis *analysis, const struct view *view,
+                         const uint32_t *rank_indices)
+{
+    const struct costs *costs = &view->profile->self_costs;
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t index = rank_indices[costs->threads[row]];
+        if (index != NO_ID)
+            analysis->ranks[index].useful += measure_row(&view->measure, costs, row).amount;
+    }
+    g_autofree struct runtime_cost *threads = runtime_costs_by_thread(view);
+    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++) {
+        if (rank_indices[thread] == NO_ID)
+            continue;
+        struct mpi_rank *rank = &analysis->ranks[rank_indices[thread]];
+        rank->in_mpi += threads[thread].mpi;
+        rank->useful -= MIN(rank->useful, threads[thread].mpi + threads[thread].openmp);
+    }
+}
+
+static void find_efficiencies(struct mpi_analysis *analysis)
+{
+    const struct mpi_rank *busiest = &analysis->ranks[0];
+    double sum = 0;
+    for (uint32_t index = 0; index < analysis->rank_count; index++) {
+        sum += (double)analysis->ranks[index].useful;
+        if (analysis->ranks[index].useful > busiest->useful)
+            busiest = &analysis->ranks[index];
+    }
+    double most = (double)busiest->useful;
+    analysis->busiest_rank = busiest->rank;
+    analysis->load_balance = most > 0 ? sum / analysis->rank_count / most : NAN;
+    analysis->communication_efficiency = analysis->elapsed ? most / (double)analysis->elapsed : NAN;
+    analysis->parallel_efficiency = analysis->load_balance * analysis->communication_efficiency;
+    analysis->hybrid_efficiency = analysis->parallel_efficiency * analysis->openmp_efficiency;
+}
+
+static void add_link(struct mpi_analysis *analysis, struct id_map *ids, struct mpi_link link)
+{
+    if (link.messages == 0)
+        return;
+    uint32_t id = id_map_intern(ids, id_pair(link.sender, link.receiver), analysis->link_count);
+    if (id == analysis->link_count) {
+        array_append(analysis->links, analysis->link_count, link);
+    } else {
+        analysis->links[id].messages += link.messages;
+        analysis->links[id].bytes += link.bytes;
+    }
+}
+
+static int compare_links(const void *left_pointer, const void *right_pointer)
+{
+    const struct mpi_link *left = left_pointer, *right = right_pointer;
+    return compare_values(id_pair(left->sender, left->receiver),
+                          id_pair(right->sender, right->receiver));
+}
+
+static void gather_links(struct mpi_analysis *analysis, const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    const struct mpi_data *data = profile_mpi(profile);
+    g_autofree bool *is_in_view = g_new0(bool, profile->process_count + 1);
+    for (uint32_t thread = 0; thread < profile->thread_count; thread++)
+        is_in_view[profile->threads[thread].process] |= view->threads[thread];
+    struct id_map ids = {0};
+    for (uint32_t id = 0; id < data->traffic_count; id++) {
+        const struct mpi_traffic *traffic = &data->traffic[id];
+        if (!is_in_view[traffic->process])
+            continue;
+        uint32_t rank = rank_of(&profile->processes[traffic->process]);
+        add_link(analysis, &ids,
+                 (struct mpi_link){rank, traffic->peer, traffic->messages, traffic->bytes});
+        add_link(analysis, &ids,
+                 (struct mpi_link){traffic->peer, rank, traffic->fetches, traffic->fetched_bytes});
+    }
+    id_map_deinit(&ids);
+    if (analysis->links)
+        qsort(analysis->links, analysis->link_count, sizeof *analysis->links, compare_links);
+}
+
+struct mpi_analysis *mpi_analyse(const struct view *view)
+{
+    OWNED(mpi_analysis) *analysis = g_new0(struct mpi_analysis, 1);
+    g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
+    mpi_gather_sites(analysis, view, rank_indices);
+    if (analysis->site_count == 0)
+        return NULL;
+    const struct mpi_data *data = profile_mpi(view->profile);
+    analysis->is_timed = data != NULL;
+    analysis->openmp_efficiency = openmp_efficiency(view);
+    if (data) {
+        analysis->library = data->library;
+        split_spans(analysis, data, rank_indices);
+        gather_links(analysis, view);
+    } else {
+        split_counts(analysis, view, rank_indices);
+    }
+    find_efficiencies(analysis);
+    return g_steal_pointer(&analysis);
+}
+
+void mpi_analysis_destroy(struct mpi_analysis *analysis)
+{
+    g_free(analysis->sites);
+    g_free(analysis->ranks);
+    g_free(analysis->links);
+    g_free(analysis);
+}

@@ -1,0 +1,175 @@
+#include "analysis/view/lookup.h"
+
+#include <string.h>
+
+#include "support/error.h"
+#include "support/short_names.h"
+#include "support/spelling.h"
+
+enum {
+    CANDIDATES_SHOWN = 12
+};
+
+/* The first kind that any function matches decides. */
+enum match {
+    MATCH_NAME,
+    MATCH_SYMBOL,
+    MATCH_BARE_NAME,
+    MATCH_LAST_PART,
+    MATCH_NAME_IN_ANY_CASE,
+    MATCH_LAST_PART_IN_ANY_CASE,
+    MATCH_PIECE,
+    MATCH_PIECE_IN_ANY_CASE,
+    MATCH_NONE,
+};
+
+static enum match match_function(const struct function *function, const char *text)
+{
+    if (strcmp(function->name, text) == 0)
+        return MATCH_NAME;
+    if (function->symbol && strcmp(function->symbol, text) == 0)
+        return MATCH_SYMBOL;
+    if (!strcasestr(function->name, text) && !strchr(function->name, '<'))
+        return MATCH_NONE;
+    g_autofree char *bare = bare_function_name(function->name);
+    size_t spare = strlen(bare) - MIN(strlen(bare), strlen(text));
+    bool is_last_part = spare >= 2 && bare[spare - 1] == ':';
+    if (strcmp(bare, text) == 0)
+        return MATCH_BARE_NAME;
+    if (is_last_part && strcmp(bare + spare, text) == 0)
+        return MATCH_LAST_PART;
+    if (g_ascii_strcasecmp(bare, text) == 0 || g_ascii_strcasecmp(function->name, text) == 0)
+        return MATCH_NAME_IN_ANY_CASE;
+    if (is_last_part && g_ascii_strcasecmp(bare + spare, text) == 0)
+        return MATCH_LAST_PART_IN_ANY_CASE;
+    if (strstr(function->name, text))
+        return MATCH_PIECE;
+    return strcasestr(function->name, text) ? MATCH_PIECE_IN_ANY_CASE : MATCH_NONE;
+}
+
+static bool is_from(const struct profile *profile, const struct function *function,
+                    const char *place)
+{
+    const char *module = profile_module_name(profile, function->module);
+    const char *file = profile_file_path(profile, function->file);
+    return !place || (module && g_str_has_prefix(module, place)) ||
+           (file && g_str_has_suffix(file, place));
+}
+
+/* Returns NULL if nothing matches. */
+static bool *best_matches(const struct profile *profile, const char *text, const char *place)
+{
+    g_autofree enum match *matches = g_new(enum match, profile->function_count + 1);
+    enum match best = MATCH_NONE;
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        const struct function *function = &profile->functions[id];
+        matches[id] =
+            is_from(profile, function, place) ? match_function(function, text) : MATCH_NONE;
+        best = MIN(best, matches[id]);
+    }
+    if (best == MATCH_NONE)
+        return NULL;
+    bool *chosen = g_new(bool, profile->function_count + 1);
+    for (uint32_t id = 0; id < profile->function_count; id++)
+        chosen[id] = matches[id] == best;
+    return chosen;
+}
+
+static bool fail_as_unknown(const struct profile *profile, const char *text, GError **error)
+{
+    struct spelling spelling = {.typed = text};
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        const char *name = profile->functions[id].name;
+        const char *last_part = strrchr(name, ':');
+        spelling_consider(&spelling, last_part ? last_part + 1 : name);
+    }
+    if (spelling.nearest)
+        return fail(error, "no function in the profile matches '%s'.\nDid you mean '%s'?", text,
+                    spelling.nearest);
+    return fail(
+        error,
+        "no function in the profile matches '%s'.\n%s, so see what is there with: sonde report",
+        text,
+        profile_has_stacks(profile) ? "Only functions that a sample met are in it"
+                                    : "Only functions that ran are in it");
+}
+
+static bool check_one_name(const struct profile *profile, const bool *chosen, const char *text,
+                           uint32_t *first, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        const char *name = profile->functions[id].name;
+        if (!chosen[id] || !g_hash_table_add(names, (void *)name))
+            continue;
+        if (g_hash_table_size(names) == 1)
+            *first = id;
+        if (g_hash_table_size(names) <= CANDIDATES_SHOWN)
+            g_string_append_printf(list, "\n  %s", name);
+    }
+    unsigned count = g_hash_table_size(names);
+    if (count > CANDIDATES_SHOWN)
+        g_string_append_printf(list, "\n  and %u more", count - CANDIDATES_SHOWN);
+    return count == 1 || fail(error, "'%s' matches %u functions. Give more of the name of one:%s",
+                              text, count, list->str);
+}
+
+bool *lookup_function(const struct profile *profile, const char *text, uint32_t *first,
+                      GError **error)
+{
+    g_autofree bool *chosen = best_matches(profile, text, NULL);
+    const char *at = strrchr(text, '@');
+    if (!chosen && at) {
+        g_autofree char *name = g_strndup(text, (size_t)(at - text));
+        chosen = best_matches(profile, name, at + 1);
+    }
+    bool is_found = chosen ? check_one_name(profile, chosen, text, first, error)
+                           : fail_as_unknown(profile, text, error);
+    return is_found ? g_steal_pointer(&chosen) : NULL;
+}
+
+static bool narrow(bool *chosen, const uint32_t *values, uint32_t count, const char *what,
+                   const char *list, GError **error)
+{
+    if (!list)
+        return true;
+    g_autofree bool *listed = g_new0(bool, count + 1);
+    g_auto(GStrv) ranges = g_strsplit(*list ? list : " ", ",", -1);
+    for (char **range = ranges; *range; range++) {
+        g_auto(GStrv) ends = g_strsplit(**range ? *range : " ", "-", 2);
+        guint64 low, high;
+        if (!g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, NO_ID - 1, &low, NULL) ||
+            !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] != NULL]), 10, low, NO_ID - 1,
+                                        &high, NULL))
+            return fail_usage(error, "--%s takes a list such as 0,4-7, not '%s'.", what, list);
+        for (uint32_t id = 0; id < count; id++)
+            listed[id] |= values[id] >= low && values[id] <= high;
+    }
+    bool any = false;
+    for (uint32_t id = 0; id < count; id++)
+        any |= (chosen[id] &= listed[id]);
+    return any ||
+           fail(error, "the profile has no %s %s.\nSee what it has with: sonde report --by %s",
+                what, list, what);
+}
+
+bool *lookup_threads(const struct profile *profile, const char *ranks, const char *threads,
+                     const char *parts, GError **error)
+{
+    uint32_t count = profile->thread_count;
+    g_autofree bool *chosen = g_new(bool, count + 1);
+    g_autofree uint32_t *rank_values = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *thread_values = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *part_values = g_new(uint32_t, count + 1);
+    for (uint32_t id = 0; id < count; id++) {
+        chosen[id] = true;
+        rank_values[id] = profile_thread_rank(profile, id);
+        thread_values[id] = profile->threads[id].number;
+        part_values[id] = profile->threads[id].part;
+    }
+    bool is_valid = narrow(chosen, rank_values, count, "rank", ranks, error) &&
+                    narrow(chosen, thread_values, count, "thread", threads, error) &&
+                    narrow(chosen, part_values, count, "part", parts, error);
+    return is_valid ? g_steal_pointer(&chosen) : NULL;
+}

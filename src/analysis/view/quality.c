@@ -1,0 +1,250 @@
+#include "analysis/view/quality.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "analysis/loops/loops.h"
+#include "profile/load_mpi.h"
+#include "support/array.h"
+#include "support/units.h"
+#include "symbols/routines.h"
+
+enum {
+    FEW_SAMPLES = 100
+};
+
+static uint64_t process_key(const struct process *process, uint32_t pid)
+{
+    return id_pair(g_direct_hash(process->host), pid);
+}
+
+static uint32_t count_threads(const struct profile *profile)
+{
+    struct id_map seen = {0};
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        const struct thread *thread = &profile->threads[id];
+        if (profile->processes[thread->process].ending != ENDING_EXEC || thread->number > 0)
+            id_map_intern(&seen, id_pair(thread->process, thread->number), 0);
+    }
+    uint32_t count = seen.count;
+    id_map_deinit(&seen);
+    return MAX(count, 1);
+}
+
+static void judge_endings(struct run_facts *facts, const struct profile *profile,
+                          const struct id_map *pids)
+{
+    g_autofree bool *began_mpi = g_new0(bool, profile->process_count + 1);
+    const struct mpi_data *mpi = profile_mpi(profile);
+    for (uint32_t span = 0; mpi && span < mpi->span_count; span++)
+        began_mpi[profile->threads[mpi->spans[span].main_thread].process] = true;
+    for (uint32_t id = profile->process_count; id-- > 0;) {
+        const struct process *process = &profile->processes[id];
+        uint32_t parent = id_map_find(pids, process_key(process, process->parent_pid));
+        /* A program may well kill its own helpers, or let them fail. */
+        bool is_principal = parent == NO_ID || began_mpi[id] ||
+                            (process->rank != NO_ID && profile->processes[parent].rank == NO_ID);
+        if (is_principal && (process->ending == ENDING_NONE || process->ending == ENDING_SIGNAL))
+            facts->cut_short = process;
+        if (is_principal && process->ending == ENDING_EXIT && process->ending_code != 0)
+            facts->failed = process;
+    }
+    facts->is_finished = !facts->cut_short;
+}
+
+struct run_facts gather_run_facts(const struct profile *profile)
+{
+    struct run_facts facts = {.threads = count_threads(profile)};
+    struct id_map pids = {0}, ranks = {0};
+    uint64_t first_start = UINT64_MAX, last_end = 0;
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        const struct process *process = &profile->processes[id];
+        if (process->pid != 0)
+            id_map_intern(&pids, process_key(process, process->pid), id);
+        if (process->rank != NO_ID)
+            id_map_intern(&ranks, process->rank, id);
+        first_start = MIN(first_start, process->start);
+        last_end = MAX(last_end, process->start + process->elapsed);
+        facts.processes += process->ending != ENDING_EXEC;
+        facts.user_time += process->user_time;
+        facts.system_time += process->system_time;
+        facts.samples += process->samples;
+        facts.complete_stacks += process->complete_stacks;
+        facts.lost_samples += process->lost_samples;
+    }
+    /* The time between separate runs is nobody's. */
+    facts.elapsed = profile->path_count == 1 && last_end > first_start ? last_end - first_start : 0;
+    facts.ranks = ranks.count;
+    facts.processes = MAX(facts.processes, 1);
+    judge_endings(&facts, profile, &pids);
+    id_map_deinit(&pids);
+    id_map_deinit(&ranks);
+    return facts;
+}
+
+static const char *signal_name(uint32_t number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
+        [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGKILL] = "SIGKILL", [SIGUSR1] = "SIGUSR1", [SIGSEGV] = "SIGSEGV", [SIGUSR2] = "SIGUSR2",
+        [SIGPIPE] = "SIGPIPE", [SIGALRM] = "SIGALRM", [SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
+    };
+    return number < G_N_ELEMENTS(names) ? names[number] : NULL;
+}
+
+char *describe_ending(const struct process *process)
+{
+    switch (process->ending) {
+    case ENDING_EXIT:
+        return g_strdup_printf("exited %u", process->ending_code);
+    case ENDING_EXEC:
+        return g_strdup("ran exec");
+    case ENDING_SIGNAL:
+        if (signal_name(process->ending_code))
+            return g_strdup_printf("killed by %s", signal_name(process->ending_code));
+        return g_strdup_printf("killed by signal %u", process->ending_code);
+    default:
+        return g_strdup("running or killed");
+    }
+}
+
+static char *describe_process(const struct profile *profile, const struct process *process)
+{
+    if (process->rank != NO_ID && profile->world_size > 1)
+        return g_strdup_printf("rank %u", process->rank);
+    return process->executable ? g_path_get_basename(process->executable) : g_strdup("the program");
+}
+
+static char *ending_warning(const struct profile *profile, const struct run_facts *facts)
+{
+    const struct process *process = facts->cut_short ? facts->cut_short : facts->failed;
+    if (!process || (process->ending == ENDING_NONE && process->start == 0))
+        return NULL;
+    g_autofree char *who = describe_process(profile, process);
+    g_autofree char *how = describe_ending(process);
+    struct number_text elapsed = format_nanoseconds(process->elapsed);
+    /* The profile's notes name all the ranks that died, and the first may be only a victim. */
+    if (facts->cut_short && process->rank != NO_ID && profile->world_size > 1)
+        return g_strdup_printf("The run was cut short after %s%s.", elapsed.text,
+                               process->ending == ENDING_NONE ? ", or is still going" : "");
+    if (process->ending == ENDING_NONE)
+        return g_strdup_printf(
+            "The run was cut short, or is still going: this is the first %s of %s.", elapsed.text,
+            who);
+    if (process->ending == ENDING_SIGNAL)
+        return g_strdup_printf("The run was cut short: %s was %s after %s.", who, how,
+                               elapsed.text);
+    return g_strdup_printf("The run may have been cut short: %s %s after %s.", who, how,
+                           elapsed.text);
+}
+
+static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
+                                  const struct run_facts *facts)
+{
+    uint64_t samples = view->total.basis;
+    if (samples < FEW_SAMPLES) {
+        g_ptr_array_add(warnings, g_strdup_printf("Too few samples (%u) to trust the shares. Run "
+                                                  "longer, raise --rate, or count with --exact.",
+                                                  (unsigned)samples));
+    }
+    if (facts->lost_samples > 0) {
+        double share = (double)facts->lost_samples / (double)(facts->samples + facts->lost_samples);
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s sample%s (%s) %s lost.",
+                                        format_count(facts->lost_samples).text,
+                                        plural(facts->lost_samples), format_share(share).text,
+                                        facts->lost_samples == 1 ? "was" : "were"));
+    }
+    uint64_t incomplete = facts->samples - MIN(facts->samples, facts->complete_stacks);
+    if (incomplete > 1 && incomplete > facts->samples / 100) {
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "
+                            "cost. See: sonde callees '[incomplete stack]'",
+                            format_share((double)incomplete / (double)facts->samples).text));
+    }
+}
+
+GPtrArray *view_warnings(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    struct run_facts facts = gather_run_facts(profile);
+    char *ending = ending_warning(profile, &facts);
+    if (ending)
+        g_ptr_array_add(warnings, ending);
+    if (view->measure.is_sampled)
+        add_sampling_warnings(warnings, view, &facts);
+    if (view->is_estimate)
+        g_ptr_array_add(warnings,
+                        g_strdup("Counts do not say which caller a shared function worked for, so "
+                                 "--focus shares its cost out in proportion."));
+
+    unsigned notes = 0;
+    for (uint32_t id = 0; id < profile->note_count; id++) {
+        if (profile->notes[id].is_warning && notes++ < WARNINGS_SHOWN)
+            g_ptr_array_add(warnings, g_strdup(profile->notes[id].text));
+    }
+    if (notes > WARNINGS_SHOWN)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%u more warning%s: see sonde info.",
+                                        notes - WARNINGS_SHOWN, plural(notes - WARNINGS_SHOWN)));
+    return warnings;
+}
+
+/* Nobody rebuilds the C library, and what matters about its time is the line that caused it. */
+static bool is_runtime(const struct module *module)
+{
+    return module->kind > MODULE_PROGRAM || is_c_library(module->name) ||
+           is_maths_library(module->name);
+}
+
+char *missing_lines_hint(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    g_autofree bool *runtimes = g_new(bool, profile->module_count);
+    for (uint32_t id = 0; id < profile->module_count; id++)
+        runtimes[id] = is_runtime(&profile->modules[id]);
+    g_autofree uint32_t *owners = id_array_create(view->frame_count);
+    g_autofree uint64_t *amounts = g_new0(uint64_t, profile->module_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        uint32_t module = profile->functions[frame->function].module;
+        if (module != NO_ID && !runtimes[module])
+            owners[id] = view_location(view, id)->line == 0 && !profile->modules[module].has_lines
+                             ? module
+                             : NO_ID;
+        else if (frame->parent != NO_ID)
+            owners[id] = owners[frame->parent];
+        if (owners[id] != NO_ID)
+            amounts[owners[id]] += frame->self.amount;
+    }
+    uint32_t chosen = NO_ID;
+    for (uint32_t id = 0; id < profile->module_count; id++) {
+        /* The program comes first, as it is what its user can most easily rebuild. */
+        if (amounts[id] > view->total.amount / 10 &&
+            (chosen == NO_ID || profile->modules[id].kind == MODULE_PROGRAM ||
+             (profile->modules[chosen].kind != MODULE_PROGRAM && amounts[id] > amounts[chosen])))
+            chosen = id;
+    }
+    if (chosen == NO_ID)
+        return NULL;
+    return g_strdup_printf("%s has no line numbers. Build it with -g, which does not slow it, or "
+                           "install its debug package.",
+                           profile->modules[chosen].name);
+}
+
+double share_unsearched_for_loops(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    const struct costs *costs = view_self_costs(view);
+    struct cost unsearched = {0};
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t item = costs->items[row];
+        uint32_t location = view->has_stacks ? profile->nodes[item].location : item;
+        if (view->threads[costs->threads[row]] && view->loops->lacks_code[location])
+            cost_add(&unsearched, view_row_cost(view, costs, row, view->item_frames[item]));
+    }
+    return cost_share(unsearched, view->total);
+}

@@ -1,0 +1,21 @@
+/* Saves the viewer's page, for `sonde html` and `sonde record --html`. */
+#pragma once
+
+#include "cli/reading/reading.h"
+#include "formats/html/html.h"
+
+static inline struct subject page_subject(const struct reading *reading)
+{
+    return reading ? (struct subject){reading->view, &reading->selection} : (struct subject){0};
+}
+
+/* Fills in the version and the limits of `options`. */
+bool save_page(const struct reading *reading, struct page_options options, const char *path,
+               GError **error);
+
+/* Says on standard error that the page is there. */
+void announce_page(const char *path);
+
+/* Fails now, before a long run, if its page could not be written afterwards. */
+bool check_page_path(const char *path, GError **error);
+bool save_page_of_run(const char *profile_path, const char *path, bool announce, GError **error);

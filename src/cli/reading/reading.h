@@ -1,0 +1,70 @@
+/* What every reading command does first and last: open the profiles, apply the common options,
+ * and frame its table with a heading and the warnings. */
+#pragma once
+
+#include "cli/command_line/command.h"
+#include "cli/output/cost_cells.h"
+
+/* --metric, --rank, --thread, --part, --focus, --no-inline, --exe */
+extern const struct command_option selection_options[];
+/* --format, --top */
+extern const struct command_option output_options[];
+bool output_from_arguments(struct output *output, const struct arguments *arguments,
+                           GError **error);
+
+struct reading {
+    struct profile *profile;
+    struct selection selection;
+    struct view *view;
+    struct output output;
+    uint32_t focus; /* One of the functions in focus, or NO_ID. */
+};
+
+/* Reads the operands from `first_profile` on; without any, the newest profile here. */
+struct reading *reading_open(const struct arguments *arguments, uint32_t first_profile,
+                             GError **error);
+struct reading *reading_open_paths(const struct arguments *arguments, const char *const *paths,
+                                   size_t count, GError **error);
+/* The two steps of reading_open_paths, for those who choose the metric themselves. */
+struct reading *reading_load(const struct arguments *arguments, const char *const *paths,
+                             size_t count, GError **error);
+bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
+                    GError **error);
+void reading_destroy(struct reading *reading);
+DEFINE_CLEANUP(reading, reading_destroy)
+
+/* Undoes --no-inline, for commands that need the cost of each instruction. */
+bool reading_keep_inlining(struct reading *reading, GError **error);
+
+/* Fails if writing to `path` would replace a file that was read. */
+bool reading_spares(const struct reading *reading, const char *path, GError **error);
+
+static inline bool reading_is_text(const struct reading *reading)
+{
+    return reading->output.format == FORMAT_TEXT;
+}
+
+/* "metric", "unit", "total" and "warnings", to which a command adds its own keys. */
+json_t *reading_json_head(const struct reading *reading);
+
+/* In text, what ran and the total, then a blank line. Nothing in other formats. */
+void reading_print_heading(const struct reading *reading);
+
+/* After the table: below it in text, else on standard error. */
+void reading_print_warnings(const struct reading *reading);
+
+/* Sets the next remark apart by a blank line, if one comes. */
+void reading_end_table(void);
+
+/* In text, a faint paragraph below the table. */
+G_GNUC_PRINTF(2, 3)
+void reading_print_remark(const struct reading *reading, const char *format, ...);
+
+/* In text, says so if --top left out some of `row_count` rows. `what` is a plural. */
+void reading_print_rest(const struct reading *reading, size_t row_count, const char *what);
+
+void print_warning(const struct terminal *terminal, const char *text);
+void print_warnings(const struct output *output, const GPtrArray *warnings);
+
+/* "1.02 s of processor time, 498 samples, 2 ranks" */
+char *describe_total(const struct view *view);

@@ -1,0 +1,39 @@
+#include <inttypes.h>
+
+#include "analysis/calls/call_tree.h"
+#include "formats/export/export.h"
+
+static void append_name(GString *stack, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    /* The format has no escapes: semicolons divide frames, and newlines stacks. */
+    for (const char *next = valid; *next; next++)
+        g_string_append_c(stack, *next == ';' ? ',' : g_ascii_iscntrl(*next) ? ' ' : *next);
+}
+
+bool export_folded(const struct view *view, FILE *stream, GError **error)
+{
+    if (view->measure.is_rate)
+        return fail_as_rate(view, error);
+    OWNED(call_tree) *tree = call_tree_create(view, &(struct tree_options){0});
+    g_autofree size_t *lengths = g_new(size_t, tree->node_count + 1);
+    g_autoptr(GString) stack = g_string_new(NULL);
+    uint64_t unit = view->measure.is_time ? 1000 : 1;
+    for (uint32_t id = 0; id < tree->node_count; id++) {
+        const struct tree_node *node = &tree->nodes[id];
+        g_string_truncate(stack, node->parent == NO_ID ? 0 : lengths[node->parent]);
+        if (node->parent != NO_ID)
+            g_string_append_c(stack, ';');
+        append_name(stack, view->profile->functions[node->function].name);
+        lengths[id] = stack->len;
+
+        /* More than the self cost where an estimated tree leaves small calls out. */
+        struct cost rest = node->inclusive;
+        for (uint32_t child = id + 1; child < node->end; child = tree->nodes[child].end)
+            rest = cost_minus(rest, tree->nodes[child].inclusive);
+        uint64_t value = (rest.amount + unit / 2) / unit;
+        if (value > 0)
+            fprintf(stream, "%s %" PRIu64 "\n", stack->str, value);
+    }
+    return true;
+}
