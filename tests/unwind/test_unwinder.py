@@ -10,15 +10,16 @@ from harness import BUILD, ROOT, run
 Score = namedtuple("Score", "complete lost wrong")
 UNWINDER = ("-D_GNU_SOURCE", f"-I{ROOT}/src", BUILD / "src/sampler/unwind/libsonde_unwind.a")
 LIBRARY = ("-shared", "-fPIC", "-Wl,-z,lazy")
+EVERY_ALIGNMENT = pytest.mark.parametrize("shift", [0, 16, 32, 48])
 PROCESSOR_FLAGS = Path("/proc/cpuinfo").read_text().split()
 
 
 @pytest.fixture
 def step(build):
-    def step_through(source, *flags, compiler=None, env=None):
+    def step_through(source, *flags, compiler=None, env=None, shift=0):
         """The scores with all registers and with SP and PC alone, and where they fell short."""
         library = build(source, *LIBRARY, *flags, compiler=compiler)
-        result = run(build("stepper.c", *UNWINDER, "-ldl"), library, env=env)
+        result = run(build("stepper.c", *UNWINDER, "-ldl"), library, shift, env=env)
         scores = [Score(*map(int, line.split())) for line in result.stdout.splitlines()]
         return *scores, result.stderr
 
@@ -45,8 +46,8 @@ def test_compiled_code_at_every_instruction(step, compiler, flags):
     full, blocked, where = step("compiled.c", *flags.split(), "-lm", compiler=compiler)
     assert full.complete > 3000
     assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
-    # The dynamic linker's lazy binder keeps its frame in rbx.
-    assert blocked.complete > 0.9 * full.complete, where
+    # The rest are in frames of computed size, and in the lazy binder, whose frame is in rbx.
+    assert blocked.complete > 0.6 * full.complete, where
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -79,13 +80,31 @@ def test_openblas_kernels(step, core, feature):
     assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
 
 
-def test_vector_maths_library(step):
+@EVERY_ALIGNMENT
+def test_vector_maths_library(step, shift):
     if "avx2" not in PROCESSOR_FLAGS:
         pytest.skip("this processor lacks avx2")
-    # With SP and PC alone, these realigned frames can come out wrong: see docs/unwinder.md.
-    full, _, where = step("vector_math.c", "-mavx2", "-lmvec")
+    full, blocked, where = step("vector_math.c", "-mavx2", "-lmvec", shift=shift)
     assert full.complete > 300
-    assert (full.lost, full.wrong) == (0, 0), where
+    assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
+
+
+@EVERY_ALIGNMENT
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_old_return_addresses_in_a_frame_never_mislead(step, compiler, level, shift):
+    full, blocked, where = step("littered.c", level, compiler=compiler, shift=shift)
+    assert full.complete > 300
+    assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_frames_of_fixed_size_need_no_frame_pointer_register(step, compiler, level):
+    flags = (level, "-fno-omit-frame-pointer", "-Wl,-z,now")
+    full, blocked, where = step("fixed_frames.c", *flags, compiler=compiler)
+    assert full.complete > 100
+    assert blocked == full == (full.complete, 0, 0), where
 
 
 def test_deep_recursion(situation):

@@ -2,21 +2,9 @@
 #pragma once
 
 #include "sampler/unwind/rule.h"
-#include "sampler/unwind/x86_64/symbolic.h"
+#include "sampler/unwind/x86_64/frame_size.h"
 
-enum call_kind {
-    CALL_NONE,
-    CALL_DIRECT,
-    CALL_INDIRECT
-};
-
-/* The call that would return to this address. A direct one, also through the GOT, gives its callee.
- */
-enum call_kind call_before(struct target_memory *memory, uintptr_t return_address,
-                           uintptr_t *callee);
-
-/* Whether `callee` is `function`, or a PLT stub or short wrapper that jumps there. */
-bool leads_to(struct target_memory *memory, uintptr_t callee, uintptr_t function);
+bool follows_call(struct target_memory *memory, uintptr_t return_address);
 
 /* Whether `pc` is in the code that a signal handler returns to. */
 bool is_signal_return(struct target_memory *memory, uintptr_t pc);
@@ -36,13 +24,3 @@ void rule_at_function_entry(struct unwind_rule *rule);
 /* Derives a rule by following the code from `pc` to a return. */
 bool infer_rule(struct symbolic_machine *machine, struct target_memory *memory, uintptr_t pc,
                 bool interrupted, struct unwind_rule *rule);
-
-/* How far at least the function's prologue has moved the stack pointer below the frame pointer
- * by the time it is at `pc`. */
-size_t least_frame_size(struct symbolic_machine *machine, struct target_memory *memory,
-                        uintptr_t function, uintptr_t pc);
-
-/* The return address lies this far above where a frame pointer points. */
-enum {
-    RETURN_ADDRESS_ABOVE_FRAME_POINTER = 8
-};

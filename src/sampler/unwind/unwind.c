@@ -1,11 +1,6 @@
 /* A walk, and the second tries for one that got lost. A try counts only if it reaches the root. */
 #include "sampler/unwind/walk.h"
 
-enum {
-    MAX_SEARCH_BYTES = 4 << 20,
-    MAX_SEARCH_WALKS = 16
-};
-
 size_t unwinder_size(void)
 {
     return sizeof(struct unwinder);
@@ -17,58 +12,38 @@ static bool reaches_root_with(struct unwinder *unwinder, struct walk *walk, stru
     return walk_stack(unwinder, walk) == UNWIND_ROOT;
 }
 
-/* Old return addresses litter a stack, so one counts only if its call can have led to `function`.
- * Where the prologue predicts one, any call will do: its callee may have jumped here. An indirect
- * call proves nothing, so it will not do once the true one may have been passed over. */
-static bool may_return_from(struct target_memory *memory, uintptr_t address, uintptr_t function,
-                            bool predicted, bool *passed_a_call)
-{
-    const struct unwind_target *target = memory->target;
-    struct unwind_module module;
-    uintptr_t callee;
-    if (!target->find_module(target->context, address - 1, &module))
-        return false;
-    enum call_kind call = call_before(memory, address, &callee);
-    if (call == CALL_NONE)
-        return predicted && is_signal_return(memory, address);
-    if (predicted || (call == CALL_DIRECT ? leads_to(memory, callee, function) : !*passed_a_call))
-        return true;
-    *passed_a_call = true;
-    return false;
-}
-
-/* The frame pointer is where the prologue says, or further up if the function has since allocated
- * or aligned. */
-static bool search_frame_pointer(struct unwinder *unwinder, struct walk *walk,
-                                 const struct walk_frame *frame)
+/* The code tells where the frame pointer is, or which few places a realignment leaves for it. Old
+ * return addresses litter a stack, and whole chains of them reach the root, so nothing is searched
+ * for, and there must be one such place only. */
+static bool recover_frame_pointer(struct unwinder *unwinder, struct walk *walk,
+                                  const struct walk_frame *frame)
 {
     struct target_memory *memory = &unwinder->memory;
-    uintptr_t pc = frame->position.pc - !frame->position.interrupted;
-    if (!eh_frame_find(memory, frame->eh_frame_hdr, pc, &unwinder->entry))
+    struct frame_entry *entry = &unwinder->entry;
+    struct code_position at = frame->position;
+    struct frame_size size;
+    if (frame->cfa_base != UNWIND_FP ||
+        !eh_frame_find(memory, frame->eh_frame_hdr, at.pc - !at.interrupted, entry) ||
+        !find_frame_size(&unwinder->survey, &unwinder->symbolic, memory,
+                         (struct code_range){entry->start, entry->end}, at.pc, &size))
         return false;
-    uintptr_t function = unwinder->entry.start;
-    uintptr_t lowest =
-        frame->sp + least_frame_size(&unwinder->symbolic, memory, function, frame->position.pc);
 
-    unsigned walks = 0;
-    bool passed_a_call = false;
-    for (size_t offset = 0; offset < MAX_SEARCH_BYTES && walks < MAX_SEARCH_WALKS;
-         offset += sizeof(uintptr_t)) {
-        struct walk_hint hint = {.depth = frame->depth, .frame_pointer = lowest + offset};
-        uintptr_t word;
-        if (!target_read_word(memory, lowest + offset + RETURN_ADDRESS_ABOVE_FRAME_POINTER, &word))
-            return false;
-        if (!may_return_from(memory, word, function, offset == 0, &passed_a_call))
-            continue;
-        if (reaches_root_with(unwinder, walk, hint))
-            return true;
-        walks++;
+    struct walk_hint hint = {frame->depth, NULL, frame->sp + size.least};
+    if (size.slack == 0)
+        return reaches_root_with(unwinder, walk, hint);
+    struct walk_hint found = {0};
+    for (; size.slack >= 0; size.slack -= sizeof(uintptr_t)) {
+        if (reaches_root_with(unwinder, walk, hint)) {
+            if (found.depth)
+                return false;
+            found = hint;
+        }
+        hint.frame_pointer += sizeof(uintptr_t);
     }
-    return false;
+    return found.depth && reaches_root_with(unwinder, walk, found);
 }
 
-/* Handwritten assembly may have unwind data that ignores its pushes, or no return to be found.
- * And an epilogue may do without the register that the unwind data needs. */
+/* Handwritten assembly may have unwind data that ignores its pushes, or no return to be found. */
 static bool try_other_rules(struct unwinder *unwinder, struct walk *walk,
                             const struct walk_frame *frame)
 {
@@ -80,7 +55,7 @@ static bool try_other_rules(struct unwinder *unwinder, struct walk *walk,
         reaches_root_with(unwinder, walk, hint))
         return true;
     rule_at_function_entry(&rule);
-    return at.interrupted && !frame->lacks_register && reaches_root_with(unwinder, walk, hint);
+    return at.interrupted && reaches_root_with(unwinder, walk, hint);
 }
 
 enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target *target,
@@ -94,9 +69,8 @@ enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target
 
     struct walk_frame last = walk.last;
     struct walk_frame last_certain = walk.first_guess.depth ? walk.first_guess : last;
-    if (try_other_rules(unwinder, &walk, &last_certain) ||
-        (last.lacks_register && last.cfa_base == UNWIND_FP &&
-         search_frame_pointer(unwinder, &walk, &last)))
+    if ((last.lacks_register && recover_frame_pointer(unwinder, &walk, &last)) ||
+        (!last_certain.lacks_register && try_other_rules(unwinder, &walk, &last_certain)))
         return UNWIND_ROOT;
 
     static const struct unwind_rule stop = {.kind = RULE_UNKNOWN};

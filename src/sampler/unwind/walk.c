@@ -41,12 +41,11 @@ static void derive_rule(struct unwinder *unwinder, const struct unwind_module *m
     struct target_memory *memory = &unwinder->memory;
     struct unwind_rule *rule = &found->rule;
     uintptr_t pc = position.pc;
-    uintptr_t callee;
     *found = (struct cached_rule){.first = position, .length = 1};
 
     if (is_signal_return(memory, pc))
         *rule = (struct unwind_rule){.kind = RULE_SIGNAL, .never_called = true};
-    else if (!position.interrupted && call_before(memory, pc, &callee) == CALL_NONE)
+    else if (!position.interrupted && !follows_call(memory, pc))
         *rule = (struct unwind_rule){.kind = is_coroutine_return(memory, pc) ? RULE_ROOT
                                                                              : RULE_NOT_CALLER,
                                      .never_called = true};

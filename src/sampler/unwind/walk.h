@@ -13,6 +13,7 @@ struct unwinder {
     struct rule_cache cache;
     struct cached_rule fresh;
     struct frame_entry entry;
+    struct frame_survey survey;
 };
 
 /* What to do differently at one frame. */

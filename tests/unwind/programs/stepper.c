@@ -1,5 +1,7 @@
 /* Single-steps `workload` of the library in argv[1], and at every instruction compares the unwinder
- * with the true stack: glibc's backtrace at the start, plus the calls that were seen to happen. */
+ * with the true stack: glibc's backtrace at the start, plus the calls that were seen to happen.
+ * argv[2] shifts the stack by so many bytes from an alignment that is the same in every run. */
+#include <alloca.h>
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <signal.h>
@@ -12,6 +14,7 @@ enum {
     TRAP_FLAG = 0x100,
     RED_ZONE = 128,
     LONGEST_INSTRUCTION = 15,
+    PAGE = 4096,
     CAPACITY = 256
 };
 
@@ -96,7 +99,7 @@ static __attribute__((noinline)) void step_through(void (*workload)(void))
 
 int main(int argc, char **argv)
 {
-    void *library = argc == 2 ? dlopen(argv[1], RTLD_LAZY) : NULL;
+    void *library = argc == 3 ? dlopen(argv[1], RTLD_LAZY) : NULL;
     if (!library)
         return fprintf(stderr, "%s\n", dlerror());
     void (*prepare)(void) = (void (*)(void))dlsym(library, "prepare");
@@ -110,6 +113,8 @@ int main(int argc, char **argv)
     struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
     sigaction(SIGTRAP, &action, NULL);
 
+    volatile char *shift = alloca(((uintptr_t)&first - atoi(argv[2])) % PAGE + PAGE);
+    *shift = 0;
     step_through((void (*)(void))dlsym(library, "workload"));
     printf("%ld %ld %ld\n", all_registers.complete, all_registers.lost, all_registers.wrong);
     printf("%ld %ld %ld\n", sp_and_pc.complete, sp_and_pc.lost, sp_and_pc.wrong);

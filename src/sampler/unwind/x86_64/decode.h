@@ -48,6 +48,7 @@ enum opcode {
 /* Some opcodes go on in the ModRM byte. */
 enum {
     ARITHMETIC_ADD = 0,
+    ARITHMETIC_AND = 4,
     ARITHMETIC_SUB = 5,
     ARITHMETIC_COMPARE = 7
 };
@@ -78,4 +79,22 @@ bool decode_instruction(struct target_memory *memory, uintptr_t address,
 static inline bool is_indirect(const struct instruction *instruction, unsigned extension)
 {
     return instruction->opcode == OPCODE_INDIRECT && instruction->extension == extension;
+}
+
+static inline bool is_direct_jump(const struct instruction *instruction)
+{
+    return instruction->opcode == OPCODE_JUMP || instruction->opcode == OPCODE_JUMP_SHORT;
+}
+
+static inline bool is_branch(const struct instruction *instruction)
+{
+    unsigned opcode = instruction->opcode;
+    return opcode - OPCODE_BRANCH < 16 || opcode - OPCODE_BRANCH_SHORT < 16 ||
+           opcode - OPCODE_LOOP < 4;
+}
+
+static inline bool is_trap(const struct instruction *instruction)
+{
+    return instruction->opcode == OPCODE_BREAKPOINT || instruction->opcode == OPCODE_HALT ||
+           instruction->opcode == OPCODE_UNDEFINED;
 }

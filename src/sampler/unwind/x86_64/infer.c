@@ -1,13 +1,14 @@
 /* Unwinds code without unwind data by reading it: every path from an address to a return leaves
  * the stack in the same state, so any one path gives the rule. */
+#include <string.h>
+
 #include "sampler/unwind/processor.h"
 
 enum {
     WORD = 8,
     MAX_PATHS = 6,
     MAX_PATH_LENGTH = 8192,
-    MAX_JUMP_VISITS = 4,
-    MAX_PROLOGUE = 64
+    MAX_JUMP_VISITS = 4
 };
 
 enum path_end {
@@ -67,23 +68,12 @@ static enum path_end jump_indirectly(struct path *path, const struct instruction
 static enum path_end advance(struct path *path, const struct instruction *instruction)
 {
     path->pc = instruction->next;
-    switch (instruction->opcode) {
-    case OPCODE_RETURN:
+    if (instruction->opcode == OPCODE_RETURN)
         return leave(path);
-    case OPCODE_JUMP:
-    case OPCODE_JUMP_SHORT:
-        return jump(path, instruction->immediate, false);
-    case OPCODE_BRANCH ... OPCODE_BRANCH + 15:
-    case OPCODE_BRANCH_SHORT ... OPCODE_BRANCH_SHORT + 15:
-    case OPCODE_LOOP ... OPCODE_LOOP + 3:
-        return jump(path, instruction->immediate, true);
-    case OPCODE_BREAKPOINT:
-    case OPCODE_HALT:
-    case OPCODE_UNDEFINED:
+    if (is_direct_jump(instruction) || is_branch(instruction))
+        return jump(path, instruction->immediate, is_branch(instruction));
+    if (is_trap(instruction))
         return PATH_DEAD;
-    default:
-        break;
-    }
     if (is_indirect(instruction, INDIRECT_JUMP))
         return jump_indirectly(path, instruction);
     if (instruction->opcode == OPCODE_CALL || is_indirect(instruction, INDIRECT_CALL)) {
@@ -166,6 +156,7 @@ bool infer_rule(struct symbolic_machine *machine, struct target_memory *memory, 
     bool found = false;
     for (unsigned number = 0; number < MAX_PATHS; number++) {
         symbolic_reset(machine);
+        memset(machine->jump_visits, 0, sizeof machine->jump_visits);
         struct path path = {machine, number, pc, !interrupted, {UNWIND_RSP, 0}, false};
         enum path_end end = follow(&path, memory);
         if (end == PATH_RETURNS && rule_from_machine(machine, rule))
@@ -174,28 +165,4 @@ bool infer_rule(struct symbolic_machine *machine, struct target_memory *memory, 
             found = rule_from_machine(machine, rule);
     }
     return found;
-}
-
-size_t least_frame_size(struct symbolic_machine *machine, struct target_memory *memory,
-                        uintptr_t function, uintptr_t pc)
-{
-    const struct symbolic_value *sp = &machine->registers[UNWIND_RSP];
-    const struct symbolic_value *fp = &machine->registers[UNWIND_RBP];
-    struct instruction instruction = {.next = function};
-    int64_t size = 0;
-    symbolic_reset(machine);
-    for (int length = 0; length < MAX_PROLOGUE && instruction.next != pc; length++) {
-        if (!decode_instruction(memory, instruction.next, &instruction))
-            break;
-        struct symbolic_value sp_before = *sp;
-        symbolic_execute(machine, &instruction);
-        if (fp->symbol == UNWIND_RBP || (fp->symbol != sp->symbol && fp->symbol != UNWIND_RSP))
-            continue;
-        size = (int64_t)fp->offset - sp->offset;
-        /* Once the locals are reserved, further pushes are arguments, which come and go. */
-        bool is_push = instruction.opcode >= OPCODE_PUSH && instruction.opcode < OPCODE_POP;
-        if ((sp->offset != sp_before.offset && !is_push) || instruction.opcode == OPCODE_CALL)
-            break;
-    }
-    return size > 0 ? (size_t)size : 0;
 }

@@ -11,8 +11,7 @@ enum {
 };
 enum {
     MOVE_IMM32_LENGTH = 7,
-    LINKER_START_LENGTH = 128,
-    MAX_WRAPPER_LENGTH = 16
+    LINKER_START_LENGTH = 128
 };
 
 /* Decodes the first instruction that does something. */
@@ -30,50 +29,23 @@ static bool is_move(const struct instruction *instruction, unsigned from, unsign
            !instruction->in_memory && instruction->reg == from && instruction->rm == to;
 }
 
-static bool read_got_slot(struct target_memory *memory, const struct instruction *instruction,
-                          uintptr_t *callee)
-{
-    return instruction->rm == UNWIND_RIP &&
-           target_read_word(memory, instruction->next + instruction->displacement, callee);
-}
-
 static bool decode_ending_at(struct target_memory *memory, uintptr_t end, size_t length,
                              struct instruction *instruction)
 {
     return decode_instruction(memory, end - length, instruction) && instruction->next == end;
 }
 
-enum call_kind call_before(struct target_memory *memory, uintptr_t return_address,
-                           uintptr_t *callee)
+bool follows_call(struct target_memory *memory, uintptr_t return_address)
 {
     struct instruction call;
     if (decode_ending_at(memory, return_address, DIRECT_CALL_LENGTH, &call) &&
-        call.opcode == OPCODE_CALL) {
-        *callee = return_address + call.immediate;
-        return CALL_DIRECT;
-    }
+        call.opcode == OPCODE_CALL)
+        return true;
     for (size_t length = SHORTEST_CALL_LENGTH; length <= LONGEST_CALL_LENGTH; length++)
         if (decode_ending_at(memory, return_address, length, &call) &&
             is_indirect(&call, INDIRECT_CALL))
-            return read_got_slot(memory, &call, callee) ? CALL_DIRECT : CALL_INDIRECT;
-    return CALL_NONE;
-}
-
-bool leads_to(struct target_memory *memory, uintptr_t callee, uintptr_t function)
-{
-    for (int length = 0; length < MAX_WRAPPER_LENGTH && callee != function; length++) {
-        struct instruction instruction;
-        if (!decode_instruction(memory, callee, &instruction) ||
-            instruction.opcode == OPCODE_RETURN || instruction.opcode == OPCODE_CALL)
-            return false;
-        callee = instruction.next;
-        if (instruction.opcode == OPCODE_JUMP || instruction.opcode == OPCODE_JUMP_SHORT)
-            callee += instruction.immediate;
-        else if (is_indirect(&instruction, INDIRECT_JUMP) &&
-                 !read_got_slot(memory, &instruction, &callee))
-            return false;
-    }
-    return callee == function;
+            return true;
+    return false;
 }
 
 /* mov $SYS_rt_sigreturn, %rax; syscall */

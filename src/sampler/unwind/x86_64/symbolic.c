@@ -1,7 +1,5 @@
 #include "sampler/unwind/x86_64/symbolic.h"
 
-#include <string.h>
-
 enum {
     WORD = 8
 };
@@ -13,7 +11,6 @@ void symbolic_reset(struct symbolic_machine *machine)
     machine->next_loaded = FIRST_LOADED_SYMBOL;
     machine->next_opaque = FIRST_OPAQUE_SYMBOL;
     machine->store_count = 0;
-    memset(machine->jump_visits, 0, sizeof machine->jump_visits);
 }
 
 static struct symbolic_value opaque(struct symbolic_machine *machine)
@@ -21,10 +18,9 @@ static struct symbolic_value opaque(struct symbolic_machine *machine)
     return (struct symbolic_value){machine->next_opaque++, 0};
 }
 
-/* The offset stays, so that it goes on counting the bytes that a prologue has reserved. */
 static void obscure(struct symbolic_machine *machine, unsigned number)
 {
-    machine->registers[number].symbol = machine->next_opaque++;
+    machine->registers[number] = opaque(machine);
 }
 
 static size_t find_store(const struct symbolic_machine *machine, struct symbolic_value address)
