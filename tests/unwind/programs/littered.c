@@ -49,8 +49,8 @@ SEPARATE void grows_in_a_loop(int count)
     }                                                                                              \
     SEPARATE void function##_twice(int count)                                                      \
     {                                                                                              \
-        function(size / 32);                                                                       \
-        function(size);                                                                            \
+        function(count / 32);                                                                      \
+        function(count);                                                                           \
     }
 
 DETOURS(variable)
