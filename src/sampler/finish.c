@@ -5,6 +5,7 @@
 #include "sampler/flush.h"
 #include "sampler/handover.h"
 #include "sampler/kernel.h"
+#include "sampler/notes.h"
 #include "sampler/output.h"
 #include "sampler/thread.h"
 #include "sampler/watcher_link.h"
@@ -74,7 +75,7 @@ void finish_for_exit(int status)
 static bool is_negligible(struct earlier_time now)
 {
     uint64_t spent = now.user + now.system - image.earlier.user - image.earlier.system;
-    return spent < 2 * MILLISECOND && sampler_elapsed() < 20 * MILLISECOND;
+    return spent < 2 * MILLISECOND && sampler_elapsed() < 20 * MILLISECOND && !notes_have_warning();
 }
 
 static long write_handover(const char *path)

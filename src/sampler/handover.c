@@ -4,7 +4,7 @@
 
 #include "recording/reader.h"
 #include "sampler/output.h"
-#include "sampler/stacks/text.h"
+#include "sampler/unsampled_child.h"
 
 /* Of fixed size, so that it can be found from the file's end. */
 struct handover {
@@ -16,28 +16,11 @@ enum {
     HANDOVER_RECORD_SIZE = RECORD_FRAME_SIZE + 2 + sizeof(struct handover)
 };
 
-static void put_warning(struct record_buffer *out, const char *path)
-{
-    static const char rest[] = " was started but not sampled: it is statically linked, set-user-ID "
-                               "or not for x86-64. Count it instead, with sonde record --exact.";
-    const char *name = path ? path : "";
-    for (const char *letter = name; *letter; letter++) {
-        if (*letter == '/')
-            name = letter + 1;
-    }
-    struct short_text subject = {0};
-    text_add(&subject, *name ? name : "A program");
-    char sentence[sizeof subject.data + sizeof rest];
-    memcpy(sentence, subject.data, subject.length);
-    memcpy(sentence + subject.length, rest, sizeof rest);
-    record_note(out, true, sentence);
-}
-
 void handover_put(struct record_buffer *out, const char *path, long kept_size,
                   struct earlier_time earlier)
 {
     struct handover handover = {kept_size, earlier};
-    put_warning(out, path);
+    record_note(out, true, unsampled_warning_for(path).text);
     record_begin(out, RECORD_HANDOVER);
     record_put_span(out, &handover, sizeof handover);
     record_end(out);

@@ -1,5 +1,7 @@
 #include "sampler/notes.h"
 
+#include <string.h>
+
 #include "sampler/extension.h"
 
 enum {
@@ -30,4 +32,14 @@ void notes_put(bool all, struct record_buffer *out)
             record_note(out, list == 1, notes[list][index]);
         written[list] = index;
     }
+}
+
+bool notes_have_warning(void)
+{
+    return __atomic_load_n(&notes[true][0], __ATOMIC_RELAXED) != NULL;
+}
+
+void notes_forget(void)
+{
+    memset(notes, 0, sizeof notes);
 }

@@ -163,6 +163,15 @@ int output_append(struct record_buffer *buffers, size_t count)
     return status;
 }
 
+void output_append_from_outside(struct record_buffer *buffer)
+{
+    struct stat now = {0};
+    long descriptor = raw_syscall(SYS_open, file.path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (raw_syscall(SYS_fstat, descriptor, &now) == 0 && fits_size_limit(now.st_size, buffer, 1))
+        record_buffer_write(buffer, (int)descriptor);
+    raw_syscall(SYS_close, descriptor);
+}
+
 static int copy_start(long size, long draft)
 {
     int status = 0;

@@ -23,3 +23,6 @@ int output_append(struct record_buffer *buffers, size_t count);
 /* Replaces all after the first `kept` bytes by the buffers, and empties them.
  * A reader, or a kill, finds either the old file or the new one. */
 int output_replace(long kept, struct record_buffer *buffers, size_t count);
+
+/* Needs neither the lock nor the process's descriptors, so a child of vfork may call it. */
+void output_append_from_outside(struct record_buffer *buffer);

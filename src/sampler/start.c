@@ -12,6 +12,7 @@
 #include "sampler/flush.h"
 #include "sampler/handover.h"
 #include "sampler/kernel.h"
+#include "sampler/notes.h"
 #include "sampler/output.h"
 #include "sampler/settings.h"
 #include "sampler/signal_action.h"
@@ -156,6 +157,7 @@ void start_recording_child(void)
     /* The child has its parent's modules, but none of its stacks, samples, threads or clocks. */
     output_forget();
     tallies_forget();
+    notes_forget();
     stack_tree_deinit(&image.stacks.tree);
     image.stacks.has_shortened_recursion = false;
     finish_forget();

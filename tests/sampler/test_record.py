@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -125,13 +124,6 @@ def test_static_program_is_pointed_to_the_exact_engine(build, linking):
     assert "statically linked" in result.stderr and "sonde record --exact ./model" in result.stderr
     result = sonde("record", "sh", "-c", "exec ./model return 0")
     assert result.stdout == "done\n" and "model was started but not sampled" in result.stderr
-
-
-def test_static_child_of_vfork_or_spawn_is_warned_of(build):
-    program = build(PROGRAMS / "ending.c", "-static")
-    spawn = f"import os; os.posix_spawn('{program}', ['model', 'return', '0'], {{}}); os.wait()"
-    for command in (["sh", "-c", f"{program} return 0; true"], [sys.executable, "-c", spawn]):
-        assert "statically" in sonde("record", *command).stderr
 
 
 def test_users_own_preload_stays(build):

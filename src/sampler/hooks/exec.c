@@ -1,15 +1,17 @@
 /* Follows the process into other programs. Inside libc these functions call each other directly,
  * so each needs a hook of its own. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 
+#include "recording/rank.h"
 #include "sampler/finish.h"
 #include "sampler/hooks/environment.h"
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/static_child.h"
 #include "sampler/thread.h"
+#include "sampler/unsampled_child.h"
 
 enum exec_way {
     EXEC_PATH,
@@ -23,6 +25,15 @@ struct exec_target {
     int descriptor;
 };
 
+static struct program_name program_name_of(struct exec_target target)
+{
+    const char *search = environ ? environment_value((const char *const *)environ, "PATH") : NULL;
+    if (!search)
+        search = "/bin:/usr/bin";
+    return (struct program_name){target.path, target.descriptor,
+                                 target.way == EXEC_SEARCH ? search : NULL};
+}
+
 static int replace_image(struct exec_target target, char *const *arguments,
                          char *const *environment)
 {
@@ -32,7 +43,7 @@ static int replace_image(struct exec_target target, char *const *arguments,
     bool is_hopeless =
         target.way == EXEC_PATH && raw_syscall(SYS_access, target.path, F_OK) == -ENOENT;
     if (!is_hopeless && !is_recorded_process())
-        warn_if_static(target.path);
+        warn_if_unsamplable(program_name_of(target));
     long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path);
     uint64_t mask = signal_mask_make_real();
     if (target.way == EXEC_PATH)
@@ -48,28 +59,28 @@ static int replace_image(struct exec_target target, char *const *arguments,
 
 INTERPOSE int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return replace_image((struct exec_target){EXEC_PATH, path, -1}, arguments, environment);
+    return replace_image((struct exec_target){EXEC_PATH, path, AT_FDCWD}, arguments, environment);
 }
 
 INTERPOSE int execvpe(const char *file, char *const arguments[], char *const environment[])
 {
-    return replace_image((struct exec_target){EXEC_SEARCH, file, -1}, arguments, environment);
+    return replace_image((struct exec_target){EXEC_SEARCH, file, AT_FDCWD}, arguments, environment);
 }
 
 INTERPOSE int fexecve(int descriptor, char *const arguments[], char *const environment[])
 {
-    return replace_image((struct exec_target){EXEC_DESCRIPTOR, NULL, descriptor}, arguments,
+    return replace_image((struct exec_target){EXEC_DESCRIPTOR, "", descriptor}, arguments,
                          environment);
 }
 
 INTERPOSE int execv(const char *path, char *const arguments[])
 {
-    return replace_image((struct exec_target){EXEC_PATH, path, -1}, arguments, environ);
+    return replace_image((struct exec_target){EXEC_PATH, path, AT_FDCWD}, arguments, environ);
 }
 
 INTERPOSE int execvp(const char *file, char *const arguments[])
 {
-    return replace_image((struct exec_target){EXEC_SEARCH, file, -1}, arguments, environ);
+    return replace_image((struct exec_target){EXEC_SEARCH, file, AT_FDCWD}, arguments, environ);
 }
 
 static int replace_image_by_list(struct exec_target target, const char *first, va_list rest,
@@ -94,7 +105,7 @@ static int replace_image_by_list(struct exec_target target, const char *first, v
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
-        int result = replace_image_by_list((struct exec_target){way, path, -1}, first, rest,       \
+        int result = replace_image_by_list((struct exec_target){way, path, AT_FDCWD}, first, rest, \
                                            ends_with_environment);                                 \
         va_end(rest);                                                                              \
         return result;                                                                             \
@@ -104,19 +115,24 @@ DEFINE_LIST_EXEC(execl, EXEC_PATH, false)
 DEFINE_LIST_EXEC(execle, EXEC_PATH, true)
 DEFINE_LIST_EXEC(execlp, EXEC_SEARCH, false)
 
-#define DEFINE_SPAWN(name)                                                                         \
+#define DEFINE_SPAWN(name, way)                                                                    \
     INTERPOSE int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,    \
                        const posix_spawnattr_t *attributes, char *const arguments[],               \
                        char *const environment[])                                                  \
     {                                                                                              \
         char *room[environment_room(environment)];                                                 \
-        warn_if_static(path);                                                                      \
-        return libc()->name(pid, path, actions, attributes, arguments,                             \
-                            environment_restore(environment, room));                               \
+        pid_t unwanted;                                                                            \
+        pid = pid ? pid : &unwanted;                                                               \
+        int error = libc()->name(pid, path, actions, attributes, arguments,                        \
+                                 environment_restore(environment, room));                          \
+        if (error == 0)                                                                            \
+            warn_if_spawned_unsamplable(                                                           \
+                program_name_of((struct exec_target){way, path, AT_FDCWD}), *pid);                 \
+        return error;                                                                              \
     }
 
-DEFINE_SPAWN(posix_spawn)
-DEFINE_SPAWN(posix_spawnp)
+DEFINE_SPAWN(posix_spawn, EXEC_PATH)
+DEFINE_SPAWN(posix_spawnp, EXEC_SEARCH)
 
 /* system and popen take no environment, so a restored one stands in for the program's own. */
 struct loan {

@@ -1,0 +1,124 @@
+#include "sampler/samplable.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/syscall.h"
+
+enum {
+    /* As in the kernel. */
+    MOST_INTERPRETERS = 5,
+    INTERPRETER_LINE_SIZE = 256,
+};
+
+static bool read_at(long file, void *bytes, size_t size, uint64_t offset)
+{
+    return raw_syscall(SYS_pread64, file, bytes, size, offset) == (long)size;
+}
+
+static bool has_soname(long file, const Elf64_Phdr *segment)
+{
+    Elf64_Dyn entry = {0};
+    for (size_t done = 0; done < segment->p_filesz; done += sizeof entry) {
+        if (!read_at(file, &entry, sizeof entry, segment->p_offset + done))
+            return false;
+        if (entry.d_tag == DT_SONAME)
+            return true;
+    }
+    return false;
+}
+
+/* The dynamic linker itself has no interpreter either, but unlike a static PIE it has a name. */
+static bool is_dynamic(long file, const Elf64_Ehdr *header)
+{
+    Elf64_Phdr segment = {0};
+    for (size_t index = 0; index < header->e_phnum; index++) {
+        if (read_at(file, &segment, sizeof segment, header->e_phoff + index * sizeof segment) &&
+            (segment.p_type == PT_INTERP ||
+             (segment.p_type == PT_DYNAMIC && has_soname(file, &segment))))
+            return true;
+    }
+    return false;
+}
+
+static bool changes_identity(const struct stat *file)
+{
+    return ((file->st_mode & S_ISUID) && file->st_uid != raw_syscall(SYS_getuid)) ||
+           ((file->st_mode & S_ISGID) && file->st_gid != raw_syscall(SYS_getgid));
+}
+
+static bool is_runnable(int folder, const char *path, struct stat *status)
+{
+    return raw_syscall(SYS_newfstatat, folder, path, status, AT_EMPTY_PATH) == 0 &&
+           S_ISREG(status->st_mode) &&
+           (!*path || raw_syscall(SYS_faccessat, folder, path, X_OK) == 0);
+}
+
+/* Cuts the first line of a script down to its interpreter. */
+static const char *interpreter_of(char *line)
+{
+    char *start = line + strlen("#!");
+    while (*start == ' ' || *start == '\t')
+        start++;
+    char *end = start;
+    while ((unsigned char)*end > ' ')
+        end++;
+    *end = '\0';
+    return start;
+}
+
+static bool is_samplable_file(int folder, const char *path, int interpreters)
+{
+    struct stat status = {0};
+    if (interpreters > MOST_INTERPRETERS || !is_runnable(folder, path, &status))
+        return true;
+    union {
+        Elf64_Ehdr header;
+        char line[INTERPRETER_LINE_SIZE + 1];
+    } start = {.line = ""};
+    long file = *path ? raw_syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC) : folder;
+    raw_syscall(SYS_pread64, file, start.line, INTERPRETER_LINE_SIZE, 0);
+    bool is_loadable =
+        memcmp(start.header.e_ident, ELFMAG, SELFMAG) != 0 ||
+        (start.header.e_machine == EM_X86_64 && start.header.e_ident[EI_CLASS] == ELFCLASS64 &&
+         is_dynamic(file, &start.header));
+    if (*path)
+        raw_syscall(SYS_close, file);
+    if (memcmp(start.line, "#!", strlen("#!")) == 0)
+        return is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
+    return is_loadable && !changes_identity(&status);
+}
+
+/* Takes the first folder off `search`, and tells whether the program is in it. */
+static bool is_in_next_folder(struct program_name *program, char path[PATH_MAX])
+{
+    const char *folder = program->search;
+    size_t length = 0;
+    while (folder[length] && folder[length] != ':')
+        length++;
+    program->search = folder[length] ? folder + length + 1 : NULL;
+    size_t name_size = strlen(program->path) + 1;
+    if (length + 1 + name_size > PATH_MAX)
+        return false;
+    memcpy(path, folder, length);
+    if (length > 0)
+        path[length++] = '/';
+    memcpy(path + length, program->path, name_size);
+    return is_runnable(program->descriptor, path, &(struct stat){0});
+}
+
+bool is_samplable(struct program_name program)
+{
+    if (!program.search || strchr(program.path, '/'))
+        return is_samplable_file(program.descriptor, program.path, 0);
+    char path[PATH_MAX];
+    while (program.search) {
+        if (is_in_next_folder(&program, path))
+            return is_samplable_file(program.descriptor, path, 0);
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+/* Tells from a program's file whether the dynamic linker will load the sampler into it.
+ * It opens files, so other threads must not share the caller's descriptors. Safe after vfork. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A program as an exec function names it. */
+struct program_name {
+    const char *path;   /* Empty if `descriptor` is the program's own. */
+    int descriptor;     /* Of the folder that a relative path starts from, or AT_FDCWD. */
+    const char *search; /* The folders in which to look for a bare name, or NULL. */
+};
+
+/* Also true of a program that cannot be found or run. */
+bool is_samplable(struct program_name program);
