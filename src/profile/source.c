@@ -4,9 +4,9 @@
 
 #include "profile/naming/saved.h"
 #include "profile/naming/source_files.h"
+#include "support/prefixes.h"
 
 #define ATTACHMENT "sources"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     SOURCE_SIZE_LIMIT = 64 << 20

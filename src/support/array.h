@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* Adds `...` after the last of `count` items and gives its index. Pointers into `items` go stale.
  */
@@ -18,6 +19,10 @@
 
 /* For sorting: negative, zero or positive. */
 #define compare_values(left, right) (((left) > (right)) - ((left) < (right)))
+
+/* An array that never grew is NULL, which qsort does not allow. */
+#define array_sort(items, count, compare)                                                          \
+    ((items) ? qsort(items, count, sizeof *(items), compare) : (void)0)
 
 /* `count` ids that are all NO_ID. */
 uint32_t *id_array_create(size_t count);

@@ -11,6 +11,14 @@ json_t *json_text(const char *text)
     return json_string_nocheck(valid);
 }
 
+json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (unsigned index = 0; index < texts->len; index++)
+        json_array_append_new(list, json_text(texts->pdata[index]));
+    return list;
+}
+
 json_t *json_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();

@@ -239,3 +239,15 @@ def test_a_failed_export_leaves_the_earlier_file(profile):
     assert result.returncode == 1
     assert sorted(path.name for path in Path().iterdir()) == ["kept", "model.out"]
     assert Path("kept").read_text() == "earlier"
+
+
+def test_a_cycle_that_only_threads_out_of_view_close_has_no_known_region():
+    part = "thread: {}\nevents: Ir\nfn={}\n1 5\ncfn={}\ncalls=1 1\n1 3\nfn={}\n1 3\n"
+    Path("crossed").write_text(part.format(1, *"abb") + part.format(2, *"baa"))
+    rows = sonde_json("report", "crossed", "--thread", "0", "--by", "region")["rows"]
+    assert [(row["region"], row["self"]) for row in rows] == [("[region unknown]", 5 + 3)]
+
+
+def test_no_call_reaches_a_threshold_beyond_64_bits():
+    Path("small").write_text(PROFILE)
+    assert sonde_json("tree", "small", "--threshold", "1e30")["rows"] == []

@@ -136,3 +136,8 @@ def test_records_that_refer_to_nothing_are_damage(bad):
     files[0] += bad
     mpi = sonde_json("mpi", make(files))
     assert mpi["rows"][0]["calls"] == 30 and "damaged at byte" in " ".join(mpi["warnings"])
+
+
+@pytest.mark.parametrize("top", [7, 8, 9])
+def test_links_are_a_list_whatever_the_number_of_rows(top):
+    assert "From rank" in sonde("mpi", make(three_ranks()), "--by", "link", "--top", top).stdout

@@ -29,7 +29,7 @@ static void sum_holders(struct advisor *advisor)
     g_autofree uint64_t *highest = g_new0(uint64_t, advisor->profile->function_count + 1);
     for (const struct frame *frame = view->frames; frame < view->frames + view->frame_count;
          frame++) {
-        uint32_t holder = holder_of(advisor->profile, frame->location);
+        uint32_t holder = profile_real_function(advisor->profile, frame->location);
         cost_add(&advisor->holder_costs[holder], frame->self);
         if (frame->self.amount > highest[holder]) {
             highest[holder] = frame->self.amount;
@@ -61,7 +61,7 @@ static void find_hot_loops(struct advisor *advisor)
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
         if (frame->inclusive.amount > least ||
-            advisor->holder_costs[holder_of(profile, frame->location)].amount > least)
+            advisor->holder_costs[profile_real_function(profile, frame->location)].amount > least)
             is_hot[frame->location] = is_own_module(profile, view_location(view, id)->module);
     }
     advisor->loops = loops_find(profile, false, is_hot);
@@ -110,8 +110,7 @@ struct advice *advice_create(const struct view *view)
     find_hot_loops(&advisor);
     for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)
         rules[rule](&advisor);
-    if (advice->finding_count > 0)
-        qsort(advice->findings, advice->finding_count, sizeof *advice->findings, costliest_first);
+    array_sort(advice->findings, advice->finding_count, costliest_first);
     advisor_deinit(&advisor);
     return advice;
 }

@@ -23,12 +23,6 @@ struct advisor {
     struct mpi_analysis *mpi;       /* ...this without MPI. */
 };
 
-/* The real function that holds a location, inlined or not. */
-static inline uint32_t holder_of(const struct profile *profile, uint32_t location)
-{
-    return profile->locations[profile_outermost(profile, location)].function;
-}
-
 /* Whether `cost` is enough of the total, and rests on enough samples, to be worth a finding. */
 bool is_worth_advice(const struct advisor *advisor, struct cost cost);
 

@@ -19,7 +19,7 @@ void advise_on_reference_blas(struct advisor *advisor)
     uint32_t costliest = NO_ID;
     for (uint32_t id = 0; id < advisor->loops->count; id++) {
         const struct loop *loop = &advisor->loops->loops[id];
-        uint32_t function = holder_of(profile, loop->location);
+        uint32_t function = profile_real_function(profile, loop->location);
         if (loop->scalar_count + loop->vector_count == 0 ||
             !is_blas_routine(profile->functions[function].name))
             continue;

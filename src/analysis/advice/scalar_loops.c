@@ -53,7 +53,7 @@ void advise_on_scalar_loops(struct advisor *advisor)
         const struct loop *loop = &advisor->loops->loops[id];
         if (!loop->is_innermost || loop->scalar_count == 0 ||
             advisor->loop_costs[id].amount <= 2 * advisor->loop_call_costs[id].amount ||
-            advisor->has_better_remedy[holder_of(profile, loop->location)])
+            advisor->has_better_remedy[profile_real_function(profile, loop->location)])
             continue;
         struct cost cost = cost_of_copies(advisor, loop);
         if (!is_worth_advice(advisor, cost))

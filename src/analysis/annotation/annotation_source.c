@@ -173,9 +173,7 @@ struct source_annotation *annotate_source(const struct view *view, const struct 
         if (subject->functions[id] && view->profile->functions[id].file != NO_ID)
             add_function_text(&listing, id);
     }
-    if (annotation->line_count > 0)
-        qsort(annotation->lines, annotation->line_count, sizeof *annotation->lines,
-              in_reading_order);
+    array_sort(annotation->lines, annotation->line_count, in_reading_order);
     id_map_deinit(&listing.rows);
     return annotation;
 }

@@ -275,8 +275,7 @@ static int compare_inclusive(const void *left_pointer, const void *right_pointer
 
 void breakdown_sort_by_inclusive(struct breakdown *breakdown)
 {
-    if (breakdown->rows)
-        qsort(breakdown->rows, breakdown->row_count, sizeof *breakdown->rows, compare_inclusive);
+    array_sort(breakdown->rows, breakdown->row_count, compare_inclusive);
 }
 
 struct breakdown *breakdown_create(const struct view *view, const struct key_list *keys)
@@ -307,8 +306,7 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
         if (row->ranks_seen < result->rank_count)
             row->self_spread.least = row->inclusive_spread.least = 0;
     }
-    if (result->rows)
-        qsort(result->rows, result->row_count, sizeof *result->rows, compare_self);
+    array_sort(result->rows, result->row_count, compare_self);
 
     void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,
                        summation.links,        summation.entered,     summation.reentries,

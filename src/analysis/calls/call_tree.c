@@ -152,8 +152,8 @@ struct call_tree *call_tree_create(const struct view *view, const struct tree_op
 {
     struct call_tree *tree = g_new0(struct call_tree, 1);
     tree->is_estimate = !view->has_stacks;
-    struct tree_draft draft = {
-        .least_amount = (uint64_t)fmax(1, ceil(options->least_share * (double)view->total.amount))};
+    double least = fmax(1, ceil(options->least_share * (double)view->total.amount));
+    struct tree_draft draft = {.least_amount = least < 0x1p64 ? (uint64_t)least : UINT64_MAX};
     if (tree->is_estimate)
         tree_draft_estimate(&draft, view, options);
     else if (options->is_inverted)

@@ -3,7 +3,7 @@
 #include "support/array.h"
 
 /* The paths through a graph are too many to list, so an estimate always stops somewhere. */
-static const double LEAST_ESTIMATED_SHARE = 1e-5;
+static const double least_estimated_share = 1e-5;
 enum {
     NODE_LIMIT = 1000000
 };
@@ -77,7 +77,7 @@ void tree_draft_estimate(struct tree_draft *draft, const struct view *view,
         }
     }
     draft->least_amount =
-        MAX(draft->least_amount, scaled_count(root_amount, LEAST_ESTIMATED_SHARE));
+        MAX(draft->least_amount, scaled_count(root_amount, least_estimated_share));
     for (uint32_t id = 0; id < draft->count && draft->count < NODE_LIMIT; id++) {
         if (draft->nodes[id].inclusive.amount >= draft->least_amount)
             expand(&estimate, id);

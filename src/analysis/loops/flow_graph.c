@@ -2,6 +2,7 @@
 
 #include "support/array.h"
 #include "symbols/arithmetic.h"
+#include "symbols/by_address.h"
 
 enum mark {
     MARK_EXECUTED = 1 << 0,
@@ -12,18 +13,10 @@ enum mark {
 
 static uint32_t instruction_at(const struct flow_graph *graph, uint64_t address)
 {
-    uint32_t low = 0, high = graph->instruction_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct instruction *instruction = &graph->instructions[middle];
-        if (address < instruction->address)
-            high = middle;
-        else if (address >= instruction->address + instruction->size)
-            low = middle + 1;
-        else
-            return middle;
-    }
-    return NO_ID;
+    const struct instruction *found =
+        last_up_to(graph->instructions, graph->instruction_count, address);
+    return found && address - found->address < found->size ? (uint32_t)(found - graph->instructions)
+                                                           : NO_ID;
 }
 
 uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address)

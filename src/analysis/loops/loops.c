@@ -181,8 +181,7 @@ struct loops *loops_find(const struct profile *profile, bool without_inlining, c
                             .code = {.profile = profile, .is_counted = is_counted},
                             .probes = {.profile = profile}};
     search_profile(&search, profile);
-    if (loops->spans)
-        qsort(loops->spans, loops->span_count, sizeof *loops->spans, compare_spans);
+    array_sort(loops->spans, loops->span_count, compare_spans);
     loops->knows_trips &= !wanted;
     if (loops->knows_trips)
         probes_count_trips(&search.probes, loops);

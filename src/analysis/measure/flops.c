@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "symbols/arithmetic.h"
 
-struct verdict {
+struct decoding {
     bool is_decoded;
     bool lacks_code;
     bool is_vector;
@@ -25,23 +25,23 @@ bool flops_are_derivable(const struct profile *profile)
            profile->metric_count + 2 <= METRIC_LIMIT && instruction_executions(profile);
 }
 
-static struct verdict decode(const struct profile *profile, const struct location *location)
+static struct decoding decode(const struct profile *profile, const struct location *location)
 {
     struct code_reader reader = {profile_code(profile, location->module, location->address),
                                  location->address};
     struct instruction instruction;
     if (!instruction_read(&reader, &instruction))
-        return (struct verdict){.is_decoded = true, .lacks_code = true};
+        return (struct decoding){.is_decoded = true, .lacks_code = true};
     struct arithmetic arithmetic = instruction_arithmetic(&instruction);
-    return (struct verdict){.is_decoded = true,
-                            .is_vector = arithmetic.vector_bits > 0,
-                            .operations = (uint8_t)arithmetic.operations,
-                            .step = instruction.flow == FLOW_NEXT ? instruction.size : 0};
+    return (struct decoding){.is_decoded = true,
+                             .is_vector = arithmetic.vector_bits > 0,
+                             .operations = (uint8_t)arithmetic.operations,
+                             .step = instruction.flow == FLOW_NEXT ? instruction.size : 0};
 }
 
 /* Callgrind's files name their binaries only by path. In another build than the one that ran,
  * instructions do not end where the next counted ones start. */
-static void distrust_other_builds(const struct profile *profile, struct verdict *verdicts)
+static void distrust_other_builds(const struct profile *profile, struct decoding *decodings)
 {
     enum {
         MISFITS_ALLOWED = 2 /* Counting may stop anywhere. */
@@ -52,14 +52,14 @@ static void distrust_other_builds(const struct profile *profile, struct verdict 
         id_map_intern(&counted, address_key(locations[id].module, locations[id].address), id);
     g_autofree uint32_t *misfits = g_new0(uint32_t, profile->function_count);
     for (uint32_t id = 0; id < profile->location_count; id++) {
-        uint64_t next = locations[id].address + verdicts[id].step;
+        uint64_t next = locations[id].address + decodings[id].step;
         misfits[locations[id].function] +=
             id_map_find(&counted, address_key(locations[id].module, next)) == NO_ID;
     }
     id_map_deinit(&counted);
     for (uint32_t id = 0; id < profile->location_count; id++) {
         if (misfits[locations[id].function] > MISFITS_ALLOWED)
-            verdicts[id] = (struct verdict){.is_decoded = true, .lacks_code = true};
+            decodings[id] = (struct decoding){.is_decoded = true, .lacks_code = true};
     }
 }
 
@@ -67,13 +67,13 @@ bool flops_derive(struct profile *profile, GError **error)
 {
     struct costs *costs = &profile->self_costs;
     const uint64_t *executions = instruction_executions(profile);
-    g_autofree struct verdict *verdicts = g_new0(struct verdict, profile->location_count);
+    g_autofree struct decoding *decodings = g_new0(struct decoding, profile->location_count);
     for (size_t row = 0; row < costs->count; row++) {
-        if (!verdicts[costs->items[row]].is_decoded)
-            verdicts[costs->items[row]] = decode(profile, &profile->locations[costs->items[row]]);
+        if (!decodings[costs->items[row]].is_decoded)
+            decodings[costs->items[row]] = decode(profile, &profile->locations[costs->items[row]]);
     }
     if (g_strcmp0(profile->engine, ENGINE_EXACT) != 0)
-        distrust_other_builds(profile, verdicts);
+        distrust_other_builds(profile, decodings);
 
     uint64_t total = 0, unread = 0, most_unread = 0;
     const char *missing = NULL;
@@ -81,7 +81,7 @@ bool flops_derive(struct profile *profile, GError **error)
         const struct location *location = &profile->locations[costs->items[row]];
         total += executions[row];
         /* Callgrind gives no object for PLT stubs, which do no arithmetic. */
-        if (!verdicts[costs->items[row]].lacks_code || !profile->modules[location->module].path)
+        if (!decodings[costs->items[row]].lacks_code || !profile->modules[location->module].path)
             continue;
         unread += executions[row];
         if (executions[row] > most_unread) {
@@ -106,10 +106,10 @@ bool flops_derive(struct profile *profile, GError **error)
     uint32_t all = profile_intern_metric(profile, METRIC_FLOPS, "operations");
     uint32_t vector = profile_intern_metric(profile, METRIC_VECTOR_FLOPS, "operations");
     for (size_t row = 0; row < costs->count; row++) {
-        const struct verdict *verdict = &verdicts[costs->items[row]];
-        costs_add(costs, row, all, verdict->operations * executions[row]);
-        if (verdict->is_vector)
-            costs_add(costs, row, vector, verdict->operations * executions[row]);
+        const struct decoding *decoding = &decodings[costs->items[row]];
+        costs_add(costs, row, all, decoding->operations * executions[row]);
+        if (decoding->is_vector)
+            costs_add(costs, row, vector, decoding->operations * executions[row]);
     }
     return true;
 }

@@ -194,6 +194,13 @@ double measure_value(const struct measure *measure, struct cost cost)
     return measure->is_time ? (double)cost.amount / 1e9 : (double)cost.amount;
 }
 
+struct number_text format_cost(const struct measure *measure, struct cost cost)
+{
+    if (measure->is_rate)
+        return cost.basis ? format_share(measure_value(measure, cost)) : (struct number_text){""};
+    return measure->is_time ? format_nanoseconds(cost.amount) : format_short_count(cost.amount);
+}
+
 double sampling_error(struct cost part, struct cost whole)
 {
     /* Agresti and Coull's interval, which stays honest near 0 and 100% and with few samples. */

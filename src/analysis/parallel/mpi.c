@@ -176,8 +176,7 @@ static void gather_links(struct mpi_analysis *analysis, const struct view *view)
                  (struct mpi_link){traffic->peer, rank, traffic->fetches, traffic->fetched_bytes});
     }
     id_map_deinit(&ids);
-    if (analysis->links)
-        qsort(analysis->links, analysis->link_count, sizeof *analysis->links, compare_links);
+    array_sort(analysis->links, analysis->link_count, compare_links);
 }
 
 struct mpi_analysis *mpi_analyse(const struct view *view)

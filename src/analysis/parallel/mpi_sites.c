@@ -130,8 +130,7 @@ void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
     if (!view->has_stacks)
         add_counted_calls(&gathering);
     find_extremes(&gathering);
-    if (analysis->sites)
-        qsort(analysis->sites, analysis->site_count, sizeof *analysis->sites, compare_sites);
+    array_sort(analysis->sites, analysis->site_count, compare_sites);
 
     struct id_map *maps[] = {&gathering.calls, &gathering.scopes, &gathering.lines,
                              &gathering.sites, &gathering.rank_time_ids};

@@ -170,9 +170,8 @@ static void find_serial_functions(struct openmp_analysis *analysis, const struct
         if (times[function] >= analysis->ranks)
             array_append(analysis->serial_functions, analysis->serial_function_count,
                          (struct serial_function){function, times[function] / analysis->ranks});
-    if (analysis->serial_function_count > 0)
-        qsort(analysis->serial_functions, analysis->serial_function_count,
-              sizeof *analysis->serial_functions, compare_serial_functions);
+    array_sort(analysis->serial_functions, analysis->serial_function_count,
+               compare_serial_functions);
 }
 
 struct openmp_analysis *openmp_analyse(const struct view *view)

@@ -146,8 +146,6 @@ void openmp_gather_regions(struct openmp_analysis *analysis, const struct profil
             add_site(&gathering, &data->sites[index]);
     for (uint32_t index = 0; index < analysis->region_count; index++)
         finish_region(&gathering, index);
-    if (analysis->region_count > 0)
-        qsort(analysis->regions, analysis->region_count, sizeof *analysis->regions,
-              compare_regions);
+    array_sort(analysis->regions, analysis->region_count, compare_regions);
     id_map_deinit(&gathering.regions);
 }

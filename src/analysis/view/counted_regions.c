@@ -37,9 +37,8 @@ static struct grouping calls_by_caller(const struct view *view)
     return grouping_create(callers, view->call_count, view->profile->function_count);
 }
 
-uint32_t *regions_by_calls(const struct view *view)
+static void spread_along_calls(const struct view *view, uint32_t *regions)
 {
-    uint32_t *regions = starting_regions(view);
     struct grouping calls = calls_by_caller(view);
     /* A function's region changes at most twice, which bounds the work. */
     g_autofree uint32_t *changed = NULL;
@@ -60,5 +59,17 @@ uint32_t *regions_by_calls(const struct view *view)
         }
     }
     grouping_deinit(&calls);
+}
+
+uint32_t *regions_by_calls(const struct view *view)
+{
+    uint32_t *regions = starting_regions(view);
+    spread_along_calls(view, regions);
+    /* Calls of threads out of view can close a cycle that no path leads into. */
+    for (uint32_t function = 0; function < view->profile->function_count; function++) {
+        if (regions[function] == UNREACHED)
+            regions[function] = REGION_UNKNOWN;
+    }
+    spread_along_calls(view, regions);
     return regions;
 }

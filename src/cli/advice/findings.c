@@ -23,8 +23,7 @@ static void print_title(const struct terminal *terminal, const struct view *view
         g_strdup_printf("%s %6s", format_cost(&view->measure, finding->cost).text,
                         format_share(finding->share).text);
     unsigned room = terminal->width - MIN(terminal->width, INDENT + text_width(cost) + 2);
-    g_autofree char *safe = printable(finding->title);
-    g_autofree char *title = text_cut(safe, room, CUT_END);
+    g_autofree char *title = text_cut(finding->title, room, CUT_END);
     terminal_print(terminal, STYLE_BOLD, "%2u. %s", number, title);
     fprintf(terminal->stream, "%*s", (int)(room - text_width(title)) + 2, "");
     terminal_print(terminal, heat_style(finding->share), "%s\n", cost);
@@ -38,19 +37,20 @@ static void print_place(const struct terminal *terminal, const struct profile *p
     const struct function *function = &profile->functions[finding->function];
     g_autofree char *source = describe_source(profile, finding->file, finding->line);
     const char *module = profile_module_name(profile, function->module);
-    g_autofree char *place = printable(source ? source : module ? module : "?");
-    g_autofree char *short_place = text_cut(place, terminal->width / 2, CUT_START);
-    g_autofree char *name = printable(function->name);
+    g_autofree char *short_place = text_cut(source   ? source
+                                            : module ? module
+                                                     : "?",
+                                            terminal->width / 2, CUT_START);
     g_autofree char *short_name = fit_function_name(
-        name, terminal->width - INDENT - text_width(short_place) - strlen(", in "));
+        function->name, terminal->width - INDENT - text_width(short_place) - strlen(", in "));
     terminal_print(terminal, STYLE_PLAIN, "%*s%s, in %s\n", INDENT, "", short_place, short_name);
 
     const struct source_text *text = profile_source(profile, finding->file);
     if (finding->line == 0 || finding->line > text->line_count || text->state == SOURCE_SUSPECT)
         return;
     g_autofree char *line = g_strdup(text->lines[finding->line - 1]);
-    g_autofree char *safe = printable(g_strstrip(g_strdelimit(line, "\t", ' ')));
-    g_autofree char *fitted = text_cut(safe, terminal->width - INDENT - 2, CUT_END);
+    g_autofree char *fitted =
+        text_cut(g_strstrip(g_strdelimit(line, "\t", ' ')), terminal->width - INDENT - 2, CUT_END);
     terminal_print(terminal, STYLE_FAINT, "%*s│ %s\n", INDENT, "", fitted);
 }
 

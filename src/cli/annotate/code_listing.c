@@ -32,11 +32,9 @@ static void print_data(const struct listing_request *request,
     static const char *const details[] = {"instruction", "target", "callee", "taken"};
     const struct view *view = request->reading->view;
     OWNED(table) *table = table_create(&request->reading->output);
-    for (size_t key = 0; key < G_N_ELEMENTS(places); key++)
-        table_add_column(table, (struct column){.key = places[key]});
+    table_add_data_columns(table, places, G_N_ELEMENTS(places));
     add_cost_keys(table);
-    for (size_t key = 0; key < G_N_ELEMENTS(details); key++)
-        table_add_column(table, (struct column){.key = details[key]});
+    table_add_data_columns(table, details, G_N_ELEMENTS(details));
     for (uint32_t index = 0; index < annotation->row_count; index++) {
         const struct annotated_instruction *row = &annotation->rows[index];
         if (!is_shown[index])
@@ -164,8 +162,7 @@ static void print_holder(const struct reading *reading, const struct annotated_i
     const struct terminal *terminal = &reading->output.terminal;
     g_autofree char *text = g_strdup_printf("%s in %s", row->holder ? row->holder : "code",
                                             profile_module_name(reading->profile, row->module));
-    g_autofree char *safe = printable(text);
-    g_autofree char *fitted = text_cut(safe, terminal->width, CUT_MIDDLE);
+    g_autofree char *fitted = text_cut(text, terminal->width, CUT_MIDDLE);
     terminal_print(terminal, STYLE_FAINT, "\n%s\n", fitted);
 }
 

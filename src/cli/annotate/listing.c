@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/output/table_text.h"
+#include "cli/reading/captions.h"
 #include "support/array.h"
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "cli/annotate/listing.h"
 #include "cli/output/table_text.h"
+#include "cli/reading/captions.h"
 
 enum {
     CALLS_PER_LINE = 5,
@@ -83,7 +84,7 @@ static size_t common_indent(const struct section *section)
 }
 
 /* A section's table while it is filled. */
-struct page {
+struct layout {
     struct table *table;
     const struct view *view;
     const struct section *section;
@@ -91,30 +92,32 @@ struct page {
     unsigned room; /* For the text of a line. */
 };
 
-static void add_remark(const struct page *page, const char *mark, const char *text,
+static void add_remark(const struct layout *layout, const char *mark, const char *text,
                        enum style style)
 {
-    add_cost_cells(page->table, page->view, (struct cost){0}, NULL, page->section->total);
-    table_add_cell(page->table, NULL, mark)->style = STYLE_FAINT;
-    table_add_cell(page->table, NULL, text)->style = style;
+    add_cost_cells(layout->table, layout->view, (struct cost){0}, NULL, layout->section->total);
+    table_add_cell(layout->table, NULL, mark)->style = STYLE_FAINT;
+    table_add_cell(layout->table, NULL, text)->style = style;
 }
 
-static void add_calls(const struct page *page, const struct annotated_line *line, unsigned indent)
+static void add_calls(const struct layout *layout, const struct annotated_line *line,
+                      unsigned indent)
 {
     for (uint32_t index = 0; index < MIN(line->call_count, CALLS_PER_LINE); index++) {
         const struct call_site *site = line->calls[index];
-        if (cost_share(site->inclusive, page->section->total) < least_call_share)
+        if (cost_share(site->inclusive, layout->section->total) < least_call_share)
             break;
         const char *note = site->is_inlined           ? ", inlined"
                            : site->inclusive_is_bound ? ", at most"
                                                       : "";
-        g_autofree char *name = printable(page->view->profile->functions[site->callee].name);
-        g_autofree char *fitted = fit_function_name(name, page->room - indent - 2 - strlen(note));
+        g_autofree char *fitted =
+            fit_function_name(layout->view->profile->functions[site->callee].name,
+                              layout->room - indent - 2 - strlen(note));
         g_autofree char *text = g_strdup_printf("%*s↳ %s%s", (int)indent, "", fitted, note);
-        add_cost_cells(page->table, page->view, site->inclusive,
-                       &(struct row_costs){.executions = site->calls}, page->section->total);
-        table_add_unknown(page->table);
-        table_add_cell(page->table, NULL, text)->style = STYLE_COMMAND;
+        add_cost_cells(layout->table, layout->view, site->inclusive,
+                       &(struct row_costs){.executions = site->calls}, layout->section->total);
+        table_add_unknown(layout->table);
+        table_add_cell(layout->table, NULL, text)->style = STYLE_COMMAND;
     }
 }
 
@@ -146,46 +149,47 @@ static char *take_piece(const char **text, unsigned room)
 }
 
 /* A line with cost is wrapped, since its end may be what is slow. Others are cut. */
-static void add_line(const struct page *page, const struct annotated_line *line)
+static void add_line(const struct layout *layout, const struct annotated_line *line)
 {
-    g_autofree char *whole = expanded_source_line(page->section->source, line->number);
+    g_autofree char *whole = expanded_source_line(layout->section->source, line->number);
     const char *rest =
-        line->number ? whole + MIN(page->indent, strlen(whole)) : "(code without a line)";
-    unsigned indent = MIN((unsigned)strspn(rest, " ") + 2, page->room / 3);
-    double share = cost_share(line->costs.inclusive, page->section->total);
+        line->number ? whole + MIN(layout->indent, strlen(whole)) : "(code without a line)";
+    unsigned indent = MIN((unsigned)strspn(rest, " ") + 2, layout->room / 3);
+    double share = cost_share(line->costs.inclusive, layout->section->total);
     enum style style = share >= 0.1 ? STYLE_BOLD : share > 0 ? STYLE_PLAIN : STYLE_FAINT;
-    g_autofree char *first = take_piece(&rest, share >= least_call_share ? page->room : UINT_MAX);
-    add_cost_cells(page->table, page->view, line->costs.self, &line->costs, page->section->total);
-    table_add_number(page->table, line->number, 0)->style = STYLE_FAINT;
-    table_add_cell(page->table, NULL, first)->style = style;
+    g_autofree char *first = take_piece(&rest, share >= least_call_share ? layout->room : UINT_MAX);
+    add_cost_cells(layout->table, layout->view, line->costs.self, &line->costs,
+                   layout->section->total);
+    table_add_number(layout->table, line->number, 0)->style = STYLE_FAINT;
+    table_add_cell(layout->table, NULL, first)->style = style;
     for (unsigned count = 2; *rest; count++) {
         g_autofree char *piece =
-            take_piece(&rest, count < PIECES_PER_LINE ? page->room - indent : UINT_MAX);
+            take_piece(&rest, count < PIECES_PER_LINE ? layout->room - indent : UINT_MAX);
         g_autofree char *text = g_strdup_printf("%*s%s", (int)indent, "", piece);
-        add_remark(page, NULL, text, style);
+        add_remark(layout, NULL, text, style);
     }
-    add_calls(page, line, indent);
+    add_calls(layout, line, indent);
 }
 
 static struct table *fill_table(const struct reading *reading, const struct section *section,
                                 unsigned room)
 {
-    struct page page = {table_create(&reading->output), reading->view, section,
-                        common_indent(section), MAX(room, LEAST_ROOM)};
-    add_cost_columns(page.table);
-    table_add_column(page.table, (struct column){NULL, "Line", COLUMN_NUMBER, 0});
-    table_add_column(page.table, (struct column){NULL, "", COLUMN_TEXT, 0});
+    struct layout layout = {table_create(&reading->output), reading->view, section,
+                            common_indent(section), MAX(room, LEAST_ROOM)};
+    add_cost_columns(layout.table);
+    table_add_column(layout.table, (struct column){NULL, "Line", COLUMN_NUMBER, 0});
+    table_add_column(layout.table, (struct column){NULL, "", COLUMN_TEXT, 0});
     uint32_t previous = 0;
     for (uint32_t row = 0; row < section->count; row++) {
         const struct annotated_line *line = &section->lines[row];
         if (!section->is_shown[row])
             continue;
         if (previous && line->number > previous + 1 && section->source->line_count > 0)
-            add_remark(&page, "⋮", NULL, STYLE_PLAIN);
-        add_line(&page, line);
+            add_remark(&layout, "⋮", NULL, STYLE_PLAIN);
+        add_line(&layout, line);
         previous = line->number;
     }
-    return page.table;
+    return layout.table;
 }
 
 static void print_file_heading(const struct listing_request *request, uint32_t file,
@@ -193,8 +197,7 @@ static void print_file_heading(const struct listing_request *request, uint32_t f
 {
     const struct terminal *terminal = &request->reading->output.terminal;
     const char *path = request->reading->profile->files[file].path;
-    g_autofree char *safe = printable(path);
-    g_autofree char *fitted = text_cut(safe, terminal->width, CUT_START);
+    g_autofree char *fitted = text_cut(path, terminal->width, CUT_START);
     if (file != request->subject->file)
         terminal_print(terminal, STYLE_FAINT, "%s\n", fitted);
     if (state == SOURCE_CURRENT)

@@ -1,4 +1,5 @@
 #include "cli/advice/findings.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "support/error.h"
 
@@ -11,8 +12,7 @@ static void print_data(const struct reading *reading, const struct advice *advic
     static const char *const keys[] = {"kind",  "function", "file",  "line",     "cost",
                                        "share", "text",     "title", "evidence", "remedy"};
     OWNED(table) *table = table_create(&reading->output);
-    for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-        table_add_column(table, (struct column){.key = keys[key]});
+    table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
     for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
         const struct finding *finding = &advice->findings[index];
         g_autofree char *text =

@@ -1,4 +1,5 @@
 #include "cli/annotate/listing.h"
+#include "cli/reading/captions.h"
 #include "support/error.h"
 
 enum {

@@ -5,6 +5,7 @@
 #include "analysis/calls/call_tree.h"
 #include "analysis/view/lookup.h"
 #include "cli/output/table_text.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "support/array.h"
 #include "support/error.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/view/quality.h"
 #include "cli/diff/diff_table.h"
+#include "cli/reading/captions.h"
 #include "support/error.h"
 
 enum {

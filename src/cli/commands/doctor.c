@@ -1,9 +1,9 @@
-#include <ftw.h>
 
 #include "cli/doctor/checks.h"
 #include "cli/reading/reading.h"
 #include "cli/record/program.h"
 #include "support/error.h"
+#include "support/folders.h"
 
 enum {
     VERDICT_WIDTH = 6,
@@ -35,10 +35,8 @@ static void print_text(const struct terminal *terminal, const struct diagnosis *
 static bool print_diagnoses(const struct output *output, const GArray *diagnoses)
 {
     OWNED(table) *table = table_create(output);
-    for (const char *const *key =
-             (const char *[]){"subject", "verdict", "fact", "consequence", NULL};
-         *key; key++)
-        table_add_column(table, (struct column){.key = *key});
+    static const char *const keys[] = {"subject", "verdict", "fact", "consequence"};
+    table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
     bool is_healthy = true;
     for (unsigned index = 0; index < diagnoses->len; index++) {
         const struct diagnosis *diagnosis = &g_array_index(diagnoses, struct diagnosis, index);
@@ -53,12 +51,6 @@ static bool print_diagnoses(const struct output *output, const GArray *diagnoses
     if (output->format != FORMAT_TEXT)
         table_print(table, NULL);
     return is_healthy;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
 }
 
 static void clear_diagnosis(void *diagnosis)
@@ -88,7 +80,7 @@ static int run_doctor(const struct arguments *arguments, GError **error)
     examine_toolchain(&examination);
     if (name)
         examine_program(&examination, name, path);
-    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_folder(scratch);
     return print_diagnoses(&output, diagnoses) ? STATUS_SUCCESS : STATUS_ERROR;
 }
 

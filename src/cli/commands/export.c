@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "analysis/view/quality.h"
 #include "cli/output/output_file.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "formats/export/export.h"
 #include "support/error.h"
@@ -41,9 +43,8 @@ static int run_export(const struct arguments *arguments, GError **error)
     if (!file || !exporter->write(reading->view, file->stream, error) ||
         !output_file_commit(file, error))
         return STATUS_ERROR;
-    /* Standard output may hold the export. */
-    reading->output.format = FORMAT_CSV;
-    reading_print_warnings(reading);
+    g_autoptr(GPtrArray) warnings = view_warnings(reading->view);
+    print_warnings_aside(warnings);
     return STATUS_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/view/quality.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 
 enum {
@@ -21,9 +22,7 @@ static json_t *create_head(const struct reading *reading, const struct run_facts
     const struct profile *profile = reading->profile;
     bool is_sampled = reading->view->has_stacks;
     g_autoptr(GPtrArray) names = measure_names(profile);
-    json_t *metrics = json_array(), *notes = json_array();
-    for (unsigned index = 0; index < names->len; index++)
-        json_array_append_new(metrics, json_text(names->pdata[index]));
+    json_t *notes = json_array();
     for (uint32_t id = 0; id < profile->note_count; id++)
         json_array_append_new(notes, json_text(profile->notes[id].text));
 
@@ -39,7 +38,7 @@ static json_t *create_head(const struct reading *reading, const struct run_facts
     json_object_set_new(head, "complete_stacks",
                         json_if(is_sampled, json_count(facts->complete_stacks)));
     json_object_set_new(head, "lost_samples", json_if(is_sampled, json_count(facts->lost_samples)));
-    json_object_set_new(head, "metrics", metrics);
+    json_object_set_new(head, "metrics", json_texts(names));
     json_object_set_new(head, "notes", notes);
     return head;
 }
@@ -192,8 +191,7 @@ static int run_info(const struct arguments *arguments, GError **error)
     const struct profile *profile = reading->profile;
     struct run_facts facts = gather_run_facts(profile);
     OWNED(table) *table = table_create(&reading->output);
-    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
-        table_add_column(table, columns[index]);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     g_autofree struct process_sum *sums = sum_processes(reading->view);
     size_t row_count = 0;
     for (uint32_t id = 0; id < profile->process_count; id++) {

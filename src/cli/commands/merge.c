@@ -11,6 +11,7 @@
 #include "formats/callgrind/write.h"
 #include "profile/load.h"
 #include "support/error.h"
+#include "support/folders.h"
 
 /* Other profilers' files hold no processes to pack, so their sum is written in Callgrind's form. */
 static bool merge_foreign(const struct arguments *arguments, const char *const *inputs,
@@ -57,16 +58,6 @@ static bool write_packs(const struct merge *merge, uint32_t first, uint32_t step
     return pack >= merge->pack_count;
 }
 
-static void remove_output(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
-    }
-    rmdir(folder);
-}
-
 static bool merge_recorded(const char *const *inputs, const char *path, bool is_quiet,
                            GError **error)
 {
@@ -83,7 +74,7 @@ static bool merge_recorded(const char *const *inputs, const char *path, bool is_
     if (!is_written || !write_packs(merge, 0, 1, path, error) ||
         !merge_copy_symbols(merge, path, &has_names, error) ||
         (!has_names && !summarize_run(path, false, error))) {
-        remove_output(path);
+        remove_folder(path);
         return false;
     }
     struct terminal terminal = terminal_for(stderr);

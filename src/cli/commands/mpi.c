@@ -1,14 +1,15 @@
 #include <math.h>
 
 #include "cli/mpi/tables.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "support/error.h"
 
-enum subject {
-    SUBJECT_SITE,
-    SUBJECT_RANK,
-    SUBJECT_LINK,
-    SUBJECT_OVERVIEW, /* In text, all three. */
+enum listing {
+    LISTING_SITE,
+    LISTING_RANK,
+    LISTING_LINK,
+    LISTING_OVERVIEW, /* In text, all three. */
 };
 
 enum {
@@ -22,15 +23,15 @@ static const struct mpi_analysis no_calls = {.is_timed = true,
                                              .openmp_efficiency = NAN,
                                              .hybrid_efficiency = NAN};
 
-static bool parse_subject(enum subject *subject, const struct arguments *arguments, GError **error)
+static bool parse_listing(enum listing *listing, const struct arguments *arguments, GError **error)
 {
     static const char *const names[] = {
-        [SUBJECT_SITE] = "site", [SUBJECT_RANK] = "rank", [SUBJECT_LINK] = "link"};
+        [LISTING_SITE] = "site", [LISTING_RANK] = "rank", [LISTING_LINK] = "link"};
     const char *name = argument_text(arguments, "by");
-    *subject = 0;
-    while (*subject < SUBJECT_OVERVIEW && g_strcmp0(name, names[*subject]) != 0)
-        ++*subject;
-    if (name && *subject == SUBJECT_OVERVIEW)
+    *listing = 0;
+    while (*listing < LISTING_OVERVIEW && g_strcmp0(name, names[*listing]) != 0)
+        ++*listing;
+    if (name && *listing == LISTING_OVERVIEW)
         return fail_usage(error, "--by takes site, rank or link, not '%s'.", name);
     if (argument_given(arguments, "focus")) {
         return fail_usage(error, "MPI calls are counted by call site, not by stack, so --focus "
@@ -96,17 +97,18 @@ static void print_efficiencies(const struct terminal *terminal, const struct mpi
     putchar('\n');
 }
 
-static void print_subject(const struct reading *reading, const struct mpi_analysis *analysis,
-                          enum subject subject, uint64_t limit)
+static void print_listing(const struct reading *reading, const struct mpi_analysis *analysis,
+                          enum listing listing, bool is_overview)
 {
+    uint64_t limit = is_overview && listing != LISTING_SITE ? OVERVIEW_ROWS : reading->output.top;
     OWNED(table) *table = table_create(&reading->output);
     uint32_t world_size = reading->profile->world_size;
     /* A matrix would show the traffic of a rank that is not in view as none. */
-    bool is_matrix = limit == OVERVIEW_ROWS && reading_is_text(reading) &&
-                     world_size <= MATRIX_RANK_LIMIT && analysis->rank_count == world_size;
-    if (subject == SUBJECT_RANK)
+    bool is_matrix =
+        is_overview && world_size <= MATRIX_RANK_LIMIT && analysis->rank_count == world_size;
+    if (listing == LISTING_RANK)
         fill_rank_table(table, reading->view, analysis, limit);
-    else if (subject != SUBJECT_LINK)
+    else if (listing != LISTING_LINK)
         fill_site_table(table, reading->view, analysis);
     else if (is_matrix)
         fill_matrix_table(table, analysis, world_size);
@@ -114,12 +116,12 @@ static void print_subject(const struct reading *reading, const struct mpi_analys
         fill_link_table(table, analysis, limit);
     table_print(table, json_head(reading, analysis));
 
-    if (subject == SUBJECT_SITE)
+    if (listing == LISTING_SITE)
         reading_print_rest(reading, analysis->site_count, "call sites");
-    if (subject == SUBJECT_RANK && analysis->rank_count > limit)
+    if (listing == LISTING_RANK && analysis->rank_count > limit)
         reading_print_remark(reading, "The busiest and idlest of %s ranks. All: --by rank --top 0",
                              format_count(analysis->rank_count).text);
-    if (subject == SUBJECT_LINK && analysis->link_count > limit && !is_matrix)
+    if (listing == LISTING_LINK && analysis->link_count > limit && !is_matrix)
         reading_print_remark(reading, "The heaviest of %s links. All: --by link --top 0",
                              format_count(analysis->link_count).text);
 }
@@ -127,12 +129,12 @@ static void print_subject(const struct reading *reading, const struct mpi_analys
 static void print_overview(const struct reading *reading, const struct mpi_analysis *analysis)
 {
     print_efficiencies(&reading->output.terminal, analysis);
-    print_subject(reading, analysis, SUBJECT_SITE, reading->output.top);
+    print_listing(reading, analysis, LISTING_SITE, true);
     putchar('\n');
-    print_subject(reading, analysis, SUBJECT_RANK, OVERVIEW_ROWS);
+    print_listing(reading, analysis, LISTING_RANK, true);
     putchar('\n');
     if (analysis->link_count > 0) {
-        print_subject(reading, analysis, SUBJECT_LINK, OVERVIEW_ROWS);
+        print_listing(reading, analysis, LISTING_LINK, true);
         putchar('\n');
     }
     reading_print_remark(
@@ -144,8 +146,8 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
 
 static int run_mpi(const struct arguments *arguments, GError **error)
 {
-    enum subject subject;
-    if (!parse_subject(&subject, arguments, error))
+    enum listing listing;
+    if (!parse_listing(&listing, arguments, error))
         return STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading)
@@ -153,15 +155,15 @@ static int run_mpi(const struct arguments *arguments, GError **error)
     OWNED(mpi_analysis) *analysis = mpi_analyse(reading->view);
     reading_print_heading(reading);
     if (!reading_is_text(reading))
-        print_subject(reading, analysis ? analysis : &no_calls, subject, reading->output.top);
+        print_listing(reading, analysis ? analysis : &no_calls, listing, false);
     else if (!analysis)
         terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0,
                       "No MPI call was recorded. sonde sees those of a dynamically linked Open "
                       "MPI, MPICH, or library with MPICH's ABI.");
-    else if (subject == SUBJECT_OVERVIEW)
+    else if (listing == LISTING_OVERVIEW)
         print_overview(reading, analysis);
     else
-        print_subject(reading, analysis, subject, reading->output.top);
+        print_listing(reading, analysis, listing, false);
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }

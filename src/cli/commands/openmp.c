@@ -1,4 +1,5 @@
 #include "cli/openmp/tables.h"
+#include "cli/reading/captions.h"
 #include "support/error.h"
 
 static json_t *json_head(const struct reading *reading, const struct openmp_analysis *analysis)

@@ -4,6 +4,7 @@
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/quality.h"
 #include "cli/mpi/remarks.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "cli/report/breakdown_table.h"
 #include "cli/report/with.h"

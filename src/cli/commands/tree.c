@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/call_tree.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "support/array.h"
 

@@ -74,8 +74,7 @@ static void add_data_columns(struct table *table)
         "inclusive_is_bound",
         "presence",
     };
-    for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-        table_add_column(table, (struct column){.key = keys[key]});
+    table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
 }
 
 static void add_side_data(struct table *table, const struct view *view,
@@ -130,8 +129,7 @@ static void add_text_columns(struct table *table, const struct diff *diff)
         {NULL, "Function", COLUMN_FUNCTION, 0},
         {NULL, "Module", COLUMN_TEXT, 6},
     };
-    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-        table_add_column(table, columns[column]);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
 }
 
 static void add_difference(struct table *table, const struct measure *measure, struct cost before,

@@ -22,12 +22,6 @@ static void add_bytes(struct table *table, const struct mpi_analysis *analysis, 
                    bytes ? format_bytes(bytes).text : NULL);
 }
 
-static void add_columns(struct table *table, const struct column *columns, size_t count)
-{
-    for (size_t index = 0; index < count; index++)
-        table_add_column(table, columns[index]);
-}
-
 static void add_site(struct table *table, const struct view *view,
                      const struct mpi_analysis *analysis, const struct mpi_site *site)
 {
@@ -73,9 +67,9 @@ void fill_site_table(struct table *table, const struct view *view,
         {"max_time", "Longest", COLUMN_NUMBER, 4},
         {"max_time_rank", "in rank", COLUMN_NUMBER, 4},
     };
-    add_columns(table, opening, G_N_ELEMENTS(opening));
+    table_add_columns(table, opening, G_N_ELEMENTS(opening));
     table_add_source_columns(table, "Line", 1);
-    add_columns(table, closing, G_N_ELEMENTS(closing));
+    table_add_columns(table, closing, G_N_ELEMENTS(closing));
     for (uint32_t id = 0; id < MIN(analysis->site_count, table->output->top); id++)
         add_site(table, view, analysis, &analysis->sites[id]);
 }
@@ -111,7 +105,7 @@ void fill_rank_table(struct table *table, const struct view *view,
         {"bytes_received", "Received", COLUMN_NUMBER, 3},
         {"host", "Host", COLUMN_TEXT, 1},
     };
-    add_columns(table, columns, G_N_ELEMENTS(columns));
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     uint32_t count = analysis->rank_count;
     g_autofree struct mpi_rank *ranks = g_new(struct mpi_rank, count + 1);
     uint64_t longest = 0;
@@ -152,7 +146,7 @@ void fill_link_table(struct table *table, const struct mpi_analysis *analysis, u
         {"messages", "Messages", COLUMN_NUMBER, 0},
         {"bytes", "Bytes", COLUMN_NUMBER, 0},
     };
-    add_columns(table, columns, G_N_ELEMENTS(columns));
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     uint32_t count = analysis->link_count;
     g_autofree const struct mpi_link **links = g_new(const struct mpi_link *, count + 1);
     for (uint32_t id = 0; id < count; id++)

@@ -10,8 +10,7 @@ static void add_columns(struct table *table)
         {"threads", "Threads", COLUMN_NUMBER, 4},     {"function", "Region in", COLUMN_FUNCTION, 0},
         {"region", NULL, COLUMN_FUNCTION, 0},         {"nested", NULL, COLUMN_LABEL, 0},
     };
-    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
-        table_add_column(table, columns[index]);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     table_add_source_columns(table, "Source", 0);
     if (table->output->format == FORMAT_JSON)
         table_add_column(table, (struct column){.key = "waits"});

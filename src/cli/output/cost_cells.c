@@ -9,13 +9,6 @@ json_t *json_cost(const struct measure *measure, struct cost cost)
     return json_count(cost.amount);
 }
 
-struct number_text format_cost(const struct measure *measure, struct cost cost)
-{
-    if (measure->is_rate)
-        return cost.basis ? format_share(measure_value(measure, cost)) : (struct number_text){""};
-    return measure->is_time ? format_nanoseconds(cost.amount) : format_short_count(cost.amount);
-}
-
 struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,
                             const char *mark)
 {

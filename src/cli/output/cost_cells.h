@@ -7,7 +7,6 @@
 
 /* Seconds, a count or a rate, in the view's measure. */
 json_t *json_cost(const struct measure *measure, struct cost cost);
-struct number_text format_cost(const struct measure *measure, struct cost cost);
 
 /* One cell: the amount and its share of the view's total. `mark` ("≤", "~") may be NULL. */
 struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,

@@ -37,6 +37,18 @@ void table_add_column(struct table *table, struct column column)
     array_append(table->columns, table->column_count, column);
 }
 
+void table_add_columns(struct table *table, const struct column *columns, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        table_add_column(table, columns[index]);
+}
+
+void table_add_data_columns(struct table *table, const char *const *keys, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        table_add_column(table, (struct column){.key = keys[index]});
+}
+
 struct cell *table_add_cell(struct table *table, json_t *value, const char *text)
 {
     bool is_shown = text && table->output->format == FORMAT_TEXT;

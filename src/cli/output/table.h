@@ -59,6 +59,9 @@ DEFINE_CLEANUP(table, table_destroy)
 
 /* The column's texts must outlive the table. */
 void table_add_column(struct table *table, struct column column);
+void table_add_columns(struct table *table, const struct column *columns, size_t count);
+/* Columns that only CSV and JSON show. */
+void table_add_data_columns(struct table *table, const char *const *keys, size_t count);
 
 static inline size_t table_row_count(const struct table *table)
 {

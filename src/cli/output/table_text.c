@@ -17,7 +17,7 @@ struct layout {
     unsigned width;       /* 0 for a column that is not shown. */
 };
 
-char *fit_function_name(const char *name, unsigned width)
+char *fit_function_name(const char *raw, unsigned width)
 {
     static const struct name_style styles[] = {
         {1, false, false},
@@ -25,6 +25,7 @@ char *fit_function_name(const char *name, unsigned width)
         {0, false, true},
         {0, true, true},
     };
+    g_autofree char *name = printable(raw);
     char *fitted = g_strdup(name);
     for (size_t style = 0; style < G_N_ELEMENTS(styles) && text_width(fitted) > width; style++) {
         g_free(fitted);

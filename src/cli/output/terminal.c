@@ -129,10 +129,11 @@ unsigned text_width(const char *text)
     return width;
 }
 
-char *text_cut(const char *text, unsigned width, enum cut where)
+char *text_cut(const char *raw, unsigned width, enum cut where)
 {
+    g_autofree char *text = printable(raw);
     if (text_width(text) <= width)
-        return g_strdup(text);
+        return g_steal_pointer(&text);
     if (width == 0)
         return g_strdup("");
     unsigned room = width - 1;

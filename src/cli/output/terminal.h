@@ -54,5 +54,5 @@ enum cut {
     CUT_MIDDLE,
 };
 
-/* Printable `text` in at most `width` columns, with an ellipsis where it was cut. */
-char *text_cut(const char *text, unsigned width, enum cut where);
+/* Made printable, in at most `width` columns, with an ellipsis where it was cut. */
+char *text_cut(const char *raw, unsigned width, enum cut where);

@@ -4,9 +4,10 @@
 #include "cli/reading/reading.h"
 #include "formats/html/html.h"
 
-static inline struct subject page_subject(const struct reading *reading)
+static inline struct selected_view page_subject(const struct reading *reading)
 {
-    return reading ? (struct subject){reading->view, &reading->selection} : (struct subject){0};
+    return reading ? (struct selected_view){reading->view, &reading->selection}
+                   : (struct selected_view){0};
 }
 
 /* Fills in the version and the limits of `options`. */

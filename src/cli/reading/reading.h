@@ -1,5 +1,4 @@
-/* What every reading command does first and last: open the profiles, apply the common options,
- * and frame its table with a heading and the warnings. */
+/* What every reading command does first: open the profiles, and apply the common options. */
 #pragma once
 
 #include "cli/command_line/command.h"
@@ -43,28 +42,3 @@ static inline bool reading_is_text(const struct reading *reading)
 {
     return reading->output.format == FORMAT_TEXT;
 }
-
-/* "metric", "unit", "total" and "warnings", to which a command adds its own keys. */
-json_t *reading_json_head(const struct reading *reading);
-
-/* In text, what ran and the total, then a blank line. Nothing in other formats. */
-void reading_print_heading(const struct reading *reading);
-
-/* After the table: below it in text, else on standard error. */
-void reading_print_warnings(const struct reading *reading);
-
-/* Sets the next remark apart by a blank line, if one comes. */
-void reading_end_table(void);
-
-/* In text, a faint paragraph below the table. */
-G_GNUC_PRINTF(2, 3)
-void reading_print_remark(const struct reading *reading, const char *format, ...);
-
-/* In text, says so if --top left out some of `row_count` rows. `what` is a plural. */
-void reading_print_rest(const struct reading *reading, size_t row_count, const char *what);
-
-void print_warning(const struct terminal *terminal, const char *text);
-void print_warnings(const struct output *output, const GPtrArray *warnings);
-
-/* "1.02 s of processor time, 498 samples, 2 ranks" */
-char *describe_total(const struct view *view);

@@ -3,8 +3,10 @@
 #include "analysis/calls/call_graph.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/key_cells.h"
+#include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
 #include "support/array.h"
+#include "support/grouping.h"
 
 enum {
     NESTED_ROWS = 5
@@ -15,12 +17,14 @@ struct report {
     const struct view *view;
     const struct report_options *options;
     struct breakdown *levels[KEY_COUNT]; /* By the first key, the first two, and so on. */
+    struct id_map prefixes[KEY_COUNT];   /* Numbers the values of those keys. */
+    struct grouping siblings[KEY_COUNT]; /* Each level's rows, by the prefix above them. */
     uint32_t *cycles;                    /* By function; NULL where there are none to mark. */
     bool has_inclusive, has_spread;
     struct report_result result;
 };
 
-static const char *name_heading(struct report *report)
+static const char *name_heading(const struct report *report)
 {
     static const char *const headings[KEY_COUNT] = {
         [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Function",
@@ -155,28 +159,41 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     key_label_deinit(&label);
 }
 
-static bool is_below(const struct breakdown *level, const struct breakdown_row *row,
-                     const struct breakdown_row *parent)
+/* Equal for rows, of any level, that agree in their first `length` keys. */
+static uint32_t prefix_of(struct report *report, const struct breakdown *level,
+                          const struct breakdown_row *row, uint32_t length)
 {
-    for (uint32_t index = 0; index + 1 < level->keys.count; index++) {
-        enum key key = level->keys.keys[index];
-        if (breakdown_value(level, row, key) != breakdown_value(level, parent, key))
-            return false;
+    uint32_t prefix = 0;
+    for (uint32_t index = 0; index < length; index++) {
+        struct id_map *prefixes = &report->prefixes[index];
+        uint32_t value = breakdown_value(level, row, level->keys.keys[index]);
+        prefix = id_map_intern(prefixes, id_pair(prefix, value), prefixes->count);
     }
-    return true;
+    return prefix;
+}
+
+static void group_siblings(struct report *report, uint32_t depth)
+{
+    const struct breakdown *level = report->levels[depth];
+    g_autofree uint32_t *parents = id_array_create(level->row_count);
+    for (uint32_t index = 0; index < level->row_count; index++) {
+        /* Also numbers the row itself, which may turn out to have no rows below it. */
+        prefix_of(report, level, &level->rows[index], depth + 1);
+        parents[index] = prefix_of(report, level, &level->rows[index], depth);
+    }
+    report->siblings[depth] = grouping_create(parents, level->row_count,
+                                              depth > 0 ? report->prefixes[depth - 1].count : 1);
 }
 
 /* Recurses once per key. */
-static void add_nested_rows(struct report *report, uint32_t depth,
-                            const struct breakdown_row *parent)
+static void add_nested_rows(struct report *report, uint32_t depth, uint32_t parent)
 {
     const struct breakdown *level = report->levels[depth];
     uint64_t top = report->table->output->top;
     uint64_t room = depth == 0 || top == UINT32_MAX ? top : MIN(top, NESTED_ROWS);
-    for (uint32_t index = 0; index < level->row_count; index++) {
-        const struct breakdown_row *row = &level->rows[index];
-        bool is_idle = depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive;
-        if (is_idle || (parent && !is_below(level, row, parent)))
+    for_each_member (index, report->siblings[depth], parent) {
+        const struct breakdown_row *row = &level->rows[*index];
+        if (depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive)
             continue;
         if (room-- == 0) {
             report->result.hides_nested_rows |= depth > 0;
@@ -184,7 +201,7 @@ static void add_nested_rows(struct report *report, uint32_t depth,
         }
         add_row(report, depth, row);
         if (depth + 1 < report->options->keys.count)
-            add_nested_rows(report, depth + 1, row);
+            add_nested_rows(report, depth + 1, prefix_of(report, level, row, depth + 1));
     }
 }
 
@@ -205,6 +222,8 @@ struct report_result fill_report_table(struct table *table, const struct view *v
         struct breakdown *level = report.levels[depth] = breakdown_create(view, &keys);
         if (options->sorts_by_inclusive && level->knows_inclusive)
             breakdown_sort_by_inclusive(level);
+        if (is_text)
+            group_siblings(&report, depth);
         /* A thread's inclusive cost is its self cost. */
         report.has_inclusive |= level->knows_inclusive && !key_is_of_threads(keys.keys[depth]);
         report.has_spread |= level->rank_count > 1 && !view->measure.is_rate;
@@ -215,13 +234,16 @@ struct report_result fill_report_table(struct table *table, const struct view *v
     add_columns(&report);
     report.result.row_count = report.levels[is_text ? 0 : last]->row_count;
     if (is_text)
-        add_nested_rows(&report, 0, NULL);
+        add_nested_rows(&report, 0, 0);
     for (uint32_t index = 0; !is_text && index < MIN(report.result.row_count, table->output->top);
          index++)
         add_row(&report, last, &report.levels[last]->rows[index]);
 
-    for (uint32_t depth = 0; depth <= last; depth++)
+    for (uint32_t depth = 0; depth <= last; depth++) {
         g_clear_pointer(&report.levels[depth], breakdown_destroy);
+        id_map_deinit(&report.prefixes[depth]);
+        grouping_deinit(&report.siblings[depth]);
+    }
     g_free(report.cycles);
     return report.result;
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/view/counted_regions.h"
 #include "cli/output/cost_cells.h"
+#include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
 
 #define BIT(key) (1U << (key))
@@ -62,13 +62,6 @@ void add_key_columns(struct table *table, const struct key_list *keys)
         if (has_field(keys, field))
             table_add_column(table, (struct column){.key = fields[field].name});
     }
-}
-
-static const char *region_name(const struct profile *profile, uint32_t region)
-{
-    if (region == REGION_UNKNOWN)
-        return "[region unknown]";
-    return region == NO_ID ? NULL : profile->functions[region].name;
 }
 
 static uint32_t row_file(const struct breakdown *breakdown, const struct breakdown_row *row)
@@ -150,88 +143,4 @@ void add_key_cells(struct table *table, const struct breakdown *breakdown,
         else
             add_field(table, breakdown, row, field);
     }
-}
-
-/* A thread starts out named after its program, cut to 15 bytes. */
-static bool has_own_name(const struct process *process, const struct thread *thread)
-{
-    return thread->number > 0 && thread->name && process->command &&
-           !strstr(process->command, thread->name);
-}
-
-static char *label_threads(const struct profile *profile, const struct thread *thread, enum key key)
-{
-    const struct process *process = &profile->processes[thread->process];
-    switch (key) {
-    case KEY_THREAD:
-        if (has_own_name(process, thread))
-            return g_strdup_printf("thread %u (%s)", thread->number, thread->name);
-        return g_strdup_printf("thread %u", thread->number);
-    case KEY_RANK:
-        if (process->rank == NO_ID)
-            return g_strdup("[no rank]");
-        return g_strdup_printf("rank %u%s%s", process->rank, process->host ? " on " : "",
-                               process->host ? process->host : "");
-    case KEY_PROCESS:
-        return g_strdup_printf("%u %s", process->pid, process->command ? process->command : "");
-    default:
-        return thread->part ? g_strdup_printf("part %u", thread->part) : g_strdup("[whole run]");
-    }
-}
-
-static char *text_or(const char *text, const char *otherwise)
-{
-    return g_strdup(text ? text : otherwise);
-}
-
-static struct key_label label_loop(const struct profile *profile, const struct loop *loop)
-{
-    g_autofree char *place = describe_loop(profile, loop);
-    /* The module has a column of its own. */
-    const char *address = loop->source.line ? NULL : strrchr(place, '+');
-    return (struct key_label){g_strdup(loop->source.function),
-                              g_strdup(address ? address + 1 : place),
-                              profile_module_name(profile, loop->module)};
-}
-
-struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,
-                           enum key key)
-{
-    const struct profile *profile = breakdown->view->profile;
-    const struct function *function =
-        &profile->functions[breakdown->view->frames[row->frame].function];
-    const struct location *location = view_location(breakdown->view, row->frame);
-    const char *module = profile_module_name(profile, function->module);
-    uint32_t value = breakdown_value(breakdown, row, key);
-    switch (key) {
-    case KEY_FUNCTION:
-        return (struct key_label){g_strdup(function->name),
-                                  describe_source(profile, function->file, function->line), module};
-    case KEY_LINE:
-        return (struct key_label){g_strdup(function->name),
-                                  describe_source(profile, location->file, location->line), module};
-    case KEY_LOOP:
-        if (value == NO_ID)
-            return (struct key_label){.name = g_strdup("[outside loops]")};
-        return label_loop(profile, row_loop(breakdown, row));
-    case KEY_FILE:
-        return (struct key_label){
-            .name = text_or(profile_file_path(profile, value), "[no source file]")};
-    case KEY_MODULE:
-        return (struct key_label){.name = text_or(module, "[no module]")};
-    case KEY_CLASS:
-        return (struct key_label){.name = text_or(function->scope, "[no class]")};
-    case KEY_REGION:
-        return (struct key_label){.name =
-                                      text_or(region_name(profile, value), "[outside regions]")};
-    default:
-        return (struct key_label){.name =
-                                      label_threads(profile, &profile->threads[row->thread], key)};
-    }
-}
-
-void key_label_deinit(struct key_label *label)
-{
-    g_free(label->name);
-    g_free(label->source);
 }

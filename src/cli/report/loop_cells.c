@@ -27,8 +27,7 @@ char *describe_loop(const struct profile *profile, const struct loop *loop)
 
 void add_loop_columns(struct table *table)
 {
-    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-        table_add_column(table, columns[column]);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
 }
 
 static bool row_has_thread(const struct breakdown *breakdown, const struct breakdown_row *row,

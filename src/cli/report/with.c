@@ -4,7 +4,9 @@
 
 #include "analysis/comparison/rates.h"
 #include "analysis/view/quality.h"
+#include "cli/reading/captions.h"
 #include "cli/report/key_cells.h"
+#include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
 #include "support/error.h"
 
@@ -33,8 +35,7 @@ static void add_columns(const struct report *report)
     bool by_loop = report->rates->timed->values[KEY_LOOP];
     if (table->output->format != FORMAT_TEXT)
         add_key_columns(table, &report->rates->timed->keys);
-    for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-        table_add_column(table, columns[column]);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     if (by_loop)
         add_loop_columns(table);
     table_add_column(table, (struct column){NULL, "Function", COLUMN_FUNCTION, 0});

@@ -5,6 +5,7 @@
 #include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
 #include "cli/openmp/tables.h"
+#include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "cli/summary/parts.h"
 #include "formats/input.h"

@@ -76,11 +76,6 @@ static uint32_t tag_of_thread(const struct splitter *splitter, uint32_t thread)
     return splitter->profile->threads[thread].part;
 }
 
-static uint32_t holder_of(const struct profile *profile, uint32_t location)
-{
-    return profile->locations[profile_outermost(profile, location)].function;
-}
-
 static uint32_t function_in(struct splitter *splitter, uint32_t context, uint32_t plain)
 {
     uint32_t known = id_map_find(&splitter->functions, id_pair(context, plain));
@@ -94,7 +89,8 @@ static uint32_t function_in(struct splitter *splitter, uint32_t context, uint32_
         uint32_t caller =
             g_array_index(splitter->contexts->callers, uint32_t, tag->first_caller + index);
         g_string_append_printf(
-            name, "'%s", (char *)splitter->names->pdata[holder_of(splitter->profile, caller)]);
+            name, "'%s",
+            (char *)splitter->names->pdata[profile_real_function(splitter->profile, caller)]);
     }
     struct function function = splitter->profile->functions[plain];
     function.name = name->str;
@@ -110,7 +106,8 @@ static uint32_t location_in(struct splitter *splitter, uint32_t context, uint32_
     if (tag_at(splitter, context)->skip_site != NO_ID)
         plain = tag_at(splitter, context)->skip_site;
     struct location location = splitter->profile->locations[plain];
-    location.function = function_in(splitter, context, holder_of(splitter->profile, plain));
+    location.function =
+        function_in(splitter, context, profile_real_function(splitter->profile, plain));
     location.inlined_at = NO_ID;
     return profile_intern_location(splitter->profile, location);
 }

@@ -8,9 +8,9 @@
 #include "cli/valgrind/flags.h"
 #include "exact/callgrind/protocol.h"
 #include "support/error.h"
+#include "support/prefixes.h"
 
 #define SETTINGS_FILE ".valgrindrc"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     SETTINGS_SIZE_LIMIT = 1 << 20

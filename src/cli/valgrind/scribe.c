@@ -7,6 +7,7 @@
 #include "cli/valgrind/follower.h"
 #include "cli/valgrind/link.h"
 #include "cli/valgrind/liveness.h"
+#include "support/folders.h"
 
 enum {
     REST_MILLISECONDS = 100
@@ -54,16 +55,6 @@ struct scribe *scribe_create(const struct valgrind_options *options, char **cach
         return NULL;
     scribe->listener = link_listen(&scribe->socket_name, error);
     return scribe->listener >= 0 && open_first(scribe, error) ? g_steal_pointer(&scribe) : NULL;
-}
-
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
-    }
-    rmdir(folder);
 }
 
 void scribe_destroy(struct scribe *scribe)

@@ -6,8 +6,8 @@
 #include "formats/callgrind/reader.h"
 #include "profile/load.h"
 #include "support/error.h"
+#include "support/prefixes.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FORMAT_MARK "# callgrind format"
 
 enum {

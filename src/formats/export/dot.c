@@ -13,8 +13,8 @@ enum {
     NAME_LIMIT = 60,
 };
 
-static const double LEAST_NODE_SHARE = 0.005;
-static const double LEAST_ARROW_SHARE = 0.001;
+static const double least_node_share = 0.005;
+static const double least_arrow_share = 0.001;
 
 struct drawing {
     FILE *stream;
@@ -49,12 +49,6 @@ static void print_text(FILE *stream, const char *text)
     fputs(*end ? "…" : "", stream);
 }
 
-static struct number_text format_amount(const struct view *view, struct cost cost)
-{
-    return view->measure.is_time ? format_nanoseconds(cost.amount)
-                                 : format_short_count(cost.amount);
-}
-
 static struct cost weight_of(const struct drawing *drawing, uint32_t function)
 {
     const struct graph_function *costs = &drawing->graph->functions[function];
@@ -73,7 +67,7 @@ static void choose_functions(struct drawing *drawing)
     uint32_t present = 0;
     for (uint32_t id = 0; id < drawing->view->profile->function_count; id++) {
         present += drawing->graph->functions[id].is_present;
-        if (cost_share(weight_of(drawing, id), drawing->view->total) >= LEAST_NODE_SHARE)
+        if (cost_share(weight_of(drawing, id), drawing->view->total) >= least_node_share)
             array_append(drawing->functions, drawing->count, id);
     }
     if (drawing->functions)
@@ -146,7 +140,7 @@ static void draw_arrow(const struct drawing *drawing, uint32_t caller, uint32_t 
 {
     struct arrow arrow = arrow_between(drawing, caller, callee);
     double share = cost_share(arrow.cost, drawing->view->total);
-    if (share < LEAST_ARROW_SHARE)
+    if (share < least_arrow_share)
         return;
     fprintf(drawing->stream, "    f%u -> f%u [label=\" %s%s", caller, callee,
             arrow.is_bound ? "≤" : "", format_share(share).text);
@@ -166,7 +160,7 @@ bool export_dot(const struct view *view, FILE *stream, GError **error)
 
     fputs("digraph calls {\n    graph [fontname=Helvetica labelloc=t label=\"", stream);
     print_text(stream, view->profile->command ? view->profile->command : view->profile->paths[0]);
-    fprintf(stream, "\\n%s ", format_amount(view, view->total).text);
+    fprintf(stream, "\\n%s ", format_cost(&view->measure, view->total).text);
     print_text(stream, view->measure.name);
     if (drawing.left_out > 0) {
         fprintf(stream, "; %s cheaper function%s left out", format_count(drawing.left_out).text,

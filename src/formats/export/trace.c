@@ -5,6 +5,7 @@
 #include "formats/export/export.h"
 #include "profile/timeline.h"
 #include "support/array.h"
+#include "support/json.h"
 
 enum {
     SLICE_LIMIT = 100000,
@@ -26,12 +27,6 @@ struct lane {
     struct open_event open[DEPTH_LIMIT];
 };
 
-static json_t *valid_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 static void put_event(FILE *stream, json_t *event)
 {
     json_dumpf(event, stream, JSON_COMPACT);
@@ -45,7 +40,7 @@ static void close_events(struct lane *lane, uint32_t depth)
     for (uint32_t index = depth; index < lane->depth; index++) {
         json_int_t start = (json_int_t)(lane->open[index].start / 1000);
         put_event(lane->stream, json_pack("{ss so ss si si sI sI}", "ph", "X", "name",
-                                          valid_text(lane->open[index].name), "cat", lane->category,
+                                          json_text(lane->open[index].name), "cat", lane->category,
                                           "pid", lane->pid, "tid", lane->tid, "ts", start, "dur",
                                           (json_int_t)(lane->end / 1000) - start));
     }
@@ -94,7 +89,7 @@ static void put_name(const struct lane *lane, const char *what, const char *name
 {
     put_event(lane->stream,
               json_pack("{ss ss si si s{so}}", "ph", "M", "name", what, "pid", lane->pid, "tid",
-                        lane->tid, "args", "name", valid_text(name)));
+                        lane->tid, "args", "name", json_text(name)));
 }
 
 static void put_names(const struct lane *states, const struct lane *stacks,

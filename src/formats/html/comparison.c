@@ -24,16 +24,16 @@ static json_t *pack_verdicts(struct page *page, const struct view *before, const
     return table;
 }
 
-json_t *pack_base(struct page *page, struct subject after, struct subject before)
+json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before)
 {
     const struct profile *profile = after.view->profile;
     json_t *base = json_object();
     json_object_set_new(base, "run", pack_run(before.view));
-    page->subject = "In the earlier run: ";
+    page->note_prefix = "In the earlier run: ";
     OWNED(outline) *outline = outline_create(page, before.view, NULL);
     OWNED(lanes) *lanes = lanes_create(page, outline);
     json_object_set_new(base, "profile", pack_profile(page, lanes, false));
-    page->subject = "";
+    page->note_prefix = "";
 
     g_autofree uint32_t *partners = match_functions(after.view, before.view);
     set_column(page, base, "partners", profile->function_count, page_id(partners[row]));

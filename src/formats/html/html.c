@@ -25,7 +25,7 @@ bool html_check_available(GError **error)
                        "release. Meanwhile: sonde export --to callgrind");
 }
 
-static json_t *pack_page(struct page *page, struct subject subject,
+static json_t *pack_page(struct page *page, struct selected_view subject,
                          const struct page_options *options)
 {
     const struct view *view = subject.view;
@@ -48,7 +48,7 @@ static json_t *pack_page(struct page *page, struct subject subject,
     return data;
 }
 
-bool html_write(struct subject subject, const struct page_options *options, FILE *stream,
+bool html_write(struct selected_view subject, const struct page_options *options, FILE *stream,
                 GError **error)
 {
     if (!html_check_available(error))

@@ -17,13 +17,13 @@ struct page_limits {
 extern const struct page_limits DEFAULT_PAGE_LIMITS;
 
 /* A view, and how it was selected, so that other metrics can be selected alike. */
-struct subject {
+struct selected_view {
     const struct view *view;
     const struct selection *selection;
 };
 
 struct page_options {
-    struct subject base; /* An earlier run to compare with; without a view for none. */
+    struct selected_view base; /* An earlier run to compare with; without a view for none. */
     bool without_source;
     const char *version;
     struct page_limits limits;
@@ -32,5 +32,5 @@ struct page_options {
 /* Fails, and says how to mend it, if sonde was built without the viewer. */
 bool html_check_available(GError **error);
 
-bool html_write(struct subject subject, const struct page_options *options, FILE *stream,
+bool html_write(struct selected_view subject, const struct page_options *options, FILE *stream,
                 GError **error);

@@ -2,21 +2,17 @@
 
 #include <stdlib.h>
 
+#include "analysis/measure/executions.h"
 #include "support/array.h"
 
 /* Code that only leads to cost is worth seeing too, but less so. */
-static const double CALLER_WEIGHT = 0.02;
+static const double caller_weight = 0.02;
 
 /* Finding the bounds of code takes time, so a large profile's trifles are not even looked at. */
-static const double TRIFLING_SHARE = 2e-6;
+static const double trifling_share = 2e-6;
 enum {
     LARGE_PROFILE_LOCATIONS = 50000
 };
-
-static uint64_t address_key(uint32_t module, uint64_t address)
-{
-    return (uint64_t)module << 48 ^ address;
-}
 
 static bool extent_holds(const struct code_extent *extent, const struct location *location)
 {
@@ -32,7 +28,7 @@ static bool weigh_locations(const struct view *view, double *weights)
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
         double weight =
-            (double)frame->self.amount + CALLER_WEIGHT * (double)frame->inclusive.amount;
+            (double)frame->self.amount + caller_weight * (double)frame->inclusive.amount;
         weights[frame->location] += weight;
         functions[frame->function] += weight;
     }
@@ -40,7 +36,7 @@ static bool weigh_locations(const struct view *view, double *weights)
     for (uint32_t id = 0; id < profile->location_count; id++) {
         const struct location *location = &profile->locations[id];
         if (profile->location_count > LARGE_PROFILE_LOCATIONS && weights[id] > 0 &&
-            functions[location->function] < TRIFLING_SHARE * (double)view->total.amount) {
+            functions[location->function] < trifling_share * (double)view->total.amount) {
             weights[id] = 0;
             has_trifles = true;
         }
@@ -66,7 +62,7 @@ static void weigh_extents(struct listing *listing, const struct profile *profile
         if (index == listing->extent_count)
             array_append(listing->extents, listing->extent_count,
                          (struct listed_extent){.extent = extent});
-        listing->may_hold[profile->locations[profile_outermost(profile, id)].function] = true;
+        listing->may_hold[profile_real_function(profile, id)] = true;
         listing->extents[index].weight += weights[id] / (double)MAX(extent.end - extent.start, 1);
     }
     id_map_deinit(&ids);
@@ -98,9 +94,7 @@ struct listing *listing_create(struct page *page, const struct view *view)
     listing->may_hold = g_new0(bool, view->profile->function_count + 1);
     bool is_partial = weigh_locations(view, weights);
     weigh_extents(listing, view->profile, weights);
-    if (listing->extents)
-        qsort(listing->extents, listing->extent_count, sizeof *listing->extents,
-              compare_heaviest_first);
+    array_sort(listing->extents, listing->extent_count, compare_heaviest_first);
 
     uint64_t room = page->limits.code_bytes;
     uint32_t kept = 0;

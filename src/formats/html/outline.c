@@ -60,9 +60,10 @@ static struct place place_of(const struct outline *outline, uint32_t frame)
 {
     const struct profile *profile = outline->view->profile;
     const struct location *location = view_location(outline->view, frame);
-    uint32_t outermost = profile_outermost(profile, outline->view->frames[frame].location);
     bool may_be_listed =
-        outline->listing && outline->listing->may_hold[profile->locations[outermost].function];
+        outline->listing &&
+        outline->listing
+            ->may_hold[profile_real_function(profile, outline->view->frames[frame].location)];
     return (struct place){
         .function = location->function,
         .file = location->file,

@@ -33,7 +33,7 @@ void page_note_pruning(struct page *page, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *note = g_strconcat(page->subject, text, NULL);
+    g_autofree char *note = g_strconcat(page->note_prefix, text, NULL);
     json_array_append_new(page->pruned, json_text(note));
 }
 

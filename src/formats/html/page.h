@@ -9,7 +9,7 @@ struct page {
     struct page_limits limits;
     GByteArray *columns;
     json_t *pruned;
-    const char *subject; /* Goes before each note about pruning. */
+    const char *note_prefix; /* Goes before each note about pruning. */
 };
 
 struct page *page_create(struct page_limits limits);
@@ -39,7 +39,7 @@ static inline int64_t page_id(uint32_t id)
     return id == NO_ID ? -1 : (int64_t)id;
 }
 
-/* Adds an empty object or array under `key`, and lends it. */
+/* Adds `member` under `key`, and lends it. */
 static inline json_t *add_member(json_t *object, const char *key, json_t *member)
 {
     json_object_set_new(object, key, member);

@@ -8,7 +8,7 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
 json_t *pack_functions(struct page *page, const struct outline *outline);
 json_t *pack_code(struct page *page, const struct lanes *lanes);
 json_t *pack_sources(struct page *page, const struct view *view);
-json_t *pack_base(struct page *page, struct subject after, struct subject before);
+json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before);
 json_t *pack_advice(const struct view *view);
 
 /* These give null where the profile has nothing of the kind. */

@@ -1,0 +1,142 @@
+#include "cli/reading/captions.h"
+
+#include <string.h>
+
+#include "analysis/view/quality.h"
+#include "cli/output/table_text.h"
+
+json_t *reading_json_head(const struct reading *reading)
+{
+    const struct view *view = reading->view;
+    g_autoptr(GPtrArray) warnings = view_warnings(view);
+    return json_pack("{so so so so}", "metric", json_text(view->measure.name), "unit",
+                     json_text(view->measure.unit), "total", json_cost(&view->measure, view->total),
+                     "warnings", json_texts(warnings));
+}
+
+char *describe_total(const struct view *view)
+{
+    const struct measure *measure = &view->measure;
+    const char *description = metric_description(measure->name);
+    struct number_text total = measure->is_time || measure->is_rate
+                                   ? format_cost(measure, view->total)
+                                   : format_count(view->total.amount);
+    GString *text = g_string_new(total.text);
+    if (description && !measure->is_time)
+        g_string_append_printf(text, " %s (%s)", description, measure->name);
+    else
+        g_string_append_printf(text, " %s", measure->name);
+    if (measure->is_sampled)
+        g_string_append_printf(text, ", %s sample%s", format_count(view->total.basis).text,
+                               plural(view->total.basis));
+    struct run_facts facts = gather_run_facts(view->profile);
+    if (facts.ranks > 1)
+        g_string_append_printf(text, ", %s ranks", format_count(facts.ranks).text);
+    else if (facts.processes > 1)
+        g_string_append_printf(text, ", %s processes", format_count(facts.processes).text);
+    if (facts.threads > facts.processes)
+        g_string_append_printf(text, ", %s threads", format_count(facts.threads).text);
+    return g_string_free(text, false);
+}
+
+static void print_selection(const struct reading *reading)
+{
+    const struct terminal *terminal = &reading->output.terminal;
+    const struct view *view = reading->view;
+    uint32_t selected = 0;
+    for (uint32_t thread = 0; thread < reading->profile->thread_count; thread++)
+        selected += view->threads[thread];
+    if (selected < reading->profile->thread_count)
+        terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", selected,
+                       plural(selected));
+    if (reading->focus != NO_ID) {
+        g_autofree char *fitted = fit_function_name(
+            reading->profile->functions[reading->focus].name, terminal->width - 30);
+        terminal_print(terminal, STYLE_PLAIN, "Only within %s, %s of the run\n", fitted,
+                       format_share(cost_share(view->total, view->unfocused_total)).text);
+    }
+}
+
+void reading_print_heading(const struct reading *reading)
+{
+    if (!reading_is_text(reading))
+        return;
+    const struct terminal *terminal = &reading->output.terminal;
+    const struct profile *profile = reading->profile;
+    g_autofree char *source = profile->path_count == 1
+                                  ? printable(profile->paths[0])
+                                  : g_strdup_printf("%u profiles", profile->path_count);
+    g_autofree char *short_source = text_cut(source, terminal->width / 2, CUT_START);
+    g_autofree char *short_command =
+        text_cut(profile->command ? profile->command : profile->engine,
+                 terminal->width - text_width(short_source) - 2, CUT_END);
+    terminal_print(terminal, STYLE_BOLD, "%s", short_command);
+    terminal_print(terminal, STYLE_FAINT, "  %s\n", short_source);
+    g_autofree char *total = describe_total(reading->view);
+    terminal_wrap(terminal, STYLE_PLAIN, 0, total);
+    print_selection(reading);
+    fputc('\n', terminal->stream);
+}
+
+/* Whether a blank line is due, should a remark follow. */
+static bool follows_table;
+
+void reading_end_table(void)
+{
+    follows_table = true;
+}
+
+void print_warning(const struct terminal *terminal, const char *text)
+{
+    static const char label[] = "Warning: ";
+    terminal_print(terminal, STYLE_WARNING, "%s", label);
+    terminal_wrap(terminal, STYLE_PLAIN, strlen(label), text);
+}
+
+void print_warnings_aside(const GPtrArray *warnings)
+{
+    for (unsigned index = 0; index < warnings->len; index++) {
+        g_autofree char *text = printable(warnings->pdata[index]);
+        fprintf(stderr, "sonde: warning: %s\n", text);
+    }
+}
+
+void print_warnings(const struct output *output, const GPtrArray *warnings)
+{
+    if (output->format != FORMAT_TEXT) {
+        print_warnings_aside(warnings);
+        return;
+    }
+    if (warnings->len > 0)
+        fputc('\n', output->terminal.stream);
+    for (unsigned index = 0; index < warnings->len; index++)
+        print_warning(&output->terminal, warnings->pdata[index]);
+}
+
+void reading_print_warnings(const struct reading *reading)
+{
+    g_autoptr(GPtrArray) warnings = view_warnings(reading->view);
+    print_warnings(&reading->output, warnings);
+}
+
+void reading_print_remark(const struct reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!reading_is_text(reading))
+        return;
+    if (follows_table)
+        fputc('\n', reading->output.terminal.stream);
+    follows_table = false;
+    terminal_wrap(&reading->output.terminal, STYLE_FAINT, 0, text);
+}
+
+void reading_print_rest(const struct reading *reading, size_t row_count, const char *what)
+{
+    if (row_count > reading->output.top)
+        reading_print_remark(reading, "Showing %s of %s %s; --top 0 shows all.",
+                             format_count(reading->output.top).text, format_count(row_count).text,
+                             what);
+}

@@ -1,0 +1,57 @@
+"""The folders of src/ include each other as docs/architecture.md says, and never in a circle."""
+
+import graphlib
+import re
+from collections import defaultdict
+
+from harness import ROOT
+
+SOURCE = ROOT / "src"
+PAGE = (ROOT / "docs" / "architecture.md").read_text()
+# These two run as one loop of translating, running and trapping, whose parts call each other.
+ENTANGLED = ("exact", "sampler", "profile")
+
+
+def includes():
+    for path in SOURCE.rglob("*.[chS]"):
+        for header in re.findall(r'^#include "([^"]+)"', path.read_text(), re.M):
+            yield path.relative_to(SOURCE).as_posix(), header
+
+
+def allowed_uses():
+    """By folder, the starts of the paths that its row of the page's table names."""
+    rows = re.findall(r"^\| `src/(\w+)/` \|.*\|(.*)\|$", PAGE, re.M)
+    return {folder: re.findall(r"`([\w/.]+)`", uses) for folder, uses in rows}
+
+
+def folder_of(path):
+    """Processor-specific code counts as part of the folder around it."""
+    return path.rpartition("/")[0].removesuffix("/x86_64")
+
+
+def test_the_page_lists_every_folder():
+    assert set(allowed_uses()) == {path.name for path in SOURCE.iterdir() if path.is_dir()}
+
+
+def test_a_folder_uses_only_what_the_page_allows():
+    uses = allowed_uses()
+    reach = {}
+    order = {folder: set(named) & set(uses) for folder, named in uses.items()}
+    for folder in graphlib.TopologicalSorter(order).static_order():
+        parts = {name for name in uses[folder] if name not in uses}
+        reach[folder] = {f"{folder}/", *parts}.union(*(reach[used] for used in order[folder]))
+    strays = [
+        (path, header)
+        for path, header in includes()
+        if not header.startswith(tuple(reach[path.split("/")[0]]))
+    ]
+    assert strays == []
+
+
+def test_subfolders_form_no_cycle():
+    graph = defaultdict(set)
+    for path, header in includes():
+        if folder_of(path) != folder_of(header) and not path.startswith(ENTANGLED):
+            graph[folder_of(path)].add(folder_of(header))
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+    assert order.index("analysis/view") < order.index("cli/commands")
