@@ -22,6 +22,13 @@ static bool starts_with(struct byte_span head, const char *magic)
     return head.size >= strlen(magic) && memcmp(head.data, magic, strlen(magic)) == 0;
 }
 
+static bool is_tar(struct byte_span head)
+{
+    const size_t offset = 257;
+    return head.size > offset &&
+           starts_with((struct byte_span){head.data + offset, head.size - offset}, "ustar");
+}
+
 static bool is_foreign_file(const char *path)
 {
     OWNED(stream) *stream =
@@ -48,6 +55,8 @@ static bool fail_as_unknown(const char *path, struct byte_span head, GError **er
                     "with --exe to read its gmon.out.",
                     path);
     }
+    if (is_tar(head) || starts_with(head, "PK\3\4"))
+        return fail(error, "%s is an archive.\nUnpack it, and name the profile's folder.", path);
     if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) {
         return fail(error, "%s is UTF-16 text.\nConvert it first: iconv -f UTF-16 -t UTF-8", path);
     }

@@ -37,6 +37,7 @@ struct module {
     struct byte_span contents; /* Only for code without a file; see module_record. */
     uint64_t contents_address;
     bool has_lines;
+    bool lacks_binary; /* Some names are neither saved nor to be had from the file that ran. */
 };
 
 struct source_file {

@@ -60,7 +60,8 @@ static void warn(struct profile *profile, const char *ranks, bool are_several, u
     case FATE_MISSING:
         profile_add_note(profile, true,
                          "%s %s missing, so all figures are of the other ranks. Every rank must "
-                         "run under sonde, and reach the profile's folder.",
+                         "run under sonde, and reach the profile's folder. In a job script, put "
+                         "sonde record directly before the launcher.",
                          ranks, are_several ? "are" : "is");
         break;
     case FATE_SIGNALLED:

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from advice.advising import findings, findings_in, is_at
-from harness import need, record
+from harness import need, record, sonde
 from mpi_harness import record_job
 
 TWO_THREADS = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
@@ -31,6 +31,14 @@ def test_more_threads_than_processors(build):
     (finding,) = findings("oversubscription", *command, "three")
     assert "3 busy threads share 1 processor" in finding["evidence"]
     assert not findings("oversubscription", *command, "one")
+
+
+def test_too_large_a_team_whose_threads_sleep(build):
+    command = (need("taskset"), "-c", PROCESSORS[0], build("teams.c", "-fopenmp"), "imbalance")
+    profile = record("p", *command, env={"OMP_NUM_THREADS": 4, "OMP_WAIT_POLICY": "passive"})
+    (finding,) = findings_in(profile, "oversubscription")
+    assert "A team of 4 threads shares 1 processor" in finding["evidence"]
+    assert "took turns on 1 processor" in sonde("openmp", profile).stdout
 
 
 @pytest.mark.skipif(len(PROCESSORS) < 2, reason="two threads need two processors")

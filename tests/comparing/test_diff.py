@@ -158,3 +158,16 @@ def test_a_narrow_terminal_still_shows_what_changed_in_a_caller():
     lines = sonde("diff", *paths, env={"COLUMNS": 80}).stdout.splitlines()
     (row,) = [line for line in lines if "a_caller" in line]
     assert "+777" in row
+
+
+def test_a_function_is_matched_after_its_signature_changed():
+    text = "events: Ir\nfn=dot({0})\n0 {1}\nfn=f({0})\n0 1\nfn=f({0}, {0})\n0 2\n"
+    paths = write_pair(text.format("Vector", 900), text.format("Vector const&", 300))
+    rows = sonde_json("diff", *paths)["rows"]
+    assert [rows[0][key] for key in ("function", "before", "after")] == [
+        "dot(Vector const&)",
+        900,
+        300,
+    ]
+    # Overloads that all changed cannot be told apart.
+    assert sorted(row["presence"] for row in rows[1:]) == ["gone", "gone", "new", "new"]

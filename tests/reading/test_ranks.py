@@ -141,3 +141,10 @@ def test_records_that_refer_to_nothing_are_damage(bad):
 @pytest.mark.parametrize("top", [7, 8, 9])
 def test_links_are_a_list_whatever_the_number_of_rows(top):
     assert "From rank" in sonde("mpi", make(three_ranks()), "--by", "link", "--top", top).stdout
+
+
+def test_a_diff_compares_the_efficiencies():
+    make(three_ranks()).rename("uneven")
+    even = make({rank: rank_file(rank, 3, 100) for rank in range(3)})
+    text = sonde("diff", "uneven", even).stdout
+    assert "parallel efficiency 50.0% → 90.0%, load balance 62.5% → 100%" in text

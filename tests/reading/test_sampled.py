@@ -22,12 +22,13 @@ def make(build):
     }
     build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", run("readelf", "-n", program).stdout)[1])
 
-    def make_profile(stacks=STACKS, extra=b"", end=(1, 0)):
+    def make_profile(stacks=STACKS, extra=b"", end=(1, 0), elapsed=1000, stretch=1):
         frames, rows = [], []
         for stack, cost in stacks.items():
             for depth, name in enumerate(stack.split()):
                 frames += [1 if depth else len(frames) // 3 + 1, 1, symbols[name]]
             rows += [0, len(frames) // 3, 0, 0, 0, cost, cost * MILLISECOND, 0]
+            rows[-1] = (stretch - 1) * cost * MILLISECOND
         folder = Path("made.sonde")
         folder.mkdir()
         (folder / "launch").write_bytes(
@@ -42,7 +43,7 @@ def make(build):
             + record(16, 1, len(frames) // 3, *frames)
             + record(17, 8, *rows)
             + extra
-            + (record(8, *end, 1000 * MILLISECOND, 0, 0) if end else b"")
+            + (record(8, *end, elapsed * MILLISECOND, 0, 0) if end else b"")
         )
         return folder
 
@@ -175,6 +176,41 @@ def test_a_total_that_fell_by_15_percent_is_noise_only_if_it_fell_evenly(
     diff = sonde_json("diff", "before", make({"main leaf": leaf, "main load": load}))
     assert (diff["total_before"], diff["total_after"]) == (100, 85)
     assert diff["significant"] == is_significant
+
+
+@pytest.mark.parametrize(("noise", "is_significant"), [(20, False), (11, False), (9, True)])
+def test_on_a_steady_machine_a_lone_function_that_fell_by_10_percent_has_changed(
+    make, noise, is_significant
+):
+    make({"main leaf": 500}).rename("before")
+    diff = sonde_json("diff", "before", make({"main leaf": 450}), "--noise", noise)
+    assert diff["significant"] == diff["rows"][0]["significant"] == is_significant
+
+
+def test_a_diff_compares_the_elapsed_times(make):
+    make(elapsed=2000).rename("before")
+    diff = sonde_json("diff", "before", make())
+    assert (diff["elapsed_before"], diff["elapsed_after"]) == (2, 1)
+    assert "Elapsed 2.00 s → 1.00 s (-50.0%)" in sonde("diff", "before", "made.sonde").stdout
+
+
+def test_time_without_a_processor_is_mentioned(make):
+    make().rename("alone")
+    assert "queued" not in sonde("diff", "alone", "alone").stdout
+    text = sonde("diff", "alone", make(stretch=4), env={"COLUMNS": 200}).stdout
+    assert "little of the time before and 75.0% after" in text
+
+
+def test_an_archive_of_a_profile_is_recognised(make):
+    run("tar", "czf", "made.tgz", make())
+    assert "made.tgz is an archive" in sonde("report", "made.tgz", check=False).stderr
+
+
+@pytest.mark.parametrize("command", ["callers", "callees", "annotate"])
+def test_a_profile_in_the_place_of_the_function_gets_the_right_order(make, command):
+    result = sonde(command, make(), "leaf", check=False)
+    assert result.returncode == 1
+    assert f"sonde {command} main made.sonde" in result.stderr
 
 
 @pytest.mark.parametrize(("command", "rows"), [("report", 4), ("tree", 5)])

@@ -1,8 +1,9 @@
 """The summary after a run, on counts so that its shares are known."""
 
 import re
+from pathlib import Path
 
-from harness import sonde
+from harness import line_of, sonde
 
 
 def test_namesakes_and_a_caller_with_less_than_half_are_marked(build):
@@ -11,3 +12,9 @@ def test_namesakes_and_a_caller_with_less_than_half_are_marked(build):
     summary = sonde("record", "--exact", program, env={"COLUMNS": 160}).stderr
     rows = re.findall(r"(?m)spin in (\S+) +twin\.c:\d+(.*)$", summary)
     assert rows == [(program.name, " (25%)"), (library.name, "")]
+
+
+def test_cost_inside_a_library_is_traced_to_the_programs_own_line(build):
+    summary = sonde("record", "--exact", build("sorting.c"), env={"COLUMNS": 160}).stderr
+    line = line_of(Path(__file__).parent / "programs" / "sorting.c", "the sort")
+    assert re.search(rf"(?m) compare +qsort(_r)? at sorting\.c:{line}$", summary)

@@ -121,3 +121,19 @@ def test_mistakes_get_a_remedy(counted, arguments, status, message):
     result = sonde("annotate", *arguments, check=False)
     assert result.returncode == status
     assert message in result.stderr
+
+
+def test_a_place_may_be_given_as_tables_show_it(counted):
+    assert lines("clones.c:12", counted) == lines("clones.c", counted)
+
+
+def test_what_has_no_code_does_not_ask_for_a_rebuild(build):
+    text = sonde("annotate", "[loading]", record("p", build("clones.c"))).stdout
+    assert "stands for no code" in text
+    assert "-g" not in text.split()
+
+
+def test_a_system_library_does_not_ask_for_a_rebuild(counted):
+    text = sonde("annotate", "exit", counted, env={"COLUMNS": 200}).stdout
+    assert "libc.so.6 is a system library" in text
+    assert "-g" not in text.split()

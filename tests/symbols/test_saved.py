@@ -68,6 +68,12 @@ def test_another_build_never_lends_its_names(build_id):
     report = sonde_json("report", profile)
     assert {row["function"] for row in report["rows"] if row["module"] == "prog"} == {"[in prog]"}
     assert any("prog has changed since the run" in warning for warning in report["warnings"])
+    for command in (
+        ["report", "--by", "line"],
+        ["callees", "[in prog]"],
+        ["annotate", "[in prog]"],
+    ):
+        assert not {"-g", "-g,"} & set(sonde(*command, profile).stdout.split())
 
 
 def test_a_program_that_is_replaced_while_it_runs_keeps_its_names():

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "analysis/advice/advisor.h"
-#include "analysis/advice/ownership.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
+#include "analysis/view/ownership.h"
 #include "support/array.h"
 
 /* A rule may keep quiet about a place for which an earlier one has the better remedy. */

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/advice/advisor.h"
-#include "analysis/advice/ownership.h"
-#include "analysis/advice/thread_times.h"
+#include "analysis/view/ownership.h"
+#include "analysis/view/thread_times.h"
 #include "support/prefixes.h"
 
 enum {

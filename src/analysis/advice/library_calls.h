@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/advice/advisor.h"
-#include "analysis/advice/ownership.h"
+#include "analysis/view/ownership.h"
 
 /* A sum of calls, described by the costliest of them. */
 struct library_call {

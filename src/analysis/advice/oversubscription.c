@@ -1,10 +1,6 @@
 /* A process with more busy threads than processors, which therefore take turns. */
-#include "analysis/advice/advisor.h"
-#include "analysis/advice/thread_times.h"
-
-enum {
-    LEAST_QUEUE_TIME = 50 * 1000 * 1000
-};
+#include "analysis/advice/regions.h"
+#include "analysis/view/thread_times.h"
 
 static const double least_queued_share = 0.2;
 
@@ -37,6 +33,39 @@ static struct process_sum *sum_busy_threads(const struct view *view, struct time
     return sums;
 }
 
+static void add_oversubscription(struct advisor *advisor, struct finding finding, uint32_t threads,
+                                 uint32_t processors)
+{
+    finding.kind = "oversubscription";
+    finding.title = g_strdup("More threads than processors");
+    finding.remedy =
+        g_strdup_printf("Set OMP_NUM_THREADS=%u (a threaded BLAS counts too), or give each process "
+                        "more processors: "
+                        "srun --cpus-per-task=%u, or Open MPI's mpirun --map-by slot:PE=%u.",
+                        processors, threads, threads);
+    add_finding(advisor, finding);
+}
+
+/* The threads of too large a team sleep at its barriers rather than queue, so few look busy. */
+static void advise_on_large_teams(struct advisor *advisor)
+{
+    const struct openmp_analysis *openmp = advisor->openmp;
+    if (!openmp || openmp->processors == 0 || openmp->threads <= openmp->processors)
+        return;
+    uint64_t lost = 0;
+    for (uint32_t index = 0; index < openmp->region_count; index++)
+        lost += openmp->regions[index].potential_gain;
+    if ((double)lost < least_queued_share * (double)openmp->elapsed ||
+        !is_worth_parallel_advice(advisor, lost))
+        return;
+    struct finding finding = finding_in_region(advisor, NULL, lost, openmp->threads);
+    finding.evidence = g_strdup_printf(
+        "A team of %u threads shares %u processor%s, and each waits %s for the others.",
+        openmp->threads, openmp->processors, plural(openmp->processors),
+        format_nanoseconds(lost).text);
+    add_oversubscription(advisor, finding, openmp->threads, openmp->processors);
+}
+
 void advise_on_oversubscription(struct advisor *advisor)
 {
     const struct profile *profile = advisor->profile;
@@ -54,21 +83,16 @@ void advise_on_oversubscription(struct advisor *advisor)
         queued += sums[id].queued;
         worst = worst == NO_ID || sums[id].queued > sums[worst].queued ? id : worst;
     }
-    if (queued < LEAST_QUEUE_TIME || (double)queued < least_queued_share * (double)wanted)
+    if (queued < LEAST_QUEUE_TIME || (double)queued < least_queued_share * (double)wanted) {
+        advise_on_large_teams(advisor);
         return;
+    }
     uint32_t processors = profile->processes[worst].processors;
     struct finding finding = whole_run_finding;
-    finding.kind = "oversubscription";
     finding.cost.amount = queued;
     finding.share = (double)queued / (double)wanted;
-    finding.title = g_strdup("More threads than processors");
     finding.evidence = g_strdup_printf(
         "%u busy threads share %u processor%s, and have waited %s in all for their turn.",
         sums[worst].busy_threads, processors, plural(processors), format_nanoseconds(queued).text);
-    finding.remedy =
-        g_strdup_printf("Set OMP_NUM_THREADS=%u (a threaded BLAS counts too), or give each process "
-                        "more processors: "
-                        "srun --cpus-per-task=%u, or Open MPI's mpirun --map-by slot:PE=%u.",
-                        processors, sums[worst].busy_threads, sums[worst].busy_threads);
-    add_finding(advisor, finding);
+    add_oversubscription(advisor, finding, sums[worst].busy_threads, processors);
 }

@@ -1,6 +1,6 @@
 /* An OpenMP program that spends much of its time outside all regions. */
-#include "analysis/advice/ownership.h"
 #include "analysis/advice/regions.h"
+#include "analysis/view/ownership.h"
 
 static const double least_serial_share = 0.2;
 

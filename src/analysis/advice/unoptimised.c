@@ -2,7 +2,7 @@
 #include "analysis/advice/advisor.h"
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/machine_code.h"
-#include "analysis/advice/ownership.h"
+#include "analysis/view/ownership.h"
 
 static const double least_function_share = 0.002;
 

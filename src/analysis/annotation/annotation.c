@@ -50,13 +50,22 @@ static void add_openmp_bodies(struct subject *subject, const struct profile *pro
     }
 }
 
+/* Tables show places as FILE:LINE, and users paste those. */
+static char *without_line_number(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    bool has_line = colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")];
+    return g_strndup(text, has_line ? (size_t)(colon - text) : strlen(text));
+}
+
 bool subject_find(struct subject *subject, const struct profile *profile, const char *text,
                   GError **error)
 {
     *subject = (struct subject){NO_ID, NO_ID, NULL};
     /* The header <vector> must not hide a function called vector. */
     bool looks_like_path = strpbrk(text, "./") && !strpbrk(text, "(@");
-    if (looks_like_path && !find_file(profile, text, &subject->file, error))
+    g_autofree char *path = without_line_number(text);
+    if (looks_like_path && !find_file(profile, path, &subject->file, error))
         return false;
     if (subject->file != NO_ID)
         return true;

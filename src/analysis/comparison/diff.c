@@ -12,9 +12,8 @@
 /* Standard errors. Chance passes this once in a thousand rows, and a diff has hundreds. */
 static const double CONFIDENCE = 3.3;
 /* Sampling is not the only noise: the same code runs at different speeds from run to run.
- * One function may drift by the first share, and a whole run, evenly, by the second. */
+ * One function may drift by this share against the others. */
 static const double FUNCTION_DRIFT = 0.05;
-static const double RUN_DRIFT = 0.2;
 
 const char *diff_default_metric(const struct profile *before, const struct profile *after,
                                 GError **error)
@@ -58,14 +57,18 @@ struct estimate {
     double share, share_variance;
 };
 
-/* The number of samples in a function is taken to follow Poisson's distribution. */
+/* The number of samples in a function is taken to follow Poisson's distribution. But sonde's totals
+ * of time are read from clocks, so there only the share is uncertain, and it is binomial. */
 static struct estimate estimate_of(const struct view *view, double weight, struct cost cost)
 {
     double amount = (double)cost.amount, total = MAX((double)view->total.amount, 1);
     if (view->measure.is_sampled && cost.basis > 0)
         weight = amount / (double)cost.basis;
     double share = MIN(amount / total, 1);
-    return (struct estimate){amount, amount * weight, share, share * (1 - share) * weight / total};
+    double variance = amount * weight;
+    if (view->measure.is_sampled && view->measure.is_time)
+        variance *= 1 - MIN(cost_share(cost, view->unfocused_total), 1);
+    return (struct estimate){amount, variance, share, share * (1 - share) * weight / total};
 }
 
 static bool share_moved(struct estimate before, struct estimate after)
@@ -90,8 +93,9 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
         return VERDICT_UNKNOWN;
     struct estimate before = estimate_of(diff->before, weights[0], before_cost);
     struct estimate after = estimate_of(diff->after, weights[1], after_cost);
-    double drift = (is_uneven || share_moved(before, after) ? FUNCTION_DRIFT : RUN_DRIFT) *
-                   MAX(before.amount, after.amount);
+    double drift = is_uneven || share_moved(before, after) ? MIN(FUNCTION_DRIFT, diff->run_drift)
+                                                           : diff->run_drift;
+    drift *= MAX(before.amount, after.amount);
     double noise = hypot(CONFIDENCE * sqrt(before.variance + after.variance), drift);
     return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
 }
@@ -160,10 +164,10 @@ static void pair_rows(struct diff *diff)
     }
 }
 
-struct diff *diff_create(const struct view *before, const struct view *after)
+struct diff *diff_create(const struct view *before, const struct view *after, double run_drift)
 {
     struct diff *diff = g_new(struct diff, 1);
-    *diff = (struct diff){.before = before, .after = after};
+    *diff = (struct diff){.before = before, .after = after, .run_drift = run_drift};
     pair_rows(diff);
 
     const double weights[] = {sample_weight(before), sample_weight(after)};

@@ -33,6 +33,7 @@ struct diff_row {
 struct diff {
     const struct view *before;
     const struct view *after;
+    double run_drift;
     enum verdict total_verdict;
     struct diff_row *rows; /* By falling size of the change in self cost, then inclusive cost. */
     uint32_t row_count;
@@ -42,7 +43,11 @@ struct diff {
 const char *diff_default_metric(const struct profile *before, const struct profile *after,
                                 GError **error);
 
-/* Both views must have the same measure. The diff borrows them. */
-struct diff *diff_create(const struct view *before, const struct view *after);
+/* On a shared machine. */
+static const double USUAL_RUN_DRIFT = 0.2;
+
+/* Both views must have the same measure. The diff borrows them. `run_drift` is the share by which
+ * a whole run's time may change, evenly, for no cause in the program. */
+struct diff *diff_create(const struct view *before, const struct view *after, double run_drift);
 void diff_destroy(struct diff *diff);
 DEFINE_CLEANUP(diff, diff_destroy)

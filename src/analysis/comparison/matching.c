@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/array.h"
+#include "support/short_names.h"
 #include "symbols/names.h"
 
 enum likeness {
@@ -14,6 +15,8 @@ enum likeness {
     ANY_BODY_LINE = 1 << 3,
     /* The last resort for namesakes: the costliest goes with the costliest. */
     BY_COST = 1 << 4,
+    /* Tuning C++ changes parameters and template arguments, as from a copy to a reference. */
+    ANY_SIGNATURE = 1 << 5,
 };
 
 /* From the strictest to the loosest. Each round pairs what the earlier ones left. */
@@ -27,6 +30,7 @@ static const enum likeness rounds[] = {
     ANY_BODY_LINE,
     SAME_MODULE | BY_COST,
     BY_COST,
+    SAME_MODULE | ANY_SIGNATURE,
 };
 
 struct side {
@@ -71,7 +75,8 @@ static const char *key_of(GStringChunk *keys, const struct profile *profile, uin
     const struct function *function = &profile->functions[id];
     size_t length =
         likeness & ANY_BODY_LINE ? openmp_parent_length(function->name) : strlen(function->name);
-    g_autoptr(GString) key = g_string_new_len(function->name, (gssize)length);
+    g_autofree char *bare = likeness & ANY_SIGNATURE ? bare_function_name(function->name) : NULL;
+    g_autoptr(GString) key = g_string_new_len(bare ?: function->name, bare ? -1 : (gssize)length);
     g_string_append(key, function->name[length] ? "\n\n" : "\n");
     const char *address = address_in_name(function);
     if (address)
@@ -132,7 +137,8 @@ static void match_round(struct side sides[2], enum likeness likeness, uint32_t *
         for (; end < count && candidates[end].key == group->key; end++)
             lefts += !candidates[end].is_right;
         uint32_t rights = end - start - lefts;
-        if (!(likeness & BY_COST) && !can_be_paired(group, lefts, rights))
+        if ((!(likeness & BY_COST) && !can_be_paired(group, lefts, rights)) ||
+            (likeness & ANY_SIGNATURE && lefts > 1))
             continue;
         for (uint32_t index = 0; index < MIN(lefts, rights); index++) {
             uint32_t left = group[index].function, right = group[lefts + index].function;

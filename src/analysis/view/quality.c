@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "analysis/loops/loops.h"
+#include "analysis/view/ownership.h"
 #include "profile/load_mpi.h"
 #include "support/array.h"
 #include "support/units.h"
-#include "symbols/routines.h"
 
 enum {
     FEW_SAMPLES = 100
@@ -193,19 +193,13 @@ GPtrArray *view_warnings(const struct view *view)
     return warnings;
 }
 
-/* Nobody rebuilds the C library, and what matters about its time is the line that caused it. */
-static bool is_runtime(const struct module *module)
-{
-    return module->kind > MODULE_PROGRAM || is_c_library(module->name) ||
-           is_maths_library(module->name);
-}
-
 char *missing_lines_hint(const struct view *view)
 {
     const struct profile *profile = view->profile;
     g_autofree bool *runtimes = g_new(bool, profile->module_count);
+    /* Nobody rebuilds a system library: what matters about its time is the line that caused it. */
     for (uint32_t id = 0; id < profile->module_count; id++)
-        runtimes[id] = is_runtime(&profile->modules[id]);
+        runtimes[id] = profile->modules[id].kind > MODULE_PROGRAM || !is_own_module(profile, id);
     g_autofree uint32_t *owners = id_array_create(view->frame_count);
     g_autofree uint64_t *amounts = g_new0(uint64_t, profile->module_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
@@ -228,7 +222,7 @@ char *missing_lines_hint(const struct view *view)
              (profile->modules[chosen].kind != MODULE_PROGRAM && amounts[id] > amounts[chosen])))
             chosen = id;
     }
-    if (chosen == NO_ID)
+    if (chosen == NO_ID || profile->modules[chosen].lacks_binary)
         return NULL;
     return g_strdup_printf("%s has no line numbers. Build it with -g, which does not slow it, or "
                            "install its debug package.",

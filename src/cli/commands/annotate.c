@@ -1,5 +1,6 @@
 #include "cli/annotate/listing.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/remarks.h"
 #include "support/error.h"
 
 enum {
@@ -62,9 +63,8 @@ static void show_source(struct listing_request *request)
         reading_print_heading(reading);
         print_source_listing(request, source);
     }
-    if (!has_lines)
-        reading_print_remark(reading, "There are no source lines for this: %s needs -g for them.",
-                             subject_module(request));
+    if (!has_lines && request->subject->functions)
+        remark_on_missing_lines(reading, request->subject->function);
 }
 
 static bool add_source_directories(struct profile *profile, const struct arguments *arguments,
@@ -84,9 +84,8 @@ static bool add_source_directories(struct profile *profile, const struct argumen
 
 static int run_annotate(const struct arguments *arguments, GError **error)
 {
-    if (arguments->operand_count == 0)
-        return fail_usage(error, "annotate needs a function or a source file.\n"
-                                 "For example: sonde annotate main");
+    if (!check_subject_operand(arguments, "a function or a source file", error))
+        return arguments->operand_count ? STATUS_ERROR : STATUS_USAGE;
     __attribute__((cleanup(subject_deinit))) struct subject subject = {0};
     struct listing_request request = {.subject = &subject, .context = UINT64_MAX};
     if (!argument_number(arguments, "context", 0, UINT32_MAX, &request.context, error))

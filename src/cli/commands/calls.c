@@ -4,6 +4,7 @@
 #include "analysis/calls/call_graph.h"
 #include "analysis/calls/call_tree.h"
 #include "analysis/view/lookup.h"
+#include "analysis/view/ownership.h"
 #include "cli/output/table_text.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
@@ -163,19 +164,21 @@ static void print_remarks(const struct query *query)
         reading_print_remark(
             reading,
             "~ marks an estimate: counts do not say which caller a shared function worked for.");
-    const char *module =
-        lacks_lines ? profile_module_name(reading->profile,
-                                          reading->profile->functions[query->rows[0].caller].module)
-                    : NULL;
-    if (module)
-        reading_print_remark(reading, "Build %s with -g to see the line of each call.", module);
+    const struct profile *profile = reading->profile;
+    uint32_t module = lacks_lines ? profile->functions[query->rows[0].caller].module : NO_ID;
+    if (module == NO_ID || module == MARKER_MODULE || profile->modules[module].lacks_binary)
+        return;
+    if (is_own_module(profile, module))
+        reading_print_remark(reading, "Build %s with -g to see the line of each call.",
+                             profile->modules[module].name);
+    else if (query->looks_up)
+        reading_print_remark(reading, "The caller is in a system library; --all goes on up.");
 }
 
 static int run_calls(const struct arguments *arguments, bool looks_up, GError **error)
 {
-    if (arguments->operand_count == 0)
-        return fail_usage(error, "%s needs a function.\nFor example: sonde %s main",
-                          arguments->command->name, arguments->command->name);
+    if (!check_subject_operand(arguments, "a function", error))
+        return arguments->operand_count ? STATUS_ERROR : STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 1, error);
     uint32_t function;
     g_autofree bool *chosen =

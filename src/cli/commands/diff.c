@@ -2,40 +2,14 @@
 
 #include "analysis/view/quality.h"
 #include "cli/diff/diff_table.h"
+#include "cli/diff/heading.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/remarks.h"
 #include "support/error.h"
 
 enum {
     STATUS_GREW = 3
 };
-
-static void print_side(const struct reading *reading, const char *label)
-{
-    const struct terminal *terminal = &reading->output.terminal;
-    g_autofree char *path = printable(reading->profile->paths[0]);
-    g_autofree char *short_path = text_cut(path, terminal->width / 3, CUT_START);
-    g_autofree char *total = describe_total(reading->view);
-    terminal_print(terminal, STYLE_BOLD, "%-8s", label);
-    terminal_print(terminal, STYLE_PLAIN, "%s", total);
-    terminal_print(terminal, STYLE_FAINT, "  %s\n", short_path);
-}
-
-static void print_heading(const struct reading *before, const struct reading *after,
-                          const struct diff *diff)
-{
-    const struct terminal *terminal = &after->output.terminal;
-    print_side(before, "Before");
-    print_side(after, "After");
-    g_autofree char *change =
-        describe_change(&diff->after->measure, diff->before->total, diff->after->total);
-    terminal_print(terminal, STYLE_BOLD, "%-8s", "Change");
-    terminal_print(terminal,
-                   change_style(diff->total_verdict, diff->before->total, diff->after->total), "%s",
-                   change ? change : "none");
-    if (change && diff->total_verdict == VERDICT_SAME)
-        terminal_print(terminal, STYLE_FAINT, ", within the noise");
-    fputs("\n\n", terminal->stream);
-}
 
 /* Each names its profile, since the same may be said of both. */
 static GPtrArray *gather_warnings(const struct diff *diff)
@@ -52,17 +26,25 @@ static GPtrArray *gather_warnings(const struct diff *diff)
     return all;
 }
 
+static json_t *json_elapsed(const struct view *view)
+{
+    uint64_t elapsed = comparable_elapsed(view);
+    return elapsed ? json_number((double)elapsed / 1e9) : json_null();
+}
+
 static json_t *json_head(const struct diff *diff, const GPtrArray *warnings)
 {
     const struct measure *measure = &diff->after->measure;
     json_t *list = json_array();
     for (unsigned index = 0; index < warnings->len; index++)
         json_array_append_new(list, json_text(warnings->pdata[index]));
-    return json_pack("{so so so so so so so}", "metric", json_text(measure->name), "unit",
+    return json_pack("{so so so so so so so so so}", "metric", json_text(measure->name), "unit",
                      json_text(measure->unit), "total", json_cost(measure, diff->after->total),
                      "total_before", json_cost(measure, diff->before->total), "total_after",
                      json_cost(measure, diff->after->total), "significant",
-                     json_verdict(diff->total_verdict), "warnings", list);
+                     json_verdict(diff->total_verdict), "elapsed_before",
+                     json_elapsed(diff->before), "elapsed_after", json_elapsed(diff->after),
+                     "warnings", list);
 }
 
 static void print_diff(const struct reading *before, const struct reading *after,
@@ -72,7 +54,7 @@ static void print_diff(const struct reading *before, const struct reading *after
     uint32_t row_count = fill_diff_table(table, diff);
     g_autoptr(GPtrArray) warnings = gather_warnings(diff);
     if (reading_is_text(after))
-        print_heading(before, after, diff);
+        print_diff_heading(before, after, diff);
     if (row_count > 0 || !reading_is_text(after))
         table_print(table, json_head(diff, warnings));
     if (row_count > 0)
@@ -80,8 +62,14 @@ static void print_diff(const struct reading *before, const struct reading *after
     if (row_count == 0)
         reading_print_remark(after, "No function changed.");
     reading_print_rest(after, row_count, "functions that differ");
-    if (row_count > 0 && diff->after->measure.is_time)
-        reading_print_remark(after, "* marks a change that exceeds the noise of sampling.");
+    if (row_count > 0 && diff->after->measure.is_time) {
+        reading_print_remark(
+            after,
+            "* marks a change that exceeds the noise: that of sampling, and %g%% "
+            "for the speed of the machine. On a steady one, lower that with --noise.",
+            100 * diff->run_drift);
+    }
+    remark_on_queueing_of_both(before, after);
     print_warnings(&after->output, warnings);
 }
 
@@ -102,11 +90,12 @@ static int check_growth(const struct diff *diff, double allowed_percent)
 
 static int run_diff(const struct arguments *arguments, GError **error)
 {
-    double allowed_percent = NAN;
+    double allowed_percent = NAN, noise_percent = 100 * USUAL_RUN_DRIFT;
     if (arguments->operand_count != 2)
         return fail_usage(error, "diff compares two profiles: sonde diff BEFORE AFTER\nFor a run "
                                  "with many Callgrind files, name the folder that holds them.");
-    if (!argument_percent(arguments, "fail-over", &allowed_percent, error))
+    if (!argument_percent(arguments, "fail-over", &allowed_percent, error) ||
+        !argument_percent(arguments, "noise", &noise_percent, error))
         return STATUS_USAGE;
     const char *const *paths = (const char *const *)arguments->operands;
     OWNED(reading) *before = reading_load(arguments, &paths[0], 1, error);
@@ -124,7 +113,7 @@ static int run_diff(const struct arguments *arguments, GError **error)
             return STATUS_ERROR;
         }
     }
-    OWNED(diff) *diff = diff_create(before->view, after->view);
+    OWNED(diff) *diff = diff_create(before->view, after->view, noise_percent / 100);
     print_diff(before, after, diff);
     return check_growth(diff, allowed_percent);
 }
@@ -133,11 +122,15 @@ static const struct command_option diff_options[] = {
     {.name = "fail-over",
      .value = "PERCENT",
      .help = "Exit with status 3 if the total grew by more than this."},
+    {.name = "noise",
+     .value = "PERCENT",
+     .help = "How far two sampled runs of one build can differ on this machine; 20 by default."},
     {0},
 };
 
 static const struct command_example examples[] = {
     {"sonde diff old.sonde new.sonde", "What became faster or slower."},
+    {"sonde diff old.sonde new.sonde --noise 2", "Small changes too, on a node of your own."},
     {"sonde diff main.sonde branch.sonde --fail-over 2", "A gate for CI; best with --exact."},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "cli/mpi/remarks.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
+#include "cli/reading/remarks.h"
 #include "cli/report/breakdown_table.h"
 #include "cli/report/with.h"
 #include "support/error.h"
@@ -51,6 +52,7 @@ static void print_legend(const struct reading *reading, const struct report_opti
         reading_is_text(reading) ? describe_runtime_cost(reading->view) : NULL;
     if (runtimes)
         reading_print_remark(reading, "%s", runtimes);
+    remark_on_mpi_library(reading);
     bool wants_lines =
         key_list_has(&options->keys, KEY_LINE) || key_list_has(&options->keys, KEY_FILE);
     g_autofree char *hint = wants_lines ? missing_lines_hint(reading->view) : NULL;

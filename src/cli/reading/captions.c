@@ -65,7 +65,7 @@ void reading_print_heading(const struct reading *reading)
     const struct profile *profile = reading->profile;
     g_autofree char *source = profile->path_count == 1
                                   ? printable(profile->paths[0])
-                                  : g_strdup_printf("%u profiles", profile->path_count);
+                                  : g_strdup_printf("the sum of %u profiles", profile->path_count);
     g_autofree char *short_source = text_cut(source, terminal->width / 2, CUT_START);
     g_autofree char *short_command =
         text_cut(profile->command ? profile->command : profile->engine,

@@ -128,6 +128,20 @@ struct reading *reading_open_paths(const struct arguments *arguments, const char
     return g_steal_pointer(&reading);
 }
 
+bool check_subject_operand(const struct arguments *arguments, const char *what, GError **error)
+{
+    const char *command = arguments->command->name;
+    if (arguments->operand_count == 0)
+        return fail_usage(error, "%s needs %s.\nFor example: sonde %s main", command, what,
+                          command);
+    /* A profile may well be named after a function, but hardly with this ending. */
+    const char *first = arguments->operands[0];
+    if (strstr(first, ".sonde") && is_profile(first))
+        return fail(error, "%s needs %s before the profile.\nFor example: sonde %s main %s",
+                    command, what, command, first);
+    return true;
+}
+
 struct reading *reading_open(const struct arguments *arguments, uint32_t first_profile,
                              GError **error)
 {

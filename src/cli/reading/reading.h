@@ -19,6 +19,9 @@ struct reading {
     uint32_t focus; /* One of the functions in focus, or NO_ID. */
 };
 
+/* For commands whose first operand is no profile but `what`, such as "a function". */
+bool check_subject_operand(const struct arguments *arguments, const char *what, GError **error);
+
 /* Reads the operands from `first_profile` on; without any, the newest profile here. */
 struct reading *reading_open(const struct arguments *arguments, uint32_t first_profile,
                              GError **error);

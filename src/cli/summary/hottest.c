@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/view/ownership.h"
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
 #include "support/array.h"
@@ -38,24 +39,39 @@ static const struct call_site *costliest_call(const struct call_graph *graph, ui
     return NULL;
 }
 
-/* An address or the function's own name tells the reader nothing, so this climbs past those.
- * `share` is scaled by the part of the cost that each step up keeps. */
+/* Names the call at `site`, by which the user's code enters a library on its way to `function`. */
+static char *name_site(const struct profile *profile, const struct call_site *site,
+                       uint32_t function)
+{
+    const struct location *location = &profile->locations[site->location];
+    const struct function *entry = &profile->functions[site->callee];
+    g_autofree char *place = location->line
+                                 ? describe_source(profile, location->file, location->line)
+                                 : bare_function_name(profile->functions[site->caller].name);
+    if (entry->name == profile->functions[function].name || entry->flags & FUNCTION_NAMELESS)
+        return g_steal_pointer(&place);
+    g_autofree char *entry_name = bare_function_name(entry->name);
+    return g_strdup_printf("%s %s %s", entry_name, location->line ? "at" : "in", place);
+}
+
+/* An address, the function's own name or the inside of a system library tells the reader nothing,
+ * so this climbs past those. `share` is scaled by the part of the cost that each step up keeps. */
 static char *name_caller(const struct summary *summary, uint32_t function, double *share)
 {
     const struct profile *profile = summary->view->profile;
-    const char *name = profile->functions[function].name;
+    uint32_t callee = function;
     for (int step = 0; step < LONGEST_CLIMB; step++) {
-        const struct call_site *site = costliest_call(summary->graph, function);
-        if (!site)
+        const struct call_site *site = costliest_call(summary->graph, callee);
+        const struct function *caller = site ? &profile->functions[site->caller] : NULL;
+        if (!site || strcmp(caller->name, "_start") == 0)
             break;
-        *share *= cost_share(site->inclusive, summary->graph->functions[function].inclusive);
-        const struct location *location = &profile->locations[site->location];
-        if (location->line)
-            return describe_source(profile, location->file, location->line);
-        function = site->caller;
-        if (!(profile->functions[function].flags & FUNCTION_NAMELESS) &&
-            strcmp(profile->functions[function].name, name) != 0)
-            return bare_function_name(profile->functions[function].name);
+        *share *= cost_share(site->inclusive, summary->graph->functions[callee].inclusive);
+        bool is_telling = profile->locations[site->location].line ||
+                          (!(caller->flags & FUNCTION_NAMELESS) &&
+                           caller->name != profile->functions[function].name);
+        if (is_telling && owner_of(profile, site->location) == OWNER_USER)
+            return name_site(profile, site, function);
+        callee = site->caller;
     }
     return NULL;
 }

@@ -1,14 +1,14 @@
-#include "analysis/advice/ownership.h"
+#include "analysis/view/ownership.h"
 
 #include "support/prefixes.h"
 #include "symbols/routines.h"
 
-static enum owner module_owner(const struct profile *profile, uint32_t module)
+enum owner module_owner(const struct profile *profile, uint32_t module)
 {
     static const char *const cpp[] = {"libstdc++", "libc++", NULL};
-    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",
-                                           "libifport",   "libflang", "libnvf",
-                                           "linux-vdso",  "[vdso]",   NULL};
+    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",  "libifport",
+                                           "libflang",    "libnvf",   "linux-vdso", "[vdso]",
+                                           "libsonde-",   NULL};
     static const char *const parallel[] = {"libgomp",   "libomp",   "libiomp", "libmpi", "libopen-",
                                            "libpmix",   "libhwloc", "libucp",  "libuct", "libucs",
                                            "libfabric", "mca_",     NULL};

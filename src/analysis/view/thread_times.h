@@ -3,6 +3,10 @@
 
 #include "analysis/view/view.h"
 
+enum {
+    LEAST_QUEUE_TIME = 50 * 1000 * 1000 /* That is worth a word. */
+};
+
 struct thread_times {
     uint64_t running;
     uint64_t queued;  /* Ready to run, but without a processor. */

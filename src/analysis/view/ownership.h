@@ -11,6 +11,7 @@ enum owner {
     OWNER_NOBODY, /* A marker. */
 };
 
+enum owner module_owner(const struct profile *profile, uint32_t module);
 enum owner owner_of(const struct profile *profile, uint32_t location);
 
 bool is_own_module(const struct profile *profile, uint32_t module);

@@ -1,0 +1,91 @@
+#include "cli/reading/remarks.h"
+
+#include "analysis/view/ownership.h"
+#include "analysis/view/thread_times.h"
+#include "cli/reading/captions.h"
+#include "profile/load_mpi.h"
+
+static const double least_share = 0.15;
+
+static double notable_queued_share(const struct view *view)
+{
+    struct time_metrics metrics;
+    if (!find_time_metrics(view, &metrics))
+        return 0;
+    uint64_t queued = 0, wanted = 0;
+    for (size_t row = 0; row < view->profile->stack_costs.count; row++) {
+        struct thread_times times = row_times(view, metrics, row);
+        queued += times.queued;
+        wanted += times.running + times.queued;
+    }
+    double share = (double)queued / (double)MAX(wanted, 1);
+    return queued >= LEAST_QUEUE_TIME && share >= least_share ? share : 0;
+}
+
+void remark_on_queueing(const struct reading *reading, const char *who)
+{
+    double share = reading_is_text(reading) ? notable_queued_share(reading->view) : 0;
+    if (share > 0)
+        reading_print_remark(reading,
+                             "%s queued for a processor for %s of the time, which stretches "
+                             "elapsed times and waits. The machine was busy, or they shared cores.",
+                             who, format_share(share).text);
+}
+
+void remark_on_queueing_of_both(const struct reading *before, const struct reading *after)
+{
+    if (!reading_is_text(after))
+        return;
+    double shares[] = {notable_queued_share(before->view), notable_queued_share(after->view)};
+    if (shares[0] > 0 || shares[1] > 0)
+        reading_print_remark(after,
+                             "Threads queued for a processor for %s of the time before and %s "
+                             "after, which stretches elapsed times and waits.",
+                             shares[0] > 0 ? format_share(shares[0]).text : "little",
+                             shares[1] > 0 ? format_share(shares[1]).text : "little");
+}
+
+void remark_on_mpi_library(const struct reading *reading)
+{
+    const struct view *view = reading->view;
+    const struct profile *profile = reading->profile;
+    if (!reading_is_text(reading) || !view->has_stacks || !profile_mpi(profile))
+        return;
+    g_autofree struct cost *costs = g_new0(struct cost, profile->module_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        uint32_t module = profile->functions[view->frames[id].function].module;
+        if (module != NO_ID)
+            cost_add(&costs[module], view->frames[id].self);
+    }
+    struct cost inside = {0};
+    for (uint32_t module = 0; module < profile->module_count; module++) {
+        if (module_owner(profile, module) == OWNER_PARALLEL_RUNTIME)
+            cost_add(&inside, costs[module]);
+    }
+    if (cost_share(inside, view->total) >= least_share)
+        reading_print_remark(
+            reading,
+            "%s is inside the MPI library, which waits by spinning; sonde mpi shows for what.",
+            format_share(cost_share(inside, view->total)).text);
+}
+
+void remark_on_missing_lines(const struct reading *reading, uint32_t function)
+{
+    const struct profile *profile = reading->profile;
+    const struct function *subject = &profile->functions[function];
+    const char *module = profile_module_name(profile, subject->module);
+    if (subject->flags & FUNCTION_MARKER)
+        reading_print_remark(reading,
+                             "%s stands for no code, so it has no lines; sonde tree shows where "
+                             "it arises.",
+                             subject->name);
+    else if (module && !is_own_module(profile, subject->module))
+        reading_print_remark(reading,
+                             "%s is a system library without lines. For the lines that lead "
+                             "there, see: sonde callers FUNCTION",
+                             module);
+    /* Where the binary was not at hand, a warning says so, and a rebuild would only do harm. */
+    else if (!module || !profile->modules[subject->module].lacks_binary)
+        reading_print_remark(reading, "There are no source lines for this: %s needs -g for them.",
+                             module ? module : "the program");
+}
