@@ -7,7 +7,8 @@ import re
 import sys
 from pathlib import Path
 
-from harness import ROOT, SONDE, Command, Measurement, alternate, case, fresh, measure, print_table
+from harness import ROOT, SONDE, Command, case, fresh, measure, print_table
+from turns import SLOWDOWN_HEADINGS, describe_slowdown
 
 OPENFOAM_STEPS = "600"
 
@@ -37,21 +38,19 @@ def time_calls() -> None:
     print_table(["MPI", "Calls", "Native, per call", "Added"], rows)
 
 
-def run_openfoam(prefix: Command) -> Measurement:
-    command = case("openfoam", "mpirun.openmpi", "-np", "2", *prefix)
-    return measure(command, {"NP": "2", "STEPS": OPENFOAM_STEPS})
+def on_two_ranks(*prefix: str | Path) -> Command:
+    return case("openfoam", "mpirun.openmpi", "-np", "2", *prefix)
 
 
 def time_openfoam(rounds: int) -> None:
-    runs = {"native": lambda: run_openfoam([]), "sonde": lambda: run_openfoam(recorder())}
-    results = alternate(runs, rounds)
-    native, sampled = results["native"].seconds, results["sonde"].seconds
-    row = [f"{native:.2f} s", f"{sampled:.2f} s", f"{sampled / native - 1:.1%}"]
-    print_table(["OpenFOAM on two ranks", "Under sonde, summary included", "Added"], [row])
+    measure(case("openfoam", "true"))
+    settings = {"NP": "2", "STEPS": OPENFOAM_STEPS}
+    row = describe_slowdown(on_two_ranks(), lambda: on_two_ranks(*recorder()), settings, rounds)
+    print_table(SLOWDOWN_HEADINGS, [row])
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] != ["openfoam"]:
         time_calls()
     if sys.argv[1:2] != ["calls"]:
-        time_openfoam(int(sys.argv[2]) if len(sys.argv) > 2 else 5)
+        time_openfoam(int(sys.argv[2]) if len(sys.argv) > 2 else 3)

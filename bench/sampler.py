@@ -1,6 +1,6 @@
 """What sampling costs and how complete its stacks are, beside perf record --call-graph dwarf.
 
-Usage: [ROUNDS=N] bench/sampler.py [short | perf | long | paired | growth] [CASE...]
+Usage: [ROUNDS=N] bench/sampler.py [short | perf | long | growth] [CASE...]
 """
 
 import json
@@ -8,10 +8,8 @@ import os
 import re
 import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +18,15 @@ from harness import (
     ROOT,
     SCRATCH,
     SONDE,
+    Command,
     Measurement,
-    alternate,
     case,
     fresh,
     measure,
     megabytes,
     print_table,
 )
+from turns import SLOWDOWN_HEADINGS, describe_slowdown
 
 PROFILE = SCRATCH / "sampler.sonde"
 # Its kernels for AVX-512 are in C, and so have unwind data.
@@ -35,7 +34,7 @@ ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last ten seconds or a little more.
 LONG_STEPS = {"openfoam": 450, "lammps": 5500}
 LONG_GRID = "14 14 14 1 1 1"
-ROUNDS = int(os.environ.get("ROUNDS", 5))
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 THREAD_ROOTS = re.compile(
     r"\b(_start|_dl_start_user|__libc_start_main\w*|start_thread|_*clone3?)\b"
 )
@@ -62,16 +61,17 @@ def run_short(name: str, *prefix: str | Path) -> Measurement:
     return measure(case(name, *prefix))
 
 
-def run_long(name: str, *prefix: str | Path, length: int = 1) -> Measurement:
+def long_case(name: str, *prefix: str | Path) -> Command:
+    """Its length comes from STEPS, or else from its input."""
     if name != "espresso":
-        return measure(case(name, *prefix), {"STEPS": str(length * LONG_STEPS[name])})
+        return case(name, *prefix)
     folder = SCRATCH / "espresso-long"
     if not folder.exists():
         measure(case(name, "true"))
         folder.mkdir()
         short_input = (SCRATCH / name / "si.in").read_text()
         (folder / "si.in").write_text(short_input.replace("4 4 4 1 1 1", LONG_GRID))
-    return measure([case(name)[0], folder, *prefix])
+    return [case(name)[0], folder, *prefix]
 
 
 def own_usage(run: Measurement) -> Measurement:
@@ -127,35 +127,15 @@ def perf_runs(names: Sequence[str]) -> None:
     print_table(["Code", "Complete stacks", "Profile", "`perf report`"], rows)
 
 
+def describe_long_run(name: str) -> list[str]:
+    measure(long_case(name, "true"))
+    steps = {"STEPS": str(LONG_STEPS.get(name))}
+    cells = describe_slowdown(long_case(name), lambda: long_case(name, *recorder()), steps, ROUNDS)
+    return [name, *cells]
+
+
 def long_runs(names: Sequence[str]) -> None:
-    rows = []
-    for name in names or CASES:
-        native = partial(run_long, name)
-        times = alternate({"native": native, "sampled": partial(sampled, native)}, ROUNDS)
-        before, after = times["native"].seconds, times["sampled"].seconds
-        rows.append([name, f"{before:.2f} s", f"{after:.2f} s", f"{after / before - 1:+.1%}"])
-    print_table(["Code", "Native", "`sonde record`, all included", "Slower by"], rows)
-
-
-def sampled(run: Callable[..., Measurement]) -> Measurement:
-    return run(*recorder())
-
-
-def describe_pair(name: str) -> list[str]:
-    """Two runs that take turns on one processor meet the same noise from the machine."""
-    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    run_long(name, "true")
-    with ThreadPoolExecutor() as pool:
-        native = pool.submit(run_long, name, *pinned)
-        time.sleep(0.2)  # Each writes the case's settings as it starts.
-        after = run_long(name, *pinned, *recorder()).cpu_seconds
-    before = native.result().cpu_seconds
-    return [name, f"{before:.2f} s", f"{after:.2f} s", f"{after / before - 1:+.1%}"]
-
-
-def paired_runs(names: Sequence[str]) -> None:
-    rows = [describe_pair(name) for name in names or CASES]
-    print_table(["Code", "Native", "`sonde record`, all included", "More CPU time"], rows)
+    print_table(["Code", *SLOWDOWN_HEADINGS], [describe_long_run(name) for name in names or CASES])
 
 
 def growth(names: Sequence[str]) -> None:
@@ -164,7 +144,8 @@ def growth(names: Sequence[str]) -> None:
     for name in names or LONG_STEPS:
         usage = program("usage")
         native = own_usage(run_short(name, usage))
-        inner = own_usage(run_long(name, *recorder("--rate", "7500"), usage, length=2))
+        command = case(name, *recorder("--rate", "7500"), usage)
+        inner = own_usage(measure(command, {"STEPS": str(2 * LONG_STEPS[name])}))
         memory = f"{inner.peak_megabytes - native.peak_megabytes:.1f} MB"
         report = f"{measure([SONDE, 'report', PROFILE]).seconds:.3f} s"
         rows.append([name, read("info")["samples"], f"{megabytes(PROFILE):.2f} MB", memory, report])
@@ -175,7 +156,6 @@ PARTS = {
     "short": short_runs,
     "perf": perf_runs,
     "long": long_runs,
-    "paired": paired_runs,
     "growth": growth,
 }
 

@@ -16,6 +16,7 @@ enum {
     CLOCK_MAPPING_SIZE = SMALLEST_PAGE,
     EVENT_RING_SIZE = SMALLEST_PAGE,
     EVENT_MAPPING_SIZE = SMALLEST_PAGE + EVENT_RING_SIZE,
+    MOST_SLEEPS_OF_BUSY_THREAD = 50, /* In a second of CPU time. */
 };
 
 static struct {
@@ -170,6 +171,27 @@ void clock_note_timer_tick(struct thread_clock *clock)
     start_perf_clock(clock);
     if (!clock->perf)
         set_timer(clock, plan.period);
+}
+
+/* The timer rides on the scheduler's tick, which comes anyway. But a thread that often sleeps may
+ * wake in step with that tick, and one that has only just begun needs all the samples it can get. */
+void clock_review(struct thread_clock *clock, struct clock_usage usage)
+{
+    if (!settings.spares_interrupts || !clock->perf || !clock->has_timer)
+        return;
+    if (clock->reviewed.cpu == 0)
+        clock->reviewed = usage;
+    if (usage.cpu - clock->reviewed.cpu < SECOND)
+        return;
+    bool is_busy = usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD;
+    clock->reviewed = usage;
+    if (!is_busy)
+        return;
+    raw_syscall(SYS_munmap, clock->perf, CLOCK_MAPPING_SIZE);
+    clock->perf = NULL;
+    set_timer(clock, plan.period);
+    sampler_note(false, "Interrupts are slow on this machine, so after a busy second a thread was "
+                        "sampled only on the scheduler's tick. --rate 500 keeps the full rate.");
 }
 
 void clock_stop(struct thread_clock *clock)

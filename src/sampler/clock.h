@@ -3,12 +3,18 @@
  * A user-mode perf clock gives the rate that was asked for, but is blind while the thread is in the
  * kernel. A CPU timer sees the kernel, but fires only on the scheduler's tick. A thread has both,
  * and then only those timer signals count that found it in the kernel. Where perf is denied, the
- * timer works alone. Neither runs while the thread sleeps, so neither cuts a sleep short. */
+ * timer works alone, as it does for a busy thread where interrupts are to be spared. Neither runs while the thread sleeps, so neither cuts a sleep short. */
 #pragma once
 
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* A thread's CPU time so far, and how often it has slept. */
+struct clock_usage {
+    uint64_t cpu;
+    long sleeps;
+};
 
 /* A zeroed struct is a stopped clock. Only its own thread may use it. */
 struct thread_clock {
@@ -19,6 +25,7 @@ struct thread_clock {
     struct perf_event_mmap_page *perf;
     struct perf_event_mmap_page *event;
     uint64_t event_position;
+    struct clock_usage reviewed;
 };
 
 enum tick {
@@ -43,6 +50,9 @@ void clock_pause_timer(const struct thread_clock *clock, bool is_paused);
 /* To be called for each timer signal. The perf clock starts at the first, which spares short
  * threads and processes its cost. */
 void clock_note_timer_tick(struct thread_clock *clock);
+
+/* To be called for each sample. May stop the perf clock for good. */
+void clock_review(struct thread_clock *clock, struct clock_usage usage);
 
 /* How often the event has occurred since the last call. */
 uint64_t clock_take_events(struct thread_clock *clock);

@@ -58,6 +58,7 @@ static void record_sample(struct thread *thread, const struct interruption *inte
             plausible += account_new_kernel_time(account);
         account_charge(account, &sample, cpu, kernel_time, plausible);
         extensions_note_sample(&thread->shared, &sample);
+        clock_review(&thread->clock, (struct clock_usage){cpu, account->sleeps});
     }
     thread->rest = REST_FACTOR * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu);
     thread->rest_until = cpu + thread->rest;

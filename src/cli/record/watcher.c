@@ -17,7 +17,7 @@ enum {
 };
 
 static const uint64_t shortest_interval = 4 * MILLISECOND;
-static const uint64_t steady_interval = 20 * MILLISECOND;
+static const uint64_t steady_interval = 100 * MILLISECOND;
 static const uint64_t longest_interval = 500 * MILLISECOND;
 
 struct watcher {
@@ -134,7 +134,7 @@ static void run_round(struct watcher *watcher, int child, uint64_t now)
     watcher->typical_cost = (15 * watcher->typical_cost + cost) / 16;
     uint64_t age = now - watcher->start;
     uint64_t rest = MIN(LEAST_REST + age / (10 * MILLISECOND), MOST_REST) * watcher->typical_cost;
-    uint64_t interval = CLAMP(age / 500, shortest_interval, steady_interval);
+    uint64_t interval = CLAMP(age / 100, shortest_interval, steady_interval);
     interval = CLAMP(rest, interval, longest_interval);
     watcher->next_round = now + (uint64_t)((double)interval * g_random_double_range(0.75, 1.25));
 }

@@ -21,6 +21,18 @@ struct known_module {
     char path[PATH_MAX];
 };
 
+static void add_permanent(struct module_table *table, struct unwind_module module)
+{
+    uint32_t index = __atomic_fetch_add(&table->permanent_count, 1, __ATOMIC_RELAXED);
+    if (index >= MOST_PERMANENT_MODULES)
+        return;
+    /* Until it has an end, it holds no address. */
+    uintptr_t end = module.end;
+    module.end = 0;
+    table->permanent[index] = module;
+    __atomic_store_n(&table->permanent[index].end, end, __ATOMIC_RELEASE);
+}
+
 static struct known_module *add_module(struct module_table *table,
                                        const struct loaded_object *object)
 {
@@ -42,6 +54,8 @@ static struct known_module *add_module(struct module_table *table,
     while (!__atomic_compare_exchange_n(&table->newest, &module->older, module, true,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
     }
+    if (!object->can_be_unloaded)
+        add_permanent(table, module->object.code);
     return module;
 }
 
@@ -75,6 +89,12 @@ static struct known_module *find(struct module_table *table, uintptr_t pc)
 
 const struct unwind_module *module_table_find(struct module_table *table, uintptr_t pc)
 {
+    uint32_t count = __atomic_load_n(&table->permanent_count, __ATOMIC_RELAXED);
+    for (uint32_t index = 0; index < count && index < MOST_PERMANENT_MODULES; index++) {
+        const struct unwind_module *code = &table->permanent[index];
+        if (pc < __atomic_load_n(&code->end, __ATOMIC_ACQUIRE) && pc >= code->start)
+            return code;
+    }
     struct known_module *module = find(table, pc);
     return module ? &module->object.code : NULL;
 }

@@ -7,7 +7,8 @@
 #include "sampler/stacks/loaded_object.h"
 
 enum {
-    REMEMBERED_MISSES = 64
+    REMEMBERED_MISSES = 64,
+    MOST_PERMANENT_MODULES = 64
 };
 
 /* Set the first three; the rest starts zeroed. */
@@ -17,6 +18,9 @@ struct module_table {
     uint32_t last_id;
     uint32_t sampler_id;
     struct known_module *newest;
+    /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses. */
+    uint32_t permanent_count;
+    struct unwind_module permanent[MOST_PERMANENT_MODULES];
     uint64_t misses[REMEMBERED_MISSES];
 };
 

@@ -9,6 +9,16 @@ enum {
     RELATION_MASK = 0x70
 };
 
+struct tables {
+    struct target_memory *memory;
+    uint32_t module;
+};
+
+static bool read_tables(struct tables tables, uintptr_t address, void *bytes, size_t size)
+{
+    return target_read_table(tables.memory, tables.module, address, bytes, size) == size;
+}
+
 static uint64_t encoded_value(struct byte_reader *reader, uint8_t encoding)
 {
     switch (encoding & FORMAT_MASK) {
@@ -46,11 +56,11 @@ uintptr_t eh_frame_pointer(struct copied_bytes *bytes, uint8_t encoding)
 }
 
 /* The address of the last FDE that starts at or before `pc`, or 0. */
-static uintptr_t search_table(struct target_memory *memory, uintptr_t eh_frame_hdr, uintptr_t pc)
+static uintptr_t search_table(struct tables tables, uintptr_t eh_frame_hdr, uintptr_t pc)
 {
     uint8_t header[24];
     struct byte_reader reader =
-        bytes_reader(header, target_read_some(memory, eh_frame_hdr, header, sizeof header));
+        bytes_reader(header, target_read_table(tables.memory, tables.module, eh_frame_hdr, header, sizeof header));
     uint64_t version = bytes_fixed(&reader, 1);
     uint8_t section_encoding = (uint8_t)bytes_fixed(&reader, 1);
     uint8_t count_encoding = (uint8_t)bytes_fixed(&reader, 1);
@@ -68,7 +78,7 @@ static uintptr_t search_table(struct target_memory *memory, uintptr_t eh_frame_h
         struct {
             int32_t function, entry;
         } row;
-        if (!target_read(memory, table + middle * sizeof row, &row, sizeof row))
+        if (!read_tables(tables, table + middle * sizeof row, &row, sizeof row))
             return 0;
         if (eh_frame_hdr + row.function <= pc) {
             found = eh_frame_hdr + row.entry;
@@ -81,13 +91,13 @@ static uintptr_t search_table(struct target_memory *memory, uintptr_t eh_frame_h
 }
 
 /* Copies what follows the length of a CIE or an FDE. */
-static bool copy_record(struct target_memory *memory, uintptr_t address, uint8_t *copy,
+static bool copy_record(struct tables tables, uintptr_t address, uint8_t *copy,
                         size_t capacity, struct copied_bytes *bytes)
 {
     uint32_t length;
     uintptr_t content = address + sizeof length;
-    if (!target_read(memory, address, &length, sizeof length) || length > capacity ||
-        !target_read(memory, content, copy, length))
+    if (!read_tables(tables, address, &length, sizeof length) || length > capacity ||
+        !read_tables(tables, content, copy, length))
         return false;
     *bytes = (struct copied_bytes){bytes_reader(copy, length), content - (uintptr_t)copy};
     return true;
@@ -131,18 +141,19 @@ static bool parse_common_entry(struct frame_entry *entry, bool *augmented)
            !reader->failed;
 }
 
-bool eh_frame_find(struct target_memory *memory, uintptr_t eh_frame_hdr, uintptr_t pc,
+bool eh_frame_find(struct target_memory *memory, const struct unwind_module *module, uintptr_t pc,
                    struct frame_entry *entry)
 {
-    uintptr_t address = eh_frame_hdr ? search_table(memory, eh_frame_hdr, pc) : 0;
+    struct tables tables = {memory, module->id};
+    uintptr_t address = module->eh_frame_hdr ? search_table(tables, module->eh_frame_hdr, pc) : 0;
     struct copied_bytes *own = &entry->program;
-    if (!address || !copy_record(memory, address, entry->copy, sizeof entry->copy, own))
+    if (!address || !copy_record(tables, address, entry->copy, sizeof entry->copy, own))
         return false;
 
     uintptr_t common_address = copied_bytes_address(own);
     common_address -= bytes_fixed(&own->reader, 4);
     bool augmented;
-    if (!copy_record(memory, common_address, entry->common_copy, sizeof entry->common_copy,
+    if (!copy_record(tables, common_address, entry->common_copy, sizeof entry->common_copy,
                      &entry->common_program) ||
         !parse_common_entry(entry, &augmented))
         return false;

@@ -29,7 +29,7 @@ struct frame_entry {
 };
 
 /* Returns false if no entry covers `pc`, or if the one that does is malformed or too long. */
-bool eh_frame_find(struct target_memory *memory, uintptr_t eh_frame_hdr, uintptr_t pc,
+bool eh_frame_find(struct target_memory *memory, const struct unwind_module *module, uintptr_t pc,
                    struct frame_entry *entry);
 
 /* A pointer in a DW_EH_PE encoding that is absolute or relative to its own address. */

@@ -19,12 +19,29 @@ static const uint8_t *block_at(struct target_memory *memory, uintptr_t address)
     return loaded ? memory->block[slot] : NULL;
 }
 
-size_t target_read_some(struct target_memory *memory, uintptr_t address, void *bytes, size_t size)
+static const uint8_t *table_block_at(struct target_memory *memory, uint32_t module,
+                                     uintptr_t address)
+{
+    size_t slot = address * 0x9e3779b97f4a7c15 >> (64 - TABLE_BLOCK_BITS);
+    struct table_key *key = &memory->table_key[slot];
+    uint8_t *block = memory->table_block[slot];
+    if (key->address == address && key->module == module)
+        return block;
+    const struct unwind_target *target = memory->target;
+    bool loaded = target->read(target->context, address, block, MEMORY_BLOCK_SIZE);
+    *key = (struct table_key){loaded ? address : NO_BLOCK, module};
+    return loaded ? block : NULL;
+}
+
+size_t target_read_table(struct target_memory *memory, uint32_t module, uintptr_t address,
+                         void *bytes, size_t size)
 {
     size_t done = 0;
     while (done < size) {
         size_t offset = (address + done) % MEMORY_BLOCK_SIZE;
-        const uint8_t *block = block_at(memory, address + done - offset);
+        uintptr_t start = address + done - offset;
+        const uint8_t *block = module == UNWIND_NO_MODULE ? block_at(memory, start)
+                                                          : table_block_at(memory, module, start);
         if (!block)
             break;
         size_t part = MEMORY_BLOCK_SIZE - offset;
@@ -34,4 +51,9 @@ size_t target_read_some(struct target_memory *memory, uintptr_t address, void *b
         done += part;
     }
     return done;
+}
+
+size_t target_read_some(struct target_memory *memory, uintptr_t address, void *bytes, size_t size)
+{
+    return target_read_table(memory, UNWIND_NO_MODULE, address, bytes, size);
 }

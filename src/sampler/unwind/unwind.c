@@ -21,9 +21,10 @@ static bool recover_frame_pointer(struct unwinder *unwinder, struct walk *walk,
     struct target_memory *memory = &unwinder->memory;
     struct frame_entry *entry = &unwinder->entry;
     struct code_position at = frame->position;
+    struct unwind_module module = {.id = at.module, .eh_frame_hdr = frame->eh_frame_hdr};
     struct frame_size size;
     if (frame->cfa_base != UNWIND_FP ||
-        !eh_frame_find(memory, frame->eh_frame_hdr, at.pc - !at.interrupted, entry) ||
+        !eh_frame_find(memory, &module, at.pc - !at.interrupted, entry) ||
         !find_frame_size(&unwinder->survey, &unwinder->symbolic, memory,
                          (struct code_range){entry->start, entry->end}, at.pc, &size))
         return false;

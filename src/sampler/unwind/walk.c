@@ -20,7 +20,7 @@ static bool find_declared_rule(struct unwinder *unwinder, const struct unwind_mo
 {
     /* A call may be the last instruction of its function. */
     uintptr_t pc = found->first.pc - !found->first.interrupted;
-    if (!eh_frame_find(&unwinder->memory, module->eh_frame_hdr, pc, &unwinder->entry) ||
+    if (!eh_frame_find(&unwinder->memory, module, pc, &unwinder->entry) ||
         !cfi_find_rule(&unwinder->cfi, &unwinder->entry, module->eh_frame_hdr, pc, &found->rule))
         return false;
     if (found->first.interrupted && may_be_outdated(&found->rule)) {

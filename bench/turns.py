@@ -1,0 +1,94 @@
+"""Compares whole runs to about a percent on a machine whose speed drifts by more than that.
+
+All the commands are started at once, and take turns of a tenth of a second while the others are
+stopped. So each has the whole machine, and all meet the same drift.
+"""
+
+import os
+import select
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from harness import ROOT_MAY_RUN_MPI, Command
+
+TURN_SECONDS = 0.1
+SLOWDOWN_HEADINGS = ["Native", "Under sonde", "Slower by", "Each round", "Native against itself"]
+
+
+def descendants(pid: int) -> Iterator[int]:
+    """A process comes before its children, which are looked for only when it has been dealt with."""
+    yield pid
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            for child in (task / "children").read_text().split():
+                yield from descendants(int(child))
+
+
+class Runner:
+    def __init__(self, command: Command, environment: Mapping[str, str], cleanup: ExitStack):
+        self.log = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self.process = subprocess.Popen(
+            ["sh", "-c", 'kill -STOP $$; exec "$@"', "-", *command],
+            stdin=subprocess.DEVNULL,
+            stdout=self.log,
+            stderr=self.log,
+            env={**os.environ, **ROOT_MAY_RUN_MPI, **environment},
+        )
+        os.waitpid(self.process.pid, os.WUNTRACED)
+        self.ending = os.pidfd_open(self.process.pid)
+        self.stopped = [self.process.pid]
+        self.seconds = 0.0
+        cleanup.callback(os.close, self.ending)
+        cleanup.callback(lambda: self.send(signal.SIGKILL, iter(self.stopped)))
+
+    @staticmethod
+    def send(number: signal.Signals, pids: Iterator[int]) -> list[int]:
+        reached = []
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+                reached.append(pid)
+        return reached
+
+    def take_turn(self) -> bool:
+        """Returns whether it has more to do."""
+        start = time.perf_counter()
+        self.send(signal.SIGCONT, reversed(self.stopped))
+        self.stopped = []
+        if not select.select([self.ending], [], [], TURN_SECONDS)[0]:
+            self.stopped = self.send(signal.SIGSTOP, descendants(self.process.pid))
+        self.seconds += time.perf_counter() - start
+        if not self.stopped and self.process.wait() != 0:
+            self.log.seek(0)
+            raise SystemExit(f"A run failed:\n{self.log.read().decode(errors='replace')[-2000:]}")
+        return bool(self.stopped)
+
+
+def run_in_turns(commands: list[Command], environment: Mapping[str, str]) -> list[float]:
+    """The seconds that each command needed."""
+    with ExitStack() as cleanup:
+        unfinished = runners = [Runner(command, environment, cleanup) for command in commands]
+        while unfinished:
+            unfinished = [runner for runner in unfinished if runner.take_turn()]
+    return [runner.seconds for runner in runners]
+
+
+def describe_slowdown(
+    native: Command, sampled: Callable[[], Command], environment: Mapping[str, str], rounds: int
+) -> list[str]:
+    """Cells for SLOWDOWN_HEADINGS. A second native run shows what the method cannot resolve."""
+    times = [run_in_turns([native, sampled(), native], environment) for _ in range(rounds)]
+    slowdowns = [2 * slowed / (first + second) - 1 for first, slowed, second in times]
+    return [
+        f"{statistics.median((first + second) / 2 for first, _, second in times):.2f} s",
+        f"{statistics.median(slowed for _, slowed, _ in times):.2f} s",
+        f"{statistics.median(slowdowns):+.1%}",
+        ", ".join(f"{slowdown:+.1%}" for slowdown in slowdowns),
+        ", ".join(f"{second / first - 1:+.1%}" for first, _, second in times),
+    ]
