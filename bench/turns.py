@@ -22,7 +22,7 @@ SLOWDOWN_HEADINGS = ["Native", "Under sonde", "Slower by", "Each round", "Native
 
 
 def descendants(pid: int) -> Iterator[int]:
-    """A process comes before its children, which are looked for only when it has been dealt with."""
+    """Children are looked for only when their parent has been dealt with."""
     yield pid
     with suppress(FileNotFoundError, ProcessLookupError):
         for task in Path(f"/proc/{pid}/task").iterdir():

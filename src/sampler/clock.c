@@ -174,7 +174,8 @@ void clock_note_timer_tick(struct thread_clock *clock)
 }
 
 /* The timer rides on the scheduler's tick, which comes anyway. But a thread that often sleeps may
- * wake in step with that tick, and one that has only just begun needs all the samples it can get. */
+ * wake in step with that tick, and one that has only just begun needs all the samples it can get.
+ */
 void clock_review(struct thread_clock *clock, struct clock_usage usage)
 {
     if (!settings.spares_interrupts || !clock->perf || !clock->has_timer)

@@ -3,7 +3,8 @@
  * A user-mode perf clock gives the rate that was asked for, but is blind while the thread is in the
  * kernel. A CPU timer sees the kernel, but fires only on the scheduler's tick. A thread has both,
  * and then only those timer signals count that found it in the kernel. Where perf is denied, the
- * timer works alone, as it does for a busy thread where interrupts are to be spared. Neither runs while the thread sleeps, so neither cuts a sleep short. */
+ * timer works alone, as it does for a busy thread where interrupts are to be spared. Neither runs
+ * while the thread sleeps, so neither cuts a sleep short. */
 #pragma once
 
 #include <signal.h>

@@ -11,7 +11,10 @@ static const struct command_option record_options[] = {
      .value = "PATH",
      .help = "The profile to write; all ranks give the same. By default a new name in the current "
              "folder. An earlier profile is never overwritten."},
-    {.name = "rate", .value = "HZ", .help = "Samples per second and thread; by default 500, or fewer in a long run where interrupts are slow."},
+    {.name = "rate",
+     .value = "HZ",
+     .help = "Samples per second and thread; by default 500, or fewer in a long run where "
+             "interrupts are slow."},
     {.name = "event",
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},

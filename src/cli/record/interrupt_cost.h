@@ -1,5 +1,5 @@
-/* What an interrupt of the perf clock costs on this machine: a microsecond or two on bare metal, and
- * up to a hundred where a hypervisor has to deliver it. */
+/* What an interrupt of the perf clock costs on this machine: a microsecond or two on bare metal,
+ * and up to a hundred where a hypervisor has to deliver it. */
 #pragma once
 
 #include <stdint.h>

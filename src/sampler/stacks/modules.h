@@ -18,7 +18,8 @@ struct module_table {
     uint32_t last_id;
     uint32_t sampler_id;
     struct known_module *newest;
-    /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses. */
+    /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses.
+     */
     uint32_t permanent_count;
     struct unwind_module permanent[MOST_PERMANENT_MODULES];
     uint64_t misses[REMEMBERED_MISSES];

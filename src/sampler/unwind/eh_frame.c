@@ -60,7 +60,8 @@ static uintptr_t search_table(struct tables tables, uintptr_t eh_frame_hdr, uint
 {
     uint8_t header[24];
     struct byte_reader reader =
-        bytes_reader(header, target_read_table(tables.memory, tables.module, eh_frame_hdr, header, sizeof header));
+        bytes_reader(header, target_read_table(tables.memory, tables.module, eh_frame_hdr, header,
+                                               sizeof header));
     uint64_t version = bytes_fixed(&reader, 1);
     uint8_t section_encoding = (uint8_t)bytes_fixed(&reader, 1);
     uint8_t count_encoding = (uint8_t)bytes_fixed(&reader, 1);
@@ -91,8 +92,8 @@ static uintptr_t search_table(struct tables tables, uintptr_t eh_frame_hdr, uint
 }
 
 /* Copies what follows the length of a CIE or an FDE. */
-static bool copy_record(struct tables tables, uintptr_t address, uint8_t *copy,
-                        size_t capacity, struct copied_bytes *bytes)
+static bool copy_record(struct tables tables, uintptr_t address, uint8_t *copy, size_t capacity,
+                        struct copied_bytes *bytes)
 {
     uint32_t length;
     uintptr_t content = address + sizeof length;
