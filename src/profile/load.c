@@ -1,5 +1,6 @@
 #include "profile/load.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,9 +81,9 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
     enum header_verdict header = recording_read_header(&file, &version);
     if (header == HEADER_NEWER)
         return fail_as_newer(name, version, error);
-    if (header != HEADER_GOOD) {
+    if (header != HEADER_GOOD || bytes_left(&file) == 0) {
         profile_add_note(profile, true, "%s is %s, so its process is missing.", name,
-                         header == HEADER_TORN ? "empty" : "damaged at its start");
+                         header == HEADER_FOREIGN ? "damaged at its start" : "empty");
         return true;
     }
 
@@ -96,9 +97,13 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
         verdict = recording_read_record(&file, &record);
         if (verdict == RECORD_GOOD && record.type == RECORD_PACKED_FILE && pack && !image.profile)
             is_readable = load_packed_file(profile, name, pack, &record.fields, file, error);
+        else if (verdict == RECORD_GOOD && record.type == RECORD_PACK_SIZE && pack)
+            pack->files_promised = bytes_number(&record.fields);
         else if (verdict == RECORD_GOOD)
             load_record(profile, &image, &record);
     } while (verdict == RECORD_GOOD && !record.fields.failed && is_readable);
+    if (image.profile)
+        profile->processes[image.process].is_last_image = true;
     finish_image(&image);
 
     if (verdict == RECORD_TORN) {
@@ -118,6 +123,11 @@ bool profile_load_process(struct profile *profile, const char *name, struct byte
 {
     struct pack pack = {0};
     bool is_readable = load_file(profile, name, contents, &pack, error);
+    if (pack.files_extracted < pack.files_promised)
+        profile_add_note(profile, true,
+                         "%s is cut short: it holds %" PRIu64 " of its %" PRIu64
+                         " processes. Copy it again.",
+                         name, pack.files_extracted, pack.files_promised);
     pack_deinit(&pack);
     return is_readable;
 }

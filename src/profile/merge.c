@@ -103,6 +103,9 @@ bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *outp
     struct pack state = {0};
     struct record_buffer out = {0};
     recording_put_header(&out);
+    record_begin(&out, RECORD_PACK_SIZE);
+    record_put_number(&out, end - file);
+    record_end(&out);
     while (file < end && pack_file(&state, &out, merge->files->pdata[file], error))
         file++;
     bool is_written =

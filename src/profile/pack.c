@@ -160,5 +160,6 @@ GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct b
         bytes_fail(fields);
     }
     g_ptr_array_remove_index(pack->inflated, 0);
+    pack->files_extracted++;
     return contents;
 }

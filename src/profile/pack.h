@@ -16,7 +16,8 @@
 #define PACK_NAME_FORMAT "%u-of-%u" PACK_SUFFIX
 
 enum {
-    RECORD_PACKED_FILE = RECORD_FAMILY_MERGED
+    RECORD_PACKED_FILE = RECORD_FAMILY_MERGED,
+    RECORD_PACK_SIZE,
 };
 
 /* The state of writing or of reading one pack. A zeroed struct is ready for its first file. */
@@ -24,6 +25,8 @@ struct pack {
     GPtrArray *shared; /* The first file's records, as GBytes. */
     GHashTable *shared_numbers;
     GPtrArray *inflated; /* The files that come next, as struct packed_file. */
+    uint64_t files_promised; /* By RECORD_PACK_SIZE; 0 in a pack without it. */
+    uint64_t files_extracted;
 };
 
 void pack_deinit(struct pack *pack);

@@ -108,6 +108,7 @@ struct process {
     uint64_t system_time;
     enum ending ending;
     uint32_t ending_code;
+    bool is_last_image; /* Of its file: after an exec, what it became was not recorded. */
     uint64_t samples;
     uint64_t complete_stacks;
     uint64_t lost_samples;

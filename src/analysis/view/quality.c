@@ -31,6 +31,11 @@ static uint32_t count_threads(const struct profile *profile)
     return MAX(count, 1);
 }
 
+static bool is_unfinished(const struct process *process)
+{
+    return process->ending == ENDING_NONE || process->ending == ENDING_SIGNAL;
+}
+
 static void judge_endings(struct run_facts *facts, const struct profile *profile,
                           const struct id_map *pids)
 {
@@ -44,10 +49,12 @@ static void judge_endings(struct run_facts *facts, const struct profile *profile
         /* A program may well kill its own helpers, or let them fail. */
         bool is_principal = parent == NO_ID || began_mpi[id] ||
                             (process->rank != NO_ID && profile->processes[parent].rank == NO_ID);
-        if (is_principal && (process->ending == ENDING_NONE || process->ending == ENDING_SIGNAL))
+        if (is_principal && is_unfinished(process))
             facts->cut_short = process;
         if (is_principal && process->ending == ENDING_EXIT && process->ending_code != 0)
             facts->failed = process;
+        if (is_principal && process->ending == ENDING_EXEC && process->is_last_image)
+            facts->vanished = process;
     }
     facts->is_finished = !facts->cut_short;
 }
@@ -116,18 +123,11 @@ static char *describe_process(const struct profile *profile, const struct proces
     return process->executable ? g_path_get_basename(process->executable) : g_strdup("the program");
 }
 
-static char *ending_warning(const struct profile *profile, const struct run_facts *facts)
+static char *describe_cut(const struct profile *profile, const struct process *process)
 {
-    const struct process *process = facts->cut_short ? facts->cut_short : facts->failed;
-    if (!process || (process->ending == ENDING_NONE && process->start == 0))
-        return NULL;
     g_autofree char *who = describe_process(profile, process);
     g_autofree char *how = describe_ending(process);
     struct number_text elapsed = format_nanoseconds(process->elapsed);
-    /* The profile's notes name all the ranks that died, and the first may be only a victim. */
-    if (facts->cut_short && process->rank != NO_ID && profile->world_size > 1)
-        return g_strdup_printf("The run was cut short after %s%s.", elapsed.text,
-                               process->ending == ENDING_NONE ? ", or is still going" : "");
     if (process->ending == ENDING_NONE)
         return g_strdup_printf(
             "The run was cut short, or is still going: this is the first %s of %s.", elapsed.text,
@@ -135,8 +135,45 @@ static char *ending_warning(const struct profile *profile, const struct run_fact
     if (process->ending == ENDING_SIGNAL)
         return g_strdup_printf("The run was cut short: %s was %s after %s.", who, how,
                                elapsed.text);
+    if (process->ending == ENDING_EXEC)
+        return g_strdup_printf("What %s became by exec after %s is missing.", who, elapsed.text);
     return g_strdup_printf("The run may have been cut short: %s %s after %s.", who, how,
                            elapsed.text);
+}
+
+/* Helpers may come and go, but the model that a job script starts is no mere helper. */
+static char *helper_warning(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    /* The first metric is work, whereas an idle helper has as much wall time as any other. */
+    const struct costs *costs = view_self_costs(view);
+    g_autofree uint64_t *amounts = g_new0(uint64_t, profile->process_count + 1);
+    uint64_t total = 0;
+    for (size_t row = 0; row < costs->count; row++) {
+        amounts[profile->threads[costs->threads[row]].process] += costs_value(costs, row, 0);
+        total += costs_value(costs, row, 0);
+    }
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        if (is_unfinished(&profile->processes[id]) && amounts[id] > total / 2)
+            return describe_cut(profile, &profile->processes[id]);
+    }
+    return NULL;
+}
+
+static char *ending_warning(const struct view *view, const struct run_facts *facts)
+{
+    const struct profile *profile = view->profile;
+    const struct process *process = facts->cut_short ?: facts->failed ?: facts->vanished;
+    if (!process)
+        return facts->processes > 1 ? helper_warning(view) : NULL;
+    if (process->ending == ENDING_NONE && process->start == 0)
+        return NULL;
+    /* The profile's notes name all the ranks that died, and the first may be only a victim. */
+    if (facts->cut_short && process->rank != NO_ID && profile->world_size > 1)
+        return g_strdup_printf("The run was cut short after %s%s.",
+                               format_nanoseconds(process->elapsed).text,
+                               process->ending == ENDING_NONE ? ", or is still going" : "");
+    return describe_cut(profile, process);
 }
 
 static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
@@ -171,7 +208,7 @@ GPtrArray *view_warnings(const struct view *view)
     const struct profile *profile = view->profile;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     struct run_facts facts = gather_run_facts(profile);
-    char *ending = ending_warning(profile, &facts);
+    char *ending = ending_warning(view, &facts);
     if (ending)
         g_ptr_array_add(warnings, ending);
     if (view->measure.is_sampled)

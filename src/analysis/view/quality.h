@@ -7,6 +7,7 @@ struct run_facts {
     bool is_finished;
     const struct process *cut_short; /* The first process that did not end by itself, or NULL. */
     const struct process *failed;    /* The first that exited with an error, or NULL. */
+    const struct process *vanished;  /* The first of which nothing is known after an exec. */
     uint64_t elapsed;                /* From the first start to the last end; 0 if unknown. */
     uint64_t user_time;
     uint64_t system_time;
