@@ -14,6 +14,9 @@ foreach(source ${unit_tests})
     set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
 
+add_executable(cutter stress/cutter.c)
+target_link_libraries(cutter PRIVATE sonde_formats)
+
 file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(scenario ${scenarios})
     string(REGEX REPLACE "/test_(.*)\\.py$" "/\\1" name ${scenario})

@@ -1,3 +1,6 @@
+import fcntl
+import hashlib
+import os
 from pathlib import Path
 
 import pytest
@@ -15,17 +18,20 @@ def in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def build(request, tmp_path_factory):
     """build("a.c", "-lm") compiles programs/a.c beside the test file, once, with -O2 -g first."""
-    built = {}
+    # The stress run names a store, which its workers share.
+    store = Path(os.environ.get("SONDE_TEST_PROGRAMS") or tmp_path_factory.mktemp("build"))
 
     def compile_program(source, *flags, compiler=None, name=None):
-        key = (source, flags, compiler, name)
-        if key not in built:
-            path = Path(request.path).parent / "programs" / source
-            folder = tmp_path_factory.mktemp("build")
-            output = folder / (name or path.stem)
-            driver = need(compiler or COMPILERS[path.suffix])
-            run(driver, "-O2", "-g", path, *flags, "-o", output, cwd=folder)
-            built[key] = output
-        return built[key]
+        path = Path(request.path).parent / "programs" / source
+        key = repr((path, path.stat().st_mtime, flags, compiler, name))
+        folder = store / hashlib.sha256(key.encode()).hexdigest()[:12]
+        folder.mkdir(parents=True, exist_ok=True)
+        output = folder / (name or path.stem)
+        with open(folder / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not output.exists():
+                driver = need(compiler or COMPILERS[path.suffix])
+                run(driver, "-O2", "-g", path, *flags, "-o", output, cwd=folder)
+        return output
 
     return compile_program

@@ -24,7 +24,7 @@ enum {
 struct pack {
     GPtrArray *shared; /* The first file's records, as GBytes. */
     GHashTable *shared_numbers;
-    GPtrArray *inflated; /* The files that come next, as struct packed_file. */
+    GPtrArray *inflated;     /* The files that come next, as struct packed_file. */
     uint64_t files_promised; /* By RECORD_PACK_SIZE; 0 in a pack without it. */
     uint64_t files_extracted;
 };

@@ -51,15 +51,15 @@ def test_both_orders(implementation, engine, is_outside):
 
 
 @pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
-def test_two_jobs_at_once_in_one_folder(implementation):
+@pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])
+def test_two_jobs_at_once_in_one_folder(implementation, engine):
     def job(word):
-        script = f'sleep 0.$((${{PMI_RANK:-$OMPI_COMM_WORLD_RANK}} * 3)); "$0" record echo {word}'
+        script = 'sleep 0.$((${PMI_RANK:-$OMPI_COMM_WORLD_RANK} * 3)); "$@"'
+        command = ["sh", "-c", script, "-", SONDE, "record", *engine, "echo", word]
         # Open MPI's launchers race to make their common session folder.
         os.mkdir(word)
         launcher = mpirun(implementation, 2)
-        return lambda: run_job(
-            *launcher, "sh", "-c", script, SONDE, env={"TMPDIR": Path.cwd() / word}
-        )
+        return lambda: run_job(*launcher, *command, env={"TMPDIR": Path.cwd() / word})
 
     run_together(job("one"), job("two"))
     assert sorted(commands_by_rank(profile) for profile in profiles()) == [

@@ -47,9 +47,10 @@ def test_names_code_and_source_outlive_the_files(command):
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
-def test_a_rebuilt_program_changes_nothing_and_its_source_is_flagged(build_id):
+@pytest.mark.parametrize("command", ENGINES)
+def test_a_rebuilt_program_changes_nothing_and_its_source_is_flagged(build_id, command):
     compile_copy(f"-Wl,--build-id={build_id}")
-    profile = record("p", *ENGINES[0])
+    profile = record("p", *command)
     before = functions(profile)
     assert hot_row(profile)["source_state"] == "current"
     compile_copy("-O0", f"-Wl,--build-id={build_id}", text=b"\n" * 7 + ORIGINAL.read_bytes())

@@ -12,6 +12,7 @@ import pytest
 
 from harness import BUILD, SONDE, run, sonde, sonde_json
 from transparency.engines import (
+    ENGINES,
     PROFILE,
     each_engine,
     inclusive_costs,
@@ -42,6 +43,13 @@ def test_sudden_end_keeps_the_profile_and_says_so(engine, build, how, status):
 
 
 @each_engine
+def test_death_of_a_job_scripts_model_is_reported(engine, build):
+    run(*NO_CORE, *recorder(engine), "sh", "-c", '"$0" segv 0.2; echo next step', build("ending.c"))
+    (warning,) = [text for text in sonde_json("report", PROFILE)["warnings"] if "cut short" in text]
+    assert "ending" in warning
+
+
+@each_engine
 def test_error_stop(engine, build):
     same_as_native(engine, build("error_stop.f90", "-fno-backtrace"), status=3)
     assert any("diverge" in name for name in inclusive_costs())
@@ -65,7 +73,7 @@ def test_readable_while_running_and_after_the_whole_job_is_killed(engine, build)
 
 
 @each_engine
-def test_file_system_without_locks_or_renames_and_with_short_writes(engine, build):
+def test_file_system_without_locks_renames_or_mappings_and_with_short_writes(engine, build):
     # Without a socket there is no watcher, whose appends could land inside a split record.
     denials = [build("deny.c"), "flock,fallocate,rename,socket"]
     prefix = [build("short_writes.c"), *denials]
@@ -78,7 +86,7 @@ def test_file_system_without_locks_or_renames_and_with_short_writes(engine, buil
 
 def quiet_rate(engine):
     """The engine's options without the top rate, which a tracer would make very slow."""
-    return [] if engine == "sampled" else recorder(engine)[5:-1]
+    return ["--rate", 500] if engine == "sampled" else ENGINES[engine]
 
 
 @each_engine

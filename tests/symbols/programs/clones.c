@@ -46,7 +46,8 @@ static __attribute__((noinline)) void like_fortran_(void)
 int main(int argc, char **argv)
 {
     int count = argc > 1 ? atoi(argv[1]) : 10;
-    for (int i = 0; i < CALLS; i++) {
+    int calls = argc > 2 ? atoi(argv[2]) : CALLS;
+    for (int i = 0; i < calls; i++) {
         a(count);
         f(i, 3);
         like_fortran_();

@@ -49,7 +49,7 @@ program model
   real(8) :: a(20000)
   integer :: i, pass
   a = 1
-  do pass = 1, 5
+  do pass = 1, merge(600, 5, command_argument_count() > 0)
     call step(a)
     call bound(a, size(a))
     call outside(a, size(a))

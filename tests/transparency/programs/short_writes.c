@@ -1,6 +1,8 @@
-/* short_writes COMMAND...: runs the command, and cuts every write to a file in half. */
+/* short_writes COMMAND...: runs the command, cuts every write to a file in half, and fails every
+ * writable shared mapping of one. */
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
@@ -14,14 +16,17 @@ enum {
     SHORT_ENOUGH = 32,
 };
 
-static void shorten(pid_t task)
+static void hamper(pid_t task)
 {
     struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, task, 0, &registers) != 0 || registers.orig_rax != SYS_write ||
-        (long)registers.rax != -ENOSYS || registers.rdi <= STDERR_FILENO ||
-        registers.rdx <= SHORT_ENOUGH)
+    if (ptrace(PTRACE_GETREGS, task, 0, &registers) != 0 || (long)registers.rax != -ENOSYS)
         return;
-    registers.rdx /= 2;
+    if (registers.orig_rax == SYS_write && registers.rdi > STDERR_FILENO &&
+        registers.rdx > SHORT_ENOUGH)
+        registers.rdx /= 2;
+    if (registers.orig_rax == SYS_mmap && (registers.rdx & PROT_WRITE) &&
+        (registers.r10 & (MAP_SHARED | MAP_ANONYMOUS)) == MAP_SHARED)
+        registers.r8 = -1;
     ptrace(PTRACE_SETREGS, task, 0, &registers);
 }
 
@@ -41,7 +46,7 @@ int main(int count, char **arguments)
             return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
         int stop = WSTOPSIG(status);
         if (stop == AT_SYSTEM_CALL)
-            shorten(task);
+            hamper(task);
         else
             ptrace(PTRACE_SETOPTIONS, task, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK);
         int is_tracings_own = stop == AT_SYSTEM_CALL || stop == SIGTRAP || stop == SIGSTOP;

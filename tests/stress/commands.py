@@ -1,0 +1,93 @@
+"""Stands between a test and its commands: makes each recording harder, and keeps what happened."""
+
+import contextlib
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TOP_RATE = "20000"
+SETTINGS = "SONDE_EXACT_SETTINGS"
+
+# What successive trials of a test add to --exact: options, and settings of the engine.
+EXACT_VARIANTS = [
+    ([], ""),
+    (["--cache", "--branches"], ""),
+    ([], "checkpoint-ms=5"),
+    ([], "code-cache=200000"),
+    (["--cache", "--branches"], "code-cache=400000,checkpoint-ms=20"),
+    ([], "far-code=1"),
+]
+
+REAL_POPEN = subprocess.Popen
+
+
+@dataclass
+class Command:
+    words: list
+    verb: str | None  # Of sonde, wherever in the words it stands.
+    engine: str | None
+    settings: str | None
+    status: int | None = None
+    output: list = field(default_factory=list)
+    stuck_tasks: str | None = None
+
+    def describe(self):
+        lines = [f"$ {self.words}", f"settings: {self.settings}", f"status: {self.status}"]
+        return "\n".join(map(str, [*lines, *self.output, self.stuck_tasks or ""]))
+
+
+def find_verb(words):
+    """The index of the word after sonde, or None."""
+    return next((at + 1 for at, word in enumerate(words[:-1]) if Path(word).name == "sonde"), None)
+
+
+def harden(words, env, variant):
+    """The command as the trial runs it. A rate or settings that the test chose itself stay."""
+    at = find_verb(words)
+    if at is None or words[at] != "record":
+        return Command(words, at and words[at], None, None)
+    if "--exact" not in words:
+        added = [] if "--rate" in words else ["--rate", TOP_RATE]
+        return Command(words[: at + 1] + added + words[at + 1 :], "record", "sampled", None)
+    options, settings = EXACT_VARIANTS[variant % len(EXACT_VARIANTS)]
+    return Command(
+        words[: at + 1] + options + words[at + 1 :], "record", "exact", env.get(SETTINGS, settings)
+    )
+
+
+def list_tasks(session):
+    columns = "pid,tid,stat,time,wchan:24,pending,blocked,args"
+    command = ["ps", "-ww", "-L", "-o", columns, "--sid", str(session)]
+    with REAL_POPEN(command, stdout=subprocess.PIPE, text=True) as listing:
+        return listing.stdout.read()
+
+
+@contextlib.contextmanager
+def watching(variant, patience):
+    """Gives the list of commands started inside. One that takes `patience` seconds has hung."""
+    commands = []
+
+    class Watched(REAL_POPEN):
+        def __init__(self, words, env=None, **options):
+            env = dict(env or os.environ)
+            self.command = harden([str(word) for word in words], env, variant)
+            if self.command.settings:
+                env[SETTINGS] = self.command.settings
+            commands.append(self.command)
+            super().__init__(self.command.words, env=env, **options)
+
+        def communicate(self, input=None, timeout=None):
+            try:
+                self.command.output = super().communicate(input, patience)
+            except subprocess.TimeoutExpired:
+                self.command.stuck_tasks = list_tasks(self.pid)
+                raise
+            self.command.status = self.returncode
+            return self.command.output
+
+    subprocess.Popen = Watched
+    try:
+        yield commands
+    finally:
+        subprocess.Popen = REAL_POPEN

@@ -1,0 +1,58 @@
+"""Debian's programs give their native output under each engine, and a profile that makes sense."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import run, sonde, sonde_json
+from mpi_harness import SETTINGS
+from stress.debian import INPUTS, PROGRAMS
+from transparency.engines import PROFILE, each_engine, recorder
+
+
+def outcome(program, *profiler):
+    """Both runs are at one path, which some programs print."""
+    shutil.rmtree("work", ignore_errors=True)
+    shutil.copytree("prepared", "work")
+    env = {**SETTINGS, "OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1, **program.env}
+    result = run("bash", "-c", program.command, "-", *profiler, cwd="work", env=env, check=False)
+    streams = [
+        [line for line in text.splitlines() if re.search(program.lines, line)]
+        for text in (result.stdout, result.stderr)
+    ]
+    return result.returncode, *streams
+
+
+def check_sense(program):
+    info = sonde_json("info", PROFILE)
+    assert info["finished"]
+    modules = sonde_json("report", PROFILE, "--by", "module")
+    own = [row for row in modules["rows"] if re.search(program.modules, row["module"] or "unknown")]
+    assert sum(row["self"] for row in own) > 0.2 * modules["total"]
+    report = sonde_json("report", PROFILE)
+    assert sum(row["self"] for row in report["rows"]) == pytest.approx(report["total"])
+    assert max(row["inclusive"] for row in report["rows"]) <= report["total"] * (1 + 1e-9)
+    if info["engine"] == "sampled":
+        measured = sum((row["user_time"] or 0) + (row["system_time"] or 0) for row in info["rows"])
+        assert report["total"] == pytest.approx(measured, rel=0.1)
+        if "generated" not in program.modules:
+            assert info["complete_stacks"] > 0.95 * info["samples"]
+    sonde("advise", PROFILE)
+    sonde("html", PROFILE, "-o", "page.html")
+
+
+@each_engine
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_debian_program(engine, name):
+    program = PROGRAMS[name]
+    executable = program.needs or program.command.split('"$@" ')[1].split()[0]
+    if not shutil.which(executable):
+        pytest.skip(f"{executable} is not installed; scripts/setup stress installs it")
+    shutil.copytree(INPUTS, "prepared")
+    run("bash", "-ec", program.prepare, cwd="prepared")
+    native = outcome(program)
+    assert native[0] == 0 and native[1], native
+    assert outcome(program, *recorder(engine, Path(PROFILE).resolve())) == native
+    check_sense(program)

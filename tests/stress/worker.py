@@ -1,0 +1,128 @@
+"""The pytest plug-in that runs tests again and again, as trials, until the plan is met."""
+
+import json
+import os
+import random
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from stress.catalogue import PARTS, SPOIL_THEIR_PROFILE
+from stress.commands import watching
+from stress.ledger import Ledger
+from stress.verdicts import LOST, PASSED, SKIPPED, classify, find_lost_profile
+
+PLAN = json.loads(os.environ["SONDE_STRESS_PLAN"])
+RESULTS = Path(PLAN["results"])
+SUBJECTS = {
+    name: subject
+    for part in PLAN["parts"]
+    for subject, names in PARTS[part].items()
+    for name in names
+}
+
+
+def name_of(item):
+    return item.originalname.removeprefix("test_")
+
+
+class Observer:
+    """Takes in pytest's reports on one trial."""
+
+    def __init__(self):
+        self.problem = None
+        self.folder = None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item):
+        report = (yield).get_result()
+        self.folder = item.funcargs.get("tmp_path", self.folder)
+        if not report.passed:
+            self.problem = self.problem or report
+
+
+def keep_evidence(item, folder, commands, complaint):
+    evidence = RESULTS / "failures" / f"{time.time_ns()}-{name_of(item)}"
+    evidence.mkdir(parents=True)
+    story = [item.nodeid, complaint, *(command.describe() for command in commands)]
+    (evidence / "story.txt").write_text("\n\n".join(story))
+    if folder:
+        shutil.move(folder, evidence / "folder")
+    return str(evidence)
+
+
+def run_trial(item, variant):
+    observer = Observer()
+    item.config.pluginmanager.register(observer)
+    start = time.monotonic()
+    with watching(variant, PLAN["patience"]) as commands:
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+    item.config.pluginmanager.unregister(observer)
+
+    verdict, detail, problem = PASSED, None, observer.problem
+    if problem and problem.skipped:
+        verdict, detail = SKIPPED, problem.longrepr[2].removeprefix("Skipped: ")
+    elif problem:
+        verdict, detail = classify(commands), problem.longreprtext
+    elif name_of(item) not in SPOIL_THEIR_PROFILE and (loss := find_lost_profile(observer.folder)):
+        verdict, detail = LOST, loss
+    if verdict not in (PASSED, SKIPPED):
+        detail = keep_evidence(item, observer.folder, commands, detail)
+    elif observer.folder:
+        shutil.rmtree(observer.folder, ignore_errors=True)
+    engines = [command.engine for command in commands]
+    tallies, item.user_properties = dict(item.user_properties), []
+    return {
+        "test": item.nodeid,
+        "subject": SUBJECTS[name_of(item)],
+        "build": PLAN["build"],
+        "variant": variant,
+        "sampled": engines.count("sampled"),
+        "exact": engines.count("exact"),
+        "seconds": round(time.monotonic() - start, 2),
+        "verdict": verdict,
+        "detail": detail,
+        "tallies": tallies,
+    }
+
+
+def claim(test):
+    """Whether this worker is the one to give the test its first trial."""
+    try:
+        (Path(PLAN["claims"]) / test.replace("/", " ")).mkdir()
+    except FileExistsError:
+        return False
+    return True
+
+
+def choose(ledger, tests_by_subject):
+    ledger.catch_up()
+    for tests in tests_by_subject.values():
+        for test in tests:
+            if not ledger.trials_of_test[test] and claim(test):
+                return test
+    return ledger.next_repeat(tests_by_subject) if ledger.runs < PLAN["runs"] else None
+
+
+def pytest_runtestloop(session):
+    if session.testsfailed:
+        pytest.exit("some tests cannot be collected; run pytest-3 to see why", 2)
+    if unknown := SUBJECTS.keys() - map(name_of, session.items):
+        pytest.exit(f"the catalogue names tests that do not exist: {sorted(unknown)}", 2)
+    items = {
+        item.nodeid: item
+        for item in session.items
+        if name_of(item) in SUBJECTS and PLAN["only"] in item.nodeid
+    }
+    tests_by_subject = {}
+    for test, item in items.items():
+        tests_by_subject.setdefault(SUBJECTS[name_of(item)], []).append(test)
+
+    ledger = Ledger(RESULTS)
+    while time.time() < PLAN["deadline"] and (test := choose(ledger, tests_by_subject)):
+        # Tests that run only a few times still differ in their variants.
+        variant = random.Random(test).randrange(1000) + ledger.trials_of_test[test]
+        ledger.add(run_trial(items[test], variant if ledger.trials_of_test[test] else 0))
+    return True
