@@ -25,6 +25,8 @@ void binary_close(struct binary *binary);
 /* Looks by build id and by debuglink, beside the binary and below /usr/lib/debug and the folders of
  * SONDE_DEBUG_PATH. Sets `debug_elf` and `debug_path`. */
 void binary_find_debug_file(struct binary *binary);
+/* From now on, a debug file below `folder` is taken even if it is of another build. */
+void binary_trust_debug_folder(const char *folder);
 
 /* What is loaded at `address`, to the end of its segment; empty if the file has nothing there. */
 struct byte_span binary_bytes(const struct binary *binary, uint64_t address);

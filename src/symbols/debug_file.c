@@ -6,6 +6,13 @@
 
 #include "symbols/binary.h"
 
+static const char *trusted_folder;
+
+void binary_trust_debug_folder(const char *folder)
+{
+    trusted_folder = folder;
+}
+
 static bool belongs_to(const struct binary *binary, const struct binary *candidate)
 {
     if (binary->build_id)
@@ -26,7 +33,7 @@ static void try_path(struct binary *binary, const char *root, const char *folder
     if (!candidate)
         return;
     bool adds_names = candidate->debug_path || elf_find_section(candidate->elf, ".symtab");
-    if (adds_names && belongs_to(binary, candidate)) {
+    if (adds_names && (g_strcmp0(root, trusted_folder) == 0 || belongs_to(binary, candidate))) {
         binary->debug_elf = g_steal_pointer(&candidate->elf);
         binary->debug_path = g_steal_pointer(&candidate->debug_path);
     }

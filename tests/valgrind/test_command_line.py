@@ -73,7 +73,8 @@ def test_a_missing_program():
 
 
 def test_flags_that_change_nothing(phases):
-    flags = "--fair-sched=try --max-threads=2 --smc-check=all --memcheck:leak-check=full -s --"
+    flags = "--fair-sched=try --max-threads=2 --smc-check=all --memcheck:leak-check=full -s"
+    flags += " --vgdb-stop-at=valgrindabexit --"
     assert ours(*flags.split(), phases).part().own() == ours(phases).part().own()
 
 
@@ -199,3 +200,22 @@ def test_no_room_for_scratch_files():
     result = run("sh", "-c", script)
     assert result.stdout == "ran\n"
     assert "File too large. The profile lacks its end." in result.stderr
+
+
+@pytest.mark.parametrize("tool", ["callgrind", "cachegrind"])
+def test_a_full_disk_is_reported_and_the_totals_stay(phases, tool):
+    def instructions(path):
+        log = sonde(f"--tool={tool}", f"--{tool}-out-file={path}", phases).stderr
+        return log, re.search(r"I   refs: +([\d,]+)", log)[1]
+
+    log, total = instructions("/dev/full")
+    assert "cannot write to /dev/full: No space left on device" in log
+    assert f"--{tool}-out-file" in log
+    assert total == instructions("roomy.out")[1] != "0"
+
+
+def test_a_folder_that_goes_away_is_reported_and_the_totals_stay():
+    Path("gone").mkdir()
+    log = sonde(CALLGRIND, "--callgrind-out-file=gone/out", "rm", "-r", "gone").stderr
+    assert "gone/out: No such file or directory" in log
+    assert int(re.search(r"Collected : (\d+)", log)[1]) > 0

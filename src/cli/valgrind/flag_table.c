@@ -73,6 +73,28 @@ static bool add_rule(struct valgrind_options *options, const struct flag *flag, 
     return *value;
 }
 
+static bool set_descriptor_tracking(struct valgrind_options *options, const struct flag *flag,
+                                    const char *value)
+{
+    (void)flag;
+    options->lists_descriptors = strcmp(value, "no") != 0;
+    options->lists_standard_descriptors = strcmp(value, "all") == 0;
+    return true;
+}
+
+/* The first character divides the two patterns. */
+static bool add_requirement(struct valgrind_options *options, const struct flag *flag,
+                            const char *value)
+{
+    (void)flag;
+    const char *divider = *value ? strchr(value + 1, *value) : NULL;
+    if (!divider || divider == value + 1 || !divider[1])
+        return false;
+    struct symbol_requirement requirement = {g_strndup(value + 1, (size_t)(divider - value - 1)), divider + 1};
+    array_append(options->requirements, options->requirement_count, requirement);
+    return true;
+}
+
 #define YES_NO "no|yes"
 #define SWITCH(name, member) name, YES_NO, set_switch, FIELD(member)
 #define NUMBER(name, member) name, "N", set_number, FIELD(member)
@@ -136,6 +158,9 @@ const struct flag valgrind_flags[] = {
     {SWITCH("--demangle", demangles), .help = "Demangle C++ names"},
     {SWITCH("--show-below-main", shows_below_main), .help = "Name the functions that call main"},
     {TEXT("--extra-debuginfo-path", "FOLDER", debug_path), .help = "Also look for debug files here"},
+    {SWITCH("--allow-mismatched-debuginfo", trusts_debug_path), .help = "Even if they are of another build"},
+    {"--require-text-symbol", ":SONAME:SYMBOL", add_requirement, .help = "Stop if that library lacks it"},
+    {"--track-fds", "no|yes|all", set_descriptor_tracking, .help = "List those left open"},
     {NUMBER("--main-stacksize", stack_size), .help = "At least N bytes of stack"},
     {"--vgdb", "no|yes|full", set_switch, FIELD(can_be_controlled), .help = "With no, ignore sonde control"},
     {"-q", .set = set_verbosity, .help = "Print only warnings"},
@@ -213,12 +238,9 @@ const struct flag valgrind_flags[] = {
     {"--ct-verboseN", "FUNCTION", CALLGRIND, internals},
     {"--ct-vstart", "N", CALLGRIND, internals, "0"},
     {"--vgdb-error", "N", .refusal = no_debugger, .harmless = "[1-9][0-9]*"},
-    {"--vgdb-stop-at", "EVENT,...", .refusal = no_debugger, .harmless = "none"},
-    {"--xml", YES_NO, .refusal = "neither tool writes XML", .harmless = "no"},
-    {"--track-fds", "no|yes|all", .refusal = "sonde does not look for leaked descriptors", .harmless = "no"},
+    {"--vgdb-stop-at", "EVENT,...", .refusal = no_debugger, .harmless = "none|valgrindabexit"},
+    {"--xml", YES_NO, .refusal = "neither tool writes XML, in Valgrind either", .harmless = "no"},
     {"--debuginfo-server", "ADDRESS:PORT", .refusal = "sonde reads debug files only from disk"},
-    {"--allow-mismatched-debuginfo", YES_NO, .refusal = "it would give wrong names", .harmless = "no"},
-    {"--require-text-symbol", "PATTERN", .refusal = "sonde wraps no function"},
     {0},
 };
 // clang-format on

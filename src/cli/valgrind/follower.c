@@ -1,6 +1,7 @@
 #include "cli/valgrind/follower.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "cli/valgrind/link.h"
@@ -8,6 +9,8 @@
 #include "cli/valgrind/parts.h"
 #include "cli/valgrind/status.h"
 #include "profile/image.h"
+#include "cli/valgrind/descriptors.h"
+#include "cli/valgrind/required_symbols.h"
 
 struct pending_order {
     char *text;
@@ -71,17 +74,18 @@ static void answer_order(struct follower *follower, struct byte_reader *fields)
     give_first_order(follower);
 }
 
-static void end_subject(struct follower *follower, enum ending ending, uint32_t code)
+static void end_subject(struct follower *follower)
 {
     if (follower->subject)
-        subject_finish(follower->subject, ending, code);
+        subject_finish(follower->subject, follower->ending, follower->ending_code);
     g_clear_pointer(&follower->subject, subject_destroy);
-    follower->is_executing = false;
+    follower->ending = ENDING_NONE;
 }
 
 static void begin_subject(struct follower *follower, struct record record)
 {
-    end_subject(follower, ENDING_EXEC, 0);
+    follower->ending = ENDING_EXEC;
+    end_subject(follower);
     struct scribe *scribe = follower->scribe;
     OWNED(profile) *profile = profile_create();
     struct image image;
@@ -137,10 +141,22 @@ static void read_note(struct subject *subject, struct byte_reader *fields)
 
 static void read_ending(struct follower *follower, struct byte_reader *fields)
 {
-    enum ending ending = (enum ending)bytes_number(fields);
-    follower->is_executing = ending == ENDING_EXEC;
-    if (ending == ENDING_EXIT || ending == ENDING_SIGNAL)
-        end_subject(follower, ending, (uint32_t)bytes_number(fields));
+    follower->ending = (enum ending)bytes_number(fields);
+    follower->ending_code = (uint32_t)bytes_number(fields);
+}
+
+static void read_module(struct follower *follower, struct record record)
+{
+    keep_record(follower->subject, record);
+    bytes_number(&record.fields);
+    bool has_file = bytes_number(&record.fields) <= MODULE_PROGRAM;
+    g_autofree char *path = copy_text(&record.fields);
+    g_autoptr(GError) error = NULL;
+    if (!has_file || check_required_symbols(follower->scribe->options, path, &error))
+        return;
+    log_warning(&follower->subject->log, "Error: %s", error->message);
+    if (runs_engine(follower->pid, follower->scribe->engine))
+        kill((pid_t)follower->pid, SIGKILL);
 }
 
 static void act_on(struct follower *follower, struct record record)
@@ -160,6 +176,8 @@ static void act_on(struct follower *follower, struct record record)
         answer_order(follower, &record.fields);
     else if (record.type == RECORD_NOTE)
         read_note(subject, &record.fields);
+    else if (record.type == RECORD_MODULE)
+        read_module(follower, record);
     else if (record.type == RECORD_END)
         read_ending(follower, &record.fields);
     else
@@ -191,7 +209,7 @@ static bool is_abandoned(const struct follower *follower)
     return g_get_monotonic_time() - follower->first_seen > 10 * G_TIME_SPAN_SECOND;
 }
 
-bool follower_catch_up(struct follower *follower, uint32_t leaving)
+bool follower_catch_up(struct follower *follower, const struct request *leaving)
 {
     /* Asked first, so that the file is complete if the answer is no. */
     bool is_running = follower->pid == 0 || runs_engine(follower->pid, follower->scribe->engine);
@@ -206,8 +224,11 @@ bool follower_catch_up(struct follower *follower, uint32_t leaving)
     close(descriptor);
     if (follower->pid == 0)
         return !is_abandoned(follower);
-    is_running &= follower->pid != leaving;
-    if (!is_running)
-        end_subject(follower, follower->is_executing ? ENDING_EXEC : ENDING_NONE, 0);
-    return is_running;
+    bool is_leaving = leaving && leaving->number == follower->pid;
+    if (is_running && !is_leaving)
+        return true;
+    if (is_leaving && follower->subject && follower->scribe->options->lists_descriptors)
+        log_open_descriptors(&follower->subject->log, follower->scribe->inherited, (int)leaving->link);
+    end_subject(follower);
+    return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/valgrind/subject.h"
+#include "exact/callgrind/protocol.h"
 
 struct follower {
     struct scribe *scribe;
@@ -10,7 +11,8 @@ struct follower {
     int64_t first_seen;
     uint32_t pid;
     struct subject *subject; /* NULL between programs. */
-    bool is_executing;       /* It has begun an exec, which may yet fail. */
+    enum ending ending;      /* The last that it announced. An exec may yet fail. */
+    uint32_t ending_code;
     GQueue orders;           /* Of struct pending_order; the engine has been given the first. */
 };
 
@@ -18,8 +20,9 @@ struct follower *follower_create(struct scribe *scribe, const char *name);
 /* Also removes the file. */
 void follower_destroy(struct follower *follower);
 
-/* Returns false once the process's files are written, and it is gone or is the one `leaving`. */
-bool follower_catch_up(struct follower *follower, uint32_t leaving);
+/* Returns false once the process's files are written, and it is gone or has sent `leaving`,
+ * a REQUEST_LEAVE or NULL. */
+bool follower_catch_up(struct follower *follower, const struct request *leaving);
 
 /* Answers `connection` once the engine has obeyed. */
 void follower_order(struct follower *follower, const char *text, int connection);

@@ -174,6 +174,9 @@ struct valgrind_options *valgrind_options_read(char **words, GError **error)
 void valgrind_options_destroy(struct valgrind_options *options)
 {
     g_ptr_array_unref(options->words);
+    for (uint32_t index = 0; index < options->requirement_count; index++)
+        g_free(options->requirements[index].library);
+    g_free(options->requirements);
     g_free(options->rules);
     g_free(options);
 }

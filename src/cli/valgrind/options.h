@@ -30,6 +30,12 @@ struct function_rule {
     bool has_matched; /* Set once the program has called such a function. */
 };
 
+/* A library whose soname matches must have code under a symbol that matches. */
+struct symbol_requirement {
+    char *library;
+    const char *symbol;
+};
+
 /* Text that was not given is NULL. */
 struct valgrind_options {
     enum valgrind_tool tool;
@@ -50,6 +56,11 @@ struct valgrind_options {
     bool dumps_lines, dumps_addresses, compresses_names, compresses_positions, combines_dumps;
     bool demangles, shows_below_main;
     const char *debug_path;
+    bool trusts_debug_path;
+
+    bool lists_descriptors, lists_standard_descriptors;
+    struct symbol_requirement *requirements;
+    uint32_t requirement_count;
 
     uint64_t dump_every_blocks;
     bool instruments_at_start, collects_at_start;

@@ -113,7 +113,6 @@ static void write_file(struct part *part, uint64_t thread)
     for (uint32_t id = 0; id < profile->thread_count; id++)
         threads[id] = thread == ALL_THREADS || profile->threads[id].number + 1 == thread;
     uint32_t rank = profile->processes[0].rank;
-    uint64_t totals[METRIC_LIMIT];
 
     log_detail(&subject->log, "Dump to %s (%s)", path, part->end.trigger);
     FILE *file = fopen(path, part->continues_file ? "a" : "w");
@@ -129,13 +128,10 @@ static void write_file(struct part *part, uint64_t thread)
                             .has_rank = rank != NO_ID && !part->format.is_cachegrind,
                             .rank = rank,
                             .descriptions = (const char *const *)descriptions->pdata,
-                            .totals = totals,
                         });
-        for (uint32_t event = 0; event < subject->events.count; event++)
-            subject->events.totals[event] += totals[event];
     }
     if (!file || (ferror(file) | fclose(file)) != 0)
-        log_warning(&subject->log, "Error: cannot write to %s: %s.", path, g_strerror(errno));
+        log_warning(&subject->log, "Error: cannot write to %s: %s.\nThat profile is missing or cut short. Make room, or choose another place with --%s-out-file.", path, g_strerror(errno), tool_name(subject->scribe->options->tool));
     part->continues_file = subject->scribe->options->combines_dumps;
 }
 
@@ -166,8 +162,11 @@ void write_part(struct subject *subject, struct part_end end)
     }
     OWNED(profile) *profile = load_part(subject, end.thread);
     uint32_t metrics[METRIC_LIMIT];
-    for (uint32_t event = 0; event < subject->events.count; event++)
+    for (uint32_t event = 0; event < subject->events.count; event++) {
         metrics[event] = profile_intern_metric(profile, subject->events.names[event], "events");
+        for (size_t row = 0; row < profile->self_costs.count; row++)
+            subject->events.totals[event] += costs_value(&profile->self_costs, row, metrics[event]);
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t function = 0; function < profile->function_count; function++)
         g_ptr_array_add(names, spell_function(options, profile, function));

@@ -17,6 +17,7 @@
 #include "cli/valgrind/flags.h"
 #include "cli/valgrind/subject.h"
 #include "support/error.h"
+#include "symbols/binary.h"
 
 static bool allow_stack(uint64_t size, GError **error)
 {
@@ -56,6 +57,8 @@ static _Noreturn void become_scribe(struct scribe *scribe)
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (scribe->options->debug_path)
         g_setenv("SONDE_DEBUG_PATH", scribe->options->debug_path, true);
+    if (scribe->options->trusts_debug_path)
+        binary_trust_debug_folder(scribe->options->debug_path);
     scribe_work(scribe);
     scribe_destroy(scribe);
     _exit(0);

@@ -8,6 +8,7 @@
 #include "cli/valgrind/link.h"
 #include "cli/valgrind/liveness.h"
 #include "support/folders.h"
+#include "cli/valgrind/descriptors.h"
 
 enum {
     REST_MILLISECONDS = 100
@@ -48,7 +49,8 @@ struct scribe *scribe_create(const struct valgrind_options *options, char **cach
                               .logs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               .followers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                                  (GDestroyNotify)follower_destroy),
-                              .finder = function_finder_create(options),
+                              .inherited = inheritable_descriptors(),
+.finder = function_finder_create(options),
                               .library = profile_create()};
     scribe->engine = find_engine("sonde-exact", error);
     if (!scribe->engine || !make_folder(scribe, error))
@@ -64,6 +66,7 @@ void scribe_destroy(struct scribe *scribe)
         remove_folder(scribe->folder);
     g_clear_pointer(&scribe->first, subject_destroy);
     g_hash_table_unref(scribe->logs);
+    g_hash_table_unref(scribe->inherited);
     function_finder_destroy(scribe->finder);
     profile_destroy(scribe->library);
     close(scribe->listener);
@@ -90,17 +93,17 @@ static bool follow_new_files(struct scribe *scribe)
 static gboolean is_done_after_catching_up(void *name, void *follower, void *leaving)
 {
     (void)name;
-    return !follower_catch_up(follower, GPOINTER_TO_UINT(leaving));
+    return !follower_catch_up(follower, leaving);
 }
 
 /* Returns whether any process is still being counted. */
-static bool catch_up(struct scribe *scribe, uint32_t leaving)
+static bool catch_up(struct scribe *scribe, const struct request *leaving)
 {
     bool is_starting = scribe->first && runs_engine(scribe->first->pid, scribe->engine);
     follow_new_files(scribe);
     do
         g_hash_table_foreach_remove(scribe->followers, is_done_after_catching_up,
-                                    GUINT_TO_POINTER(leaving));
+                                    (void *)leaving);
     while (follow_new_files(scribe));
     return (is_starting && scribe->first) || g_hash_table_size(scribe->followers) > 0;
 }
@@ -133,7 +136,7 @@ static bool serve(struct scribe *scribe, const struct request *request, int conn
         return true;
     }
     bool has_work =
-        catch_up(scribe, request->kind == REQUEST_LEAVE ? (uint32_t)request->number : 0);
+        catch_up(scribe, request->kind == REQUEST_LEAVE ? request : NULL);
     if (request->kind == REQUEST_LIST || request->kind == REQUEST_ORDER) {
         answer_control(scribe, request, connection);
         return has_work;
@@ -155,7 +158,7 @@ void scribe_work(struct scribe *scribe)
         if (connection >= 0)
             has_work = serve(scribe, &request, connection);
         if (has_work && (connection < 0 || g_get_monotonic_time() >= next_look)) {
-            has_work = catch_up(scribe, 0);
+            has_work = catch_up(scribe, NULL);
             next_look = g_get_monotonic_time() + REST_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
         }
     }

@@ -19,6 +19,7 @@ struct scribe {
     int shared_log;    /* -1 with --log-file. */
     GHashTable *logs;  /* The paths of the log files so far. */
     unsigned sequence; /* For %n. */
+    GHashTable *inherited; /* The descriptors that the command started with. */
 
     struct subject *first; /* Until the engine has started it. */
     GHashTable *followers; /* By file name. */

@@ -57,6 +57,7 @@ enum request_kind {
 struct request {
     uint64_t kind;
     uint64_t number;
+    int64_t link; /* The descriptor over which the engine sends this. */
     char text[PATH_MAX];
 };
 

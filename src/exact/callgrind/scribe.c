@@ -18,12 +18,13 @@
     })
 
 /* Returns the size of the answer, or a negative number. */
-static long ask(const struct request *request, void *answer, size_t size)
+static long ask(struct request *request, void *answer, size_t size)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     size_t length =
         text_format(address.sun_path + 1, sizeof address.sun_path - 1, "%s", settings.scribe);
     int link = (int)raw_syscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    request->link = link;
     long result =
         persist(SYS_connect, link, &address, offsetof(struct sockaddr_un, sun_path) + 1 + length);
     if (result >= 0)

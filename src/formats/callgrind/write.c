@@ -238,8 +238,6 @@ void callgrind_write(FILE *output, const struct view *view, const struct callgri
         writer.metrics[event] = options->metrics ? options->metrics[event] : event;
     const bool *threads = part->threads ? part->threads : view->threads;
     sum_totals(&writer, view, threads);
-    if (part->totals)
-        memcpy(part->totals, writer.totals, writer.metric_count * sizeof *writer.totals);
 
     printer_init(&writer.printer, output, profile, &writer.options);
     (options->is_cachegrind ? write_cachegrind_header : write_header)(&writer, part);

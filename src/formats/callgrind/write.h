@@ -35,7 +35,6 @@ struct callgrind_part {
     bool has_rank;
     uint32_t rank;
     const char *const *descriptions; /* For "desc:", like "Trigger: ...". Ends with NULL. */
-    uint64_t *totals;                /* Receives the sum of each event. */
 };
 
 /* The view's measure plays no part. The caller checks `output` for errors. */
