@@ -4,7 +4,7 @@
 
 #include "cli/help/help.h"
 #include "cli/output/terminal.h"
-#include "cli/valgrind/options.h"
+#include "cli/valgrind/flags/options.h"
 #include "cli/valgrind/run.h"
 #include "support/error.h"
 

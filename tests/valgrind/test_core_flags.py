@@ -34,7 +34,7 @@ def test_a_quiet_run_without_leaks_lists_nothing():
     ("requirement", "is_met"),
     [
         (":libc.so*:mall?c", True),
-        (",NONE,recurse", True),
+        (",libc.so*,fork", True),
         (":libabsent*:anything", True),
         (":libc.so*:no_such_function", False),
         (":NONE:fork", False),
@@ -51,7 +51,9 @@ def test_required_symbols_as_in_valgrind(build, requirement, is_met):
 @pytest.mark.parametrize("allowed", ["yes", "no"])
 def test_a_debug_file_of_another_build(build, allowed):
     Path("debug").mkdir()
-    this, other = (build("phases.c", *PLAIN, f"-Wl,--build-id=0x{id}") for id in ("0101", "0202"))
+    this, other = (
+        build("phases.c", *PLAIN, f"-Wl,--build-id=0x{id}") for id in ("01" * 20, "02" * 20)
+    )
     run("objcopy", "--only-keep-debug", other, "debug/phases.debug")
     run("objcopy", "--strip-all", "--add-gnu-debuglink=debug/phases.debug", this, "stripped")
     mine = ours(

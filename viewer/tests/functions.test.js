@@ -300,6 +300,17 @@ inBrowser("function views", async (check) => {
             .sort(),
         rows.map((row) => [row.function, row.self, row.inclusive, row.calls]).sort(),
       );
+      await click(page, "link", "Metrics");
+      for (const row of rows.filter((_, index) => index % 3 === 0)) {
+        await chooseFunction(page, row.function);
+        await eventually(async () => {
+          const shown = await readTable(page, "Metrics", "Metric", "Self", "Inclusive");
+          return shown
+            .find(([name]) => name === "CEst")
+            ?.slice(1)
+            .map(numberIn);
+        }, [row.self, row.inclusive]);
+      }
     }
   });
 });

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/record/simulation.h"
-#include "cli/valgrind/file_name.h"
+#include "cli/valgrind/flags/file_name.h"
 
 static void add_number(GPtrArray *settings, const char *name, uint64_t value)
 {

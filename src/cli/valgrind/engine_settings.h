@@ -1,7 +1,7 @@
 /* Turns Valgrind's flags into the NAME=VALUE words of the exact engine. */
 #pragma once
 
-#include "cli/valgrind/options.h"
+#include "cli/valgrind/flags/options.h"
 
 /* Also describes the simulated caches, if any, as "desc:" lines do. */
 bool add_simulation_settings(GPtrArray *settings, const struct valgrind_options *options,

@@ -14,8 +14,8 @@
 #include "cli/record/exact_launch.h"
 #include "cli/record/program.h"
 #include "cli/valgrind/engine_settings.h"
-#include "cli/valgrind/flags.h"
-#include "cli/valgrind/subject.h"
+#include "cli/valgrind/flags/flags.h"
+#include "cli/valgrind/scribe/subject.h"
 #include "support/error.h"
 #include "symbols/binary.h"
 

@@ -49,7 +49,7 @@ enum request_kind {
     REQUEST_FUNCTION, /* The struct function_verdict for `number`, an address in the file `text`. */
     REQUEST_CATCH_UP, /* The scribe hangs up once it has acted on all that has been written. */
     REQUEST_LEAVE,    /* The same, as the last words of the process `number`. */
-    /* From sonde control. The answer is a GVariant: see cli/valgrind/link.h. */
+    /* From sonde control. The answer is a GVariant: see cli/valgrind/scribe/link.h. */
     REQUEST_LIST,
     REQUEST_ORDER, /* `text` for the process `number`. */
 };

@@ -1,4 +1,4 @@
-// Undoes src/formats/html/packing.c: base64, around gzip, around a JSON text, a zero byte, and
+// Undoes src/formats/html/page.c: base64, around gzip, around a JSON text, a zero byte, and
 // the columns of numbers that the JSON refers to.
 import type { Page } from "./page";
 import type { Column } from "./profile";

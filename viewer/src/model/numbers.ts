@@ -20,7 +20,11 @@ export function indices(count: number): number[] {
 }
 
 /** The value under `key`, which `create` makes the first time. */
-export function intern<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+export function intern<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;

@@ -1,6 +1,7 @@
 // How a cost is spread over ranks, threads or parts.
 import { type Costs, NONE } from "../data/profile";
 import { spanText } from "./filter";
+import { framesWithin } from "./function-costs";
 import { intern } from "./numbers";
 import { type Reading, rowValue } from "./reading";
 
@@ -34,9 +35,7 @@ export function varyingAxes({ profile }: Reading): Axis[] {
 
 export function spread(reading: Reading, fn: number, axis: Axis): Share[] {
   const { data, frames } = reading.profile;
-  const isInside = new Uint8Array(frames.count);
-  for (let frame = 0; frame < frames.count; frame++)
-    isInside[frame] = frames.fn[frame] === fn ? 1 : (isInside[frames.parent[frame]] ?? 0);
+  const isInside = framesWithin(reading.profile, fn);
 
   const shares = new Map<number, Share>();
   const laneShares = Array.from(reading.slice.lanes, (isSelected, lane) => {

@@ -1,6 +1,7 @@
 // Costs as the user has chosen to see them: shares of what is in view, or amounts.
 import type { JSX } from "preact";
 import type { Metric } from "../data/profile";
+import { largest } from "../model/numbers";
 import { type Session, useSession } from "../state/session";
 import { UNKNOWN, amount, count, percent, shortAmount } from "./format";
 import type { TableColumn } from "./table";
@@ -80,7 +81,7 @@ export function Cost(props: { cost: number; sign?: string; scale?: number }): JS
   return <Meter share={cost / scale} text={sign + text} title={sign + fullCost(session, cost)} />;
 }
 
-export function costWidth(session: Session): number {
+function costWidth(session: Session): number {
   const digits = amount(session.reading.total, session.metric).length;
   return showsAmounts(session) ? Math.max(88, 38 + 7.2 * digits) : 82;
 }
@@ -114,6 +115,6 @@ export function callsColumn<Row>(
 ): TableColumn<Row>[] {
   if (session.profile.data.calls.frame.length === 0) return [];
   const cell = (row: Row): string => (calls(row) > 0 ? count(calls(row)) : UNKNOWN);
-  const digits = count(session.whole.calls.reduce((a, b) => Math.max(a, b), 0)).length;
+  const digits = count(largest(session.whole.calls)).length;
   return [{ title: "Calls", width: Math.max(62, 16 + 7.2 * digits), cell, order: calls }];
 }

@@ -16,7 +16,7 @@ export function ScopedName({ name }: { name: string }): JSX.Element {
   );
 }
 
-export function CycleBadge({ fn }: { fn: number }): JSX.Element | null {
+function CycleBadge({ fn }: { fn: number }): JSX.Element | null {
   const cycle = useSession().profile.functions.cycle[fn];
   if (cycle === 0) return null;
   return (

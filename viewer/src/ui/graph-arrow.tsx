@@ -47,20 +47,24 @@ export function GraphArrow(props: {
 
 export const ARROW_FONT_SIZE = 11;
 
-export function ArrowLabel(props: {
-  course: Course;
-  text: string;
-  width: number;
+/** Drawn after all the arrows, so that none crosses a label. */
+export function ArrowLabels(props: {
+  arrows: { text: string; labelWidth: number }[];
+  courses: Course[];
   ground: string;
 }): JSX.Element {
-  const { x, y } = props.course.label;
-  const { width, text } = props;
-  return (
-    <g transform={`translate(${x} ${y})`}>
-      {text && <rect x={-width / 2} y={-8} width={width} height={16} rx={8} fill={props.ground} />}
-      <text y={4} text-anchor="middle" font-size={ARROW_FONT_SIZE}>
-        {text}
-      </text>
-    </g>
-  );
+  const labels = props.arrows.map(({ text, labelWidth: width }, index) => {
+    const { x, y } = props.courses[index].label;
+    return (
+      <g transform={`translate(${x} ${y})`}>
+        {text && (
+          <rect x={-width / 2} y={-8} width={width} height={16} rx={8} fill={props.ground} />
+        )}
+        <text y={4} text-anchor="middle" font-size={ARROW_FONT_SIZE}>
+          {text}
+        </text>
+      </g>
+    );
+  });
+  return <>{labels}</>;
 }

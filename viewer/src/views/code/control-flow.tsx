@@ -11,7 +11,7 @@ import { shortCost } from "../../ui/cost";
 import { Drawing } from "../../ui/drawing";
 import { Empty } from "../../ui/empty";
 import { plural, shortCount } from "../../ui/format";
-import { ARROW_FONT_SIZE, ArrowLabel, GraphArrow } from "../../ui/graph-arrow";
+import { ARROW_FONT_SIZE, ArrowLabels, GraphArrow } from "../../ui/graph-arrow";
 import { type Point, layOutGraph } from "../../ui/graph-layout";
 import { measurer } from "../../ui/text-fit";
 import { NoMachineCode, useMachineCode } from "./machine-code";
@@ -134,14 +134,7 @@ function ControlFlow({ listings }: { listings: Listing[] }): JSX.Element {
           colour={to <= from ? palette.heat : palette.neutral}
         />
       ))}
-      {arrows.map(({ text, labelWidth }, index) => (
-        <ArrowLabel
-          course={layout.courses[index]}
-          text={text}
-          width={labelWidth}
-          ground={palette.surface}
-        />
-      ))}
+      <ArrowLabels arrows={arrows} courses={layout.courses} ground={palette.surface} />
       {boxes.map((box, index) => (
         <BlockBox box={box} centre={layout.centres[index]} heat={box.cost / most || 0} />
       ))}

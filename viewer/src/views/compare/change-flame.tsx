@@ -9,6 +9,7 @@ import { showFunction } from "../../state/route";
 import { SessionContext, useSession } from "../../state/session";
 import { Legend } from "../../ui/card";
 import { Switch } from "../../ui/controls";
+import { DirectionSwitch, directionOf } from "../flame/direction";
 import { FlameGraph } from "../flame/flame-graph";
 import { ESTIMATE_NOTE } from "../flame/no-call-costs";
 import { changeFacts, changeFill, relativeText } from "./change";
@@ -21,7 +22,7 @@ export function ChangeFlame(props: {
   const { route, navigate, palette, metric, colours } = session;
   const { comparison } = props;
   const side: Side = route.side === "before" ? "before" : "after";
-  const direction = route.direction === "up" ? "up" : "down";
+  const direction = directionOf(route);
   const reading = comparison[side];
   const [root, changeAt] = useMemo(() => {
     const treeOf = (which: Side): TreeNode => callTree(comparison[which], NONE, direction, true);
@@ -49,15 +50,7 @@ export function ChangeFlame(props: {
           value={side}
           onChange={(value) => navigate({ side: value })}
         />
-        <Switch
-          label="Direction"
-          choices={[
-            ["down", "Top down"],
-            ["up", "Bottom up"],
-          ]}
-          value={direction}
-          onChange={(value) => navigate({ direction: value, zoom: "" })}
-        />
+        <DirectionSwitch />
         <span class="spacer" />
         <Legend
           entries={colours.legend}

@@ -8,11 +8,12 @@ import { parseIndex, showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import { mix, tint } from "../../theme/palette";
 import { Legend } from "../../ui/card";
-import { Checkbox, Chip, SearchBox, Switch } from "../../ui/controls";
+import { Checkbox, Chip, SearchBox } from "../../ui/controls";
 import { shortCost } from "../../ui/cost";
 import { plural } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
+import { DirectionSwitch, directionOf } from "./direction";
 import { FlameGraph } from "./flame-graph";
 import { ESTIMATE_NOTE, NoCallCosts } from "./no-call-costs";
 
@@ -37,15 +38,7 @@ function Toolbar(props: {
   const { route, navigate, profile } = useSession();
   return (
     <div class="toolbar">
-      <Switch
-        label="Direction"
-        choices={[
-          ["down", "Top down"],
-          ["up", "Bottom up"],
-        ]}
-        value={route.direction}
-        onChange={(direction) => navigate({ direction, zoom: "" })}
-      />
+      <DirectionSwitch />
       {profile.data.hasStacks && (
         <Checkbox
           label="Collapse recursion"
@@ -100,7 +93,7 @@ function ZoomedFunction({ node }: { node: TreeNode }): JSX.Element {
 function Flame(): JSX.Element {
   const { route, navigate, reading, profile, colours, palette } = useSession();
   const focus = parseIndex(route.focus, profile.functionCount) ?? NONE;
-  const direction = route.direction === "up" ? "up" : "down";
+  const direction = directionOf(route);
   const root = useMemo(
     () => callTree(reading, focus, direction, route.fold !== ""),
     [reading, focus, direction, route.fold],

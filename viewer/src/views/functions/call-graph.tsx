@@ -8,7 +8,7 @@ import { type Choices, LabelledSelect } from "../../ui/controls";
 import { boundSign, shortCost } from "../../ui/cost";
 import { Drawing } from "../../ui/drawing";
 import { shortCount } from "../../ui/format";
-import { ARROW_FONT_SIZE, ArrowLabel, GraphArrow } from "../../ui/graph-arrow";
+import { ARROW_FONT_SIZE, ArrowLabels, GraphArrow } from "../../ui/graph-arrow";
 import { layOutGraph } from "../../ui/graph-layout";
 import { measurer } from "../../ui/text-fit";
 import { FunctionBox, describeBoxes } from "./call-graph-box";
@@ -100,14 +100,7 @@ export function CallGraphPane({ fn }: { fn: number }): JSX.Element {
             isDashed={isInCycle(arc)}
           />
         ))}
-        {arrows.map(({ text, labelWidth }, index) => (
-          <ArrowLabel
-            course={layout.courses[index]}
-            text={text}
-            width={labelWidth}
-            ground={palette.surface}
-          />
-        ))}
+        <ArrowLabels arrows={arrows} courses={layout.courses} ground={palette.surface} />
         {boxes.map((box, index) => (
           <FunctionBox box={box} centre={layout.centres[index]} isSelected={index === 0} />
         ))}

@@ -2,27 +2,12 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Metric, Terms } from "../../data/profile";
-import { intern } from "../../model/numbers";
-import { Reading, type Slice } from "../../model/reading";
+import { type FunctionCosts, functionCosts } from "../../model/function-costs";
 import { useSession } from "../../state/session";
 import { Meter, inclusiveSign } from "../../ui/cost";
 import { UNKNOWN, amount, percent, shortAmount } from "../../ui/format";
 import { textColumn } from "../../ui/function-name";
 import { Table, type TableColumn } from "../../ui/table";
-
-type FunctionCosts = Pick<Reading, "self" | "inclusive" | "total" | "knowsInclusive">;
-
-// Summing all metrics takes a while, and then serves every function.
-const cache = new WeakMap<Slice, Map<string, FunctionCosts>>();
-
-function costsOf(slice: Slice, terms: Terms): FunctionCosts {
-  const known = cache.get(slice) ?? new Map<string, FunctionCosts>();
-  cache.set(slice, known);
-  return intern(known, String(terms), () => {
-    const { self, inclusive, total, knowsInclusive } = new Reading(slice, terms);
-    return { self, inclusive, total, knowsInclusive };
-  });
-}
 
 interface Row {
   metric: Metric;
@@ -44,15 +29,14 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
   const session = useSession();
   const { slice, calls } = session.reading;
   const { metrics, recorded } = session.profile.data;
-  const rows = useMemo(
-    () =>
-      metrics.map((metric) => ({
-        metric,
-        costs: costsOf(slice, metric.terms),
-        per: metric.per.length > 0 ? costsOf(slice, metric.per) : null,
-      })),
-    [slice],
-  );
+  const rows = useMemo(() => {
+    const costsOf = functionCosts(slice, fn);
+    return metrics.map((metric) => ({
+      metric,
+      costs: costsOf(metric.terms),
+      per: metric.per.length > 0 ? costsOf(metric.per) : null,
+    }));
+  }, [slice, fn]);
 
   function columnsFor(kind: "self" | "inclusive", title: string): TableColumn<Row>[] {
     const sign = kind === "inclusive" ? inclusiveSign(session, fn) : "";
@@ -61,12 +45,10 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
     function value(row: Row): string {
       const { metric, costs, per } = row;
       if (!isKnown(row)) return UNKNOWN;
-      return per
-        ? percent(costs[kind][fn] / per[kind][fn])
-        : sign + amount(costs[kind][fn], metric);
+      return per ? percent(costs[kind] / per[kind]) : sign + amount(costs[kind], metric);
     }
     function share(row: Row): JSX.Element | false {
-      const part = row.costs[kind][fn] / row.costs.total;
+      const part = row.costs[kind] / row.costs.total;
       return isKnown(row) && !row.per && <Meter share={part} text={percent(part)} />;
     }
     return [
@@ -83,7 +65,7 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
       !per &&
       costs.knowsInclusive &&
       !inclusiveSign(session, fn) &&
-      shortAmount(costs.inclusive[fn] / calls[fn], metric),
+      shortAmount(costs.inclusive / calls[fn], metric),
   };
   return (
     <Table<Row>

@@ -3,7 +3,7 @@ import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } fr
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { NONE } from "../../data/profile";
-import type { Direction } from "../../model/calls";
+import { type Direction, costliestFirst } from "../../model/calls";
 import { callTree } from "../../model/relatives";
 import type { TreeNode } from "../../model/tree";
 import { showFunction } from "../../state/route";
@@ -45,7 +45,7 @@ function childTiles({ chain, cost, depth }: Tile, leastCost: number): Tile[] {
     });
   const rest = tiles.reduce((left, tile) => left - tile.cost, cost);
   if (tiles.length > 0) tiles.push({ chain: [], cost: Math.max(rest, 0), depth });
-  return tiles.sort((a, b) => b.cost - a.cost);
+  return tiles.sort(costliestFirst);
 }
 
 function hasHeader({ x0, x1, y0, y1 }: HierarchyRectangularNode<Tile>): boolean {

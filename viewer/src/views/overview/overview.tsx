@@ -1,6 +1,7 @@
 // The page opens here: what ran and where the cost went. Each item leads to its detail.
 import type { JSX } from "preact";
 import type { Page, Run } from "../../data/page";
+import { sum } from "../../model/numbers";
 import { useComparison } from "../../state/comparison";
 import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
@@ -81,7 +82,7 @@ function Change(): JSX.Element | null {
 function Figures(): JSX.Element {
   const { page, reading, metric, whole } = useSession();
   const { run } = page;
-  const calls = reading.calls.reduce((total, each) => total + each, 0);
+  const calls = sum(reading.calls);
   return (
     <div class="figures">
       {run.elapsed !== null && (
