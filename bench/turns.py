@@ -1,10 +1,11 @@
 """Compares whole runs to about a percent on a machine whose speed drifts by more than that.
 
-All the commands are started at once, and take turns of a tenth of a second while the others are
-stopped. So each has the whole machine, and all meet the same drift.
+All the commands are started at once, and take turns of about a tenth of a second while the others
+are stopped. So each has the whole machine, and all meet the same drift.
 """
 
 import os
+import random
 import select
 import signal
 import statistics
@@ -17,7 +18,8 @@ from pathlib import Path
 
 from harness import ROOT_MAY_RUN_MPI, Command
 
-TURN_SECONDS = 0.1
+# Of random length, so that nothing periodic on the machine falls on the same command each time.
+TURN_SECONDS = (0.05, 0.15)
 SLOWDOWN_HEADINGS = ["Native", "Under sonde", "Slower by", "Each round", "Native against itself"]
 
 
@@ -61,7 +63,7 @@ class Runner:
         start = time.perf_counter()
         self.send(signal.SIGCONT, reversed(self.stopped))
         self.stopped = []
-        if not select.select([self.ending], [], [], TURN_SECONDS)[0]:
+        if not select.select([self.ending], [], [], random.uniform(*TURN_SECONDS))[0]:
             self.stopped = self.send(signal.SIGSTOP, descendants(self.process.pid))
         self.seconds += time.perf_counter() - start
         if not self.stopped and self.process.wait() != 0:

@@ -16,7 +16,8 @@ enum {
     CLOCK_MAPPING_SIZE = SMALLEST_PAGE,
     EVENT_RING_SIZE = SMALLEST_PAGE,
     EVENT_MAPPING_SIZE = SMALLEST_PAGE + EVENT_RING_SIZE,
-    MOST_SLEEPS_OF_BUSY_THREAD = 50, /* In a second of CPU time. */
+    MOST_SLEEPS_OF_BUSY_THREAD = 25, /* In half a second of CPU time. */
+    SPARED_PERIODS = 4,
 };
 
 static struct {
@@ -173,26 +174,32 @@ void clock_note_timer_tick(struct thread_clock *clock)
         set_timer(clock, plan.period);
 }
 
+static void stop_perf_clock(struct thread_clock *clock)
+{
+    raw_syscall(SYS_munmap, clock->perf, CLOCK_MAPPING_SIZE);
+    clock->perf = NULL;
+    clock->is_spared = true;
+    sampler_note(false, "Interrupts are slow on this machine, so busy threads were sampled less "
+                        "often after their first half second. --rate 500 keeps the full rate.");
+}
+
 /* The timer rides on the scheduler's tick, which comes anyway. But a thread that often sleeps may
  * wake in step with that tick, and one that has only just begun needs all the samples it can get.
  */
 void clock_review(struct thread_clock *clock, struct clock_usage usage)
 {
-    if (!settings.spares_interrupts || !clock->perf || !clock->has_timer)
+    if (!settings.spares_interrupts || !clock->has_timer)
         return;
     if (clock->reviewed.cpu == 0)
         clock->reviewed = usage;
-    if (usage.cpu - clock->reviewed.cpu < SECOND)
+    if (usage.cpu - clock->reviewed.cpu < SECOND / 2)
         return;
-    bool is_busy = usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD;
+    if (clock->perf && usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD)
+        stop_perf_clock(clock);
     clock->reviewed = usage;
-    if (!is_busy)
-        return;
-    raw_syscall(SYS_munmap, clock->perf, CLOCK_MAPPING_SIZE);
-    clock->perf = NULL;
-    set_timer(clock, plan.period);
-    sampler_note(false, "Interrupts are slow on this machine, so after a busy second a thread was "
-                        "sampled only on the scheduler's tick. --rate 500 keeps the full rate.");
+    uint64_t period = usage.cpu < 2 * SECOND ? plan.period : SPARED_PERIODS * plan.period;
+    if (clock->is_spared && period != clock->timer_period)
+        set_timer(clock, period);
 }
 
 void clock_stop(struct thread_clock *clock)

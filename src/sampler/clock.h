@@ -21,6 +21,7 @@ struct clock_usage {
 struct thread_clock {
     bool has_timer;
     bool awaits_perf;
+    bool is_spared;
     int timer;
     uint64_t timer_period;
     struct perf_event_mmap_page *perf;
@@ -52,7 +53,7 @@ void clock_pause_timer(const struct thread_clock *clock, bool is_paused);
  * threads and processes its cost. */
 void clock_note_timer_tick(struct thread_clock *clock);
 
-/* To be called for each sample. May stop the perf clock for good. */
+/* To be called for each sample. May stop the perf clock for good, and slow the timer. */
 void clock_review(struct thread_clock *clock, struct clock_usage usage);
 
 /* How often the event has occurred since the last call. */

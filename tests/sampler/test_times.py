@@ -59,10 +59,10 @@ def test_rate(build, rate):
     assert 0.7 * lowest < achieved < 1.5 * rate
 
 
-@pytest.mark.parametrize("nap, is_spared", [(0, True), (200, False)])
-def test_shares_hold_when_interrupts_are_spared(build, nap, is_spared):
+@pytest.mark.parametrize("pieces, nap, is_spared", [(360, 0, True), (100, 200, False)])
+def test_shares_hold_when_interrupts_are_spared(build, pieces, nap, is_spared):
     as_if_slow = ("env", "SONDE_SPARE_INTERRUPTS=1")
-    expected = record_measuring(build, *as_if_slow, build("two_phases.c"), nap)
+    expected = record_measuring(build, *as_if_slow, build("two_phases.c"), pieces, nap)
     rows, info = functions("p"), sonde("info", "p").stdout
     for name, seconds in expected.items():
         assert rows[name]["inclusive"] == pytest.approx(seconds, abs=0.05), name
@@ -72,7 +72,7 @@ def test_shares_hold_when_interrupts_are_spared(build, nap, is_spared):
 
 
 def test_a_given_rate_is_kept_to_the_end(build):
-    record_measuring(build, "--rate", 500, build("two_phases.c"), 0)
+    record_measuring(build, "--rate", 500, build("two_phases.c"), 100, 0)
     assert "Interrupts are slow" not in sonde("info", "p").stdout
 
 

@@ -1,14 +1,14 @@
-/* Works for over a second in one function and then in another, with a nap of argv[1] microseconds
- * after every 5 ms. Prints the CPU seconds of each. */
+/* Works for argv[1] pieces of 5 ms in one function and then for half as many in another, with a nap
+ * of argv[2] microseconds after each. Prints the CPU seconds of each. */
 #include <unistd.h>
 
 #include "../../work.h"
 
-#define DEFINE_PHASE(name, pieces)                                                                 \
-    DISTINCT static void name(long nap)                                                            \
+#define DEFINE_PHASE(name)                                                                         \
+    DISTINCT static void name(long pieces, long nap)                                               \
     {                                                                                              \
         double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);                                        \
-        for (int piece = 0; piece < (pieces); piece++) {                                           \
+        for (long piece = 0; piece < pieces; piece++) {                                            \
             work(0.005);                                                                           \
             if (nap > 0)                                                                           \
                 usleep(nap);                                                                       \
@@ -16,12 +16,13 @@
         printf(#name " %f\n", seconds_on(CLOCK_THREAD_CPUTIME_ID) - start);                        \
     }
 
-DEFINE_PHASE(early, 210)
-DEFINE_PHASE(late, 90)
+DEFINE_PHASE(early)
+DEFINE_PHASE(late)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
-    early(strtol(argv[1], NULL, 10));
-    late(strtol(argv[1], NULL, 10));
+    CHECK(argc == 3);
+    long pieces = strtol(argv[1], NULL, 10), nap = strtol(argv[2], NULL, 10);
+    early(pieces, nap);
+    late(pieces / 2, nap);
 }
