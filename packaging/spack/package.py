@@ -13,10 +13,10 @@ class Sonde(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("binutils+libiberty+headers")
     depends_on("elfutils")
     depends_on("glib@2.58:")
     depends_on("jansson")
+    depends_on("libiberty+pic")
     depends_on("zlib-api")
     depends_on("zydis@4")
 

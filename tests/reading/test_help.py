@@ -2,10 +2,11 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, SONDE, need, run, sonde
+from harness import BUILD, ROOT, need, run, sonde
 
 
 def command_names():
@@ -40,20 +41,44 @@ def test_a_wrong_command_gets_a_suggestion(word, remedy):
     assert remedy in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("sonde calle", ["callers", "callees"]),
-        ("sonde tree --inv", ["--inverted"]),
-        ("sonde report --format j", ["json"]),
-        ("sonde report --by mod", ["module"]),
-        ("sonde report some", []),
-    ],
-)
-def test_bash_completes(line, expected):
-    script = f"""
-        eval "$({shlex.quote(str(SONDE))} completion bash)"
-        COMP_WORDS=({line}) COMP_CWORD={len(line.split()) - 1}
-        _sonde; echo "${{COMPREPLY[@]}}"
-    """
-    assert run("bash", "-c", script).stdout.split() == expected
+COMPLETIONS = {
+    "advi": "advise",
+    "tree --inv": "tree --inverted",
+    "report --format j": "report --format json",
+    "report --format=j": "report --format=json",
+    "report -f j": "report -f json",
+    "mpi --by l": "mpi --by link",
+    "help ann": "help annotate",
+    "completion z": "completion zsh",
+    "--tool=cal": "--tool=callgrind",
+    "report some": "report some.file",
+}
+
+
+def type_into(shell, keys):
+    """What an interactive shell prints as it is given these keys, on a terminal of its own."""
+    command = shlex.join([need(shell[0]), *shell[1:]])
+    environment = {"TERM": "dumb", "HOME": Path.cwd(), "SHELL": "/bin/sh"}
+    return run(need("script"), "-qc", command, "/dev/null", input=keys, env=environment).stdout
+
+
+@pytest.mark.parametrize("shell", [("bash", "--norc"), ("zsh", "-f")])
+def test_the_tab_key_completes(shell):
+    Path("some.file").touch()
+    completions = {**COMPLETIONS, "report --by rank,fu": "report --by rank,function"}
+    Path("start").write_text(
+        sonde("completion", shell[0]).stdout + 'sonde() { echo "$*" >>completed; }\n'
+    )
+    lines = "".join(f"sonde {start}\t\n" for start in completions)
+    type_into(shell, f". ./start\n{lines}exit\n")
+    assert Path("completed").read_text().splitlines() == list(completions.values())
+
+
+def test_fish_completes():
+    Path("some.file").touch()
+    Path("start").write_text(sonde("completion", "fish").stdout)
+    script = "source start\n" + "".join(f"complete -C 'sonde {start}'\n" for start in COMPLETIONS)
+    lines = run(need("fish"), "--no-config", "-c", script, env={"HOME": Path.cwd()}).stdout
+    assert [line.split("\t")[0] for line in lines.splitlines()] == [
+        completed.split()[-1] for completed in COMPLETIONS.values()
+    ]

@@ -257,7 +257,7 @@ inBrowser("function views", async (check) => {
     writeModel("faster.out", 600);
     sonde("html", "faster.out", "--base", "model.out", "-o", "change.html");
     const page = await open("change.html");
-    assert.equal(await figure(page, "Change"), "−20.0%");
+    assert.equal(await figure(page, "Change in Ir"), "−20.0%");
     await click(page, "link", "Compare");
     await eventually(
       async () =>

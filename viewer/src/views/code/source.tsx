@@ -113,7 +113,7 @@ export function SourcePane({ fn }: { fn: number }): JSX.Element {
   return (
     <Empty title="No source lines" command={module && "gfortran -O2 -g ...     g++ -O2 -g ..."}>
       {module
-        ? `${module} has no line information for this function. Build it with -g, which does not slow it, or install its debug package; then record again.`
+        ? `${module} has no line information for this function. Its callers show the lines that lead here. If the code is yours, build it with -g, which does not slow it, and record again.`
         : "This function has no code with lines in this profile."}
     </Empty>
   );
