@@ -49,7 +49,8 @@ static void print_bash_case(const struct command *command)
         g_autofree char *choices = choices_of(option);
         g_string_append_printf(names, " --%s", option->name);
         if (choices && option->letter)
-            printf("        -%c | --%s) candidates='%s' ;;\n", option->letter, option->name, choices);
+            printf("        -%c | --%s) candidates='%s' ;;\n", option->letter, option->name,
+                   choices);
         else if (choices)
             printf("        --%s) candidates='%s' ;;\n", option->name, choices);
     }
@@ -77,14 +78,15 @@ static void print_bash(void)
     for (const struct command *const *command = commands; *command; command++)
         print_bash_case(*command);
     g_autofree char *names = command_names();
-    printf("    esac\n"
-           "    [[ $COMP_CWORD == 1 ]] && candidates='%s --help --version'\n"
-           "    [[ $previous == --tool ]] && candidates='" TOOLS "'\n"
-           "    # shellcheck disable=SC2207 # No candidate has a space, and zsh has no mapfile.\n"
-           "    COMPREPLY=($(compgen -P \"$kept\" -W \"$candidates\" -- \"${current#\"$kept\"}\"))\n"
-           "}\n"
-           "complete -o default -F _sonde sonde\n",
-           names);
+    printf(
+        "    esac\n"
+        "    [[ $COMP_CWORD == 1 ]] && candidates='%s --help --version'\n"
+        "    [[ $previous == --tool ]] && candidates='" TOOLS "'\n"
+        "    # shellcheck disable=SC2207 # No candidate has a space, and zsh has no mapfile.\n"
+        "    COMPREPLY=($(compgen -P \"$kept\" -W \"$candidates\" -- \"${current#\"$kept\"}\"))\n"
+        "}\n"
+        "complete -o default -F _sonde sonde\n",
+        names);
 }
 
 static void print_fish_option(const char *start, const struct command_option *option)
@@ -125,7 +127,7 @@ static int run_completion(const struct arguments *arguments, GError **error)
         print_bash();
     } else if (strcmp(shell, "zsh") == 0) {
         puts("(( $+functions[compdef] )) || { autoload -U compinit && compinit; }\n"
-"autoload -U +X bashcompinit && bashcompinit");
+             "autoload -U +X bashcompinit && bashcompinit");
         print_bash();
     } else if (strcmp(shell, "fish") == 0) {
         print_fish();

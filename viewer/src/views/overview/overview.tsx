@@ -75,7 +75,12 @@ function Change(): JSX.Element | null {
   if (!total) return null;
   const detail = `from ${shortAmount(total.before, metric)}${total.isNoise ? ", within the noise" : ""}`;
   return (
-    <Figure label={`Change in ${metric.name}`} value={relativeText(total)} detail={detail} to={{ view: "compare" }} />
+    <Figure
+      label={`Change in ${metric.name}`}
+      value={relativeText(total)}
+      detail={detail}
+      to={{ view: "compare" }}
+    />
   );
 }
 
