@@ -45,13 +45,9 @@ uint64_t sampler_elapsed(void);
  * extensions_start_image, which runs before libc is ready for getenv. */
 const char *sampler_start_variable(const char *name);
 
-/* These give a stack id for records, which loaders resolve with image_stack; or NO_STACK when
- * memory has run out. A stack, and its modules, are in the file before any record that is made in
- * a later extensions_flush. The sampler's own frames are left out. */
-
-/* The caller's whole stack, in 1 to 10 microseconds. Not at signal time. */
-uint32_t sampler_current_stack(void);
-/* A stack of one frame. For a call site, pass the return address minus 1. */
+/* The id of a stack of one frame, for records, which loaders resolve with image_stack; or NO_STACK
+ * when memory has run out. It is in the file, with its module, before any record that is made in a
+ * later extensions_flush. For a call site, pass the return address minus 1. */
 uint32_t sampler_address_stack(uintptr_t address);
 
 /* Adds a sentence to the profile, once. `text` must last as long as the process. */

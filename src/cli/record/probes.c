@@ -125,7 +125,7 @@ static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
     char call[LINE_SIZE];
     char call_afterwards[LINE_SIZE];
     struct thread_status status;
-    struct capture capture = {.status = &status, .is_sample = true};
+    struct capture capture = {.status = &status};
     sleeper->sum = NULL;
     int cause = read_task_file(pid, tid, "syscall", call);
     if (!parse_registers(call, &capture.registers))

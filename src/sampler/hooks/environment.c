@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "recording/rank.h"
+#include "sampler/process/settings.h"
 #include "sampler/protocol.h"
-#include "sampler/settings.h"
+#include "sampler/stacks/text.h"
 
 #define VARIABLE_ADDED "SONDE_ADDED"
 
@@ -36,19 +37,10 @@ static const char *value_in(char *const *environment, const char *name)
     return environment ? environment_value((const char *const *)environment, name) : NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    for (; *start; start++, text++) {
-        if (*text != *start)
-            return false;
-    }
-    return true;
-}
-
 static bool contains(const char *text, const char *part)
 {
     for (; text && *text; text++) {
-        if (starts_with(text, part))
+        if (text_starts_with(text, part))
             return true;
     }
     return false;
@@ -56,15 +48,7 @@ static bool contains(const char *text, const char *part)
 
 static bool defines(const char *variable, const char *name)
 {
-    return starts_with(variable, name) && variable[strlen(name)] == '=';
-}
-
-static size_t count_words(const char *const *words)
-{
-    size_t count = 0;
-    while (words && words[count])
-        count++;
-    return count;
+    return text_starts_with(variable, name) && variable[strlen(name)] == '=';
 }
 
 static unsigned missing_from(char *const *environment)
@@ -82,8 +66,8 @@ static unsigned missing_from(char *const *environment)
 /* With VARIABLE_ADDED and the final NULL. */
 static size_t most_variables(char *const *environment)
 {
-    return count_words((const char *const *)environment) + count_words(settings.variables) +
-           LIST_COUNT + 2;
+    return text_count_words((const char *const *)environment) +
+           text_count_words(settings.variables) + LIST_COUNT + 2;
 }
 
 size_t environment_room(char *const *environment)
@@ -153,13 +137,13 @@ static bool remove_addition(char *variable, unsigned added)
 {
     if (defines(variable, VARIABLE_ADDED))
         return false;
-    if (starts_with(variable, VARIABLE_PREFIX))
+    if (text_starts_with(variable, VARIABLE_PREFIX))
         return !(added & ADDED_SETTINGS);
     for (const struct search_list *list = lists; list < lists + LIST_COUNT; list++) {
         if (!(added & list->addition) || !*list->entry || !defines(variable, list->name))
             continue;
         char *value = variable + strlen(list->name) + 1;
-        if (!starts_with(value, *list->entry))
+        if (!text_starts_with(value, *list->entry))
             continue;
         const char *rest = value + strlen(*list->entry);
         if (*rest == '\0')

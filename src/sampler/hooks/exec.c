@@ -5,13 +5,13 @@
 #include <stdarg.h>
 
 #include "recording/rank.h"
-#include "sampler/finish.h"
 #include "sampler/hooks/environment.h"
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/thread.h"
-#include "sampler/unsampled_child.h"
+#include "sampler/process/finish.h"
+#include "sampler/process/unsampled_child.h"
+#include "sampler/threads/thread.h"
 
 enum exec_way {
     EXEC_PATH,

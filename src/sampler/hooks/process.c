@@ -1,12 +1,12 @@
 #include "sampler/hooks/process.h"
 
-#include "sampler/finish.h"
 #include "sampler/hooks/environment.h"
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/start.h"
-#include "sampler/thread.h"
+#include "sampler/process/finish.h"
+#include "sampler/process/start.h"
+#include "sampler/threads/thread.h"
 
 extern void *__libc_stack_end;
 

@@ -3,10 +3,10 @@
 
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
-#include "sampler/image.h"
 #include "sampler/kernel.h"
-#include "sampler/signal_action.h"
-#include "sampler/thread.h"
+#include "sampler/process/image.h"
+#include "sampler/signals/signal_action.h"
+#include "sampler/threads/thread.h"
 
 static bool names_sample_signal(const sigset_t *set)
 {

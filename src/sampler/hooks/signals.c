@@ -1,10 +1,10 @@
 /* Shows the program the signal handlers and stacks that it would have without the sampler. */
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
-#include "sampler/image.h"
 #include "sampler/kernel.h"
-#include "sampler/signal_action.h"
-#include "sampler/thread.h"
+#include "sampler/process/image.h"
+#include "sampler/signals/signal_action.h"
+#include "sampler/threads/thread.h"
 
 enum {
     ROOMY_SIGNAL_STACK = 64 << 10

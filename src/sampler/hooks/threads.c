@@ -5,9 +5,9 @@
 #include "sampler/hooks/interpose.h"
 #include "sampler/hooks/libc.h"
 #include "sampler/hooks/process.h"
-#include "sampler/image.h"
 #include "sampler/kernel.h"
-#include "sampler/thread.h"
+#include "sampler/process/image.h"
+#include "sampler/threads/thread.h"
 
 static void end_thread(void *unused)
 {

@@ -8,8 +8,8 @@
 
 #include "base/pages.h"
 #include "sampler/hooks/interpose.h"
-#include "sampler/image.h"
 #include "sampler/openmp/team.h"
+#include "sampler/process/image.h"
 
 #define TELLTALE "GOMP_barrier" /* Every runtime has it. */
 

@@ -1,17 +1,8 @@
 #include "sampler/openmp/team.h"
 
+#include "sampler/bounds.h"
 #include "sampler/openmp/utilisation.h"
 #include "sampler/openmp/x86_64/prefetch.h"
-
-static uint64_t least(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
-static uint64_t most(uint64_t left, uint64_t right)
-{
-    return left > right ? left : right;
-}
 
 static void raise_to(uint64_t *shared, uint64_t now)
 {

@@ -98,7 +98,7 @@ static bool has_passed(const struct descent *descent, struct unwind_frame frame)
 }
 
 static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
-                              const struct unwind_stack *stack, bool is_complete, bool is_sample)
+                              const struct unwind_stack *stack, bool is_complete)
 {
     struct descent descent = {.tree = &store->tree, .walker = walker};
     bool is_crowded = stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
@@ -110,7 +110,7 @@ static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
         if (frame.module == UNWIND_NO_MODULE)
             frame = marker_frame(MARKER_UNKNOWN_CODE);
         has_gap |= stack->omitted > 0 && index + 1 == stack->capacity / 2;
-        if (frame.module == store->modules.sampler_id && !(is_sample && index == 0))
+        if (frame.module == store->modules.sampler_id && index > 0)
             continue;
         /* The innermost call always stays, so that self cost keeps its caller. */
         if (is_crowded && index > 1 && has_passed(&descent, frame)) {
@@ -146,7 +146,7 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
             capture->region = 0;
         }
     }
-    return intern_frames(store, walker, &stack, is_complete, capture->is_sample);
+    return intern_frames(store, walker, &stack, is_complete);
 }
 
 uint32_t capture_address(struct stack_store *store, uintptr_t address)

@@ -24,7 +24,6 @@ struct capture {
     struct unwind_registers registers;
     const struct thread_status *status;
     uintptr_t direct_start, direct_end; /* As in unwind_target. */
-    bool is_sample; /* Then the innermost frame stays, even if it is the sampler's own. */
     /* Results: those of `status`, unless it is a worker's whose region has ended. */
     enum activity activity;
     uint32_t region;

@@ -1,10 +1,11 @@
-/* Builds a short name where snprintf may not be called. What does not fit is cut off.
- * A zeroed struct is empty text. */
+/* Reads and builds short texts where libc may not be called. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+/* What does not fit is cut off. A zeroed struct is empty text. */
 struct short_text {
     char data[128];
     size_t length;
@@ -37,4 +38,22 @@ static inline uint64_t text_take_number(const char **text)
     if (**text)
         ++*text;
     return number;
+}
+
+static inline bool text_starts_with(const char *text, const char *start)
+{
+    for (; *start; start++, text++) {
+        if (*text != *start)
+            return false;
+    }
+    return true;
+}
+
+/* `words` ends with NULL, or is NULL. */
+static inline size_t text_count_words(const char *const *words)
+{
+    size_t count = 0;
+    while (words && words[count])
+        count++;
+    return count;
 }

@@ -28,7 +28,9 @@ SEPARATE void report(void)
 {
     static const char *const verdicts[] = {"root", "lost", "too-deep"};
     struct unwind_registers registers;
-    unwind_registers_capture(&registers);
+    static ucontext_t here;
+    getcontext(&here);
+    unwind_registers_from_context(&registers, &here);
     const char *verdict = verdicts[unwind(unwinder, &target, &registers, &stack)];
     printf("%s %zu", verdict, stack.omitted);
     for (size_t i = 0; i < stack.count; i++) {

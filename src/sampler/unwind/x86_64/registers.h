@@ -69,20 +69,3 @@ void unwind_registers_from_sp_and_pc(struct unwind_registers *registers, uintptr
                                      uintptr_t pc);
 
 void unwind_registers_from_call(struct unwind_registers *registers, const struct unwind_call *call);
-
-/* The registers of the calling function. Any thread can walk from them until that returns. */
-static inline __attribute__((always_inline)) void
-unwind_registers_capture(struct unwind_registers *registers)
-{
-    uintptr_t *value = registers->value;
-    __asm__ volatile("mov %%rbx, %0\n\tmov %%rbp, %1\n\tmov %%rsp, %2\n\tmov %%r12, %3\n\t"
-                     "mov %%r13, %4\n\tmov %%r14, %5\n\tmov %%r15, %6\n\t"
-                     "lea 0(%%rip), %%rax\n\tmov %%rax, %7"
-                     : "=m"(value[UNWIND_RBX]), "=m"(value[UNWIND_RBP]), "=m"(value[UNWIND_RSP]),
-                       "=m"(value[UNWIND_R12]), "=m"(value[UNWIND_R13]), "=m"(value[UNWIND_R14]),
-                       "=m"(value[UNWIND_R15]), "=m"(value[UNWIND_RIP])
-                     :
-                     : "rax");
-    registers->known = UNWIND_RESTORED;
-    registers->is_caller = false;
-}

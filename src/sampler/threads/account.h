@@ -4,7 +4,7 @@
 #pragma once
 
 #include "sampler/extension.h"
-#include "sampler/tallies.h"
+#include "sampler/threads/tallies.h"
 
 struct account {
     uint32_t thread;

@@ -1,10 +1,10 @@
-#include "sampler/sample.h"
+#include "sampler/threads/sample.h"
 
-#include "sampler/flush.h"
-#include "sampler/image.h"
+#include "sampler/file/flush.h"
 #include "sampler/kernel.h"
+#include "sampler/process/image.h"
 #include "sampler/stacks/memory.h"
-#include "sampler/thread.h"
+#include "sampler/threads/thread.h"
 #include "sampler/x86_64/calls.h"
 
 enum {
@@ -19,8 +19,10 @@ struct interruption {
     const void *context;
 };
 
-static uint32_t capture_own_stack(struct thread *thread, struct capture *capture)
+static uint32_t capture_own_stack(struct thread *thread, const void *context,
+                                  struct capture *capture)
 {
+    unwind_registers_from_context(&capture->registers, context);
     uintptr_t sp = capture->registers.value[UNWIND_SP];
     if (sp >= thread->stack_start && sp < thread->stack_end) {
         capture->direct_start = sp;
@@ -33,7 +35,7 @@ static uint32_t capture_own_stack(struct thread *thread, struct capture *capture
 static void record_sample(struct thread *thread, const struct interruption *interruption)
 {
     struct account *account = &thread->account;
-    bool is_beside_perf = interruption->tick == TICK_TIMER && thread->clock.perf;
+    bool is_beside_perf = interruption->tick == TICK_TIMER && thread->clock.perf.mapping;
     uint64_t events = clock_take_events(&thread->clock);
     uint64_t kernel_time = is_beside_perf ? account_new_kernel_time(account) : 0;
     bool is_timed = events == 0 ? !is_beside_perf || kernel_time > 0 : kernel_time > 0;
@@ -44,9 +46,8 @@ static void record_sample(struct thread *thread, const struct interruption *inte
         return;
 
     struct sample sample = {.elapsed = sampler_elapsed()};
-    struct capture capture = {.is_sample = true};
-    unwind_registers_from_context(&capture.registers, interruption->context);
-    sample.stack = capture_own_stack(thread, &capture);
+    struct capture capture = {0};
+    sample.stack = capture_own_stack(thread, interruption->context, &capture);
     sample.activity = capture.activity;
     sample.region = capture.region;
     if (events > 0)
@@ -90,18 +91,6 @@ void take_sample(enum tick tick, const void *context)
     struct interruption interruption = {tick, context};
     call_on_stack(&interruption, handle_on_work_stack, thread->work_stack_end);
     drop_flag(&thread->is_busy);
-}
-
-uint32_t sampler_current_stack(void)
-{
-    struct thread *thread = this_thread();
-    if (!thread || !take_flag(&thread->is_busy, 0))
-        return NO_STACK;
-    struct capture capture = {.is_sample = false};
-    unwind_registers_capture(&capture.registers);
-    uint32_t stack = capture_own_stack(thread, &capture);
-    drop_flag(&thread->is_busy);
-    return stack;
 }
 
 uint32_t sampler_address_stack(uintptr_t address)

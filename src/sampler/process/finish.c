@@ -1,14 +1,14 @@
-#include "sampler/finish.h"
+#include "sampler/process/finish.h"
 
 #include <sys/resource.h>
 
-#include "sampler/flush.h"
-#include "sampler/handover.h"
+#include "sampler/file/flush.h"
+#include "sampler/file/handover.h"
+#include "sampler/file/notes.h"
+#include "sampler/file/output.h"
 #include "sampler/kernel.h"
-#include "sampler/notes.h"
-#include "sampler/output.h"
-#include "sampler/thread.h"
-#include "sampler/watcher_link.h"
+#include "sampler/process/watcher_link.h"
+#include "sampler/threads/thread.h"
 
 static struct record_buffer closing;
 static uint64_t stray_time_charged;
@@ -29,10 +29,15 @@ void finish_forget(void)
     stray_time_charged = 0;
 }
 
+static uint64_t spent_in_image(struct earlier_time now)
+{
+    return now.user + now.system - image.earlier.user - image.earlier.system;
+}
+
 /* Threads that libc or the program made without pthread_create have no account of their own. */
 static void settle_process(struct earlier_time now)
 {
-    uint64_t spent = now.user + now.system - image.earlier.user - image.earlier.system;
+    uint64_t spent = spent_in_image(now);
     uint64_t charged = threads_settle() + stray_time_charged;
     struct thread *thread = this_thread();
     if (!thread)
@@ -74,8 +79,8 @@ void finish_for_exit(int status)
 /* Such as a shell's child between fork and exec. The next image takes its place and its time. */
 static bool is_negligible(struct earlier_time now)
 {
-    uint64_t spent = now.user + now.system - image.earlier.user - image.earlier.system;
-    return spent < 2 * MILLISECOND && sampler_elapsed() < 20 * MILLISECOND && !notes_have_warning();
+    return spent_in_image(now) < 2 * MILLISECOND && sampler_elapsed() < 20 * MILLISECOND &&
+           !notes_have_warning();
 }
 
 static long write_handover(const char *path)

@@ -1,10 +1,10 @@
-#include "sampler/handover.h"
+#include "sampler/file/handover.h"
 
 #include <string.h>
 
 #include "recording/reader.h"
-#include "sampler/output.h"
-#include "sampler/unsampled_child.h"
+#include "sampler/file/output.h"
+#include "sampler/process/unsampled_child.h"
 
 /* Of fixed size, so that it can be found from the file's end. */
 struct handover {

@@ -2,7 +2,7 @@
  * handler, and does nothing in a child of vfork. */
 #pragma once
 
-#include "sampler/image.h"
+#include "sampler/process/image.h"
 
 enum {
     NOTHING_TO_RESUME = -1

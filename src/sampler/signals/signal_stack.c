@@ -1,7 +1,7 @@
-#include "sampler/signal_stack.h"
+#include "sampler/signals/signal_stack.h"
 
 #include "base/syscall.h"
-#include "sampler/thread.h"
+#include "sampler/threads/thread.h"
 
 enum {
     FRAME_SIZE_WITH_AVX512 = 3632,

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "sampler/samplable.h"
+#include "sampler/process/samplable.h"
 
 struct unsampled_warning {
     char text[288];

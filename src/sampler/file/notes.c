@@ -1,4 +1,4 @@
-#include "sampler/notes.h"
+#include "sampler/file/notes.h"
 
 #include <string.h>
 

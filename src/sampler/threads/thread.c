@@ -1,12 +1,12 @@
-#include "sampler/thread.h"
+#include "sampler/threads/thread.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "base/pages.h"
-#include "sampler/image.h"
 #include "sampler/kernel.h"
+#include "sampler/process/image.h"
 #include "sampler/stacks/memory.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "sampler/settings.h"
+#include "sampler/process/settings.h"
 
 #include <string.h>
 
@@ -14,15 +14,12 @@ static struct arena copies;
 /* Copies the words that begin with `prefix`. NULL when memory runs out. */
 static const char *const *copy_words(const char *const *words, const char *prefix)
 {
-    size_t count = 0;
-    while (words && words[count])
-        count++;
+    size_t count = text_count_words(words);
     const char **copy = arena_allocate(&copies, (count + 1) * sizeof *copy);
     for (size_t index = 0, kept = 0; copy && index < count; index++) {
-        size_t length = strlen(words[index]);
-        if (length < strlen(prefix) || memcmp(words[index], prefix, strlen(prefix)) != 0)
+        if (!text_starts_with(words[index], prefix))
             continue;
-        copy[kept] = arena_copy_text(&copies, words[index], length);
+        copy[kept] = arena_copy_text(&copies, words[index], strlen(words[index]));
         if (!copy[kept++])
             return NULL;
     }

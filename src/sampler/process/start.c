@@ -1,4 +1,4 @@
-#include "sampler/start.h"
+#include "sampler/process/start.h"
 
 #include <errno.h>
 #include <link.h>
@@ -7,18 +7,19 @@
 #include <sys/utsname.h>
 
 #include "recording/rank.h"
-#include "sampler/descriptors.h"
-#include "sampler/finish.h"
-#include "sampler/flush.h"
-#include "sampler/handover.h"
+#include "sampler/bounds.h"
+#include "sampler/file/flush.h"
+#include "sampler/file/handover.h"
+#include "sampler/file/notes.h"
+#include "sampler/file/output.h"
 #include "sampler/kernel.h"
-#include "sampler/notes.h"
-#include "sampler/output.h"
-#include "sampler/settings.h"
-#include "sampler/signal_action.h"
+#include "sampler/process/descriptors.h"
+#include "sampler/process/finish.h"
+#include "sampler/process/settings.h"
+#include "sampler/process/watcher_link.h"
+#include "sampler/signals/signal_action.h"
 #include "sampler/stacks/memory.h"
-#include "sampler/thread.h"
-#include "sampler/watcher_link.h"
+#include "sampler/threads/thread.h"
 
 /* The headers of glibc 2.28 lack it. An older kernel gives 0. */
 #ifndef AT_MINSIGSTKSZ
@@ -125,9 +126,8 @@ static void describe_main_stack(struct thread *thread, uintptr_t end)
 {
     /* The kernel keeps other mappings at least this far from the stack, up to its limit. */
     const uint64_t largest = UINT64_C(1) << 34;
-    uint64_t limit = soft_limit(RLIMIT_STACK);
     thread->stack_end = end;
-    thread->stack_start = end - (limit < largest ? limit : largest);
+    thread->stack_start = end - least(soft_limit(RLIMIT_STACK), largest);
 }
 
 bool start_recording(const char *const *arguments, const char *const *environment,

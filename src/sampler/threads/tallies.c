@@ -1,4 +1,4 @@
-#include "sampler/tallies.h"
+#include "sampler/threads/tallies.h"
 
 #include "sampler/stacks/stable_array.h"
 

@@ -11,6 +11,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sampler/threads/perf_event.h"
+
 /* A thread's CPU time so far, and how often it has slept. */
 struct clock_usage {
     uint64_t cpu;
@@ -24,9 +26,8 @@ struct thread_clock {
     bool is_spared;
     int timer;
     uint64_t timer_period;
-    struct perf_event_mmap_page *perf;
-    struct perf_event_mmap_page *event;
-    uint64_t event_position;
+    struct perf_event perf;
+    struct perf_event event;
     struct clock_usage reviewed;
 };
 

@@ -1,4 +1,4 @@
-#include "sampler/samplable.h"
+#include "sampler/process/samplable.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/syscall.h"
+#include "sampler/stacks/text.h"
 
 enum {
     /* As in the kernel. */
@@ -88,7 +89,7 @@ static bool is_samplable_file(int folder, const char *path, int interpreters)
          is_dynamic(file, &start.header));
     if (*path)
         raw_syscall(SYS_close, file);
-    if (memcmp(start.line, "#!", strlen("#!")) == 0)
+    if (text_starts_with(start.line, "#!"))
         return is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
     return is_loadable && !changes_identity(&status);
 }

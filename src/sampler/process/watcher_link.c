@@ -1,4 +1,4 @@
-#include "sampler/watcher_link.h"
+#include "sampler/process/watcher_link.h"
 
 #include <poll.h>
 #include <string.h>
@@ -7,10 +7,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "sampler/image.h"
+#include "sampler/file/output.h"
 #include "sampler/kernel.h"
-#include "sampler/output.h"
-#include "sampler/settings.h"
+#include "sampler/process/image.h"
+#include "sampler/process/settings.h"
 
 static long connect_to_watcher(void)
 {

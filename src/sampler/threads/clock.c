@@ -1,21 +1,14 @@
-#include "sampler/clock.h"
+#include "sampler/threads/clock.h"
 
-#include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 
-#include "sampler/descriptors.h"
 #include "sampler/extension.h"
 #include "sampler/kernel.h"
-#include "sampler/settings.h"
-#include "sampler/stacks/memory.h"
+#include "sampler/process/settings.h"
 #include "sampler/stacks/text.h"
 
 enum {
-    CLOCK_MAPPING_SIZE = SMALLEST_PAGE,
-    EVENT_RING_SIZE = SMALLEST_PAGE,
-    EVENT_MAPPING_SIZE = SMALLEST_PAGE + EVENT_RING_SIZE,
     MOST_SLEEPS_OF_BUSY_THREAD = 25, /* In half a second of CPU time. */
     SPARED_PERIODS = 4,
 };
@@ -55,49 +48,6 @@ uint64_t clocks_longest_period(void)
     return plan.period + plan.scheduler_tick;
 }
 
-struct perf_request {
-    struct perf_event_attr event;
-    struct f_owner_ex owner;
-    size_t size;
-    long result;
-};
-
-static void open_and_map(void *argument)
-{
-    struct perf_request *request = argument;
-    long descriptor =
-        raw_syscall(SYS_perf_event_open, &request->event, request->owner.pid, -1, -1, 0);
-    long result = descriptor;
-    if (result >= 0)
-        result = raw_syscall(SYS_fcntl, descriptor, F_SETSIG, SAMPLE_SIGNAL);
-    if (result == 0)
-        result = raw_syscall(SYS_fcntl, descriptor, F_SETOWN_EX, &request->owner);
-    if (result == 0)
-        result = raw_syscall(SYS_fcntl, descriptor, F_SETFL, O_ASYNC);
-    if (result == 0)
-        result = raw_syscall(SYS_mmap, 0, request->size, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (descriptor >= 0)
-        raw_syscall(SYS_close, descriptor);
-    request->result = result;
-}
-
-/* The mapping keeps the event alive without its descriptor. A fork does not inherit it, and an
- * exec ends it. Returns NULL on failure. */
-static void *map_perf_event(uint32_t type, uint64_t config, uint64_t period, size_t size)
-{
-    struct perf_request request = {.event = {.size = PERF_ATTR_SIZE_VER0,
-                                             .type = type,
-                                             .config = config,
-                                             .sample_period = period,
-                                             .pinned = 1,
-                                             .exclude_kernel = 1,
-                                             .exclude_hv = 1},
-                                   .owner = {F_OWNER_TID, (int)raw_syscall(SYS_gettid)},
-                                   .size = size};
-    with_private_descriptors(open_and_map, &request);
-    return syscall_failed(request.result) ? NULL : (void *)request.result;
-}
-
 static void program_timer(const struct thread_clock *clock, uint64_t period)
 {
     struct timespec interval = {(time_t)(period / SECOND), (long)(period % SECOND)};
@@ -130,9 +80,8 @@ static void start_timer(struct thread_clock *clock, uint64_t period)
 
 static void start_perf_clock(struct thread_clock *clock)
 {
-    clock->perf = map_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, plan.period,
-                                 CLOCK_MAPPING_SIZE);
-    if (!clock->perf)
+    if (!perf_event_start(&clock->perf, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, plan.period,
+                          false))
         sampler_note(false,
                      "The perf clock is denied here, so CPU timers took the samples, at most one "
                      "per scheduler tick. Totals are as exact, but shares are coarser.");
@@ -141,8 +90,7 @@ static void start_perf_clock(struct thread_clock *clock)
 static void start_event(struct thread_clock *clock)
 {
     const struct event_setting *event = &settings.event;
-    clock->event = map_perf_event(event->type, event->config, event->period, EVENT_MAPPING_SIZE);
-    if (!clock->event)
+    if (!perf_event_start(&clock->event, event->type, event->config, event->period, true))
         sampler_note(true, "Some threads could not open the event, so its count is too low. "
                            "Raise ulimit -l, or run fewer threads.");
 }
@@ -157,9 +105,9 @@ void clock_start(struct thread_clock *clock)
     clock->awaits_perf = clock->has_timer && plan.wants_perf;
     if (!clock->has_timer)
         start_perf_clock(clock);
-    if (!clock->has_timer && !clock->perf)
+    if (!clock->has_timer && !clock->perf.mapping)
         start_timer(clock, plan.period);
-    if (!clock->has_timer && !clock->perf)
+    if (!clock->has_timer && !clock->perf.mapping)
         sampler_note(true, "Some threads got neither a perf clock nor a timer, so their time is "
                            "under [not sampled]. Raise ulimit -i.");
 }
@@ -170,14 +118,13 @@ void clock_note_timer_tick(struct thread_clock *clock)
         return;
     clock->awaits_perf = false;
     start_perf_clock(clock);
-    if (!clock->perf)
+    if (!clock->perf.mapping)
         set_timer(clock, plan.period);
 }
 
 static void stop_perf_clock(struct thread_clock *clock)
 {
-    raw_syscall(SYS_munmap, clock->perf, CLOCK_MAPPING_SIZE);
-    clock->perf = NULL;
+    perf_event_stop(&clock->perf);
     clock->is_spared = true;
     sampler_note(false, "Interrupts are slow on this machine, so busy threads were sampled less "
                         "often after their first half second. --rate 500 keeps the full rate.");
@@ -194,7 +141,7 @@ void clock_review(struct thread_clock *clock, struct clock_usage usage)
         clock->reviewed = usage;
     if (usage.cpu - clock->reviewed.cpu < SECOND / 2)
         return;
-    if (clock->perf && usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD)
+    if (clock->perf.mapping && usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD)
         stop_perf_clock(clock);
     clock->reviewed = usage;
     uint64_t period = usage.cpu < 2 * SECOND ? plan.period : SPARED_PERIODS * plan.period;
@@ -208,30 +155,13 @@ void clock_stop(struct thread_clock *clock)
     *clock = (struct thread_clock){0};
     if (stopped.has_timer)
         raw_syscall(SYS_timer_delete, stopped.timer);
-    if (stopped.perf)
-        raw_syscall(SYS_munmap, stopped.perf, CLOCK_MAPPING_SIZE);
-    if (stopped.event)
-        raw_syscall(SYS_munmap, stopped.event, EVENT_MAPPING_SIZE);
+    perf_event_stop(&stopped.perf);
+    perf_event_stop(&stopped.event);
 }
 
-/* Signals merge, so overflows are counted from the ring, where each leaves a bare header. */
 uint64_t clock_take_events(struct thread_clock *clock)
 {
-    if (!clock->event)
-        return 0;
-    const char *ring = (const char *)clock->event + SMALLEST_PAGE;
-    uint64_t head = __atomic_load_n(&clock->event->data_head, __ATOMIC_ACQUIRE);
-    uint64_t position = clock->event_position;
-    clock->event_position = head;
-    if (head - position > EVENT_RING_SIZE)
-        return (head - position) / sizeof(struct perf_event_header) * settings.event.period;
-    uint64_t overflows = 0;
-    while (position < head) {
-        const struct perf_event_header *header = (const void *)(ring + position % EVENT_RING_SIZE);
-        overflows += header->type == PERF_RECORD_SAMPLE;
-        position += header->size ? header->size : sizeof *header;
-    }
-    return overflows * settings.event.period;
+    return perf_event_take_overflows(&clock->event) * settings.event.period;
 }
 
 enum tick tick_of(const siginfo_t *info)

@@ -1,4 +1,4 @@
-#include "sampler/image.h"
+#include "sampler/process/image.h"
 
 #include "sampler/extension.h"
 #include "sampler/kernel.h"

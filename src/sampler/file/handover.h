@@ -3,7 +3,7 @@
  * after all cuts both off again. */
 #pragma once
 
-#include "sampler/image.h"
+#include "sampler/process/image.h"
 
 /* `kept_size` is the size to which the next image cuts the file. `path` may be NULL. */
 void handover_put(struct record_buffer *out, const char *path, long kept_size,

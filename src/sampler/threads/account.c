@@ -1,15 +1,11 @@
-#include "sampler/account.h"
+#include "sampler/threads/account.h"
 
 #include <sys/resource.h>
 
-#include "sampler/clock.h"
-#include "sampler/image.h"
+#include "sampler/bounds.h"
 #include "sampler/kernel.h"
-
-static uint64_t least(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
+#include "sampler/process/image.h"
+#include "sampler/threads/clock.h"
 
 static long count_sleeps(void)
 {

@@ -1,4 +1,4 @@
-#include "sampler/descriptors.h"
+#include "sampler/process/descriptors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 
 #include "base/syscall.h"
 #include "sampler/extension.h"
-#include "sampler/image.h"
+#include "sampler/process/image.h"
 #include "sampler/x86_64/calls.h"
 
 enum {

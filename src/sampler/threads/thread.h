@@ -2,11 +2,11 @@
  * A thread's memory is never unmapped, so others may look at it at any time. */
 #pragma once
 
-#include "sampler/account.h"
-#include "sampler/clock.h"
 #include "sampler/extension.h"
-#include "sampler/signal_mask.h"
-#include "sampler/signal_stack.h"
+#include "sampler/signals/signal_mask.h"
+#include "sampler/signals/signal_stack.h"
+#include "sampler/threads/account.h"
+#include "sampler/threads/clock.h"
 
 struct thread {
     struct sampled_thread shared;

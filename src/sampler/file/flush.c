@@ -1,13 +1,14 @@
-#include "sampler/flush.h"
+#include "sampler/file/flush.h"
 
 #include <errno.h>
 
-#include "sampler/image.h"
+#include "sampler/bounds.h"
+#include "sampler/file/notes.h"
+#include "sampler/file/output.h"
 #include "sampler/kernel.h"
-#include "sampler/notes.h"
-#include "sampler/output.h"
-#include "sampler/thread.h"
-#include "sampler/watcher_link.h"
+#include "sampler/process/image.h"
+#include "sampler/process/watcher_link.h"
+#include "sampler/threads/thread.h"
 
 /* In the order of the file, where a record may refer only to earlier ones. They are filled in the
  * opposite order, so that this holds for what other threads add meanwhile. */
@@ -67,8 +68,7 @@ static void gather(bool from_start, bool is_last)
     /* A copy, so that writing it does not empty the original. */
     state.sections[SECTION_OPENING] = from_start ? image.opening : (struct record_buffer){0};
 
-    uint64_t interval = elapsed / 8 + shortest_interval;
-    state.next_flush = elapsed + (interval < longest_interval ? interval : longest_interval);
+    state.next_flush = elapsed + least(elapsed / 8 + shortest_interval, longest_interval);
 }
 
 static void append(bool from_start, bool is_last)
@@ -97,9 +97,7 @@ static void rewrite_if_grown(bool is_last)
 
     /* Each rewrite burdens a cluster's metadata server, so they become ever rarer. */
     uint64_t elapsed = sampler_elapsed();
-    state.next_rewrite =
-        elapsed +
-        (elapsed < longest_time_between_rewrites ? elapsed : longest_time_between_rewrites);
+    state.next_rewrite = elapsed + least(elapsed, longest_time_between_rewrites);
 }
 
 void flush_first(long offset)

@@ -1,4 +1,4 @@
-#include "sampler/output.h"
+#include "sampler/file/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <sys/utsname.h>
 
 #include "base/syscall.h"
-#include "sampler/descriptors.h"
-#include "sampler/settings.h"
+#include "sampler/process/descriptors.h"
+#include "sampler/process/settings.h"
 #include "sampler/stacks/text.h"
 
 #define DRAFT_SUFFIX ".new"

@@ -1,13 +1,13 @@
-#include "sampler/unsampled_child.h"
+#include "sampler/process/unsampled_child.h"
 
 #include <fcntl.h>
 #include <string.h>
 
-#include "sampler/descriptors.h"
 #include "sampler/extension.h"
-#include "sampler/image.h"
+#include "sampler/file/output.h"
 #include "sampler/kernel.h"
-#include "sampler/output.h"
+#include "sampler/process/descriptors.h"
+#include "sampler/process/image.h"
 #include "sampler/stacks/text.h"
 
 enum {

@@ -1,10 +1,10 @@
-#include "sampler/signal_mask.h"
+#include "sampler/signals/signal_mask.h"
 
 #include <errno.h>
 
-#include "sampler/image.h"
 #include "sampler/kernel.h"
-#include "sampler/thread.h"
+#include "sampler/process/image.h"
+#include "sampler/threads/thread.h"
 
 /* Signals that the kernel, or libc for its threads' sake, never lets a program block. */
 static const uint64_t unblockable =

@@ -1,11 +1,11 @@
-#include "sampler/signal_action.h"
+#include "sampler/signals/signal_action.h"
 
 #include <string.h>
 
 #include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/sample.h"
-#include "sampler/signal_mask.h"
+#include "sampler/signals/signal_mask.h"
+#include "sampler/threads/sample.h"
 
 static struct sigaction programs_action;
 static bool protects_stacks;
