@@ -14,6 +14,8 @@ MODES = {
     "tiny cache": "code-cache=3000",
     "far code": "far-code=1",
     "checkpoints": "checkpoint-ms=1",
+    "no traces": "hot=0",
+    "early traces": "hot=2",
 }
 
 

@@ -118,11 +118,11 @@ void calls_start(struct thread *thread)
     thread->stack_origin = STACK_POINTER(thread) + RETURN_ADDRESS_SIZE;
 }
 
-void calls_enter(struct thread *thread, struct edge *edge)
+void calls_enter_at(struct thread *thread, struct edge *edge, uint64_t stack_pointer)
 {
     thread_grow_frames(thread, (uint64_t)(thread->top + 1));
     struct frame *frame = ++thread->top;
-    *frame = (struct frame){.stack_pointer = STACK_POINTER(thread), .edge = edge_offset(edge)};
+    *frame = (struct frame){.stack_pointer = stack_pointer, .edge = edge_offset(edge)};
     add_totals(thread, frame, -1);
     if (edge->is_observed)
         tell_tools(entered, thread, frame);

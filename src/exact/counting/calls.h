@@ -20,6 +20,7 @@ struct edge {
     bool is_tail;
     bool is_binding; /* To the dynamic linker, which will go on to the function that was meant. */
     bool is_observed;
+    bool has_returned;
 };
 
 /* `landing` is code that brings a return to the dispatcher. Also call it after each flush. */
@@ -43,7 +44,13 @@ static inline bool has_open_call(const struct thread *thread)
     return thread->top > thread->frames;
 }
 
-void calls_enter(struct thread *thread, struct edge *edge);
+void calls_enter_at(struct thread *thread, struct edge *edge, uint64_t stack_pointer);
+
+static inline void calls_enter(struct thread *thread, struct edge *edge)
+{
+    calls_enter_at(thread, edge, STACK_POINTER(thread));
+}
+
 /* For a call that no path counts. */
 void calls_count_and_enter(struct thread *thread, struct edge *edge);
 struct edge *calls_leave(struct thread *thread);

@@ -9,6 +9,7 @@
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "exact/counting/calls.h"
+#include "exact/counting/debts.h"
 #include "exact/output/compaction.h"
 #include "exact/output/descriptions.h"
 #include "exact/runtime/failure.h"
@@ -181,6 +182,7 @@ void recorder_collect(struct thread *thread)
     lock_take(&recorder->lock);
     describe_thread(recorder, thread);
     lock_release(&recorder->lock);
+    debts_settle(thread);
     tell_tools(collecting, thread);
     lock_take(&recorder->lock);
     uint32_t slot_count = counters_in_use();

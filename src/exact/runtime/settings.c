@@ -8,6 +8,7 @@ struct settings settings = {
     .checkpoint_milliseconds = 1000,
     .folds_stubs = true,
     .links = true,
+    .hot_count = 4096,
     .code_cache_size = UINT64_MAX,
 };
 
@@ -45,6 +46,7 @@ static const struct setting {
     {"modify-is-read=", .number = &settings.modify_is_read},
     {"branches=", .number = &settings.simulates_branches},
     {"link=", .number = &settings.links},
+    {"hot=", .number = &settings.hot_count},
     {"code-cache=", .number = &settings.code_cache_size},
     {"far-code=", .number = &settings.keeps_code_far},
 };

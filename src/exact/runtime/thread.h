@@ -14,6 +14,7 @@ enum {
     COUNTER_LIMIT = 4 << 20,
     THREAD_NAME_SIZE = 16,
     PAGE_BYTES = 4096,
+    OPEN_CALL_LIMIT = 8,
     SIMULATION_ROOM = 1216 << 10,
 };
 
@@ -56,6 +57,7 @@ struct thread {
     /* Translated code uses these. */
     struct frame *top;
     const void *landings;         /* In the first edge, the one for this thread's code. */
+    uint64_t open_calls[OPEN_CALL_LIMIT]; /* The stack pointers of the calls within a trace. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
     void *tool_state;
     uint32_t *touched_end; /* If set, a counter that leaves zero is listed here. */

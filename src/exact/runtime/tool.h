@@ -74,6 +74,14 @@ extern struct tool *tools;
         }                                                                                          \
     } while (0)
 
+#define some_tool_has(hook)                                                                        \
+    ({                                                                                             \
+        const struct tool *tool = tools;                                                           \
+        while (tool && !tool->hook)                                                                \
+            tool = tool->next;                                                                     \
+        tool != NULL;                                                                              \
+    })
+
 void tool_add(struct tool *tool);
 
 /* The events that are counted, each with self and inclusive cost. The first is `Ir`. */

@@ -46,10 +46,15 @@ struct block *block_create(uint64_t address, const struct module *module)
     return &blocks[block_count];
 }
 
+const struct block *block_to_come(void)
+{
+    return &blocks[block_count];
+}
+
 void block_publish(struct block *block)
 {
     __atomic_store_n(&block_count, block_count + 1, __ATOMIC_RELEASE);
-    if (block->length == 0)
+    if (block->length == 0 || block->is_copy)
         return;
     struct block **bucket = bucket_of(block->address);
     block->next_in_bucket = *bucket;
@@ -135,6 +140,7 @@ bool blocks_are_full(void)
 
 void blocks_clear(void)
 {
+    pages_clear(blocks, block_count * sizeof *blocks);
     flushed_count += block_count;
     block_count = exit_count = 0;
     pages_clear(buckets, BUCKETS_SIZE);

@@ -46,13 +46,22 @@ struct block {
     struct block *next_in_bucket;
     struct block *next_in_region;
     struct path *incoming;
+    struct path *outgoing;
     struct edge *returns; /* The calls that come back to it. */
+    const struct debt *debt; /* Of a copy, unless it is the first in its trace. */
+    const uint8_t *trace;    /* The code that runs in its place, since it became hot. */
+    const struct path *usual_path;
     uint32_t code_size;
     uint32_t first_exit;
     uint8_t exit_count;
     uint8_t length;   /* 0 if the first instruction cannot be run. */
     bool reads_flags; /* False only if it is sure to overwrite them all first. */
     bool is_dead;
+    bool is_copy;
+    bool can_be_copied;
+    bool starts_loop; /* Its trace leads back to it. */
+    bool was_routed;  /* Some trace has copied it since it was last found hot. */
+    uint8_t usual_chance;
     uint8_t audience;
 };
 
@@ -66,13 +75,6 @@ enum exit_kind {
     EXIT_IMPOSSIBLE, /* `target` is the instruction_kind that cannot be run. */
 };
 
-/* What the code of an exit has taken from the program. */
-enum borrowing {
-    BORROWS_NOTHING,
-    BORROWS_RCX,
-    BORROWS_ALL, /* Also rax, which holds the flags. rcx holds the target of an indirect exit. */
-};
-
 struct exit {
     struct block *block;
     uint64_t target;   /* If it is direct; for a return, the extra bytes that it pops. */
@@ -83,8 +85,8 @@ struct exit {
     const uint8_t **table;   /* Replaces the chain of comparisons when the targets are many. */
     uint8_t kind;
     uint8_t length;
-    uint8_t borrowing;
     uint8_t linked_count;
+    bool borrows; /* rax holds the flags, and rcx the target of an indirect exit. */
     bool is_conditional; /* Of the jump at `jump_end`. */
     bool is_indirect;
     bool passes_stub;
@@ -97,11 +99,14 @@ struct path {
     struct block *target; /* NULL for a return, a system call and a signal. */
     struct edge *edge;    /* If it is a call or a tail call. */
     struct path *next_incoming;
+    struct path *next_outgoing;
     const uint8_t *code;
+    uint64_t *expected_target; /* Of a leg that checks where it leads. */
     uint32_t counter;
     uint8_t length;
     uint8_t transfer;
     bool stays_unlinked;
+    bool is_leg; /* Between two blocks of a trace. */
 };
 
 void blocks_init(void);
@@ -110,6 +115,8 @@ void blocks_init(void);
 struct block *block_find(uint64_t address);
 
 struct block *block_create(uint64_t address, const struct module *module);
+/* The one that block_create will give next. */
+const struct block *block_to_come(void);
 /* Once its code is there. Blocks are published in the order of their creation. */
 void block_publish(struct block *block);
 /* It is found no more, though threads may still be running it. */
@@ -117,6 +124,12 @@ void block_withdraw(struct block *block);
 
 /* The block whose own code holds `code`, or NULL. Safe in a signal handler. */
 struct block *block_holding(const uint8_t *code);
+
+static inline const uint8_t *block_entry(const struct block *block)
+{
+    const uint8_t *trace = __atomic_load_n(&block->trace, __ATOMIC_ACQUIRE);
+    return trace ? trace : block->code;
+}
 
 uint64_t block_address_of(const struct block *block, unsigned index);
 

@@ -56,6 +56,13 @@ void *code_cache_data(size_t size)
     return data;
 }
 
+struct operand code_cache_literal(uint64_t value)
+{
+    uint64_t *place = code_cache_data(sizeof value);
+    *place = value;
+    return nearby(place);
+}
+
 void *code_cache_record(size_t size)
 {
     return must_allocate(&code_cache.records, size);

@@ -37,6 +37,9 @@ void code_cache_init(void);
 /* Memory that translated code can reach with `nearby`. It is not zeroed. */
 void *code_cache_data(size_t size);
 
+/* Such memory that holds `value`. */
+struct operand code_cache_literal(uint64_t value);
+
 /* Zeroed. */
 void *code_cache_record(size_t size);
 

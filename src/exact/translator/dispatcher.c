@@ -1,5 +1,6 @@
 #include "exact/translator/dispatcher.h"
 
+#include "exact/counting/debts.h"
 #include "exact/kernel/endings.h"
 #include "exact/kernel/signals.h"
 #include "exact/kernel/system_calls.h"
@@ -32,10 +33,7 @@ void dispatcher_start(struct thread *thread)
     switch_to_program();
 }
 
-static bool must_flush(void)
-{
-    return code_cache_is_full() || blocks_are_full() || counters_are_full();
-}
+
 
 void dispatcher_flush(void)
 {
@@ -51,7 +49,7 @@ void dispatcher_flush(void)
 static void flush(struct thread *self)
 {
     world_lock(self);
-    if (must_flush()) {
+    if (linker_is_full()) {
         world_stop(self, NULL, FOREVER);
         dispatcher_flush();
         world_resume();
@@ -64,10 +62,14 @@ static void count_interruption(struct thread *thread)
 {
     struct block *block = thread->interrupted_block;
     thread->interrupted_block = NULL;
+    if (block->debt)
+        debt_pay(thread, block->debt);
     if (thread->was_repeating)
         repeat_count_interrupted(thread, block, thread->interrupted_index);
     if (thread->interrupted_index > 0)
         count_path(thread, link_interruption(block, thread->interrupted_index), 1);
+    else if (block->debt)
+        add_to_counter(thread, block->debt->leg->counter, 1);
 }
 
 const uint8_t *dispatch_resume(struct thread *thread)
@@ -83,9 +85,9 @@ const uint8_t *dispatch_resume(struct thread *thread)
         tell_tools(at_safe_point, thread);
         signals_deliver(thread);
     }
-    if (must_flush())
+    if (linker_is_full())
         flush(thread);
-    return link_block(PROGRAM_COUNTER(thread))->code;
+    return block_entry(link_block(PROGRAM_COUNTER(thread)));
 }
 
 /* A call that is made again after a signal is counted once, so that signals change no count. */
@@ -129,13 +131,15 @@ static void refuse_instruction(struct thread *thread, const struct exit *exit)
 const uint8_t *dispatch_exit(struct thread *thread)
 {
     if (thread->machine.argument == DISPATCH_RETURN) {
-        give_back_registers(thread, BORROWS_ALL);
+        give_back_registers(thread);
         transfer_by_return(thread, 0);
         return dispatch_resume(thread);
     }
     struct exit *exit = exit_at(thread->machine.argument);
-    uint64_t computed_target = give_back_registers(thread, exit->borrowing);
+    uint64_t computed_target = exit->borrows ? give_back_registers(thread) : 0;
     PROGRAM_COUNTER(thread) = exit->is_indirect ? computed_target : exit->target;
+    if (exit->block->debt)
+        debt_pay(thread, exit->block->debt);
     switch (exit->kind) {
     case EXIT_RETURN:
         count_path(thread, link_exit(thread, exit, false), 1);

@@ -1,9 +1,11 @@
 #include "exact/translator/linker.h"
 
+#include "exact/counting/debts.h"
 #include "exact/program/regions.h"
 #include "exact/runtime/settings.h"
 #include "exact/translator/code_cache.h"
 #include "exact/translator/paths.h"
+#include "exact/translator/traces.h"
 #include "exact/x86_64/builder.h"
 #include "exact/x86_64/path_code.h"
 
@@ -17,9 +19,15 @@ void linker_reset(void)
     code_cache_clear();
     blocks_clear();
     paths_clear();
+    debts_clear();
     counters_clear();
     regions_forget_blocks();
     edges_reset(emit_shared_code());
+}
+
+bool linker_is_full(void)
+{
+    return code_cache_is_full() || blocks_are_full() || counters_are_full();
 }
 
 static struct block *find_or_begin(uint64_t address)
@@ -74,24 +82,74 @@ static void give_table(struct exit *exit)
     aim_exit(exit, emit_table_lookup(exit->table));
 }
 
+static void link_trace(struct thread *thread, void *hot_block);
+
 /* Other threads may run the new code as soon as something points at it, so that comes last. */
 static void link_path(struct path *path)
 {
     struct exit *exit = path->exit;
+    helper_function *when_hot = path->block->can_be_copied ? link_trace : NULL;
     if (exit->linked_count == CHAIN_LIMIT && !exit->table)
         give_table(exit);
     if (exit->table) {
         const uint8_t **entry = &exit->table[target_table_index(path->target->address)];
-        const uint8_t *code = emit_path(path, *entry);
+        const uint8_t *code = emit_path(path, *entry, when_hot);
         finish_if_new(path->target);
         __atomic_store_n(entry, code, __ATOMIC_RELEASE);
         return;
     }
-    path->code = emit_path(path, exit->linked_count > 0 ? exit->path->code : exit->unlinked_code);
+    const uint8_t *otherwise = exit->linked_count > 0 ? exit->path->code : exit->unlinked_code;
+    path->code = emit_path(path, otherwise, when_hot);
     finish_if_new(path->target);
     aim_exit(exit, path->code);
     exit->path = path;
     exit->linked_count++;
+}
+
+static void unlink_returns(struct block *block)
+{
+    for (struct edge *edge = block->returns; edge; edge = edge->next_return[block->audience])
+        edge_unlink(edge, block->audience);
+    block->returns = NULL;
+}
+
+/* What led to the block is linked again when it is next used, and then leads to the trace. */
+static void divert_to_trace(struct block *block)
+{
+    for (struct path *path = block->incoming; path; path = path->next_incoming) {
+        if (path->is_leg)
+            continue;
+        if (path->exit->table && !path->stays_unlinked)
+            link_path(path); /* That keeps the table's many other targets. */
+        else
+            unlink_exit(path->exit);
+    }
+    unlink_returns(block);
+}
+
+static void link_trace(struct thread *thread, void *hot_block)
+{
+    static struct route route;
+    struct block *block = hot_block;
+    translation_begin();
+    /* The blocks of a loop become hot together, and need only one trace. */
+    bool is_due = !block->was_routed && !block->trace && !block->is_dead && !linker_is_full();
+    block->was_routed = false;
+    route.count = 0;
+    if (is_due)
+        route_choose(&route, thread, block);
+    if (route.count > 0) {
+        struct path *last = trace_build(&route);
+        divert_to_trace(block);
+        link_path(last);
+    }
+    translation_end();
+}
+
+/* Much code runs only once, and code that runs often is laid out anew as a trace. */
+static bool waits_for_second_use(const struct block *block)
+{
+    return block && block->can_be_copied;
 }
 
 struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding)
@@ -105,7 +163,8 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
     struct block *target = has_target ? find_or_begin(PROGRAM_COUNTER(thread)) : NULL;
     path = path_intern(thread, exit, target, is_binding);
     bool is_linked = exit->linked_count > 0 && exit->path == path;
-    if (!path->stays_unlinked && !is_linked && !exit->may_unwind && !exit->block->is_dead)
+    bool is_early = waits_for_second_use(exit->block) && thread->counters[path->counter] == 0;
+    if (!path->stays_unlinked && !is_linked && !is_early && !exit->may_unwind && !exit->block->is_dead)
         link_path(path);
     finish_if_new(target);
     if (!exit->is_indirect && (!target || target->length > 0))
@@ -130,7 +189,9 @@ void link_return(struct edge *edge)
     translation_begin();
     struct block *next = edge->is_tail ? NULL : find_or_begin(edge->return_address);
     const uint8_t *landing = NULL;
-    if (!edge_is_linked(edge, audience) && (!next || next->length > 0))
+    bool is_early = waits_for_second_use(next) && !edge->has_returned;
+    edge->has_returned = true;
+    if (!edge_is_linked(edge, audience) && !is_early && (!next || next->length > 0))
         landing = emit_landing(edge, next);
     finish_if_new(next);
     if (landing && next) {
@@ -155,10 +216,12 @@ void invalidate_block(struct block *block)
     if (block->is_dead)
         return;
     block_withdraw(block);
-    for (struct path *path = block->incoming; path; path = path->next_incoming)
+    for (struct path *path = block->incoming; path; path = path->next_incoming) {
         unlink_exit(path->exit);
-    for (struct edge *edge = block->returns; edge; edge = edge->next_return[block->audience])
-        edge_unlink(edge, block->audience);
+        if (path->expected_target)
+            __atomic_store_n(path->expected_target, NO_TARGET, __ATOMIC_RELAXED);
+    }
+    unlink_returns(block);
     for (unsigned index = 0; index < block->exit_count; index++)
         unlink_exit(exit_at(block->first_exit + index));
 }

@@ -9,6 +9,9 @@
 /* Starts over with an empty cache. No other thread may be running. */
 void linker_reset(void);
 
+/* Whether it is time for that. Needs no lock. */
+bool linker_is_full(void);
+
 /* Finds or translates. */
 struct block *link_block(uint64_t address);
 

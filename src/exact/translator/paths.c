@@ -22,6 +22,20 @@ static struct path *create(struct block *block, unsigned length)
     path->block = block;
     path->length = length;
     path->counter = counter_create((struct counter){COUNTER_PATH, .path = path});
+    path->next_outgoing = block->outgoing;
+    __atomic_store_n(&block->outgoing, path, __ATOMIC_RELEASE);
+    return path;
+}
+
+static struct path *create_between(struct exit *exit, struct block *target)
+{
+    struct path *path = create(exit->block, exit->length);
+    path->exit = exit;
+    path->target = target;
+    if (target) {
+        path->next_incoming = target->incoming;
+        target->incoming = path;
+    }
     return path;
 }
 
@@ -80,22 +94,35 @@ struct path *path_intern(const struct thread *thread, struct exit *exit, struct 
     if (path && path->target == target)
         return path;
 
-    path = create(exit->block, exit->length);
-    path->exit = exit;
-    path->target = target;
+    path = create_between(exit, target);
     if (exit->is_indirect && !exit->first_path)
         exit->first_path = path;
     else if (exit->is_indirect)
         must_intern(&counter_of_key, key, path->counter);
-    if (target) {
-        path->next_incoming = target->incoming;
-        target->incoming = path;
+    if (target)
         describe_transfer(thread, path, is_binding);
-    }
     bool pops_arguments = exit->kind == EXIT_RETURN && exit->target != 0;
     path->stays_unlinked = !settings.links || is_binding || pops_arguments ||
                            exit->kind == EXIT_SYSTEM_CALL || (target && target->length == 0) ||
                            (path->edge && path->edge->is_observed);
+    return path;
+}
+
+struct path *path_copy(struct exit *exit, const struct path *model, struct block *target)
+{
+    struct path *path = create_between(exit, target);
+    path->transfer = model->transfer;
+    path->edge = model->edge;
+    path->is_leg = true;
+    return path;
+}
+
+struct path *path_copy_last(struct exit *exit, const struct path *model)
+{
+    struct path *path = path_copy(exit, model, model->target);
+    path->is_leg = false;
+    if (exit->is_indirect)
+        exit->first_path = path;
     return path;
 }
 

@@ -3,12 +3,14 @@
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
 #include "exact/translator/code_cache.h"
+#include "exact/x86_64/path_code.h"
 #include "exact/x86_64/processor.h"
 #include "exact/x86_64/relocate.h"
 #include "exact/x86_64/repeats.h"
 #include "exact/x86_64/scanner.h"
 
 static struct scan scan;
+static const struct path *followed; /* While a block is copied: the way out that its trace takes. */
 static struct emitter *const out = &code_cache.hot;
 
 static struct exit *add_exit(struct block *block, enum exit_kind kind, unsigned length,
@@ -22,18 +24,18 @@ static struct exit *add_exit(struct block *block, enum exit_kind kind, unsigned 
     return exit;
 }
 
-static void emit_exit(struct exit *exit, enum condition condition, enum borrowing borrowing)
+/* In a copy, the trace decides what follows. */
+static void emit_last_exit(struct exit *exit)
 {
-    exit->borrowing = borrowing;
-    exit->is_conditional = condition != ALWAYS;
-    exit->jump_end = emit_patchable_jump(out, condition, exit->unlinked_code);
+    if (!followed)
+        emit_exit_jump(exit, ALWAYS);
 }
 
 /* Code in writable memory is compared with what was translated, each time that it runs. */
 static void emit_staleness_check(struct block *block, const uint8_t *bytes, size_t size)
 {
     struct exit *stale = add_exit(block, EXIT_STALE, 0, block->address);
-    stale->borrowing = BORROWS_ALL;
+    stale->borrows = true;
     emit_spill(out, RCX);
     emit_spill(out, RAX);
     emit_save_flags(out);
@@ -52,41 +54,45 @@ static void emit_staleness_check(struct block *block, const uint8_t *bytes, size
     emit_unspill(out, RCX);
 }
 
-/* A loop's branch is turned around, so that its path can follow without a jump. */
+static bool is_usually_taken(const struct site *site)
+{
+    if (followed && site->following_count == 0)
+        return followed->exit->kind == EXIT_JUMP;
+    return site->instruction->target <= site->instruction->address;
+}
+
+/* A branch that is usually taken is turned around, so that its path can follow without a jump. */
 static bool emit_branch(const struct site *site)
 {
     const struct instruction *branch = site->instruction;
     unsigned length = site->index + 1;
+    if (branch->kind == INSTRUCTION_BRANCH && is_usually_taken(site)) {
+        emit_exit_jump(add_exit(site->block, EXIT_FALL, length, instruction_end(branch)),
+                       branch->condition ^ 1);
+        emit_last_exit(add_exit(site->block, EXIT_JUMP, length, branch->target));
+        return false;
+    }
     struct exit *taken = add_exit(site->block, EXIT_JUMP, length, branch->target);
-    if (branch->kind == INSTRUCTION_COUNTED_BRANCH) {
+    if (branch->kind == INSTRUCTION_BRANCH)
+        emit_exit_jump(taken, branch->condition);
+    else
         taken->jump_end = emit_counted_jump(out, instruction_bytes(branch), branch->length - 1,
                                             taken->unlinked_code);
-    } else if (branch->target <= branch->address) {
-        emit_exit(add_exit(site->block, EXIT_FALL, length, instruction_end(branch)),
-                  branch->condition ^ 1, BORROWS_NOTHING);
-        emit_exit(taken, ALWAYS, BORROWS_NOTHING);
-        return false;
-    } else {
-        emit_exit(taken, branch->condition, BORROWS_NOTHING);
-    }
     return true;
 }
 
-static void emit_return_address(const struct instruction *call, enum gpr scratch)
+static void emit_return_address(const struct instruction *call)
 {
-    emit_constant(out, scratch, instruction_end(call));
-    emit_push(out, scratch);
+    emit_push(out, code_cache_literal(instruction_end(call)));
 }
 
-static unsigned emit_direct_call(const struct site *site)
+static void emit_direct_call(const struct site *site)
 {
     const struct instruction *call = site->instruction;
     /* A call to the next instruction only asks for its address. */
     enum exit_kind kind = call->target == instruction_end(call) ? EXIT_FALL : EXIT_CALL;
-    emit_spill(out, RCX);
-    emit_return_address(call, RCX);
-    emit_exit(add_exit(site->block, kind, site->index + 1, call->target), ALWAYS, BORROWS_RCX);
-    return 1U << RCX;
+    emit_return_address(call);
+    emit_last_exit(add_exit(site->block, kind, site->index + 1, call->target));
 }
 
 /* `jump` holds the operand: it is the instruction itself, or the end of its PLT stub. */
@@ -104,9 +110,10 @@ static unsigned emit_indirect(const struct site *site, enum exit_kind kind,
     else
         emit_load_target(out, RCX, jump, settings.keeps_code_far);
     if (kind == EXIT_CALL)
-        emit_return_address(site->instruction, RAX);
+        emit_return_address(site->instruction);
     emit_save_flags(out);
-    emit_exit(exit, ALWAYS, BORROWS_ALL);
+    exit->borrows = true;
+    emit_last_exit(exit);
     return 1U << RCX | 1U << RAX;
 }
 
@@ -124,7 +131,7 @@ static unsigned emit_through_stub(const struct site *site, enum exit_kind kind)
 
 static void emit_plain_exit(struct block *block, enum exit_kind kind, uint64_t target)
 {
-    emit_exit(add_exit(block, kind, block->length, target), ALWAYS, BORROWS_NOTHING);
+    emit_last_exit(add_exit(block, kind, block->length, target));
 }
 
 /* Returns whether the code goes on to the next instruction. */
@@ -147,8 +154,10 @@ static bool emit_instruction(const struct site *site, struct step *step)
             emit_plain_exit(site->block, EXIT_JUMP, instruction->target);
         return false;
     case INSTRUCTION_CALL:
-        step->spilled =
-            scan.stub_length > 0 ? emit_through_stub(site, EXIT_CALL) : emit_direct_call(site);
+        if (scan.stub_length > 0)
+            step->spilled = emit_through_stub(site, EXIT_CALL);
+        else
+            emit_direct_call(site);
         return false;
     case INSTRUCTION_INDIRECT_JUMP:
         step->spilled = emit_indirect(site, EXIT_JUMP, instruction);
@@ -199,14 +208,23 @@ static void emit_instructions(struct block *block)
         emit_plain_exit(block, EXIT_FALL, instruction_end(&scan.instructions[block->length - 1]));
 }
 
-struct block *block_begin(uint64_t address)
+static struct block *begin(uint64_t address, unsigned length_limit)
 {
     if (tools)
         library_calls_begin();
-    scan_block(&scan, address);
+    scan_block(&scan, address, length_limit);
     struct block *block = block_create(address, scan.module);
     block->length = scan.length;
     block->reads_flags = scan.flags_are_live[0];
+    return block;
+}
+
+/* Tools follow every path, so no path may go without code. */
+struct block *block_begin(uint64_t address)
+{
+    struct block *block = begin(address, SCAN_LIMIT);
+    block->can_be_copied = settings.hot_count > 0 && !tools && scan.module != &generated_code &&
+                           !scan.is_volatile && !scan.has_odd_branch;
     return block;
 }
 
@@ -232,4 +250,15 @@ void block_finish(struct block *block)
     block->code_size = (uint32_t)(out->next - block->code);
     block_publish(block);
     library_calls_end();
+}
+
+struct exit *block_copy(const struct path *model, const struct debt *debt)
+{
+    struct block *block = begin(model->block->address, model->length);
+    block->is_copy = true;
+    block->debt = debt;
+    followed = model;
+    block_finish(block);
+    followed = NULL;
+    return exit_at(block->first_exit + block->exit_count - 1);
 }

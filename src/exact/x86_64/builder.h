@@ -11,3 +11,7 @@
 struct block *block_begin(uint64_t address);
 
 void block_finish(struct block *block);
+
+/* Translates again what runs when `model` is taken. Returns the like of its exit, for which no jump
+ * is emitted: the code falls through to whatever comes next. */
+struct exit *block_copy(const struct path *model, const struct debt *debt);

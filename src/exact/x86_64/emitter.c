@@ -184,11 +184,9 @@ void emit_lea(struct emitter *out, enum gpr destination, struct operand source)
     emit_encoded(out, 0x8d, 8, destination, source);
 }
 
-void emit_push(struct emitter *out, enum gpr source)
+void emit_push(struct emitter *out, struct operand source)
 {
-    if (extension(source))
-        put_8(out, REX | 1);
-    put_8(out, 0x50 | (source & 7));
+    emit_encoded(out, 0xff, 4, 6, source);
 }
 
 void emit_arithmetic(struct emitter *out, enum arithmetic operation, enum gpr destination,

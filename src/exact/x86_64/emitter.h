@@ -103,7 +103,7 @@ void emit_load_if(struct emitter *out, enum condition condition, enum gpr destin
 void emit_store_constant_32(struct emitter *out, struct operand destination, uint32_t value);
 void emit_constant(struct emitter *out, enum gpr destination, uint64_t value);
 void emit_lea(struct emitter *out, enum gpr destination, struct operand source);
-void emit_push(struct emitter *out, enum gpr source);
+void emit_push(struct emitter *out, struct operand source);
 
 void emit_arithmetic(struct emitter *out, enum arithmetic operation, enum gpr destination,
                      struct operand source);

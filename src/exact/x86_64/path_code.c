@@ -1,8 +1,8 @@
 #include "exact/x86_64/path_code.h"
 
+#include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
 #include "exact/translator/code_cache.h"
-#include "exact/x86_64/instrument.h"
 
 enum {
     HASH_FACTOR = 0x61c88647,
@@ -24,11 +24,10 @@ const uint8_t *emit_shared_code(void)
     return unlinked_return = emit_dispatch(&code_cache.cold, DISPATCH_RETURN);
 }
 
-static struct operand literal(uint64_t value)
+void emit_exit_jump(struct exit *exit, enum condition condition)
 {
-    uint64_t *place = code_cache_data(sizeof value);
-    *place = value;
-    return nearby(place);
+    exit->is_conditional = condition != ALWAYS;
+    exit->jump_end = emit_patchable_jump(out, condition, exit->unlinked_code);
 }
 
 static void emit_repayment(struct loan loan, const struct block *next)
@@ -39,20 +38,20 @@ static void emit_repayment(struct loan loan, const struct block *next)
         emit_unspill(out, RAX);
     if (loan.has_rcx)
         emit_unspill(out, RCX);
-    if (next->code)
-        emit_jump(out, ALWAYS, next->code);
 }
 
-static void emit_counts(const struct path *path)
+static void emit_arrival(struct loan loan, const struct block *next)
 {
-    uint32_t costs[EVENT_LIMIT];
-    path_costs(path, costs);
-    emit_arithmetic_constant(out, ADD, counter_operand(path->counter), 1);
-    for (unsigned event = 0; event < event_count; event++) {
-        if (costs[event] > 0)
-            emit_arithmetic_constant(out, ADD, event_operand(event), (int32_t)costs[event]);
-    }
-    tell_tools(instrument_path, out, path);
+    emit_repayment(loan, next);
+    if (next->code)
+        emit_jump(out, ALWAYS, block_entry(next));
+}
+
+static void emit_helper_call_if_zero(helper_function *function, void *argument)
+{
+    emit_jump(out, IF_EQUAL, code_cache.cold.next);
+    emit_helper_call(&code_cache.cold, function, argument);
+    emit_jump(&code_cache.cold, ALWAYS, out->next);
 }
 
 static void emit_totals(enum arithmetic operation, struct edge *edge)
@@ -71,18 +70,58 @@ static void emit_move_top(enum arithmetic direction)
 }
 
 /* A full shadow stack faults here, and the signal handler moves it and rcx. */
-static void emit_enter(struct edge *edge)
+static void emit_enter(struct edge *edge, enum gpr stack_pointer)
 {
     emit_totals(SUB, edge);
     emit_move_top(ADD);
-    emit_store(out, FRAME_FIELD(RCX, stack_pointer), RSP);
+    emit_store(out, FRAME_FIELD(RCX, stack_pointer), stack_pointer);
     emit_store_constant(out, FRAME_FIELD(RCX, edge), (int32_t)edge_offset(edge)); /* And context. */
     if (edge->is_tail) {
         emit_test_32(out, in_register(RCX), TAIL_CHECK_BYTES - 1);
-        emit_jump(out, IF_EQUAL, code_cache.cold.next);
-        emit_helper_call(&code_cache.cold, calls_trim_tail_calls, NULL);
-        emit_jump(&code_cache.cold, ALWAYS, out->next);
+        emit_helper_call_if_zero(calls_trim_tail_calls, NULL);
     }
+}
+
+static struct operand stack_pointer_of(const struct open_call *call)
+{
+    return in_thread(offsetof(struct thread, open_calls) + call->depth * sizeof(uint64_t));
+}
+
+/* Pushes the calls that a trace has left open. Returns the instructions that it still owes. */
+static uint32_t emit_open_calls(const struct debt *debt)
+{
+    const struct open_call *calls[OPEN_CALL_LIMIT];
+    unsigned count = debt_open_calls(debt, calls);
+    if (count == 0)
+        return debt ? debt->instructions : 0;
+    uint32_t paid = 0;
+    emit_spill(out, RDX);
+    for (unsigned depth = 0; depth < count; depth++) {
+        emit_arithmetic_constant(out, ADD, event_operand(EVENT_INSTRUCTIONS),
+                                 (int32_t)(calls[depth]->instructions - paid));
+        paid = calls[depth]->instructions;
+        emit_load(out, RDX, stack_pointer_of(calls[depth]));
+        emit_enter(calls[depth]->edge, RDX);
+    }
+    emit_unspill(out, RDX);
+    return debt->instructions - paid;
+}
+
+static void emit_counts(const struct path *path, helper_function *when_hot)
+{
+    uint32_t costs[EVENT_LIMIT];
+    path_costs(path, costs);
+    costs[EVENT_INSTRUCTIONS] += emit_open_calls(path->block->debt);
+    emit_arithmetic_constant(out, ADD, counter_operand(path->counter), 1);
+    if (when_hot) {
+        emit_test_32(out, counter_operand(path->counter), (uint32_t)settings.hot_count - 1);
+        emit_helper_call_if_zero(when_hot, path->block);
+    }
+    for (unsigned event = 0; event < event_count; event++) {
+        if (costs[event] > 0)
+            emit_arithmetic_constant(out, ADD, event_operand(event), (int32_t)costs[event]);
+    }
+    tell_tools(instrument_path, out, path);
 }
 
 /* rcx holds the top frame. */
@@ -100,32 +139,31 @@ static void emit_target_check(uint64_t target, const uint8_t *otherwise)
     if (fits_32_bits((int64_t)target))
         emit_arithmetic_constant(out, CMP, in_register(RCX), (int32_t)target);
     else
-        emit_arithmetic(out, CMP, RCX, literal(target));
+        emit_arithmetic(out, CMP, RCX, code_cache_literal(target));
     emit_jump(out, IF_NOT_EQUAL, otherwise);
 }
 
-static bool tools_need_rcx(void)
+static bool needs_rcx(const struct path *path)
 {
-    const struct tool *tool = tools;
-    while (tool && !tool->instrument_path)
-        tool = tool->next;
-    return tool;
+    const struct debt *debt = path->block->debt;
+    return path->edge || (debt && debt->innermost) || some_tool_has(instrument_path);
 }
 
-const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise)
+const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise,
+                         helper_function *when_hot)
 {
     const uint8_t *start = out->next;
     const struct exit *exit = path->exit;
     if (exit->kind == EXIT_RETURN) {
-        emit_counts(path);
+        emit_counts(path, when_hot);
         emit_load(out, RCX, THREAD_FIELD(top));
         emit_jump_to_landing();
         return start;
     }
-    struct loan loan = {exit->borrowing != BORROWS_NOTHING, exit->borrowing == BORROWS_ALL};
+    struct loan loan = {exit->borrows, exit->borrows};
     if (exit->is_indirect)
         emit_target_check(path->target->address, otherwise);
-    if (!loan.has_rcx && (path->edge || tools_need_rcx())) {
+    if (!loan.has_rcx && needs_rcx(path)) {
         emit_spill(out, RCX);
         loan.has_rcx = true;
     }
@@ -134,11 +172,38 @@ const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise)
         emit_save_flags(out);
         loan.has_flags = true;
     }
-    emit_counts(path);
+    emit_counts(path, when_hot);
     if (path->edge)
-        emit_enter(path->edge);
-    emit_repayment(loan, path->target);
+        emit_enter(path->edge, RSP);
+    emit_arrival(loan, path->target);
     return start;
+}
+
+/* Any other stack pointer means that the program has switched stacks or left calls. */
+static void emit_return_within_trace(const struct path *leg)
+{
+    for (const struct open_call *call = leg->block->debt->innermost;; call = call->outer) {
+        emit_arithmetic(out, CMP, RSP, stack_pointer_of(call));
+        emit_jump(out, IF_NOT_EQUAL, leg->exit->unlinked_code);
+        if (!call->edge->is_tail)
+            break;
+    }
+    emit_arithmetic_constant(out, ADD, in_register(RSP), RETURN_ADDRESS_SIZE);
+}
+
+void emit_leg(struct path *leg, const struct open_call *innermost)
+{
+    if (leg->exit->borrows) {
+        struct operand expected = code_cache_literal(leg->target->address);
+        leg->expected_target = (uint64_t *)expected.displacement;
+        emit_arithmetic(out, CMP, RCX, expected);
+        emit_exit_jump(leg->exit, IF_NOT_EQUAL);
+        if (leg->exit->kind == EXIT_RETURN)
+            emit_return_within_trace(leg);
+        emit_repayment((struct loan){true, true}, leg->target);
+    }
+    if (leg->edge)
+        emit_store(out, stack_pointer_of(innermost), RSP);
 }
 
 const uint8_t *emit_landing(struct edge *edge, const struct block *next)
@@ -156,7 +221,7 @@ const uint8_t *emit_landing(struct edge *edge, const struct block *next)
     emit_totals(ADD, edge);
     emit_arithmetic_constant(out, SUB, THREAD_FIELD(top), sizeof(struct frame));
     emit_arithmetic_constant(out, ADD, in_register(RSP), RETURN_ADDRESS_SIZE);
-    emit_repayment((struct loan){true, true}, next);
+    emit_arrival((struct loan){true, true}, next);
     return start;
 }
 
@@ -172,7 +237,7 @@ const uint8_t *emit_table_lookup(const uint8_t **table)
     emit_multiply_32(out, RDX, in_register(RCX), HASH_FACTOR);
     emit_shift(out, SHIFT_RIGHT, RDX, HASH_SHIFT);
     emit_shift(out, SHIFT_LEFT, RDX, 3);
-    emit_arithmetic(out, ADD, RDX, literal((uint64_t)table));
+    emit_arithmetic(out, ADD, RDX, code_cache_literal((uint64_t)table));
     emit_load(out, RDX, at(RDX, 0));
     emit_store(out, THREAD_FIELD(machine.jump_target), RDX);
     emit_unspill(out, RDX);
@@ -180,15 +245,12 @@ const uint8_t *emit_table_lookup(const uint8_t **table)
     return start;
 }
 
-uint64_t give_back_registers(struct thread *thread, enum borrowing borrowing)
+uint64_t give_back_registers(struct thread *thread)
 {
     struct registers *registers = &thread->machine.registers;
     uint64_t rcx = registers->general[RCX];
-    if (borrowing != BORROWS_NOTHING)
-        registers->general[RCX] = thread->machine.spills[RCX];
-    if (borrowing == BORROWS_ALL) {
-        registers->flags = flags_from_saved(registers->flags, registers->general[RAX]);
-        registers->general[RAX] = thread->machine.spills[RAX];
-    }
+    registers->flags = flags_from_saved(registers->flags, registers->general[RAX]);
+    registers->general[RCX] = thread->machine.spills[RCX];
+    registers->general[RAX] = thread->machine.spills[RAX];
     return rcx;
 }

@@ -4,7 +4,8 @@
 #pragma once
 
 #include "exact/counting/calls.h"
-#include "exact/translator/blocks.h"
+#include "exact/counting/debts.h"
+#include "exact/x86_64/instrument.h"
 
 enum {
     /* The dispatcher's argument for a return that has been counted but not yet made. */
@@ -12,11 +13,22 @@ enum {
     TARGET_TABLE_SIZE = 256,
 };
 
+/* No code can be there: it is not canonical. */
+#define NO_TARGET (UINT64_C(1) << 63)
+
 /* Once for each filling of the cache. Returns the landing of an edge that is not linked. */
 const uint8_t *emit_shared_code(void);
 
-/* The path of an indirect exit goes to `otherwise` if the target is not its own. */
-const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise);
+/* The jump that linking aims. Until then it leads to the dispatcher. */
+void emit_exit_jump(struct exit *exit, enum condition condition);
+
+/* The path of an indirect exit goes to `otherwise` if the target is not its own. Unless `when_hot`
+ * is NULL, it is called with the path's block whenever the path has been taken often. */
+const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise,
+                         helper_function *when_hot);
+
+/* Leads from one block of a trace into the next, or to the exit's jump if the program does not. */
+void emit_leg(struct path *leg, const struct open_call *innermost);
 
 /* Where a return from `edge` goes on. `next` is NULL for a tail call. */
 const uint8_t *emit_landing(struct edge *edge, const struct block *next);
@@ -26,4 +38,4 @@ const uint8_t *emit_table_lookup(const uint8_t **table);
 unsigned target_table_index(uint64_t target);
 
 /* In the dispatcher: gives the program back what an exit borrowed, and returns what rcx held. */
-uint64_t give_back_registers(struct thread *thread, enum borrowing borrowing);
+uint64_t give_back_registers(struct thread *thread);

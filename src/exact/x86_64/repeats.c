@@ -54,13 +54,7 @@ static void emit_count_of_all_rounds(struct emitter *out, uint32_t counter, bool
     }
 }
 
-static bool tools_follow_rounds(void)
-{
-    const struct tool *tool = tools;
-    while (tool && !tool->repeated)
-        tool = tool->next;
-    return tool;
-}
+
 
 void emit_repeated(const struct site *site, bool flags_are_live_after)
 {
@@ -76,7 +70,7 @@ void emit_repeated(const struct site *site, bool flags_are_live_after)
     };
     site->block->repeats = repeat;
     emit_bytes(site->out, instruction_bytes(instruction), instruction->length);
-    if (instruction->kind == INSTRUCTION_REPEATED && !tools_follow_rounds()) {
+    if (instruction->kind == INSTRUCTION_REPEATED && !some_tool_has(repeated)) {
         emit_count_of_all_rounds(site->out, repeat->counter, flags_are_live_after);
     } else {
         describe_irregular(instruction, repeat);

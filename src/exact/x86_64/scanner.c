@@ -17,7 +17,7 @@ static bool is_branch(const struct instruction *instruction)
 /* Only the next instruction's check notices if one rewrites it, so a store ends volatile code. */
 static bool ends_block(const struct scan *scan, const struct instruction *last, unsigned branches)
 {
-    if (last->kind >= INSTRUCTION_DEAD_END || scan->length == SCAN_LIMIT)
+    if (last->kind >= INSTRUCTION_DEAD_END)
         return true;
     if (is_branch(last))
         return scan->is_volatile || last->target <= last->address || branches == BRANCH_LIMIT;
@@ -31,15 +31,16 @@ static bool must_start_block(const struct instruction *instruction)
                                            instruction->kind == INSTRUCTION_REPEATED_IRREGULARLY);
 }
 
-static void decode_run(struct scan *scan, uint64_t address, uint64_t limit)
+static void decode_run(struct scan *scan, uint64_t address, uint64_t limit, unsigned length_limit)
 {
-    for (unsigned branches = 0;;) {
+    for (unsigned branches = 0; scan->length < length_limit;) {
         struct instruction *next = &scan->instructions[scan->length];
         decode(address, limit, next);
         if (next->kind >= INSTRUCTION_UNSUPPORTED || (scan->length > 0 && must_start_block(next)))
             return;
         scan->length++;
         scan->switches_stack |= next->switches_stack;
+        scan->has_odd_branch |= next->kind == INSTRUCTION_COUNTED_BRANCH || next->kind == INSTRUCTION_TRANSACTION;
         branches += is_branch(next);
         if (ends_block(scan, next, branches))
             return;
@@ -73,21 +74,21 @@ static bool is_lasting_stub(const struct module *module, uint64_t address)
     return region && region->module == module && !region->is_volatile;
 }
 
-void scan_block(struct scan *scan, uint64_t address)
+void scan_block(struct scan *scan, uint64_t address, unsigned length_limit)
 {
     const struct region *region = region_at(address);
     scan->length = scan->stub_length = 0;
-    scan->switches_stack = false;
+    scan->switches_stack = scan->has_odd_branch = false;
     scan->module = region ? region->module : &generated_code;
     scan->is_volatile = region && region->is_volatile;
     uint64_t limit = region ? region->range.start + region->range.size : address;
-    decode_run(scan, address, limit);
+    decode_run(scan, address, limit, length_limit);
 
     bool is_cut_short = scan->length == 0 && scan->instructions[0].kind == INSTRUCTION_CUT_SHORT;
     if (region && is_cut_short && region_at(limit)) {
         /* It lies in two regions, and only the first will know of it. */
         scan->is_volatile = true;
-        decode_run(scan, address, address + LONGEST_INSTRUCTION);
+        decode_run(scan, address, address + LONGEST_INSTRUCTION, length_limit);
     }
     find_live_flags(scan);
 

@@ -17,6 +17,7 @@ struct scan {
     const struct module *module;
     bool is_volatile;
     bool switches_stack;
+    bool has_odd_branch; /* One that cannot be turned around. */
 };
 
-void scan_block(struct scan *scan, uint64_t address);
+void scan_block(struct scan *scan, uint64_t address, unsigned length_limit);

@@ -1,0 +1,11 @@
+/* A trace is hot code translated again: copies of the blocks along a route, one after the other.
+ *
+ * The paths between them, its legs, count nothing, and their calls push no frame. So a copy owes
+ * all that came before it, and whichever path leaves the trace pays that: see counting/debts.h.
+ * In every other way a copy is a block like any other. Needs the translator lock. */
+#pragma once
+
+#include "exact/translator/routes.h"
+
+/* Sets the trace of the route's first block. Returns the trace's last path, which is not linked. */
+struct path *trace_build(const struct route *route);
