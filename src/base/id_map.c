@@ -38,10 +38,9 @@ static bool grow(struct id_map *map)
 {
     struct id_map larger = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY,
                             .count = map->count};
-    larger.slots = pages_allocate(larger.capacity * sizeof *larger.slots);
+    larger.slots = pages_allocate_present(larger.capacity * sizeof *larger.slots);
     if (!larger.slots)
         return false;
-    pages_prefer_huge(larger.slots, larger.capacity * sizeof *larger.slots);
     for (uint32_t index = 0; index < map->capacity; index++) {
         if (map->slots[index].successor)
             *slot_for(&larger, map->slots[index].key) = map->slots[index];

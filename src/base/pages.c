@@ -4,11 +4,21 @@
 
 #include "base/syscall.h"
 
-void *pages_allocate(size_t size)
+static void *map(size_t size, int flags)
 {
     long result = raw_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                              MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     return syscall_failed(result) ? NULL : (void *)result;
+}
+
+void *pages_allocate(size_t size)
+{
+    return map(size, MAP_NORESERVE);
+}
+
+void *pages_allocate_present(size_t size)
+{
+    return map(size, MAP_NORESERVE | MAP_POPULATE);
 }
 
 void *pages_resize(void *pages, size_t old_size, size_t new_size)

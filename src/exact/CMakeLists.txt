@@ -1,6 +1,6 @@
 # The engine runs with the program's vector registers and %fs in place, so it has its own copies of
 # the shared code, which touch neither.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S ../base/*.c ../recording/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S ../base/*.c ../base/*.S ../recording/*.c)
 add_library(sonde_exact_code OBJECT ${sources})
 target_compile_options(sonde_exact_code PRIVATE
     ${SONDE_FREESTANDING_FLAGS} -mgeneral-regs-only -fcf-protection=none -fno-plt)

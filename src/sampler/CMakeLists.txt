@@ -4,7 +4,7 @@ add_compile_options(-ffunction-sections -fdata-sections)
 add_subdirectory(unwind)
 add_subdirectory(stacks)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S ../base/*.S)
 list(FILTER sources EXCLUDE REGEX "/sampler/(unwind|stacks)/")
 add_library(sonde_sampler_code OBJECT ${sources})
 target_compile_options(sonde_sampler_code PRIVATE ${SONDE_FREESTANDING_FLAGS})
@@ -26,7 +26,7 @@ install(TARGETS sonde-sampler LIBRARY DESTINATION lib/sonde)
 # that signal-time code calls something that could deadlock or be the program's own replacement.
 add_library(sonde_sampler_archive STATIC)
 target_link_libraries(sonde_sampler_archive PUBLIC sonde_sampler_code)
-add_executable(signal_time_check x86_64/memory_functions.S)
+add_executable(signal_time_check ../base/x86_64/memory_functions.S)
 target_link_libraries(signal_time_check PRIVATE sonde_sampler_archive)
 target_link_options(signal_time_check PRIVATE
     -nostdlib -static LINKER:--gc-sections

@@ -114,7 +114,9 @@ static void mark_symbols(struct function_map *map, const struct elf_file *file,
 void function_map_init(struct function_map *map, const struct elf_file *file)
 {
     struct address_range code = executable_range(file);
-    *map = (struct function_map){.starts = pages_allocate(code.size / 8 + sizeof *map->starts)};
+    size_t size = code.size / 8 + sizeof *map->starts;
+    bool has_gaps = code.size > file->contents.size;
+    *map = (struct function_map){.starts = has_gaps ? pages_allocate(size) : pages_allocate_present(size)};
     if (!map->starts)
         return;
     map->code = code;

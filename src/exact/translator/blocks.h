@@ -100,8 +100,10 @@ struct path {
     struct edge *edge;    /* If it is a call or a tail call. */
     struct path *next_incoming;
     struct path *next_outgoing;
-    const uint8_t *code;
-    uint64_t *expected_target; /* Of a leg that checks where it leads. */
+    union {
+        const uint8_t *code;
+        uint64_t *expected_target; /* Of a leg, if it checks where it leads. */
+    };
     uint32_t counter;
     uint8_t length;
     uint8_t transfer;

@@ -218,7 +218,7 @@ void invalidate_block(struct block *block)
     block_withdraw(block);
     for (struct path *path = block->incoming; path; path = path->next_incoming) {
         unlink_exit(path->exit);
-        if (path->expected_target)
+        if (path->is_leg && path->expected_target)
             __atomic_store_n(path->expected_target, NO_TARGET, __ATOMIC_RELAXED);
     }
     unlink_returns(block);

@@ -29,6 +29,7 @@ static void describe_flags(const ZydisDecodedInstruction *details, struct instru
     }
 }
 
+/* Without its displacement. */
 static struct operand modrm_operand(const ZydisDecodedInstruction *details,
                                     const struct instruction *instruction)
 {
@@ -36,7 +37,7 @@ static struct operand modrm_operand(const ZydisDecodedInstruction *details,
     unsigned high_base = instruction->extends_base ? R8 : 0;
     if (raw->modrm.mod == 3)
         return in_register(high_base | raw->modrm.rm);
-    struct operand operand = at(high_base | raw->modrm.rm, raw->disp.value);
+    struct operand operand = at(high_base | raw->modrm.rm, 0);
     operand.segment = details->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS ? SEGMENT_FS : SEGMENT_NONE;
     operand.has_short_address = details->address_width == 32;
     if (details->attributes & ZYDIS_ATTRIB_HAS_SIB) {
@@ -158,7 +159,7 @@ static void describe_form(const ZydisDecodedInstruction *details,
     struct instruction *instruction = &form->instruction;
     instruction->kind = classify(details);
     instruction->length = details->length;
-    instruction->condition = details->opcode & 0xf;
+    instruction->condition = instruction->kind == INSTRUCTION_BRANCH ? details->opcode & 0xf : 0;
     instruction->extends_index = context->vector_unified.X;
     instruction->extends_base = context->vector_unified.B;
     instruction->switches_stack =

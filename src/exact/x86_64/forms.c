@@ -2,38 +2,59 @@
 
 #include <string.h>
 
+#include "base/checksum.h"
 #include "exact/runtime/failure.h"
 
 enum {
-    LONGEST_HEAD = 7,
-    FORM_LIMIT = 1 << 16,
+    IS_FORM = 1 << 15,
+    TABLE_LIMIT = IS_FORM,
+    FORM_LIMIT = IS_FORM,
 };
 
+/* A tree over the bytes of a head. Each entry is 0, the next byte's table, or IS_FORM and a form.
+ * Heads that differ only in their registers mostly share a form, so the forms stay in the cache. */
+static uint16_t tables[TABLE_LIMIT][256];
+static unsigned table_count = 1;
 static struct form forms[FORM_LIMIT];
-static struct id_map form_of_head;
-/* By an instruction's first two bytes: one bit for each size of head that is known to start so. */
-static uint8_t head_sizes[1 << 16];
+static unsigned form_count;
+static struct id_map form_of_checksum;
 
-static uint64_t head_key(uint64_t bytes, unsigned size)
+static unsigned intern_form(const struct form *form)
 {
-    return bytes << (64 - 8 * size) | size;
+    for (uint64_t key = checksum(form, sizeof *form);; key++) {
+        uint32_t id = must_intern(&form_of_checksum, key, form_count);
+        if (id == form_count)
+            memcpy(&forms[form_count++], form, sizeof *form);
+        /* NOLINTNEXTLINE(*-memory-comparison,cert-*): stray padding would only cost an entry. */
+        if (memcmp(&forms[id], form, sizeof *form) == 0)
+            return id;
+    }
+}
+
+static void remember(const uint8_t *head, const struct form *form)
+{
+    if (form->head_size == 0 || table_count + form->head_size > TABLE_LIMIT ||
+        form_count == FORM_LIMIT)
+        return;
+    uint16_t *entry = &tables[0][head[0]];
+    for (unsigned index = 1; index < form->head_size; index++) {
+        if (*entry == 0)
+            *entry = table_count++;
+        entry = &tables[*entry][head[index]];
+    }
+    *entry = IS_FORM | intern_form(form);
 }
 
 static const struct form *find_form(uint64_t address, struct form *spare)
 {
-    uint64_t bytes;
-    memcpy(&bytes, (const void *)address, sizeof bytes);
-    for (unsigned sizes = head_sizes[(uint16_t)bytes]; sizes; sizes &= sizes - 1) {
-        uint32_t id = id_map_find(&form_of_head, head_key(bytes, (unsigned)__builtin_ctz(sizes)));
-        if (id != NO_ID)
-            return &forms[id];
-    }
+    const uint8_t *byte = (const uint8_t *)address;
+    unsigned entry = tables[0][*byte];
+    while (entry != 0 && entry < IS_FORM)
+        entry = tables[entry][*++byte];
+    if (entry != 0)
+        return &forms[entry - IS_FORM];
     decode_form(address, address + LONGEST_INSTRUCTION, spare);
-    unsigned size = spare->head_size;
-    if (size > 0 && size <= LONGEST_HEAD && form_of_head.count < FORM_LIMIT) {
-        forms[must_intern(&form_of_head, head_key(bytes, size), form_of_head.count)] = *spare;
-        head_sizes[(uint16_t)bytes] |= 1U << size;
-    }
+    remember((const uint8_t *)address, spare);
     return spare;
 }
 

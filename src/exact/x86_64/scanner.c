@@ -5,7 +5,7 @@
 
 enum {
     /* Code after many untaken branches is seldom reached, and translating it is not free. */
-    BRANCH_LIMIT = 6
+    BRANCH_LIMIT = 4
 };
 
 static bool is_branch(const struct instruction *instruction)

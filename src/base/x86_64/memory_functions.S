@@ -1,5 +1,5 @@
-/* The library's private copies of what compilers call on their own. With libc's, a sample could
- * land in a program's or a sanitizer's replacement. */
+/* The engines' private copies of what compilers call on their own. The C library's use vector
+ * registers, and may be replaced by a program's or a sanitizer's. Nothing else links these. */
 
 .macro function name
     .section .text.\name, "ax", @progbits
