@@ -141,7 +141,8 @@ static void link_trace(struct thread *thread, void *hot_block)
     if (route.count > 0) {
         struct path *last = trace_build(&route);
         divert_to_trace(block);
-        link_path(last);
+        if (last)
+            link_path(last);
     }
     translation_end();
 }

@@ -21,21 +21,28 @@ struct walk {
     const struct edge *callers[LEG_LIMIT]; /* Of each leg's block, within the route. */
 };
 
+static bool returns_at_once(const struct block *block)
+{
+    return block && block->exit_count == 1 && exit_at(block->first_exit)->kind == EXIT_RETURN;
+}
+
 /* Counts stop growing once the block has a trace, and checkpoints clear them. */
 static void update_usual_path(const struct thread *thread, struct block *block)
 {
     uint64_t total = 0;
-    uint64_t most = 0;
+    uint64_t best = 0;
     for (const struct path *path = block->outgoing; path; path = path->next_outgoing) {
         uint64_t count = path->exit ? thread->counters[path->counter] : 0;
+        /* A trace gains most from the calls that it makes whole. */
+        uint64_t worth = returns_at_once(path->target) ? 2 * count : count;
         total += count;
-        if (count > most && !path->stays_unlinked) {
-            most = count;
+        if (worth > best && !path->stays_unlinked) {
+            best = worth;
             block->usual_path = path;
         }
     }
-    if (most > 0)
-        block->usual_chance = (uint8_t)(most * CERTAIN / total);
+    if (best > 0)
+        block->usual_chance = thread->counters[block->usual_path->counter] * CERTAIN / total;
 }
 
 static const struct path *usual_path(const struct thread *thread, struct block *block)

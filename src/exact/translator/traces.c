@@ -10,22 +10,30 @@ enum {
     CODE_ALIGNMENT = 32
 };
 
+/* A return's path leads to no block, so it is never unlinked and can follow at once. */
+static struct path *end_trace(struct exit *exit, const struct path *model)
+{
+    struct path *last = path_copy_last(exit, model);
+    if (exit->kind == EXIT_RETURN) {
+        emit_path(last, NULL, NULL);
+        return NULL;
+    }
+    emit_exit_jump(exit, ALWAYS);
+    return last;
+}
+
 struct path *trace_build(const struct route *route)
 {
     code_cache.hot.next += -(uintptr_t)code_cache.hot.next % CODE_ALIGNMENT;
-    const struct block *first = NULL;
+    const uint8_t *start = code_cache.hot.next;
     const struct debt *debt = NULL;
-    for (const struct leg *leg = route->legs;; leg++) {
-        struct exit *exit = block_copy(leg->path, debt);
-        if (!first)
-            first = exit->block;
-        if (leg == &route->legs[route->count - 1]) {
-            emit_exit_jump(exit, ALWAYS);
-            __atomic_store_n(&route->legs[0].path->block->trace, first->code, __ATOMIC_RELEASE);
-            return path_copy_last(exit, leg->path);
-        }
-        struct path *path = path_copy(exit, leg->path, leg->next);
+    const struct leg *leg = route->legs;
+    for (; leg < &route->legs[route->count - 1]; leg++) {
+        struct path *path = path_copy(block_copy(leg->path, debt), leg->path, leg->next);
         debt = debt_after(path);
         emit_leg(path, debt->innermost);
     }
+    struct path *unlinked = end_trace(block_copy(leg->path, debt), leg->path);
+    __atomic_store_n(&route->legs[0].path->block->trace, start, __ATOMIC_RELEASE);
+    return unlinked;
 }

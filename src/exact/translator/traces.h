@@ -7,5 +7,5 @@
 
 #include "exact/translator/routes.h"
 
-/* Sets the trace of the route's first block. Returns the trace's last path, which is not linked. */
+/* Sets the trace of the route's first block. Returns its last path, if that needs linking. */
 struct path *trace_build(const struct route *route);

@@ -257,6 +257,7 @@ struct exit *block_copy(const struct path *model, const struct debt *debt)
     struct block *block = begin(model->block->address, model->length);
     block->is_copy = true;
     block->debt = debt;
+    model->block->reads_flags &= block->reads_flags; /* More may be known by now. */
     followed = model;
     block_finish(block);
     followed = NULL;

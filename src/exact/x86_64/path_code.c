@@ -54,10 +54,13 @@ static void emit_helper_call_if_zero(helper_function *function, void *argument)
     emit_jump(&code_cache.cold, ALWAYS, out->next);
 }
 
-static void emit_totals(enum arithmetic operation, struct edge *edge)
+/* `owed` are instructions that have run but are not in the running total yet. */
+static void emit_totals(enum arithmetic operation, struct edge *edge, uint32_t owed)
 {
     for (unsigned event = 0; event < event_count; event++) {
         emit_load(out, RCX, event_operand(event));
+        if (event == EVENT_INSTRUCTIONS && owed > 0)
+            emit_arithmetic_constant(out, ADD, in_register(RCX), (int32_t)owed);
         emit_arithmetic_to(out, operation, counter_operand(edge_counters(edge) + event), RCX);
     }
 }
@@ -70,9 +73,9 @@ static void emit_move_top(enum arithmetic direction)
 }
 
 /* A full shadow stack faults here, and the signal handler moves it and rcx. */
-static void emit_enter(struct edge *edge, enum gpr stack_pointer)
+static void emit_enter(struct edge *edge, enum gpr stack_pointer, uint32_t owed)
 {
-    emit_totals(SUB, edge);
+    emit_totals(SUB, edge, owed);
     emit_move_top(ADD);
     emit_store(out, FRAME_FIELD(RCX, stack_pointer), stack_pointer);
     emit_store_constant(out, FRAME_FIELD(RCX, edge), (int32_t)edge_offset(edge)); /* And context. */
@@ -97,11 +100,15 @@ static uint32_t emit_open_calls(const struct debt *debt)
     uint32_t paid = 0;
     emit_spill(out, RDX);
     for (unsigned depth = 0; depth < count; depth++) {
-        emit_arithmetic_constant(out, ADD, event_operand(EVENT_INSTRUCTIONS),
-                                 (int32_t)(calls[depth]->instructions - paid));
-        paid = calls[depth]->instructions;
-        emit_load(out, RDX, stack_pointer_of(calls[depth]));
-        emit_enter(calls[depth]->edge, RDX);
+        const struct open_call *call = calls[depth];
+        /* Each update of the total waits for the last, so only trimming gets one of its own. */
+        if (call->edge->is_tail) {
+            emit_arithmetic_constant(out, ADD, event_operand(EVENT_INSTRUCTIONS),
+                                     (int32_t)(call->instructions - paid));
+            paid = call->instructions;
+        }
+        emit_load(out, RDX, stack_pointer_of(call));
+        emit_enter(call->edge, RDX, call->instructions - paid);
     }
     emit_unspill(out, RDX);
     return debt->instructions - paid;
@@ -174,7 +181,7 @@ const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise,
     }
     emit_counts(path, when_hot);
     if (path->edge)
-        emit_enter(path->edge, RSP);
+        emit_enter(path->edge, RSP, 0);
     emit_arrival(loan, path->target);
     return start;
 }
@@ -210,7 +217,7 @@ const uint8_t *emit_landing(struct edge *edge, const struct block *next)
 {
     const uint8_t *start = out->next;
     if (!next) {
-        emit_totals(ADD, edge);
+        emit_totals(ADD, edge, 0);
         emit_move_top(SUB);
         emit_jump_to_landing();
         return start;
@@ -218,7 +225,7 @@ const uint8_t *emit_landing(struct edge *edge, const struct block *next)
     emit_constant(out, RCX, edge->return_address);
     emit_arithmetic(out, CMP, RCX, at(RSP, 0));
     emit_jump(out, IF_NOT_EQUAL, unlinked_return);
-    emit_totals(ADD, edge);
+    emit_totals(ADD, edge, 0);
     emit_arithmetic_constant(out, SUB, THREAD_FIELD(top), sizeof(struct frame));
     emit_arithmetic_constant(out, ADD, in_register(RSP), RETURN_ADDRESS_SIZE);
     emit_arrival((struct loan){true, true}, next);

@@ -1,6 +1,7 @@
 #include "exact/x86_64/scanner.h"
 
 #include "exact/runtime/settings.h"
+#include "exact/translator/blocks.h"
 #include "exact/x86_64/forms.h"
 
 enum {
@@ -48,15 +49,24 @@ static void decode_run(struct scan *scan, uint64_t address, uint64_t limit, unsi
     }
 }
 
-/* Whatever lies beyond the block is taken to read the flags. */
-static void find_live_flags(struct scan *scan)
+/* A block in the same region lasts as long as this one, so what it does with the flags is known. */
+static bool target_reads_flags(const struct instruction *transfer, struct address_range code)
+{
+    if ((transfer->kind != INSTRUCTION_CALL && transfer->kind != INSTRUCTION_JUMP) ||
+        !range_holds(code, transfer->target))
+        return true;
+    const struct block *target = block_find(transfer->target);
+    return !target || target->reads_flags;
+}
+
+static void find_live_flags(struct scan *scan, struct address_range code)
 {
     unsigned live = STATUS_FLAGS;
     scan->flags_are_live[scan->length] = true;
     for (unsigned index = scan->length; index-- > 0;) {
         const struct instruction *instruction = &scan->instructions[index];
         if (instruction->kind >= INSTRUCTION_BRANCH)
-            live = STATUS_FLAGS;
+            live = target_reads_flags(instruction, code) ? STATUS_FLAGS : 0;
         else
             live = (live & ~instruction->flags_overwritten) | instruction->flags_read;
         scan->flags_are_live[index] = live != 0;
@@ -81,7 +91,8 @@ void scan_block(struct scan *scan, uint64_t address, unsigned length_limit)
     scan->switches_stack = scan->has_odd_branch = false;
     scan->module = region ? region->module : &generated_code;
     scan->is_volatile = region && region->is_volatile;
-    uint64_t limit = region ? region->range.start + region->range.size : address;
+    const struct address_range code = region ? region->range : (struct address_range){address, 0};
+    uint64_t limit = code.start + code.size;
     decode_run(scan, address, limit, length_limit);
 
     bool is_cut_short = scan->length == 0 && scan->instructions[0].kind == INSTRUCTION_CUT_SHORT;
@@ -90,7 +101,7 @@ void scan_block(struct scan *scan, uint64_t address, unsigned length_limit)
         scan->is_volatile = true;
         decode_run(scan, address, address + LONGEST_INSTRUCTION, length_limit);
     }
-    find_live_flags(scan);
+    find_live_flags(scan, code);
 
     const struct instruction *last = &scan->instructions[scan->length > 0 ? scan->length - 1 : 0];
     if ((last->kind == INSTRUCTION_CALL || last->kind == INSTRUCTION_JUMP) && !scan->is_volatile &&
