@@ -16,6 +16,7 @@ MODES = {
     "checkpoints": "checkpoint-ms=1",
     "no traces": "hot=0",
     "early traces": "hot=2",
+    "early traces, checkpoints": "hot=16,checkpoint-ms=1",
 }
 
 

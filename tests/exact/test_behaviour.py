@@ -11,7 +11,7 @@ from harness import functions, need, sonde, sonde_json
 GNU = "-D_GNU_SOURCE"
 
 
-@pytest.mark.parametrize("mode", ["usual", "far code", "unlinked"])
+@pytest.mark.parametrize("mode", ["usual", "far code", "unlinked", "early traces"])
 def test_handlers_see_the_faulting_instruction(build, mode):
     program = build("faults.c", GNU, "-lm")
     result = assert_as_native(program, mode=mode)
@@ -23,7 +23,7 @@ def test_handlers_see_the_faulting_instruction(build, mode):
     assert executed[at["fill_at"]] == 10 + 10 + 22 + 1
 
 
-@pytest.mark.parametrize("mode", [mode for mode in MODES if mode != "unlinked"])
+@pytest.mark.parametrize("mode", ["usual", "tiny cache", "far code", "checkpoints", "early traces"])
 def test_a_storm_of_signals_changes_no_result_and_no_count(build, mode):
     program = build("storm.c")
     assert_as_native(program, "storm", mode=mode)

@@ -29,7 +29,7 @@ def cost_of_calls(profile, program, function):
     return sum(counts.calls[edge] for edge in edges), sum(counts.inclusive[edge] for edge in edges)
 
 
-@pytest.mark.parametrize("mode", ["usual", "unlinked", "tiny cache"])
+@pytest.mark.parametrize("mode", ["usual", "unlinked", "tiny cache", "early traces"])
 @pytest.mark.parametrize(
     "scenario",
     ["exception", "longjmp", "handler", "alternate handler", "returning alternate handler"],
@@ -48,7 +48,7 @@ def test_calls_that_are_left_stop_costing(build, scenario, mode):
     assert burnt_under(profile).get("returning_handler") == handler
 
 
-@pytest.mark.parametrize("mode", ["usual", "unlinked", "tiny cache"])
+@pytest.mark.parametrize("mode", ["usual", "unlinked", "tiny cache", "early traces"])
 def test_coroutines_cost_only_while_they_run(build, mode):
     program = build("unwinding.cpp", "-Wl,-z,now")
     profile = counted("p", program, "coroutines", mode=mode)
@@ -78,7 +78,7 @@ def burnt_by(profile, key):
     return sorted(row["self"] for row in rows if row["function"] == "burn")
 
 
-@pytest.mark.parametrize("mode", ["usual", "tiny cache", "checkpoints"])
+@pytest.mark.parametrize("mode", ["usual", "tiny cache", "early traces, checkpoints"])
 def test_each_thread_has_its_own_counts(build, mode):
     scale = [burnt(1000, 5000 * number) for number in (1, 2, 3, 4)]
     profile = counted("p", build("shapes.c"), "threads", mode=mode)
