@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from exact.counts import MODES, addresses, assert_as_native, counted, counts_of
+from exact.counts import addresses, assert_as_native, counted, counts_of
 from harness import functions, need, sonde, sonde_json
 
 GNU = "-D_GNU_SOURCE"

@@ -71,8 +71,8 @@ class Maze:
             + "".join(f"call f{number};" for number in range(FUNCTION_COUNT // 2))
             + "mov %rbx, %rax; pop %r13; pop %r12; pop %rbx; ret",
             # Now and then it returns to after the next instruction, without a branch to say so.
-            "skipping": "xor %edx, %edx; test $0x1f00000, %ebx; setz %dl; lea (%rdx, %rdx, 2), %edx;"
-            "add %rdx, (%rsp); ret",
+            "skipping": "xor %edx, %edx; test $0x1f00000, %ebx; setz %dl;"
+            "lea (%rdx, %rdx, 2), %edx; add %rdx, (%rsp); ret",
         }
         for number in range(FUNCTION_COUNT):
             start = self.random.choice(["adc $0, %rbx", "nop", "xor %eax, %eax"])

@@ -116,7 +116,8 @@ void function_map_init(struct function_map *map, const struct elf_file *file)
     struct address_range code = executable_range(file);
     size_t size = code.size / 8 + sizeof *map->starts;
     bool has_gaps = code.size > file->contents.size;
-    *map = (struct function_map){.starts = has_gaps ? pages_allocate(size) : pages_allocate_present(size)};
+    *map = (struct function_map){.starts = has_gaps ? pages_allocate(size)
+                                                    : pages_allocate_present(size)};
     if (!map->starts)
         return;
     map->code = code;

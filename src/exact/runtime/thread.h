@@ -56,7 +56,7 @@ struct thread {
 
     /* Translated code uses these. */
     struct frame *top;
-    const void *landings;         /* In the first edge, the one for this thread's code. */
+    const void *landings;                 /* In the first edge, the one for this thread's code. */
     uint64_t open_calls[OPEN_CALL_LIMIT]; /* The stack pointers of the calls within a trace. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
     void *tool_state;

@@ -47,7 +47,7 @@ struct block {
     struct block *next_in_region;
     struct path *incoming;
     struct path *outgoing;
-    struct edge *returns; /* The calls that come back to it. */
+    struct edge *returns;    /* The calls that come back to it. */
     const struct debt *debt; /* Of a copy, unless it is the first in its trace. */
     const uint8_t *trace;    /* The code that runs in its place, since it became hot. */
     const struct path *usual_path;
@@ -86,7 +86,7 @@ struct exit {
     uint8_t kind;
     uint8_t length;
     uint8_t linked_count;
-    bool borrows; /* rax holds the flags, and rcx the target of an indirect exit. */
+    bool borrows;        /* rax holds the flags, and rcx the target of an indirect exit. */
     bool is_conditional; /* Of the jump at `jump_end`. */
     bool is_indirect;
     bool passes_stub;

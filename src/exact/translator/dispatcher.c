@@ -33,8 +33,6 @@ void dispatcher_start(struct thread *thread)
     switch_to_program();
 }
 
-
-
 void dispatcher_flush(void)
 {
     for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {

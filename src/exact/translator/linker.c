@@ -165,7 +165,8 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
     path = path_intern(thread, exit, target, is_binding);
     bool is_linked = exit->linked_count > 0 && exit->path == path;
     bool is_early = waits_for_second_use(exit->block) && thread->counters[path->counter] == 0;
-    if (!path->stays_unlinked && !is_linked && !is_early && !exit->may_unwind && !exit->block->is_dead)
+    if (!path->stays_unlinked && !is_linked && !is_early && !exit->may_unwind &&
+        !exit->block->is_dead)
         link_path(path);
     finish_if_new(target);
     if (!exit->is_indirect && (!target || target->length > 0))

@@ -51,7 +51,7 @@ static const struct path *usual_path(const struct thread *thread, struct block *
         update_usual_path(thread, block);
     const struct path *path = block->usual_path;
     return path && !path->exit->may_unwind && !(path->target && path->target->is_dead) ? path
-                                                                                        : NULL;
+                                                                                       : NULL;
 }
 
 /* How many calls stay open below the innermost that has a return address of its own, plus one. */

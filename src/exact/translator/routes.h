@@ -13,7 +13,8 @@ struct leg {
     struct block *next; /* NULL for a return from a call that the route has not made. */
 };
 
-/* Each leg leaves the block that the one before it leads to. A short loop is there several times. */
+/* Each leg leaves the block that the one before it leads to. A short loop is there several times.
+ */
 struct route {
     struct leg legs[LEG_LIMIT];
     unsigned count;

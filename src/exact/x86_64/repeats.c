@@ -54,8 +54,6 @@ static void emit_count_of_all_rounds(struct emitter *out, uint32_t counter, bool
     }
 }
 
-
-
 void emit_repeated(const struct site *site, bool flags_are_live_after)
 {
     const struct instruction *instruction = site->instruction;

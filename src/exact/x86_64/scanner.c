@@ -41,7 +41,8 @@ static void decode_run(struct scan *scan, uint64_t address, uint64_t limit, unsi
             return;
         scan->length++;
         scan->switches_stack |= next->switches_stack;
-        scan->has_odd_branch |= next->kind == INSTRUCTION_COUNTED_BRANCH || next->kind == INSTRUCTION_TRANSACTION;
+        scan->has_odd_branch |=
+            next->kind == INSTRUCTION_COUNTED_BRANCH || next->kind == INSTRUCTION_TRANSACTION;
         branches += is_branch(next);
         if (ends_block(scan, next, branches))
             return;
