@@ -1,6 +1,10 @@
 # Built by scripts/fuzz, with clang.
-foreach(parser callgrind gmon recording)
+foreach(parser binary callgrind gmon names recording unwinder)
     add_executable(fuzz_${parser} ${parser}.c exercise.c)
     target_link_libraries(fuzz_${parser} PRIVATE sonde_formats)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+# The sampler's own copy is built without sanitizers.
+file(GLOB_RECURSE unwinder_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/sampler/unwind/*.c)
+target_sources(fuzz_unwinder PRIVATE ${unwinder_sources})

@@ -52,11 +52,15 @@ void exercise_path(const char *path, const struct open_options *options)
     export_all(plain);
 }
 
-void exercise_bytes(const uint8_t *data, size_t size, const struct open_options *options)
+const char *file_holding(const uint8_t *data, size_t size)
 {
-    int file = memfd_create("input", 0);
-    g_assert_cmpint(write(file, data, size), ==, size);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
-    exercise_path(path, options);
-    close(file);
+    static int file;
+    static char path[32];
+    if (!*path) {
+        file = memfd_create("input", 0);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    }
+    g_assert_cmpint(pwrite(file, data, size, 0), ==, size);
+    g_assert_no_errno(ftruncate(file, (off_t)size));
+    return path;
 }

@@ -8,5 +8,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Opens `path`, and runs the analyses and exports on it. Aborts if an invariant breaks. */
 void exercise_path(const char *path, const struct open_options *options);
 
-/* The same for the contents of a file. */
-void exercise_bytes(const uint8_t *data, size_t size, const struct open_options *options);
+/* The path of a file that holds these bytes until the next call. */
+const char *file_holding(const uint8_t *data, size_t size);

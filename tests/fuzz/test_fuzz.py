@@ -5,9 +5,10 @@ import pytest
 from harness import BUILD, ROOT, need, run
 
 
-@pytest.mark.parametrize(
-    ("target", "runs"), [("callgrind", 3000), ("gmon", 200), ("recording", 500)]
-)
+RUNS = {"binary": 200, "callgrind": 3000, "gmon": 200, "names": 3000, "recording": 500, "unwinder": 200}
+
+
+@pytest.mark.parametrize(("target", "runs"), RUNS.items())
 def test_no_mutation_breaks_a_parser(target, runs, tmp_path):
     need("clang")
     places = {"SONDE_BUILD": BUILD, "SONDE_CORPUS": tmp_path}
