@@ -31,10 +31,11 @@ PITFALLS = {
     ],
     "native instructions": ["processor_features_and_results_are_native"],
     "huge COMMON block": ["huge_common_block_with_an_unlimited_stack"],
-    "Python and generated code": [
+    "other runtimes": [
         "python_with_native_libraries",
         "generated_code",
         "trampolines_on_the_stack",
+        "leak_checker_finds_the_lost_block_and_no_other",
     ],
     "pow": ["sampled_powers_are_charged_to_their_lines", "counted_powers_are_called_once_each"],
     "assembly": ["assembly_without_unwind_data_has_its_caller", "counted_assembly_has_its_caller"],

@@ -58,5 +58,15 @@ print(subprocess.run(["echo", "child"], capture_output=True).stdout)
 
 
 @each_engine
+def test_leak_checker_finds_the_lost_block_and_no_other(engine, build):
+    program = build("leaking.c", "-fsanitize=leak", "-pthread")
+    for prefix in ([], recorder(engine)):
+        result = run(*prefix, program, check=False)
+        if "ptrace" in result.stderr and not prefix:
+            pytest.skip("LeakSanitizer may not use ptrace here")
+        assert "1234 byte(s) leaked in 1 allocation(s)" in result.stderr
+
+
+@each_engine
 def test_generated_code(engine, build):
     assert same_as_native(engine, build("generated_code.c")) == "1 2 3\n"

@@ -117,17 +117,33 @@ label switch_left
     mov %gs:SAVED_RSP, %rsp
     jmp *%gs:STATE_RESUME
 
+/* A leak checker searches the registers and the live stack of waiting threads for pointers, so it
+ * must find the program's. The resume slot is free until the engine is left. */
 label interruptible_system_call
+    .irp register, rbx, rbp, r12, r13, r14, r15
+        push %\register
+    .endr
+    mov %rsp, %gs:STATE_RESUME
     load_system_call
+    mov %gs:STATE_REGISTERS + 3 * 8, %rbx
+    mov %gs:STATE_REGISTERS + 5 * 8, %rbp
+    .irp number, 12, 13, 14, 15
+        mov %gs:STATE_REGISTERS + \number * 8, %r\number
+    .endr
+    mov %gs:SAVED_RSP, %rsp
 label system_call_pending
     cmpb $0, %gs:STATE_NEEDS_ATTENTION
     jne system_call_not_made
     syscall
 label system_call_made
+    mov %gs:STATE_RESUME, %rsp
+    .irp register, r15, r14, r13, r12, rbp, rbx
+        pop %\register
+    .endr
     ret
 label system_call_not_made
     mov $SYSCALL_NOT_MADE, %rax
-    ret
+    jmp system_call_made
 
 label clone_onto_stack
     push %rbx
