@@ -23,6 +23,10 @@ def test_handlers_see_the_faulting_instruction(build, mode):
     assert executed[at["fill_at"]] == 10 + 10 + 22 + 1
 
 
+def test_a_wild_call_is_a_general_protection_fault(build):
+    assert assert_as_native(build("wild_call.c", GNU)).stdout == "code 128 address (nil) trap 13\n"
+
+
 @pytest.mark.parametrize("mode", ["usual", "tiny cache", "far code", "checkpoints", "early traces"])
 def test_a_storm_of_signals_changes_no_result_and_no_count(build, mode):
     program = build("storm.c")

@@ -100,6 +100,10 @@ void signals_raise(struct thread *thread, int signal, int code, uint64_t address
 void signals_raise_fetch_fault(struct thread *thread)
 {
     uint64_t address = PROGRAM_COUNTER(thread);
+    if (!is_canonical(address)) {
+        signals_raise(thread, SIGSEGV, SI_KERNEL, 0);
+        return;
+    }
     lock_take(&translator_lock);
     const struct region *region = region_at(address);
     if (region)

@@ -111,12 +111,15 @@ struct fault_details fetch_fault_details(const siginfo_t *info)
 {
     enum {
         INVALID_OPCODE = 6,
+        GENERAL_PROTECTION = 13,
         PAGE_FAULT = 14,
         FETCH_BY_USER = 0x14,
         PAGE_IS_PRESENT = 1,
     };
     if (info->si_signo == SIGILL)
         return (struct fault_details){.trap = INVALID_OPCODE};
+    if (info->si_code == SI_KERNEL)
+        return (struct fault_details){.trap = GENERAL_PROTECTION};
     uint64_t error = FETCH_BY_USER | (info->si_code == SEGV_ACCERR ? PAGE_IS_PRESENT : 0);
     return (struct fault_details){error, PAGE_FAULT, (uint64_t)info->si_addr};
 }

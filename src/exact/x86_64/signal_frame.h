@@ -18,3 +18,10 @@ void registers_from_context(struct registers *registers, const mcontext_t *conte
 
 /* What the processor reports for an instruction that cannot be fetched or decoded. */
 struct fault_details fetch_fault_details(const siginfo_t *info);
+
+/* Whether the processor could map the address at all. With five levels of page tables more can be,
+ * but the kernel gives those only to a program that asks. */
+static inline bool is_canonical(uint64_t address)
+{
+    return (int64_t)(address << 16) >> 16 == (int64_t)address;
+}
