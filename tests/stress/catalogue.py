@@ -33,7 +33,7 @@ PITFALLS = {
     "huge COMMON block": ["huge_common_block_with_an_unlimited_stack"],
     "other runtimes": [
         "python_with_native_libraries",
-        "generated_code",
+        "program_that_generates_code",
         "trampolines_on_the_stack",
         "leak_checker_finds_the_lost_block_and_no_other",
     ],
@@ -89,7 +89,7 @@ PITFALLS = {
         "read_only_folder_is_refused_before_the_start",
     ],
     "locked-down site": ["ordinary_user_on_a_locked_down_site"],
-    "millions of events": ["a_million_short_regions", "ten_million_probes"],
+    "millions of events": ["many_short_regions", "ten_million_probes"],
 }
 
 PARTS = {

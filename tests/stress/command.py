@@ -46,13 +46,13 @@ def identify_build():
 
 
 def start_worker(plan, scratch):
-    command = [sys.executable, "-B", "-m", "pytest", "-p", "stress.worker", "-p", "no:terminal"]
+    command = [sys.executable, "-B", "-m", "pytest", "-p", "stress.worker"]
     command += ["-o", "python_files=test_*.py long_*.py", "--basetemp", scratch, ROOT / "tests"]
     env = {
         "SONDE_STRESS_PLAN": json.dumps(plan),
         "SONDE_TEST_PROGRAMS": f"{plan['results']}/programs",
     }
-    return subprocess.Popen(command, env={**os.environ, **env})
+    return subprocess.Popen(command, env={**os.environ, **env}, stdout=subprocess.DEVNULL)
 
 
 def main():

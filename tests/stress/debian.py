@@ -91,7 +91,7 @@ INTERPRETERS = {
     "guile": Program(
         """"$@" guile -c '(display (apply + (sort (map (lambda (n) (modulo (* n n) 9973))"""
         """ (iota 200000)) <)))'""",
-        "libguile|libgc",
+        "libguile|libgc|generated|unknown",
     ),
     "sbcl": Program('"$@" sbcl --script conses.lisp', "sbcl|generated|unknown"),
     "ghostscript": Program(

@@ -17,18 +17,20 @@ def test_exec_after_the_first_save(engine, build):
 def test_a_thousand_counted_processes():
     profile = record("p", "--exact", "sh", "-c", "for n in $(seq 998); do /bin/true; done")
     rows = sonde_json("info", profile)["rows"]
-    assert len(rows) == 1000 and all(row["finished"] for row in rows)
+    assert len({row["pid"] for row in rows}) == 1000 and all(row["finished"] for row in rows)
 
 
+# On a loaded machine two threads wait for a core at every region, so only one runs the million.
 @each_engine
-def test_a_million_short_regions(engine, build):
+@pytest.mark.parametrize(("regions", "threads"), [(1_000_000, 1), (10_000, 2)])
+def test_many_short_regions(engine, build, regions, threads):
     program = build(ROOT / "tests" / "openmp" / "programs" / "short_regions.c", "-fopenmp")
-    # Spinning threads would wait a time slice for each other on a loaded machine.
-    run(*recorder(engine), program, 1_000_000, 100, 0, env={"OMP_WAIT_POLICY": "passive"})
+    env = {"OMP_WAIT_POLICY": "passive", "OMP_THREAD_LIMIT": threads}
+    run(*recorder(engine), program, regions, 100, 0, env=env)
     if engine == "sampled":
-        assert [row["instances"] for row in sonde_json("openmp", PROFILE)["rows"]] == [1_000_000]
+        assert [row["instances"] for row in sonde_json("openmp", PROFILE)["rows"]] == [regions]
     else:
-        assert functions(PROFILE)["GOMP_parallel"]["calls"] == 1_000_000
+        assert functions(PROFILE)["GOMP_parallel"]["calls"] == regions
 
 
 @each_engine

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def keep_evidence(item, folder, commands, complaint):
 def run_trial(item, variant):
     observer = Observer()
     item.config.pluginmanager.register(observer)
-    start = time.monotonic()
+    start, cpu_before = time.monotonic(), sum(os.times()[:4])
     with watching(variant, PLAN["patience"]) as commands:
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
     item.config.pluginmanager.unregister(observer)
@@ -82,6 +83,7 @@ def run_trial(item, variant):
         "sampled": engines.count("sampled"),
         "exact": engines.count("exact"),
         "seconds": round(time.monotonic() - start, 2),
+        "cpu_seconds": round(sum(os.times()[:4]) - cpu_before, 2),
         "verdict": verdict,
         "detail": detail,
         "tallies": tallies,
@@ -106,11 +108,16 @@ def choose(ledger, tests_by_subject):
     return ledger.next_repeat(tests_by_subject) if ledger.runs < PLAN["runs"] else None
 
 
+def give_up(reason):
+    print(reason, file=sys.stderr)
+    pytest.exit(reason, pytest.ExitCode.INTERRUPTED)
+
+
 def pytest_runtestloop(session):
     if session.testsfailed:
-        pytest.exit("some tests cannot be collected; run pytest-3 to see why", 2)
+        give_up("some tests cannot be collected; run pytest-3 to see why")
     if unknown := SUBJECTS.keys() - map(name_of, session.items):
-        pytest.exit(f"the catalogue names tests that do not exist: {sorted(unknown)}", 2)
+        give_up(f"the catalogue names tests that do not exist: {sorted(unknown)}")
     items = {
         item.nodeid: item
         for item in session.items

@@ -68,5 +68,5 @@ def test_leak_checker_finds_the_lost_block_and_no_other(engine, build):
 
 
 @each_engine
-def test_generated_code(engine, build):
+def test_program_that_generates_code(engine, build):
     assert same_as_native(engine, build("generated_code.c")) == "1 2 3\n"
