@@ -4,8 +4,14 @@ import pytest
 
 from harness import BUILD, ROOT, need, run
 
-
-RUNS = {"binary": 200, "callgrind": 3000, "gmon": 200, "names": 3000, "recording": 500, "unwinder": 200}
+RUNS = {
+    "binary": 200,
+    "callgrind": 3000,
+    "gmon": 200,
+    "names": 3000,
+    "recording": 500,
+    "unwinder": 200,
+}
 
 
 @pytest.mark.parametrize(("target", "runs"), RUNS.items())

@@ -58,13 +58,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct unwind_target target = {&module, read_memory, find_module, 0, 0};
     g_autofree struct unwinder *unwinder = g_malloc0(unwinder_size());
     for (size_t walk = 0; walk < WALKS; walk++) {
-        ucontext_t context = {0};
-        for (size_t index = 0; index < NGREG; index++)
-            context.uc_mcontext.gregs[index] = (greg_t)(stack_start + 64 * index);
-        context.uc_mcontext.gregs[REG_RSP] = (greg_t)(stack_start + 8 * walk);
-        context.uc_mcontext.gregs[REG_RIP] = (greg_t)(MODULE_START + size * walk / WALKS);
         struct unwind_registers registers;
-        unwind_registers_from_context(&registers, &context);
+        unwind_registers_from_sp_and_pc(&registers, stack_start + 8 * walk,
+                                        MODULE_START + size * walk / WALKS);
+        /* Every other walk is that of a running thread, whose registers are all known. */
+        for (unsigned index = 0; walk % 2 && index < UNWIND_REGISTER_COUNT; index++) {
+            if (!unwind_register_is_known(&registers, index))
+                registers.value[index] = stack_start + (size_t)64 * index;
+            registers.known |= 1u << index;
+        }
         struct unwind_frame frames[8];
         struct unwind_stack stack = {.frames = frames, .capacity = G_N_ELEMENTS(frames)};
         unwind(unwinder, &target, &registers, &stack);

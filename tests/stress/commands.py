@@ -65,7 +65,7 @@ def list_tasks(session):
 
 @contextlib.contextmanager
 def watching(variant, patience):
-    """Gives the list of commands started inside. One that takes `patience` seconds has hung."""
+    """Gives the list of commands started inside. Sonde has hung after `patience` seconds."""
     commands = []
 
     class Watched(REAL_POPEN):
@@ -78,8 +78,9 @@ def watching(variant, patience):
             super().__init__(self.command.words, env=env, **options)
 
         def communicate(self, input=None, timeout=None):
+            timeout = patience if self.command.verb else timeout
             try:
-                self.command.output = super().communicate(input, patience)
+                self.command.output = super().communicate(input, timeout)
             except subprocess.TimeoutExpired:
                 self.command.stuck_tasks = list_tasks(self.pid)
                 raise

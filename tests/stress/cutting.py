@@ -35,4 +35,5 @@ def cut(profile, stride):
     as_root = ["unshare", "--map-root-user"]
     if run(*as_root, "true", check=False).returncode != 0:
         pytest.skip("this machine lets no user make a namespace of their own")
-    return map(int, run(*as_root, BUILD / "tests" / "cutter", profile, stride).stdout.split())
+    result = run(*as_root, BUILD / "tests" / "cutter", profile, stride, timeout=3600)
+    return map(int, result.stdout.split())
