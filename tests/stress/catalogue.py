@@ -94,7 +94,9 @@ PITFALLS = {
 
 PARTS = {
     "pitfalls": PITFALLS,
-    "programs": {"Debian's programs": ["debian_program"]},
+    "programs": {
+        "Debian's programs": ["debian_program", "traces_change_no_count_of_a_real_program"]
+    },
     "cuts": {"cut profiles": ["profile_cut_at_every_offset"]},
 }
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from harness import BUILD, ROOT, SONDE
 from stress.catalogue import PARTS
+from stress.commands import EXACT_VARIANTS
 from stress.ledger import Ledger
 from stress.summary import summarise
 
@@ -28,6 +29,12 @@ def parse_arguments():
     add("--runs", type=int, default=0, help="the profiled runs to reach, earlier ones included")
     add("--seconds", type=float, default=math.inf, help="start no trial after this long")
     add("--only", default="", metavar="TEXT", help="only tests with this in their name")
+    add(
+        "--variant",
+        type=int,
+        choices=range(len(EXACT_VARIANTS)),
+        help="of --exact, for every trial; by default all",
+    )
     add("--workers", type=int, default=2 * len(os.sched_getaffinity(0)), help="twice the cores")
     add("--patience", type=float, default=120, help="seconds after which a command has hung")
     add("--results", type=Path, default=BUILD / "stress", help="for the counts and the evidence")

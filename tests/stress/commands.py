@@ -6,17 +6,21 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from exact.counts import MODES
+
 TOP_RATE = "20000"
 SETTINGS = "SONDE_EXACT_SETTINGS"
 
 # What successive trials of a test add to --exact: options, and settings of the engine.
 EXACT_VARIANTS = [
     ([], ""),
+    ([], "hot=2"),
     (["--cache", "--branches"], ""),
-    ([], "checkpoint-ms=5"),
+    ([], "hot=2,checkpoint-ms=1"),
     ([], "code-cache=200000"),
-    (["--cache", "--branches"], "code-cache=400000,checkpoint-ms=20"),
-    ([], "far-code=1"),
+    ([], "hot=2,far-code=1"),
+    (["--cache", "--branches"], "hot=2,code-cache=400000,checkpoint-ms=20"),
+    ([], "hot=16,code-cache=400000,checkpoint-ms=5"),
 ]
 
 REAL_POPEN = subprocess.Popen
@@ -50,10 +54,10 @@ def harden(words, env, variant):
     if "--exact" not in words:
         added = [] if "--rate" in words else ["--rate", TOP_RATE]
         return Command(words[: at + 1] + added + words[at + 1 :], "record", "sampled", None)
-    options, settings = EXACT_VARIANTS[variant % len(EXACT_VARIANTS)]
-    return Command(
-        words[: at + 1] + options + words[at + 1 :], "record", "exact", env.get(SETTINGS, settings)
-    )
+    options, settings = EXACT_VARIANTS[variant]
+    if env.get(SETTINGS, MODES["usual"]) != MODES["usual"]:
+        settings = env[SETTINGS]
+    return Command(words[: at + 1] + options + words[at + 1 :], "record", "exact", settings)
 
 
 def list_tasks(session):

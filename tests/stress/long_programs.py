@@ -43,16 +43,38 @@ def check_sense(program):
     sonde("html", PROFILE, "-o", "page.html")
 
 
-@each_engine
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_debian_program(engine, name):
+def prepare(name):
     program = PROGRAMS[name]
     executable = program.needs or program.command.split('"$@" ')[1].split()[0]
     if not shutil.which(executable):
         pytest.skip(f"{executable} is not installed; scripts/setup stress installs it")
     shutil.copytree(INPUTS, "prepared")
     run("bash", "-ec", program.prepare, cwd="prepared")
+    return program
+
+
+@each_engine
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_debian_program(engine, name):
+    program = prepare(name)
     native = outcome(program)
     assert native[0] == 0 and native[1], native
     assert outcome(program, *recorder(engine, Path(PROFILE).resolve())) == native
     check_sense(program)
+
+
+@pytest.mark.parametrize("name", ["gnuplot", "pari", "perl", "python", "sqlite"])
+def test_traces_change_no_count_of_a_real_program(name, monkeypatch):
+    program = prepare(name)
+    monkeypatch.setenv("PERL_HASH_SEED", "1")
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+
+    def counts(settings):
+        monkeypatch.setenv("SONDE_EXACT_SETTINGS", settings)
+        outcome(program, "setarch", "-R", *recorder("exact", Path(settings).resolve()))
+        rows = sonde_json("report", settings)["rows"]
+        # The rest follows the clock, the process id and random names.
+        own = [row for row in rows if row["self"] > 100_000]
+        return {row["function"]: (row["self"], row["calls"], row["inclusive"]) for row in own}
+
+    assert counts("hot=2") == counts("hot=0") != {}

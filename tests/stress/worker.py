@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from stress.catalogue import PARTS, SPOIL_THEIR_PROFILE
-from stress.commands import watching
+from stress.commands import EXACT_VARIANTS, watching
 from stress.ledger import Ledger
 from stress.verdicts import LOST, PASSED, SKIPPED, classify, find_lost_profile
 
@@ -108,6 +108,14 @@ def choose(ledger, tests_by_subject):
     return ledger.next_repeat(tests_by_subject) if ledger.runs < PLAN["runs"] else None
 
 
+def choose_variant(test, earlier_trials):
+    """First the plain one. Then each test goes round them all, from a start of its own."""
+    if PLAN["variant"] is not None:
+        return PLAN["variant"]
+    start = random.Random(test).randrange(len(EXACT_VARIANTS)) if earlier_trials else 0
+    return (start + earlier_trials) % len(EXACT_VARIANTS)
+
+
 def give_up(reason):
     print(reason, file=sys.stderr)
     pytest.exit(reason, pytest.ExitCode.INTERRUPTED)
@@ -129,7 +137,5 @@ def pytest_runtestloop(session):
 
     ledger = Ledger(RESULTS)
     while time.time() < PLAN["deadline"] and (test := choose(ledger, tests_by_subject)):
-        # Tests that run only a few times still differ in their variants.
-        variant = random.Random(test).randrange(1000) + ledger.trials_of_test[test]
-        ledger.add(run_trial(items[test], variant if ledger.trials_of_test[test] else 0))
+        ledger.add(run_trial(items[test], choose_variant(test, ledger.trials_of_test[test])))
     return True
