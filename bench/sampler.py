@@ -130,8 +130,13 @@ def perf_runs(names: Sequence[str]) -> None:
 def describe_long_run(name: str) -> list[str]:
     measure(long_case(name, "true"))
     steps = {"STEPS": str(LONG_STEPS.get(name))}
-    cells = describe_slowdown(long_case(name), lambda: long_case(name, *recorder()), steps, ROUNDS)
-    return [name, *cells]
+    # The processors of a virtual machine differ in speed, so all runs get the same one.
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    native = long_case(name, *pinned)
+    return [
+        name,
+        *describe_slowdown(native, lambda: long_case(name, *recorder(), *pinned), steps, ROUNDS),
+    ]
 
 
 def long_runs(names: Sequence[str]) -> None:

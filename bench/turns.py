@@ -1,6 +1,6 @@
 """Compares whole runs to about a percent on a machine whose speed drifts by more than that.
 
-All the commands are started at once, and take turns of about a tenth of a second while the others
+All the commands are started at once, and take turns of about a fifth of a second while the others
 are stopped. So each has the whole machine, and all meet the same drift.
 """
 
@@ -19,7 +19,7 @@ from pathlib import Path
 from harness import ROOT_MAY_RUN_MPI, Command
 
 # Of random length, so that nothing periodic on the machine falls on the same command each time.
-TURN_SECONDS = (0.05, 0.15)
+TURN_SECONDS = (0.1, 0.3)
 SLOWDOWN_HEADINGS = ["Native", "Under sonde", "Slower by", "Each round", "Native against itself"]
 
 

@@ -9,7 +9,7 @@ from harness import ROOT
 SOURCE = ROOT / "src"
 PAGE = (ROOT / "docs" / "architecture.md").read_text()
 # These two run as one loop of translating, running and trapping, whose parts call each other.
-ENTANGLED = ("exact", "sampler", "profile")
+ENTANGLED = ("exact", "profile")
 
 
 def includes():

@@ -6,10 +6,10 @@
 
 #include "recording/rank.h"
 #include "sampler/hooks/environment.h"
-#include "sampler/hooks/interpose.h"
-#include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/process/finish.h"
+#include "sampler/lifecycle/finish.h"
+#include "sampler/linking/interpose.h"
+#include "sampler/linking/libc.h"
 #include "sampler/process/unsampled_child.h"
 #include "sampler/threads/thread.h"
 

@@ -1,11 +1,11 @@
 #include "sampler/hooks/process.h"
 
 #include "sampler/hooks/environment.h"
-#include "sampler/hooks/interpose.h"
-#include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/process/finish.h"
-#include "sampler/process/start.h"
+#include "sampler/lifecycle/finish.h"
+#include "sampler/lifecycle/start.h"
+#include "sampler/linking/interpose.h"
+#include "sampler/linking/libc.h"
 #include "sampler/threads/thread.h"
 
 extern void *__libc_stack_end;

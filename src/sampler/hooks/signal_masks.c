@@ -1,11 +1,11 @@
 /* Shows the program the signal masks that it would have without the sampler. */
 #include <errno.h>
 
-#include "sampler/hooks/interpose.h"
-#include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/signal_action.h"
+#include "sampler/linking/interpose.h"
+#include "sampler/linking/libc.h"
 #include "sampler/process/image.h"
-#include "sampler/signals/signal_action.h"
 #include "sampler/threads/thread.h"
 
 static bool names_sample_signal(const sigset_t *set)

@@ -1,9 +1,9 @@
 /* Shows the program the signal handlers and stacks that it would have without the sampler. */
-#include "sampler/hooks/interpose.h"
-#include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/signal_action.h"
+#include "sampler/linking/interpose.h"
+#include "sampler/linking/libc.h"
 #include "sampler/process/image.h"
-#include "sampler/signals/signal_action.h"
 #include "sampler/threads/thread.h"
 
 enum {

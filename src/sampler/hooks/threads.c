@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <threads.h>
 
-#include "sampler/hooks/interpose.h"
-#include "sampler/hooks/libc.h"
 #include "sampler/hooks/process.h"
 #include "sampler/kernel.h"
+#include "sampler/linking/interpose.h"
+#include "sampler/linking/libc.h"
 #include "sampler/process/image.h"
 #include "sampler/threads/thread.h"
 

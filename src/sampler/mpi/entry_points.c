@@ -2,7 +2,7 @@
  *
  * Both MPI_X and PMPI_X are measured, because Fortran bindings and other tools call the latter.
  * The Fortran names only note the program's call site for the C function that they will reach. */
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/mpi/intercept.h"
 
 #define JOIN(left, right) JOIN_EXPANDED(left, right)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "recording/rank.h"
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/mpi/groups.h"
 #include "sampler/mpi/library.h"
 #include "sampler/mpi/recent_time.h"

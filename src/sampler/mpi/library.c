@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 
 struct mpi_library mpi;
 

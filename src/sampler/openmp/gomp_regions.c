@@ -1,5 +1,5 @@
 /* libgomp has no tool interface, so its fork functions are wrapped, and the region's body too. */
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/openmp/ompt.h"
 #include "sampler/openmp/runtime.h"
 #include "sampler/openmp/team.h"

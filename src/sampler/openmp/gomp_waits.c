@@ -1,5 +1,5 @@
 /* Wraps the functions in which libgomp waits, and the tasks that it runs meanwhile. */
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/openmp/runtime.h"
 #include "sampler/openmp/task_thunks.h"
 #include "sampler/openmp/team.h"

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/openmp/ompt_interface.h"
 #include "sampler/openmp/runtime.h"
 #include "sampler/openmp/team.h"

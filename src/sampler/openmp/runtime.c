@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/pages.h"
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 #include "sampler/openmp/team.h"
 #include "sampler/process/image.h"
 

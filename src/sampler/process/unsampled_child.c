@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "sampler/extension.h"
-#include "sampler/file/output.h"
 #include "sampler/kernel.h"
 #include "sampler/process/descriptors.h"
 #include "sampler/process/image.h"
+#include "sampler/process/output.h"
 #include "sampler/stacks/text.h"
 
 enum {

@@ -7,9 +7,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "sampler/file/output.h"
 #include "sampler/kernel.h"
 #include "sampler/process/image.h"
+#include "sampler/process/output.h"
 #include "sampler/process/settings.h"
 
 static long connect_to_watcher(void)

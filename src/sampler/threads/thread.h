@@ -3,10 +3,10 @@
 #pragma once
 
 #include "sampler/extension.h"
-#include "sampler/signals/signal_mask.h"
-#include "sampler/signals/signal_stack.h"
 #include "sampler/threads/account.h"
 #include "sampler/threads/clock.h"
+#include "sampler/threads/signal_mask.h"
+#include "sampler/threads/signal_stack.h"
 
 struct thread {
     struct sampled_thread shared;

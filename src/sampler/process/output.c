@@ -1,4 +1,4 @@
-#include "sampler/file/output.h"
+#include "sampler/process/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
-#include "sampler/file/flush.h"
+#include "sampler/lifecycle/flush.h"
 
 #include <errno.h>
 
 #include "sampler/bounds.h"
-#include "sampler/file/notes.h"
-#include "sampler/file/output.h"
 #include "sampler/kernel.h"
 #include "sampler/process/image.h"
+#include "sampler/process/notes.h"
+#include "sampler/process/output.h"
 #include "sampler/process/watcher_link.h"
 #include "sampler/threads/thread.h"
 

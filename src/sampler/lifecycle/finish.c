@@ -1,12 +1,12 @@
-#include "sampler/process/finish.h"
+#include "sampler/lifecycle/finish.h"
 
 #include <sys/resource.h>
 
-#include "sampler/file/flush.h"
-#include "sampler/file/handover.h"
-#include "sampler/file/notes.h"
-#include "sampler/file/output.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/flush.h"
+#include "sampler/lifecycle/handover.h"
+#include "sampler/process/notes.h"
+#include "sampler/process/output.h"
 #include "sampler/process/watcher_link.h"
 #include "sampler/threads/thread.h"
 

@@ -1,7 +1,7 @@
-#include "sampler/threads/sample.h"
+#include "sampler/lifecycle/sample.h"
 
-#include "sampler/file/flush.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/flush.h"
 #include "sampler/process/image.h"
 #include "sampler/stacks/memory.h"
 #include "sampler/threads/thread.h"

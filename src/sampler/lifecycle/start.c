@@ -1,4 +1,4 @@
-#include "sampler/process/start.h"
+#include "sampler/lifecycle/start.h"
 
 #include <errno.h>
 #include <link.h>
@@ -8,16 +8,16 @@
 
 #include "recording/rank.h"
 #include "sampler/bounds.h"
-#include "sampler/file/flush.h"
-#include "sampler/file/handover.h"
-#include "sampler/file/notes.h"
-#include "sampler/file/output.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/finish.h"
+#include "sampler/lifecycle/flush.h"
+#include "sampler/lifecycle/handover.h"
+#include "sampler/lifecycle/signal_action.h"
 #include "sampler/process/descriptors.h"
-#include "sampler/process/finish.h"
+#include "sampler/process/notes.h"
+#include "sampler/process/output.h"
 #include "sampler/process/settings.h"
 #include "sampler/process/watcher_link.h"
-#include "sampler/signals/signal_action.h"
 #include "sampler/stacks/memory.h"
 #include "sampler/threads/thread.h"
 

@@ -1,4 +1,4 @@
-#include "sampler/file/notes.h"
+#include "sampler/process/notes.h"
 
 #include <string.h>
 

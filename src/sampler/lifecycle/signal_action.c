@@ -1,11 +1,11 @@
-#include "sampler/signals/signal_action.h"
+#include "sampler/lifecycle/signal_action.h"
 
 #include <string.h>
 
-#include "sampler/hooks/libc.h"
 #include "sampler/kernel.h"
-#include "sampler/signals/signal_mask.h"
-#include "sampler/threads/sample.h"
+#include "sampler/lifecycle/sample.h"
+#include "sampler/linking/libc.h"
+#include "sampler/threads/signal_mask.h"
 
 static struct sigaction programs_action;
 static bool protects_stacks;

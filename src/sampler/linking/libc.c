@@ -1,4 +1,4 @@
-#include "sampler/hooks/libc.h"
+#include "sampler/linking/libc.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>

@@ -1,9 +1,9 @@
-#include "sampler/file/handover.h"
+#include "sampler/lifecycle/handover.h"
 
 #include <string.h>
 
 #include "recording/reader.h"
-#include "sampler/file/output.h"
+#include "sampler/process/output.h"
 #include "sampler/process/unsampled_child.h"
 
 /* Of fixed size, so that it can be found from the file's end. */

@@ -1,4 +1,4 @@
-#include "sampler/hooks/interpose.h"
+#include "sampler/linking/interpose.h"
 
 #include <dlfcn.h>
 #include <errno.h>

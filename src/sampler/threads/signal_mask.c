@@ -1,4 +1,4 @@
-#include "sampler/signals/signal_mask.h"
+#include "sampler/threads/signal_mask.h"
 
 #include <errno.h>
 

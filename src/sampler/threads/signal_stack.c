@@ -1,4 +1,4 @@
-#include "sampler/signals/signal_stack.h"
+#include "sampler/threads/signal_stack.h"
 
 #include "base/syscall.h"
 #include "sampler/threads/thread.h"
