@@ -201,6 +201,11 @@ def test_time_without_a_processor_is_mentioned(make):
     assert "little of the time before and 75.0% after" in text
 
 
+def test_of_callers_with_one_cost_the_nearest_comes_first(make):
+    rows = sonde_json("callers", "leaf", "--all", make({"main walk load leaf": 100}))["rows"]
+    assert [row["function"] for row in rows] == ["load", "walk", "main"]
+
+
 def test_an_archive_of_a_profile_is_recognised(make):
     run("tar", "czf", "made.tgz", make())
     assert "made.tgz is an archive" in sonde("report", "made.tgz", check=False).stderr

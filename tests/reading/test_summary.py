@@ -18,3 +18,11 @@ def test_cost_inside_a_library_is_traced_to_the_programs_own_line(build):
     summary = sonde("record", "--exact", build("sorting.c"), env={"COLUMNS": 160}).stderr
     line = line_of(Path(__file__).parent / "programs" / "sorting.c", "the sort")
     assert re.search(rf"(?m) compare +qsort(_r)? at sorting\.c:{line}$", summary)
+
+
+def test_a_phase_without_a_name_is_given_by_its_call(build):
+    library = build("phases.c", "-DLIBRARY", "-shared", "-fPIC", "-s")
+    program = build("phases.c", "-Wl,--no-as-needed", str(library))
+    summary = sonde("record", "--exact", program, env={"COLUMNS": 160}).stderr
+    line = line_of(Path(__file__).parent / "programs" / "phases.c", "the lighter")
+    assert re.search(rf"{re.escape(library.name)} at phases\.c:{line} 2\d%", summary)

@@ -36,11 +36,14 @@ static void find_direct_calls(struct query *query)
     }
 }
 
-static int compare_rows(const void *left_pointer, const void *right_pointer)
+/* Of functions with the same cost, the nearer says more than main does. */
+static int compare_rows(const void *left_pointer, const void *right_pointer, void *context)
 {
     const struct call_site *left = left_pointer, *right = right_pointer;
-    int order = compare_values(right->inclusive.amount, left->inclusive.amount);
-    return order ? order : compare_values(left->caller, right->caller);
+    const uint32_t *distances = context;
+    return compare_values(right->inclusive.amount, left->inclusive.amount)       ?:
+           compare_values(distances[left->caller], distances[right->caller]) ?:
+           compare_values(left->caller, right->caller);
 }
 
 static void find_transitive_calls(struct query *query)
@@ -57,8 +60,11 @@ static void find_transitive_calls(struct query *query)
         if (row.inclusive.amount > 0)
             array_append(query->rows, query->row_count, row);
     }
+    g_autofree uint32_t *distances = id_array_create(view->profile->function_count);
+    for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->node_count; node++)
+        distances[node->function] = MIN(distances[node->function], node->depth);
     if (query->rows)
-        qsort(query->rows, query->row_count, sizeof *query->rows, compare_rows);
+        qsort_r(query->rows, query->row_count, sizeof *query->rows, compare_rows, distances);
 }
 
 static void add_row(struct table *table, const struct query *query, const struct call_site *site)

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
 #include "support/array.h"
 #include "support/short_names.h"
@@ -31,6 +32,21 @@ static double share_of(const struct summary *summary, const struct item *item)
     return cost_share((struct cost){item->amount, 0}, summary->view->total);
 }
 
+/* A library's entry point may jump on to code without a name. The line that calls it says more. */
+static char *name_phase(const struct summary *summary, uint32_t id)
+{
+    const struct profile *profile = summary->view->profile;
+    const struct function *function = &profile->functions[id];
+    for_each_member (site, summary->graph->sites_by_callee, id) {
+        const struct location *call = &profile->locations[summary->graph->sites[*site].location];
+        if (function->flags & FUNCTION_NAMELESS && function->module != NO_ID && call->line) {
+            g_autofree char *place = describe_source(profile, call->file, call->line);
+            return g_strdup_printf("%s at %s", profile->modules[function->module].name, place);
+        }
+    }
+    return bare_function_name(function->name);
+}
+
 /* Lists the largest items, if there are two or more, without breaking one across lines. */
 static void print_items(const struct summary *summary, const char *label, const struct item *items,
                         uint32_t count, bool are_modules)
@@ -45,8 +61,8 @@ static void print_items(const struct summary *summary, const char *label, const 
          index < MIN(count, MOST_ITEMS) && share_of(summary, &items[index]) >= LEAST_SHARE;
          index++) {
         uint32_t id = items[index].id;
-        g_autofree char *bare = are_modules ? g_strdup(profile->modules[id].name)
-                                            : bare_function_name(profile->functions[id].name);
+        g_autofree char *bare =
+            are_modules ? g_strdup(profile->modules[id].name) : name_phase(summary, id);
         g_autofree char *name = printable(bare);
         g_autofree char *fitted = text_cut(name, terminal->width - LABEL_WIDTH - 7, CUT_START);
         g_autofree char *text =
