@@ -8,6 +8,7 @@ import pytest
 from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json
 
 DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
+AS_IF_SLOW = ("env", "SONDE_SPARE_INTERRUPTS=1")
 
 
 def measured(output):
@@ -61,14 +62,22 @@ def test_rate(build, rate):
 
 @pytest.mark.parametrize("pieces, nap, is_spared", [(360, 0, True), (100, 200, False)])
 def test_shares_hold_when_interrupts_are_spared(build, pieces, nap, is_spared):
-    as_if_slow = ("env", "SONDE_SPARE_INTERRUPTS=1")
-    expected = record_measuring(build, *as_if_slow, build("two_phases.c"), pieces, nap)
+    expected = record_measuring(build, *AS_IF_SLOW, build("two_phases.c"), pieces, nap)
     rows, info = functions("p"), sonde("info", "p").stdout
     for name, seconds in expected.items():
         assert rows[name]["inclusive"] == pytest.approx(seconds, abs=0.05), name
     if "timers" in info:
         pytest.skip("the perf clock is denied on this machine")
     assert ("Interrupts are slow" in info) == is_spared
+
+
+def test_a_loop_in_step_with_the_tick_keeps_the_perf_clock(build):
+    expected = record_measuring(build, *AS_IF_SLOW, build("clock_paced.c"))
+    info = sonde("info", "p").stdout
+    if "timers" in info:
+        pytest.skip("the perf clock is denied on this machine")
+    assert "Interrupts are slow" not in info
+    assert_shares(expected)
 
 
 def test_a_given_rate_is_kept_to_the_end(build):

@@ -13,10 +13,11 @@
 
 #include "sampler/threads/perf_event.h"
 
-/* A thread's CPU time so far, and how often it has slept. */
+/* A thread's CPU time so far, how often it has slept, and what it is doing. */
 struct clock_usage {
     uint64_t cpu;
     long sleeps;
+    bool is_reading_time;
 };
 
 /* A zeroed struct is a stopped clock. Only its own thread may use it. */
@@ -29,6 +30,7 @@ struct thread_clock {
     struct perf_event perf;
     struct perf_event event;
     struct clock_usage reviewed;
+    unsigned samples_reading_time; /* Since then. */
 };
 
 enum tick {
@@ -54,7 +56,7 @@ void clock_pause_timer(const struct thread_clock *clock, bool is_paused);
  * threads and processes its cost. */
 void clock_note_timer_tick(struct thread_clock *clock);
 
-/* To be called for each sample. May stop the perf clock for good, and slow the timer. */
+/* To be called for each sample. May stop the perf clock and slow the timer, or undo that. */
 void clock_review(struct thread_clock *clock, struct clock_usage usage);
 
 /* How often the event has occurred since the last call. */
