@@ -172,6 +172,8 @@ bool profile_open(struct profile *profile, const char *const *paths,
 {
     static const struct open_options defaults = {0};
     struct opening opening = {.profile = profile, .options = options ? options : &defaults};
+    if (opening.options->folds_addresses)
+        profile->folding = FOLD_ALL_CODE;
     while (*paths && open_path(&opening, *paths, error))
         paths++;
     if (!*paths)

@@ -6,7 +6,7 @@
 struct open_options {
     const char *executable;               /* What wrote the gmon files; NULL if none was named. */
     const struct load_observer *observer; /* May be NULL. */
-    /* Keep only the lines of Callgrind files, without instructions and jumps. Many times faster. */
+    /* The reader needs only lines, not instructions or jumps. Many times faster. */
     bool folds_addresses;
 };
 

@@ -12,15 +12,18 @@ struct row_index {
 struct count_costs {
     struct profile *profile;
     struct count_definitions *definitions;
-    uint32_t instructions;    /* The metric. */
-    uint32_t *step_locations; /* In step with the definitions' shapes; NO_ID until needed. */
+    const struct count_folds *folds;
+    uint32_t instructions; /* The metric. */
+    uint32_t *first_steps; /* By block, an index into `steps`; NO_ID until it is needed. */
+    uint32_t *steps;       /* The location of each instruction; NO_ID until it has run. */
+    uint32_t step_count;
     uint32_t thread;
     struct row_index self;
     struct row_index calls;
     struct id_map jumps;
 };
 
-struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions)
+struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions, const struct count_folds *folds)
 {
     struct profile *profile = image->profile;
     struct count_costs *costs = g_new(struct count_costs, 1);
@@ -28,7 +31,8 @@ struct count_costs *count_costs_create(struct image *image, struct count_definit
         .profile = profile,
         .definitions = definitions,
         .instructions = image->metrics[EVENT_INSTRUCTIONS],
-        .step_locations = id_array_create(definitions->shapes ? definitions->shapes->len : 0),
+        .folds = folds,
+        .first_steps = id_array_create(definitions->block_count),
         .self = {&profile->self_costs, 0, g_array_new(false, true, sizeof(size_t))},
         .calls = {&profile->call_costs, 0, g_array_new(false, true, sizeof(size_t))},
     };
@@ -39,7 +43,8 @@ void count_costs_destroy(struct count_costs *costs)
 {
     g_array_unref(costs->self.rows);
     g_array_unref(costs->calls.rows);
-    g_free(costs->step_locations);
+    g_free(costs->first_steps);
+    g_free(costs->steps);
     g_free(costs);
 }
 
@@ -67,10 +72,15 @@ static uint32_t location_of(struct count_costs *costs, struct counted_place plac
 }
 
 /* Makes sure that the first `length` are known. */
-static const uint32_t *locate_steps(struct count_costs *costs, const struct counted_block *block,
-                                    unsigned length)
+static const uint32_t *locate_steps(struct count_costs *costs, uint32_t block_id, unsigned length)
 {
-    uint32_t *locations = &costs->step_locations[block->first_step];
+    const struct counted_block *block = &costs->definitions->blocks[block_id];
+    if (costs->first_steps[block_id] == NO_ID) {
+        costs->first_steps[block_id] = costs->step_count;
+        for (unsigned index = 0; index < block->length; index++)
+            array_append(costs->steps, costs->step_count, NO_ID);
+    }
+    uint32_t *locations = &costs->steps[costs->first_steps[block_id]];
     if (locations[length - 1] != NO_ID)
         return locations;
     uint32_t module = module_of(costs, block->start, block->version);
@@ -118,31 +128,66 @@ static void add_jump(struct count_costs *costs, struct jump jump)
         profile_add_jump(profile, jump);
 }
 
-static void add_path(struct count_costs *costs, const struct counter_definition *path,
-                     uint64_t times)
+/* Charges the events of the path's instruction `index` to `locations[index * stride]`. */
+static void add_charges(struct count_costs *costs, const struct counter_definition *path,
+                        uint64_t times, const uint32_t *locations, unsigned stride)
 {
-    const struct count_definitions *definitions = costs->definitions;
-    const struct counted_block *block = &definitions->blocks[path->block];
-    const uint32_t *locations = locate_steps(costs, block, path->length);
+    const struct counted_block *block = &costs->definitions->blocks[path->block];
+    unsigned last = path->length - 1;
+    for (uint32_t number = 0; number < block->charge_count; number++) {
+        struct block_charge charge = costs->definitions->charges[block->first_charge + number];
+        if (charge.index <= last || (path->transfer & TRANSFER_THROUGH_STUB))
+            add_self(costs, locations[stride * MIN(charge.index, last)], charge.metric,
+                     times * charge.amount, false);
+    }
+}
+
+static void add_instructions(struct count_costs *costs, const struct counter_definition *path,
+                             uint64_t times)
+{
+    const struct counted_block *block = &costs->definitions->blocks[path->block];
+    const uint32_t *locations = locate_steps(costs, path->block, path->length);
     unsigned last = path->length - 1;
     for (unsigned index = 0; index <= last; index++)
         add_self(costs, locations[index], costs->instructions, times, true);
-    for (uint32_t number = 0; number < block->charge_count; number++) {
-        struct block_charge charge = definitions->charges[block->first_charge + number];
-        if (charge.index <= last || (path->transfer & TRANSFER_THROUGH_STUB))
-            add_self(costs, locations[MIN(charge.index, last)], charge.metric,
-                     times * charge.amount, false);
-    }
-    if (path->transfer & TRANSFER_CALL) {
-        uint64_t address = costs->profile->locations[locations[last]].address;
-        add_calls(costs, (struct counted_place){address, block->start.module}, path->target, times);
-    }
+    add_charges(costs, path, times, locations, 1);
     if (path->transfer & TRANSFER_JUMP) {
         bool is_conditional =
-            definitions->shapes->data[block->first_step + last] & SHAPE_CONDITIONAL;
+            costs->definitions->shapes->data[block->first_step + last] & SHAPE_CONDITIONAL;
         add_jump(costs,
                  (struct jump){locations[last], location_of(costs, path->target, block->version),
                                costs->thread, is_conditional, .taken = times});
+    }
+}
+
+static void add_to_fold(struct count_costs *costs, const struct counter_definition *path,
+                        uint64_t times, struct fold *fold)
+{
+    struct counted_place start = costs->definitions->blocks[path->block].start;
+    if (fold->location == NO_ID)
+        fold->location = location_of(costs, start, 0);
+    add_self(costs, fold->location, costs->instructions, times * path->length, true);
+    add_charges(costs, path, times, &fold->location, 0);
+    /* A target needs its name saved even if the program died there. */
+    bool stays = path->target.module == start.module && path->target.address >= fold->start &&
+                 path->target.address < fold->end;
+    if ((path->transfer & TRANSFER_JUMP) && !stays)
+        location_of(costs, path->target, 0);
+}
+
+static void add_path(struct count_costs *costs, const struct counter_definition *path,
+                     uint64_t times)
+{
+    struct fold *fold = fold_of(costs->folds, path->block);
+    if (fold)
+        add_to_fold(costs, path, times, fold);
+    else
+        add_instructions(costs, path, times);
+    if (path->transfer & TRANSFER_CALL) {
+        const struct counted_block *block = &costs->definitions->blocks[path->block];
+        struct counted_place site = block->start;
+        site.address += counted_steps_size(costs->definitions, block, path->length - 1);
+        add_calls(costs, site, path->target, times);
     }
 }
 

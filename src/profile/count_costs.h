@@ -2,16 +2,17 @@
  * instructions, and n of the jump or call that ends it. */
 #pragma once
 
-#include "profile/count_definitions.h"
+#include "profile/count_folds.h"
 
-struct count {
+struct __attribute__((packed, aligned(4))) count {
     uint32_t counter; /* An index into the definitions. */
     uint64_t value;   /* Sums wrap around, so it may stand for a negative correction. */
 };
 
-struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions);
+struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions,
+ const struct count_folds *folds);
 
-/* Adds one row for each instruction, call edge and jump of the thread. */
+/* Adds one row for each instruction or fold, call edge and jump of the thread. */
 void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,
                      size_t count);
 

@@ -44,6 +44,7 @@ static void read_block(struct count_definitions *definitions, const struct image
     if (code.size > 0)
         block.version = generated_code_add(&definitions->generated, block.start.address, code);
     g_byte_array_append(definitions->shapes, shapes.data, shapes.size);
+    block.size = counted_steps_size(definitions, &block, block.length);
     run_map_intern(&definitions->block_ids, id, definitions->block_count);
     array_append(definitions->blocks, definitions->block_count, block);
 }

@@ -7,7 +7,8 @@
 #include "recording/count_records.h"
 #include "support/run_map.h"
 
-struct counted_place {
+/* Packed, since there are several to each of a million counters. */
+struct __attribute__((packed, aligned(4))) counted_place {
     uint64_t address;
     uint32_t module; /* The profile's. */
 };
@@ -24,13 +25,16 @@ struct counted_block {
     uint32_t first_step; /* In `shapes`. */
     uint32_t first_charge;
     uint32_t charge_count;
+    uint16_t size; /* In bytes. */
     uint8_t length;
 };
 
 struct counter_definition {
-    struct counted_place site; /* Not for a path. */
+    union {
+        uint32_t block; /* Of a path. */
+        struct counted_place site;
+    };
     struct counted_place target;
-    uint32_t block;
     uint8_t kind;
     uint8_t metric; /* The profile's. */
     uint8_t length;
@@ -47,6 +51,16 @@ struct count_definitions {
     struct run_map counter_ids;
     struct generated_code generated;
 };
+
+/* The size in bytes of a block's first `length` instructions. */
+static inline unsigned counted_steps_size(const struct count_definitions *definitions,
+                                          const struct counted_block *block, unsigned length)
+{
+    unsigned size = 0;
+    for (unsigned index = 0; index < length; index++)
+        size += definitions->shapes->data[block->first_step + index] & SHAPE_LENGTH;
+    return size;
+}
 
 void count_definitions_read_blocks(struct count_definitions *definitions, const struct image *image,
                                    struct byte_reader *fields);

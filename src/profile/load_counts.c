@@ -56,18 +56,36 @@ static void read_count_record(struct image *image, unsigned type, struct byte_re
         read_counts(state, image, fields);
 }
 
+static uint64_t *weigh_blocks(const struct count_state *state)
+{
+    uint64_t *weights = g_new0(uint64_t, state->definitions.block_count);
+    for (uint32_t index = 0; index < state->thread_count; index++) {
+        const struct thread_counts *own = &state->threads[index];
+        for (size_t next = 0; next < own->count; next++) {
+            const struct counter_definition *counter =
+                &state->definitions.counters[own->counts[next].counter];
+            if (counter->kind == COUNTER_PATH)
+                weights[counter->block] += own->counts[next].value * path_weight(counter);
+        }
+    }
+    return weights;
+}
+
 static void finish_counts(struct image *image)
 {
     struct count_state *state = *state_slot(image);
     if (!state)
         return;
-    struct count_costs *costs = count_costs_create(image, &state->definitions);
+    g_autofree uint64_t *weights = weigh_blocks(state);
+    struct count_folds folds = count_folds_find(image->profile, &state->definitions, weights);
+    struct count_costs *costs = count_costs_create(image, &state->definitions, &folds);
     for (uint32_t index = 0; index < state->thread_count; index++) {
         const struct thread_counts *own = &state->threads[index];
         count_costs_add(costs, own->thread, own->counts, own->count);
         g_free(own->counts);
     }
     count_costs_destroy(costs);
+    count_folds_deinit(&folds);
     count_definitions_deinit(&state->definitions);
     id_map_deinit(&state->thread_ids);
     g_free(state->threads);

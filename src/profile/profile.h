@@ -129,7 +129,17 @@ struct note {
     bool is_warning;
 };
 
+/* What a loader of counts may leave out, for a reader that has no use for single instructions.
+ * A folded function has no jumps, and all of its self cost at one location; its calls keep their
+ * sites. Code with line numbers is never folded, so costs by function and by line stay the same. */
+enum folding {
+    FOLD_NOTHING,
+    FOLD_COLD_CODE, /* Functions with less than about a thousandth of their process's cost. */
+    FOLD_ALL_CODE,
+};
+
 struct profile {
+    enum folding folding; /* Chosen before the first load. */
     const char *engine; /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
     const char *command;
     const char *directory;

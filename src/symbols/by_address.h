@@ -4,6 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct address_range {
+    uint64_t start;
+    uint64_t end;
+};
+
 /* Stable, and linear in `count`: a large profile sorts a million addresses and symbols. */
 void sort_items_by_address(void *items, size_t count, size_t item_size);
 #define sort_by_address(items, count) sort_items_by_address(items, count, sizeof *(items))

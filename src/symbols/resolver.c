@@ -18,7 +18,7 @@ enum {
 
 struct resolver {
     struct binary *binary;
-    const char *name;
+    char *name;
     struct symbol_table *symbols;
     struct imports *imports;
 };
@@ -32,7 +32,7 @@ struct resolver *resolver_create(struct binary *binary, const char *name)
         g_clear_pointer(&binary->debug_path, g_free);
     struct resolver *resolver = g_new(struct resolver, 1);
     struct symbol_table *symbols = symbol_table_create(binary);
-    *resolver = (struct resolver){binary, name, symbols, imports_create(binary, symbols)};
+    *resolver = (struct resolver){binary, g_strdup(name), symbols, imports_create(binary, symbols)};
     return resolver;
 }
 
@@ -41,12 +41,19 @@ void resolver_destroy(struct resolver *resolver)
     imports_destroy(resolver->imports);
     symbol_table_destroy(resolver->symbols);
     binary_close(resolver->binary);
+    g_free(resolver->name);
     g_free(resolver);
 }
 
 const struct binary *resolver_binary(const struct resolver *resolver)
 {
     return resolver->binary;
+}
+
+struct address_range resolver_function_at(struct resolver *resolver, uint64_t address)
+{
+    struct code_stretch stretch = symbol_table_find(resolver->symbols, address);
+    return (struct address_range){stretch.start, stretch.end};
 }
 
 static struct map_function function_of(struct resolver *resolver, struct symbol_map *map,

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/by_address.h"
 #include "symbols/symbol_map.h"
 
 enum detail {
@@ -24,6 +25,9 @@ struct resolver *resolver_create(struct binary *binary, const char *name);
 void resolver_destroy(struct resolver *resolver);
 
 const struct binary *resolver_binary(const struct resolver *resolver);
+
+/* The bounds that the extent around `address` would have. */
+struct address_range resolver_function_at(struct resolver *resolver, uint64_t address);
 
 /* A map with only the extents that hold the addresses, which are sorted. */
 struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,

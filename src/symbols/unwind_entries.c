@@ -5,7 +5,6 @@
 #include <elfutils/libdw.h>
 
 #include "support/array.h"
-#include "symbols/by_address.h"
 
 enum {
     FORMAT_MASK = 0x0f,

@@ -3,11 +3,7 @@
 #pragma once
 
 #include "symbols/binary.h"
-
-struct address_range {
-    uint64_t start;
-    uint64_t end;
-};
+#include "symbols/by_address.h"
 
 /* Sorted. The caller frees them. */
 struct address_range *read_unwind_entries(Elf *elf, size_t *count);

@@ -53,6 +53,7 @@ bool summarize_run(const char *profile_path, bool print, GError **error)
 {
     heap_expect_large_arrays();
     OWNED(profile) *profile = profile_create();
+    profile->folding = FOLD_COLD_CODE;
     if (!profile_open(profile, (const char *[]){profile_path, NULL}, NULL, error))
         return false;
     if (!print)

@@ -27,62 +27,86 @@ static struct packed take_packed(struct byte_reader *fields)
     return packed;
 }
 
-static uint32_t take_module(struct profile *profile, struct byte_reader *fields)
+static uint32_t find_module(const struct profile *profile, const struct binary_identity *saved)
 {
-    const char *build_id = profile_span_text(profile, bytes_span(fields));
-    const char *path = profile_span_text(profile, bytes_span(fields));
-    uint64_t size = bytes_number(fields), modified = bytes_number(fields);
     for (uint32_t id = MARKER_MODULE + 1; id < profile->module_count; id++) {
         const struct module *module = &profile->modules[id];
-        if (module->build_id == build_id &&
-            (build_id ||
-             (module->path == path && module->file_size == size && module->modified == modified)))
+        if (module->build_id == saved->build_id &&
+            (saved->build_id || (module->path == saved->path && module->file_size == saved->size &&
+                                 module->modified == saved->modified)))
             return id;
     }
     return NO_ID;
 }
 
-static void read_record(struct profile *profile, struct record *record)
+void claim_saved_parts(struct symbol_store *store, const struct profile *profile)
 {
-    if (record->type == RECORD_SYMBOL_MAP || record->type == RECORD_SYMBOL_CODE) {
-        uint32_t module = take_module(profile, &record->fields);
-        struct packed packed = take_packed(&record->fields);
-        if (module == NO_ID || record->fields.failed)
-            return;
-        struct module_symbols *symbols = module_symbols_of(profile, module);
-        g_array_append_val(record->type == RECORD_SYMBOL_MAP ? symbols->packed_maps
-                                                             : symbols->packed_code,
-                           packed);
-    } else if (record->type == RECORD_SYMBOL_SOURCE) {
-        const char *path = profile_span_text(profile, bytes_span(&record->fields));
-        struct saved_source *source = g_new(struct saved_source, 1);
-        source->is_suspect = bytes_number(&record->fields) & 1;
-        source->text = take_packed(&record->fields);
-        GHashTable *sources = symbol_store_of(profile)->saved_sources;
-        /* Summed profiles of different builds may each have their own text. */
-        const struct saved_source *earlier = g_hash_table_lookup(sources, path);
-        if (earlier)
-            source->is_suspect |= earlier->is_suspect ||
-                                  earlier->text.bytes.size != source->text.bytes.size ||
-                                  memcmp(earlier->text.bytes.data, source->text.bytes.data,
-                                         source->text.bytes.size) != 0;
-        g_hash_table_insert(sources, (void *)path, source);
+    struct saved_part *parts = (struct saved_part *)store->unclaimed->data;
+    unsigned kept = 0;
+    for (unsigned index = 0; index < store->unclaimed->len; index++) {
+        uint32_t module = find_module(profile, &parts[index].module);
+        if (module == NO_ID) {
+            parts[kept++] = parts[index];
+            continue;
+        }
+        struct module_symbols *symbols = store->modules->pdata[module];
+        g_array_append_val(parts[index].type == RECORD_SYMBOL_MAP ? symbols->packed_maps
+                                                                  : symbols->packed_code,
+                           parts[index].packed);
     }
+    g_array_set_size(store->unclaimed, kept);
 }
 
-static void read_file(struct profile *profile, const char *path)
+static void read_part(struct symbol_store *store, struct profile *profile, struct record *record)
+{
+    struct saved_part part = {.type = (enum symbols_record)record->type};
+    part.module.build_id = profile_span_text(profile, bytes_span(&record->fields));
+    part.module.path = profile_span_text(profile, bytes_span(&record->fields));
+    part.module.size = bytes_number(&record->fields);
+    part.module.modified = bytes_number(&record->fields);
+    part.packed = take_packed(&record->fields);
+    if (!record->fields.failed)
+        g_array_append_val(store->unclaimed, part);
+}
+
+static void read_source(struct symbol_store *store, struct profile *profile,
+                        struct byte_reader *fields)
+{
+    const char *path = profile_span_text(profile, bytes_span(fields));
+    struct saved_source *source = g_new(struct saved_source, 1);
+    source->is_suspect = bytes_number(fields) & 1;
+    source->text = take_packed(fields);
+    /* Summed profiles of different builds may each have their own text. */
+    const struct saved_source *earlier = g_hash_table_lookup(store->saved_sources, path);
+    if (earlier)
+        source->is_suspect |= earlier->is_suspect ||
+                              earlier->text.bytes.size != source->text.bytes.size ||
+                              memcmp(earlier->text.bytes.data, source->text.bytes.data,
+                                     source->text.bytes.size) != 0;
+    g_hash_table_insert(store->saved_sources, (void *)path, source);
+}
+
+static void read_record(struct symbol_store *store, struct profile *profile, struct record *record)
+{
+    if (record->type == RECORD_SYMBOL_MAP || record->type == RECORD_SYMBOL_CODE)
+        read_part(store, profile, record);
+    else if (record->type == RECORD_SYMBOL_SOURCE)
+        read_source(store, profile, &record->fields);
+}
+
+static void read_file(struct symbol_store *store, struct profile *profile, const char *path)
 {
     char *contents = NULL;
     size_t size = 0;
     g_file_get_contents(path, &contents, &size, NULL);
-    g_ptr_array_add(symbol_store_of(profile)->files, contents);
+    g_ptr_array_add(store->files, contents);
     struct byte_reader file = bytes_reader(contents, size);
     uint32_t version;
     enum record_verdict verdict = RECORD_DAMAGED;
     if (recording_read_header(&file, &version) == HEADER_GOOD) {
         for (struct record record;
              (verdict = recording_read_record(&file, &record)) == RECORD_GOOD;)
-            read_record(profile, &record);
+            read_record(store, profile, &record);
     }
     if (verdict != RECORD_NONE_LEFT)
         profile_add_note(profile, true,
@@ -91,12 +115,12 @@ static void read_file(struct profile *profile, const char *path)
                          path);
 }
 
-void read_saved_symbols(struct profile *profile, const char *folder)
+void read_saved_symbols(struct symbol_store *store, struct profile *profile, const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_str_has_prefix(name, SYMBOLS_FILE_PREFIX))
-            read_file(profile, path);
+            read_file(store, profile, path);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "profile/naming/store.h"
 #include "recording/writer.h"
+#include "symbols/held_files.h"
 
 #define SYMBOLS_FILE_PREFIX "symbols-"
 
@@ -12,8 +13,18 @@ enum symbols_record {
     RECORD_SYMBOL_SOURCE,
 };
 
-/* Files what is saved in `folder`, still packed, in the profile's store. */
-void read_saved_symbols(struct profile *profile, const char *folder);
+/* A map or some code of one module. */
+struct saved_part {
+    enum symbols_record type;
+    struct binary_identity module; /* Its text is interned. */
+    struct packed packed;
+};
+
+/* Files what is saved in `folder`, still packed, in the store. */
+void read_saved_symbols(struct symbol_store *store, struct profile *profile, const char *folder);
+
+/* Hands the store's unclaimed parts to their modules, as far as those are known. */
+void claim_saved_parts(struct symbol_store *store, const struct profile *profile);
 
 /* The caller frees it. NULL if it is damaged. */
 uint8_t *unpack(const struct packed *packed);

@@ -35,46 +35,55 @@ static void symbol_store_destroy(void *data)
     struct symbol_store *store = data;
     g_ptr_array_unref(store->modules);
     g_ptr_array_unref(store->files);
+    g_array_unref(store->unclaimed);
     g_hash_table_unref(store->saved_sources);
     g_free(store);
 }
 
+static struct symbol_store *attach_store(struct profile *profile, struct profile *library)
+{
+    struct symbol_store *store = g_new(struct symbol_store, 1);
+    *store = (struct symbol_store){
+        .modules = g_ptr_array_new_with_free_func(library ? NULL : module_symbols_destroy),
+        .files = g_ptr_array_new_with_free_func(g_free),
+        .unclaimed = g_array_new(false, false, sizeof(struct saved_part)),
+        .saved_sources = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .library = library};
+    profile_attach(profile, ATTACHMENT, store, symbol_store_destroy);
+    return store;
+}
+
+static void add_module(struct symbol_store *store, const struct module *module)
+{
+    g_ptr_array_add(store->modules, store->library
+                                        ? module_symbols_of(store->library, profile_intern_module(
+                                                                                store->library, *module))
+                                        : module_symbols_create());
+}
+
 struct symbol_store *symbol_store_of(const struct profile *profile)
 {
-    struct symbol_store *store = profile_attachment(profile, ATTACHMENT);
-    if (store)
-        return store;
-    store = g_new(struct symbol_store, 1);
-    *store = (struct symbol_store){g_ptr_array_new_with_free_func(module_symbols_destroy),
-                                   g_ptr_array_new_with_free_func(g_free),
-                                   g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    /* The store is a cache: making it changes nothing that a reader of the model sees. */
+    /* The store is a cache: filling it changes nothing that a reader of the model sees. */
     struct profile *owner = (struct profile *)profile;
-    profile_attach(owner, ATTACHMENT, store, symbol_store_destroy);
-    for (uint32_t path = 0; path < profile->path_count; path++)
-        read_saved_symbols(owner, profile->paths[path]);
+    struct symbol_store *store = profile_attachment(owner, ATTACHMENT) ?: attach_store(owner, NULL);
+    if (store->modules->len == profile->module_count && store->paths_read == profile->path_count)
+        return store;
+    while (store->modules->len < profile->module_count)
+        add_module(store, &profile->modules[store->modules->len]);
+    while (store->paths_read < profile->path_count)
+        read_saved_symbols(store, owner, profile->paths[store->paths_read++]);
+    claim_saved_parts(store, profile);
     return store;
 }
 
 struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t module)
 {
-    GPtrArray *modules = symbol_store_of(profile)->modules;
-    while (modules->len <= module)
-        g_ptr_array_add(modules, module_symbols_create());
-    return modules->pdata[module];
+    return symbol_store_of(profile)->modules->pdata[module];
 }
 
 void borrow_symbols(struct profile *profile, struct profile *library)
 {
-    GPtrArray *modules = symbol_store_of(profile)->modules;
-    g_ptr_array_set_free_func(modules, NULL);
-    for (uint32_t own = 0; own < profile->module_count; own++) {
-        uint32_t module =
-            own == MARKER_MODULE ? own : profile_intern_module(library, profile->modules[own]);
-        g_ptr_array_add(modules, module_symbols_of(library, module));
-        /* The resolver keeps the name and the contents that it is given. */
-        module_resolver(modules->pdata[own], &library->modules[module]);
-    }
+    attach_store(profile, library);
 }
 
 struct resolver *module_resolver(struct module_symbols *symbols, const struct module *module)
@@ -126,6 +135,21 @@ bool module_call(struct module_symbols *symbols, uint64_t address, const char **
             return true;
     }
     return false;
+}
+
+bool module_lineless_function(struct module_symbols *symbols, const struct module *module,
+                              uint64_t address, struct address_range *code)
+{
+    struct map_place place;
+    if (module_place(symbols, address, &place)) {
+        *code = (struct address_range){place.extent->start, place.extent->end};
+        return place.map->point_count == 0;
+    }
+    struct resolver *resolver = module_resolver(symbols, module);
+    if (!resolver || resolver_binary(resolver)->debug_path)
+        return false;
+    *code = resolver_function_at(resolver, address);
+    return true;
 }
 
 static void unpack_code(struct module_symbols *symbols)

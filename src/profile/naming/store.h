@@ -30,10 +30,13 @@ struct saved_source {
 struct symbol_store {
     GPtrArray *modules;        /* Of struct module_symbols, by module. */
     GPtrArray *files;          /* The contents of the symbols files. */
+    GArray *unclaimed;         /* Of struct saved_part, for modules that may yet be loaded. */
     GHashTable *saved_sources; /* From an interned path to struct saved_source. */
+    uint32_t paths_read;
+    struct profile *library; /* See borrow_symbols; or NULL. */
 };
 
-/* Reads the folders' symbols files when first asked. */
+/* Takes in the modules, and the symbols files of the folders, that were loaded since last time. */
 struct symbol_store *symbol_store_of(const struct profile *profile);
 struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t module);
 
@@ -47,6 +50,11 @@ struct resolver *module_resolver(struct module_symbols *symbols, const struct mo
 /* As symbol_map_place and symbol_map_call, over all of the module's maps. */
 bool module_place(struct module_symbols *symbols, uint64_t address, struct map_place *place);
 bool module_call(struct module_symbols *symbols, uint64_t address, const char **symbol);
+
+/* The stretch of a function that holds `address`. False if its code may have line numbers, or if
+ * nothing is known of it. */
+bool module_lineless_function(struct module_symbols *symbols, const struct module *module,
+                              uint64_t address, struct address_range *code);
 
 /* The saved bytes from `address` on; empty if there are none. */
 struct byte_span module_saved_code(struct module_symbols *symbols, uint64_t address);

@@ -47,6 +47,10 @@ static struct profile *load_part(struct subject *subject, uint64_t thread)
 {
     struct profile *profile = profile_create();
     profile->engine = ENGINE_EXACT;
+    const struct valgrind_options *options = subject->scribe->options;
+    if (!options->dumps_addresses && !options->collects_jumps)
+        profile->folding = FOLD_ALL_CODE;
+    borrow_symbols(profile, subject->scribe->library);
     struct byte_reader definitions =
         bytes_reader(subject->definitions->data, subject->definitions->len);
     struct record first;
@@ -59,9 +63,8 @@ static struct profile *load_part(struct subject *subject, uint64_t thread)
     count_loader.finish(&image);
     image_deinit(&image);
 
-    borrow_symbols(profile, subject->scribe->library);
     profile_symbolize(profile);
-    contexts_apply(contexts, profile, subject->scribe->options);
+    contexts_apply(contexts, profile, options);
     for (uint32_t note = 0; note < profile->note_count; note++)
         subject_warn_once(subject, profile->notes[note].text);
     return profile;
