@@ -1,7 +1,5 @@
 #include "base/id_map.h"
 
-#include <stdbool.h>
-
 #include "base/pages.h"
 
 enum {
@@ -13,6 +11,16 @@ struct __attribute__((packed, aligned(4))) id_map_slot {
     uint64_t key;
     uint32_t successor;
 };
+
+__attribute__((weak)) void *id_map_allocate(size_t size)
+{
+    return pages_allocate_present(size);
+}
+
+__attribute__((weak)) void id_map_release(void *memory, size_t size)
+{
+    pages_free(memory, size);
+}
 
 static uint32_t first_index(const struct id_map *map, uint64_t key)
 {
@@ -34,11 +42,19 @@ static struct id_map_slot *slot_for(const struct id_map *map, uint64_t key)
     return &map->slots[index];
 }
 
-static bool grow(struct id_map *map)
+static uint32_t room_in(uint32_t capacity)
 {
-    struct id_map larger = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY,
-                            .count = map->count};
-    larger.slots = pages_allocate_present(larger.capacity * sizeof *larger.slots);
+    return capacity / 3 * 2;
+}
+
+bool id_map_reserve(struct id_map *map, uint32_t count)
+{
+    if (count <= room_in(map->capacity))
+        return true;
+    struct id_map larger = {.capacity = FIRST_CAPACITY, .count = map->count};
+    while (room_in(larger.capacity) < count && larger.capacity <= UINT32_MAX / 2)
+        larger.capacity *= 2;
+    larger.slots = id_map_allocate(larger.capacity * sizeof *larger.slots);
     if (!larger.slots)
         return false;
     for (uint32_t index = 0; index < map->capacity; index++) {
@@ -57,7 +73,7 @@ uint32_t id_map_find(const struct id_map *map, uint64_t key)
 
 uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id)
 {
-    if (map->count >= map->capacity / 3 * 2 && !grow(map))
+    if (map->count >= room_in(map->capacity) && !id_map_reserve(map, map->count + 1))
         return id_map_find(map, key);
     struct id_map_slot *slot = slot_for(map, key);
     if (!slot->successor) {
@@ -69,6 +85,6 @@ uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t fresh_id)
 
 void id_map_deinit(struct id_map *map)
 {
-    pages_free(map->slots, map->capacity * sizeof *map->slots);
+    id_map_release(map->slots, map->capacity * sizeof *map->slots);
     *map = (struct id_map){0};
 }

@@ -23,9 +23,18 @@ struct count_costs {
     struct id_map jumps;
 };
 
+static uint32_t count_edges(const struct count_definitions *definitions)
+{
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < definitions->counter_count; id++)
+        count += (definitions->counters[id].transfer & TRANSFER_CALL) != 0;
+    return count;
+}
+
 struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions, const struct count_folds *folds)
 {
     struct profile *profile = image->profile;
+    profile_expect_edges(profile, count_edges(definitions));
     struct count_costs *costs = g_new(struct count_costs, 1);
     *costs = (struct count_costs){
         .profile = profile,

@@ -58,7 +58,7 @@ void count_definitions_read_blocks(struct count_definitions *definitions, const 
         read_block(definitions, image, fields);
 }
 
-static void read_path(const struct count_definitions *definitions, const struct image *image,
+static void read_path(struct count_definitions *definitions, const struct image *image,
                       struct counter_definition *counter, struct byte_reader *fields)
 {
     counter->block = run_map_find(&definitions->block_ids, bytes_number(fields));

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-#include "base/checksum.h"
 #include "profile/markers.h"
 #include "support/array.h"
 #include "support/run_map.h"
+#include "support/text_set.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
 struct profile_index {
     struct run_map addresses;
-    GStringChunk *texts;
-    GHashTable *known_texts;
+    GStringChunk *storage;
+    struct text_set texts;
     GData *attachments;
     struct id_map modules, files, functions, locations, nodes, edges, notes;
 };
@@ -22,18 +22,11 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 31;
 }
 
-/* g_str_hash goes byte by byte, and C++ names are long. */
-static unsigned hash_text(const void *text)
-{
-    return checksum(text, strlen(text));
-}
-
 struct profile *profile_create(void)
 {
     struct profile *profile = g_new0(struct profile, 1);
     profile->index = g_new0(struct profile_index, 1);
-    profile->index->texts = g_string_chunk_new(64 << 10);
-    profile->index->known_texts = g_hash_table_new(hash_text, g_str_equal);
+    profile->index->storage = g_string_chunk_new(64 << 10);
     profile_intern_module(profile, (struct module){.kind = MODULE_MARKERS});
     return profile;
 }
@@ -42,8 +35,8 @@ void profile_destroy(struct profile *profile)
 {
     struct profile_index *index = profile->index;
     g_datalist_clear(&index->attachments);
-    g_hash_table_unref(index->known_texts);
-    g_string_chunk_free(index->texts);
+    text_set_deinit(&index->texts);
+    g_string_chunk_free(index->storage);
     struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
                              &index->nodes,   &index->edges, &index->notes};
     for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
@@ -63,20 +56,30 @@ void profile_destroy(struct profile *profile)
 
 const char *profile_text(struct profile *profile, const char *text)
 {
-    char *known = text ? g_hash_table_lookup(profile->index->known_texts, text) : NULL;
-    if (text && !known) {
-        known = g_string_chunk_insert(profile->index->texts, text);
-        g_hash_table_add(profile->index->known_texts, known);
-    }
-    return known;
+    struct profile_index *index = profile->index;
+    return text ? text_set_intern(&index->texts, index->storage, text, strlen(text)) : NULL;
 }
 
 const char *profile_span_text(struct profile *profile, struct byte_span text)
 {
-    if (text.size == 0)
-        return NULL;
-    g_autofree char *terminated = g_strndup((const char *)text.data, text.size);
-    return profile_text(profile, terminated);
+    struct profile_index *index = profile->index;
+    const char *letters = (const char *)text.data;
+    return text.size > 0 ? text_set_intern(&index->texts, index->storage, letters,
+                                           strnlen(letters, text.size))
+                         : NULL;
+}
+
+void profile_expect_functions(struct profile *profile, uint32_t count)
+{
+    struct profile_index *index = profile->index;
+    id_map_reserve(&index->functions, index->functions.count + count);
+    id_map_reserve(&index->texts.ids, index->texts.ids.count + 2 * count);
+}
+
+void profile_expect_edges(struct profile *profile, uint32_t count)
+{
+    id_map_reserve(&profile->index->edges, count);
+    id_map_reserve(&profile->index->addresses.run_ids, count);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -128,7 +131,7 @@ uint32_t profile_intern_module(struct profile *profile, struct module module)
     module.name = slash ? profile_text(profile, slash + 1) : module.path;
     if (module.contents.size > 0) {
         module.contents.data = (const uint8_t *)g_string_chunk_insert_len(
-            profile->index->texts, (const char *)module.contents.data,
+            profile->index->storage, (const char *)module.contents.data,
             (gssize)module.contents.size);
     }
     return array_append(profile->modules, profile->module_count, module);
@@ -141,6 +144,14 @@ uint32_t profile_intern_file(struct profile *profile, const char *path)
     struct source_file file = {profile_text(profile, path)};
     uint32_t id = id_map_intern(&profile->index->files, (uintptr_t)file.path, profile->file_count);
     return id == profile->file_count ? array_append(profile->files, profile->file_count, file) : id;
+}
+
+/* Mangled symbols are long and hardly ever repeat, so looking for their like would not pay. */
+static const char *keep_symbol(struct profile *profile, const struct function *function)
+{
+    if (!function->symbol || strcmp(function->symbol, function->name) == 0)
+        return function->symbol ? function->name : NULL;
+    return g_string_chunk_insert(profile->index->storage, function->symbol);
 }
 
 uint32_t profile_intern_function(struct profile *profile, struct function function)
@@ -156,11 +167,11 @@ uint32_t profile_intern_function(struct profile *profile, struct function functi
         if (known->name == function.name && known->module == function.module &&
             known->file == function.file) {
             if (!known->symbol)
-                known->symbol = profile_text(profile, function.symbol);
+                known->symbol = keep_symbol(profile, &function);
             return id;
         }
     }
-    function.symbol = profile_text(profile, function.symbol);
+    function.symbol = keep_symbol(profile, &function);
     function.scope = profile_text(profile, function.scope);
     return array_append(profile->functions, profile->function_count, function);
 }

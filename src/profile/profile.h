@@ -53,7 +53,7 @@ enum function_flag {
 /* A function's clones and inlined copies are one function. */
 struct function {
     const char *name;
-    const char *symbol;
+    const char *symbol; /* Not interned, unless it is the name. */
     const char *scope; /* Its class, namespace or Fortran module. */
     uint32_t module;
     uint32_t file;
@@ -198,6 +198,10 @@ uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64
 uint32_t profile_intern_location(struct profile *profile, struct location location);
 uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t location);
 uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target);
+
+/* Hints that save time: so many more functions, or so many edges in all, are about to be there. */
+void profile_expect_functions(struct profile *profile, uint32_t count);
+void profile_expect_edges(struct profile *profile, uint32_t count);
 
 uint32_t profile_add_process(struct profile *profile, struct process process);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);

@@ -2,18 +2,18 @@
  * Neighbours share one hashed entry and a few cache lines. A zeroed struct is an empty map. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/id_map.h"
 
 struct run_map {
     struct id_map run_ids;
-    uint32_t **runs;
+    struct run *runs;
     uint32_t run_count;
-    struct arena storage;
+    uint32_t last_run; /* The one that was used last, which spares most look-ups. */
+    uint64_t last_key; /* Its key in `run_ids`, plus one. */
 };
 
 /* Returns NO_ID for an unknown key. */
-uint32_t run_map_find(const struct run_map *map, uint64_t key);
+uint32_t run_map_find(struct run_map *map, uint64_t key);
 
 /* Returns the key's id, after making it `fresh_id` if it had none. */
 uint32_t run_map_intern(struct run_map *map, uint64_t key, uint32_t fresh_id);

@@ -1,4 +1,5 @@
 #include <libiberty/demangle.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "symbols/spellings.h"
@@ -22,28 +23,35 @@ static bool starts_parameters(const char *name, size_t at)
     return name[at] == '(' && at > 0 && name[at - 1] != ':' && name[at - 1] != ' ';
 }
 
+/* From an opening bracket to the one that closes it, or to the last letter. Most of a name lies
+ * inside its template arguments, so this has no branch for each kind of letter. */
+static size_t skip_brackets(const char *name, size_t at)
+{
+    static const int8_t steps[UINT8_MAX + 1] = {['<'] = 1,  ['('] = 1,  ['{'] = 1,  ['['] = 1,
+                                                ['>'] = -1, [')'] = -1, ['}'] = -1, [']'] = -1};
+    for (int depth = steps[(uint8_t)name[at]]; depth > 0 && name[at + 1];)
+        depth += steps[(uint8_t)name[++at]];
+    return at;
+}
+
 static struct name_parts split_name(const char *name)
 {
     struct name_parts parts = {0};
-    int depth = 0;
     for (size_t at = 0; name[at]; at++) {
-        char letter = name[at];
-        if (depth == 0 && letter == 'o' && starts_operator(name, at)) {
+        if (name[at] == 'o' && name[at + 1] == 'p' && starts_operator(name, at)) {
             parts.is_template = strstr(name + at, ">(") != NULL;
             break;
         }
-        if (depth == 0 && starts_parameters(name, at)) {
+        if (starts_parameters(name, at)) {
             parts.is_template = name[at - 1] == '>';
             break;
         }
-        if (letter == '<' || letter == '(' || letter == '{' || letter == '[')
-            depth++;
-        else if (letter == '>' || letter == ')' || letter == '}' || letter == ']')
-            depth -= depth > 0;
-        else if (depth == 0 && letter == ' ')
+        if (name[at] == ' ')
             parts.start = at + 1;
-        else if (depth == 0 && letter == ':' && name[at + 1] == ':')
+        else if (name[at] == ':' && name[at + 1] == ':')
             parts.scope_end = at++;
+        else
+            at = skip_brackets(name, at);
     }
     return parts;
 }

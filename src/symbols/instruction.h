@@ -16,7 +16,7 @@ struct instruction {
     uint64_t address;
     uint64_t target;    /* Of a direct jump, branch or call; else 0. */
     uint64_t data;      /* The address of a memory operand that is relative to the code; else 0. */
-    uint64_t immediate; /* Its first constant operand; else 0. */
+    uint64_t immediate; /* Its constant operand, if it has just one; else 0. */
     const uint8_t *bytes;
     uint8_t size;
     enum flow flow;

@@ -52,8 +52,7 @@ const struct binary *resolver_binary(const struct resolver *resolver)
 
 struct address_range resolver_function_at(struct resolver *resolver, uint64_t address)
 {
-    struct code_stretch stretch = symbol_table_find(resolver->symbols, address);
-    return (struct address_range){stretch.start, stretch.end};
+    return symbol_table_bounds(resolver->symbols, address);
 }
 
 static struct map_function function_of(struct resolver *resolver, struct symbol_map *map,

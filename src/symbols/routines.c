@@ -30,7 +30,7 @@ static const char *const string_routines[] = {
 
 static const char *find_word(const char *const *words, const char *word, size_t length)
 {
-    for (; *words; words++) {
+    for (; *words && g_ascii_islower(*word); words++) {
         if (**words == *word && strncmp(*words, word, length) == 0 && (*words)[length] == '\0')
             return *words;
     }
@@ -83,6 +83,9 @@ const char *routine_implemented_by(const char *symbol)
     static const char *const vendors[] = {"__ieee754_", "__libm_",      "__bwr_",
                                           "__intel_",   "_intel_fast_", "amd_opt_",
                                           "amd_vrd",    "amd_vrs",      NULL};
+    bool is_cpp = symbol[0] == '_' && symbol[1] == 'Z' && symbol[2] != 'G';
+    if (is_cpp)
+        return NULL;
     if (g_str_has_prefix(symbol, "__svml_"))
         return svml_routine(symbol + strlen("__svml_"));
     if (has_any_prefix(symbol, vendors))

@@ -173,8 +173,8 @@ static bool is_better_alias(const struct symbol *left, const struct symbol *righ
     return (order ? order : strcmp(left->name, right->name)) < 0;
 }
 
-static struct code_stretch named_stretch(const struct symbol_table *table,
-                                         const struct symbol *last_alias, uint64_t end)
+static const struct symbol *best_alias(const struct symbol_table *table,
+                                       const struct symbol *last_alias)
 {
     const struct symbol *best = last_alias;
     for (const struct symbol *alias = last_alias;
@@ -182,7 +182,7 @@ static struct code_stretch named_stretch(const struct symbol_table *table,
         if (is_better_alias(alias, best))
             best = alias;
     }
-    return (struct code_stretch){best->start, end, best->name, best->is_resolver, false};
+    return best;
 }
 
 /* Narrows `gap`, which no symbol with a size covers, by the unwind entries around `address`.
@@ -209,7 +209,9 @@ static struct address_range narrow_gap(struct symbol_table *table, struct addres
     return (struct address_range){MAX(gap.start, next > 0 ? entries[next - 1].end : 0), gap.end};
 }
 
-struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t address)
+/* Gives the stretch without its name, and in `alias` the last of its symbols, if it has any. */
+static struct code_stretch bound_stretch(struct symbol_table *table, uint64_t address,
+                                         const struct symbol **alias)
 {
     const struct code_section *section = section_at(table, address);
     if (!section)
@@ -220,8 +222,10 @@ struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t addre
     }
     size_t next = count_below(table->symbols, table->symbol_count, address + 1);
     const struct symbol *before = next > 0 ? &table->symbols[next - 1] : NULL;
-    if (before && address - before->start < before->size)
-        return named_stretch(table, before, before->start + before->size);
+    if (before && address - before->start < before->size) {
+        *alias = before;
+        return (struct code_stretch){.start = before->start, .end = before->start + before->size};
+    }
 
     struct address_range gap = {MAX(section->start, before ? before->start + before->size : 0),
                                 section->end};
@@ -229,6 +233,24 @@ struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t addre
         gap.end = MIN(gap.end, table->symbols[next].start);
     gap = narrow_gap(table, gap, before && before->start == gap.start, address);
     if (before && before->start == gap.start)
-        return named_stretch(table, before, gap.end);
+        *alias = before;
     return (struct code_stretch){.start = gap.start, .end = gap.end};
+}
+
+struct address_range symbol_table_bounds(struct symbol_table *table, uint64_t address)
+{
+    struct code_stretch stretch = bound_stretch(table, address, &(const struct symbol *){NULL});
+    return (struct address_range){stretch.start, stretch.end};
+}
+
+struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t address)
+{
+    const struct symbol *alias = NULL;
+    struct code_stretch stretch = bound_stretch(table, address, &alias);
+    if (alias) {
+        alias = best_alias(table, alias);
+        stretch.symbol = alias->name;
+        stretch.is_resolver = alias->is_resolver;
+    }
+    return stretch;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/by_address.h"
 
 struct code_stretch {
     uint64_t start;
@@ -17,3 +18,5 @@ void symbol_table_destroy(struct symbol_table *table);
 
 /* Outside all code, gives a stretch of one byte. */
 struct code_stretch symbol_table_find(struct symbol_table *table, uint64_t address);
+/* The same without the name, which is quicker. */
+struct address_range symbol_table_bounds(struct symbol_table *table, uint64_t address);

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from advice.advising import PROGRAMS, findings, findings_in, is_at
-from harness import record, run
+from harness import record, run, sonde
 
 PASSES = 10000
 
@@ -64,6 +64,11 @@ def test_a_scalar_loop(build):
     (finding,) = findings("scalar-loop", build("loops.c", "-fno-tree-vectorize"), 300000)
     assert is_at(finding, "loops.c", "the inner loop")
     assert not findings("scalar-loop", build("loops.c", "-O3"), 300000)
+
+
+def test_the_summary_finds_a_hot_loop_without_lines(build):
+    program = build("loops.c", "-fno-tree-vectorize", "-g0")
+    assert "no vector arithmetic" in sonde("record", "--exact", program, 1000).stderr
 
 
 @pytest.mark.parametrize("flags", ["gcc", "gcc -g0", "clang"])

@@ -7,6 +7,7 @@
 #include "analysis/parallel/openmp.h"
 #include "analysis/view/ownership.h"
 #include "support/array.h"
+#include "symbols/routines.h"
 
 /* A rule may keep quiet about a place for which an earlier one has the better remedy. */
 static void (*const rules[])(struct advisor *) = {
@@ -51,6 +52,25 @@ static bool *find_notable_functions(const struct view *view)
     return is_notable;
 }
 
+/* By function. In a counted profile, only its own cost and that of the maths routines that it calls
+ * can be due to its loops; the count of any other call already says whether it is repeated. */
+static bool *find_hot_holders(const struct advisor *advisor, uint64_t least)
+{
+    const struct view *view = advisor->view;
+    const struct profile *profile = advisor->profile;
+    g_autofree uint64_t *maths = g_new0(uint64_t, profile->function_count + 1);
+    for (uint32_t id = 0; id < view->call_count; id++) {
+        const struct call *call = &view->calls[id];
+        if (advisor->is_notable[call->callee] &&
+            is_maths_routine(profile->functions[call->callee].name))
+            maths[call->caller] += call->inclusive.amount;
+    }
+    bool *is_hot = g_new(bool, profile->function_count + 1);
+    for (uint32_t id = 0; id < profile->function_count; id++)
+        is_hot[id] = advisor->holder_costs[id].amount > least || maths[id] > least;
+    return is_hot;
+}
+
 /* The summary of every run waits for this, so only code that could matter is decoded. */
 static void find_hot_loops(struct advisor *advisor)
 {
@@ -58,10 +78,11 @@ static void find_hot_loops(struct advisor *advisor)
     const struct profile *profile = advisor->profile;
     g_autofree bool *is_hot = g_new0(bool, profile->location_count + 1);
     uint64_t least = (uint64_t)(least_hot_share * (double)view->total.amount);
+    g_autofree bool *is_hot_holder = find_hot_holders(advisor, least);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        if (frame->inclusive.amount > least ||
-            advisor->holder_costs[profile_real_function(profile, frame->location)].amount > least)
+        if ((view->has_stacks && frame->inclusive.amount > least) ||
+            is_hot_holder[profile_real_function(profile, frame->location)])
             is_hot[frame->location] = is_own_module(profile, view_location(view, id)->module);
     }
     advisor->loops = loops_find(profile, false, is_hot);

@@ -75,10 +75,24 @@ static uint32_t whole_module(struct profile *profile, uint32_t id)
         (struct function){.name = name, .module = id, .file = NO_ID, .flags = FUNCTION_NAMELESS});
 }
 
+static uint32_t count_map_functions(const struct batch *batch)
+{
+    uint32_t count = 0;
+    for (unsigned index = 0; index < batch->jobs->len; index++) {
+        const GPtrArray *maps = ((struct module_job *)batch->jobs->pdata[index])->symbols->maps;
+        for (unsigned map = 0; map < maps->len; map++)
+            count += ((struct symbol_map *)maps->pdata[map])->function_count;
+    }
+    return MIN(count, batch->location_count);
+}
+
 void apply_names(struct batch *batch)
 {
     struct profile *profile = batch->profile;
     struct translation translation = {.profile = profile};
+    uint32_t expected = count_map_functions(batch);
+    id_map_reserve(&translation.functions, expected);
+    profile_expect_functions(profile, expected);
     for (uint32_t id = 0; id < batch->location_count; id++) {
         struct location location = profile->locations[id];
         const struct map_place *place = &batch->places[id];

@@ -88,6 +88,7 @@ static void put_extents(struct encoder *encoder, const struct symbol_map *map)
 void encode_map(struct record_buffer *out, const struct symbol_map *map)
 {
     struct encoder encoder = {.out = out};
+    id_map_reserve(&encoder.texts, map->function_count);
     record_put_number(out, map->has_lines);
     put_functions(&encoder, map);
     put_frames(&encoder, map);

@@ -3,32 +3,31 @@
 #include <Zydis/Zydis.h>
 #include <glib.h>
 
+#include "symbols/x86_64/forms.h"
 #include "symbols/x86_64/operands.h"
 
-static ZydisDecoder new_decoder(void)
+static uint64_t read_field(const uint8_t *bytes, unsigned size, bool is_signed)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return decoder;
+    uint64_t value = size > 0 && is_signed && (bytes[size - 1] & 0x80) ? UINT64_MAX : 0;
+    while (size > 0)
+        value = value << 8 | bytes[--size];
+    return value;
 }
 
-static enum flow flow_of(const ZydisDecodedInstruction *decoded)
+static void read_fields(struct instruction *instruction, struct form form)
 {
-    switch (decoded->meta.category) {
-    case ZYDIS_CATEGORY_CALL:
-        return FLOW_CALL;
-    case ZYDIS_CATEGORY_COND_BR:
-        return FLOW_BRANCH;
-    case ZYDIS_CATEGORY_UNCOND_BR:
-        return decoded->mnemonic == ZYDIS_MNEMONIC_JMP ? FLOW_JUMP : FLOW_NEXT;
-    case ZYDIS_CATEGORY_RET:
-        return FLOW_RETURN;
-    default:
-        return decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_HLT ||
-                       decoded->mnemonic == ZYDIS_MNEMONIC_INT3
-                   ? FLOW_TRAP
-                   : FLOW_NEXT;
+    uint64_t next = instruction->address + form.size;
+    unsigned size = (1U << form.constant_order) / 2;
+    uint64_t constant = read_field(instruction->bytes + form.size - size, size, form.is_signed);
+    bool has_displacement = form.size >= form.head_size + sizeof(int32_t) + size;
+    if (form.is_relative && !has_displacement) {
+        instruction->target = next + constant;
+        return;
     }
+    instruction->immediate = constant;
+    if (form.is_relative)
+        instruction->data =
+            next + read_field(instruction->bytes + form.head_size, sizeof(int32_t), true);
 }
 
 bool instruction_read(struct code_reader *reader, struct instruction *instruction)
@@ -37,19 +36,11 @@ bool instruction_read(struct code_reader *reader, struct instruction *instructio
         return false;
     *instruction = (struct instruction){
         .address = reader->address, .bytes = reader->code.data, .size = 1, .flow = FLOW_TRAP};
-    ZydisDecoder decoder = new_decoder();
-    ZydisDecodedInstruction decoded;
-    if (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, reader->code.data,
-                                                   reader->code.size, &decoded))) {
-        uint64_t next = reader->address + decoded.length;
-        instruction->size = decoded.length;
-        instruction->flow = flow_of(&decoded);
-        if (decoded.raw.imm[0].is_relative)
-            instruction->target = next + (uint64_t)decoded.raw.imm[0].value.s;
-        else
-            instruction->immediate = decoded.raw.imm[0].value.u;
-        if (!instruction->target && (decoded.attributes & ZYDIS_ATTRIB_IS_RELATIVE))
-            instruction->data = next + (uint64_t)decoded.raw.disp.value;
+    struct form form = form_of(reader->code);
+    if (form.size > 0) {
+        instruction->size = form.size;
+        instruction->flow = form.flow;
+        read_fields(instruction, form);
     }
     reader->address += instruction->size;
     reader->code.data += instruction->size;

@@ -12,3 +12,10 @@ struct operands {
 
 /* Returns false for a byte that is no instruction. */
 bool instruction_operands(const struct instruction *instruction, struct operands *operands);
+
+static inline ZydisDecoder new_decoder(void)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return decoder;
+}
