@@ -31,7 +31,8 @@ static uint32_t count_edges(const struct count_definitions *definitions)
     return count;
 }
 
-struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions, const struct count_folds *folds)
+struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions,
+                                       const struct count_folds *folds)
 {
     struct profile *profile = image->profile;
     profile_expect_edges(profile, count_edges(definitions));

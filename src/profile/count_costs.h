@@ -10,7 +10,7 @@ struct __attribute__((packed, aligned(4))) count {
 };
 
 struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions,
- const struct count_folds *folds);
+                                       const struct count_folds *folds);
 
 /* Adds one row for each instruction or fold, call edge and jump of the thread. */
 void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,

@@ -54,7 +54,7 @@ enum function_flag {
 struct function {
     const char *name;
     const char *symbol; /* Not interned, unless it is the name. */
-    const char *scope; /* Its class, namespace or Fortran module. */
+    const char *scope;  /* Its class, namespace or Fortran module. */
     uint32_t module;
     uint32_t file;
     uint32_t line;
@@ -140,7 +140,7 @@ enum folding {
 
 struct profile {
     enum folding folding; /* Chosen before the first load. */
-    const char *engine; /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
+    const char *engine;   /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
     const char *command;
     const char *directory;
     uint64_t start;

@@ -3,24 +3,20 @@
 #include <limits.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/id_map.h"
-#include "base/pages.h"
 
-enum {
-    EXPECTED_SIZE = 512 << 20
-};
-
+/* No huge pages: in a virtual machine, they come from memory that the host has taken back, and
+ * take several times longer to touch than small ones. */
 void heap_expect_large_arrays(void)
 {
-    if (!mallopt(M_MMAP_MAX, 0) || !mallopt(M_TRIM_THRESHOLD, INT_MAX) || !mallopt(M_ARENA_MAX, 1))
-        return;
-    /* Growing the heap once gives one range to advise on; untouched, it costs nothing. */
-    void *block = NULL;
-    if (posix_memalign(&block, (size_t)getpagesize(), EXPECTED_SIZE) == 0)
-        pages_prefer_huge(block, EXPECTED_SIZE);
-    free(block);
+    enum {
+        GROWTH = 4 << 20
+    };
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_TOP_PAD, GROWTH);
+    mallopt(M_ARENA_MAX, 1);
 }
 
 /* Fresh pages for each of thousands of maps, and again each time one grows, would cost more than

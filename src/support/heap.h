@@ -2,5 +2,5 @@
 #pragma once
 
 /* For a process that is about to make and free many large arrays, and then to exit. Freed memory
- * is kept for reuse and comes in huge pages, which saves two thirds of the page faults. */
+ * is kept for reuse, which saves a third of the page faults. */
 void heap_expect_large_arrays(void);

@@ -27,8 +27,8 @@ static bool starts_parameters(const char *name, size_t at)
  * inside its template arguments, so this has no branch for each kind of letter. */
 static size_t skip_brackets(const char *name, size_t at)
 {
-    static const int8_t steps[UINT8_MAX + 1] = {['<'] = 1,  ['('] = 1,  ['{'] = 1,  ['['] = 1,
-                                                ['>'] = -1, [')'] = -1, ['}'] = -1, [']'] = -1};
+    static const int steps[UINT8_MAX + 1] = {
+        ['<'] = 1, ['('] = 1, ['{'] = 1, ['['] = 1, ['>'] = -1, [')'] = -1, ['}'] = -1, [']'] = -1};
     for (int depth = steps[(uint8_t)name[at]]; depth > 0 && name[at + 1];)
         depth += steps[(uint8_t)name[++at]];
     return at;

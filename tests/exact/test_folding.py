@@ -1,4 +1,4 @@
-"""Readers that need no instructions fold functions without lines. Nothing that they show changes."""
+"""Readers that need no instructions fold functions without lines, and show the same."""
 
 import os
 import shutil

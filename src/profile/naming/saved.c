@@ -79,10 +79,9 @@ static void read_source(struct symbol_store *store, struct profile *profile,
     /* Summed profiles of different builds may each have their own text. */
     const struct saved_source *earlier = g_hash_table_lookup(store->saved_sources, path);
     if (earlier)
-        source->is_suspect |= earlier->is_suspect ||
-                              earlier->text.bytes.size != source->text.bytes.size ||
-                              memcmp(earlier->text.bytes.data, source->text.bytes.data,
-                                     source->text.bytes.size) != 0;
+        source->is_suspect |=
+            earlier->is_suspect || earlier->text.bytes.size != source->text.bytes.size ||
+            memcmp(earlier->text.bytes.data, source->text.bytes.data, source->text.bytes.size) != 0;
     g_hash_table_insert(store->saved_sources, (void *)path, source);
 }
 

@@ -55,10 +55,10 @@ static struct symbol_store *attach_store(struct profile *profile, struct profile
 
 static void add_module(struct symbol_store *store, const struct module *module)
 {
-    g_ptr_array_add(store->modules, store->library
-                                        ? module_symbols_of(store->library, profile_intern_module(
-                                                                                store->library, *module))
-                                        : module_symbols_create());
+    g_ptr_array_add(store->modules,
+                    store->library ? module_symbols_of(store->library, profile_intern_module(
+                                                                           store->library, *module))
+                                   : module_symbols_create());
 }
 
 struct symbol_store *symbol_store_of(const struct profile *profile)

@@ -75,11 +75,13 @@ struct form form_of(struct byte_span code)
         memcpy(&bytes, code.data, sizeof bytes);
     else
         memcpy(&bytes, code.data, code.size);
-    atomic_uchar *by_byte = &sizes_by_byte[(uint8_t)bytes], *by_pair = &sizes_by_pair[(uint16_t)bytes];
+    atomic_uchar *by_byte = &sizes_by_byte[(uint8_t)bytes],
+                 *by_pair = &sizes_by_pair[(uint16_t)bytes];
     for (unsigned sizes = *by_byte | *by_pair; sizes; sizes &= sizes - 1) {
         unsigned size = (unsigned)__builtin_ctz(sizes);
         struct form known = *slot_of(head_of(bytes, size));
-        if (known.head == head_of(bytes, size) && known.head_size == size && known.size <= code.size)
+        if (known.head == head_of(bytes, size) && known.head_size == size &&
+            known.size <= code.size)
             return known;
     }
     bool is_whole;
