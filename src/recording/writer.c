@@ -12,10 +12,8 @@ enum {
     LONGEST_NUMBER = 10
 };
 
-static bool reserve(struct record_buffer *buffer, size_t size)
+__attribute__((noinline)) static bool grow(struct record_buffer *buffer, size_t size)
 {
-    if (size <= buffer->capacity - buffer->size)
-        return true;
     size_t capacity = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
     while (capacity - buffer->size < size)
         capacity *= 2;
@@ -27,6 +25,11 @@ static bool reserve(struct record_buffer *buffer, size_t size)
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
+}
+
+static bool reserve(struct record_buffer *buffer, size_t size)
+{
+    return size <= buffer->capacity - buffer->size || grow(buffer, size);
 }
 
 static void put_raw(struct record_buffer *buffer, const void *data, size_t size)
@@ -56,18 +59,22 @@ void record_put_number(struct record_buffer *buffer, uint64_t value)
 {
     if (!reserve(buffer, LONGEST_NUMBER))
         return;
+    uint8_t *next = buffer->data + buffer->size;
     for (; value >= 0x80; value >>= 7)
-        buffer->data[buffer->size++] = (uint8_t)(value | 0x80);
-    buffer->data[buffer->size++] = (uint8_t)value;
+        *next++ = (uint8_t)(value | 0x80);
+    *next++ = (uint8_t)value;
+    buffer->size = (size_t)(next - buffer->data);
 }
 
 void record_put_signed(struct record_buffer *buffer, int64_t value)
 {
     if (!reserve(buffer, LONGEST_NUMBER))
         return;
+    uint8_t *next = buffer->data + buffer->size;
     for (; value < -0x40 || value >= 0x40; value >>= 7)
-        buffer->data[buffer->size++] = (uint8_t)(value | 0x80);
-    buffer->data[buffer->size++] = (uint8_t)(value & 0x7f);
+        *next++ = (uint8_t)(value | 0x80);
+    *next++ = (uint8_t)(value & 0x7f);
+    buffer->size = (size_t)(next - buffer->data);
 }
 
 void record_put_span(struct record_buffer *buffer, const void *data, size_t size)

@@ -51,9 +51,19 @@ static bool is_same_edge(const struct edge *left, const struct edge *right)
            left->return_address == right->return_address && left->is_tail == right->is_tail;
 }
 
+static uint64_t first_key(uint64_t return_address, uint64_t target)
+{
+    return return_address * UINT64_C(0x9e3779b97f4a7c15) + target;
+}
+
+void edge_prefetch(uint64_t return_address, uint64_t target)
+{
+    id_map_prefetch(&edge_ids, first_key(return_address, target));
+}
+
 struct edge *edge_intern(struct edge like)
 {
-    uint64_t key = like.return_address * UINT64_C(0x9e3779b97f4a7c15) + like.target.address;
+    uint64_t key = first_key(like.return_address, like.target.module->bias + like.target.address);
     struct edge *edge;
     while ((edge = &edges[must_intern(&edge_ids, key++, edge_count)]) != &edges[edge_count]) {
         if (is_same_edge(edge, &like))

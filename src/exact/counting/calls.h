@@ -31,6 +31,9 @@ bool edge_is_linked(const struct edge *edge, enum audience audience);
 /* Finds or makes the edge between `like`'s site and target. Needs the translator lock. */
 struct edge *edge_intern(struct edge like);
 
+/* Readies that search, for a call between these addresses in memory. */
+void edge_prefetch(uint64_t return_address, uint64_t target);
+
 struct edge *edge_of(const struct frame *frame);
 uint32_t edge_offset(const struct edge *edge);
 uint32_t edge_counters(struct edge *edge);

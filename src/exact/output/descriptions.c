@@ -7,12 +7,24 @@
 struct described_marks {
     bool counters[COUNTER_LIMIT];
     bool blocks[BLOCK_LIMIT];
-    uint32_t fresh_slots[COUNTER_LIMIT];
+};
+
+enum {
+    BATCH_SIZE = 1024
+};
+
+/* Counters that are described together: few enough to stay in the processor's caches. */
+struct batch {
+    uint32_t slots[BATCH_SIZE];
+    uint32_t count;
 };
 
 void describe_module(struct descriptions *descriptions, struct record_buffer *buffer,
                      const struct module *module)
 {
+    if (module == descriptions->last_module)
+        return;
+    descriptions->last_module = module;
     uint32_t fresh = descriptions->modules.count;
     if (must_intern(&descriptions->modules, module->record.id, fresh) == fresh)
         record_module(buffer, &module->record);
@@ -85,15 +97,32 @@ static void put_counter(struct record_buffer *buffer, const struct counter *coun
 }
 
 static void put_fresh_blocks(struct described_marks *marks, struct record_buffer *buffer,
-                             uint32_t fresh_count)
+                             const struct batch *batch)
 {
     record_begin(buffer, RECORD_BLOCKS);
-    for (uint32_t index = 0; index < fresh_count; index++) {
-        const struct counter *counter = counter_meaning(marks->fresh_slots[index]);
+    for (uint32_t index = 0; index < batch->count; index++) {
+        const struct counter *counter = counter_meaning(batch->slots[index]);
         if (counter->kind == COUNTER_PATH && !marks->blocks[block_index(counter->path->block)]) {
             marks->blocks[block_index(counter->path->block)] = true;
             put_block(buffer, counter->path->block);
         }
+    }
+    record_end(buffer);
+}
+
+static void put_batch(struct descriptions *descriptions, struct record_buffer *buffer,
+                      const struct batch *batch)
+{
+    for (uint32_t index = 0; index < batch->count; index++)
+        describe_modules_of(descriptions, buffer, counter_meaning(batch->slots[index]));
+    put_fresh_blocks(descriptions->marks, buffer, batch);
+    record_begin(buffer, RECORD_COUNTERS);
+    uint64_t last_id = 0;
+    for (uint32_t index = 0; index < batch->count; index++) {
+        uint64_t id = counters_base() + batch->slots[index];
+        record_put_number(buffer, id - last_id);
+        put_counter(buffer, counter_meaning(batch->slots[index]));
+        last_id = id;
     }
     record_end(buffer);
 }
@@ -106,28 +135,18 @@ void describe_counters(struct descriptions *descriptions, struct record_buffer *
         descriptions->marks = must_map(sizeof *descriptions->marks);
         descriptions->counters_base = counters_base();
     }
-    struct described_marks *marks = descriptions->marks;
-    uint32_t fresh_count = 0;
-    for (uint32_t slot = 0; slot < slot_count; slot++) {
-        if (values[slot] != 0 && !marks->counters[slot]) {
-            marks->counters[slot] = true;
-            marks->fresh_slots[fresh_count++] = slot;
-            describe_modules_of(descriptions, buffer, counter_meaning(slot));
+    bool *is_described = descriptions->marks->counters;
+    struct batch batch;
+    for (uint32_t slot = 0; slot < slot_count;) {
+        for (batch.count = 0; slot < slot_count && batch.count < BATCH_SIZE; slot++) {
+            if (values[slot] != 0 && !is_described[slot]) {
+                is_described[slot] = true;
+                batch.slots[batch.count++] = slot;
+            }
         }
+        if (batch.count > 0)
+            put_batch(descriptions, buffer, &batch);
     }
-    if (fresh_count == 0)
-        return;
-
-    put_fresh_blocks(marks, buffer, fresh_count);
-    record_begin(buffer, RECORD_COUNTERS);
-    uint64_t last_id = 0;
-    for (uint32_t index = 0; index < fresh_count; index++) {
-        uint64_t id = counters_base() + marks->fresh_slots[index];
-        record_put_number(buffer, id - last_id);
-        put_counter(buffer, counter_meaning(marks->fresh_slots[index]));
-        last_id = id;
-    }
-    record_end(buffer);
 }
 
 void descriptions_deinit(struct descriptions *descriptions)

@@ -8,6 +8,7 @@
 
 struct descriptions {
     struct id_map modules;
+    const struct module *last_module;
     struct described_marks *marks;
     uint64_t counters_base; /* Of the filling of the cache that the marks are about. */
 };

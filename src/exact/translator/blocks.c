@@ -6,13 +6,21 @@
 
 enum {
     EXIT_LIMIT = 3 << 20,
-    BUCKET_BITS = 17,
-    BUCKETS_SIZE = sizeof(struct block *) << BUCKET_BITS,
+    BUCKET_BITS = 18,
+    BUCKETS_SIZE = sizeof(uint32_t) << BUCKET_BITS,
+};
+
+/* A block's place in its bucket. Most searches fail, and these let them do so without a miss in the
+ * processor's caches. A block's number here is its index plus one. */
+struct bucket_link {
+    uint32_t short_address;
+    uint32_t next;
 };
 
 static struct block *blocks; /* In the order of their code. */
 static struct exit *exits;
-static struct block **buckets;
+static uint32_t *buckets;
+static struct bucket_link *links;
 static uint32_t block_count;
 static uint32_t exit_count;
 static uint64_t flushed_count;
@@ -22,21 +30,26 @@ void blocks_init(void)
     blocks = must_map(BLOCK_LIMIT * sizeof *blocks);
     exits = must_map(EXIT_LIMIT * sizeof *exits);
     buckets = must_map(BUCKETS_SIZE);
+    links = must_map(BLOCK_LIMIT * sizeof *links);
 }
 
-/* Neighbours in the program stay neighbours here, which spares the processor's caches. */
-static struct block **bucket_of(uint64_t address)
+/* Neighbours in the program stay neighbours here. */
+static uint32_t *bucket_of(uint64_t address)
 {
-    return &buckets[(address >> 3 ^ address >> 20) & ((1 << BUCKET_BITS) - 1)];
+    return &buckets[((address >> 4) + (address >> (BUCKET_BITS + 4)) * 40503) % (1 << BUCKET_BITS)];
 }
 
 struct block *block_find(uint64_t address)
 {
     enum audience audience = own_audience();
-    struct block *block = __atomic_load_n(bucket_of(address), __ATOMIC_ACQUIRE);
-    while (block && (block->address != address || block->audience != audience))
-        block = __atomic_load_n(&block->next_in_bucket, __ATOMIC_ACQUIRE);
-    return block;
+    for (uint32_t number = __atomic_load_n(bucket_of(address), __ATOMIC_ACQUIRE); number > 0;
+         number = __atomic_load_n(&links[number].next, __ATOMIC_ACQUIRE)) {
+        struct block *block = &blocks[number - 1];
+        if (links[number].short_address == (uint32_t)address && block->address == address &&
+            block->audience == audience)
+            return block;
+    }
+    return NULL;
 }
 
 struct block *block_create(uint64_t address, const struct module *module)
@@ -56,18 +69,18 @@ void block_publish(struct block *block)
     __atomic_store_n(&block_count, block_count + 1, __ATOMIC_RELEASE);
     if (block->length == 0 || block->is_copy)
         return;
-    struct block **bucket = bucket_of(block->address);
-    block->next_in_bucket = *bucket;
-    __atomic_store_n(bucket, block, __ATOMIC_RELEASE);
+    uint32_t *bucket = bucket_of(block->address);
+    links[block_count] = (struct bucket_link){(uint32_t)block->address, *bucket};
+    __atomic_store_n(bucket, block_count, __ATOMIC_RELEASE);
 }
 
 void block_withdraw(struct block *block)
 {
-    struct block **link = bucket_of(block->address);
-    while (*link && *link != block)
-        link = &(*link)->next_in_bucket;
-    if (*link)
-        __atomic_store_n(link, block->next_in_bucket, __ATOMIC_RELEASE);
+    uint32_t *link = bucket_of(block->address);
+    while (*link > 0 && *link != block_index(block) + 1)
+        link = &links[*link].next;
+    if (*link > 0)
+        __atomic_store_n(link, links[*link].next, __ATOMIC_RELEASE);
     block->is_dead = true;
 }
 

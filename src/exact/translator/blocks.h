@@ -43,7 +43,6 @@ struct block {
     struct charge *charges;
     struct repeat *repeats;
     const uint8_t *saved_bytes; /* Of generated code. */
-    struct block *next_in_bucket;
     struct block *next_in_region;
     struct path *incoming;
     struct path *outgoing;

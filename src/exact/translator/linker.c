@@ -160,6 +160,8 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
         return path;
 
     translation_begin();
+    if (exit->kind == EXIT_CALL)
+        edge_prefetch(block_address_of(exit->block, exit->length), PROGRAM_COUNTER(thread));
     bool has_target = exit->kind != EXIT_RETURN && exit->kind != EXIT_SYSTEM_CALL;
     struct block *target = has_target ? find_or_begin(PROGRAM_COUNTER(thread)) : NULL;
     path = path_intern(thread, exit, target, is_binding);
