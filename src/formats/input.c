@@ -5,7 +5,7 @@
 #include "formats/callgrind/read.h"
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/read.h"
-#include "profile/symbolize.h"
+#include "profile/naming/symbolize.h"
 #include "support/array.h"
 #include "support/error.h"
 

@@ -6,12 +6,14 @@
 #include "support/array.h"
 #include "support/run_map.h"
 #include "support/text_set.h"
+#include "support/short_lists.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
 struct profile_index {
     struct run_map addresses;
     GStringChunk *storage;
     struct text_set texts;
+    struct short_lists locations_by_function, edges_by_site; /* The maps below hold the rest. */
     GData *attachments;
     struct id_map modules, files, functions, locations, nodes, edges, notes;
 };
@@ -37,6 +39,8 @@ void profile_destroy(struct profile *profile)
     g_datalist_clear(&index->attachments);
     text_set_deinit(&index->texts);
     g_string_chunk_free(index->storage);
+    g_free(index->locations_by_function.lists);
+    g_free(index->edges_by_site.lists);
     struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
                              &index->nodes,   &index->edges, &index->notes};
     for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
@@ -215,6 +219,14 @@ uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64
 
 uint32_t profile_intern_location(struct profile *profile, struct location location)
 {
+    /* An unnamed location's NO_ID comes to 0. */
+    uint32_t *first = short_list_of(&profile->index->locations_by_function, location.function + 1);
+    for (uint32_t *id = first; id < first + SHORT_LIST_LENGTH; id++) {
+        if (*id == NO_ID)
+            return *id = array_append(profile->locations, profile->location_count, location);
+        if (same_location(&profile->locations[*id], &location))
+            return *id;
+    }
     uint64_t key = mix(mix(mix(1, location.address), id_pair(location.function, location.line)),
                        id_pair(location.file, location.inlined_at));
     for (;; key++) {
@@ -237,6 +249,13 @@ uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t 
 uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target)
 {
     struct edge edge = {site, target};
+    uint32_t *first = short_list_of(&profile->index->edges_by_site, site);
+    for (uint32_t *id = first; id < first + SHORT_LIST_LENGTH; id++) {
+        if (*id == NO_ID)
+            return *id = array_append(profile->edges, profile->edge_count, edge);
+        if (profile->edges[*id].target == target)
+            return *id;
+    }
     uint32_t id = id_map_intern(&profile->index->edges, id_pair(site, target), profile->edge_count);
     return id == profile->edge_count ? array_append(profile->edges, profile->edge_count, edge) : id;
 }

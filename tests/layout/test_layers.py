@@ -8,8 +8,8 @@ from harness import ROOT
 
 SOURCE = ROOT / "src"
 PAGE = (ROOT / "docs" / "architecture.md").read_text()
-# These two run as one loop of translating, running and trapping, whose parts call each other.
-ENTANGLED = ("exact", "profile")
+# The exact engine is one loop of translating, running and trapping, whose parts call each other.
+ENTANGLED = ("exact",)
 
 
 def includes():

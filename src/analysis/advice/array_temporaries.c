@@ -3,7 +3,7 @@
 
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
-#include "profile/source.h"
+#include "profile/naming/source.h"
 #include "support/prefixes.h"
 #include "symbols/instruction.h"
 

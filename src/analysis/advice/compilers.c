@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "profile/code.h"
+#include "profile/naming/code.h"
 
 #define GCC_FLAGS "-O3 -march=native", "-O3 -ffast-math -march=native", "-fopt-info-vec-missed"
 #define LLVM_FLAGS                                                                                 \

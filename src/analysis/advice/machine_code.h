@@ -1,7 +1,7 @@
 /* What the rules read out of machine code. `function` holds one whole extent. */
 #pragma once
 
-#include "profile/code.h"
+#include "profile/naming/code.h"
 
 /* Finds the second floating-point argument of the call that covers `call_address`, if it is the
  * same constant on every path to the call. */

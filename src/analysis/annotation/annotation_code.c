@@ -1,6 +1,6 @@
 #include "analysis/annotation/annotation.h"
 #include "analysis/measure/executions.h"
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "support/array.h"
 #include "symbols/names.h"
 

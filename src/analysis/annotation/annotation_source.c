@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "analysis/annotation/annotation.h"
-#include "profile/code.h"
-#include "profile/source.h"
+#include "profile/naming/code.h"
+#include "profile/naming/source.h"
 #include "support/array.h"
 #include "symbols/names.h"
 

@@ -6,6 +6,7 @@
 #include "analysis/breakdown/reentry.h"
 #include "support/array.h"
 #include "support/grouping.h"
+#include "support/run_map.h"
 
 /* Frames with equal values form a group, and threads with equal values a team. A lane is one rank's
  * part of a team. Lanes are summed one at a time, so memory does not grow with the ranks. */
@@ -40,7 +41,7 @@ struct summation {
     uint32_t *touched;
     uint32_t touched_count;
     struct cost lane_total;
-    struct id_map rows;
+    struct run_map rows;
 };
 
 static void refine(struct partition *partition, const uint32_t *values, uint32_t count)
@@ -165,7 +166,7 @@ static void close_lane(struct summation *summation, uint32_t thread)
         uint32_t group = summation->touched[index];
         struct group_sum *sum = &summation->sums[group];
         sum->is_touched = false;
-        uint32_t id = id_map_intern(
+        uint32_t id = run_map_intern(
             &summation->rows, id_pair(summation->teams.parts[thread], group), result->row_count);
         if (id == result->row_count)
             array_append(result->rows, result->row_count,
@@ -256,28 +257,6 @@ static uint32_t count_ranks(const struct view *view, const uint32_t *ranks)
     return count;
 }
 
-static int compare_self(const void *left_pointer, const void *right_pointer)
-{
-    const struct breakdown_row *left = left_pointer, *right = right_pointer;
-    if (left->self.amount != right->self.amount)
-        return compare_values(right->self.amount, left->self.amount);
-    if (left->inclusive.amount != right->inclusive.amount)
-        return compare_values(right->inclusive.amount, left->inclusive.amount);
-    return compare_values(id_pair(left->frame, left->thread), id_pair(right->frame, right->thread));
-}
-
-static int compare_inclusive(const void *left_pointer, const void *right_pointer)
-{
-    const struct breakdown_row *left = left_pointer, *right = right_pointer;
-    int order = compare_values(right->inclusive.amount, left->inclusive.amount);
-    return order ? order : compare_self(left, right);
-}
-
-void breakdown_sort_by_inclusive(struct breakdown *breakdown)
-{
-    array_sort(breakdown->rows, breakdown->row_count, compare_inclusive);
-}
-
 struct breakdown *breakdown_create(const struct view *view, const struct key_list *keys)
 {
     struct breakdown *result = g_new0(struct breakdown, 1);
@@ -306,14 +285,14 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
         if (row->ranks_seen < result->rank_count)
             row->self_spread.least = row->inclusive_spread.least = 0;
     }
-    array_sort(result->rows, result->row_count, compare_self);
+    breakdown_sort(result, ORDER_BY_SELF);
 
     void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,
                        summation.links,        summation.entered,     summation.reentries,
                        summation.sums,         summation.touched};
     for (size_t index = 0; index < G_N_ELEMENTS(scratch); index++)
         g_free(scratch[index]);
-    id_map_deinit(&summation.rows);
+    run_map_deinit(&summation.rows);
     return result;
 }
 

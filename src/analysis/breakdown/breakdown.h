@@ -54,4 +54,10 @@ static inline uint32_t breakdown_value(const struct breakdown *breakdown,
     return breakdown->values[key][key_is_of_threads(key) ? row->thread : row->frame];
 }
 
-void breakdown_sort_by_inclusive(struct breakdown *breakdown);
+enum row_order {
+    ORDER_BY_SELF,
+    ORDER_BY_INCLUSIVE,
+};
+
+/* By that cost, falling, and then by the other. */
+void breakdown_sort(struct breakdown *breakdown, enum row_order order);

@@ -13,11 +13,6 @@ static const char *const names[KEY_COUNT + 1] = {
     [KEY_PROCESS] = "process",   [KEY_PART] = "part",
 };
 
-const char *key_name(enum key key)
-{
-    return names[key];
-}
-
 bool key_list_parse(struct key_list *list, const char *text, GError **error)
 {
     *list = (struct key_list){0};

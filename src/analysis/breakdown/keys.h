@@ -24,8 +24,6 @@ struct key_list {
     uint32_t count;
 };
 
-const char *key_name(enum key key);
-
 /* Reads "rank,function". */
 bool key_list_parse(struct key_list *list, const char *text, GError **error);
 

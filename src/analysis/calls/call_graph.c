@@ -130,11 +130,21 @@ static uint32_t *cycle_numbers(const struct breakdown *rows, const uint32_t *com
     return cycles;
 }
 
-uint32_t *counted_cycle_numbers(const struct view *view)
+uint32_t *counted_cycle_numbers(const struct breakdown *functions)
 {
-    OWNED(breakdown) *rows = breakdown_by(view, KEY_FUNCTION);
-    breakdown_sort_by_inclusive(rows);
-    return cycle_numbers(rows, view->function_components, view->component_count);
+    const struct view *view = functions->view;
+    struct breakdown in_cycles = *functions;
+    in_cycles.rows = NULL;
+    in_cycles.row_count = 0;
+    for (uint32_t index = 0; index < functions->row_count; index++) {
+        uint32_t function = breakdown_value(functions, &functions->rows[index], KEY_FUNCTION);
+        if (view->components[view->function_components[function]].size > 1)
+            array_append(in_cycles.rows, in_cycles.row_count, functions->rows[index]);
+    }
+    breakdown_sort(&in_cycles, ORDER_BY_INCLUSIVE);
+    uint32_t *cycles = cycle_numbers(&in_cycles, view->function_components, view->component_count);
+    g_free(in_cycles.rows);
+    return cycles;
 }
 
 static void number_cycles(struct call_graph *graph, const struct breakdown *rows,
@@ -173,7 +183,7 @@ struct call_graph *call_graph_create(const struct view *view)
     graph->view = view;
     graph->functions = g_new0(struct graph_function, function_count + 1);
     OWNED(breakdown) *rows = breakdown_by(view, KEY_FUNCTION);
-    breakdown_sort_by_inclusive(rows);
+    breakdown_sort(rows, ORDER_BY_INCLUSIVE);
     for (uint32_t index = 0; index < rows->row_count; index++) {
         const struct breakdown_row *row = &rows->rows[index];
         graph->functions[breakdown_value(rows, row, KEY_FUNCTION)] = (struct graph_function){

@@ -3,6 +3,7 @@
 
 #include "analysis/view/view.h"
 #include "support/grouping.h"
+#include "analysis/breakdown/breakdown.h"
 
 struct graph_function {
     struct cost self;
@@ -40,5 +41,5 @@ struct call_graph *call_graph_create(const struct view *view);
 void call_graph_destroy(struct call_graph *graph);
 DEFINE_CLEANUP(call_graph, call_graph_destroy)
 
-/* By function id, just the `cycle` of a counted view's graph, which takes much less work. */
-uint32_t *counted_cycle_numbers(const struct view *view);
+/* By function id, just the `cycle` of a counted view's graph, from its breakdown by function. */
+uint32_t *counted_cycle_numbers(const struct breakdown *functions);

@@ -1,7 +1,7 @@
 /* The basic blocks of one stretch of code, and the ways between them. */
 #pragma once
 
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "symbols/instruction.h"
 
 /* What a profile saw of the code. */

@@ -7,7 +7,7 @@
  * cost is that of its own instructions, and its inclusive cost adds inner loops and calls. */
 #pragma once
 
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "support/grouping.h"
 
 struct loop {

@@ -1,7 +1,7 @@
 #include "analysis/measure/flops.h"
 
 #include "analysis/measure/executions.h"
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "support/error.h"
 #include "symbols/arithmetic.h"
 

@@ -4,7 +4,7 @@
 
 #include "cli/output/cost_cells.h"
 #include "cli/output/table_text.h"
-#include "profile/source.h"
+#include "profile/naming/source.h"
 #include "support/short_names.h"
 
 enum {

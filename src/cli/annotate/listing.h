@@ -3,7 +3,7 @@
 
 #include "analysis/annotation/annotation.h"
 #include "cli/reading/reading.h"
-#include "profile/source.h"
+#include "profile/naming/source.h"
 
 struct listing_request {
     const struct reading *reading;

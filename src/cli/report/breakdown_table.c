@@ -178,7 +178,8 @@ static void group_siblings(struct report *report, uint32_t depth)
     g_autofree uint32_t *parents = id_array_create(level->row_count);
     for (uint32_t index = 0; index < level->row_count; index++) {
         /* Also numbers the row itself, which may turn out to have no rows below it. */
-        prefix_of(report, level, &level->rows[index], depth + 1);
+        if (depth + 1 < report->options->keys.count)
+            prefix_of(report, level, &level->rows[index], depth + 1);
         parents[index] = prefix_of(report, level, &level->rows[index], depth);
     }
     report->siblings[depth] = grouping_create(parents, level->row_count,
@@ -221,15 +222,17 @@ struct report_result fill_report_table(struct table *table, const struct view *v
         keys.count = depth + 1;
         struct breakdown *level = report.levels[depth] = breakdown_create(view, &keys);
         if (options->sorts_by_inclusive && level->knows_inclusive)
-            breakdown_sort_by_inclusive(level);
+            breakdown_sort(level, ORDER_BY_INCLUSIVE);
         if (is_text)
             group_siblings(&report, depth);
         /* A thread's inclusive cost is its self cost. */
         report.has_inclusive |= level->knows_inclusive && !key_is_of_threads(keys.keys[depth]);
         report.has_spread |= level->rank_count > 1 && !view->measure.is_rate;
     }
-    if (has_cycles(view) && key_list_has(&options->keys, KEY_FUNCTION))
-        report.cycles = counted_cycle_numbers(view);
+    if (has_cycles(view) && key_list_has(&options->keys, KEY_FUNCTION)) {
+        OWNED(breakdown) *functions = last > 0 ? breakdown_by(view, KEY_FUNCTION) : NULL;
+        report.cycles = counted_cycle_numbers(functions ? functions : report.levels[0]);
+    }
 
     add_columns(&report);
     report.result.row_count = report.levels[is_text ? 0 : last]->row_count;

@@ -16,7 +16,7 @@ void names_init(struct names *names)
 void names_deinit(struct names *names)
 {
     for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
-        id_map_deinit(&names->numbered[kind]);
+        run_map_deinit(&names->numbered[kind]);
     id_map_deinit(&names->by_symbol);
     g_free(names->meanings);
     g_free(names->functions);
@@ -91,7 +91,7 @@ static const char *scan_reference(const char *text, uint64_t *number)
 
 static bool look_up(struct reader *reader, enum name_kind kind, uint64_t number, uint32_t *meaning)
 {
-    uint32_t index = id_map_find(&reader->names.numbered[kind], number);
+    uint32_t index = run_map_find(&reader->names.numbered[kind], number);
     /* Callgrind 0.10 never defines the object that it has no name for. */
     if (index == NO_ID && kind != NAME_OBJECT)
         return reader_reject(reader, "no earlier line gives (%" PRIu64 ") a name", number);
@@ -116,7 +116,7 @@ bool names_read(struct reader *reader, enum name_kind kind, const char *text, ui
     if (!name)
         return true;
 
-    uint32_t index = id_map_intern(&names->numbered[kind], number, names->meaning_count);
+    uint32_t index = run_map_intern(&names->numbered[kind], number, names->meaning_count);
     if (index == names->meaning_count)
         array_append(names->meanings, names->meaning_count, *meaning);
     names->meanings[index] = *meaning;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "support/run_map.h"
 
 enum position_column {
     COLUMN_ADDRESS,
@@ -31,7 +32,7 @@ struct function_name {
 };
 
 struct names {
-    struct id_map numbered[NAME_KINDS]; /* From "(12)" to an index into `meanings`. */
+    struct run_map numbered[NAME_KINDS]; /* From "(12)" to an index into `meanings`. */
     uint32_t *meanings;                 /* A module, a file or an index into `functions`. */
     struct function_name *functions;
     uint32_t meaning_count, function_count;

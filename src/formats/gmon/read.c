@@ -6,7 +6,7 @@
 
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/program.h"
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "profile/load.h"
 #include "support/error.h"
 

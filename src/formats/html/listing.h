@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/html/page.h"
-#include "profile/code.h"
+#include "profile/naming/code.h"
 #include "symbols/instruction.h"
 
 struct listed_extent {

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "formats/html/sections.h"
-#include "profile/source.h"
+#include "profile/naming/source.h"
 #include "support/array.h"
 
 struct weighed_file {

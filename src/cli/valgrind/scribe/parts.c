@@ -7,7 +7,7 @@
 #include "formats/callgrind/write.h"
 #include "profile/load_counts.h"
 #include "profile/naming/store.h"
-#include "profile/symbolize.h"
+#include "profile/naming/symbolize.h"
 #include "recording/count_records.h"
 
 static void append_record(GByteArray *records, struct record record)

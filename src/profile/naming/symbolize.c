@@ -1,4 +1,4 @@
-#include "profile/symbolize.h"
+#include "profile/naming/symbolize.h"
 
 #include <unistd.h>
 

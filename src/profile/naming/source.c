@@ -1,4 +1,4 @@
-#include "profile/source.h"
+#include "profile/naming/source.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "profile/code.h"
+#include "profile/naming/code.h"
 
 #include "profile/naming/store.h"
 #include "symbols/by_address.h"
