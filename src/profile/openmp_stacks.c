@@ -1,6 +1,8 @@
 #include "profile/openmp_stacks.h"
 
 #include "support/array.h"
+#include "support/prefixes.h"
+#include "symbols/routines.h"
 
 #define ATTACHMENT "openmp stacks"
 
@@ -27,16 +29,12 @@ static void destroy_tidier(void *argument)
 
 static enum frame_kind module_kind(const struct module *module)
 {
-    /* Python packages rename their copies, as in libgomp-a34b3233.so.1. */
-    static const char *const runtimes[] = {"libgomp", "libomp.", "libomp-", "libiomp5",
-                                           "libsonde-sampler"};
-    static const char *const system[] = {"libc.", "libc-", "libpthread", "ld-"};
-    for (size_t index = 0; module->name && index < G_N_ELEMENTS(runtimes); index++)
-        if (g_str_has_prefix(module->name, runtimes[index]))
-            return FRAME_RUNTIME;
-    for (size_t index = 0; module->name && index < G_N_ELEMENTS(system); index++)
-        if (g_str_has_prefix(module->name, system[index]))
-            return FRAME_SYSTEM;
+    static const char *const system[] = {"libc.", "libc-", "libpthread", "ld-", NULL};
+    const char *name = module->name ? module->name : "";
+    if (is_openmp_library(name) || g_str_has_prefix(name, "libsonde-sampler"))
+        return FRAME_RUNTIME;
+    if (has_any_prefix(name, system))
+        return FRAME_SYSTEM;
     return module->kind == MODULE_VDSO ? FRAME_SYSTEM : FRAME_PROGRAM;
 }
 

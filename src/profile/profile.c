@@ -82,7 +82,6 @@ void profile_expect_functions(struct profile *profile, uint32_t count)
 
 void profile_expect_edges(struct profile *profile, uint32_t count)
 {
-    id_map_reserve(&profile->index->edges, count);
     id_map_reserve(&profile->index->addresses.run_ids, count);
 }
 

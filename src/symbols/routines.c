@@ -148,3 +148,17 @@ bool is_c_library(const char *name)
                                             "libdl", "librt", "ld",      NULL};
     return is_library_among(name, libraries);
 }
+
+bool is_openmp_library(const char *name)
+{
+    /* Python packages rename their copies, as in libgomp-a34b3233.so.1. */
+    static const char *const runtimes[] = {"libgomp", "libomp.", "libomp-", "libiomp5", NULL};
+    return name && has_any_prefix(name, runtimes);
+}
+
+bool is_mpi_library(const char *name)
+{
+    static const char *const parts[] = {"libmpi.", "libmpi-", "libmpi_", "libmpich", "libmpifort", "libmpicxx",
+        "libopen-pal", "libopen-rte", "libmca_", "mca_", NULL};
+    return name && has_any_prefix(name, parts);
+}

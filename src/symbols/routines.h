@@ -19,3 +19,5 @@ bool is_string_routine(const char *name);
 bool is_maths_library(const char *name);
 bool is_string_library(const char *name);
 bool is_c_library(const char *name);
+bool is_openmp_library(const char *name);
+bool is_mpi_library(const char *name);

@@ -42,6 +42,11 @@ def test_other_powers_get_none(build, call):
     assert not findings("pow-constant", maths(build, call), PASSES)
 
 
+@pytest.mark.parametrize("name", ["libompl.so.1", "libmpir.so.23"])
+def test_code_is_not_taken_for_a_runtime_whose_name_starts_alike(build, name):
+    assert findings("pow-constant", build("maths.c", "-lm", name=name), PASSES)
+
+
 def test_the_exponent_is_read_from_the_profile_when_the_program_is_gone():
     run("gcc", "-O2", "-g", PROGRAMS / "maths.c", "-lm", "-o", "gone")
     profile = record("p", "./gone", PASSES)

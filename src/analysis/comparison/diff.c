@@ -10,10 +10,10 @@
 #include "support/error.h"
 
 /* Standard errors. Chance passes this once in a thousand rows, and a diff has hundreds. */
-static const double CONFIDENCE = 3.3;
+static const double confidence = 3.3;
 /* Sampling is not the only noise: the same code runs at different speeds from run to run.
  * One function may drift by this share against the others. */
-static const double FUNCTION_DRIFT = 0.05;
+static const double function_drift = 0.05;
 
 const char *diff_default_metric(const struct profile *before, const struct profile *after,
                                 GError **error)
@@ -74,7 +74,7 @@ static struct estimate estimate_of(const struct view *view, double weight, struc
 static bool share_moved(struct estimate before, struct estimate after)
 {
     return fabs(after.share - before.share) >
-           CONFIDENCE * sqrt(before.share_variance + after.share_variance);
+           confidence * sqrt(before.share_variance + after.share_variance);
 }
 
 /* `is_uneven` says that the change is known not to be that of a busy machine, which is even. */
@@ -93,10 +93,10 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
         return VERDICT_UNKNOWN;
     struct estimate before = estimate_of(diff->before, weights[0], before_cost);
     struct estimate after = estimate_of(diff->after, weights[1], after_cost);
-    double drift = is_uneven || share_moved(before, after) ? MIN(FUNCTION_DRIFT, diff->run_drift)
+    double drift = is_uneven || share_moved(before, after) ? MIN(function_drift, diff->run_drift)
                                                            : diff->run_drift;
     drift *= MAX(before.amount, after.amount);
-    double noise = hypot(CONFIDENCE * sqrt(before.variance + after.variance), drift);
+    double noise = hypot(confidence * sqrt(before.variance + after.variance), drift);
     return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
 }
 
@@ -184,8 +184,7 @@ struct diff *diff_create(const struct view *before, const struct view *after, do
         }
     }
     diff->total_verdict = judge(diff, weights, before->total, after->total, is_uneven);
-    if (diff->rows)
-        qsort(diff->rows, diff->row_count, sizeof *diff->rows, compare_changes);
+    array_sort(diff->rows, diff->row_count, compare_changes);
     return diff;
 }
 

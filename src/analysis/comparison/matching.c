@@ -128,8 +128,7 @@ static void match_round(struct side sides[2], enum likeness likeness, uint32_t *
             }
         }
     }
-    if (candidates)
-        qsort(candidates, count, sizeof *candidates, compare_candidates);
+    array_sort(candidates, count, compare_candidates);
 
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         const struct candidate *group = &candidates[start];

@@ -1,6 +1,7 @@
 #include "analysis/parallel/runtimes.h"
 
 #include <string.h>
+#include "symbols/routines.h"
 
 enum runtime {
     RUNTIME_NONE,
@@ -8,26 +9,12 @@ enum runtime {
     RUNTIME_OPENMP,
 };
 
-static const struct {
-    const char *prefix;
-    enum runtime runtime;
-} libraries[] = {
-    {"libmpi.", RUNTIME_MPI},     {"libmpi_", RUNTIME_MPI},    {"libmpich", RUNTIME_MPI},
-    {"libmpifort", RUNTIME_MPI},  {"libmpicxx", RUNTIME_MPI},  {"libopen-pal", RUNTIME_MPI},
-    {"libopen-rte", RUNTIME_MPI}, {"libmca_", RUNTIME_MPI},    {"mca_", RUNTIME_MPI},
-    {"libgomp", RUNTIME_OPENMP},  {"libomp.", RUNTIME_OPENMP}, {"libomp-", RUNTIME_OPENMP},
-    {"libiomp5", RUNTIME_OPENMP},
-};
-
 static enum runtime *runtimes_by_module(const struct profile *profile)
 {
     enum runtime *runtimes = g_new0(enum runtime, profile->module_count);
     for (uint32_t module = 0; module < profile->module_count; module++) {
         const char *name = profile->modules[module].name;
-        for (size_t index = 0; name && index < G_N_ELEMENTS(libraries); index++) {
-            if (g_str_has_prefix(name, libraries[index].prefix))
-                runtimes[module] = libraries[index].runtime;
-        }
+        runtimes[module] = is_mpi_library(name) ? RUNTIME_MPI : is_openmp_library(name) ? RUNTIME_OPENMP : RUNTIME_NONE;
     }
     return runtimes;
 }

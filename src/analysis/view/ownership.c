@@ -9,9 +9,7 @@ enum owner module_owner(const struct profile *profile, uint32_t module)
     static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",  "libifport",
                                            "libflang",    "libnvf",   "linux-vdso", "[vdso]",
                                            "libsonde-",   NULL};
-    static const char *const parallel[] = {"libgomp",   "libomp",   "libiomp", "libmpi", "libopen-",
-                                           "libpmix",   "libhwloc", "libucp",  "libuct", "libucs",
-                                           "libfabric", "mca_",     NULL};
+    static const char *const beneath_mpi[] = {"libpmix", "libhwloc", "libucp", "libuct", "libucs", "libfabric", NULL};
     if (module == MARKER_MODULE)
         return OWNER_NOBODY;
     const char *name = profile_module_name(profile, module);
@@ -20,9 +18,9 @@ enum owner module_owner(const struct profile *profile, uint32_t module)
     if (is_c_library(name) || is_maths_library(name) || is_string_library(name) ||
         has_any_prefix(name, runtimes))
         return OWNER_RUNTIME;
-    return has_any_prefix(name, cpp)        ? OWNER_CPP_LIBRARY
-           : has_any_prefix(name, parallel) ? OWNER_PARALLEL_RUNTIME
-                                            : OWNER_USER;
+    if (is_openmp_library(name) || is_mpi_library(name) || has_any_prefix(name, beneath_mpi))
+        return OWNER_PARALLEL_RUNTIME;
+    return has_any_prefix(name, cpp) ? OWNER_CPP_LIBRARY : OWNER_USER;
 }
 
 enum owner owner_of(const struct profile *profile, uint32_t location)

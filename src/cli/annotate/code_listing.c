@@ -87,9 +87,8 @@ static char *describe_instruction(const struct annotated_instruction *row,
     char text[INSTRUCTION_TEXT_SIZE];
     instruction_format(&row->instruction, text);
     int mnemonic = (int)strcspn(text, " ");
-    g_autofree char *name = row->callee ? printable(row->callee) : NULL;
     g_autofree char *callee =
-        name ? fit_function_name(name, reading->output.terminal.width * 3 / 10) : NULL;
+        row->callee ? fit_function_name(row->callee, reading->output.terminal.width * 3 / 10) : NULL;
     GString *result = g_string_new(NULL);
     g_string_printf(result, "%-*.*s %s", MNEMONIC_WIDTH, mnemonic, text,
                     callee ? callee : text + mnemonic + (text[mnemonic] != '\0'));

@@ -19,19 +19,13 @@ void print_subject(const struct listing_request *request, const char *self_label
     const struct view *view = request->reading->view;
     const struct terminal *terminal = &request->reading->output.terminal;
     const struct subject *subject = request->subject;
-    g_autofree char *name =
-        printable(subject->file != NO_ID ? view->profile->files[subject->file].path
-                                         : view->profile->functions[subject->function].name);
-    g_autofree char *fitted = subject->file != NO_ID ? text_cut(name, terminal->width, CUT_START)
-                                                     : fit_function_name(name, terminal->width);
+    const struct profile *profile = view->profile;
+    g_autofree char *fitted = subject->file != NO_ID ? text_cut(profile->files[subject->file].path, terminal->width, CUT_START)
+        : fit_function_name(profile->functions[subject->function].name, terminal->width);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
-    terminal_print(terminal, STYLE_PLAIN, "%s %s (%s)", self_label,
-                   format_cost(&view->measure, total->self).text,
-                   format_share(cost_share(total->self, view->total)).text);
+    print_labelled_cost(terminal, view, self_label, total->self);
     if (view->knows_inclusive && total->inclusive.amount > total->self.amount)
-        terminal_print(terminal, STYLE_PLAIN, ", inclusive %s (%s)",
-                       format_cost(&view->measure, total->inclusive).text,
-                       format_share(cost_share(total->inclusive, view->total)).text);
+        print_labelled_cost(terminal, view, ", inclusive", total->inclusive);
     fputc('\n', terminal->stream);
 }
 

@@ -123,18 +123,13 @@ static void print_subject(const struct query *query, uint32_t function)
 {
     const struct terminal *terminal = &query->reading->output.terminal;
     const struct view *view = query->reading->view;
-    g_autofree char *name = printable(view->profile->functions[function].name);
-    g_autofree char *fitted = fit_function_name(name, terminal->width - 16);
+    g_autofree char *fitted = fit_function_name(view->profile->functions[function].name, terminal->width - 16);
     const char *titles[2][2] = {{"Callees", "All callees"}, {"Callers", "All callers"}};
     terminal_print(terminal, STYLE_PLAIN, "%s of ", titles[query->looks_up][query->is_transitive]);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
-    terminal_print(terminal, STYLE_PLAIN, "Self %s (%s)",
-                   format_cost(&view->measure, query->self).text,
-                   format_share(cost_share(query->self, view->total)).text);
+    print_labelled_cost(terminal, view, "Self", query->self);
     if (view->knows_inclusive)
-        terminal_print(terminal, STYLE_PLAIN, ", inclusive %s (%s)",
-                       format_cost(&view->measure, query->inclusive).text,
-                       format_share(cost_share(query->inclusive, view->total)).text);
+        print_labelled_cost(terminal, view, ", inclusive", query->inclusive);
     fputs("\n\n", terminal->stream);
 }
 

@@ -35,16 +35,13 @@ static json_t *json_elapsed(const struct view *view)
 static json_t *json_head(const struct diff *diff, const GPtrArray *warnings)
 {
     const struct measure *measure = &diff->after->measure;
-    json_t *list = json_array();
-    for (unsigned index = 0; index < warnings->len; index++)
-        json_array_append_new(list, json_text(warnings->pdata[index]));
     return json_pack("{so so so so so so so so so}", "metric", json_text(measure->name), "unit",
                      json_text(measure->unit), "total", json_cost(measure, diff->after->total),
                      "total_before", json_cost(measure, diff->before->total), "total_after",
                      json_cost(measure, diff->after->total), "significant",
                      json_verdict(diff->total_verdict), "elapsed_before",
                      json_elapsed(diff->before), "elapsed_after", json_elapsed(diff->after),
-                     "warnings", list);
+                     "warnings", json_texts(warnings));
 }
 
 static void print_diff(const struct reading *before, const struct reading *after,

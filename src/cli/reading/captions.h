@@ -9,6 +9,9 @@ json_t *reading_json_head(const struct reading *reading);
 /* In text, what ran and the total, then a blank line. Nothing in other formats. */
 void reading_print_heading(const struct reading *reading);
 
+/* "Self 1.20 s (35.1%)", without a line end. */
+void print_labelled_cost(const struct terminal *terminal, const struct view *view, const char *label, struct cost cost);
+
 /* After the table: below it in text, else on standard error. */
 void reading_print_warnings(const struct reading *reading);
 
