@@ -1,7 +1,7 @@
 /* The one way in for every reading command: tells inputs apart by their content, and sums them. */
 #pragma once
 
-#include "profile/load.h"
+#include "profile/loading/load.h"
 
 struct open_options {
     const char *executable;               /* What wrote the gmon files; NULL if none was named. */

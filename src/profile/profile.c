@@ -5,8 +5,8 @@
 #include "profile/markers.h"
 #include "support/array.h"
 #include "support/run_map.h"
-#include "support/text_set.h"
 #include "support/short_lists.h"
+#include "support/text_set.h"
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
 struct profile_index {

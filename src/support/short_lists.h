@@ -1,5 +1,6 @@
-/* The first few ids that belong to each owner, such as the edges from one call site. Owners are used
- * in runs, so looking here first spares a large hash map its cache misses. A zeroed struct is empty.
+/* The first few ids that belong to each owner, such as the edges from one call site. Owners are
+ * used in runs, so looking here first spares a large hash map its cache misses. A zeroed struct is
+ * empty.
  */
 #pragma once
 
@@ -13,7 +14,7 @@ enum {
 struct short_lists {
     struct short_list {
         uint32_t ids[SHORT_LIST_LENGTH]; /* Filled from the start; the rest are NO_ID. */
-    } *lists;
+    } * lists;
     uint32_t count;
 };
 

@@ -158,7 +158,8 @@ bool is_openmp_library(const char *name)
 
 bool is_mpi_library(const char *name)
 {
-    static const char *const parts[] = {"libmpi.", "libmpi-", "libmpi_", "libmpich", "libmpifort", "libmpicxx",
-        "libopen-pal", "libopen-rte", "libmca_", "mca_", NULL};
+    static const char *const parts[] = {"libmpi.",    "libmpi-",   "libmpi_",     "libmpich",
+                                        "libmpifort", "libmpicxx", "libopen-pal", "libopen-rte",
+                                        "libmca_",    "mca_",      NULL};
     return name && has_any_prefix(name, parts);
 }

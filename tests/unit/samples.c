@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "profile/load.h"
+#include "profile/loading/load.h"
 #include "sampler/stacks/tree.h"
 
 enum {

@@ -22,7 +22,8 @@ void breakdown_sort(struct breakdown *breakdown, enum row_order order)
     g_autofree struct sort_key *keys = g_new(struct sort_key, breakdown->row_count);
     for (uint32_t id = 0; id < breakdown->row_count; id++) {
         uint64_t self = rows[id].self.amount, inclusive = rows[id].inclusive.amount;
-        keys[id] = (struct sort_key){is_by_inclusive ? inclusive : self, is_by_inclusive ? self : inclusive,
+        keys[id] = (struct sort_key){is_by_inclusive ? inclusive : self,
+                                     is_by_inclusive ? self : inclusive,
                                      id_pair(rows[id].frame, rows[id].thread), id};
     }
     array_sort(keys, breakdown->row_count, compare_keys);

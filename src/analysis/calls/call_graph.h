@@ -1,9 +1,9 @@
 /* Who calls whom, and from which line, for a view of either shape. Inlined calls are calls too. */
 #pragma once
 
+#include "analysis/breakdown/breakdown.h"
 #include "analysis/view/view.h"
 #include "support/grouping.h"
-#include "analysis/breakdown/breakdown.h"
 
 struct graph_function {
     struct cost self;

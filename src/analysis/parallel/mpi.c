@@ -6,7 +6,7 @@
 #include "analysis/parallel/mpi_sites.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/parallel/runtimes.h"
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
 const char *mpi_kind_name(enum mpi_kind kind)

@@ -5,7 +5,7 @@
 
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/view.h"
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
 struct rank_time {

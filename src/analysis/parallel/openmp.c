@@ -6,8 +6,8 @@
 
 #include "analysis/parallel/openmp_regions.h"
 #include "analysis/view/regions.h"
-#include "profile/load_mpi.h"
-#include "profile/load_openmp.h"
+#include "profile/loading/load_mpi.h"
+#include "profile/loading/load_openmp.h"
 #include "profile/markers.h"
 #include "support/array.h"
 

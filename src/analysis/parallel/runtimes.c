@@ -1,7 +1,7 @@
 #include "analysis/parallel/runtimes.h"
 
-#include <string.h>
 #include "symbols/routines.h"
+#include <string.h>
 
 enum runtime {
     RUNTIME_NONE,
@@ -14,7 +14,9 @@ static enum runtime *runtimes_by_module(const struct profile *profile)
     enum runtime *runtimes = g_new0(enum runtime, profile->module_count);
     for (uint32_t module = 0; module < profile->module_count; module++) {
         const char *name = profile->modules[module].name;
-        runtimes[module] = is_mpi_library(name) ? RUNTIME_MPI : is_openmp_library(name) ? RUNTIME_OPENMP : RUNTIME_NONE;
+        runtimes[module] = is_mpi_library(name)      ? RUNTIME_MPI
+                           : is_openmp_library(name) ? RUNTIME_OPENMP
+                                                     : RUNTIME_NONE;
     }
     return runtimes;
 }

@@ -9,7 +9,8 @@ enum owner module_owner(const struct profile *profile, uint32_t module)
     static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",  "libifport",
                                            "libflang",    "libnvf",   "linux-vdso", "[vdso]",
                                            "libsonde-",   NULL};
-    static const char *const beneath_mpi[] = {"libpmix", "libhwloc", "libucp", "libuct", "libucs", "libfabric", NULL};
+    static const char *const beneath_mpi[] = {"libpmix", "libhwloc",  "libucp", "libuct",
+                                              "libucs",  "libfabric", NULL};
     if (module == MARKER_MODULE)
         return OWNER_NOBODY;
     const char *name = profile_module_name(profile, module);

@@ -5,7 +5,7 @@
 
 #include "analysis/loops/loops.h"
 #include "analysis/view/ownership.h"
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 #include "support/array.h"
 #include "support/units.h"
 

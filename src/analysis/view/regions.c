@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/counted_regions.h"
-#include "profile/load_openmp.h"
+#include "profile/loading/load_openmp.h"
 #include "support/array.h"
 #include "symbols/names.h"
 

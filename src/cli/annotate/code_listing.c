@@ -88,7 +88,8 @@ static char *describe_instruction(const struct annotated_instruction *row,
     instruction_format(&row->instruction, text);
     int mnemonic = (int)strcspn(text, " ");
     g_autofree char *callee =
-        row->callee ? fit_function_name(row->callee, reading->output.terminal.width * 3 / 10) : NULL;
+        row->callee ? fit_function_name(row->callee, reading->output.terminal.width * 3 / 10)
+                    : NULL;
     GString *result = g_string_new(NULL);
     g_string_printf(result, "%-*.*s %s", MNEMONIC_WIDTH, mnemonic, text,
                     callee ? callee : text + mnemonic + (text[mnemonic] != '\0'));

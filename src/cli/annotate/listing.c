@@ -20,8 +20,10 @@ void print_subject(const struct listing_request *request, const char *self_label
     const struct terminal *terminal = &request->reading->output.terminal;
     const struct subject *subject = request->subject;
     const struct profile *profile = view->profile;
-    g_autofree char *fitted = subject->file != NO_ID ? text_cut(profile->files[subject->file].path, terminal->width, CUT_START)
-        : fit_function_name(profile->functions[subject->function].name, terminal->width);
+    g_autofree char *fitted =
+        subject->file != NO_ID
+            ? text_cut(profile->files[subject->file].path, terminal->width, CUT_START)
+            : fit_function_name(profile->functions[subject->function].name, terminal->width);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
     print_labelled_cost(terminal, view, self_label, total->self);
     if (view->knows_inclusive && total->inclusive.amount > total->self.amount)

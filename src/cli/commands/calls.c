@@ -123,7 +123,8 @@ static void print_subject(const struct query *query, uint32_t function)
 {
     const struct terminal *terminal = &query->reading->output.terminal;
     const struct view *view = query->reading->view;
-    g_autofree char *fitted = fit_function_name(view->profile->functions[function].name, terminal->width - 16);
+    g_autofree char *fitted =
+        fit_function_name(view->profile->functions[function].name, terminal->width - 16);
     const char *titles[2][2] = {{"Callees", "All callees"}, {"Callers", "All callers"}};
     terminal_print(terminal, STYLE_PLAIN, "%s of ", titles[query->looks_up][query->is_transitive]);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);

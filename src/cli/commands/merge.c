@@ -1,4 +1,4 @@
-#include "profile/merge.h"
+#include "profile/loading/merge.h"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 #include "cli/record/launch_group.h"
 #include "cli/summary/summary.h"
 #include "formats/callgrind/write.h"
-#include "profile/load.h"
+#include "profile/loading/load.h"
 #include "support/error.h"
 #include "support/folders.h"
 

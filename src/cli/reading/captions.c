@@ -78,9 +78,11 @@ void reading_print_heading(const struct reading *reading)
     fputc('\n', terminal->stream);
 }
 
-void print_labelled_cost(const struct terminal *terminal, const struct view *view, const char *label, struct cost cost)
+void print_labelled_cost(const struct terminal *terminal, const struct view *view,
+                         const char *label, struct cost cost)
 {
-    terminal_print(terminal, STYLE_PLAIN, "%s %s (%s)", label, format_cost(&view->measure, cost).text,
+    terminal_print(terminal, STYLE_PLAIN, "%s %s (%s)", label,
+                   format_cost(&view->measure, cost).text,
                    format_share(cost_share(cost, view->total)).text);
 }
 

@@ -10,7 +10,8 @@ json_t *reading_json_head(const struct reading *reading);
 void reading_print_heading(const struct reading *reading);
 
 /* "Self 1.20 s (35.1%)", without a line end. */
-void print_labelled_cost(const struct terminal *terminal, const struct view *view, const char *label, struct cost cost);
+void print_labelled_cost(const struct terminal *terminal, const struct view *view,
+                         const char *label, struct cost cost);
 
 /* After the table: below it in text, else on standard error. */
 void reading_print_warnings(const struct reading *reading);

@@ -3,7 +3,7 @@
 #include "analysis/view/ownership.h"
 #include "analysis/view/thread_times.h"
 #include "cli/reading/captions.h"
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 
 static const double least_share = 0.15;
 

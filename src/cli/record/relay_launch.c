@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/record/forwarding.h"
-#include "profile/load.h"
+#include "profile/loading/load.h"
 #include "recording/relay.h"
 #include "support/error.h"
 

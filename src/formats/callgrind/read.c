@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "formats/callgrind/reader.h"
-#include "profile/load.h"
+#include "profile/loading/load.h"
 #include "support/error.h"
 #include "support/prefixes.h"
 

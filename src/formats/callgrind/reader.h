@@ -33,7 +33,7 @@ struct function_name {
 
 struct names {
     struct run_map numbered[NAME_KINDS]; /* From "(12)" to an index into `meanings`. */
-    uint32_t *meanings;                 /* A module, a file or an index into `functions`. */
+    uint32_t *meanings;                  /* A module, a file or an index into `functions`. */
     struct function_name *functions;
     uint32_t meaning_count, function_count;
     struct id_map by_symbol;

@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "formats/export/export.h"
-#include "profile/timeline.h"
+#include "profile/loading/timeline.h"
 #include "support/array.h"
 #include "support/json.h"
 

@@ -6,8 +6,8 @@
 
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/program.h"
+#include "profile/loading/load.h"
 #include "profile/naming/code.h"
-#include "profile/load.h"
 #include "support/error.h"
 
 #define GMON_MAGIC "gmon"

@@ -1,4 +1,4 @@
-#include "profile/timeline.h"
+#include "profile/loading/timeline.h"
 
 #include "formats/html/sections.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "profile/load.h"
+#include "profile/folder.h"
 #include "profile/naming/batch.h"
 #include "profile/naming/saved.h"
 #include "support/array.h"

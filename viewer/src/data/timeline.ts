@@ -1,4 +1,4 @@
-// What each thread was doing when, as src/profile/timeline.h describes it.
+// What each thread was doing when, as src/profile/loading/timeline.h describes it.
 import type { Column } from "./profile";
 
 /** The first six are the recording's activities. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/valgrind/flags/options.h"
-#include "profile/image.h"
+#include "profile/loading/image.h"
 #include "recording/reader.h"
 
 struct contexts *contexts_create(void);

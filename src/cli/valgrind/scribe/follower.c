@@ -10,7 +10,7 @@
 #include "cli/valgrind/scribe/parts.h"
 #include "cli/valgrind/scribe/required_symbols.h"
 #include "cli/valgrind/scribe/status.h"
-#include "profile/image.h"
+#include "profile/loading/image.h"
 
 struct pending_order {
     char *text;

@@ -5,7 +5,7 @@
 
 #include "cli/valgrind/scribe/contexts.h"
 #include "formats/callgrind/write.h"
-#include "profile/load_counts.h"
+#include "profile/loading/load_counts.h"
 #include "profile/naming/store.h"
 #include "profile/naming/symbolize.h"
 #include "recording/count_records.h"

@@ -1,6 +1,6 @@
 #include "cli/valgrind/scribe/pending_counts.h"
 
-#include "profile/load_counts.h"
+#include "profile/loading/load_counts.h"
 #include "recording/count_records.h"
 #include "recording/reader.h"
 #include "recording/writer.h"

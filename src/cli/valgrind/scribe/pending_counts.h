@@ -2,7 +2,7 @@
  * then, so that a long run needs no more memory than a short one. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 
 enum {
     ALL_THREADS = 0

@@ -1,9 +1,9 @@
-#include "profile/timeline.h"
+#include "profile/loading/timeline.h"
 
 #include <stdlib.h>
 
-#include "profile/load_openmp.h"
-#include "profile/load_timeline.h"
+#include "profile/loading/load_openmp.h"
+#include "profile/loading/load_timeline.h"
 #include "support/array.h"
 
 struct builder {

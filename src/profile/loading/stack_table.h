@@ -1,7 +1,7 @@
 /* The stacks that one image has defined, and their nodes in the profile. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 
 struct stack {
     uint64_t digest; /* Of all its frames; 0 for a stack that is not known. */

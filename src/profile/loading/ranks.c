@@ -1,8 +1,8 @@
-#include "profile/ranks.h"
+#include "profile/loading/ranks.h"
 
 #include <string.h>
 
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 #include "recording/rank.h"
 
 #define SKIPPED_LAUNCHER "skipped launcher"

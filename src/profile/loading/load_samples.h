@@ -1,7 +1,7 @@
 /* Loads the sampler's records into the model's stacks. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 
 extern const struct family_loader sample_loader;
 

@@ -1,9 +1,9 @@
-#include "profile/merge.h"
+#include "profile/loading/merge.h"
 
 #include <unistd.h>
 
-#include "profile/load.h"
-#include "profile/pack.h"
+#include "profile/loading/load.h"
+#include "profile/loading/pack.h"
 #include "support/array.h"
 #include "support/error.h"
 

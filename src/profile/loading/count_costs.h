@@ -2,7 +2,7 @@
  * instructions, and n of the jump or call that ends it. */
 #pragma once
 
-#include "profile/count_folds.h"
+#include "profile/loading/count_folds.h"
 
 struct __attribute__((packed, aligned(4))) count {
     uint32_t counter; /* An index into the definitions. */

@@ -1,4 +1,4 @@
-#include "profile/count_definitions.h"
+#include "profile/loading/count_definitions.h"
 
 #include "support/array.h"
 

@@ -1,8 +1,8 @@
-#include "profile/load_timeline.h"
+#include "profile/loading/load_timeline.h"
 
-#include "profile/load_openmp.h"
-#include "profile/load_samples.h"
-#include "profile/openmp_stacks.h"
+#include "profile/loading/load_openmp.h"
+#include "profile/loading/load_samples.h"
+#include "profile/loading/openmp_stacks.h"
 
 #define ATTACHMENT "timeline"
 

@@ -1,4 +1,4 @@
-#include "profile/openmp_stacks.h"
+#include "profile/loading/openmp_stacks.h"
 
 #include "support/array.h"
 #include "support/prefixes.h"

@@ -1,4 +1,4 @@
-#include "profile/image.h"
+#include "profile/loading/image.h"
 
 #include <string.h>
 

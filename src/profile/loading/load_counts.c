@@ -1,6 +1,6 @@
-#include "profile/load_counts.h"
+#include "profile/loading/load_counts.h"
 
-#include "profile/count_costs.h"
+#include "profile/loading/count_costs.h"
 #include "support/array.h"
 
 /* All that one of the profile's threads has counted. A counter may come more than once. */

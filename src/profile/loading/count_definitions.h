@@ -2,8 +2,8 @@
  * A zeroed struct is empty. Whatever makes no sense fails the reader, and is not added. */
 #pragma once
 
-#include "profile/generated_code.h"
-#include "profile/image.h"
+#include "profile/loading/generated_code.h"
+#include "profile/loading/image.h"
 #include "recording/count_records.h"
 #include "support/run_map.h"
 

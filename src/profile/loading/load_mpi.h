@@ -1,7 +1,7 @@
 /* The MPI records of all images, as the profile keeps them. Times are nanoseconds. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 #include "recording/mpi_records.h"
 
 /* One MPI function, called from one place by one thread. */

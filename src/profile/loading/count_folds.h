@@ -3,7 +3,7 @@
  * load quickly. */
 #pragma once
 
-#include "profile/count_definitions.h"
+#include "profile/loading/count_definitions.h"
 
 /* One stretch of a function's code. */
 struct fold {

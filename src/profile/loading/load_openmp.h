@@ -1,7 +1,7 @@
 /* Loads what the OpenMP hooks measured, and keeps it with the profile. Times are nanoseconds. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 #include "recording/openmp_records.h"
 
 struct openmp_site {

@@ -1,7 +1,7 @@
-#include "profile/load_openmp.h"
+#include "profile/loading/load_openmp.h"
 
-#include "profile/load_samples.h"
-#include "profile/openmp_stacks.h"
+#include "profile/loading/load_samples.h"
+#include "profile/loading/openmp_stacks.h"
 #include "support/array.h"
 
 #define ATTACHMENT "openmp"

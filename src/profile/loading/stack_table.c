@@ -2,7 +2,7 @@
  * caches. So a stack is looked up once, by a digest that needs no other look-up, and in batches
  * whose misses overlap. Among a million stacks, two have the same digest once in 30 million runs.
  */
-#include "profile/stack_table.h"
+#include "profile/loading/stack_table.h"
 
 #include "recording/sample_records.h"
 #include "support/array.h"

@@ -1,4 +1,4 @@
-#include "profile/count_folds.h"
+#include "profile/loading/count_folds.h"
 
 #include "profile/naming/store.h"
 #include "support/array.h"

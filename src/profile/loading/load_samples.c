@@ -1,7 +1,7 @@
-#include "profile/load_samples.h"
+#include "profile/loading/load_samples.h"
 
-#include "profile/openmp_stacks.h"
-#include "profile/stack_table.h"
+#include "profile/loading/openmp_stacks.h"
+#include "profile/loading/stack_table.h"
 #include "recording/sample_records.h"
 #include "support/array.h"
 

@@ -1,17 +1,17 @@
-#include "profile/load.h"
+#include "profile/loading/load.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "profile/image.h"
-#include "profile/load_counts.h"
-#include "profile/load_mpi.h"
-#include "profile/load_openmp.h"
-#include "profile/load_samples.h"
-#include "profile/load_timeline.h"
-#include "profile/pack.h"
-#include "profile/ranks.h"
+#include "profile/loading/image.h"
+#include "profile/loading/load_counts.h"
+#include "profile/loading/load_mpi.h"
+#include "profile/loading/load_openmp.h"
+#include "profile/loading/load_samples.h"
+#include "profile/loading/load_timeline.h"
+#include "profile/loading/pack.h"
+#include "profile/loading/ranks.h"
 #include "recording/reader.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -130,12 +130,6 @@ bool profile_load_process(struct profile *profile, const char *name, struct byte
                          name, pack.files_extracted, pack.files_promised);
     pack_deinit(&pack);
     return is_readable;
-}
-
-bool is_profile_folder(const char *path)
-{
-    g_autofree char *launch = g_build_filename(path, RECORDING_LAUNCH_FILE, NULL);
-    return g_file_test(launch, G_FILE_TEST_IS_REGULAR);
 }
 
 bool profile_add_origin(struct profile *profile, const char *path, const char *engine,

@@ -1,7 +1,7 @@
 /* Loads the timeline's records, thinning them so that thousands of ranks still fit in memory. */
 #pragma once
 
-#include "profile/image.h"
+#include "profile/loading/image.h"
 #include "recording/timeline_records.h"
 
 /* Times are nanoseconds from the start of the thread's process. */

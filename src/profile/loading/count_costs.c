@@ -1,4 +1,4 @@
-#include "profile/count_costs.h"
+#include "profile/loading/count_costs.h"
 
 #include "support/array.h"
 

@@ -1,4 +1,4 @@
-#include "profile/pack.h"
+#include "profile/loading/pack.h"
 
 #include <zlib.h>
 

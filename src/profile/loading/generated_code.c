@@ -1,4 +1,4 @@
-#include "profile/generated_code.h"
+#include "profile/loading/generated_code.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
  * A torn or damaged process file gives what it holds up to there, and a warning in the notes. */
 #pragma once
 
+#include "profile/folder.h"
 #include "profile/profile.h"
 
 /* Told of each process file that has been read, for a progress bar. */
@@ -9,9 +10,6 @@ struct load_observer {
     void (*advance)(void *context, size_t done, size_t total);
     void *context;
 };
-
-/* Whether `path` is a folder with a launch file. */
-bool is_profile_folder(const char *path);
 
 /* Leaves locations without names: call profile_symbolize after the last load. `observer` may be
  * NULL. */

@@ -1,6 +1,6 @@
-#include "profile/load_mpi.h"
+#include "profile/loading/load_mpi.h"
 
-#include "profile/load_samples.h"
+#include "profile/loading/load_samples.h"
 #include "support/array.h"
 
 #define ATTACHMENT "mpi"
