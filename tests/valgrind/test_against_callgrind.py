@@ -176,6 +176,16 @@ def test_the_engines_rare_paths_change_nothing(phases, flags, stress):
     assert stressed.part().cost() == usual.part().cost()
 
 
+@pytest.mark.parametrize("flag", ["--dump-line=yes", "--dump-after=middle"])
+def test_traces_change_no_part(phases, flag):
+    plain, traced = (
+        ours(flag, "--combine-dumps=yes", phases, env={"SONDE_EXACT_SETTINGS": hot}).parts()
+        for hot in ("hot=0", "hot=2")
+    )
+    assert [part.own() for part in traced] == [part.own() for part in plain]
+    assert sum(part.cost("leaf") for part in plain) > 0
+
+
 def test_dumps_among_threads_lose_nothing(phases):
     flags = ("--separate-threads=yes", "--dump-every-bb=200000", "--separate-callers=1")
     parts = ours(*flags, "--combine-dumps=yes", phases, "crowd").parts()

@@ -219,11 +219,16 @@ static struct block *begin(uint64_t address, unsigned length_limit)
     return block;
 }
 
-/* Tools follow every path, so no path may go without code. */
+/* A leg has no code for tools, and a debt is of instructions alone. */
+static bool allows_traces(void)
+{
+    return settings.hot_count > 0 && event_count == 1 && !some_tool_has(instrument_path);
+}
+
 struct block *block_begin(uint64_t address)
 {
     struct block *block = begin(address, SCAN_LIMIT);
-    block->can_be_copied = settings.hot_count > 0 && !tools && scan.module != &generated_code &&
+    block->can_be_copied = allows_traces() && scan.module != &generated_code &&
                            !scan.is_volatile && !scan.has_odd_branch;
     return block;
 }
