@@ -64,8 +64,11 @@ static inline uint32_t brief_address(uint64_t line)
 static inline uint32_t oldest_way(const uint64_t *stamps, uint32_t ways)
 {
     uint32_t oldest = 0;
-    for (uint32_t way = 1; way < ways; way++)
-        oldest = stamps[way] < stamps[oldest] ? way : oldest;
+    uint64_t least = stamps[0];
+    for (uint32_t way = 1; way < ways; way++) {
+        oldest = stamps[way] < least ? way : oldest;
+        least = stamps[way] < least ? stamps[way] : least;
+    }
     return oldest;
 }
 

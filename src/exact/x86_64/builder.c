@@ -228,8 +228,8 @@ static bool allows_traces(void)
 struct block *block_begin(uint64_t address)
 {
     struct block *block = begin(address, SCAN_LIMIT);
-    block->can_be_copied = allows_traces() && scan.module != &generated_code &&
-                           !scan.is_volatile && !scan.has_odd_branch;
+    block->can_be_copied = allows_traces() && scan.module != &generated_code && !scan.is_volatile &&
+                           !scan.has_odd_branch;
     return block;
 }
 
