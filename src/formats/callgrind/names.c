@@ -8,10 +8,9 @@
 #include "formats/callgrind/reader.h"
 #include "support/array.h"
 
-void names_init(struct names *names)
-{
-    *names = (struct names){.texts = g_string_chunk_new(64 << 10)};
-}
+enum {
+    READABLE_NAME_SIZE = 512 /* Usually enough, with the scope. */
+};
 
 void names_deinit(struct names *names)
 {
@@ -20,7 +19,6 @@ void names_deinit(struct names *names)
     id_map_deinit(&names->by_symbol);
     g_free(names->meanings);
     g_free(names->functions);
-    g_string_chunk_free(names->texts);
 }
 
 static bool is_unknown(const char *text)
@@ -131,6 +129,7 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
         profile->functions[spelled->function].file == file)
         return spelled->function;
 
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(READABLE_NAME_SIZE);
     struct function function = {
         .name = spelled->symbol, .symbol = spelled->symbol, .module = module, .file = file};
     if (!spelled->symbol || g_str_has_prefix(spelled->symbol, "0x") ||
@@ -144,7 +143,7 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
         g_autofree char *unversioned =
             version ? g_strndup(spelled->symbol, (size_t)(version - spelled->symbol)) : NULL;
         struct readable_name readable =
-            readable_name(reader->names.texts, version ? unversioned : spelled->symbol);
+            readable_name(texts, version ? unversioned : spelled->symbol);
         function.name = readable.name;
         function.scope = readable.scope;
         /* The files that sonde exports spell a body by its readable name. */

@@ -168,7 +168,6 @@ bool callgrind_load(struct profile *profile, const char *path, struct stream *st
     reader->earlier_metric_count = profile->metric_count;
     reader->header.rank = NO_ID;
     reader->header.columns[reader->header.column_count++] = COLUMN_LINE;
-    names_init(&reader->names);
 
     bool succeeded = read_lines(reader, stream, error);
 

@@ -37,7 +37,6 @@ struct names {
     struct function_name *functions;
     uint32_t meaning_count, function_count;
     struct id_map by_symbol;
-    GStringChunk *texts;
 };
 
 /* Where a call or jump goes. NO_ID means "where we are". */
@@ -174,7 +173,6 @@ void events_resolve_definitions(struct reader *reader);
 void events_check_agreement(struct reader *reader);
 
 /* names.c */
-void names_init(struct names *names);
 void names_deinit(struct names *names);
 /* Gives a module, a file or an index into names.functions. */
 bool names_read(struct reader *reader, enum name_kind kind, const char *text, uint32_t *meaning);
