@@ -10,7 +10,8 @@
 
 /* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
 struct profile_index {
-    struct run_map addresses;
+    struct run_map addresses;       /* For every instruction of long stretches of code. */
+    struct id_map sparse_addresses; /* Instead, where code is folded. */
     GStringChunk *storage;
     struct text_set texts;
     struct short_lists locations_by_function, edges_by_site; /* The maps below hold the rest. */
@@ -54,6 +55,7 @@ void profile_destroy(struct profile *profile)
     for (size_t array = 0; array < G_N_ELEMENTS(arrays); array++)
         g_free(arrays[array]);
     run_map_deinit(&index->addresses);
+    id_map_deinit(&index->sparse_addresses);
     g_free(index);
     g_free(profile);
 }
@@ -82,7 +84,8 @@ void profile_expect_functions(struct profile *profile, uint32_t count)
 
 void profile_expect_edges(struct profile *profile, uint32_t count)
 {
-    id_map_reserve(&profile->index->addresses.run_ids, count);
+    if (profile->folding != FOLD_NOTHING)
+        id_map_reserve(&profile->index->sparse_addresses, count + count / 2);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -197,6 +200,15 @@ static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
     return address ^ (uint64_t)module << ADDRESS_BITS;
 }
 
+static uint32_t intern_address_key(struct profile *profile, uint64_t key, bool fits)
+{
+    struct profile_index *index = profile->index;
+    if (fits && profile->folding == FOLD_NOTHING)
+        return run_map_intern(&index->addresses, key, profile->location_count);
+    return id_map_intern(fits ? &index->sparse_addresses : &index->locations, key,
+                         profile->location_count);
+}
+
 uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64_t address)
 {
     bool fits;
@@ -205,9 +217,7 @@ uint32_t profile_intern_address(struct profile *profile, uint32_t module, uint64
     if (module == MARKER_MODULE)
         location.function = marker_function(profile, address);
     for (;; key = mix(key, address) + 1) {
-        uint32_t id = fits
-                          ? run_map_intern(&profile->index->addresses, key, profile->location_count)
-                          : id_map_intern(&profile->index->locations, key, profile->location_count);
+        uint32_t id = intern_address_key(profile, key, fits);
         if (id == profile->location_count)
             return array_append(profile->locations, profile->location_count, location);
         if (fits ||

@@ -21,6 +21,7 @@ struct resolver {
     char *name;
     struct symbol_table *symbols;
     struct imports *imports;
+    struct symbol_map *foreseen; /* Or NULL. */
 };
 
 struct resolver *resolver_create(struct binary *binary, const char *name)
@@ -32,12 +33,13 @@ struct resolver *resolver_create(struct binary *binary, const char *name)
         g_clear_pointer(&binary->debug_path, g_free);
     struct resolver *resolver = g_new(struct resolver, 1);
     struct symbol_table *symbols = symbol_table_create(binary);
-    *resolver = (struct resolver){binary, g_strdup(name), symbols, imports_create(binary, symbols)};
+    *resolver = (struct resolver){binary, g_strdup(name), symbols, imports_create(binary, symbols), NULL};
     return resolver;
 }
 
 void resolver_destroy(struct resolver *resolver)
 {
+    g_clear_pointer(&resolver->foreseen, symbol_map_destroy);
     imports_destroy(resolver->imports);
     symbol_table_destroy(resolver->symbols);
     binary_close(resolver->binary);
@@ -88,6 +90,29 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
     return symbol_map_function(map, symbol);
 }
 
+/* Adds the function around `address` to the map, and returns its extent. */
+static struct map_extent outline_function(struct resolver *resolver, struct symbol_map *map,
+                                          uint64_t address)
+{
+    const struct map_extent *known =
+        resolver->foreseen ? symbol_map_extent(resolver->foreseen, address) : NULL;
+    struct map_extent extent;
+    struct map_function function;
+    if (known) {
+        extent = *known;
+        function = resolver->foreseen->functions[known->function];
+    } else {
+        struct code_stretch stretch = symbol_table_find(resolver->symbols, address);
+        extent = (struct map_extent){stretch.start, stretch.end,
+                                     .symbol = symbol_map_symbol(map, stretch.symbol)};
+        if (extent.symbol && symbol_is_fragment(extent.symbol))
+            extent.flags |= EXTENT_FRAGMENT;
+        function = function_of(resolver, map, &stretch, extent.symbol);
+    }
+    extent.function = array_append(map->functions, map->function_count, function);
+    return extent;
+}
+
 struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,
                                     size_t count)
 {
@@ -99,21 +124,19 @@ struct symbol_map *resolver_outline(struct resolver *resolver, const struct want
     for (size_t next = 0; next < count; next++) {
         if (wanted[next].address < covered || wanted[next].address == UINT64_MAX)
             continue;
-        struct code_stretch stretch = symbol_table_find(resolver->symbols, wanted[next].address);
-        struct map_extent extent = {MAX(stretch.start, covered),
-                                    stretch.end,
-                                    symbol_map_symbol(map, stretch.symbol),
-                                    compiler,
-                                    0,
-                                    0};
-        extent.function = array_append(map->functions, map->function_count,
-                                       function_of(resolver, map, &stretch, extent.symbol));
-        if (extent.symbol && symbol_is_fragment(extent.symbol))
-            extent.flags |= EXTENT_FRAGMENT;
+        struct map_extent extent = outline_function(resolver, map, wanted[next].address);
+        extent.start = MAX(extent.start, covered);
+        extent.compiler = compiler;
         array_append(map->extents, map->extent_count, extent);
         covered = extent.end;
     }
     return map;
+}
+
+void resolver_foresee(struct resolver *resolver, const struct wanted_address *wanted, size_t count)
+{
+    if (!resolver->foreseen)
+        resolver->foreseen = resolver_outline(resolver, wanted, count);
 }
 
 static struct code_reader code_at(const struct resolver *resolver, uint64_t address, uint64_t size)

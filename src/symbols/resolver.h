@@ -33,7 +33,11 @@ struct address_range resolver_function_at(struct resolver *resolver, uint64_t ad
 struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,
                                     size_t count);
 
-/* Completes that map, with one of `details` for each extent. Returns the code and constants, as
+/* Does most of the work of a later outline that has some of the same functions. Only the first
+ * call has an effect. */
+void resolver_foresee(struct resolver *resolver, const struct wanted_address *wanted, size_t count);
+
+/* Completes an outline, with one of `details` for each extent. Returns the code and constants, as
  * sorted struct code_chunk that last as long as the resolver. */
 GArray *resolver_complete(struct resolver *resolver, struct symbol_map *map,
                           const enum detail *details, const struct wanted_address *wanted,

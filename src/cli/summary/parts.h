@@ -8,7 +8,7 @@
 struct summary {
     struct output output;
     const struct view *view;
-    const struct call_graph *graph;
+    struct call_graph *graph;
     struct run_facts facts;
     bool has_advice;
     bool has_mpi_calls;    /* By more than one rank. */

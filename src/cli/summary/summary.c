@@ -9,7 +9,9 @@
 #include "cli/reading/reading.h"
 #include "cli/summary/parts.h"
 #include "formats/input.h"
+#include "profile/naming/symbolize.h"
 #include "support/heap.h"
+#include "support/parallel.h"
 
 enum {
     SUMMARY_WIDTH = 120
@@ -49,33 +51,51 @@ static void print_closing(const struct summary *summary, uint32_t hottest, const
     terminal_print(terminal, STYLE_COMMAND, "%s\n", command);
 }
 
+static void create_graph(void *summary, void *view)
+{
+    ((struct summary *)summary)->graph = call_graph_create(view);
+}
+
+/* Returns the hottest function, or NO_ID. */
+static uint32_t print_body(struct summary *summary, const struct advice *advice)
+{
+    const struct terminal *terminal = &summary->output.terminal;
+    uint32_t hottest = print_hottest(summary);
+    print_phases(summary);
+    print_libraries(summary);
+    print_simulation(summary);
+    summary->has_idle_threads = print_openmp_summary(terminal, summary->view);
+    summary->has_mpi_calls = print_parallel_summary(terminal, summary->view);
+    summary->has_advice = print_top_findings(terminal, summary->view, advice) > 0;
+    return hottest;
+}
+
 bool summarize_run(const char *profile_path, bool print, GError **error)
 {
     heap_expect_large_arrays();
     OWNED(profile) *profile = profile_create();
     profile->folding = FOLD_COLD_CODE;
-    if (!profile_open(profile, (const char *[]){profile_path, NULL}, NULL, error))
+    OWNED(batch) *symbolizing = NULL;
+    if (!profile_open(profile, (const char *[]){profile_path, NULL},
+                      &(struct open_options){.symbolizing = &symbolizing}, error))
         return false;
     if (!print)
         return true;
     OWNED(view) *view = view_create(profile, &(struct selection){0}, error);
     if (!view)
         return false;
-    OWNED(call_graph) *graph = call_graph_create(view);
     struct summary summary = {.output = {FORMAT_TEXT, terminal_for(stderr), 0},
                               .view = view,
-                              .graph = graph,
                               .facts = gather_run_facts(profile)};
     summary.output.terminal.width = MIN(summary.output.terminal.width, SUMMARY_WIDTH);
+    struct parallel_work *graphing = parallel_start_one(&summary, create_graph, view);
+    OWNED(advice) *advice = advice_create(view);
+    /* Before anything is printed: a pager may make that wait, and a failure adds a warning. */
+    g_clear_pointer(&symbolizing, profile_finish_symbolizing);
+    parallel_finish(graphing);
 
     print_opening(&summary);
-    uint32_t hottest = print_hottest(&summary);
-    print_phases(&summary);
-    print_libraries(&summary);
-    print_simulation(&summary);
-    summary.has_idle_threads = print_openmp_summary(&summary.output.terminal, view);
-    summary.has_mpi_calls = print_parallel_summary(&summary.output.terminal, view);
-    summary.has_advice = print_top_findings(&summary.output.terminal, view) > 0;
-    print_closing(&summary, hottest, profile_path);
+    print_closing(&summary, print_body(&summary, advice), profile_path);
+    call_graph_destroy(summary.graph);
     return true;
 }

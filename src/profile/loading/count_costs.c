@@ -2,6 +2,10 @@
 
 #include "support/array.h"
 
+enum {
+    ROW_INDEX_STEP = 4096
+};
+
 /* Finds the row that an item has for the thread at hand. Rows from `first` on are that thread's. */
 struct row_index {
     struct costs *costs;
@@ -43,8 +47,8 @@ struct count_costs *count_costs_create(struct image *image, struct count_definit
         .instructions = image->metrics[EVENT_INSTRUCTIONS],
         .folds = folds,
         .first_steps = id_array_create(definitions->block_count),
-        .self = {&profile->self_costs, 0, g_array_new(false, true, sizeof(size_t))},
-        .calls = {&profile->call_costs, 0, g_array_new(false, true, sizeof(size_t))},
+        .self = {&profile->self_costs, 0, g_array_new(false, true, sizeof(uint32_t))},
+        .calls = {&profile->call_costs, 0, g_array_new(false, true, sizeof(uint32_t))},
     };
     return costs;
 }
@@ -61,8 +65,8 @@ void count_costs_destroy(struct count_costs *costs)
 static size_t row_of(struct row_index *index, uint32_t item, uint32_t thread)
 {
     if (item >= index->rows->len)
-        g_array_set_size(index->rows, 2 * item + 1);
-    size_t *row = &g_array_index(index->rows, size_t, item);
+        g_array_set_size(index->rows, item + ROW_INDEX_STEP);
+    uint32_t *row = &g_array_index(index->rows, uint32_t, item);
     if (*row <= index->first)
         *row = costs_add_row(index->costs, item, thread, 0) + 1;
     return *row - 1;

@@ -10,43 +10,38 @@ enum {
     COLD_FRACTION = 1000
 };
 
-struct sorted_block {
-    uint64_t address;
-    uint32_t id;
-    uint32_t size;
-};
-
 struct module_blocks {
     const struct module *module;
     struct module_symbols *symbols;
-    struct sorted_block *blocks;
+    struct wanted_address *blocks; /* Each is owned by its id. */
     uint32_t count;
     uint32_t next_fold; /* A module has room for as many folds as blocks. */
 };
 
 struct search {
     struct count_folds result;
+    const struct counted_block *blocks;
     const uint64_t *weights;
     uint64_t heaviest_fold;
 };
 
 /* Takes the blocks that start in `code`, and returns the one after them. */
-static const struct sorted_block *fold_stretch(struct search *search, struct module_blocks *module,
-                                               const struct sorted_block *first,
+static const struct wanted_address *fold_stretch(struct search *search, struct module_blocks *module,
+                                               const struct wanted_address *first,
                                                struct address_range code)
 {
-    const struct sorted_block *after = first;
+    const struct wanted_address *after = first;
     uint64_t weight = 0;
     for (; after < module->blocks + module->count && after->address < code.end; after++)
-        weight += search->weights[after->id];
+        weight += search->weights[after->owner];
     if (weight > search->heaviest_fold)
         return after;
     uint32_t id = module->next_fold++;
     search->result.folds[id] = (struct fold){code.start, code.end, NO_ID};
-    for (const struct sorted_block *block = first; block < after; block++) {
+    for (const struct wanted_address *block = first; block < after; block++) {
         /* Hand-written code may run on into the next function. */
-        if (block->size <= code.end - block->address)
-            search->result.block_folds[block->id] = id;
+        if (search->blocks[block->owner].size <= code.end - block->address)
+            search->result.block_folds[block->owner] = id;
     }
     return after;
 }
@@ -55,7 +50,7 @@ static void fold_module(void *item, void *search)
 {
     struct module_blocks *module = item;
     sort_by_address(module->blocks, module->count);
-    for (const struct sorted_block *next = module->blocks; next < module->blocks + module->count;) {
+    for (const struct wanted_address *next = module->blocks; next < module->blocks + module->count;) {
         struct address_range code;
         if (module_lineless_function(module->symbols, module->module, next->address, &code) &&
             next->address < code.end)
@@ -71,31 +66,45 @@ static int most_blocks_first(const void *left, const void *right)
                           (*(struct module_blocks *const *)left)->count);
 }
 
-static void fold_modules(struct search *search, const struct profile *profile,
-                         const struct count_definitions *definitions)
+static void foresee_names(void *item, void *unused)
 {
-    g_autofree struct module_blocks *modules = g_new0(struct module_blocks, profile->module_count);
+    (void)unused;
+    const struct module_blocks *module = item;
+    if (module->symbols->resolver && module->symbols->maps->len == 0)
+        resolver_foresee(module->symbols->resolver, module->blocks, module->count);
+}
+
+static void module_blocks_destroy(void *data)
+{
+    g_free(((struct module_blocks *)data)->blocks);
+    g_free(data);
+}
+
+/* Of struct module_blocks, the largest first. */
+static GPtrArray *blocks_by_module(const struct profile *profile,
+                                   const struct count_definitions *definitions)
+{
+    g_autofree uint32_t *counts = g_new0(uint32_t, profile->module_count);
     for (uint32_t id = 0; id < definitions->block_count; id++)
-        modules[definitions->blocks[id].start.module].count++;
-    g_autofree struct sorted_block *blocks = g_new(struct sorted_block, definitions->block_count);
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    for (uint32_t id = 0, first = 0; id < profile->module_count; id++) {
-        uint32_t count = modules[id].count;
-        if (count == 0)
+        counts[definitions->blocks[id].start.module]++;
+    g_autofree struct module_blocks **modules = g_new(struct module_blocks *, profile->module_count);
+    GPtrArray *list = g_ptr_array_new_with_free_func(module_blocks_destroy);
+    for (uint32_t id = 0, first = 0; id < profile->module_count; first += counts[id++]) {
+        if (counts[id] == 0)
             continue;
-        modules[id] = (struct module_blocks){&profile->modules[id], module_symbols_of(profile, id),
-                                             &blocks[first], .next_fold = first};
-        g_ptr_array_add(jobs, &modules[id]);
-        first += count;
+        modules[id] = g_new(struct module_blocks, 1);
+        *modules[id] = (struct module_blocks){&profile->modules[id], module_symbols_of(profile, id),
+                                              g_new(struct wanted_address, counts[id]),
+                                              .next_fold = first};
+        g_ptr_array_add(list, modules[id]);
     }
     for (uint32_t id = 0; id < definitions->block_count; id++) {
-        const struct counted_block *block = &definitions->blocks[id];
-        struct module_blocks *module = &modules[block->start.module];
-        module->blocks[module->count++] =
-            (struct sorted_block){block->start.address, id, block->size};
+        struct counted_place start = definitions->blocks[id].start;
+        struct module_blocks *module = modules[start.module];
+        module->blocks[module->count++] = (struct wanted_address){start.address, .owner = id};
     }
-    g_ptr_array_sort(jobs, most_blocks_first);
-    parallel_for_each(jobs, fold_module, search);
+    g_ptr_array_sort(list, most_blocks_first);
+    return list;
 }
 
 struct count_folds count_folds_find(const struct profile *profile,
@@ -103,7 +112,7 @@ struct count_folds count_folds_find(const struct profile *profile,
                                     const uint64_t *weights)
 {
     struct search search = {.result.block_folds = id_array_create(definitions->block_count),
-                            .weights = weights};
+                            .blocks = definitions->blocks, .weights = weights};
     if (profile->folding == FOLD_NOTHING)
         return search.result;
     uint64_t total = 0;
@@ -111,12 +120,15 @@ struct count_folds count_folds_find(const struct profile *profile,
         total += weights[id];
     search.heaviest_fold = profile->folding == FOLD_COLD_CODE ? total / COLD_FRACTION : UINT64_MAX;
     search.result.folds = g_new(struct fold, definitions->block_count);
-    fold_modules(&search, profile, definitions);
+    g_autoptr(GPtrArray) modules = blocks_by_module(profile, definitions);
+    parallel_for_each(modules, fold_module, &search);
+    search.result.naming = parallel_start(modules, foresee_names, NULL);
     return search.result;
 }
 
 void count_folds_deinit(struct count_folds *folds)
 {
+    g_clear_pointer(&folds->naming, parallel_finish);
     g_free(folds->folds);
     g_free(folds->block_folds);
 }

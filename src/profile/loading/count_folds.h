@@ -15,6 +15,7 @@ struct fold {
 struct count_folds {
     struct fold *folds;
     uint32_t *block_folds; /* By block; NO_ID for one that keeps its instructions. */
+    struct parallel_work *naming;
 };
 
 /* How much one run of a path says for keeping its instructions: one for each, and more for a call,
@@ -27,7 +28,8 @@ static inline unsigned path_weight(const struct counter_definition *path)
     return path->length + (path->transfer & TRANSFER_CALL ? CALL_WEIGHT : 0);
 }
 
-/* `weights` has the sum of each block's paths. */
+/* `weights` has the sum of each block's paths. The names that these blocks will need are read in
+ * the background, so leave the profile's symbols alone until count_folds_deinit. */
 struct count_folds count_folds_find(const struct profile *profile,
                                     const struct count_definitions *definitions,
                                     const uint64_t *weights);

@@ -1,7 +1,9 @@
 #include "profile/loading/load_counts.h"
 
 #include "profile/loading/count_costs.h"
+#include "profile/naming/store.h"
 #include "support/array.h"
+#include "support/parallel.h"
 
 /* All that one of the profile's threads has counted. A counter may come more than once. */
 struct thread_counts {
@@ -15,6 +17,7 @@ struct count_state {
     struct thread_counts *threads;
     uint32_t thread_count;
     struct id_map thread_ids;
+    struct parallel_work *preparation; /* Of the symbols that folding will need; or NULL. */
 };
 
 static void **state_slot(struct image *image)
@@ -48,6 +51,8 @@ static void read_count_record(struct image *image, unsigned type, struct byte_re
     if (!*state_slot(image))
         *state_slot(image) = g_new0(struct count_state, 1);
     struct count_state *state = *state_slot(image);
+    if (!state->preparation && image->profile->folding != FOLD_NOTHING)
+        state->preparation = prepare_module_symbols(image->profile);
     if (type == RECORD_BLOCKS)
         count_definitions_read_blocks(&state->definitions, image, fields);
     else if (type == RECORD_COUNTERS)
@@ -77,6 +82,7 @@ static void finish_counts(struct image *image)
     if (!state)
         return;
     g_autofree uint64_t *weights = weigh_blocks(state);
+    g_clear_pointer(&state->preparation, parallel_finish);
     struct count_folds folds = count_folds_find(image->profile, &state->definitions, weights);
     struct count_costs *costs = count_costs_create(image, &state->definitions, &folds);
     for (uint32_t index = 0; index < state->thread_count; index++) {

@@ -23,7 +23,8 @@ struct module_job {
 
 struct batch {
     struct profile *profile;
-    struct symbols_file *file; /* While names are being saved. */
+    struct symbols_file file; /* Its folder is NULL if nothing is to be saved. */
+    struct parallel_work *saving;
     uint32_t location_count;   /* Before inlined calls were added. */
     struct seen_call *calls;
     size_t call_count;

@@ -59,7 +59,7 @@ void save_hot_sources(struct batch *batch)
         struct byte_span span;
         span.data = g_bytes_get_data(text, &span.size);
         budget -= MIN(budget, span.size);
-        save_source(batch->file, path, is_newer_than_build(found, &profile->modules[hot->module]),
+        save_source(&batch->file, path, is_newer_than_build(found, &profile->modules[hot->module]),
                     span);
     }
 }

@@ -2,6 +2,8 @@
 
 #include "profile/naming/map_codec.h"
 #include "profile/naming/saved.h"
+#include "support/array.h"
+#include "support/parallel.h"
 #include "symbols/by_address.h"
 #include "symbols/held_files.h"
 
@@ -113,6 +115,41 @@ static GPtrArray *unpacked_maps(struct module_symbols *symbols)
     }
     symbols->packed_maps->len = 0;
     return symbols->maps;
+}
+
+struct preparation {
+    struct module module; /* A copy, since the profile's move as more are loaded. */
+    struct module_symbols *symbols;
+};
+
+static void prepare_module(void *item, void *unused)
+{
+    (void)unused;
+    struct preparation *preparation = item;
+    if (unpacked_maps(preparation->symbols)->len == 0)
+        module_resolver(preparation->symbols, &preparation->module);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    return compare_values((*(struct preparation *const *)right)->module.file_size,
+                          (*(struct preparation *const *)left)->module.file_size);
+}
+
+struct parallel_work *prepare_module_symbols(const struct profile *profile)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *modules = symbol_store_of(profile)->modules;
+    for (uint32_t id = MARKER_MODULE + 1; id < profile->module_count; id++) {
+        struct module_symbols *symbols = modules->pdata[id];
+        if (symbols->has_sought_binary || symbols->maps->len > 0)
+            continue;
+        struct preparation *preparation = g_new(struct preparation, 1);
+        *preparation = (struct preparation){profile->modules[id], symbols};
+        g_ptr_array_add(items, preparation);
+    }
+    g_ptr_array_sort(items, largest_first);
+    return parallel_start(items, prepare_module, NULL);
 }
 
 bool module_place(struct module_symbols *symbols, uint64_t address, struct map_place *place)

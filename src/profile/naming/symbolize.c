@@ -125,47 +125,19 @@ static void warn_of_missing_binaries(const struct batch *batch)
     }
 }
 
-/* Only reads the modules and maps, so it runs while the locations are named. */
-static void save_modules(struct batch *batch)
+/* Reads only the modules and what the jobs hold, so it can run in the background. */
+static void save_modules(void *item, void *unused)
 {
+    (void)unused;
+    struct batch *batch = item;
     for (unsigned index = 0; index < batch->jobs->len; index++) {
         const struct module_job *job = batch->jobs->pdata[index];
         const struct module *module = &batch->profile->modules[job->module];
         /* Compressing all that an exact run executed would take longer than naming it. */
         if (job->fresh && module->contents.size == 0)
-            save_module(batch->file, module, job->fresh, job->chunks,
+            save_module(&batch->file, module, job->fresh, job->chunks,
                         profile_has_stacks(batch->profile));
     }
-}
-
-static void name_locations(struct batch *batch)
-{
-    find_routines(batch);
-    apply_names(batch);
-    fold_inner_calls(batch);
-}
-
-static void do_step(void *step, void *batch)
-{
-    ((void (*)(struct batch *))step)(batch);
-}
-
-static void name_and_save(struct batch *batch, const char *folder)
-{
-    struct symbols_file file = {.folder = folder};
-    batch->file = &file;
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    g_ptr_array_add(steps, name_locations);
-    g_ptr_array_add(steps, save_modules);
-    parallel_for_each(steps, do_step, batch);
-    if (file.draft)
-        save_hot_sources(batch);
-    int failure = symbols_file_finish(&file);
-    if (failure)
-        profile_add_note(batch->profile, true,
-                         "Names could not be saved in %s (%s). Keep the binaries until a later "
-                         "sonde report has saved them.",
-                         folder, g_strerror(failure));
 }
 
 static const char *folder_to_save_in(const struct profile *profile)
@@ -183,35 +155,57 @@ static bool has_unnamed_locations(const struct profile *profile)
     return false;
 }
 
-void profile_symbolize(struct profile *profile)
+struct batch *profile_start_symbolizing(struct profile *profile)
 {
     if (!has_unnamed_locations(profile))
-        return;
+        return NULL;
     uint32_t count = profile->location_count;
-    struct batch batch = {.profile = profile,
+    struct batch *batch = g_new(struct batch, 1);
+    *batch = (struct batch){.profile = profile,
+                            .file.folder = folder_to_save_in(profile),
+                            .location_count = count,
+                            .jobs = g_ptr_array_new_with_free_func(job_destroy),
+                            .heat = g_new0(double, count),
+                            .places = g_new0(struct map_place, count),
+                            .routines = g_new0(const char *, count),
+                            .texts = g_string_chunk_new(1 << 10)};
+    weigh_locations(batch);
+    plan_jobs(batch);
+    parallel_for_each(batch->jobs, outline_module, batch);
+    choose_details(batch);
+    parallel_for_each(batch->jobs, complete_module, batch);
+    warn_of_missing_binaries(batch);
+    if (batch->file.folder)
+        batch->saving = parallel_start_one(batch, save_modules, NULL);
+    find_routines(batch);
+    apply_names(batch);
+    fold_inner_calls(batch);
+    g_clear_pointer(&batch->calls, g_free);
+    g_clear_pointer(&batch->places, g_free);
+    g_clear_pointer(&batch->routines, g_free);
+    g_clear_pointer(&batch->texts, g_string_chunk_free);
+    return batch;
+}
 
-                          .location_count = count,
-                          .jobs = g_ptr_array_new_with_free_func(job_destroy),
-                          .heat = g_new0(double, count),
-                          .places = g_new0(struct map_place, count),
-                          .routines = g_new0(const char *, count),
-                          .texts = g_string_chunk_new(1 << 10)};
-    weigh_locations(&batch);
-    plan_jobs(&batch);
-    parallel_for_each(batch.jobs, outline_module, &batch);
-    choose_details(&batch);
-    parallel_for_each(batch.jobs, complete_module, &batch);
-    warn_of_missing_binaries(&batch);
-    const char *folder = folder_to_save_in(profile);
-    if (folder)
-        name_and_save(&batch, folder);
-    else
-        name_locations(&batch);
+void profile_finish_symbolizing(struct batch *batch)
+{
+    g_clear_pointer(&batch->saving, parallel_finish);
+    if (batch->file.draft)
+        save_hot_sources(batch);
+    int failure = symbols_file_finish(&batch->file);
+    if (failure)
+        profile_add_note(batch->profile, true,
+                         "Names could not be saved in %s (%s). Keep the binaries until a later "
+                         "sonde report has saved them.",
+                         batch->file.folder, g_strerror(failure));
+    g_ptr_array_unref(batch->jobs);
+    g_free(batch->heat);
+    g_free(batch);
+}
 
-    g_ptr_array_unref(batch.jobs);
-    g_free(batch.calls);
-    g_free(batch.heat);
-    g_free(batch.places);
-    g_free(batch.routines);
-    g_string_chunk_free(batch.texts);
+void profile_symbolize(struct profile *profile)
+{
+    struct batch *batch = profile_start_symbolizing(profile);
+    if (batch)
+        profile_finish_symbolizing(batch);
 }

@@ -12,3 +12,9 @@
 
 /* Call it after the last load. A binary that is gone becomes a warning in the notes. */
 void profile_symbolize(struct profile *profile);
+
+/* The same in two steps, between which the profile is named and can be read while its names are
+ * being saved. The first may give NULL, which needs no second. */
+struct batch *profile_start_symbolizing(struct profile *profile);
+void profile_finish_symbolizing(struct batch *batch);
+DEFINE_CLEANUP(batch, profile_finish_symbolizing)
