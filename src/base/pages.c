@@ -34,12 +34,3 @@ void pages_free(void *pages, size_t size)
     if (pages)
         raw_syscall(SYS_munmap, pages, size);
 }
-
-void pages_prefer_huge(void *pages, size_t size)
-{
-    enum {
-        LEAST_SIZE = 4 << 20
-    };
-    if (size >= LEAST_SIZE)
-        raw_syscall(SYS_madvise, pages, size, MADV_HUGEPAGE);
-}

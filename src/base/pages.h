@@ -13,6 +13,3 @@ void *pages_resize(void *pages, size_t old_size, size_t new_size);
 /* The same, for pages that will all be read and then written, which would fault twice. */
 void *pages_allocate_present(size_t size);
 void pages_free(void *pages, size_t size);
-
-/* For a large table that is used all over, at random: it then misses the TLB far less. */
-void pages_prefer_huge(void *pages, size_t size);

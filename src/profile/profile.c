@@ -82,10 +82,10 @@ void profile_expect_functions(struct profile *profile, uint32_t count)
     id_map_reserve(&index->texts.ids, index->texts.ids.count + 2 * count);
 }
 
-void profile_expect_edges(struct profile *profile, uint32_t count)
+void profile_expect_addresses(struct profile *profile, uint32_t count)
 {
     if (profile->folding != FOLD_NOTHING)
-        id_map_reserve(&profile->index->sparse_addresses, count + count / 2);
+        id_map_reserve(&profile->index->sparse_addresses, count);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -198,6 +198,11 @@ static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
     };
     *fits = address >> ADDRESS_BITS == 0 && module >> (64 - ADDRESS_BITS) == 0;
     return address ^ (uint64_t)module << ADDRESS_BITS;
+}
+
+void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address)
+{
+    id_map_prefetch(&profile->index->sparse_addresses, address_key(module, address, &(bool){0}));
 }
 
 static uint32_t intern_address_key(struct profile *profile, uint64_t key, bool fits)

@@ -199,9 +199,10 @@ uint32_t profile_intern_location(struct profile *profile, struct location locati
 uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t location);
 uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target);
 
-/* Hints that save time: so many more functions, or so many edges in all, are about to be there. */
+/* Hints that save time: what is about to be interned. */
 void profile_expect_functions(struct profile *profile, uint32_t count);
-void profile_expect_edges(struct profile *profile, uint32_t count);
+void profile_expect_addresses(struct profile *profile, uint32_t count);
+void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address);
 
 uint32_t profile_add_process(struct profile *profile, struct process process);
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);

@@ -9,7 +9,12 @@
 /* `prefixes` ends with NULL. */
 static inline bool has_any_prefix(const char *text, const char *const *prefixes)
 {
-    while (*prefixes && !g_str_has_prefix(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
+    for (; *prefixes; prefixes++) {
+        const char *wanted = *prefixes;
+        for (const char *letter = text; *wanted && *wanted == *letter; letter++)
+            wanted++;
+        if (!*wanted)
+            return true;
+    }
+    return false;
 }

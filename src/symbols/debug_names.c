@@ -199,7 +199,7 @@ static const char *symbol_of(struct debug_names *names, Dwarf_Die *die, Dwarf_Di
                      &end) > 0) {
         struct code_stretch stretch = symbol_table_find(names->symbols, start);
         if (stretch.start == start)
-            return symbol_map_symbol(names->map, stretch.symbol);
+            return symbol_without_version(names->map->texts, stretch.symbol);
     }
     const char *linkage_name = die_text(die, DW_AT_linkage_name);
     return linkage_name ? g_string_chunk_insert_const(names->map->texts, linkage_name) : NULL;

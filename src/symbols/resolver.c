@@ -18,7 +18,8 @@ enum {
 
 struct resolver {
     struct binary *binary;
-    char *name;
+    GStringChunk *texts;
+    const char *name;
     struct symbol_table *symbols;
     struct imports *imports;
     struct symbol_map *foreseen; /* Or NULL. */
@@ -33,7 +34,9 @@ struct resolver *resolver_create(struct binary *binary, const char *name)
         g_clear_pointer(&binary->debug_path, g_free);
     struct resolver *resolver = g_new(struct resolver, 1);
     struct symbol_table *symbols = symbol_table_create(binary);
-    *resolver = (struct resolver){binary, g_strdup(name), symbols, imports_create(binary, symbols), NULL};
+    GStringChunk *texts = g_string_chunk_new(1 << 10);
+    *resolver = (struct resolver){binary, texts, g_string_chunk_insert(texts, name), symbols,
+                                  .imports = imports_create(binary, symbols)};
     return resolver;
 }
 
@@ -43,7 +46,7 @@ void resolver_destroy(struct resolver *resolver)
     imports_destroy(resolver->imports);
     symbol_table_destroy(resolver->symbols);
     binary_close(resolver->binary);
-    g_free(resolver->name);
+    g_string_chunk_free(resolver->texts);
     g_free(resolver);
 }
 
@@ -62,8 +65,8 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
 {
     g_autofree char *name = NULL;
     if (stretch->is_stub) {
-        const char *callee =
-            symbol_map_symbol(map, imports_stub_symbol(resolver->imports, stretch->start));
+        const char *callee = symbol_without_version(
+            resolver->texts, imports_stub_symbol(resolver->imports, stretch->start));
         name = g_strconcat(callee ? callee : "[unnamed]", "@plt", NULL);
         return symbol_map_function(map, g_string_chunk_insert(map->texts, name));
     }
@@ -103,8 +106,9 @@ static struct map_extent outline_function(struct resolver *resolver, struct symb
         function = resolver->foreseen->functions[known->function];
     } else {
         struct code_stretch stretch = symbol_table_find(resolver->symbols, address);
-        extent = (struct map_extent){stretch.start, stretch.end,
-                                     .symbol = symbol_map_symbol(map, stretch.symbol)};
+        extent =
+            (struct map_extent){stretch.start, stretch.end,
+                                .symbol = symbol_without_version(resolver->texts, stretch.symbol)};
         if (extent.symbol && symbol_is_fragment(extent.symbol))
             extent.flags |= EXTENT_FRAGMENT;
         function = function_of(resolver, map, &stretch, extent.symbol);
@@ -154,7 +158,8 @@ static void add_point(struct symbol_map *map, uint64_t address)
 static void add_call(struct resolver *resolver, struct symbol_map *map,
                      const struct instruction *call)
 {
-    const char *symbol = symbol_map_symbol(map, imports_called_symbol(resolver->imports, call));
+    const char *symbol =
+        symbol_without_version(resolver->texts, imports_called_symbol(resolver->imports, call));
     array_append(map->calls, map->call_count,
                  (struct map_call){call->address, call->address + call->size, symbol});
 }

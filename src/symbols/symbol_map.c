@@ -23,12 +23,12 @@ void symbol_map_destroy(struct symbol_map *map)
     g_free(map);
 }
 
-const char *symbol_map_symbol(struct symbol_map *map, const char *symbol)
+const char *symbol_without_version(GStringChunk *texts, const char *symbol)
 {
     if (!symbol || !strchr(symbol, '@'))
         return symbol;
     g_autofree char *plain = g_strndup(symbol, strcspn(symbol, "@"));
-    return g_string_chunk_insert_const(map->texts, plain);
+    return g_string_chunk_insert_const(texts, plain);
 }
 
 struct map_function symbol_map_function(struct symbol_map *map, const char *symbol)

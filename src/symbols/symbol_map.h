@@ -89,8 +89,8 @@ static inline struct byte_span code_chunk_from(const struct code_chunk *chunk, u
 struct symbol_map *symbol_map_create(void);
 void symbol_map_destroy(struct symbol_map *map);
 
-/* A symbol of the binary without its version. NULL stays NULL. */
-const char *symbol_map_symbol(struct symbol_map *map, const char *symbol);
+/* `symbol` itself if it has none, or else text in `texts`. NULL stays NULL. */
+const char *symbol_without_version(GStringChunk *texts, const char *symbol);
 
 /* A function that is known by nothing but `symbol`, which must outlive the map. */
 struct map_function symbol_map_function(struct symbol_map *map, const char *symbol);

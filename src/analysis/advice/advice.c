@@ -67,7 +67,8 @@ static bool *find_hot_holders(const struct advisor *advisor, uint64_t least)
     }
     bool *is_hot = g_new(bool, profile->function_count + 1);
     for (uint32_t id = 0; id < profile->function_count; id++)
-        is_hot[id] = advisor->holder_costs[id].amount > least || maths[id] > least;
+        is_hot[id] = (advisor->holder_costs[id].amount > least || maths[id] > least) &&
+                     is_own_module(profile, profile->functions[id].module);
     return is_hot;
 }
 
@@ -81,9 +82,9 @@ static void find_hot_loops(struct advisor *advisor)
     g_autofree bool *is_hot_holder = find_hot_holders(advisor, least);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        if ((view->has_stacks && frame->inclusive.amount > least) ||
-            is_hot_holder[profile_real_function(profile, frame->location)])
-            is_hot[frame->location] = is_own_module(profile, view_location(view, id)->module);
+        is_hot[frame->location] |= is_hot_holder[profile_real_function(profile, frame->location)] ||
+                                   (view->has_stacks && frame->inclusive.amount > least &&
+                                    is_own_module(profile, view_location(view, id)->module));
     }
     advisor->loops = loops_find(profile, false, is_hot);
     advisor->loop_costs = g_new0(struct cost, advisor->loops->count + 1);

@@ -52,7 +52,20 @@ struct frame_keys {
     uint32_t *values;
     struct id_map files; /* Numbers each pair of function and file. */
     struct id_map firsts;
+    uint32_t *lineless; /* By function: the value of its code without lines, or NO_ID. */
 };
+
+static uint32_t line_value(struct frame_keys *keys, const struct frame *frame,
+                           const struct location *location)
+{
+    if (location->file == NO_ID && location->line == 0) {
+        uint32_t *value = &keys->lineless[frame->function];
+        return *value = *value == NO_ID ? frame->location : *value;
+    }
+    uint32_t file =
+        id_map_intern(&keys->files, id_pair(frame->function, location->file), keys->files.count);
+    return id_map_intern(&keys->firsts, id_pair(file, location->line), frame->location);
+}
 
 static uint32_t frame_value(struct frame_keys *keys, enum key key, uint32_t id)
 {
@@ -72,11 +85,8 @@ static uint32_t frame_value(struct frame_keys *keys, enum key key, uint32_t id)
                                           location->inlined_at != NO_ID)
                    ? keys->values[frame->parent]
                    : NO_ID;
-    case KEY_LINE: {
-        uint32_t file = id_map_intern(&keys->files, id_pair(frame->function, location->file),
-                                      keys->files.count);
-        return id_map_intern(&keys->firsts, id_pair(file, location->line), frame->location);
-    }
+    case KEY_LINE:
+        return line_value(keys, frame, location);
     case KEY_FILE:
         return location->file != NO_ID ? location->file : function->file;
     case KEY_MODULE:
@@ -100,7 +110,9 @@ uint32_t *key_values(const struct view *view, enum key key)
     }
     if (key == KEY_REGION)
         return view_frame_regions(view);
-    struct frame_keys keys = {.view = view, .values = id_array_create(view->frame_count)};
+    g_autofree uint32_t *lineless = id_array_create(view->profile->function_count);
+    struct frame_keys keys = {
+        .view = view, .lineless = lineless, .values = id_array_create(view->frame_count)};
     for (uint32_t frame = 0; frame < view->frame_count; frame++)
         keys.values[frame] = frame_value(&keys, key, frame);
     id_map_deinit(&keys.files);

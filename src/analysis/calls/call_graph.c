@@ -6,6 +6,10 @@
 #include "support/array.h"
 #include "support/components.h"
 
+enum {
+    PREFETCH_LEAD = 8
+};
+
 struct site_builder {
     struct call_graph *graph;
     const uint32_t *lines; /* By frame. */
@@ -55,6 +59,9 @@ static void add_calls(struct site_builder *builder, const uint32_t *frame_sites)
     struct call_graph *graph = builder->graph;
     const struct view *view = graph->view;
     for (const struct call *call = view->calls; call < view->calls + view->call_count; call++) {
+        const struct call *upcoming =
+            call + MIN(PREFETCH_LEAD, view->calls + view->call_count - 1 - call);
+        id_map_prefetch(&builder->sites, id_pair(builder->lines[upcoming->site], upcoming->callee));
         uint32_t id = intern_site(builder, call->site, call->callee, false);
         graph->sites[id].calls += call->count;
         bool is_recursive = view_call_is_recursive(view, call);
@@ -91,6 +98,7 @@ static void find_sites(struct call_graph *graph)
 {
     g_autofree uint32_t *lines = key_values(graph->view, KEY_LINE);
     struct site_builder builder = {.graph = graph, .lines = lines};
+    id_map_reserve(&builder.sites, graph->view->call_count);
     g_autofree uint32_t *frame_sites = add_nested_frames(&builder);
     if (!graph->view->has_stacks)
         add_calls(&builder, frame_sites);

@@ -82,7 +82,8 @@ static void print_briefly(const struct terminal *terminal, const struct profile 
     terminal_wrap(terminal, STYLE_PLAIN, SUMMARY_INDENT, text);
 }
 
-unsigned print_top_findings(const struct terminal *terminal, const struct view *view, const struct advice *advice)
+unsigned print_top_findings(const struct terminal *terminal, const struct view *view,
+                            const struct advice *advice)
 {
     unsigned count = 0;
     for (uint32_t index = 0; index < advice->finding_count && count < TOP_FINDINGS; index++) {

@@ -9,4 +9,5 @@ void print_finding(const struct terminal *terminal, const struct view *view,
                    const struct finding *finding, unsigned number);
 
 /* For the summary after a run: a line for each of the few that matter most. Returns how many. */
-unsigned print_top_findings(const struct terminal *terminal, const struct view *view, const struct advice *advice);
+unsigned print_top_findings(const struct terminal *terminal, const struct view *view,
+                            const struct advice *advice);

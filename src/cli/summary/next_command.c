@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/summary/parts.h"
+#include "support/shell.h"
 #include "support/short_names.h"
 
 static uint64_t metric_total(const struct view *view, const char *name)
@@ -9,12 +10,6 @@ static uint64_t metric_total(const struct view *view, const char *name)
     if (!measure_find(&measure, view->profile, name, NULL))
         return 0;
     return view_measure_total(view, &measure).amount;
-}
-
-static char *shell_word(const char *text)
-{
-    return *text && !strpbrk(text, " \t\n'\"\\$`*?[]{}()<>|&;#!~") ? g_strdup(text)
-                                                                   : g_shell_quote(text);
 }
 
 static char *command_about(const char *command, const struct function *function)

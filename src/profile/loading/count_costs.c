@@ -3,7 +3,8 @@
 #include "support/array.h"
 
 enum {
-    ROW_INDEX_STEP = 4096
+    ROW_INDEX_STEP = 4096,
+    PREFETCH_LEAD = 16,
 };
 
 /* Finds the row that an item has for the thread at hand. Rows from `first` on are that thread's. */
@@ -27,19 +28,11 @@ struct count_costs {
     struct id_map jumps;
 };
 
-static uint32_t count_edges(const struct count_definitions *definitions)
-{
-    uint32_t count = 0;
-    for (uint32_t id = 0; id < definitions->counter_count; id++)
-        count += (definitions->counters[id].transfer & TRANSFER_CALL) != 0;
-    return count;
-}
-
 struct count_costs *count_costs_create(struct image *image, struct count_definitions *definitions,
                                        const struct count_folds *folds)
 {
     struct profile *profile = image->profile;
-    profile_expect_edges(profile, count_edges(definitions));
+    profile_expect_addresses(profile, definitions->block_count);
     struct count_costs *costs = g_new(struct count_costs, 1);
     *costs = (struct count_costs){
         .profile = profile,
@@ -221,6 +214,15 @@ static void add_count(struct count_costs *costs, struct count count)
     }
 }
 
+static void prefetch_call(const struct count_costs *costs, struct count count)
+{
+    const struct counter_definition *counter = &costs->definitions->counters[count.counter];
+    if (counter->kind == COUNTER_INCLUSIVE) {
+        profile_prefetch_address(costs->profile, counter->site.module, counter->site.address);
+        profile_prefetch_address(costs->profile, counter->target.module, counter->target.address);
+    }
+}
+
 void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,
                      size_t count)
 {
@@ -229,8 +231,10 @@ void count_costs_add(struct count_costs *costs, uint32_t thread, const struct co
     costs->thread = thread;
     costs->self.first = profile->self_costs.count;
     costs->calls.first = profile->call_costs.count;
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < count; index++) {
+        prefetch_call(costs, counts[MIN(index + PREFETCH_LEAD, count - 1)]);
         add_count(costs, counts[index]);
+    }
 
     for (uint32_t id = first_jump; id < profile->jump_count; id++) {
         struct jump *jump = &profile->jumps[id];

@@ -26,9 +26,10 @@ struct search {
 };
 
 /* Takes the blocks that start in `code`, and returns the one after them. */
-static const struct wanted_address *fold_stretch(struct search *search, struct module_blocks *module,
-                                               const struct wanted_address *first,
-                                               struct address_range code)
+static const struct wanted_address *fold_stretch(struct search *search,
+                                                 struct module_blocks *module,
+                                                 const struct wanted_address *first,
+                                                 struct address_range code)
 {
     const struct wanted_address *after = first;
     uint64_t weight = 0;
@@ -50,7 +51,8 @@ static void fold_module(void *item, void *search)
 {
     struct module_blocks *module = item;
     sort_by_address(module->blocks, module->count);
-    for (const struct wanted_address *next = module->blocks; next < module->blocks + module->count;) {
+    for (const struct wanted_address *next = module->blocks;
+         next < module->blocks + module->count;) {
         struct address_range code;
         if (module_lineless_function(module->symbols, module->module, next->address, &code) &&
             next->address < code.end)
@@ -87,15 +89,16 @@ static GPtrArray *blocks_by_module(const struct profile *profile,
     g_autofree uint32_t *counts = g_new0(uint32_t, profile->module_count);
     for (uint32_t id = 0; id < definitions->block_count; id++)
         counts[definitions->blocks[id].start.module]++;
-    g_autofree struct module_blocks **modules = g_new(struct module_blocks *, profile->module_count);
+    g_autofree struct module_blocks **modules =
+        g_new(struct module_blocks *, profile->module_count);
     GPtrArray *list = g_ptr_array_new_with_free_func(module_blocks_destroy);
     for (uint32_t id = 0, first = 0; id < profile->module_count; first += counts[id++]) {
         if (counts[id] == 0)
             continue;
         modules[id] = g_new(struct module_blocks, 1);
-        *modules[id] = (struct module_blocks){&profile->modules[id], module_symbols_of(profile, id),
-                                              g_new(struct wanted_address, counts[id]),
-                                              .next_fold = first};
+        *modules[id] =
+            (struct module_blocks){&profile->modules[id], module_symbols_of(profile, id),
+                                   g_new(struct wanted_address, counts[id]), .next_fold = first};
         g_ptr_array_add(list, modules[id]);
     }
     for (uint32_t id = 0; id < definitions->block_count; id++) {
@@ -112,7 +115,8 @@ struct count_folds count_folds_find(const struct profile *profile,
                                     const uint64_t *weights)
 {
     struct search search = {.result.block_folds = id_array_create(definitions->block_count),
-                            .blocks = definitions->blocks, .weights = weights};
+                            .blocks = definitions->blocks,
+                            .weights = weights};
     if (profile->folding == FOLD_NOTHING)
         return search.result;
     uint64_t total = 0;

@@ -1,5 +1,6 @@
 #include "profile/loading/image.h"
 
+#include "support/shell.h"
 #include <string.h>
 
 static const char *read_text(struct profile *profile, struct byte_reader *fields)
@@ -13,11 +14,10 @@ const char *read_command_line(struct profile *profile, struct byte_reader *field
     for (uint64_t left = bytes_number(fields); left > 0 && !fields->failed; left--) {
         struct byte_span span = bytes_span(fields);
         g_autofree char *word = g_strndup((const char *)span.data, span.size);
-        bool is_plain = *word && !strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#!");
-        g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+        g_autofree char *quoted = shell_word(word);
         if (line->len > 0)
             g_string_append_c(line, ' ');
-        g_string_append(line, is_plain ? word : quoted);
+        g_string_append(line, quoted);
     }
     return line->len > 0 ? profile_text(profile, line->str) : NULL;
 }

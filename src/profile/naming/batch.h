@@ -25,7 +25,7 @@ struct batch {
     struct profile *profile;
     struct symbols_file file; /* Its folder is NULL if nothing is to be saved. */
     struct parallel_work *saving;
-    uint32_t location_count;   /* Before inlined calls were added. */
+    uint32_t location_count; /* Before inlined calls were added. */
     struct seen_call *calls;
     size_t call_count;
     GPtrArray *jobs;

@@ -1,0 +1,5 @@
+/* Command lines that a user can paste into a shell. */
+#pragma once
+
+/* `text`, in quotes if a shell would read it otherwise. The caller frees it. */
+char *shell_word(const char *text);
