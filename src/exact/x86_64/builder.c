@@ -81,18 +81,29 @@ static bool emit_branch(const struct site *site)
     return true;
 }
 
+/* Outside traces, a literal would mostly miss the processor's caches. rax must be spilled there. */
 static void emit_return_address(const struct instruction *call)
 {
-    emit_push(out, code_cache_literal(instruction_end(call)));
+    if (followed) {
+        emit_push(out, code_cache_literal(instruction_end(call)));
+    } else {
+        emit_constant(out, RAX, instruction_end(call));
+        emit_push(out, in_register(RAX));
+    }
 }
 
-static void emit_direct_call(const struct site *site)
+static unsigned emit_direct_call(const struct site *site)
 {
     const struct instruction *call = site->instruction;
     /* A call to the next instruction only asks for its address. */
     enum exit_kind kind = call->target == instruction_end(call) ? EXIT_FALL : EXIT_CALL;
+    if (!followed)
+        emit_spill(out, RAX);
     emit_return_address(call);
+    if (!followed)
+        emit_unspill(out, RAX);
     emit_last_exit(add_exit(site->block, kind, site->index + 1, call->target));
+    return followed ? 0 : 1U << RAX;
 }
 
 /* `jump` holds the operand: it is the instruction itself, or the end of its PLT stub. */
@@ -154,10 +165,7 @@ static bool emit_instruction(const struct site *site, struct step *step)
             emit_plain_exit(site->block, EXIT_JUMP, instruction->target);
         return false;
     case INSTRUCTION_CALL:
-        if (scan.stub_length > 0)
-            step->spilled = emit_through_stub(site, EXIT_CALL);
-        else
-            emit_direct_call(site);
+        step->spilled = scan.stub_length > 0 ? emit_through_stub(site, EXIT_CALL) : emit_direct_call(site);
         return false;
     case INSTRUCTION_INDIRECT_JUMP:
         step->spilled = emit_indirect(site, EXIT_JUMP, instruction);

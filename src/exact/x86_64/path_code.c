@@ -141,12 +141,20 @@ static void emit_jump_to_landing(void)
     emit_jump_to(out, at(RCX, 0));
 }
 
-static void emit_target_check(uint64_t target, const uint8_t *otherwise)
+static void emit_target_check(const struct path *path, const uint8_t *otherwise)
 {
-    if (fits_32_bits((int64_t)target))
+    uint64_t target = path->target->address;
+    if (fits_32_bits((int64_t)target)) {
         emit_arithmetic_constant(out, CMP, in_register(RCX), (int32_t)target);
-    else
+    } else if (path->block->can_be_copied) {
+        /* This code is not hot, so a literal would mostly miss the processor's caches. */
+        emit_spill(out, RDX);
+        emit_constant(out, RDX, target);
+        emit_arithmetic(out, CMP, RCX, in_register(RDX));
+        emit_unspill(out, RDX);
+    } else {
         emit_arithmetic(out, CMP, RCX, code_cache_literal(target));
+    }
     emit_jump(out, IF_NOT_EQUAL, otherwise);
 }
 
@@ -169,7 +177,7 @@ const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise,
     }
     struct loan loan = {exit->borrows, exit->borrows};
     if (exit->is_indirect)
-        emit_target_check(path->target->address, otherwise);
+        emit_target_check(path, otherwise);
     if (!loan.has_rcx && needs_rcx(path)) {
         emit_spill(out, RCX);
         loan.has_rcx = true;
