@@ -68,13 +68,22 @@ static void close_inherited_descriptors(void)
     file_close(folder);
 }
 
-static unsigned sleep_milliseconds(void)
+/* Most code is met in a run's first moments. Describing it then shortens the stops that follow. */
+static void describe_ahead(struct process *process)
 {
-    for (const struct tool *tool = tools; tool; tool = tool->next) {
-        if (tool->tick)
-            return TICK_MILLISECONDS;
+    world_lock(NULL);
+    for (const struct thread *thread = world_first_thread(); thread; thread = thread->next) {
+        if (thread->process == process)
+            recorder_describe_ahead(thread);
     }
-    return (unsigned)settings.checkpoint_milliseconds;
+    world_unlock();
+}
+
+static unsigned sleep_milliseconds(bool has_saved)
+{
+    bool is_young = !has_saved && settings.checkpoint_milliseconds > TICK_MILLISECONDS;
+    return is_young || some_tool_has(tick) ? TICK_MILLISECONDS
+                                           : (unsigned)settings.checkpoint_milliseconds;
 }
 
 static void keep_watch(void *process, uint64_t stack_pointer)
@@ -84,12 +93,16 @@ static void keep_watch(void *process, uint64_t stack_pointer)
     raw_syscall(SYS_prctl, PR_SET_NAME, "sonde");
     atomic_store(&is_ready, true);
     wake_all(&is_ready);
-    for (uint64_t slept = 0; !wait_while(&must_end, false, sleep_milliseconds());) {
+    bool has_saved = false;
+    for (uint64_t slept = 0; !wait_while(&must_end, false, sleep_milliseconds(has_saved));) {
         tell_tools(tick, process);
-        slept += sleep_milliseconds();
+        slept += sleep_milliseconds(has_saved);
         if (settings.checkpoint_milliseconds > 0 && slept >= settings.checkpoint_milliseconds) {
             checkpoint(process);
             slept = 0;
+            has_saved = true;
+        } else if (!has_saved && settings.checkpoint_milliseconds > 0) {
+            describe_ahead(process);
         }
     }
     raw_syscall(SYS_exit, 0);

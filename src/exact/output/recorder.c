@@ -209,6 +209,17 @@ void recorder_describe_counters(const struct thread *thread)
                       counters_in_use());
 }
 
+void recorder_describe_ahead(const struct thread *thread)
+{
+    struct recorder *recorder = thread->process->recorder;
+    lock_take(&recorder->lock);
+    if (!recorder->has_ended) {
+        recorder_describe_counters(thread);
+        process_file_append(&recorder->file, &recorder->buffer);
+    }
+    lock_release(&recorder->lock);
+}
+
 void recorder_give_back(struct process *process)
 {
     lock_release(&process->recorder->lock);

@@ -22,6 +22,10 @@ void recorder_set_part(struct process *process, uint32_t part);
  * the world locked. Its calls are left paused: follow with calls_resume if it is to run on. */
 void recorder_collect(struct thread *thread);
 
+/* Writes what the thread's counters mean, which leaves less for the next collection. The thread may
+ * be running, but the world must be locked. */
+void recorder_describe_ahead(const struct thread *thread);
+
 /* For a tool's own records. The two in between need the recorder borrowed, and no record begun. */
 struct record_buffer *recorder_borrow(struct process *process);
 void recorder_describe_module(struct process *process, const struct module *module);

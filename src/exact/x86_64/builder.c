@@ -165,7 +165,8 @@ static bool emit_instruction(const struct site *site, struct step *step)
             emit_plain_exit(site->block, EXIT_JUMP, instruction->target);
         return false;
     case INSTRUCTION_CALL:
-        step->spilled = scan.stub_length > 0 ? emit_through_stub(site, EXIT_CALL) : emit_direct_call(site);
+        step->spilled =
+            scan.stub_length > 0 ? emit_through_stub(site, EXIT_CALL) : emit_direct_call(site);
         return false;
     case INSTRUCTION_INDIRECT_JUMP:
         step->spilled = emit_indirect(site, EXIT_JUMP, instruction);
