@@ -6,6 +6,7 @@
 #include "base/syscall.h"
 #include "exact/callgrind/callgrind.h"
 #include "exact/counting/calls.h"
+#include "exact/dispatcher/dispatcher.h"
 #include "exact/kernel/children.h"
 #include "exact/kernel/signal_actions.h"
 #include "exact/launcher.h"
@@ -16,9 +17,8 @@
 #include "exact/runtime/files.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/world.h"
+#include "exact/runtime/x86_64/processor.h"
 #include "exact/simulation/simulation.h"
-#include "exact/translator/dispatcher.h"
-#include "exact/x86_64/processor.h"
 
 enum {
     STACK_ALIGNMENT_BITS = 128,
@@ -61,7 +61,7 @@ static _Noreturn void run(const struct handover *handover, const struct start_bl
     calls_start(thread);
     begin_process(thread, *handover->process_file ? handover->process_file : NULL);
     processor_reset();
-    dispatcher_start(thread);
+    thread_run(thread);
 }
 
 int main(int argument_count, char **arguments, char **environment)

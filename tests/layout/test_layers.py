@@ -8,8 +8,6 @@ from harness import ROOT
 
 SOURCE = ROOT / "src"
 PAGE = (ROOT / "docs" / "architecture.md").read_text()
-# The exact engine is one loop of translating, running and trapping, whose parts call each other.
-ENTANGLED = ("exact",)
 
 
 def includes():
@@ -51,7 +49,7 @@ def test_a_folder_uses_only_what_the_page_allows():
 def test_subfolders_form_no_cycle():
     graph = defaultdict(set)
     for path, header in includes():
-        if folder_of(path) != folder_of(header) and not path.startswith(ENTANGLED):
+        if folder_of(path) != folder_of(header):
             graph[folder_of(path)].add(folder_of(header))
     order = list(graphlib.TopologicalSorter(graph).static_order())
     assert order.index("analysis/view") < order.index("cli/commands")

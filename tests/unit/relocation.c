@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "exact/x86_64/forms.h"
-#include "exact/x86_64/processor.h"
-#include "exact/x86_64/relocate.h"
+#include "exact/runtime/x86_64/processor.h"
+#include "exact/translator/x86_64/forms.h"
+#include "exact/translator/x86_64/relocate.h"
 
 enum {
     TRIES = 300000,

@@ -1,5 +1,6 @@
 set(folder ${PROJECT_SOURCE_DIR}/src/exact)
-target_sources(${target} PRIVATE
-    ${folder}/x86_64/decoder.c ${folder}/x86_64/emitter.c ${folder}/x86_64/forms.c
-    ${folder}/x86_64/relocate.c ${folder}/runtime/failure.c ${folder}/runtime/text.c)
+foreach(name decoder emitter forms relocate)
+    target_sources(${target} PRIVATE ${folder}/translator/x86_64/${name}.c)
+endforeach()
+target_sources(${target} PRIVATE ${folder}/runtime/failure.c ${folder}/runtime/text.c)
 target_link_libraries(${target} PRIVATE sonde::zydis)

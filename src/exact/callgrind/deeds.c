@@ -4,12 +4,12 @@
 #include "exact/callgrind/instrumentation.h"
 #include "exact/callgrind/periodic_dumps.h"
 #include "exact/callgrind/scribe.h"
+#include "exact/dispatcher/dispatcher.h"
 #include "exact/output/recorder.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
 #include "exact/simulation/simulation.h"
-#include "exact/translator/dispatcher.h"
 
 void begin_settling(void)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exact/translator/blocks.h"
-#include "exact/x86_64/instrument.h"
+#include "exact/translator/x86_64/instrument.h"
 
 /* Adds the path's counter to the thread's touched ones, if it has just left zero. */
 void emit_touch_listing(struct emitter *out, const struct path *path);

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "exact/counting/counters.h"
-#include "exact/translator/code_cache.h"
 
 /* Edges outlive a flush, since open frames refer to them. */
 struct edge {

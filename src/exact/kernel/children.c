@@ -5,14 +5,14 @@
 
 #include "base/pages.h"
 #include "exact/counting/stacks.h"
+#include "exact/kernel/checkpoints.h"
 #include "exact/kernel/endings.h"
 #include "exact/kernel/signal_actions.h"
-#include "exact/output/checkpoints.h"
 #include "exact/output/recorder.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/world.h"
-#include "exact/translator/dispatcher.h"
-#include "exact/x86_64/switch.h"
+
+#include "exact/runtime/x86_64/switch.h"
 
 #define CLEARS_HANDLERS (UINT64_C(1) << 32) /* CLONE_CLEAR_SIGHAND */
 
@@ -56,7 +56,7 @@ static _Noreturn void run_child(struct thread *child, uint64_t stack_pointer)
         STACK_POINTER(child) = stack_pointer;
         child->stack_origin = stack_pointer + RETURN_ADDRESS_SIZE;
     }
-    dispatcher_start(child);
+    thread_run(child);
 }
 
 static void lock_all(struct thread *thread)

@@ -14,7 +14,7 @@
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 #include "recording/rank.h"
 
 struct exec_request {

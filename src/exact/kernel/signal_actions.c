@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "exact/runtime/world.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     HAS_RESTORER = 0x04000000,

@@ -3,16 +3,16 @@
 #include <errno.h>
 
 #include "exact/kernel/alternate_stack.h"
+#include "exact/kernel/checkpoints.h"
 #include "exact/kernel/children.h"
 #include "exact/kernel/endings.h"
 #include "exact/kernel/exec.h"
 #include "exact/kernel/mappings.h"
 #include "exact/kernel/own_executable.h"
 #include "exact/kernel/signals.h"
-#include "exact/output/checkpoints.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 static long pass_on(struct thread *thread, const struct system_call *call)
 {

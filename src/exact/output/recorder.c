@@ -9,7 +9,6 @@
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "exact/counting/calls.h"
-#include "exact/counting/debts.h"
 #include "exact/output/compaction.h"
 #include "exact/output/descriptions.h"
 #include "exact/runtime/failure.h"
@@ -17,6 +16,7 @@
 #include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
+#include "exact/translator/debts.h"
 #include "recording/rank.h"
 
 struct recorder {

@@ -4,7 +4,7 @@
 
 #include "exact/runtime/failure.h"
 #include "exact/runtime/thread.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 /* Returns the length, `limit` if it is at least that, or -EFAULT. */
 static long measure(uint64_t address, size_t limit)

@@ -6,7 +6,8 @@
 #include "base/syscall.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/tool.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/world.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     ENGINE_STACK_SIZE = 192 << 10,
@@ -75,6 +76,16 @@ void thread_adopt(struct thread *thread)
     set_current_thread(thread);
     raw_syscall(SYS_sigaltstack, &stack, NULL);
     thread->tid = (uint32_t)raw_syscall(SYS_gettid);
+}
+
+void thread_run(struct thread *thread)
+{
+    thread->machine.enter_dispatcher = switch_from_exit;
+    thread->machine.enter_helper = switch_from_helper;
+    thread->machine.needs_attention = true;
+    world_unpark(thread);
+    tell_tools(thread_started, thread);
+    switch_to_program();
 }
 
 void thread_vanish(struct thread *thread, int status)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 #include "base/arena.h"
-#include "exact/x86_64/registers.h"
+#include "exact/runtime/x86_64/registers.h"
 #include "recording/count_records.h"
 
 enum {
@@ -16,6 +16,15 @@ enum {
     PAGE_BYTES = 4096,
     OPEN_CALL_LIMIT = 8,
     SIMULATION_ROOM = 1216 << 10,
+};
+
+/* The first thread has translations of its own, which reach its counters without %gs: processors
+ * forward a store to the next load several times faster then. The other threads share theirs.
+ * Cold code serves both. */
+enum audience {
+    FOR_ANY_THREAD,
+    FOR_FIRST_THREAD,
+    AUDIENCE_COUNT
 };
 
 /* One open call. */
@@ -96,6 +105,9 @@ void thread_destroy(struct thread *thread);
 
 /* Makes `thread` the calling thread's own. */
 void thread_adopt(struct thread *thread);
+
+/* Runs a new thread, whose registers and shadow stack are set and whose signals are held. */
+_Noreturn void thread_run(struct thread *thread);
 
 /* Frees the calling thread's own state and ends it. All signals must be blocked. */
 _Noreturn void thread_vanish(struct thread *thread, int status);

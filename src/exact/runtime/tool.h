@@ -20,7 +20,7 @@ enum repeat_outcome {
 };
 
 struct tool {
-    /* Locked. Emits code that runs before an instruction: see x86_64/instrument.h. */
+    /* Locked. Emits code that runs before an instruction: see instrument.h. */
     void (*instrument)(const struct site *site);
     /* Locked. Emits code that runs whenever a path is taken, before any call is entered. It may
      * change rcx and the flags. */

@@ -5,12 +5,12 @@
 #include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
+#include "exact/runtime/x86_64/switch.h"
 #include "exact/simulation/x86_64/branch_code.h"
 #include "exact/simulation/x86_64/cache_code.h"
 #include "exact/simulation/x86_64/lanes.h"
 #include "exact/simulation/x86_64/miss_code.h"
 #include "exact/simulation/x86_64/strings.h"
-#include "exact/x86_64/switch.h"
 
 struct simulation simulation;
 

@@ -6,7 +6,7 @@
 #include "exact/simulation/branch_model.h"
 #include "exact/simulation/cache_model.h"
 #include "exact/translator/blocks.h"
-#include "exact/x86_64/instrument.h"
+#include "exact/translator/x86_64/instrument.h"
 
 /* A run of accesses whose inline check failed, while it is being simulated. */
 struct pending_run {

@@ -6,7 +6,7 @@
 #include "exact/runtime/failure.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/world.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     HOT_SIZE = 256 << 20,

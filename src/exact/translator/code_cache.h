@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "exact/x86_64/emitter.h"
+#include "exact/translator/x86_64/emitter.h"
 
 struct code_cache {
     struct emitter hot;
@@ -14,15 +14,6 @@ struct code_cache {
 };
 
 extern struct code_cache code_cache;
-
-/* The first thread has translations of its own, which reach its counters without %gs: processors
- * forward a store to the next load several times faster then. The other threads share theirs.
- * Cold code serves both. */
-enum audience {
-    FOR_ANY_THREAD,
-    FOR_FIRST_THREAD,
-    AUDIENCE_COUNT
-};
 
 /* The calling thread's. */
 enum audience own_audience(void);

@@ -1,13 +1,13 @@
 #include "exact/translator/linker.h"
 
-#include "exact/counting/debts.h"
 #include "exact/program/regions.h"
 #include "exact/runtime/settings.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/debts.h"
 #include "exact/translator/paths.h"
 #include "exact/translator/traces.h"
-#include "exact/x86_64/builder.h"
-#include "exact/x86_64/path_code.h"
+#include "exact/translator/x86_64/builder.h"
+#include "exact/translator/x86_64/path_code.h"
 
 enum {
     /* An indirect exit compares with so many targets in turn, before it gets a table. */

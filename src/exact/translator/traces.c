@@ -1,10 +1,10 @@
 #include "exact/translator/traces.h"
 
-#include "exact/counting/debts.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/debts.h"
 #include "exact/translator/paths.h"
-#include "exact/x86_64/builder.h"
-#include "exact/x86_64/path_code.h"
+#include "exact/translator/x86_64/builder.h"
+#include "exact/translator/x86_64/path_code.h"
 
 enum {
     CODE_ALIGNMENT = 32

@@ -4,8 +4,8 @@
 
 #include "exact/callgrind/client_requests.h"
 #include "exact/callgrind/periodic_dumps.h"
+#include "exact/runtime/x86_64/switch.h"
 #include "exact/translator/code_cache.h"
-#include "exact/x86_64/switch.h"
 
 void emit_touch_listing(struct emitter *out, const struct path *path)
 {

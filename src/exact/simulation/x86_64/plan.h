@@ -8,7 +8,7 @@
 
 #include "exact/simulation/misses.h"
 #include "exact/simulation/x86_64/effects.h"
-#include "exact/x86_64/scanner.h"
+#include "exact/translator/x86_64/scanner.h"
 
 enum {
     POSITION_LIMIT = SCAN_LIMIT + STUB_LENGTH_LIMIT,

@@ -1,4 +1,4 @@
-#include "exact/x86_64/path_code.h"
+#include "exact/translator/x86_64/path_code.h"
 
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"

@@ -2,7 +2,7 @@
  * mean what it did. No prefix changes, so this holds for legacy, VEX, XOP and EVEX forms alike. */
 #pragma once
 
-#include "exact/x86_64/decoder.h"
+#include "exact/translator/x86_64/decoder.h"
 
 /* With `is_far`, treats every operand as out of reach. Returns one bit for each register that is
  * spilled while the instruction itself runs. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "exact/counting/counters.h"
-#include "exact/x86_64/decoder.h"
+#include "exact/translator/x86_64/decoder.h"
 
 /* An instruction that is about to be emitted. */
 struct site {

@@ -1,9 +1,9 @@
-#include "exact/x86_64/plt.h"
+#include "exact/translator/x86_64/plt.h"
 
 #include <string.h>
 
 #include "exact/runtime/settings.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     STUB_SIZE = 16

@@ -1,6 +1,7 @@
-#include "exact/counting/debts.h"
+#include "exact/translator/debts.h"
 
 #include "exact/counting/calls.h"
+#include "exact/translator/code_cache.h"
 
 static const struct debt *newest;
 

@@ -1,4 +1,4 @@
-#include "exact/output/checkpoints.h"
+#include "exact/kernel/checkpoints.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -13,7 +13,7 @@
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     TICK_MILLISECONDS = 100,

@@ -1,8 +1,8 @@
-#include "exact/x86_64/scanner.h"
+#include "exact/translator/x86_64/scanner.h"
 
 #include "exact/runtime/settings.h"
 #include "exact/translator/blocks.h"
-#include "exact/x86_64/forms.h"
+#include "exact/translator/x86_64/forms.h"
 
 enum {
     /* Code after many untaken branches is seldom reached, and translating it is not free. */

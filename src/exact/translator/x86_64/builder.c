@@ -1,13 +1,13 @@
-#include "exact/x86_64/builder.h"
+#include "exact/translator/x86_64/builder.h"
 
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
+#include "exact/runtime/x86_64/processor.h"
 #include "exact/translator/code_cache.h"
-#include "exact/x86_64/path_code.h"
-#include "exact/x86_64/processor.h"
-#include "exact/x86_64/relocate.h"
-#include "exact/x86_64/repeats.h"
-#include "exact/x86_64/scanner.h"
+#include "exact/translator/x86_64/path_code.h"
+#include "exact/translator/x86_64/relocate.h"
+#include "exact/translator/x86_64/repeats.h"
+#include "exact/translator/x86_64/scanner.h"
 
 static struct scan scan;
 static const struct path *followed; /* While a block is copied: the way out that its trace takes. */

@@ -1,4 +1,4 @@
-#include "exact/x86_64/processor.h"
+#include "exact/runtime/x86_64/processor.h"
 
 #include <asm/sigcontext.h>
 #include <cpuid.h>
@@ -6,7 +6,7 @@
 #include <sys/auxv.h>
 
 #include "exact/runtime/failure.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     LEAF_FEATURES = 1,

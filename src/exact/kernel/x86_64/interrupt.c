@@ -1,12 +1,12 @@
-#include "exact/x86_64/interrupt.h"
+#include "exact/kernel/x86_64/interrupt.h"
 
 #include "exact/kernel/signals.h"
+#include "exact/kernel/x86_64/signal_frame.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/world.h"
+#include "exact/runtime/x86_64/switch.h"
 #include "exact/translator/blocks.h"
 #include "exact/translator/code_cache.h"
-#include "exact/x86_64/signal_frame.h"
-#include "exact/x86_64/switch.h"
 
 /* Where in the program's own code a thread is. */
 struct position {

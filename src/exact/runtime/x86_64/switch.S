@@ -1,7 +1,7 @@
 /* See switch.h. */
 #include <sys/syscall.h>
 
-#include "exact/x86_64/layout.h"
+#include "exact/runtime/x86_64/layout.h"
 
 #define SAVED_RSP (STATE_REGISTERS + 4 * 8)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exact/program/modules.h"
-#include "exact/x86_64/decoder.h"
+#include "exact/translator/x86_64/decoder.h"
 
 enum {
     STUB_LENGTH_LIMIT = 2

@@ -1,11 +1,11 @@
-#include "exact/translator/transfers.h"
+#include "exact/dispatcher/transfers.h"
 
 #include "exact/counting/stacks.h"
 #include "exact/program/regions.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
 #include "exact/translator/linker.h"
-#include "exact/x86_64/plt.h"
+#include "exact/translator/x86_64/plt.h"
 
 void count_path(struct thread *thread, const struct path *path, int64_t times)
 {

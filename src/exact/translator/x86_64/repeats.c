@@ -1,4 +1,4 @@
-#include "exact/x86_64/repeats.h"
+#include "exact/translator/x86_64/repeats.h"
 
 #include "exact/runtime/tool.h"
 #include "exact/translator/code_cache.h"

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "exact/counting/calls.h"
-#include "exact/counting/debts.h"
-#include "exact/x86_64/instrument.h"
+#include "exact/translator/debts.h"
+#include "exact/translator/x86_64/instrument.h"
 
 enum {
     /* The dispatcher's argument for a return that has been counted but not yet made. */

@@ -6,9 +6,6 @@
 
 void dispatcher_init(void);
 
-/* Runs a new thread, whose registers and shadow stack are set and whose signals are held. */
-_Noreturn void dispatcher_start(struct thread *thread);
-
 const uint8_t *dispatch_exit(struct thread *thread);
 const uint8_t *dispatch_helper(struct thread *thread);
 /* Goes on at the thread's pc. Here it holds nothing of the cache, and can stop or take a signal. */

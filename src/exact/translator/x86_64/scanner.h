@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exact/program/regions.h"
-#include "exact/x86_64/plt.h"
+#include "exact/translator/x86_64/plt.h"
 
 enum {
     SCAN_LIMIT = 160

@@ -1,6 +1,6 @@
-#include "exact/translator/dispatcher.h"
+#include "exact/dispatcher/dispatcher.h"
 
-#include "exact/counting/debts.h"
+#include "exact/dispatcher/transfers.h"
 #include "exact/kernel/endings.h"
 #include "exact/kernel/signals.h"
 #include "exact/kernel/system_calls.h"
@@ -8,12 +8,12 @@
 #include "exact/runtime/failure.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
+#include "exact/runtime/x86_64/switch.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/debts.h"
 #include "exact/translator/linker.h"
-#include "exact/translator/transfers.h"
-#include "exact/x86_64/path_code.h"
-#include "exact/x86_64/repeats.h"
-#include "exact/x86_64/switch.h"
+#include "exact/translator/x86_64/path_code.h"
+#include "exact/translator/x86_64/repeats.h"
 
 void dispatcher_init(void)
 {
@@ -21,16 +21,6 @@ void dispatcher_init(void)
     counters_init();
     code_cache_init();
     linker_reset();
-}
-
-void dispatcher_start(struct thread *thread)
-{
-    thread->machine.enter_dispatcher = switch_from_exit;
-    thread->machine.enter_helper = switch_from_helper;
-    thread->machine.needs_attention = true;
-    world_unpark(thread);
-    tell_tools(thread_started, thread);
-    switch_to_program();
 }
 
 void dispatcher_flush(void)

@@ -1,6 +1,6 @@
-#include "exact/x86_64/decoder.h"
+#include "exact/translator/x86_64/decoder.h"
 
-#include "exact/x86_64/processor.h"
+#include "exact/runtime/x86_64/processor.h"
 
 static const ZydisDecoder *the_decoder(void)
 {

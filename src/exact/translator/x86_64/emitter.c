@@ -1,4 +1,4 @@
-#include "exact/x86_64/emitter.h"
+#include "exact/translator/x86_64/emitter.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exact/translator/blocks.h"
-#include "exact/x86_64/instrument.h"
+#include "exact/translator/x86_64/instrument.h"
 
 void emit_repeated(const struct site *site, bool flags_are_live_after);
 

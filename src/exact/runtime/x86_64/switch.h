@@ -5,7 +5,7 @@
 #include <asm/prctl.h>
 
 #include "base/syscall.h"
-#include "exact/x86_64/registers.h"
+#include "exact/runtime/x86_64/registers.h"
 
 /* Translated code jumps to these. They call dispatch_exit and dispatch_helper. */
 void switch_from_exit(void);

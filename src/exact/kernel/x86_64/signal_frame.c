@@ -1,8 +1,8 @@
-#include "exact/x86_64/signal_frame.h"
+#include "exact/kernel/x86_64/signal_frame.h"
 
 #include "exact/kernel/alternate_stack.h"
-#include "exact/x86_64/processor.h"
-#include "exact/x86_64/switch.h"
+#include "exact/runtime/x86_64/processor.h"
+#include "exact/runtime/x86_64/switch.h"
 
 enum {
     CONTEXT_FLAGS = 0x7, /* UC_FP_XSTATE, UC_SIGCONTEXT_SS and UC_STRICT_RESTORE_SS */

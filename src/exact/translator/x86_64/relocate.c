@@ -1,4 +1,4 @@
-#include "exact/x86_64/relocate.h"
+#include "exact/translator/x86_64/relocate.h"
 
 enum {
     MODRM_REG_FIELD = 0x38,

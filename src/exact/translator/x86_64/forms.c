@@ -1,4 +1,4 @@
-#include "exact/x86_64/forms.h"
+#include "exact/translator/x86_64/forms.h"
 
 #include <string.h>
 

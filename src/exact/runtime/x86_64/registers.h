@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-#include "exact/x86_64/layout.h"
+#include "exact/runtime/x86_64/layout.h"
 
 /* These are newer than the oldest headers that sonde is built with. */
 #ifndef SYS_epoll_pwait2

@@ -4,7 +4,7 @@
 
 #include <Zydis/Zydis.h>
 
-#include "exact/x86_64/emitter.h"
+#include "exact/translator/x86_64/emitter.h"
 
 enum {
     LONGEST_INSTRUCTION = 15

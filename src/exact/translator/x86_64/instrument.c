@@ -1,4 +1,4 @@
-#include "exact/x86_64/instrument.h"
+#include "exact/translator/x86_64/instrument.h"
 
 #include "exact/translator/blocks.h"
 #include "exact/translator/code_cache.h"
