@@ -82,10 +82,15 @@ void profile_expect_functions(struct profile *profile, uint32_t count)
     id_map_reserve(&index->texts.ids, index->texts.ids.count + 2 * count);
 }
 
+static struct id_map *address_map(const struct profile *profile)
+{
+    return profile->folding == FOLD_NOTHING ? &profile->index->addresses.run_ids
+                                            : &profile->index->sparse_addresses;
+}
+
 void profile_expect_addresses(struct profile *profile, uint32_t count)
 {
-    if (profile->folding != FOLD_NOTHING)
-        id_map_reserve(&profile->index->sparse_addresses, count);
+    id_map_reserve(address_map(profile), count);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -202,7 +207,9 @@ static uint64_t address_key(uint32_t module, uint64_t address, bool *fits)
 
 void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address)
 {
-    id_map_prefetch(&profile->index->sparse_addresses, address_key(module, address, &(bool){0}));
+    uint64_t key = address_key(module, address, &(bool){0});
+    id_map_prefetch(address_map(profile),
+                    profile->folding == FOLD_NOTHING ? key / RUN_LENGTH : key);
 }
 
 static uint32_t intern_address_key(struct profile *profile, uint64_t key, bool fits)

@@ -2,10 +2,6 @@
 
 #include "support/array.h"
 
-enum {
-    RUN_LENGTH = 16
-};
-
 /* Ids are stored plus one, so that zeros are empty. */
 struct run {
     uint32_t successors[RUN_LENGTH];

@@ -4,8 +4,12 @@
 
 #include "base/id_map.h"
 
+enum {
+    RUN_LENGTH = 16
+};
+
 struct run_map {
-    struct id_map run_ids;
+    struct id_map run_ids; /* By key over RUN_LENGTH. */
     struct run *runs;
     uint32_t run_count;
     uint32_t last_run; /* The one that was used last, which spares most look-ups. */

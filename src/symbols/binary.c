@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "symbols/conventions.h"
@@ -48,8 +49,8 @@ struct binary *binary_open(const char *path)
     if (descriptor < 0)
         return NULL;
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    /* Reads the file now if it could not be mapped, and lets go of the descriptor. */
-    elf_cntl(elf, ELF_C_FDREAD);
+    /* From here on libelf has the file mapped, or nothing of it. */
+    elf_cntl(elf, ELF_C_FDDONE);
     close(descriptor);
     return adopt(elf, path, NULL);
 }
@@ -69,6 +70,14 @@ void binary_close(struct binary *binary)
     g_free(binary->build_id);
     g_free(binary->image);
     g_free(binary);
+}
+
+void binary_release_pages(const struct binary *binary)
+{
+    size_t size = 0;
+    char *mapping = binary->image ? NULL : elf_rawfile(binary->elf, &size);
+    if (mapping)
+        madvise(mapping, size, MADV_DONTNEED);
 }
 
 static struct byte_span loaded_bytes(Elf *elf, uint64_t address, unsigned unwanted_flags)

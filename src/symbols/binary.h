@@ -22,6 +22,9 @@ struct binary *binary_open(const char *path);
 struct binary *binary_open_image(struct byte_span image);
 void binary_close(struct binary *binary);
 
+/* Takes what has been read of the file out of this process's resident size. Pointers stay valid. */
+void binary_release_pages(const struct binary *binary);
+
 /* Looks by build id and by debuglink, beside the binary and below /usr/lib/debug and the folders of
  * SONDE_DEBUG_PATH. Sets `debug_elf` and `debug_path`. */
 void binary_find_debug_file(struct binary *binary);

@@ -90,7 +90,8 @@ static void print_number(struct printer *printer, char prefix, uint64_t number)
     while (number /= 10);
     if (prefix)
         *--first = prefix;
-    fwrite_unlocked(first, 1, (size_t)(digits + sizeof digits - first), printer->output);
+    while (first < digits + sizeof digits)
+        putc_unlocked(*first++, printer->output);
 }
 
 static bool print_difference(struct printer *printer, uint64_t value, uint64_t base)

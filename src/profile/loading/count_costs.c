@@ -214,13 +214,20 @@ static void add_count(struct count_costs *costs, struct count count)
     }
 }
 
-static void prefetch_call(const struct count_costs *costs, struct count count)
+static void prefetch_place(const struct count_costs *costs, struct counted_place place)
+{
+    profile_prefetch_address(costs->profile, place.module, place.address);
+}
+
+static void prefetch_places(const struct count_costs *costs, struct count count)
 {
     const struct counter_definition *counter = &costs->definitions->counters[count.counter];
-    if (counter->kind == COUNTER_INCLUSIVE) {
-        profile_prefetch_address(costs->profile, counter->site.module, counter->site.address);
-        profile_prefetch_address(costs->profile, counter->target.module, counter->target.address);
-    }
+    if (counter->kind != COUNTER_PATH)
+        prefetch_place(costs, counter->site);
+    else if (!fold_of(costs->folds, counter->block))
+        prefetch_place(costs, costs->definitions->blocks[counter->block].start);
+    if (counter->kind == COUNTER_INCLUSIVE)
+        prefetch_place(costs, counter->target);
 }
 
 void count_costs_add(struct count_costs *costs, uint32_t thread, const struct count *counts,
@@ -232,7 +239,7 @@ void count_costs_add(struct count_costs *costs, uint32_t thread, const struct co
     costs->self.first = profile->self_costs.count;
     costs->calls.first = profile->call_costs.count;
     for (size_t index = 0; index < count; index++) {
-        prefetch_call(costs, counts[MIN(index + PREFETCH_LEAD, count - 1)]);
+        prefetch_places(costs, counts[MIN(index + PREFETCH_LEAD, count - 1)]);
         add_count(costs, counts[index]);
     }
 

@@ -95,6 +95,14 @@ static void outline_module(void *item, void *context)
         job->fresh = resolver_outline(job->symbols->resolver, job->wanted, job->wanted_count);
 }
 
+/* Libraries are a third of the memory that naming takes. Only saving is sure to read them again. */
+static void release_binary(void *item, void *context)
+{
+    const struct module_job *job = item;
+    if (job->fresh && !((struct batch *)context)->file.folder)
+        binary_release_pages(resolver_binary(job->symbols->resolver));
+}
+
 static void complete_module(void *item, void *context)
 {
     struct module_job *job = item;
@@ -105,6 +113,7 @@ static void complete_module(void *item, void *context)
                                     job->wanted_count);
     g_ptr_array_add(job->symbols->maps, job->fresh);
     place_known(job, batch);
+    release_binary(job, batch);
 }
 
 static void warn_of_missing_binaries(const struct batch *batch)
@@ -180,6 +189,7 @@ struct batch *profile_start_symbolizing(struct profile *profile)
     find_routines(batch);
     apply_names(batch);
     fold_inner_calls(batch);
+    g_ptr_array_foreach(batch->jobs, release_binary, batch);
     g_clear_pointer(&batch->calls, g_free);
     g_clear_pointer(&batch->places, g_free);
     g_clear_pointer(&batch->routines, g_free);
