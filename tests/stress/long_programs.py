@@ -63,7 +63,8 @@ def test_debian_program(engine, name):
     check_sense(program)
 
 
-@pytest.mark.parametrize("name", ["gnuplot", "pari", "perl", "python", "sqlite"])
+# What these do does not depend on where their memory lies, which traces can change.
+@pytest.mark.parametrize("name", ["gnuplot", "pari", "perl", "sqlite"])
 def test_traces_change_no_count_of_a_real_program(name, monkeypatch):
     program = prepare(name)
     monkeypatch.setenv("PERL_HASH_SEED", "1")
