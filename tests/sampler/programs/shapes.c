@@ -104,10 +104,10 @@ void starts_early(long count);
 
 DISTINCT static void call_assembly(void)
 {
-    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < seconds) {
+    do {
         jumps_away(300000);
         starts_early(300000);
-    }
+    } while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < seconds);
 }
 
 int main(int count, char **arguments)
