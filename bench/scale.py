@@ -16,9 +16,11 @@ def record_real_ranks() -> Path:
     profile = SCRATCH / "two-ranks.sonde"
     if profile.exists():
         return profile
-    recorder: list[str | Path] = ["mpirun.openmpi", "-np", "2", SONDE, "record", "-o", profile]
+    # Only a run that has finished is kept.
+    draft = fresh("two-ranks-draft.sonde")
+    recorder: list[str | Path] = ["mpirun.openmpi", "-np", "2", SONDE, "record", "-o", draft]
     measure(case("openfoam", *recorder), {"NP": "2", "STEPS": "600"})
-    return profile
+    return draft.rename(profile)
 
 
 def multiply(real: Path, ranks: int) -> Path:
