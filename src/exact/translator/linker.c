@@ -166,7 +166,8 @@ struct path *link_exit(struct thread *thread, struct exit *exit, bool is_binding
     struct block *target = has_target ? find_or_begin(PROGRAM_COUNTER(thread)) : NULL;
     path = path_intern(thread, exit, target, is_binding);
     bool is_linked = exit->linked_count > 0 && exit->path == path;
-    bool is_early = exit->kind == EXIT_CALL && waits_for_second_use(exit->block) && thread->counters[path->counter] == 0;
+    bool is_early = exit->kind == EXIT_CALL && waits_for_second_use(exit->block) &&
+                    thread->counters[path->counter] == 0;
     if (!path->stays_unlinked && !is_linked && !is_early && !exit->may_unwind &&
         !exit->block->is_dead)
         link_path(path);

@@ -179,6 +179,10 @@ static void describe_form(const ZydisDecodedInstruction *details,
     form->head_size = raw->disp.size     ? raw->disp.offset
                       : raw->imm[0].size ? raw->imm[0].offset
                                          : details->length;
+    /* This SIB byte changes nothing that is noted here, and would multiply the number of heads. */
+    if (instruction->kind == INSTRUCTION_PLAIN && (details->attributes & ZYDIS_ATTRIB_HAS_SIB) &&
+        raw->modrm.mod != 0 && details->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+        form->head_size = raw->sib.offset;
     /* In these, a later byte says what the instruction is. */
     if (details->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
         details->mnemonic == ZYDIS_MNEMONIC_INT)

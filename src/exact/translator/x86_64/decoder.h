@@ -67,7 +67,7 @@ struct form {
     struct instruction instruction;
     struct field displacement;
     struct field immediate;
-    uint8_t head_size; /* The bytes before those two. */
+    uint8_t head_size; /* The first bytes, which decide all of this. */
     bool is_relative;  /* The immediate is a distance. */
     bool has_short_address;
 };
