@@ -8,10 +8,20 @@
 #include "profile/naming/map_codec.h"
 #include "profile/naming/saved.h"
 
+/* A program has a hundred libraries, and each write may be a round trip to a file server. */
+enum {
+    LEAST_WRITE = 256 << 10
+};
+
 static void note_failure(struct symbols_file *file, int failure)
 {
     if (file->failure == 0)
         file->failure = failure;
+}
+
+static void write_records(struct symbols_file *file)
+{
+    note_failure(file, -record_buffer_write(&file->record, file->descriptor));
 }
 
 static void begin_record(struct symbols_file *file, enum symbols_record type)
@@ -35,7 +45,8 @@ static void end_with_packed(struct symbols_file *file, const uint8_t *data, size
     record_put_span(record, packed, packed_size);
     record_end(record);
     file->digest = 31 * file->digest + checksum(packed, packed_size);
-    note_failure(file, -record_buffer_write(record, file->descriptor));
+    if (record->size >= LEAST_WRITE)
+        write_records(file);
 }
 
 static void save_contents(struct symbols_file *file, enum symbols_record type,
@@ -74,6 +85,8 @@ void save_source(struct symbols_file *file, const char *path, bool is_suspect,
 
 int symbols_file_finish(struct symbols_file *file)
 {
+    if (file->draft)
+        write_records(file);
     record_buffer_deinit(&file->contents);
     record_buffer_deinit(&file->record);
     g_autofree char *draft = g_steal_pointer(&file->draft);
