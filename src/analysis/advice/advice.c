@@ -59,11 +59,12 @@ static bool *find_hot_holders(const struct advisor *advisor, uint64_t least)
     const struct view *view = advisor->view;
     const struct profile *profile = advisor->profile;
     g_autofree uint64_t *maths = g_new0(uint64_t, profile->function_count + 1);
+    g_autofree bool *is_maths = g_new(bool, profile->function_count + 1);
+    for (uint32_t id = 0; id < profile->function_count; id++)
+        is_maths[id] = advisor->is_notable[id] && is_maths_routine(profile->functions[id].name);
     for (uint32_t id = 0; id < view->call_count; id++) {
-        const struct call *call = &view->calls[id];
-        if (advisor->is_notable[call->callee] &&
-            is_maths_routine(profile->functions[call->callee].name))
-            maths[call->caller] += call->inclusive.amount;
+        if (is_maths[view->calls[id].callee])
+            maths[view->calls[id].caller] += view->calls[id].inclusive.amount;
     }
     bool *is_hot = g_new(bool, profile->function_count + 1);
     for (uint32_t id = 0; id < profile->function_count; id++)

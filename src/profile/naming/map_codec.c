@@ -211,11 +211,10 @@ struct symbol_map *decode_map(struct byte_reader in)
     return decoder.map;
 }
 
-void encode_chunks(struct record_buffer *out, const GArray *chunks)
+void encode_chunks(struct record_buffer *out, const struct code_chunk *chunks, size_t count)
 {
     uint64_t previous = 0;
-    for (unsigned index = 0; index < chunks->len; index++) {
-        const struct code_chunk *chunk = &g_array_index(chunks, struct code_chunk, index);
+    for (const struct code_chunk *chunk = chunks; chunk < chunks + count; chunk++) {
         record_put_number(out, chunk->address - previous);
         record_put_span(out, chunk->bytes.data, chunk->bytes.size);
         previous = chunk->address;

@@ -8,6 +8,6 @@ void encode_map(struct record_buffer *out, const struct symbol_map *map);
 /* NULL unless every index is in range and every array in order. */
 struct symbol_map *decode_map(struct byte_reader in);
 
-/* `chunks` holds struct code_chunk. Decoded ones point into the input. */
-void encode_chunks(struct record_buffer *out, const GArray *chunks);
+void encode_chunks(struct record_buffer *out, const struct code_chunk *chunks, size_t count);
+/* Appends struct code_chunk that point into the input. */
 void decode_chunks(struct byte_reader in, GArray *chunks);

@@ -8,9 +8,9 @@
 #include "profile/naming/map_codec.h"
 #include "profile/naming/saved.h"
 
-/* A program has a hundred libraries, and each write may be a round trip to a file server. */
+/* Large enough to spare a file server most round trips, and small enough for the cache. */
 enum {
-    LEAST_WRITE = 256 << 10
+    PIECE_SIZE = 256 << 10
 };
 
 static void note_failure(struct symbols_file *file, int failure)
@@ -45,7 +45,7 @@ static void end_with_packed(struct symbols_file *file, const uint8_t *data, size
     record_put_span(record, packed, packed_size);
     record_end(record);
     file->digest = 31 * file->digest + checksum(packed, packed_size);
-    if (record->size >= LEAST_WRITE)
+    if (record->size >= PIECE_SIZE)
         write_records(file);
 }
 
@@ -68,10 +68,13 @@ void save_module(struct symbols_file *file, const struct module *module,
     int level = compresses ? Z_BEST_SPEED : Z_NO_COMPRESSION;
     encode_map(&file->contents, map);
     save_contents(file, RECORD_SYMBOL_MAP, module, level);
-    if (chunks->len == 0)
-        return;
-    encode_chunks(&file->contents, chunks);
-    save_contents(file, RECORD_SYMBOL_CODE, module, level);
+    const struct code_chunk *code = (const struct code_chunk *)chunks->data;
+    for (unsigned first = 0, after = 0; first < chunks->len; first = after) {
+        for (size_t size = 0; after < chunks->len && size < PIECE_SIZE; after++)
+            size += code[after].bytes.size;
+        encode_chunks(&file->contents, code + first, after - first);
+        save_contents(file, RECORD_SYMBOL_CODE, module, level);
+    }
 }
 
 void save_source(struct symbols_file *file, const char *path, bool is_suspect,

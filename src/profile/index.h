@@ -1,0 +1,25 @@
+/* How a profile finds the like of what is added to it. Only for the files that implement profile.h.
+ */
+#pragma once
+
+#include "profile/profile.h"
+#include "support/run_map.h"
+#include "support/short_lists.h"
+#include "support/text_set.h"
+
+/* Maps keyed by a hash of several fields resolve a collision by trying the next key. */
+struct profile_index {
+    struct run_map addresses;       /* For every instruction of long stretches of code. */
+    struct id_map sparse_addresses; /* Instead, where code is folded. */
+    GStringChunk *storage;
+    struct text_set texts;
+    struct short_lists locations_by_function, edges_by_site; /* The maps below hold the rest. */
+    GData *attachments;
+    struct id_map modules, files, functions, locations, nodes, edges, notes;
+};
+
+static inline uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0xff51afd7ed558ccd;
+    return hash ^ hash >> 31;
+}
