@@ -128,7 +128,8 @@ def test_static_program_is_pointed_to_the_exact_engine(build, linking):
 
 def test_users_own_preload_stays(build):
     library = build("constructor.c", "-shared", "-fPIC", name="libconstructor.so")
-    record("p", "env", f"LD_PRELOAD={library}", "true")
+    # The checkout's path may have a space, at which LD_PRELOAD is split.
+    record("p", "env", f"LD_LIBRARY_PATH={library.parent}", f"LD_PRELOAD={library.name}", "true")
     assert "prepare_tables" in functions("p")
 
 

@@ -36,8 +36,10 @@ def test_pack_cut_between_two_processes(build):
 
 
 def test_cut_just_after_an_exec():
-    (file,) = record("p", "env", "true").glob("*.process")
-    assert "What env became by exec" in warnings_after_cut(file, record_type=2)
+    # A program that runs exec within milliseconds is not kept.
+    script = "for ((turn = 0; turn < 50000; turn++)); do :; done; exec true"
+    (file,) = record("p", "bash", "-c", script).glob("*.process")
+    assert "What bash became by exec" in warnings_after_cut(file, record_type=2)
 
 
 def test_cut_just_after_the_header():
