@@ -53,7 +53,7 @@ def identify_build():
 
 
 def start_worker(plan, scratch):
-    command = [sys.executable, "-B", "-m", "pytest", "-p", "stress.worker"]
+    command = [sys.executable, "-m", "pytest", "-p", "stress.worker"]
     command += ["-o", "python_files=test_*.py long_*.py", "--basetemp", scratch, ROOT / "tests"]
     env = {
         "SONDE_STRESS_PLAN": json.dumps(plan),
