@@ -1,6 +1,6 @@
 """Repeats tests under load, with the options that are hardest on each engine, and counts failures.
 
-Every test of the chosen parts runs once; then they repeat until there are RUNS profiled runs.
+Every test of the chosen parts runs once; then the pitfalls repeat up to RUNS profiled runs.
 Counts add up in the results folder, so a later invocation goes on where an earlier one stopped."""
 
 import argparse

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from stress.catalogue import PARTS, SPOIL_THEIR_PROFILE
+from stress.catalogue import PARTS, PITFALLS, SPOIL_THEIR_PROFILE
 from stress.commands import EXACT_VARIANTS, watching
 from stress.ledger import Ledger
 from stress.verdicts import LOST, PASSED, SKIPPED, classify, find_lost_profile
@@ -105,7 +105,10 @@ def choose(ledger, tests_by_subject):
         for test in tests:
             if not ledger.trials_of_test[test] and claim(test):
                 return test
-    return ledger.next_repeat(tests_by_subject) if ledger.runs < PLAN["runs"] else None
+    repeated = {
+        subject: tests for subject, tests in tests_by_subject.items() if subject in PITFALLS
+    }
+    return ledger.next_repeat(repeated) if ledger.runs < PLAN["runs"] else None
 
 
 def choose_variant(test, earlier_trials):
