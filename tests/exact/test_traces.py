@@ -10,6 +10,8 @@ from harness import functions, run
 
 FUNCTION_COUNT = 14
 NEXT_STATE = "imul %r13, %rbx; inc %rbx"
+# Added to a return address, it skips the next instruction, with no branch to say so.
+SOMETIMES_THREE = "xor %edx, %edx; test $0x1f00000, %ebx; setz %dl; lea (%rdx, %rdx, 2), %edx"
 
 
 class Maze:
@@ -33,6 +35,7 @@ class Maze:
         simple = [
             NEXT_STATE,
             "add (%r12), %rbx",
+            "push %rbx; sub $24, %rsp; add $24, %rsp; pop %rdx; lea (%rbx, %rdx, 2), %rbx",
             "mov %r12, %rdi; add $8, %rdi; mov %ebx, %ecx; and $3, %ecx; rep stosb",
             # Flags, rax and rcx must cross a jump.
             f"mov %rbx, %rax; mov %rbx, %rcx; bt $33, %rbx; jmp {label}; {label}:"
@@ -56,6 +59,7 @@ class Maze:
             f"bt $35, %rbx; call {one}; adc $0, %rbx",
             f"{pick}; {label}: call *%rsi; adc %rax, %rbx",
             f"{NEXT_STATE}; call skipping; inc %rbx",
+            f"{NEXT_STATE}; call popping; inc %rbx",
         ]
         if depth == 0:
             calls.append(f"{self.unless_by_chance(label)}; jmp {one}; {label}:")
@@ -70,9 +74,8 @@ class Maze:
             "mov $6364136223846793005, %r13; xor %eax, %eax;"
             + "".join(f"call f{number};" for number in range(FUNCTION_COUNT // 2))
             + "mov %rbx, %rax; pop %r13; pop %r12; pop %rbx; ret",
-            # Now and then it returns to after the next instruction, without a branch to say so.
-            "skipping": "xor %edx, %edx; test $0x1f00000, %ebx; setz %dl;"
-            "lea (%rdx, %rdx, 2), %edx; add %rdx, (%rsp); ret",
+            "skipping": f"{SOMETIMES_THREE}; add %rdx, (%rsp); ret",
+            "popping": f"{SOMETIMES_THREE}; pop %rsi; add %rdx, %rsi; push %rsi; ret",
         }
         for number in range(FUNCTION_COUNT):
             start = self.random.choice(["adc $0, %rbx", "nop", "xor %eax, %eax"])

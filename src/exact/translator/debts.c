@@ -5,38 +5,63 @@
 
 static const struct debt *newest;
 
-static const struct open_call *innermost_before(const struct path *leg)
+static uint32_t intact_calls_after(const struct debt *debt, struct stack_use use)
 {
-    return leg->block->debt ? leg->block->debt->innermost : NULL;
+    bool reaches_return_address =
+        debt->innermost && debt->stack_offset + use.highest > debt->innermost->stack_offset;
+    return use.is_known && !reaches_return_address ? debt->intact_calls : 0;
 }
 
-static const struct open_call *open_call_after(const struct path *leg, uint32_t instructions)
+bool debt_proves_return(const struct debt *debt, struct stack_use use)
 {
-    const struct open_call *innermost = innermost_before(leg);
-    if (leg->exit->kind == EXIT_RETURN) {
-        while (innermost->edge->is_tail)
-            innermost = innermost->outer;
-        return innermost->outer;
+    const struct open_call *call = debt->innermost;
+    for (uint32_t left = intact_calls_after(debt, use);
+         left > 0 && call->stack_offset == debt->stack_offset + use.change; left--) {
+        if (!call->edge->is_tail)
+            return true;
+        call = call->outer;
     }
-    if (!leg->edge)
-        return innermost;
-    struct open_call *call = code_cache_record(sizeof *call);
-    *call = (struct open_call){innermost, leg->edge, instructions,
-                               innermost ? innermost->depth + 1 : 0};
-    return call;
+    return false;
 }
 
-const struct debt *debt_after(const struct path *leg)
+static void open_call(struct debt *debt, struct edge *edge)
+{
+    struct open_call *call = code_cache_record(sizeof *call);
+    debt->stack_offset -= edge->is_tail ? 0 : RETURN_ADDRESS_SIZE;
+    *call =
+        (struct open_call){debt->innermost, edge, debt->instructions,
+                           debt->innermost ? debt->innermost->depth + 1 : 0, debt->stack_offset};
+    debt->innermost = call;
+
+    debt->intact_calls++;
+}
+
+static void close_call(struct debt *debt)
+{
+    for (bool is_tail = true; is_tail; debt->innermost = debt->innermost->outer) {
+        is_tail = debt->innermost->edge->is_tail;
+        debt->intact_calls -= debt->intact_calls > 0;
+    }
+    debt->stack_offset += RETURN_ADDRESS_SIZE;
+}
+
+const struct debt *debt_after(const struct path *leg, struct stack_use use)
 {
     uint32_t costs[EVENT_LIMIT];
     path_costs(leg, costs);
     struct debt *debt = code_cache_record(sizeof *debt);
+    if (leg->block->debt)
+        *debt = *leg->block->debt;
     debt->older = newest;
     debt->leg = leg;
     debt->block = block_to_come();
-    debt->instructions =
-        (leg->block->debt ? leg->block->debt->instructions : 0) + costs[EVENT_INSTRUCTIONS];
-    debt->innermost = open_call_after(leg, debt->instructions);
+    debt->instructions += costs[EVENT_INSTRUCTIONS];
+    debt->intact_calls = intact_calls_after(debt, use);
+    debt->stack_offset += use.change;
+    if (leg->edge)
+        open_call(debt, leg->edge);
+    else if (leg->exit->kind == EXIT_RETURN)
+        close_call(debt);
     __atomic_store_n(&newest, debt, __ATOMIC_RELEASE);
     return debt;
 }
@@ -64,7 +89,7 @@ void debt_pay(struct thread *thread, const struct debt *debt)
 
 static void charge_closed_calls(struct thread *thread, const struct debt *debt, uint64_t times)
 {
-    for (const struct open_call *call = innermost_before(debt->leg); call != debt->innermost;
+    for (const struct open_call *call = debt->leg->block->debt->innermost; call != debt->innermost;
          call = call->outer) {
         add_to_counter(thread, edge_counters(call->edge),
                        times * (debt->instructions - call->instructions));

@@ -29,11 +29,12 @@ struct path *trace_build(const struct route *route)
     const struct debt *debt = NULL;
     const struct leg *leg = route->legs;
     for (; leg < &route->legs[route->count - 1]; leg++) {
-        struct path *path = path_copy(block_copy(leg->path, debt), leg->path, leg->next);
-        debt = debt_after(path);
+        struct copy copy = block_copy(leg->path, debt, true);
+        struct path *path = path_copy(copy.exit, leg->path, leg->next);
+        debt = debt_after(path, copy.stack_use);
         emit_leg(path, debt->innermost);
     }
-    struct path *unlinked = end_trace(block_copy(leg->path, debt), leg->path);
+    struct path *unlinked = end_trace(block_copy(leg->path, debt, false).exit, leg->path);
     __atomic_store_n(&route->legs[0].path->block->trace, start, __ATOMIC_RELEASE);
     return unlinked;
 }

@@ -11,6 +11,7 @@
 
 static struct scan scan;
 static const struct path *followed; /* While a block is copied: the way out that its trace takes. */
+static bool return_is_sure;         /* In that copy. */
 static struct emitter *const out = &code_cache.hot;
 
 static struct exit *add_exit(struct block *block, enum exit_kind kind, unsigned length,
@@ -175,7 +176,10 @@ static bool emit_instruction(const struct site *site, struct step *step)
         step->spilled = emit_indirect(site, EXIT_CALL, instruction);
         return false;
     case INSTRUCTION_RETURN:
-        step->spilled = emit_indirect(site, EXIT_RETURN, instruction);
+        if (return_is_sure)
+            emit_plain_exit(site->block, EXIT_RETURN, 0);
+        else
+            step->spilled = emit_indirect(site, EXIT_RETURN, instruction);
         return false;
     case INSTRUCTION_SYSTEM_CALL:
         emit_plain_exit(site->block, EXIT_SYSTEM_CALL, instruction_end(instruction));
@@ -266,14 +270,17 @@ void block_finish(struct block *block)
     library_calls_end();
 }
 
-struct exit *block_copy(const struct path *model, const struct debt *debt)
+struct copy block_copy(const struct path *model, const struct debt *debt, bool goes_on)
 {
     struct block *block = begin(model->block->address, model->length);
     block->is_copy = true;
     block->debt = debt;
     model->block->reads_flags &= block->reads_flags; /* More may be known by now. */
+    struct stack_use use = scan_stack_use(&scan);
     followed = model;
+    return_is_sure = goes_on && model->exit->kind == EXIT_RETURN && debt_proves_return(debt, use);
     block_finish(block);
     followed = NULL;
-    return exit_at(block->first_exit + block->exit_count - 1);
+    return_is_sure = false;
+    return (struct copy){exit_at(block->first_exit + block->exit_count - 1), use};
 }

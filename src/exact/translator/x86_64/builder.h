@@ -5,13 +5,17 @@
  * Both need the translator lock, and no other block may be begun between them. */
 #pragma once
 
-#include "exact/translator/blocks.h"
+#include "exact/translator/debts.h"
 
 /* Always gives a block, if only one that says why it cannot run. It has no code yet. */
 struct block *block_begin(uint64_t address);
 
 void block_finish(struct block *block);
 
-/* Translates again what runs when `model` is taken. Returns the like of its exit, for which no jump
- * is emitted: the code falls through to whatever comes next. */
-struct exit *block_copy(const struct path *model, const struct debt *debt);
+struct copy {
+    struct exit *exit; /* No jump is emitted for it: the code falls through to what comes next. */
+    struct stack_use stack_use;
+};
+
+/* Translates again what runs when `model` is taken. `goes_on` says that a leg will follow. */
+struct copy block_copy(const struct path *model, const struct debt *debt, bool goes_on);

@@ -66,6 +66,33 @@ static bool switches_stack(const ZydisDecodedInstruction *details, bool extends_
     return details->opcode == 0x89 && is_register && rm == RSP && reg != RBP;
 }
 
+static bool is_rsp(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && enclosing_gpr(operand->reg.value) == RSP;
+}
+
+static void describe_stack_use(const struct full_instruction *full, struct form *form)
+{
+    const ZydisDecodedOperand *operands = full->operands;
+    ZydisMnemonic mnemonic =
+        full->details.operand_width == 64 ? full->details.mnemonic : ZYDIS_MNEMONIC_INVALID;
+    if (mnemonic == ZYDIS_MNEMONIC_PUSH) {
+        form->instruction.stack_change = -(int)sizeof(uint64_t);
+    } else if (mnemonic == ZYDIS_MNEMONIC_POP && operands->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+               !is_rsp(operands)) {
+        form->instruction.stack_change = sizeof(uint64_t);
+    } else if ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+               is_rsp(operands) && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+        form->stack_factor = mnemonic == ZYDIS_MNEMONIC_ADD ? 1 : -1;
+    } else {
+        for (unsigned index = 0; index < full->details.operand_count; index++) {
+            form->instruction.disturbs_stack |=
+                (operands[index].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+                (operands[index].type == ZYDIS_OPERAND_TYPE_MEMORY || is_rsp(&operands[index]));
+        }
+    }
+}
+
 /* %gs belongs to the engine. */
 static bool uses_gs(const ZydisDecodedInstruction *details)
 {
@@ -192,16 +219,21 @@ static void describe_form(const ZydisDecodedInstruction *details,
 void decode_form(uint64_t address, uint64_t limit, struct form *form)
 {
     ZydisDecoderContext context;
-    ZydisDecodedInstruction details;
+    struct full_instruction full;
     ZyanStatus status = ZydisDecoderDecodeInstruction(
-        the_decoder(), &context, (const void *)address, limit - address, &details);
+        the_decoder(), &context, (const void *)address, limit - address, &full.details);
     *form = (struct form){0};
-    if (ZYAN_SUCCESS(status))
-        describe_form(&details, &context, form);
-    else if (status == ZYDIS_STATUS_NO_MORE_DATA || address == 0) /* Zydis refuses NULL. */
-        form->instruction.kind = INSTRUCTION_CUT_SHORT;
-    else
-        form->instruction.kind = INSTRUCTION_UNDEFINED;
+    if (!ZYAN_SUCCESS(status)) {
+        /* Zydis refuses NULL. */
+        bool is_cut_short = status == ZYDIS_STATUS_NO_MORE_DATA || address == 0;
+        form->instruction.kind = is_cut_short ? INSTRUCTION_CUT_SHORT : INSTRUCTION_UNDEFINED;
+        return;
+    }
+    ZydisDecoderDecodeOperands(the_decoder(), &context, &full.details, full.operands,
+                               full.details.operand_count);
+    describe_form(&full.details, &context, form);
+    if (form->instruction.kind < INSTRUCTION_DEAD_END)
+        describe_stack_use(&full, form);
 }
 
 void decode_fully(const struct instruction *instruction, struct full_instruction *full)

@@ -36,6 +36,7 @@ struct instruction {
     /* Of a direct transfer, or of a RIP-relative operand; for a return, the bytes that it pops. */
     uint64_t target;
     struct operand source; /* Of an indirect transfer. */
+    int32_t stack_change;  /* What it adds to rsp. */
     uint16_t flags_read;
     uint16_t flags_overwritten;
     uint8_t kind;
@@ -44,6 +45,7 @@ struct instruction {
     uint8_t relative_modrm; /* Where the ModRM byte of a RIP-relative operand is; else 0. */
     bool extends_index;     /* The encoding's X and B bits. */
     bool extends_base;
+    bool disturbs_stack; /* Changes rsp in some other way, or stores other than by a push. */
     bool switches_stack; /* Loads rsp with something that is not a frame pointer. */
 };
 
@@ -67,8 +69,9 @@ struct form {
     struct instruction instruction;
     struct field displacement;
     struct field immediate;
-    uint8_t head_size; /* The first bytes, which decide all of this. */
-    bool is_relative;  /* The immediate is a distance. */
+    uint8_t head_size;   /* The first bytes, which decide all of this. */
+    int8_t stack_factor; /* The immediate, times this, is added to rsp. */
+    bool is_relative;    /* The immediate is a distance. */
     bool has_short_address;
 };
 

@@ -85,6 +85,10 @@ void decode(uint64_t address, uint64_t limit, struct instruction *instruction)
         uint64_t target =
             instruction_end(instruction) + read_field(instruction, form->displacement);
         instruction->target = form->has_short_address ? (uint32_t)target : target;
+    } else if (form->stack_factor != 0) {
+        int64_t change = form->stack_factor * read_field(instruction, form->immediate);
+        instruction->stack_change = (int32_t)change;
+        instruction->disturbs_stack = change != (int16_t)change;
     } else if (instruction->kind == INSTRUCTION_RETURN) {
         instruction->target = (uint16_t)read_field(instruction, form->immediate);
     } else if (instruction->source.kind == OPERAND_MEMORY) {

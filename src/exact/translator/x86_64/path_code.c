@@ -216,6 +216,8 @@ void emit_leg(struct path *leg, const struct open_call *innermost)
         if (leg->exit->kind == EXIT_RETURN)
             emit_return_within_trace(leg);
         emit_repayment((struct loan){true, true}, leg->target);
+    } else if (leg->exit->kind == EXIT_RETURN) {
+        emit_lea(out, RSP, at(RSP, RETURN_ADDRESS_SIZE));
     }
     if (leg->edge)
         emit_store(out, stack_pointer_of(innermost), RSP);

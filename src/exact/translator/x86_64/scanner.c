@@ -109,3 +109,16 @@ void scan_block(struct scan *scan, uint64_t address, unsigned length_limit)
         is_lasting_stub(scan->module, last->target))
         scan->stub_length = plt_decode_stub(scan->module, last->target, scan->stub);
 }
+
+struct stack_use scan_stack_use(const struct scan *scan)
+{
+    struct stack_use use = {.is_known = true};
+    for (const struct instruction *next = scan->instructions;
+         next < scan->instructions + scan->length; next++) {
+        bool only_pushes = next->kind == INSTRUCTION_CALL && next->target == instruction_end(next);
+        use.is_known &= !next->disturbs_stack && !only_pushes;
+        use.change += use.is_known ? next->stack_change : 0;
+        use.highest = use.change > use.highest ? use.change : use.highest;
+    }
+    return use;
+}

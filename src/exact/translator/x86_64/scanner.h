@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exact/program/regions.h"
+#include "exact/translator/debts.h"
 #include "exact/translator/x86_64/plt.h"
 
 enum {
@@ -21,3 +22,5 @@ struct scan {
 };
 
 void scan_block(struct scan *scan, uint64_t address, unsigned length_limit);
+
+struct stack_use scan_stack_use(const struct scan *scan);
