@@ -127,20 +127,21 @@ def perf_runs(names: Sequence[str]) -> None:
     print_table(["Code", "Complete stacks", "Profile", "`perf report`"], rows)
 
 
-def describe_long_run(name: str) -> list[str]:
+def describe_long_run(name: str, rate: str) -> list[str]:
     measure(long_case(name, "true"))
     steps = {"STEPS": str(LONG_STEPS.get(name))}
     # The processors of a virtual machine differ in speed, so all runs get the same one.
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
     native = long_case(name, *pinned)
-    return [
-        name,
-        *describe_slowdown(native, lambda: long_case(name, *recorder(), *pinned), steps, ROUNDS),
-    ]
+    slowdown = describe_slowdown(
+        native, lambda: long_case(name, *recorder("--rate", rate), *pinned), steps, ROUNDS
+    )
+    return [name, rate, *slowdown]
 
 
 def long_runs(names: Sequence[str]) -> None:
-    print_table(["Code", *SLOWDOWN_HEADINGS], [describe_long_run(name) for name in names or CASES])
+    rows = [describe_long_run(name, rate) for name in names or CASES for rate in ("500", "100")]
+    print_table(["Code", "Rate", *SLOWDOWN_HEADINGS], rows)
 
 
 def growth(names: Sequence[str]) -> None:

@@ -11,7 +11,6 @@
 #define VARIABLE_PREFIX "SONDE_"
 #define VARIABLE_PROFILE "SONDE_PROFILE" /* The folder's absolute path. */
 #define VARIABLE_RATE "SONDE_RATE"
-#define VARIABLE_SPARE_INTERRUPTS "SONDE_SPARE_INTERRUPTS" /* If set, the rate may drop. */
 #define VARIABLE_EVENT "SONDE_EVENT"     /* TYPE,CONFIG,PERIOD,NAME for perf_event_open. */
 #define VARIABLE_WATCHER "SONDE_WATCHER" /* The name of an abstract Unix socket. */
 /* What LD_PRELOAD and LD_LIBRARY_PATH must contain. The second is only for paths with spaces. */

@@ -8,7 +8,6 @@ import pytest
 from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json
 
 DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
-AS_IF_SLOW = ("env", "SONDE_SPARE_INTERRUPTS=1")
 
 
 def measured(output):
@@ -60,29 +59,12 @@ def test_rate(build, rate):
     assert 0.7 * lowest < achieved < 1.5 * rate
 
 
-@pytest.mark.parametrize("pieces, nap, is_spared", [(360, 0, True), (100, 200, False)])
-def test_shares_hold_when_interrupts_are_spared(build, pieces, nap, is_spared):
-    expected = record_measuring(build, *AS_IF_SLOW, build("two_phases.c"), pieces, nap)
-    rows, info = functions("p"), sonde("info", "p").stdout
-    for name, seconds in expected.items():
-        assert rows[name]["inclusive"] == pytest.approx(seconds, abs=0.05), name
-    if "timers" in info:
-        pytest.skip("the perf clock is denied on this machine")
-    assert ("Interrupts are slow" in info) == is_spared
-
-
-def test_a_loop_in_step_with_the_tick_keeps_the_perf_clock(build):
-    expected = record_measuring(build, *AS_IF_SLOW, build("clock_paced.c"))
+def test_a_loop_in_step_with_the_tick_is_seen_whole(build):
+    expected = record_measuring(build, build("clock_paced.c"))
     info = sonde("info", "p").stdout
     if "timers" in info:
         pytest.skip("the perf clock is denied on this machine")
-    assert "Interrupts are slow" not in info
     assert_shares(expected)
-
-
-def test_a_given_rate_is_kept_to_the_end(build):
-    record_measuring(build, "--rate", 500, build("two_phases.c"), 100, 0)
-    assert "Interrupts are slow" not in sonde("info", "p").stdout
 
 
 def test_short_threads_and_processes_add_up(build):

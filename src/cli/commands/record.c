@@ -11,10 +11,7 @@ static const struct command_option record_options[] = {
      .value = "PATH",
      .help = "The profile to write; all ranks give the same. By default a new name in the current "
              "folder. An earlier profile is never overwritten."},
-    {.name = "rate",
-     .value = "HZ",
-     .help = "Samples per second and thread; by default 500, or fewer in a long run where "
-             "interrupts are slow."},
+    {.name = "rate", .value = "HZ", .help = "Samples per second and thread; 500 by default."},
     {.name = "event",
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
@@ -54,6 +51,7 @@ static bool read_request(const struct arguments *arguments, const char *const *s
     *request = (struct run_request){.command = arguments->operands,
                                     .output = argument_text(arguments, "output"),
                                     .page = argument_text(arguments, "html"),
+                                    .rate = DEFAULT_RATE,
                                     .event = argument_text(arguments, "event"),
                                     .is_exact = argument_given(arguments, "exact") || settings[0],
                                     .exact_settings = settings,

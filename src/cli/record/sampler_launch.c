@@ -4,18 +4,9 @@
 #include <string.h>
 
 #include "cli/record/events.h"
-#include "cli/record/interrupt_cost.h"
 #include "cli/record/program.h"
-#include "sampler/kernel.h"
 #include "sampler/protocol.h"
 #include "support/error.h"
-
-enum {
-    DEFAULT_RATE = 500
-};
-
-/* Of each second. What an interrupt does to the caches comes on top. */
-static const uint64_t interrupt_budget = 4 * MILLISECOND;
 
 static void put_first(struct launch_plan *plan, const char *list, const char *entry)
 {
@@ -53,9 +44,6 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
 {
     if (!program_check_samplable(plan->arguments[0], plan->file, error))
         return false;
-    bool is_rate_free = rate == 0;
-    if (is_rate_free)
-        rate = DEFAULT_RATE;
     g_autofree char *setting = event ? event_setting(event, rate, error) : NULL;
     if (event && !setting)
         return false;
@@ -63,8 +51,6 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
     launch_plan_set(plan, VARIABLE_RATE, rate_text);
     launch_plan_set(plan, VARIABLE_EVENT, setting);
     events_warm_up();
-    bool spares = is_rate_free && rate * measure_interrupt_cost() > interrupt_budget;
-    launch_plan_set(plan, VARIABLE_SPARE_INTERRUPTS, spares ? "1" : NULL);
     return preload_sampler(plan, error);
 }
 

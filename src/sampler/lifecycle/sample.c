@@ -12,7 +12,6 @@ enum {
      * deep stacks at the top rate take no more than a tenth of the time. */
     REST_FACTOR = 9,
     PLAUSIBLE_PERIODS = 8,
-    VDSO_SIZE = 2 * SMALLEST_PAGE,
 };
 
 struct interruption {
@@ -31,11 +30,6 @@ static uint32_t capture_own_stack(struct thread *thread, const void *context,
     }
     capture->status = &thread->shared.status;
     return capture_stack(&image.stacks, thread->walker, capture);
-}
-
-static bool is_in_vdso(uintptr_t pc)
-{
-    return pc - image.stacks.modules.roots.vdso_header < VDSO_SIZE;
 }
 
 static void record_sample(struct thread *thread, const struct interruption *interruption)
@@ -65,9 +59,6 @@ static void record_sample(struct thread *thread, const struct interruption *inte
             plausible += account_new_kernel_time(account);
         account_charge(account, &sample, cpu, kernel_time, plausible);
         extensions_note_sample(&thread->shared, &sample);
-        clock_review(&thread->clock,
-                     (struct clock_usage){cpu, account->sleeps,
-                                          is_in_vdso(capture.registers.value[UNWIND_PC])});
     }
     thread->rest = REST_FACTOR * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu);
     thread->rest_until = cpu + thread->rest;

@@ -49,7 +49,6 @@ bool settings_read(const char *const *arguments, const char *const *environment)
     settings = (struct settings){
         .profile = environment_value(variables, VARIABLE_PROFILE),
         .rate = rate ? text_take_number(&rate) : 0,
-        .spares_interrupts = environment_value(variables, VARIABLE_SPARE_INTERRUPTS) != NULL,
         .event = read_event(environment_value(variables, VARIABLE_EVENT)),
         .watcher = environment_value(variables, VARIABLE_WATCHER),
         .preload = environment_value(variables, VARIABLE_PRELOAD),

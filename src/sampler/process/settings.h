@@ -15,7 +15,6 @@ struct event_setting {
 struct settings {
     const char *profile;
     uint64_t rate;
-    bool spares_interrupts;
     struct event_setting event;
     const char *watcher; /* These may be NULL. */
     const char *preload;

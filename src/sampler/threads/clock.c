@@ -8,13 +8,6 @@
 #include "sampler/process/settings.h"
 #include "sampler/stacks/text.h"
 
-enum {
-    SPARED_PERIODS = 4,
-    /* In half a second of CPU time. */
-    MOST_SLEEPS_OF_BUSY_THREAD = 25,
-    MOST_SAMPLES_READING_TIME = 2,
-};
-
 static struct {
     uint64_t period;
     uint64_t scheduler_tick;
@@ -122,44 +115,6 @@ void clock_note_timer_tick(struct thread_clock *clock)
     start_perf_clock(clock);
     if (!clock->perf.mapping)
         set_timer(clock, plan.period);
-}
-
-static void spare_interrupts(struct thread_clock *clock, uint64_t cpu)
-{
-    perf_event_stop(&clock->perf);
-    clock->is_spared = true;
-    set_timer(clock, cpu < 2 * SECOND ? plan.period : SPARED_PERIODS * plan.period);
-    sampler_note(false, "Interrupts are slow on this machine, so busy threads were sampled less "
-                        "often after their first half second. --rate 500 keeps the full rate.");
-}
-
-static void await_perf(struct thread_clock *clock)
-{
-    clock->is_spared = false;
-    clock->awaits_perf = true;
-    set_timer(clock, plan.scheduler_tick / 16);
-}
-
-/* The timer rides on the scheduler's tick, which comes anyway. But a thread that often sleeps or
- * reads the time may keep in step with that tick, and a new one needs all the samples it can get.
- */
-void clock_review(struct thread_clock *clock, struct clock_usage usage)
-{
-    if (!settings.spares_interrupts || !clock->has_timer ||
-        !(clock->perf.mapping || clock->is_spared))
-        return;
-    if (clock->reviewed.cpu == 0)
-        clock->reviewed = usage;
-    clock->samples_reading_time += usage.is_reading_time;
-    if (usage.cpu - clock->reviewed.cpu < SECOND / 2)
-        return;
-    if (usage.sleeps - clock->reviewed.sleeps <= MOST_SLEEPS_OF_BUSY_THREAD &&
-        clock->samples_reading_time <= MOST_SAMPLES_READING_TIME)
-        spare_interrupts(clock, usage.cpu);
-    else if (clock->is_spared)
-        await_perf(clock);
-    clock->reviewed = usage;
-    clock->samples_reading_time = 0;
 }
 
 void clock_stop(struct thread_clock *clock)

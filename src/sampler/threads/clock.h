@@ -3,8 +3,7 @@
  * A user-mode perf clock gives the rate that was asked for, but is blind while the thread is in the
  * kernel. A CPU timer sees the kernel, but fires only on the scheduler's tick. A thread has both,
  * and then only those timer signals count that found it in the kernel. Where perf is denied, the
- * timer works alone, as it does for a busy thread where interrupts are to be spared. Neither runs
- * while the thread sleeps, so neither cuts a sleep short. */
+ * timer works alone. Neither runs while the thread sleeps, so neither cuts a sleep short. */
 #pragma once
 
 #include <signal.h>
@@ -13,24 +12,14 @@
 
 #include "sampler/threads/perf_event.h"
 
-/* A thread's CPU time so far, how often it has slept, and what it is doing. */
-struct clock_usage {
-    uint64_t cpu;
-    long sleeps;
-    bool is_reading_time;
-};
-
 /* A zeroed struct is a stopped clock. Only its own thread may use it. */
 struct thread_clock {
     bool has_timer;
     bool awaits_perf;
-    bool is_spared;
     int timer;
     uint64_t timer_period;
     struct perf_event perf;
     struct perf_event event;
-    struct clock_usage reviewed;
-    unsigned samples_reading_time; /* Since then. */
 };
 
 enum tick {
@@ -55,9 +44,6 @@ void clock_pause_timer(const struct thread_clock *clock, bool is_paused);
 /* To be called for each timer signal. The perf clock starts at the first, which spares short
  * threads and processes its cost. */
 void clock_note_timer_tick(struct thread_clock *clock);
-
-/* To be called for each sample. May stop the perf clock and slow the timer, or undo that. */
-void clock_review(struct thread_clock *clock, struct clock_usage usage);
 
 /* How often the event has occurred since the last call. */
 uint64_t clock_take_events(struct thread_clock *clock);
