@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -158,7 +159,8 @@ def test_exec_is_followed_only_on_request(phases):
     assert mine.result.returncode == 7
     assert (mine.folder / "out").read_text() == ""
     assert "--trace-children=yes" in mine.log
-    assert ours("--trace-children=yes", phases, "exec", phases).part().header["cmd"] == str(phases)
+    command = ours("--trace-children=yes", phases, "exec", phases).part().header["cmd"]
+    assert shlex.split(command) == [str(phases)]
     assert ours(phases, "exec", "/no/such/program").part().calls["main", "execv", "calls"] == 1
 
 
@@ -172,7 +174,8 @@ def test_exec_is_followed_only_on_request(phases):
     ],
 )
 def test_children_of_a_script(phases, flags, ranks):
-    script = f"RANK=0 {phases} one; RANK=1 {phases} two; true"
+    program = shlex.quote(str(phases))
+    script = f"RANK=0 {program} one; RANK=1 {program} two; true"
     mine = ours(*flags, "sh", "-c", script, out="%q{RANK}", env={"RANK": "shell"})
     assert mine.files == ranks
     assert all(mine.part(name).cost() > 0 for name in mine.files)
@@ -180,9 +183,9 @@ def test_children_of_a_script(phases, flags, ranks):
 
 def test_main_stack_size():
     script = (
-        f"ulimit -S -s 1000; exec {SONDE} {CALLGRIND} --main-stacksize=2048000 sh -c 'ulimit -s'"
+        f"ulimit -S -s 1000; exec \"$0\" {CALLGRIND} --main-stacksize=2048000 sh -c 'ulimit -s'"
     )
-    assert run("sh", "-c", script).stdout == "2000\n"
+    assert run("sh", "-c", script, SONDE).stdout == "2000\n"
 
 
 @pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
@@ -196,8 +199,8 @@ def test_each_rank_writes_a_file(build, implementation):
 
 
 def test_no_room_for_scratch_files():
-    script = f"ulimit -f 1; exec {SONDE} {CALLGRIND} echo ran"
-    result = run("sh", "-c", script)
+    script = f'ulimit -f 1; exec "$0" {CALLGRIND} echo ran'
+    result = run("sh", "-c", script, SONDE)
     assert result.stdout == "ran\n"
     assert "File too large. The profile lacks its end." in result.stderr
 
@@ -206,12 +209,14 @@ def test_no_room_for_scratch_files():
 def test_a_full_disk_is_reported_and_the_totals_stay(phases, tool):
     def instructions(path):
         log = sonde(f"--tool={tool}", f"--{tool}-out-file={path}", phases).stderr
-        return log, re.search(r"I   refs: +([\d,]+)", log)[1]
+        return log, int(re.search(r"I   refs: +([\d,]+)", log)[1].replace(",", ""))
 
     log, total = instructions("/dev/full")
     assert "cannot write to /dev/full: No space left on device" in log
     assert f"--{tool}-out-file" in log
-    assert total == instructions("roomy.out")[1] != "0"
+    # The dynamic linker's work varies by a few instructions from one launch to another.
+    assert total == pytest.approx(instructions("roomy.out")[1], rel=0.01)
+    assert total > 0
 
 
 def test_a_folder_that_goes_away_is_reported_and_the_totals_stay():

@@ -1,6 +1,7 @@
 """sonde control. Every call names its process, to leave other runs on this machine alone."""
 
 import os
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -67,7 +68,8 @@ def test_switching_instrumentation(start):
 def test_status(start):
     process = start("--collect-bus=yes")
     take_steps(process, 1)
-    assert sonde("control", process.pid).stdout == f"PID {process.pid}: {process.args[-1]}\n"
+    listing = sonde("control", process.pid).stdout
+    assert shlex.split(listing) == ["PID", f"{process.pid}:", str(process.args[-1])]
     text = sonde("control", "-b", "-e", "Ir", process.pid).stdout
     assert text.index("await_line") < text.index(" main\n")
     assert "Ge" not in text

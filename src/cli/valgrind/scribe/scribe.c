@@ -1,6 +1,7 @@
 #include "cli/valgrind/scribe/scribe.h"
 
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/record/launch_plan.h"
@@ -30,7 +31,13 @@ static bool open_first(struct scribe *scribe, GError **error)
     const struct valgrind_options *options = scribe->options;
     if (!options->log_file && (scribe->shared_log = log_open_shared(options, error)) < 0)
         return false;
-    g_autofree char *command = g_strjoinv(" ", options->command);
+    g_auto(GStrv) words = g_strdupv((char **)options->command);
+    /* Else sonde control could not tell where the program's name ends. */
+    if (strchr(words[0], ' ')) {
+        g_autofree char *program = words[0];
+        words[0] = g_shell_quote(program);
+    }
+    g_autofree char *command = g_strjoinv(" ", words);
     g_autofree char *directory = g_get_current_dir();
     scribe->first = subject_create(scribe, (uint32_t)getpid(), (uint32_t)getppid(), command);
     scribe->first->is_first = true;
