@@ -25,6 +25,7 @@ from harness import (
 PROFILE = "exact.sonde"
 WORKLOADS = (*CASES, "lammps-long", "calls", "stencil")
 LONG_RUN = {"STEPS": "6500"}
+LONG_ROUNDS = 3
 OVERSET_UPDATE = "Foam::dynamicOversetFvMesh::update()"
 
 Workload = Callable[[Command], Measurement]
@@ -53,27 +54,28 @@ def compare(name: str, rounds: int, with_callgrind: bool) -> list[str]:
         "native": lambda: run([]),
         "sonde": lambda: run([SONDE, "record", "--exact", "-o", fresh(PROFILE)]),
     }
-    results = alternate(runs, rounds)
+    results = alternate(runs, min(rounds, LONG_ROUNDS) if name == "lammps-long" else rounds)
     native, exact = results["native"], results["sonde"]
     if name == "openfoam":
         print_overset_update(SCRATCH / PROFILE)
     row = [name, f"{native.seconds:.2f} s", f"{exact.seconds / native.seconds:.2f}"]
     row += [f"{native.peak_megabytes:.0f} MB", f"{exact.peak_megabytes:.0f} MB"]
     if not with_callgrind or name not in CASES:
-        return [*row, "", ""]
+        return [*row, "", "", ""]
     peer = run(["valgrind", "--tool=callgrind", f"--callgrind-out-file={fresh('callgrind.out')}"])
-    return [*row, f"{peer.seconds / native.seconds:.0f}", f"{peer.peak_megabytes:.0f} MB"]
+    ratios = (f"{peer.seconds / each.seconds:.0f}" for each in (native, exact))
+    return [*row, *ratios, f"{peer.peak_megabytes:.0f} MB"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=WORKLOADS, help=", ".join(WORKLOADS))
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--without-callgrind", action="store_true")
     options = parser.parse_args()
     headings = ["Workload", "Native", "sonde / native", "Native memory", "sonde's memory"]
     print_table(
-        [*headings, "Callgrind / native", "Callgrind's memory"],
+        [*headings, "Callgrind / native", "Callgrind / sonde", "Callgrind's memory"],
         [
             compare(name, options.rounds, not options.without_callgrind)
             for name in options.workloads
