@@ -9,9 +9,10 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from callgrind import FULL, run
+from callgrind import run
 from harness import CASES, SCRATCH, SONDE, Measurement, alternate, case, fresh, measure, print_table
 
+FULL = ("--dump-instr=yes", "--simulate-cache=yes", "--collect-jumps=yes")
 # Valgrind reads the caches from CPUID and sonde from the kernel, so both are told.
 GEOMETRY = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=33554432,16,64"]
 # Valgrind hides AVX-512, so these libraries choose other code under it.

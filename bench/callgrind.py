@@ -1,6 +1,6 @@
 """Whole commands of `--tool=callgrind`, from start to written file, under sonde and Valgrind.
 
-Usage: bench/callgrind.py [sonde|valgrind] [CASE...]     By default both tools, on all cases.
+Usage: bench/callgrind.py [sonde|valgrind]     By default both. cache.py has the simulations.
 """
 
 import contextlib
@@ -11,9 +11,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from harness import CASES, SCRATCH, SONDE, Measurement, alternate, case, fresh, measure, print_table
+from harness import SCRATCH, SONDE, Measurement, alternate, case, fresh, measure, print_table
 
-FULL = ("--dump-instr=yes", "--simulate-cache=yes", "--collect-jumps=yes")
 ON_OPENFOAM = [
     (),
     ("-v", "--dump-every-bb=10000000"),
@@ -54,18 +53,15 @@ def run(tool: str, name: str, flags: tuple[str, ...]) -> Measurement:
 
 def main() -> None:
     tools = [tool for tool in ("sonde", "valgrind") if tool in sys.argv] or ["sonde", "valgrind"]
-    names = [name for name in CASES if name in sys.argv]
-    runs: list[tuple[str, tuple[str, ...]]] = [(name, FULL) for name in names or CASES]
-    runs += [] if names else [("openfoam", flags) for flags in ON_OPENFOAM]
+    measure(case("openfoam"))
     rows = []
-    for name, flags in runs:
-        measure(case(name))
+    for flags in ON_OPENFOAM:
         for tool in tools:
             rounds = 3 if tool == "sonde" else 1
-            result = alternate({tool: partial(run, tool, name, flags)}, rounds)[tool]
+            result = alternate({tool: partial(run, tool, "openfoam", flags)}, rounds)[tool]
             figures = (result.seconds, result.cpu_seconds, result.peak_megabytes)
-            rows.append([name, " ".join(flags), tool, *(f"{figure:.1f}" for figure in figures)])
-    print_table(["Case", "Flags", "Tool", "Seconds", "The program's CPU", "Peak MB"], rows)
+            rows.append([" ".join(flags), tool, *(f"{figure:.1f}" for figure in figures)])
+    print_table(["Flags", "Tool", "Seconds", "The program's CPU", "Peak MB"], rows)
 
 
 if __name__ == "__main__":
