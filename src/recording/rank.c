@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "base/syscall.h"
+#include "base/text.h"
 
 enum {
     RANK_LIMIT = 1 << 24
@@ -28,20 +29,10 @@ static const char *const daemons[] = {
     "orted", "prted", "prte", "hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", NULL,
 };
 
-/* What follows `prefix` in `text`, or NULL if it starts otherwise. */
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++) {
-        if (*text != *prefix)
-            return NULL;
-    }
-    return text;
-}
-
 const char *environment_value(const char *const *environment, const char *name)
 {
     for (; environment && *environment; environment++) {
-        const char *rest = after_prefix(*environment, name);
+        const char *rest = text_after(*environment, name);
         if (rest && *rest == '=')
             return rest + 1;
     }
@@ -54,14 +45,11 @@ static bool is_named(const char *executable, const char *const *names)
     static const char *const suffixes[] = {"", ".openmpi", ".mpich", ".hydra", ".gforker", NULL};
     if (!executable)
         return false;
-    const char *name = executable;
-    for (; *executable; executable++)
-        name = *executable == '/' ? executable + 1 : name;
+    const char *name = text_file_name(executable);
     for (; *names; names++) {
-        const char *rest = after_prefix(name, *names);
+        const char *rest = text_after(name, *names);
         for (const char *const *suffix = suffixes; rest && *suffix; suffix++) {
-            const char *end = after_prefix(rest, *suffix);
-            if (end && !*end)
+            if (text_equal(rest, *suffix))
                 return true;
         }
     }

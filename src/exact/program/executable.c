@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/syscall.h"
+#include "base/text.h"
 #include "exact/program/elf_file.h"
 #include "exact/program/guest_memory.h"
 #include "exact/runtime/failure.h"

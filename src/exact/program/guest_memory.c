@@ -43,11 +43,3 @@ const char **guest_texts(struct arena *arena, uint64_t address)
     const char **copy = must_allocate(arena, (count + 1) * sizeof *copy);
     return guarded_copy(copy, list, count * sizeof *copy) ? copy : NULL;
 }
-
-size_t count_texts(const char *const *texts)
-{
-    size_t count = 0;
-    while (texts[count])
-        count++;
-    return count;
-}

@@ -10,5 +10,3 @@ long guest_text(char *text, size_t size, uint64_t address);
 
 /* A copy of a list like argv, whose texts can all be read; NULL if some cannot. */
 const char **guest_texts(struct arena *arena, uint64_t address);
-
-size_t count_texts(const char *const *texts);

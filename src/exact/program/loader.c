@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "base/syscall.h"
+#include "base/text.h"
 #include "exact/program/guest_memory.h"
 #include "exact/program/regions.h"
 #include "exact/runtime/failure.h"

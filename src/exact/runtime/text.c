@@ -43,19 +43,6 @@ size_t text_format(char *text, size_t size, const char *format, ...)
     return length;
 }
 
-const char *text_after(const char *text, const char *prefix)
-{
-    while (*prefix && *text == *prefix)
-        text++, prefix++;
-    return *prefix ? NULL : text;
-}
-
-bool text_equal(const char *left, const char *right)
-{
-    const char *rest = text_after(left, right);
-    return rest && !*rest;
-}
-
 uint64_t text_number(const char **text, unsigned base)
 {
     for (uint64_t value = 0;; ++*text) {
@@ -66,12 +53,4 @@ uint64_t text_number(const char **text, unsigned base)
             return value;
         value = value * base + digit;
     }
-}
-
-const char *text_file_name(const char *path)
-{
-    const char *name = path + strlen(path);
-    while (name > path && name[-1] != '/')
-        name--;
-    return name;
 }

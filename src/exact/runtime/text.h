@@ -8,19 +8,13 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* Knows %s, %lu, %lx and %%. Cuts the text short to fit, always terminates it, and gives its
  * length. */
 __attribute__((format(printf, 3, 4))) size_t text_format(char *text, size_t size,
                                                          const char *format, ...);
 size_t text_format_list(char *text, size_t size, const char *format, va_list values);
 
-/* What follows `prefix` in `text`, or NULL if it starts otherwise. */
-const char *text_after(const char *text, const char *prefix);
-
-bool text_equal(const char *left, const char *right);
-
 /* Reads the digits at `*text`, in base 10 or 16, and moves past them. */
 uint64_t text_number(const char **text, unsigned base);
-
-/* The last part of a path. */
-const char *text_file_name(const char *path);

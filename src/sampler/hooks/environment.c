@@ -40,7 +40,7 @@ static const char *value_in(char *const *environment, const char *name)
 static bool contains(const char *text, const char *part)
 {
     for (; text && *text; text++) {
-        if (text_starts_with(text, part))
+        if (text_after(text, part))
             return true;
     }
     return false;
@@ -48,7 +48,7 @@ static bool contains(const char *text, const char *part)
 
 static bool defines(const char *variable, const char *name)
 {
-    return text_starts_with(variable, name) && variable[strlen(name)] == '=';
+    return text_after(variable, name) && variable[strlen(name)] == '=';
 }
 
 static unsigned missing_from(char *const *environment)
@@ -66,8 +66,8 @@ static unsigned missing_from(char *const *environment)
 /* With VARIABLE_ADDED and the final NULL. */
 static size_t most_variables(char *const *environment)
 {
-    return text_count_words((const char *const *)environment) +
-           text_count_words(settings.variables) + LIST_COUNT + 2;
+    return count_texts((const char *const *)environment) + count_texts(settings.variables) +
+           LIST_COUNT + 2;
 }
 
 size_t environment_room(char *const *environment)
@@ -137,13 +137,13 @@ static bool remove_addition(char *variable, unsigned added)
 {
     if (defines(variable, VARIABLE_ADDED))
         return false;
-    if (text_starts_with(variable, VARIABLE_PREFIX))
+    if (text_after(variable, VARIABLE_PREFIX))
         return !(added & ADDED_SETTINGS);
     for (const struct search_list *list = lists; list < lists + LIST_COUNT; list++) {
         if (!(added & list->addition) || !*list->entry || !defines(variable, list->name))
             continue;
         char *value = variable + strlen(list->name) + 1;
-        if (!text_starts_with(value, *list->entry))
+        if (!text_after(value, *list->entry))
             continue;
         const char *rest = value + strlen(*list->entry);
         if (*rest == '\0')

@@ -89,7 +89,7 @@ static bool is_samplable_file(int folder, const char *path, int interpreters)
          is_dynamic(file, &start.header));
     if (*path)
         raw_syscall(SYS_close, file);
-    if (text_starts_with(start.line, "#!"))
+    if (text_after(start.line, "#!"))
         return is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
     return is_loadable && !changes_identity(&status);
 }

@@ -14,10 +14,10 @@ static struct arena copies;
 /* Copies the words that begin with `prefix`. NULL when memory runs out. */
 static const char *const *copy_words(const char *const *words, const char *prefix)
 {
-    size_t count = text_count_words(words);
+    size_t count = count_texts(words);
     const char **copy = arena_allocate(&copies, (count + 1) * sizeof *copy);
     for (size_t index = 0, kept = 0; copy && index < count; index++) {
-        if (!text_starts_with(words[index], prefix))
+        if (!text_after(words[index], prefix))
             continue;
         copy[kept] = arena_copy_text(&copies, words[index], strlen(words[index]));
         if (!copy[kept++])

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/text.h"
+
 /* What does not fit is cut off. A zeroed struct is empty text. */
 struct short_text {
     char data[128];
@@ -38,22 +40,4 @@ static inline uint64_t text_take_number(const char **text)
     if (**text)
         ++*text;
     return number;
-}
-
-static inline bool text_starts_with(const char *text, const char *start)
-{
-    for (; *start; start++, text++) {
-        if (*text != *start)
-            return false;
-    }
-    return true;
-}
-
-/* `words` ends with NULL, or is NULL. */
-static inline size_t text_count_words(const char *const *words)
-{
-    size_t count = 0;
-    while (words && words[count])
-        count++;
-    return count;
 }
