@@ -18,6 +18,10 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran", ".f": "gfortran", ".S": "gcc"}
 
 
+# Has a library loaded at one address each time, whatever else has been mapped meanwhile.
+FIXED_ADDRESS = "-Wl,-Ttext-segment=0x200000000000"
+
+
 def run(*command, check=True, env=None, timeout=180, input=None, **options):
     """Runs a command in its own process group, with `env` added. Output comes back as text."""
     command = [str(word) for word in command]

@@ -47,8 +47,9 @@ def test_the_kernel_seems_the_same(build, scenario):
     assert assert_as_native(build("kernel.c", GNU), scenario).stdout
 
 
-def test_a_program_that_ends_with_no_descriptor_free_keeps_its_counts(build):
-    assert_as_native(build("kernel.c", GNU), "leaking")
+@pytest.mark.parametrize("mode", ["usual", "tiny cache"])
+def test_a_program_that_ends_with_no_descriptor_free_keeps_its_counts(build, mode):
+    assert_as_native(build("kernel.c", GNU), "leaking", mode=mode)
     # 17 fill the table, and two fail.
     assert functions("profile")["dup"]["calls"] == 19
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from exact.counts import addresses, assert_as_native, counted, counts_of
-from harness import functions, run
+from harness import FIXED_ADDRESS, functions, run
 
 FUNCTION_COUNT = 14
 NEXT_STATE = "imul %r13, %rbx; inc %rbx"
@@ -111,7 +111,17 @@ def test_random_code_counts_as_it_does_unlinked(seed):
 
 def test_a_trace_does_not_outlive_the_plugin_that_it_calls(build):
     plugins = [
-        (build("replaced.c", "-shared", "-fPIC", f"-DSTEP={name}", f"-DAMOUNT={amount}"), name)
+        (
+            build(
+                "replaced.c",
+                "-shared",
+                "-fPIC",
+                FIXED_ADDRESS,
+                f"-DSTEP={name}",
+                f"-DAMOUNT={amount}",
+            ),
+            name,
+        )
         for name, amount in (("one", 1), ("two", 2))
     ]
     result = assert_as_native(build("replaced.c"), *plugins[0], *plugins[1])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, functions, record, sonde, sonde_json
+from harness import FIXED_ADDRESS, ROOT, functions, record, sonde, sonde_json
 
 PROGRAMS = ROOT / "tests" / "transparency" / "programs"
 
@@ -56,7 +56,7 @@ def test_endless_variety_of_stacks_levels_off_and_keeps_costs_right(build):
 def test_plugins_at_one_address_each_get_their_own_cost(build, build_id):
     for name in "ab":
         flags = ["-shared", "-fPIC", f"-DWORK_NAME=work_{name}", f"-Wl,--build-id={build_id}"]
-        shutil.copy(build(PROGRAMS / "plugin.c", *flags), f"{name}.so")
+        shutil.copy(build(PROGRAMS / "plugin.c", *flags, FIXED_ADDRESS), f"{name}.so")
     rows = functions(record("p", build("plugins.c")))
     for name, seconds in (("a", 0.4), ("b", 0.2)):
         assert rows[f"work_{name}"]["module"] == f"{name}.so"

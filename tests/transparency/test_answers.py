@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, functions, line_of, record, sonde_json
+from harness import FIXED_ADDRESS, ROOT, functions, line_of, record, sonde_json
 from mpi_harness import record_job, run_job
 from transparency.engines import PROFILE, each_engine, recorder
 
@@ -41,7 +41,7 @@ def test_counted_plugins_at_one_address_each_get_their_own_cost(build, build_id)
     # The two have the same size and differ only in a name and in the length of their loop.
     for name, rounds in (("a", 3), ("b", 5)):
         flags = [f"-DNAME=work_{name}", f"-DROUNDS={rounds}", f"-Wl,--build-id={build_id}"]
-        shutil.copy(build("counted_plugin.S", "-shared", *flags), f"{name}.so")
+        shutil.copy(build("counted_plugin.S", "-shared", FIXED_ADDRESS, *flags), f"{name}.so")
     rows = functions(record("p", "--exact", build(program_of("sampler", "plugins.c"))))
     for name, rounds, loads in (("a", 3, 2), ("b", 5, 1)):
         row = rows[f"work_{name}"]

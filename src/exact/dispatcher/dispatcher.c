@@ -34,6 +34,7 @@ void dispatcher_flush(void)
         calls_resume(thread);
 }
 
+/* The counts wait for the next checkpoint, whose thread is sure to have a descriptor free. */
 static void flush(struct thread *self)
 {
     world_lock(self);
@@ -41,7 +42,6 @@ static void flush(struct thread *self)
         world_stop(self, NULL, FOREVER);
         dispatcher_flush();
         world_resume();
-        recorder_write(self->process);
     }
     world_unlock();
 }

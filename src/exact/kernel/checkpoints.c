@@ -18,6 +18,8 @@
 enum {
     TICK_MILLISECONDS = 100,
     STOP_MILLISECONDS = 500,
+    /* The program runs at least so many times as long as a checkpoint has stopped it. */
+    REST_FACTOR = 4,
     STACK_SIZE = 128 << 10,
 };
 
@@ -25,9 +27,11 @@ static atomic_uint must_end;
 static atomic_uint is_ready;
 static long own_tid;
 
-static void checkpoint(struct process *process)
+/* Returns for how many milliseconds the program was held up. */
+static uint64_t checkpoint(struct process *process)
 {
     world_lock(NULL);
+    uint64_t start = recorder_uptime(process);
     if (world_stop(NULL, process, STOP_MILLISECONDS)) {
         for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
             if (thread->process == process) {
@@ -37,8 +41,10 @@ static void checkpoint(struct process *process)
         }
     }
     world_resume();
+    uint64_t nanoseconds = recorder_uptime(process) - start;
     recorder_checkpoint(process);
     world_unlock();
+    return nanoseconds / 1000000;
 }
 
 /* Copies would keep the program's pipes and sockets open. */
@@ -94,14 +100,16 @@ static void keep_watch(void *process, uint64_t stack_pointer)
     atomic_store(&is_ready, true);
     wake_all(&is_ready);
     bool has_saved = false;
+    uint64_t due = settings.checkpoint_milliseconds;
     for (uint64_t slept = 0; !wait_while(&must_end, false, sleep_milliseconds(has_saved));) {
         tell_tools(tick, process);
         slept += sleep_milliseconds(has_saved);
-        if (settings.checkpoint_milliseconds > 0 && slept >= settings.checkpoint_milliseconds) {
-            checkpoint(process);
+        if (due > 0 && slept >= due) {
+            uint64_t rest = REST_FACTOR * checkpoint(process);
+            due = rest > settings.checkpoint_milliseconds ? rest : settings.checkpoint_milliseconds;
             slept = 0;
             has_saved = true;
-        } else if (!has_saved && settings.checkpoint_milliseconds > 0) {
+        } else if (!has_saved && due > 0) {
             describe_ahead(process);
         }
     }

@@ -242,6 +242,11 @@ static uint64_t elapsed(const struct recorder *recorder)
     return read_clock(CLOCK_MONOTONIC) - recorder->monotonic_start;
 }
 
+uint64_t recorder_uptime(const struct process *process)
+{
+    return elapsed(process->recorder);
+}
+
 static void write_progress(struct recorder *recorder, bool may_compact)
 {
     lock_take(&recorder->lock);

@@ -10,6 +10,9 @@
 /* Nanoseconds since the Unix epoch. */
 uint64_t recorder_now(void);
 
+/* Nanoseconds since the image began. */
+uint64_t recorder_uptime(const struct process *process);
+
 /* Starts an image in `file`, or in a new file if that is NULL. */
 void recorder_begin(struct process *process, const char *file);
 void recorder_destroy(struct process *process);

@@ -19,8 +19,6 @@ static void *use_plugin(const char *path, const char *name)
 
 int main(void)
 {
-    /* The sampler's own first mappings must not come between two loads. */
-    work(0.05);
     void *first = use_plugin("./a.so", "work_a");
     CHECK(use_plugin("./b.so", "work_b") == first);
     use_plugin("./a.so", "work_a");

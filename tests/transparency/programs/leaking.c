@@ -7,19 +7,23 @@
 
 static volatile int is_holding;
 
-/* Its address stays far below the live stack. */
-DISTINCT static void lose(void)
-{
-    void *volatile deep[4096];
-    deep[0] = malloc(1234);
-    CHECK(deep[0]);
-}
-
 DISTINCT static void wipe_stack(void)
 {
     volatile char area[1 << 14];
     for (size_t index = 0; index < sizeof area; index++)
         area[index] = 0;
+}
+
+/* Its address may stay far below the live stack. */
+DISTINCT static void lose(int leaves_address)
+{
+    void *volatile deep[4096];
+    deep[0] = malloc(1234);
+    CHECK(deep[0]);
+    if (!leaves_address) {
+        deep[0] = NULL;
+        wipe_stack(); /* Of what malloc left there. */
+    }
 }
 
 static void *hold(void *unused)
@@ -32,12 +36,13 @@ static void *hold(void *unused)
     return unused;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    CHECK(count == 2);
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, hold, NULL) == 0);
     while (!is_holding)
         usleep(1000);
     usleep(50000);
-    lose();
+    lose(arguments[1][0] == 'y');
 }
