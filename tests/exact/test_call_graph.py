@@ -117,4 +117,4 @@ def test_sigkill_keeps_the_counts_and_the_file_levels_off(build):
     under = burnt_under("p")
     assert under["work"] == burnt(1000, 5000)
     assert sum(under.values()) == functions("p")["burn"]["self"]
-    assert "main" in sonde("tree", "p").stdout
+    assert "main" in sonde("tree", "p", "--threshold", 0).stdout

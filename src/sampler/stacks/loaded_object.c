@@ -10,14 +10,37 @@
 #include "sampler/stacks/text.h"
 
 enum {
-    LINK_LIMIT = 1 << 14, /* Ends the walk of a list that is being changed. */
+    LINK_LIMIT = 1 << 14,  /* Ends the walk of a list that is being changed. */
+    GAP_PAGE_LIMIT = 1024, /* Between the segments of one library. */
     NOTES_LIMIT = 256,
     NAME_PREFIX = 512,
 };
 
+#define LIBRARY_SIZE_LIMIT (UINT64_C(1) << 32)
+
 static uintptr_t round_up(uintptr_t value, uintptr_t unit)
 {
     return (value + unit - 1) / unit * unit;
+}
+
+/* A library's header is at its bias, unless it was linked for an address of its own, as by prelink.
+ * Then it is the first one below the dynamic section. */
+static uintptr_t library_header(int pid, const struct link_map *link)
+{
+    uintptr_t dynamic = (uintptr_t)link->l_ld;
+    bool is_being_freed = link->l_addr % SMALLEST_PAGE != 0;
+    if (is_being_freed || (link->l_addr != 0 && dynamic - link->l_addr < LIBRARY_SIZE_LIMIT))
+        return link->l_addr;
+    char magic[SELFMAG];
+    unsigned gaps = 0;
+    for (uintptr_t page = dynamic - dynamic % SMALLEST_PAGE; page > 0 && gaps < GAP_PAGE_LIMIT;
+         page -= SMALLEST_PAGE) {
+        if (process_read(pid, page, magic, sizeof magic) != 0)
+            gaps++;
+        else if (memcmp(magic, ELFMAG, SELFMAG) == 0)
+            return page;
+    }
+    return link->l_addr;
 }
 
 /* Chooses the object whose ELF header is the nearest below `pc`. */
@@ -32,7 +55,7 @@ static bool choose_candidate(int pid, const struct object_roots *roots, uintptr_
     for (uint32_t index = 0; address && index < LINK_LIMIT; index++) {
         if (process_read(pid, address, &link, sizeof link) != 0)
             return false;
-        uintptr_t header = index == 0 ? roots->program_header : link.l_addr;
+        uintptr_t header = index == 0 ? roots->program_header : library_header(pid, &link);
         if (header <= pc && header > object->header) {
             *object = (struct loaded_object){.kind = index == 0 ? MODULE_PROGRAM : MODULE_FILE,
                                              .can_be_unloaded = index >= roots->initial_count,
