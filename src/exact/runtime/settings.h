@@ -37,8 +37,7 @@ struct settings {
 
     /* These stress the rare paths, and must change no count. */
     uint64_t links;
-    uint64_t
-        hot_count; /* A power of two: a path that is taken so often gets a trace. 0 for none. */
+    uint64_t hot_count; /* The passes before a trace is made: a power of two, or 0 for never. */
     uint64_t code_cache_size;
     uint64_t keeps_code_far; /* Rewrites operands as if the program were out of reach. */
 

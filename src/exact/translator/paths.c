@@ -108,19 +108,24 @@ struct path *path_intern(const struct thread *thread, struct exit *exit, struct 
     return path;
 }
 
-struct path *path_copy(struct exit *exit, const struct path *model, struct block *target)
+static struct path *create_like(struct exit *exit, const struct path *model, struct block *target)
 {
     struct path *path = create_between(exit, target);
     path->transfer = model->transfer;
     path->edge = model->edge;
-    path->is_leg = true;
     return path;
+}
+
+struct path *path_copy(struct exit *exit, const struct path *model, struct block *target)
+{
+    struct path *leg = create_like(exit, model, target);
+    leg->is_leg = true;
+    return leg;
 }
 
 struct path *path_copy_last(struct exit *exit, const struct path *model)
 {
-    struct path *path = path_copy(exit, model, model->target);
-    path->is_leg = false;
+    struct path *path = create_like(exit, model, model->target);
     if (exit->is_indirect)
         exit->first_path = path;
     return path;

@@ -101,10 +101,11 @@ static bool has_passed(const struct walk *walk, const struct block *block)
 
 static bool may_enter(const struct walk *walk, const struct path *path, const struct block *next)
 {
-    /* Only a leg that checks its target can be cut when the target's mapping goes away. */
-    bool is_checked = path->exit->is_indirect || path->exit->kind == EXIT_RETURN;
+    /* A leg through a pointer can be cut when its target's mapping goes away, and a return leads
+     * to code that is still running. */
+    bool may_leave_region = path->exit->is_indirect || path->exit->kind == EXIT_RETURN;
     if (!next->can_be_copied ||
-        (!is_checked && region_at(next->address) != region_at(path->block->address)))
+        (!may_leave_region && region_at(next->address) != region_at(path->block->address)))
         return false;
     /* The cost of a call within a trace is a constant, which a string instruction's is not. */
     return !(next->repeats && walk->depth > 0) && !next->starts_loop && !has_passed(walk, next);

@@ -120,11 +120,11 @@ static void warn_of_missing_binaries(const struct batch *batch)
 {
     for (unsigned index = 0; index < batch->jobs->len; index++) {
         const struct module_job *job = batch->jobs->pdata[index];
-        const struct module *module = &batch->profile->modules[job->module];
+        struct module *module = &batch->profile->modules[job->module];
         if (job->wanted_count == 0 || job->symbols->resolver || !module->path ||
             (module->kind != MODULE_FILE && module->kind != MODULE_PROGRAM))
             continue;
-        batch->profile->modules[module - batch->profile->modules].lacks_binary = true;
+        module->lacks_binary = true;
         profile_add_note(batch->profile, true,
                          "%s %s, and the profile has not saved all its names. Read the profile "
                          "once where the file that ran is still in place.",

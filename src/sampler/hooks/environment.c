@@ -48,7 +48,8 @@ static bool contains(const char *text, const char *part)
 
 static bool defines(const char *variable, const char *name)
 {
-    return text_after(variable, name) && variable[strlen(name)] == '=';
+    const char *rest = text_after(variable, name);
+    return rest && *rest == '=';
 }
 
 static unsigned missing_from(char *const *environment)

@@ -26,8 +26,7 @@ struct unsampled_warning unsampled_warning_for(const char *path)
 {
     static const char rest[] = " was started but not sampled: it is statically linked, set-user-ID "
                                "or not for x86-64. Count it instead, with sonde record --exact.";
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = text_file_name(path);
     struct short_text subject = {0};
     text_add(&subject, *name ? name : "A program");
     struct unsampled_warning warning = {""};

@@ -98,13 +98,14 @@ static unsigned emit_direct_call(const struct site *site)
     const struct instruction *call = site->instruction;
     /* A call to the next instruction only asks for its address. */
     enum exit_kind kind = call->target == instruction_end(call) ? EXIT_FALL : EXIT_CALL;
-    if (!followed)
+    bool borrows_rax = !followed;
+    if (borrows_rax)
         emit_spill(out, RAX);
     emit_return_address(call);
-    if (!followed)
+    if (borrows_rax)
         emit_unspill(out, RAX);
     emit_last_exit(add_exit(site->block, kind, site->index + 1, call->target));
-    return followed ? 0 : 1U << RAX;
+    return borrows_rax ? 1U << RAX : 0;
 }
 
 /* `jump` holds the operand: it is the instruction itself, or the end of its PLT stub. */
