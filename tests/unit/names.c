@@ -112,6 +112,8 @@ static void reads_maths_and_string_routines(void **state)
         {"__exp_finite", "exp", ""},
         {"_ZGVdN4vv_pow", "pow", ""},
         {"_ZGVbN2v_log_sse4", "log", ""},
+        {"_ZGVeN8vv_pow_skx", "pow", ""},
+        {"_ZGVeN16v_expf_knl", "expf", ""},
         {"__svml_exp2_l9", "exp", ""},
         {"__svml_exp24", "exp2", ""},
         {"__svml_powf16_z0", "powf", ""},
