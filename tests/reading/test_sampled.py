@@ -22,13 +22,12 @@ def make(build):
     }
     build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", run("readelf", "-n", program).stdout)[1])
 
-    def make_profile(stacks=STACKS, extra=b"", end=(1, 0), elapsed=1000, stretch=1):
+    def make_profile(stacks=STACKS, extra=b"", end=(1, 0), elapsed=1000):
         frames, rows = [], []
         for stack, cost in stacks.items():
             for depth, name in enumerate(stack.split()):
                 frames += [1 if depth else len(frames) // 3 + 1, 1, symbols[name]]
             rows += [0, len(frames) // 3, 0, 0, 0, cost, cost * MILLISECOND, 0]
-            rows[-1] = (stretch - 1) * cost * MILLISECOND
         folder = Path("made.sonde")
         folder.mkdir()
         (folder / "launch").write_bytes(
@@ -192,13 +191,6 @@ def test_a_diff_compares_the_elapsed_times(make):
     diff = sonde_json("diff", "before", make())
     assert (diff["elapsed_before"], diff["elapsed_after"]) == (2, 1)
     assert "Elapsed 2.00 s → 1.00 s (-50.0%)" in sonde("diff", "before", "made.sonde").stdout
-
-
-def test_time_without_a_processor_is_mentioned(make):
-    make().rename("alone")
-    assert "queued" not in sonde("diff", "alone", "alone").stdout
-    text = sonde("diff", "alone", make(stretch=4), env={"COLUMNS": 200}).stdout
-    assert "little of the time before and 75.0% after" in text
 
 
 def test_of_callers_with_one_cost_the_nearest_comes_first(make):

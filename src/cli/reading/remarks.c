@@ -4,6 +4,7 @@
 #include "analysis/view/thread_times.h"
 #include "cli/reading/captions.h"
 #include "profile/loading/load_mpi.h"
+#include "symbols/routines.h"
 
 static const double least_share = 0.15;
 
@@ -59,7 +60,8 @@ void remark_on_mpi_library(const struct reading *reading)
     }
     struct cost inside = {0};
     for (uint32_t module = 0; module < profile->module_count; module++) {
-        if (module_owner(profile, module) == OWNER_PARALLEL_RUNTIME)
+        if (module_owner(profile, module) == OWNER_PARALLEL_RUNTIME &&
+            !is_openmp_library(profile_module_name(profile, module)))
             cost_add(&inside, costs[module]);
     }
     if (cost_share(inside, view->total) >= least_share)
