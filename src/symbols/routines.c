@@ -70,8 +70,9 @@ static const char *svml_routine(const char *word)
 /* The tag is checked, since __log_MOD_write is a procedure of the Fortran module log. */
 static const char *glibc_routine(const char *word)
 {
-    static const char *const tags[] = {"_avx", "_chk",     "_compat", "_erms", "_evex", "_finite",
-                                       "_fma", "_generic", "_knl", "_skx", "_sse",    "_ssse", NULL};
+    static const char *const tags[] = {"_avx",    "_chk",  "_compat",  "_erms", "_evex",
+                                       "_finite", "_fma",  "_generic", "_knl",  "_skx",
+                                       "_sse",    "_ssse", NULL};
     size_t length = strcspn(word, "_.");
     const char *tag = word + length;
     bool is_variant = *tag != '_' || strcmp(tag, "_c") == 0 || has_any_prefix(tag, tags);
