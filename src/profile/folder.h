@@ -6,6 +6,8 @@
 
 #include "recording/records.h"
 
+#define SYMBOLS_FILE_PREFIX "symbols-"
+
 /* Whether `path` is a folder with a launch file. */
 static inline bool is_profile_folder(const char *path)
 {

@@ -1,8 +1,8 @@
 #include "support/heap.h"
 
+#include <glib.h>
 #include <limits.h>
 #include <malloc.h>
-#include <stdlib.h>
 
 #include "base/id_map.h"
 
@@ -20,14 +20,14 @@ void heap_expect_large_arrays(void)
 }
 
 /* Fresh pages for each of thousands of maps, and again each time one grows, would cost more than
- * all their look-ups. */
+ * all their look-ups. GLib stops with a message when memory runs out, so no caller need check. */
 void *id_map_allocate(size_t size)
 {
-    return calloc(1, size);
+    return g_malloc0(size);
 }
 
 void id_map_release(void *memory, size_t size)
 {
     (void)size;
-    free(memory);
+    g_free(memory);
 }

@@ -24,8 +24,6 @@ uint32_t run_map_intern(struct run_map *map, uint64_t key, uint32_t fresh_id)
     if (map->last_key != key / RUN_LENGTH + 1) {
         map->last_run = id_map_intern(&map->run_ids, key / RUN_LENGTH, map->run_count);
         map->last_key = key / RUN_LENGTH + 1;
-        if (map->last_run == NO_ID)
-            g_error("out of memory for a map of %u runs", map->run_count);
         if (map->last_run == map->run_count)
             array_append(map->runs, map->run_count, (struct run){0});
     }

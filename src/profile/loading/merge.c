@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
+#include "profile/folder.h"
 #include "profile/loading/load.h"
 #include "profile/loading/pack.h"
 #include "support/array.h"
 #include "support/error.h"
-
-#define SYMBOLS_PREFIX "symbols-"
 
 enum {
     /* Few enough to share a few thousand ranks among a node's cores. */
@@ -124,7 +123,7 @@ static bool copy_symbols_file(const char *path, const char *output, GError **err
         return false;
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)contents, size);
-    g_autofree char *copy = g_strdup_printf("%s/" SYMBOLS_PREFIX "%.16s", output, digest);
+    g_autofree char *copy = g_strdup_printf("%s/" SYMBOLS_FILE_PREFIX "%.16s", output, digest);
     return g_file_set_contents(copy, contents, (gssize)size, error);
 }
 
@@ -139,7 +138,7 @@ bool merge_copy_symbols(const struct merge *merge, const char *output, bool *all
             return false;
         bool has_some = false;
         for (const char *name; (name = g_dir_read_name(entries));) {
-            if (!g_str_has_prefix(name, SYMBOLS_PREFIX))
+            if (!g_str_has_prefix(name, SYMBOLS_FILE_PREFIX))
                 continue;
             g_autofree char *path = g_build_filename(folder, name, NULL);
             if (!copy_symbols_file(path, output, error))

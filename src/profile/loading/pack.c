@@ -2,13 +2,12 @@
 
 #include <zlib.h>
 
+#include "profile/packed.h"
 #include "recording/reader.h"
 #include "support/parallel.h"
 
 enum {
-    /* Deflate cannot shrink anything further, so a larger claim is damage. */
-    BEST_COMPRESSION_RATIO = 1032,
-    READ_AHEAD_SIZE = 32 << 20,
+    READ_AHEAD_SIZE = 32 << 20
 };
 
 void pack_deinit(struct pack *pack)
@@ -104,8 +103,7 @@ static bool join_pieces(struct pack *pack, struct byte_reader *pieces, GByteArra
 
 struct packed_file {
     struct byte_span name;
-    struct byte_span deflated;
-    uLongf size;
+    struct packed packed;
     uint8_t *pieces; /* NULL if it is damaged. */
 };
 
@@ -120,11 +118,7 @@ static void inflate_file(void *item, void *context)
 {
     (void)context;
     struct packed_file *file = item;
-    if (file->size > RECORD_SIZE_LIMIT || file->size > file->deflated.size * BEST_COMPRESSION_RATIO)
-        return;
-    file->pieces = g_malloc(file->size + 1);
-    if (uncompress(file->pieces, &file->size, file->deflated.data, file->deflated.size) != Z_OK)
-        g_clear_pointer(&file->pieces, g_free);
+    file->pieces = unpack(&file->packed);
 }
 
 static void inflate_ahead(struct pack *pack, struct byte_reader fields, struct byte_reader rest)
@@ -134,9 +128,8 @@ static void inflate_ahead(struct pack *pack, struct byte_reader fields, struct b
     do {
         struct packed_file *file = g_new0(struct packed_file, 1);
         file->name = bytes_span(&record.fields);
-        file->size = bytes_number(&record.fields);
-        file->deflated = bytes_span(&record.fields);
-        total += MIN(file->size, RECORD_SIZE_LIMIT) + sizeof *file;
+        file->packed = take_packed(&record.fields);
+        total += MIN(file->packed.full_size, RECORD_SIZE_LIMIT) + sizeof *file;
         g_ptr_array_add(pack->inflated, file);
     } while (total < READ_AHEAD_SIZE && recording_read_record(&rest, &record) == RECORD_GOOD &&
              record.type == RECORD_PACKED_FILE);
@@ -151,8 +144,8 @@ GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct b
     if (pack->inflated->len == 0)
         inflate_ahead(pack, *fields, rest);
     const struct packed_file *file = pack->inflated->pdata[0];
-    GByteArray *contents = file->pieces ? g_byte_array_sized_new((unsigned)file->size) : NULL;
-    struct byte_reader pieces = bytes_reader(file->pieces, file->size);
+    GByteArray *contents = file->pieces ? g_byte_array_sized_new((unsigned)file->packed.full_size) : NULL;
+    struct byte_reader pieces = bytes_reader(file->pieces, file->packed.full_size);
     if (contents && join_pieces(pack, &pieces, contents)) {
         *name = g_strndup((const char *)file->name.data, file->name.size);
     } else {

@@ -5,8 +5,6 @@
 #include "recording/writer.h"
 #include "symbols/held_files.h"
 
-#define SYMBOLS_FILE_PREFIX "symbols-"
-
 enum symbols_record {
     RECORD_SYMBOL_MAP = RECORD_FAMILY_SYMBOLS,
     RECORD_SYMBOL_CODE,
@@ -25,9 +23,6 @@ void read_saved_symbols(struct symbol_store *store, struct profile *profile, con
 
 /* Hands the store's unclaimed parts to their modules, as far as those are known. */
 void claim_saved_parts(struct symbol_store *store, const struct profile *profile);
-
-/* The caller frees it. NULL if it is damaged. */
-uint8_t *unpack(const struct packed *packed);
 
 /* A file that is being added to `folder`; the rest starts as zero. It is made when something is
  * first saved, and appears whole or not at all. */

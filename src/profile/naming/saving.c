@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/checksum.h"
+#include "profile/folder.h"
 #include "profile/naming/map_codec.h"
 #include "profile/naming/saved.h"
 

@@ -1,14 +1,9 @@
 /* All that a profile knows about its modules' code and its source files, saved or newly read. */
 #pragma once
 
+#include "profile/packed.h"
 #include "profile/profile.h"
 #include "symbols/resolver.h"
-
-/* Data as the symbols files hold it: a zlib stream. */
-struct packed {
-    struct byte_span bytes;
-    uint64_t full_size;
-};
 
 /* One thread at a time may use each. */
 struct module_symbols {
