@@ -1,7 +1,7 @@
-#include <libiberty/demangle.h>
 #include <stdint.h>
 #include <string.h>
 
+#include "symbols/demangle.h"
 #include "symbols/spellings.h"
 
 /* Offsets into a demangled name such as "void Foam::List<int>::sort<bool>(int) const". */
@@ -56,24 +56,13 @@ static struct name_parts split_name(const char *name)
     return parts;
 }
 
-static void append_piece(const char *piece, size_t length, void *text)
-{
-    g_string_append_len(text, piece, (gssize)length);
-}
-
 bool read_cpp_name(GStringChunk *texts, const char *stem, struct readable_name *readable)
 {
-    g_autoptr(GString) demangled = NULL;
-    /* The prefix matters: the demangler would also read the C functions a and f, as types. */
-    if (g_str_has_prefix(stem, "_Z")) {
-        demangled = g_string_sized_new(256);
-        if (!cplus_demangle_v3_callback(stem, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, append_piece,
-                                        demangled))
-            return false;
-    } else if (!strpbrk(stem, ":(")) {
+    g_autofree char *demangled = demangle(stem, false);
+    if (!demangled && !strpbrk(stem, ":("))
         return false;
-    }
-    const char *name = demangled ? demangled->str : stem;
+
+    const char *name = demangled ? demangled : stem;
     struct name_parts parts = split_name(name);
     bool has_return_type = !demangled && parts.is_template;
     readable->name = g_string_chunk_insert(texts, name + (has_return_type ? parts.start : 0));

@@ -233,7 +233,8 @@ uint32_t debug_names_function(struct debug_names *names, Dwarf_Die *die,
         /* In C, what looks like the symbol of a Fortran procedure is just a name. */
         bool is_own_symbol = function.symbol && g_str_has_suffix(name, "_") &&
                              strncmp(function.symbol, name, strlen(name)) == 0;
-        if (is_fortran_name || is_own_symbol || (function.flags & MAP_NAMELESS))
+        bool is_still_mangled = g_str_has_prefix(function.name, "_Z");
+        if (is_fortran_name || is_own_symbol || is_still_mangled || (function.flags & MAP_NAMELESS))
             qualify(names, &unit, &declaration, &function);
     }
     uint32_t id = array_append(map->functions, map->function_count, function);

@@ -40,7 +40,9 @@ size_t symbol_stem_length(const char *symbol)
 
 bool symbol_is_fragment(const char *symbol)
 {
-    return strstr(symbol, ".cold") || strstr(symbol, ".part.") ||
+    /* Not anywhere: __physics.cold_start_MOD_step is a procedure of a submodule. */
+    const char *suffixes = symbol + symbol_stem_length(symbol);
+    return strstr(suffixes, ".cold") || strstr(suffixes, ".part.") ||
            (strstr(symbol, ".omp_outlined") && strstr(symbol, "_debug__"));
 }
 

@@ -98,3 +98,12 @@ def test_labels_sizes_and_aliases_of_assembly(build):
     assert costs["public"] == (1 + 2 * 4000) + (1 + 2 * 1000) + 1
     (nameless,) = [name for name, cost in costs.items() if cost == (1 + 2 * 2000) + 1]
     assert nameless.startswith("odd_symbols+0x")
+
+
+def test_a_symbol_too_long_to_demangle_is_named_by_its_declaration(build):
+    program = build("long_name.cpp", "-O0")
+    (symbol,) = [symbol for symbol in symbols(program) if "Stencil" in symbol]
+    assert len(symbol) > 1024
+    indexes = ", ".join(map(str, range(200)))
+    name = f"mesh::Stencil<std::integer_sequence<int, {indexes}> >::apply"
+    assert own_functions(program)[name]["symbol"] == symbol

@@ -131,6 +131,33 @@ static void reads_maths_and_string_routines(void **state)
     assert_false(is_c_library("ld.bfd"));
 }
 
+static void tells_pieces_from_whole_functions(void **state)
+{
+    (void)state;
+    assert_true(symbol_is_fragment("solve.cold"));
+    assert_true(symbol_is_fragment("solve.part.0.isra.0"));
+    assert_true(symbol_is_fragment("step._omp_fn.0.cold"));
+    assert_true(symbol_is_fragment("_Z5solvev.cold.1"));
+    assert_true(symbol_is_fragment("solve() [clone .constprop.0] [clone .cold]"));
+    assert_false(symbol_is_fragment("solve.constprop.0"));
+    assert_false(symbol_is_fragment("__physics.cold_start_MOD_step"));
+}
+
+/* Each level is a pair of the one before, so the name doubles with ten more letters. */
+static void leaves_a_name_of_gigabytes_mangled(void **state)
+{
+    (void)state;
+    g_autoptr(GString) symbol = g_string_new("_Z1f1pIiiE");
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+    for (const char *level = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *level; level++) {
+        g_string_append_printf(symbol, "S_IS%c_S%c_E", *level, *level);
+        if (*level == '0')
+            assert_string_equal(readable_name(texts, symbol->str).name,
+                                "f(p<int, int>, p<p<int, int>, p<int, int> >)");
+    }
+    assert_string_equal(readable_name(texts, symbol->str).name, symbol->str);
+}
+
 static void gives_a_name_for_any_mixture_of_spellings(void **state)
 {
     (void)state;
@@ -159,6 +186,8 @@ int main(void)
         cmocka_unit_test(reads_fortran),
         cmocka_unit_test(reads_openmp_bodies),
         cmocka_unit_test(reads_maths_and_string_routines),
+        cmocka_unit_test(tells_pieces_from_whole_functions),
+        cmocka_unit_test(leaves_a_name_of_gigabytes_mangled),
         cmocka_unit_test(gives_a_name_for_any_mixture_of_spellings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
 #include "cli/valgrind/scribe/functions.h"
 
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <string.h>
 
+#include "symbols/demangle.h"
 #include "symbols/names.h"
 #include "symbols/routines.h"
 #include "symbols/symbol_table.h"
@@ -71,9 +71,7 @@ static char *spell_symbol(const struct valgrind_options *options, const char *sy
     g_autofree char *stem = g_strndup(symbol, symbol_stem_length(symbol));
     if (!options->shows_below_main && g_strv_contains(below_main, stem))
         return g_strdup("(below main)");
-    char *demangled = options->demangles && g_str_has_prefix(stem, "_Z")
-                          ? cplus_demangle_v3(stem, DMGL_PARAMS | DMGL_ANSI)
-                          : NULL;
+    char *demangled = options->demangles ? demangle(stem, true) : NULL;
     return demangled ? demangled : g_steal_pointer(&stem);
 }
 
