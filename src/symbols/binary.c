@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/conventions.h"
@@ -41,6 +42,12 @@ __attribute__((constructor)) static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
+static ino_t inode_of(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+}
+
 struct binary *binary_open(const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -51,8 +58,11 @@ struct binary *binary_open(const char *path)
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     /* From here on libelf has the file mapped, or nothing of it. */
     elf_cntl(elf, ELF_C_FDDONE);
+    struct binary *binary = adopt(elf, path, NULL);
+    if (binary)
+        binary->debug_inode = inode_of(descriptor);
     close(descriptor);
-    return adopt(elf, path, NULL);
+    return binary;
 }
 
 struct binary *binary_open_image(struct byte_span image)
@@ -70,6 +80,20 @@ void binary_close(struct binary *binary)
     g_free(binary->build_id);
     g_free(binary->image);
     g_free(binary);
+}
+
+/* Unlike libdwfl, plain libdw never asks a debuginfod server. Only from a descriptor can it tell
+ * where to look for dwz and .dwo files with relative names. */
+Dwarf *binary_open_dwarf(const struct binary *binary)
+{
+    int descriptor = open(binary->debug_path, O_RDONLY | O_CLOEXEC);
+    Dwarf *dwarf = inode_of(descriptor) == binary->debug_inode
+                       ? dwarf_begin(descriptor, DWARF_C_READ)
+                       : dwarf_begin_elf(binary->debug_elf ?: binary->elf, DWARF_C_READ, NULL);
+    elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
+    if (descriptor >= 0)
+        close(descriptor);
+    return dwarf;
 }
 
 void binary_release_pages(const struct binary *binary)

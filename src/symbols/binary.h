@@ -2,8 +2,10 @@
  * hundreds can be open. One thread at a time may use each. Nothing is ever downloaded. */
 #pragma once
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 #include <glib.h>
+#include <sys/types.h>
 
 #include "base/bytes.h"
 
@@ -12,6 +14,7 @@ struct binary {
     Elf *debug_elf;   /* The separate debug file, or NULL. */
     char *path;       /* NULL for an image in memory. */
     char *debug_path; /* Whichever of the two has the DWARF, or NULL. */
+    ino_t debug_inode; /* Of that file. */
     char *build_id;   /* Hexadecimal, or NULL. */
     void *image;
     bool is_decodable; /* Its code is for the processor that symbols/instruction.h reads. */
@@ -28,6 +31,9 @@ void binary_release_pages(const struct binary *binary);
 /* Looks by build id and by debuglink, beside the binary and below /usr/lib/debug and the folders of
  * SONDE_DEBUG_PATH. Sets `debug_elf` and `debug_path`. */
 void binary_find_debug_file(struct binary *binary);
+/* Of a binary that has a `debug_path`, whatever lies there by now. End it with dwarf_end. */
+Dwarf *binary_open_dwarf(const struct binary *binary);
+
 /* From now on, a debug file below `folder` is taken even if it is of another build. */
 void binary_trust_debug_folder(const char *folder);
 

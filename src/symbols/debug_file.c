@@ -36,6 +36,7 @@ static void try_path(struct binary *binary, const char *root, const char *folder
     if (adds_names && (g_strcmp0(root, trusted_folder) == 0 || belongs_to(binary, candidate))) {
         binary->debug_elf = g_steal_pointer(&candidate->elf);
         binary->debug_path = g_steal_pointer(&candidate->debug_path);
+        binary->debug_inode = candidate->debug_inode;
     }
     binary_close(candidate);
 }

@@ -1,8 +1,6 @@
 #include "symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "support/array.h"
 #include "symbols/by_address.h"
@@ -221,13 +219,9 @@ static void describe_unit(struct unit *unit, Dwarf_Die *die)
                                    : NULL);
 }
 
-void debug_info_describe(const char *path, struct symbol_table *symbols, struct symbol_map *map)
+void debug_info_describe(const struct binary *binary, struct symbol_table *symbols, struct symbol_map *map)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    /* Unlike libdwfl, plain libdw never asks a debuginfod server. */
-    Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
+    Dwarf *dwarf = binary_open_dwarf(binary);
     struct debug_names names;
     debug_names_init(&names, map, symbols);
     struct id_map frames = {0};
@@ -245,5 +239,4 @@ void debug_info_describe(const char *path, struct symbol_table *symbols, struct 
     id_map_deinit(&frames);
     debug_names_deinit(&names);
     dwarf_end(dwarf);
-    close(descriptor);
 }

@@ -6,5 +6,5 @@
 #include "symbols/symbol_table.h"
 
 /* Gives the map's points, which are sorted, their frames, and their extents the function and
- * compiler that the DWARF in the file at `path` states. */
-void debug_info_describe(const char *path, struct symbol_table *symbols, struct symbol_map *map);
+ * compiler that the binary's DWARF states. */
+void debug_info_describe(const struct binary *binary, struct symbol_table *symbols, struct symbol_map *map);

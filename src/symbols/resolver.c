@@ -265,7 +265,7 @@ GArray *resolver_complete(struct resolver *resolver, struct symbol_map *map,
     sort_by_address(map->calls, map->call_count);
     sort_by_address(map->points, map->point_count);
     if (debug_path)
-        debug_info_describe(debug_path, resolver->symbols, map);
+        debug_info_describe(resolver->binary, resolver->symbols, map);
     drop_repeated_points(map);
     join_chunks(chunks);
     return chunks;

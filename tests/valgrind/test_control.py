@@ -2,13 +2,14 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import SONDE, sonde
+from harness import SONDE, line_of, sonde
 from valgrind.dumps import PLAIN, read_parts
 
 
@@ -16,8 +17,10 @@ from valgrind.dumps import PLAIN, read_parts
 def start(build):
     processes = []
 
-    def start_program(*flags):
+    def start_program(*flags, copied_to=None):
         program = build("obedient.c", *PLAIN, name=f"obedient{os.getpid()}")
+        if copied_to:
+            program = Path(shutil.copy(program, copied_to)).resolve()
         command = [SONDE, "--tool=callgrind", "--callgrind-out-file=out", *flags, program]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         processes.append(subprocess.Popen(command, text=True, **pipes))
@@ -53,6 +56,20 @@ def test_dump_and_zero(start):
     assert steps_in("out.2") == 4
     process.communicate()
     assert steps_in("out") == 0
+
+
+@pytest.mark.parametrize("order", ["--stat", "--dump"])
+def test_a_rebuild_during_the_run_changes_no_name_or_line(start, build, order):
+    process = start(copied_to="model")
+    sonde("control", order, process.pid)
+    Path("model").unlink()
+    shutil.copy(build("phases.c", *PLAIN), "model")
+    take_steps(process, 3)
+    assert "Warning" not in process.communicate()[1]
+    assert steps_in("out") == 3
+    lines = {position[0] for name, position, _ in read_parts("out")[0].costs if name == "step"}
+    first = line_of(Path(__file__).parent / "programs" / "obedient.c", "void step") + 1
+    assert lines == set(range(first, first + 4))
 
 
 def test_switching_instrumentation(start):

@@ -11,6 +11,7 @@
 #include "cli/valgrind/scribe/required_symbols.h"
 #include "cli/valgrind/scribe/status.h"
 #include "profile/loading/image.h"
+#include "symbols/held_files.h"
 
 struct pending_order {
     char *text;
@@ -151,8 +152,11 @@ static void read_module(struct follower *follower, struct record record)
     bytes_number(&record.fields);
     bool has_file = bytes_number(&record.fields) <= MODULE_PROGRAM;
     g_autofree char *path = copy_text(&record.fields);
+    if (!has_file)
+        return;
+    symbols_hold_file(path);
     g_autoptr(GError) error = NULL;
-    if (!has_file || check_required_symbols(follower->scribe->options, path, &error))
+    if (check_required_symbols(follower->scribe->options, path, &error))
         return;
     log_warning(&follower->subject->log, "Error: %s", error->message);
     if (runs_engine(follower->pid, follower->scribe->engine))
