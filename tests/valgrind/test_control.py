@@ -72,6 +72,13 @@ def test_a_rebuild_during_the_run_changes_no_name_or_line(start, build, order):
     assert lines == set(range(first, first + 4))
 
 
+def test_a_name_with_quotes_and_spaces(start):
+    name = f"it's run {os.getpid()}"
+    process = start(copied_to=name)
+    listing = sonde("control", name).stdout
+    assert shlex.split(listing) == ["PID", f"{process.pid}:", str(process.args[-1])]
+
+
 def test_switching_instrumentation(start):
     process = start("--instr-atstart=no")
     for state, steps in (("off", 1), ("on", 2), ("off", 4), ("on", 8)):

@@ -74,9 +74,9 @@ static bool choose(GArray *targets, const char *word)
     for (unsigned index = 0; index < targets->len; index++) {
         struct target *target = &g_array_index(targets, struct target, index);
         g_autofree char *pid = g_strdup_printf("%u", target->pid);
-        bool is_quoted = target->command[0] == '\'';
-        const char *start = target->command + is_quoted;
-        g_autofree char *program = g_strndup(start, strcspn(start, is_quoted ? "'" : " "));
+        g_auto(GStrv) command = NULL;
+        const char *program =
+            g_shell_parse_argv(target->command, NULL, &command, NULL) ? command[0] : "";
         g_autofree char *name = g_path_get_basename(program);
         if (!word || g_strv_contains((const char *[]){pid, program, name, NULL}, word))
             has_match = target->is_chosen = true;

@@ -10,6 +10,7 @@
 #include "cli/valgrind/scribe/link.h"
 #include "cli/valgrind/scribe/liveness.h"
 #include "support/folders.h"
+#include "support/shell.h"
 
 enum {
     REST_MILLISECONDS = 100
@@ -32,10 +33,9 @@ static bool open_first(struct scribe *scribe, GError **error)
     if (!options->log_file && (scribe->shared_log = log_open_shared(options, error)) < 0)
         return false;
     g_auto(GStrv) words = g_strdupv((char **)options->command);
-    /* Else sonde control could not tell where the program's name ends. */
-    if (strchr(words[0], ' ')) {
-        g_autofree char *program = words[0];
-        words[0] = g_shell_quote(program);
+    for (char **word = words; *word; word++) {
+        g_autofree char *bare = *word;
+        *word = shell_word(bare);
     }
     g_autofree char *command = g_strjoinv(" ", words);
     g_autofree char *directory = g_get_current_dir();
