@@ -24,13 +24,17 @@ static uintptr_t round_up(uintptr_t value, uintptr_t unit)
 }
 
 /* A library's header is at its bias, unless it was linked for an address of its own, as by prelink.
- * Then it is the first one below the dynamic section. */
-static uintptr_t library_header(int pid, const struct link_map *link)
+ */
+static bool starts_at_bias(const struct link_map *link)
 {
-    uintptr_t dynamic = (uintptr_t)link->l_ld;
     bool is_being_freed = link->l_addr % SMALLEST_PAGE != 0;
-    if (is_being_freed || (link->l_addr != 0 && dynamic - link->l_addr < LIBRARY_SIZE_LIMIT))
-        return link->l_addr;
+    return is_being_freed ||
+           (link->l_addr != 0 && (uintptr_t)link->l_ld - link->l_addr < LIBRARY_SIZE_LIMIT);
+}
+
+/* The first ELF header below a dynamic section, or 0. It takes a system call for each page. */
+static uintptr_t header_below(int pid, uintptr_t dynamic)
+{
     char magic[SELFMAG];
     unsigned gaps = 0;
     for (uintptr_t page = dynamic - dynamic % SMALLEST_PAGE; page > 0 && gaps < GAP_PAGE_LIMIT;
@@ -40,30 +44,48 @@ static uintptr_t library_header(int pid, const struct link_map *link)
         else if (memcmp(magic, ELFMAG, SELFMAG) == 0)
             return page;
     }
-    return link->l_addr;
+    return 0;
 }
 
-/* Chooses the object whose ELF header is the nearest below `pc`. */
+static void keep_nearer(struct loaded_object *object, const struct loaded_object *other,
+                        uintptr_t pc)
+{
+    if (other->header <= pc && other->header > object->header)
+        *object = *other;
+}
+
+/* Chooses the object whose ELF header is the nearest below `pc`. Code lies below its own dynamic
+ * section, so only the object with the next of those is worth a search for its header. */
 static bool choose_candidate(int pid, const struct object_roots *roots, uintptr_t pc,
                              struct loaded_object *object)
 {
     *object = (struct loaded_object){0};
     if (roots->vdso_header && roots->vdso_header <= pc)
         *object = (struct loaded_object){.kind = MODULE_VDSO, .header = roots->vdso_header};
-    uintptr_t address = roots->first_link;
+    struct loaded_object next_above = {0};
+    uintptr_t next_dynamic = UINTPTR_MAX;
     struct link_map link;
+    uintptr_t address = roots->first_link;
     for (uint32_t index = 0; address && index < LINK_LIMIT; index++) {
         if (process_read(pid, address, &link, sizeof link) != 0)
             return false;
-        uintptr_t header = index == 0 ? roots->program_header : library_header(pid, &link);
-        if (header <= pc && header > object->header) {
-            *object = (struct loaded_object){.kind = index == 0 ? MODULE_PROGRAM : MODULE_FILE,
-                                             .can_be_unloaded = index >= roots->initial_count,
-                                             .header = header,
-                                             .link = address,
-                                             .name = (uintptr_t)link.l_name};
+        struct loaded_object each = {.kind = index == 0 ? MODULE_PROGRAM : MODULE_FILE,
+                                     .can_be_unloaded = index >= roots->initial_count,
+                                     .header = index == 0              ? roots->program_header
+                                               : starts_at_bias(&link) ? link.l_addr
+                                                                       : 0,
+                                     .link = address,
+                                     .name = (uintptr_t)link.l_name};
+        keep_nearer(object, &each, pc);
+        if ((uintptr_t)link.l_ld > pc && (uintptr_t)link.l_ld < next_dynamic) {
+            next_dynamic = (uintptr_t)link.l_ld;
+            next_above = each;
         }
         address = (uintptr_t)link.l_next;
+    }
+    if (next_above.link && !next_above.header) {
+        next_above.header = header_below(pid, next_dynamic);
+        keep_nearer(object, &next_above, pc);
     }
     return object->header != 0;
 }
