@@ -49,6 +49,7 @@ def test_every_flag_of_valgrind_is_known_and_documented(tool):
         ("--dump-inst=yes", "Did you mean --dump-instr?"),
         ("--cachegrind-out-file=x", "has no flag --cachegrind-out-file"),
         ("--dump-instr=maybe", "Write it as --dump-instr=no|yes"),
+        ("--dump-instr=no\n", "Write it as --dump-instr=no|yes"),
         ("--dump-instr", "Write it as --dump-instr=no|yes"),
         ("--dump-every-bb=-1", "--dump-every-bb=N"),
         ("--separate-callers=1001", "go up to 1000"),
@@ -95,6 +96,32 @@ def test_later_sources_of_flags_win(phases):
     environment["VALGRIND_OPTS"] = "--nonsense"
     assert "in VALGRIND_OPTS" in sonde(CALLGRIND, phases, env=environment, check=False).stderr
     sonde(CALLGRIND, "--command-line-only=yes", phases, env=environment)
+
+
+@pytest.mark.parametrize("driver", ["sonde", "valgrind"])
+def test_quotes_in_a_file_of_flags(driver):
+    Path(".valgrindrc").write_text("""--callgrind-out-file="ré su"'m é'\r\n'--log-file=a b'\r\n""")
+    run(SONDE if driver == "sonde" else need(driver), CALLGRIND, "true")
+    assert sorted(os.listdir()) == [".valgrindrc", "a b", "ré sum é"]
+
+
+def test_a_lone_apostrophe_is_a_letter():
+    Path(".valgrindrc").write_text("--callgrind-out-file=o'clock\n--log-file=it's\n")
+    sonde(CALLGRIND, "true")
+    assert sorted(os.listdir()) == [".valgrindrc", "it's", "o'clock"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [("-q\r\n".encode("utf-16"), "Save it as UTF-8"), (b"-s\n" * 400_000, "larger than 1 MB")],
+    ids=["utf-16", "large"],
+)
+def test_an_unreadable_file_of_flags_stops_the_run(contents, message):
+    Path(".valgrindrc").write_bytes(contents)
+    result = sonde(CALLGRIND, "touch", "ran", check=False)
+    assert result.returncode == 125
+    assert message in result.stderr
+    assert os.listdir() == [".valgrindrc"]
 
 
 def test_the_program_is_the_command(phases, tmp_path):

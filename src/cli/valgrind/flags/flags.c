@@ -9,7 +9,7 @@
 static bool matches_whole(const char *expression, const char *text)
 {
     g_autofree char *whole = g_strdup_printf("^(%s)$", expression);
-    return g_regex_match_simple(whole, text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(whole, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 /* Sets `number` for a name that ends in one. */

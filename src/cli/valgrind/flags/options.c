@@ -28,14 +28,32 @@ static void add_word(struct given_flags *given, const char *word, const char *or
     g_ptr_array_add(given->origins, (void *)origin);
 }
 
+/* Valgrind's own rule, which unlike a shell's has no escapes: either kind of quote keeps spaces in
+ * a word. One that its line does not close is a letter. */
+static const char *take_word(const char *text, GString *word)
+{
+    while (*text && !g_ascii_isspace(*text)) {
+        bool is_quote = *text == '"' || *text == '\'';
+        const char *end = is_quote ? strpbrk(text + 1, (char[]){*text, '\n', '\0'}) : NULL;
+        if (end && *end == *text) {
+            g_string_append_len(word, text + 1, end - text - 1);
+            text = end + 1;
+        } else {
+            g_string_append_c(word, *text++);
+        }
+    }
+    return text;
+}
+
 static void add_text(struct given_flags *given, const char *text, const char *origin)
 {
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", 0);
-    for (char **word = words; *word; word++) {
-        if (**word)
-            add_word(given, *word, origin);
+    for (; *text; text += *text != '\0') {
+        g_autoptr(GString) word = g_string_new(NULL);
+        text = take_word(text, word);
+        if (word->len > 0)
+            add_word(given, word->str, origin);
     }
 }
 
@@ -55,8 +73,11 @@ static bool add_file(struct given_flags *given, const char *folder, const char *
     if (status.st_size > SETTINGS_SIZE_LIMIT)
         return fail(error, "%s is larger than 1 MB.\nIt should hold only flags.", origin);
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, error))
         return false;
+    if (strlen(text) < size)
+        return fail(error, "%s is not plain text; it may be UTF-16.\nSave it as UTF-8.", origin);
     add_text(given, text, origin);
     return true;
 }
