@@ -11,11 +11,11 @@
 
 struct binary {
     Elf *elf;
-    Elf *debug_elf;   /* The separate debug file, or NULL. */
-    char *path;       /* NULL for an image in memory. */
-    char *debug_path; /* Whichever of the two has the DWARF, or NULL. */
+    Elf *debug_elf;    /* The separate debug file, or NULL. */
+    char *path;        /* NULL for an image in memory. */
+    char *debug_path;  /* Whichever of the two has the DWARF, or NULL. */
     ino_t debug_inode; /* Of that file. */
-    char *build_id;   /* Hexadecimal, or NULL. */
+    char *build_id;    /* Hexadecimal, or NULL. */
     void *image;
     bool is_decodable; /* Its code is for the processor that symbols/instruction.h reads. */
 };

@@ -219,7 +219,8 @@ static void describe_unit(struct unit *unit, Dwarf_Die *die)
                                    : NULL);
 }
 
-void debug_info_describe(const struct binary *binary, struct symbol_table *symbols, struct symbol_map *map)
+void debug_info_describe(const struct binary *binary, struct symbol_table *symbols,
+                         struct symbol_map *map)
 {
     Dwarf *dwarf = binary_open_dwarf(binary);
     struct debug_names names;

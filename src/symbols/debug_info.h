@@ -7,4 +7,5 @@
 
 /* Gives the map's points, which are sorted, their frames, and their extents the function and
  * compiler that the binary's DWARF states. */
-void debug_info_describe(const struct binary *binary, struct symbol_table *symbols, struct symbol_map *map);
+void debug_info_describe(const struct binary *binary, struct symbol_table *symbols,
+                         struct symbol_map *map);

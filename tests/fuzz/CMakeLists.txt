@@ -1,5 +1,5 @@
 # Built by scripts/fuzz, with clang.
-foreach(parser binary callgrind gmon names recording unwinder)
+foreach(parser binary callgrind flags gmon names recording unwinder)
     add_executable(fuzz_${parser} ${parser}.c exercise.c)
     target_link_libraries(fuzz_${parser} PRIVATE sonde_formats)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
@@ -8,3 +8,9 @@ endforeach()
 # The sampler's own copy is built without sanitizers.
 file(GLOB_RECURSE unwinder_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/sampler/unwind/*.c)
 target_sources(fuzz_unwinder PRIVATE ${unwinder_sources})
+
+# The command line is a program, not a library.
+set(cli ${PROJECT_SOURCE_DIR}/src/cli)
+file(GLOB flags_sources CONFIGURE_DEPENDS ${cli}/valgrind/flags/*.c)
+target_sources(fuzz_flags PRIVATE ${flags_sources} ${cli}/valgrind/engine_settings.c
+                                  ${cli}/record/simulation.c)

@@ -7,6 +7,7 @@ from harness import BUILD, ROOT, need, run
 RUNS = {
     "binary": 200,
     "callgrind": 3000,
+    "flags": 1000,
     "gmon": 200,
     "names": 3000,
     "recording": 500,

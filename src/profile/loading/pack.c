@@ -144,7 +144,8 @@ GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct b
     if (pack->inflated->len == 0)
         inflate_ahead(pack, *fields, rest);
     const struct packed_file *file = pack->inflated->pdata[0];
-    GByteArray *contents = file->pieces ? g_byte_array_sized_new((unsigned)file->packed.full_size) : NULL;
+    GByteArray *contents =
+        file->pieces ? g_byte_array_sized_new((unsigned)file->packed.full_size) : NULL;
     struct byte_reader pieces = bytes_reader(file->pieces, file->packed.full_size);
     if (contents && join_pieces(pack, &pieces, contents)) {
         *name = g_strndup((const char *)file->name.data, file->name.size);

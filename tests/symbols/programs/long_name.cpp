@@ -1,9 +1,13 @@
 // A method whose symbol is too long for the demangler, as expression templates make them.
 #include <utility>
 
-namespace mesh {
+namespace mesh
+{
 template <class Indexes> struct Stencil {
-    __attribute__((noinline)) static int apply(int value) { return 3 * value; }
+    __attribute__((noinline)) static int apply(int value)
+    {
+        return 3 * value;
+    }
 };
 } // namespace mesh
 

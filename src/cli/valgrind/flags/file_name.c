@@ -2,15 +2,14 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "support/error.h"
 
 /* For "q{NAME}...", gives NAME; else NULL. */
 static char *variable_at(const char *text)
 {
-    const char *end = strchr(text, '}');
-    if (!g_str_has_prefix(text, "q{") || !end)
-        return NULL;
-    return g_strndup(text + 2, (size_t)(end - text - 2));
+    const char *name = text_after(text, "q{"), *end = name ? strchr(name, '}') : NULL;
+    return end ? g_strndup(name, (size_t)(end - name)) : NULL;
 }
 
 /* Moves `next` from just after a percent sign to the last letter that belongs to it. */
