@@ -1,6 +1,7 @@
 """A Spack recipe. docs/installing.md says how to use it."""
 
-from spack.package import CMakePackage, conflicts, depends_on, requires, version
+from spack.package import conflicts, depends_on, requires, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Sonde(CMakePackage):
