@@ -1,12 +1,10 @@
 #include "cli/record/program.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "sampler/process/samplable.h"
 #include "support/error.h"
 
 /* Returns 0 or an errno. */
@@ -52,66 +50,22 @@ char *program_find(const char *name, int *status, GError **error)
     return NULL;
 }
 
-static bool has_soname(Elf *elf, const GElf_Phdr *segment)
+bool program_check_samplable(const char *name, const char *path, GError **error)
 {
-    Elf_Data *data =
-        elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_DYN);
-    GElf_Dyn entry;
-    for (int index = 0; data && gelf_getdyn(data, index, &entry); index++) {
-        if (entry.d_tag == DT_SONAME)
-            return true;
-    }
-    return false;
-}
-
-/* The dynamic linker itself has no interpreter either, but unlike a static PIE it has a name. */
-static bool is_static(Elf *elf)
-{
-    GElf_Phdr segment;
-    for (int index = 0; gelf_getphdr(elf, index, &segment); index++) {
-        if (segment.p_type == PT_INTERP ||
-            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment)))
-            return false;
-    }
-    return true;
-}
-
-static bool changes_identity(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && (((file.st_mode & S_ISUID) && file.st_uid != getuid()) ||
-                                      ((file.st_mode & S_ISGID) && file.st_gid != getgid()));
-}
-
-static bool check_elf(const char *name, const char *path, Elf *elf, GError **error)
-{
-    GElf_Ehdr header;
-    if (!elf || !gelf_getehdr(elf, &header))
-        return true;
-    if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
+    switch (obstacle_in(path)) {
+    case OBSTACLE_FOREIGN:
         return fail(error, "%s is not a 64-bit x86 program.\nBuild it for x86-64.", name);
-    if (is_static(elf))
+    case OBSTACLE_STATIC:
         return fail(error,
                     "%s is statically linked, so it cannot be sampled.\n"
                     "Count it instead: sonde record --exact %s",
                     name, name);
-    if (changes_identity(path))
+    case OBSTACLE_IDENTITY:
         return fail(error,
                     "%s runs as another user or group, so it cannot be sampled.\n"
                     "Record a copy of it, which will run as you.",
                     name);
-    return true;
-}
-
-bool program_check_samplable(const char *name, const char *path, GError **error)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    default:
         return true;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-    bool is_samplable = check_elf(name, path, elf, error);
-    elf_end(elf);
-    close(descriptor);
-    return is_samplable;
+    }
 }

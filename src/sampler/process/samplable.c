@@ -72,26 +72,50 @@ static const char *interpreter_of(char *line)
     return start;
 }
 
-static bool is_samplable_file(int folder, const char *path, int interpreters)
+union file_start {
+    Elf64_Ehdr header;
+    char line[INTERPRETER_LINE_SIZE + 1];
+};
+
+static enum obstacle obstacle_in_elf(long file, const Elf64_Ehdr *header)
+{
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return OBSTACLE_NONE;
+    if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
+        return OBSTACLE_FOREIGN;
+    return is_dynamic(file, header) ? OBSTACLE_NONE : OBSTACLE_STATIC;
+}
+
+static enum obstacle inspect_file(int folder, const char *path, union file_start *start)
 {
     struct stat status = {0};
-    if (interpreters > MOST_INTERPRETERS || !is_runnable(folder, path, &status))
-        return true;
-    union {
-        Elf64_Ehdr header;
-        char line[INTERPRETER_LINE_SIZE + 1];
-    } start = {.line = ""};
+    *start = (union file_start){.line = ""};
+    if (!is_runnable(folder, path, &status))
+        return OBSTACLE_NONE;
     long file = *path ? raw_syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC) : folder;
-    raw_syscall(SYS_pread64, file, start.line, INTERPRETER_LINE_SIZE, 0);
-    bool is_loadable =
-        memcmp(start.header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        (start.header.e_machine == EM_X86_64 && start.header.e_ident[EI_CLASS] == ELFCLASS64 &&
-         is_dynamic(file, &start.header));
+    raw_syscall(SYS_pread64, file, start->line, INTERPRETER_LINE_SIZE, 0);
+    enum obstacle obstacle = obstacle_in_elf(file, &start->header);
     if (*path)
         raw_syscall(SYS_close, file);
-    if (text_after(start.line, "#!"))
-        return is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
-    return is_loadable && !changes_identity(&status);
+    /* The kernel ignores these bits on a script. */
+    if (obstacle == OBSTACLE_NONE && !text_after(start->line, "#!") && changes_identity(&status))
+        return OBSTACLE_IDENTITY;
+    return obstacle;
+}
+
+enum obstacle obstacle_in(const char *path)
+{
+    union file_start start;
+    return inspect_file(AT_FDCWD, path, &start);
+}
+
+static bool is_samplable_file(int folder, const char *path, int interpreters)
+{
+    union file_start start;
+    if (inspect_file(folder, path, &start) != OBSTACLE_NONE)
+        return false;
+    return !text_after(start.line, "#!") || interpreters == MOST_INTERPRETERS ||
+           is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
 }
 
 /* Takes the first folder off `search`, and tells whether the program is in it. */

@@ -1,5 +1,6 @@
 /* Tells from a program's file whether the dynamic linker will load the sampler into it.
- * It opens files, so other threads must not share the caller's descriptors. Safe after vfork. */
+ * It opens files, so other threads must not share the caller's descriptors. Safe after vfork.
+ * `sonde record` links this too. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,5 +12,15 @@ struct program_name {
     const char *search; /* The folders in which to look for a bare name, or NULL. */
 };
 
-/* Also true of a program that cannot be found or run. */
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_FOREIGN, /* Not for x86-64. */
+    OBSTACLE_STATIC,
+    OBSTACLE_IDENTITY, /* It runs as another user or group. */
+};
+
+/* In the file itself, so a script has none. */
+enum obstacle obstacle_in(const char *path);
+
+/* Follows scripts to their interpreters. Also true of a program that cannot be found or run. */
 bool is_samplable(struct program_name program);
