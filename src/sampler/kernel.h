@@ -4,14 +4,8 @@
 
 #include <signal.h>
 #include <stdint.h>
-#include <sys/time.h>
-#include <time.h>
 
-#include "base/syscall.h"
-
-#define MICROSECOND UINT64_C(1000)
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND UINT64_C(1000000000)
+#include "base/clock.h"
 
 /* Ignored by default, so it harms nobody after an exec or when handlers are reset; not SIGPROF,
  * which belongs to programs built with -pg; and not queued, so it cannot overflow when blocked. */
@@ -31,19 +25,6 @@ static inline clockid_t thread_cpu_clock(uint32_t tid, enum cpu_clock which)
         PER_THREAD = 4
     };
     return (clockid_t)(~tid << 3 | PER_THREAD | which);
-}
-
-/* 0 if there is no such clock. */
-static inline uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    raw_syscall(SYS_clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
-static inline uint64_t timeval_nanoseconds(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
 /* Returns the mask as it was. */

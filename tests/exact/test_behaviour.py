@@ -40,6 +40,14 @@ def test_a_storm_of_signals_changes_no_result_and_no_count(build, mode):
     assert stormy["forward"]["inclusive"] == calm["forward"]["inclusive"]
 
 
+@pytest.mark.parametrize("call", ["setitimer", "timer_create"])
+@pytest.mark.parametrize("kind", ["periodic", "one-shot"])
+def test_a_timer_that_outruns_its_handler_does_not_starve_the_program(build, call, kind):
+    result = sonde("record", "-q", "--exact", "-o", "profile", build("outrun.c"), call, kind)
+    assert result.stdout == "3 pauses ended by a handler\n"
+    assert functions("profile")["burn"]["self"] == 3 * (2 * 100_000 + 1)
+
+
 @pytest.mark.parametrize(
     "scenario", ["masks", "identity", "executing", "first thread ends", "alone", "generating"]
 )

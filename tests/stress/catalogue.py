@@ -14,6 +14,7 @@ PITFALLS = {
         "program_that_uses_blocks_and_resets_every_signal",
         "program_that_waits_for_the_samplers_signal",
         "a_storm_of_signals_changes_no_result_and_no_count",
+        "a_timer_that_outruns_its_handler_does_not_starve_the_program",
         "gprof_build_still_writes_its_file",
         "exec_is_followed_and_keeps_blocked_signals",
         "exec_after_the_first_save",

@@ -1,8 +1,6 @@
 #include "exact/callgrind/system_time.h"
 
-#include <time.h>
-
-#include "base/syscall.h"
+#include "base/clock.h"
 #include "exact/callgrind/tracker.h"
 #include "exact/counting/counters.h"
 #include "exact/program/regions.h"
@@ -27,9 +25,7 @@ static bool times_processor(void)
 /* Cutting the readings, not their difference, keeps many short calls from adding up to nothing. */
 static uint64_t read_in_units(clockid_t clock)
 {
-    struct timespec now = {0};
-    raw_syscall(SYS_clock_gettime, clock, &now);
-    return (now.tv_sec * UINT64_C(1000000000) + now.tv_nsec) / settings.callgrind.system_time_unit;
+    return read_clock(clock) / settings.callgrind.system_time_unit;
 }
 
 static void before_call(struct thread *thread)

@@ -75,6 +75,7 @@ const uint8_t *dispatch_resume(struct thread *thread)
     }
     if (linker_is_full())
         flush(thread);
+    thread->may_owe = true;
     return block_entry(link_block(PROGRAM_COUNTER(thread)));
 }
 
@@ -155,5 +156,6 @@ const uint8_t *dispatch_helper(struct thread *thread)
 {
     const struct helper *helper = (const void *)(code_cache.start + thread->machine.argument);
     helper->function(thread, helper->argument);
+    thread->may_owe = true;
     return helper->resume;
 }

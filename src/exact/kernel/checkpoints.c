@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "exact/counting/calls.h"
 #include "exact/kernel/signals.h"
 #include "exact/output/recorder.h"
@@ -44,7 +45,7 @@ static uint64_t checkpoint(struct process *process)
     uint64_t nanoseconds = recorder_uptime(process) - start;
     recorder_checkpoint(process);
     world_unlock();
-    return nanoseconds / 1000000;
+    return nanoseconds / MILLISECOND;
 }
 
 /* Copies would keep the program's pipes and sockets open. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 
+#include "base/clock.h"
 #include "base/pages.h"
 #include "exact/counting/stacks.h"
 #include "exact/kernel/checkpoints.h"
@@ -11,7 +12,6 @@
 #include "exact/output/recorder.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/world.h"
-
 #include "exact/runtime/x86_64/switch.h"
 
 #define CLEARS_HANDLERS (UINT64_C(1) << 32) /* CLONE_CLEAR_SIGHAND */
@@ -41,7 +41,7 @@ void begin_process(struct thread *thread, const char *file)
     process->threads_made = process->threads_alive = 1;
     thread->number = 0;
     thread->is_described = false;
-    thread->start = recorder_now();
+    thread->start = read_clock(CLOCK_REALTIME);
     recorder_begin(process, file);
     if (!process->borrows_memory)
         checkpoints_start(process);
@@ -63,12 +63,12 @@ static void lock_all(struct thread *thread)
 {
     world_lock(thread);
     lock_take(&translator_lock);
-    lock_take(&thread->process->actions_lock);
+    lock_take(&thread->process->signals_lock);
 }
 
 static void unlock_all(struct thread *thread)
 {
-    lock_release(&thread->process->actions_lock);
+    lock_release(&thread->process->signals_lock);
     lock_release(&translator_lock);
     world_unlock();
 }
@@ -123,7 +123,7 @@ static struct thread *add_sharer(struct thread *parent, struct birth birth)
     struct thread *child =
         thread_create(is_thread ? parent->process : borrowing_process(parent->process));
     child->birth = birth;
-    child->start = recorder_now();
+    child->start = read_clock(CLOCK_REALTIME);
     child->machine.registers = parent->machine.registers;
     child->signals.is_held = true;
     child->signals.program_mask = parent->signals.program_mask;

@@ -82,13 +82,13 @@ void signal_actions_take_back(const struct process *process)
 
 struct signal_action signal_action_use(struct process *process, int signal)
 {
-    lock_take(&process->actions_lock);
+    lock_take(&process->signals_lock);
     struct signal_action action = process->actions[signal];
     if (action.handler > HANDLER_IGNORE && (action.flags & SA_RESETHAND)) {
         process->actions[signal].handler = HANDLER_DEFAULT;
         install(process, signal);
     }
-    lock_release(&process->actions_lock);
+    lock_release(&process->signals_lock);
     return action;
 }
 
@@ -112,13 +112,13 @@ long emulate_sigaction(struct thread *thread, const struct system_call *call)
         return -EINVAL;
 
     struct process *process = thread->process;
-    lock_take(&process->actions_lock);
+    lock_take(&process->signals_lock);
     struct signal_action earlier = process->actions[signal];
     if (wanted) {
         action.mask &= ~UNCATCHABLE_SIGNALS;
         process->actions[signal] = action;
         install(process, signal);
     }
-    lock_release(&process->actions_lock);
+    lock_release(&process->signals_lock);
     return !answer || guarded_copy(answer, &earlier, sizeof earlier) ? 0 : -EFAULT;
 }

@@ -2,6 +2,7 @@
 
 #include "exact/counting/stacks.h"
 #include "exact/kernel/endings.h"
+#include "exact/kernel/timers.h"
 #include "exact/kernel/x86_64/signal_frame.h"
 #include "exact/program/regions.h"
 #include "exact/runtime/world.h"
@@ -51,10 +52,13 @@ static void deliver(struct thread *thread, const struct arrival *arrival)
         send_again(thread, &arrival->info);
         return;
     }
+    if (timers_put_off(thread, arrival))
+        return;
 
     uint64_t interrupted_sp = STACK_POINTER(thread);
     if (signal_frame_push(thread, arrival, &action)) {
         stacks_enter_handler(thread, STACK_POINTER(thread), interrupted_sp);
+        timers_handler_began(thread, arrival, STACK_POINTER(thread));
         signals->program_mask =
             mask | action.mask | (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(signal));
     } else if (signal == SIGSEGV) {
@@ -84,6 +88,7 @@ void signals_deliver(struct thread *thread)
     signals->arrived.info.si_signo = 0;
     signals->has_waiting_mask = signals->is_held = false;
     set_signal_mask(signals->program_mask);
+    timers_program_resumed(thread);
 }
 
 void signals_raise(struct thread *thread, int signal, int code, uint64_t address)
@@ -123,6 +128,7 @@ bool signals_are_handled(const struct thread *thread, int signal)
 void emulate_sigreturn(struct thread *thread)
 {
     uint64_t frame = STACK_POINTER(thread) - RETURN_ADDRESS_SIZE;
+    timers_handler_ended(thread, frame);
     if (signal_frame_pop(thread, frame))
         stacks_leave_handler(thread, frame);
     else

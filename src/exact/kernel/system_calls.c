@@ -10,6 +10,7 @@
 #include "exact/kernel/mappings.h"
 #include "exact/kernel/own_executable.h"
 #include "exact/kernel/signals.h"
+#include "exact/kernel/timers.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
 #include "exact/runtime/x86_64/switch.h"
@@ -82,6 +83,11 @@ static long run_call(struct thread *thread, struct system_call *call)
         return emulate_sigaction(thread, call);
     case SYS_sigaltstack:
         return emulate_sigaltstack(thread, call);
+    case SYS_alarm:
+    case SYS_setitimer:
+    case SYS_timer_settime:
+    case SYS_timer_delete:
+        return timers_change(thread, call);
     case SYS_rt_sigsuspend:
         return pass_on_with_mask(thread, call, call->arguments[0]);
     case SYS_ppoll:

@@ -4,8 +4,8 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "exact/counting/calls.h"
@@ -31,18 +31,6 @@ struct recorder {
     uint32_t part;
     bool has_ended;
 };
-
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    raw_syscall(SYS_clock_gettime, clock, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
-uint64_t recorder_now(void)
-{
-    return read_clock(CLOCK_REALTIME);
-}
 
 static uint32_t count_processors(void)
 {
@@ -92,7 +80,7 @@ void recorder_begin(struct process *process, const char *file)
         .pid = process->pid,
         .parent_pid = (uint32_t)raw_syscall(SYS_getppid),
         .processors = count_processors(),
-        .start = recorder_now(),
+        .start = read_clock(CLOCK_REALTIME),
         .arguments = program.arguments,
     };
     record_image(&recorder->buffer, &image);
@@ -273,7 +261,7 @@ void recorder_checkpoint(struct process *process)
 
 static uint64_t nanoseconds_between(struct timeval earlier, struct timeval later)
 {
-    return ((later.tv_sec - earlier.tv_sec) * 1000000 + later.tv_usec - earlier.tv_usec) * 1000;
+    return timeval_nanoseconds(later) - timeval_nanoseconds(earlier);
 }
 
 void recorder_end(struct process *process, enum ending how, uint32_t code)

@@ -7,9 +7,6 @@
 #include "exact/runtime/thread.h"
 #include "recording/writer.h"
 
-/* Nanoseconds since the Unix epoch. */
-uint64_t recorder_now(void);
-
 /* Nanoseconds since the image began. */
 uint64_t recorder_uptime(const struct process *process);
 

@@ -24,8 +24,9 @@ struct process {
     uint32_t threads_alive;
     bool borrows_memory;
 
-    struct lock actions_lock;
+    struct lock signals_lock;
     struct signal_action actions[SIGNAL_LIMIT]; /* As the program set them. */
+    uint64_t timer_armed_last;                  /* See exact/kernel/timers.c. */
 
     struct recorder *recorder;
     uint32_t tags_written; /* See exact/callgrind/contexts.h. */

@@ -38,6 +38,19 @@ struct frame {
 struct arrival {
     siginfo_t info; /* si_signo is 0 if there is none. */
     struct fault_details details;
+    uint64_t time; /* Of a timer's signal, on the monotonic clock. */
+    bool ends_system_call;
+};
+
+/* How much time the handlers of timers have left a thread lately. See exact/kernel/timers.h. */
+struct timer_pressure {
+    uint64_t window_start;
+    uint64_t own_time;
+    uint64_t resumed;
+    uint64_t respite_end;
+    uint64_t handler_frame;
+    uint32_t signal_count;
+    bool is_resuming;
 };
 
 struct thread_signals {
@@ -52,6 +65,7 @@ struct thread_signals {
     uint64_t slipped_signals;
     siginfo_t slipped[SIGSEGV + 1];
     stack_t alternate_stack;
+    struct timer_pressure pressure;
 };
 
 /* How a thread was asked for. */
@@ -95,6 +109,7 @@ struct thread {
     char name[THREAD_NAME_SIZE];
     bool is_described;
     bool has_own_code;
+    bool may_owe; /* It has run translated code since debts_settle. */
 
     _Alignas(PAGE_BYTES) uint8_t simulation[SIMULATION_ROOM]; /* Untouched unless it is on. */
     _Alignas(PAGE_BYTES) uint64_t counters[COUNTER_LIMIT];

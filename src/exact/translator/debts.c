@@ -99,6 +99,10 @@ static void charge_closed_calls(struct thread *thread, const struct debt *debt, 
 /* A trace's later legs are newer, so their counts are whole by the time that they are read. */
 void debts_settle(struct thread *thread)
 {
+    /* Most threads of a pool have been asleep since the last time. */
+    if (!thread->may_owe)
+        return;
+    thread->may_owe = false;
     for (const struct debt *debt = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); debt;
          debt = debt->older) {
         uint64_t times = thread->counters[debt->leg->counter];

@@ -1,6 +1,8 @@
 #include "exact/kernel/x86_64/interrupt.h"
 
+#include "base/clock.h"
 #include "exact/kernel/signals.h"
+#include "exact/kernel/timers.h"
 #include "exact/kernel/x86_64/signal_frame.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/world.h"
@@ -94,7 +96,12 @@ static void hold_signals(struct thread *thread, ucontext_t *context)
 static struct arrival arrival_of(const siginfo_t *info, const mcontext_t *context)
 {
     const greg_t *saved = context->gregs;
-    return (struct arrival){*info, {saved[REG_ERR], saved[REG_TRAPNO], saved[REG_CR2]}};
+    return (struct arrival){
+        .info = *info,
+        .details = {saved[REG_ERR], saved[REG_TRAPNO], saved[REG_CR2]},
+        .time = is_from_timer(info) ? read_clock(CLOCK_MONOTONIC) : 0,
+        .ends_system_call = pc_of(context) == (const uint8_t *)system_call_made,
+    };
 }
 
 static void on_fault(struct thread *thread, const siginfo_t *info, ucontext_t *context)
