@@ -23,6 +23,9 @@ EXACT_VARIANTS = [
     ([], "hot=16,code-cache=400000,checkpoint-ms=5"),
 ]
 
+# Simulating code is several times longer. A loop that does not fit is translated anew in each round.
+TINY_CACHE_FOR_SIMULATION = "code-cache=12000"
+
 REAL_POPEN = subprocess.Popen
 
 
@@ -57,6 +60,8 @@ def harden(words, env, variant):
     options, settings = EXACT_VARIANTS[variant]
     if env.get(SETTINGS, MODES["usual"]) != MODES["usual"]:
         settings = env[SETTINGS]
+    if options and settings == MODES["tiny cache"]:
+        settings = TINY_CACHE_FOR_SIMULATION
     return Command(words[: at + 1] + options + words[at + 1 :], "record", "exact", settings)
 
 
