@@ -23,7 +23,7 @@ EXACT_VARIANTS = [
     ([], "hot=16,code-cache=400000,checkpoint-ms=5"),
 ]
 
-# Simulating code is several times longer. A loop that does not fit is translated anew in each round.
+# Simulating code is far longer, and a loop that does not fit is translated anew in each round.
 TINY_CACHE_FOR_SIMULATION = "code-cache=12000"
 
 REAL_POPEN = subprocess.Popen

@@ -23,9 +23,11 @@ static void set_timer(long microseconds)
     struct timeval coarse = {0, microseconds}, coarse_never = {0};
     struct timespec fine = {0, 1000 * microseconds}, fine_never = {0};
     if (is_created)
-        timer_settime(created, 0, &(struct itimerspec){is_periodic ? fine : fine_never, fine}, NULL);
+        timer_settime(created, 0, &(struct itimerspec){is_periodic ? fine : fine_never, fine},
+                      NULL);
     else
-        setitimer(ITIMER_REAL, &(struct itimerval){is_periodic ? coarse : coarse_never, coarse}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){is_periodic ? coarse : coarse_never, coarse},
+                  NULL);
 }
 
 APART static void outlast_the_timer(int signal)
