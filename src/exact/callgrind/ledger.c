@@ -14,9 +14,11 @@ static void *with_room(void *items, size_t *size, size_t needed)
     return must_have(pages_resize(items, old_size, *size));
 }
 
-struct ledger_entry *ledger_row(struct ledger *ledger, uint32_t tag, uint32_t slot, unsigned width)
+struct ledger_entry *ledger_search(struct ledger *ledger, uint32_t tag, uint32_t slot,
+                                   unsigned width)
 {
     uint32_t first = must_intern(&ledger->entry_ids, id_pair(tag, slot), ledger->entry_count);
+    ledger->recent[slot] = first;
     if (first < ledger->entry_count)
         return &ledger->entries[first];
 
@@ -28,7 +30,8 @@ struct ledger_entry *ledger_row(struct ledger *ledger, uint32_t tag, uint32_t sl
     struct ledger_page *page = &ledger->pages[index];
     page->tag = tag;
     for (unsigned column = 0; column < width; column++) {
-        ledger->entries[first + column] = (struct ledger_entry){0, slot + column, page->newest};
+        ledger->entries[first + column] =
+            (struct ledger_entry){0, slot + column, tag, page->newest};
         page->newest = ++ledger->entry_count;
     }
     return &ledger->entries[first];
@@ -81,5 +84,5 @@ void ledger_clear(struct ledger *ledger)
     id_map_deinit(&ledger->page_ids);
     pages_free(ledger->entries, ledger->entries_size);
     pages_free(ledger->pages, ledger->pages_size);
-    *ledger = (struct ledger){0};
+    __builtin_memset(ledger, 0, offsetof(struct ledger, recent));
 }

@@ -8,6 +8,7 @@
 struct ledger_entry {
     uint64_t value;
     uint32_t slot;
+    uint32_t tag;
     uint32_t earlier; /* One more than the index of the tag's entry before, or 0. */
 };
 
@@ -22,10 +23,23 @@ struct ledger {
     struct ledger_page *pages;
     size_t entries_size, pages_size;
     uint32_t entry_count;
+    /* By slot, the entry that was used last, if it still exists. Most code keeps its context. */
+    uint32_t recent[COUNTER_LIMIT];
 };
 
+struct ledger_entry *ledger_search(struct ledger *ledger, uint32_t tag, uint32_t slot,
+                                   unsigned width);
+
 /* The entries for `width` counters in a row. They last until the next call. */
-struct ledger_entry *ledger_row(struct ledger *ledger, uint32_t tag, uint32_t slot, unsigned width);
+static inline struct ledger_entry *ledger_row(struct ledger *ledger, uint32_t tag, uint32_t slot,
+                                              unsigned width)
+{
+    uint32_t index = ledger->recent[slot];
+    if (index < ledger->entry_count && ledger->entries[index].slot == slot &&
+        ledger->entries[index].tag == tag)
+        return &ledger->entries[index];
+    return ledger_search(ledger, tag, slot, width);
+}
 
 /* Gives the entries to the thread's recorder, and clears the ledger. */
 void ledger_write(struct ledger *ledger, struct thread *thread);
