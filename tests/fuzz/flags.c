@@ -1,6 +1,7 @@
 /* The input is a .valgrindrc, then VALGRIND_OPTS, then the words of a command line, with a NUL
  * after each. Flags that are accepted go on to name files and to set up the engine; nothing is run.
  */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/command_line/command.h"
@@ -16,6 +17,7 @@ static void write_settings(const char *text)
 {
     g_autofree char *path = g_build_filename(g_get_home_dir(), ".valgrindrc", NULL);
     g_assert_true(g_str_has_suffix(g_get_home_dir(), "/flags/home"));
+    remove(path); /* Truncating it instead would wait for the disk. */
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 
