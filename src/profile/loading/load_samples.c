@@ -77,26 +77,25 @@ static struct blocked_thread *blocked_thread(struct sample_state *state, uint32_
     return &state->blocked[index];
 }
 
-/* Reads the fields after the thread, of a row that has `width` in all. */
-static struct row read_row(const struct stack_table *table, uint32_t thread, uint64_t width,
+/* Reads the fields after the thread, of a row that has `width` in all. Returning the row
+ * instead would stall on copying it, for a twentieth of a large job's reading. */
+static void read_row(struct row *row, const struct stack_table *table, uint64_t width,
                            struct byte_reader *fields)
 {
     enum {
         KNOWN_WIDTH = 8
     };
-    struct row row = {.thread = thread};
-    row.stack = find_stack(table, bytes_number(fields), fields);
-    row.kind = (enum sample_kind)bytes_number(fields);
-    row.activity = (enum activity)bytes_number(fields);
-    row.region = (uint32_t)bytes_number(fields);
-    row.samples = bytes_number(fields);
-    row.value = bytes_number(fields);
-    row.waited = bytes_number(fields);
+    row->stack = find_stack(table, bytes_number(fields), fields);
+    row->kind = (enum sample_kind)bytes_number(fields);
+    row->activity = (enum activity)bytes_number(fields);
+    row->region = (uint32_t)bytes_number(fields);
+    row->samples = bytes_number(fields);
+    row->value = bytes_number(fields);
+    row->waited = bytes_number(fields);
     for (uint64_t column = KNOWN_WIDTH; column < width && !fields->failed; column++)
         bytes_number(fields);
-    if (width < KNOWN_WIDTH || row.stack.node == NO_ID)
+    if (width < KNOWN_WIDTH || row->stack.node == NO_ID)
         bytes_fail(fields);
-    return row;
 }
 
 static void read_samples(struct image *image, struct byte_reader *fields)
@@ -105,12 +104,12 @@ static void read_samples(struct image *image, struct byte_reader *fields)
     struct process *process = &image->profile->processes[image->process];
     uint64_t width = bytes_number(fields);
     while (bytes_left(fields) > 0) {
-        uint32_t thread = image_thread(image, bytes_number(fields), 0, fields);
-        struct row row = read_row(&state->table, thread, width, fields);
+        struct row row = {.thread = image_thread(image, bytes_number(fields), 0, fields)};
+        read_row(&row, &state->table, width, fields);
         if (fields->failed)
             return;
         if (row.kind == SAMPLE_BLOCKED) {
-            blocked_thread(state, thread)->measured += row.value;
+            blocked_thread(state, row.thread)->measured += row.value;
         } else if (row.kind == SAMPLE_RUNNING || row.kind == SAMPLE_EVENT) {
             add_row(image, &row);
             process->samples += row.samples;
@@ -165,7 +164,8 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
     read_stacks(image, &table, fields);
     uint64_t width = bytes_number(fields);
     while (bytes_left(fields) > 0) {
-        struct row row = read_row(&table, read_probed_thread(image, fields), width - 1, fields);
+        struct row row = {.thread = read_probed_thread(image, fields)};
+        read_row(&row, &table, width - 1, fields);
         if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {
             g_array_append_val(rows, row);
             blocked_thread(state, row.thread)->probed += row.value;

@@ -7,11 +7,13 @@
 #include "support/parallel.h"
 
 enum {
-    READ_AHEAD_SIZE = 32 << 20
+    READ_AHEAD_SIZE = 512 << 10
 };
 
 void pack_deinit(struct pack *pack)
 {
+    g_clear_pointer(&pack->inflating, parallel_finish);
+    g_clear_pointer(&pack->upcoming, g_ptr_array_unref);
     g_clear_pointer(&pack->shared_numbers, g_hash_table_unref);
     g_clear_pointer(&pack->inflated, g_ptr_array_unref);
     g_clear_pointer(&pack->shared, g_ptr_array_unref);
@@ -121,28 +123,43 @@ static void inflate_file(void *item, void *context)
     file->pieces = unpack(&file->packed);
 }
 
-static void inflate_ahead(struct pack *pack, struct byte_reader fields, struct byte_reader rest)
+static void add_upcoming(struct pack *pack, struct byte_reader fields, uint64_t *total)
 {
-    struct record record = {RECORD_PACKED_FILE, fields};
+    struct packed_file *file = g_new0(struct packed_file, 1);
+    file->name = bytes_span(&fields);
+    file->packed = take_packed(&fields);
+    *total += MIN(file->packed.full_size, RECORD_SIZE_LIMIT) + sizeof *file;
+    g_ptr_array_add(pack->upcoming, file);
+}
+
+/* Takes the file in `first`, unless that is NULL, and some of those that follow. */
+static void start_inflating(struct pack *pack, const struct byte_reader *first)
+{
+    pack->upcoming = g_ptr_array_new_with_free_func(destroy_packed_file);
     uint64_t total = 0;
-    do {
-        struct packed_file *file = g_new0(struct packed_file, 1);
-        file->name = bytes_span(&record.fields);
-        file->packed = take_packed(&record.fields);
-        total += MIN(file->packed.full_size, RECORD_SIZE_LIMIT) + sizeof *file;
-        g_ptr_array_add(pack->inflated, file);
-    } while (total < READ_AHEAD_SIZE && recording_read_record(&rest, &record) == RECORD_GOOD &&
-             record.type == RECORD_PACKED_FILE);
-    parallel_for_each(pack->inflated, inflate_file, NULL);
+    if (first)
+        add_upcoming(pack, *first, &total);
+    for (struct record record;
+         total < READ_AHEAD_SIZE && recording_read_record(&pack->unread, &record) == RECORD_GOOD;) {
+        if (record.type == RECORD_PACKED_FILE)
+            add_upcoming(pack, record.fields, &total);
+    }
+    pack->inflating = parallel_start(pack->upcoming, inflate_file, NULL);
 }
 
 GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct byte_reader rest,
                          char **name)
 {
-    if (!pack->inflated)
-        pack->inflated = g_ptr_array_new_with_free_func(destroy_packed_file);
-    if (pack->inflated->len == 0)
-        inflate_ahead(pack, *fields, rest);
+    if (!pack->upcoming) {
+        pack->unread = rest;
+        start_inflating(pack, fields);
+    }
+    if (!pack->inflated || pack->inflated->len == 0) {
+        parallel_finish(pack->inflating);
+        g_clear_pointer(&pack->inflated, g_ptr_array_unref);
+        pack->inflated = pack->upcoming;
+        start_inflating(pack, NULL);
+    }
     const struct packed_file *file = pack->inflated->pdata[0];
     GByteArray *contents =
         file->pieces ? g_byte_array_sized_new((unsigned)file->packed.full_size) : NULL;
