@@ -80,7 +80,7 @@ static struct blocked_thread *blocked_thread(struct sample_state *state, uint32_
 /* Reads the fields after the thread, of a row that has `width` in all. Returning the row
  * instead would stall on copying it, for a twentieth of a large job's reading. */
 static void read_row(struct row *row, const struct stack_table *table, uint64_t width,
-                           struct byte_reader *fields)
+                     struct byte_reader *fields)
 {
     enum {
         KNOWN_WIDTH = 8

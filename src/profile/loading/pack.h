@@ -24,8 +24,8 @@ enum {
 struct pack {
     GPtrArray *shared; /* The first file's records, as GBytes. */
     GHashTable *shared_numbers;
-    GPtrArray *inflated;     /* The files that come next, as struct packed_file. */
-    GPtrArray *upcoming;     /* Those after them, which are being inflated... */
+    GPtrArray *inflated;             /* The files that come next, as struct packed_file. */
+    GPtrArray *upcoming;             /* Those after them, which are being inflated... */
     struct parallel_work *inflating; /* ...by this. */
     struct byte_reader unread;
     uint64_t files_promised; /* By RECORD_PACK_SIZE; 0 in a pack without it. */
@@ -39,7 +39,7 @@ bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
               struct byte_span contents);
 
 /* From the fields of a RECORD_PACKED_FILE. Fails `fields` and returns NULL if it is damaged.
- * The files that follow it in `rest` are inflated in the background, and must be asked for in order.
- */
+ * The files that follow it in `rest` are inflated in the background, and must be asked for in
+ * order. */
 GByteArray *pack_extract(struct pack *pack, struct byte_reader *fields, struct byte_reader rest,
                          char **name);
