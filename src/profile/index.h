@@ -13,7 +13,8 @@ struct profile_index {
     struct id_map sparse_addresses; /* Instead, where code is folded. */
     GStringChunk *storage;
     struct text_set texts;
-    struct short_lists locations_by_function, edges_by_site; /* The maps below hold the rest. */
+    /* The maps below hold what these have no room for. */
+    struct short_lists functions_by_name, locations_by_function, edges_by_site;
     GData *attachments;
     struct id_map modules, files, functions, locations, nodes, edges, notes;
 };

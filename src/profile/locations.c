@@ -94,6 +94,11 @@ uint32_t profile_intern_node(struct profile *profile, uint32_t parent, uint32_t 
     return id == profile->node_count ? array_append(profile->nodes, profile->node_count, node) : id;
 }
 
+void profile_prefetch_edge(const struct profile *profile, uint32_t site, uint32_t target)
+{
+    id_map_prefetch(&profile->index->edges, id_pair(site, target));
+}
+
 uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t target)
 {
     struct edge edge = {site, target};

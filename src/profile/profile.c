@@ -20,6 +20,7 @@ void profile_destroy(struct profile *profile)
     g_datalist_clear(&index->attachments);
     text_set_deinit(&index->texts);
     g_string_chunk_free(index->storage);
+    g_free(index->functions_by_name.lists);
     g_free(index->locations_by_function.lists);
     g_free(index->edges_by_site.lists);
     struct id_map *maps[] = {&index->modules, &index->files, &index->functions, &index->locations,
@@ -40,26 +41,36 @@ void profile_destroy(struct profile *profile)
     g_free(profile);
 }
 
+uint32_t profile_text_id(struct profile *profile, const char *letters, size_t length)
+{
+    return text_set_intern(&profile->index->texts, profile->index->storage, letters, length);
+}
+
+const char *profile_text_with_id(const struct profile *profile, uint32_t id)
+{
+    return profile->index->texts.texts[id];
+}
+
+static const char *intern_letters(struct profile *profile, const char *letters, size_t length)
+{
+    return profile_text_with_id(profile, profile_text_id(profile, letters, length));
+}
+
 const char *profile_text(struct profile *profile, const char *text)
 {
-    struct profile_index *index = profile->index;
-    return text ? text_set_intern(&index->texts, index->storage, text, strlen(text)) : NULL;
+    return text ? intern_letters(profile, text, strlen(text)) : NULL;
 }
 
 const char *profile_span_text(struct profile *profile, struct byte_span text)
 {
-    struct profile_index *index = profile->index;
     const char *letters = (const char *)text.data;
-    return text.size > 0 ? text_set_intern(&index->texts, index->storage, letters,
-                                           strnlen(letters, text.size))
-                         : NULL;
+    return text.size > 0 ? intern_letters(profile, letters, strnlen(letters, text.size)) : NULL;
 }
 
 void profile_expect_functions(struct profile *profile, uint32_t count)
 {
-    struct profile_index *index = profile->index;
-    id_map_reserve(&index->functions, index->functions.count + count);
-    id_map_reserve(&index->texts.ids, index->texts.ids.count + 2 * count);
+    struct id_map *texts = &profile->index->texts.ids;
+    id_map_reserve(texts, texts->count + 2 * count);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -134,22 +145,39 @@ static const char *keep_symbol(struct profile *profile, const struct function *f
     return g_string_chunk_insert(profile->index->storage, function->symbol);
 }
 
+static bool same_function(const struct function *left, const struct function *right)
+{
+    return left->name == right->name && left->module == right->module && left->file == right->file;
+}
+
+/* Gives the function's id, or the next free one, which it then keeps for it. */
+static uint32_t function_id(struct profile *profile, const struct function *function, uint32_t name)
+{
+    struct profile_index *index = profile->index;
+    uint32_t *first = short_list_of(&index->functions_by_name, name);
+    for (uint32_t *id = first; id < first + SHORT_LIST_LENGTH; id++) {
+        if (*id == NO_ID)
+            return *id = profile->function_count;
+        if (same_function(&profile->functions[*id], function))
+            return *id;
+    }
+    for (uint64_t key = mix(mix(0, name), id_pair(function->module, function->file));; key++) {
+        uint32_t id = id_map_intern(&index->functions, key, profile->function_count);
+        if (id == profile->function_count || same_function(&profile->functions[id], function))
+            return id;
+    }
+}
+
 uint32_t profile_intern_function(struct profile *profile, struct function function)
 {
-    function.name = profile_text(profile, function.name ? function.name : "[unknown]");
-    for (uint64_t key =
-             mix(mix(0, (uintptr_t)function.name), id_pair(function.module, function.file));
-         ; key++) {
-        uint32_t id = id_map_intern(&profile->index->functions, key, profile->function_count);
-        if (id == profile->function_count)
-            break;
-        struct function *known = &profile->functions[id];
-        if (known->name == function.name && known->module == function.module &&
-            known->file == function.file) {
-            if (!known->symbol)
-                known->symbol = keep_symbol(profile, &function);
-            return id;
-        }
+    const char *letters = function.name ? function.name : "[unknown]";
+    uint32_t name = profile_text_id(profile, letters, strlen(letters));
+    function.name = profile_text_with_id(profile, name);
+    uint32_t id = function_id(profile, &function, name);
+    if (id < profile->function_count) {
+        if (!profile->functions[id].symbol)
+            profile->functions[id].symbol = keep_symbol(profile, &function);
+        return id;
     }
     function.symbol = keep_symbol(profile, &function);
     function.scope = profile_text(profile, function.scope);

@@ -181,6 +181,9 @@ static inline bool profile_has_stacks(const struct profile *profile)
 const char *profile_text(struct profile *profile, const char *text);
 /* Empty text becomes NULL. */
 const char *profile_span_text(struct profile *profile, struct byte_span text);
+/* Texts are numbered as they come, so an array can hold something for each. No letter is a NUL. */
+uint32_t profile_text_id(struct profile *profile, const char *letters, size_t length);
+const char *profile_text_with_id(const struct profile *profile, uint32_t id);
 
 /* Each of these finds its like or else adds it, and returns the id. They intern the text. */
 
@@ -202,6 +205,7 @@ uint32_t profile_intern_edge(struct profile *profile, uint32_t site, uint32_t ta
 /* Hints that save time: what is about to be interned. */
 void profile_expect_functions(struct profile *profile, uint32_t count);
 void profile_expect_addresses(struct profile *profile, uint32_t count);
+void profile_prefetch_edge(const struct profile *profile, uint32_t site, uint32_t target);
 void profile_prefetch_address(const struct profile *profile, uint32_t module, uint64_t address);
 
 uint32_t profile_add_process(struct profile *profile, struct process process);

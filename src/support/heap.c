@@ -23,7 +23,8 @@ void heap_expect_large_arrays(void)
  * all their look-ups. GLib stops with a message when memory runs out, so no caller need check. */
 void *id_map_allocate(size_t size)
 {
-    return g_malloc0(size);
+    /* Not calloc: a fresh page that is read and then written faults twice. */
+    return memset(g_malloc(size), 0, size);
 }
 
 void id_map_release(void *memory, size_t size)

@@ -5,8 +5,8 @@
 #include "base/checksum.h"
 #include "support/array.h"
 
-const char *text_set_intern(struct text_set *set, GStringChunk *storage, const char *letters,
-                            size_t length)
+uint32_t text_set_intern(struct text_set *set, GStringChunk *storage, const char *letters,
+                         size_t length)
 {
     /* A collision is resolved by the next checksum. */
     for (uint32_t sum = checksum(letters, length);; sum++) {
@@ -14,11 +14,10 @@ const char *text_set_intern(struct text_set *set, GStringChunk *storage, const c
         if (id >= set->count)
             break;
         if (memcmp(set->texts[id], letters, length) == 0)
-            return set->texts[id];
+            return id;
     }
     const char *copy = g_string_chunk_insert_len(storage, letters, (gssize)length);
-    array_append(set->texts, set->count, copy);
-    return copy;
+    return array_append(set->texts, set->count, copy);
 }
 
 void text_set_deinit(struct text_set *set)

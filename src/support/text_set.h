@@ -12,8 +12,9 @@ struct text_set {
     uint32_t count;
 };
 
-/* The `length` letters, none of which is a NUL, are copied to `storage` if they are new. */
-const char *text_set_intern(struct text_set *set, GStringChunk *storage, const char *letters,
-                            size_t length);
+/* Gives an index into `texts`. The `length` letters, none of which is a NUL, are copied to
+ * `storage` if they are new. */
+uint32_t text_set_intern(struct text_set *set, GStringChunk *storage, const char *letters,
+                         size_t length);
 
 void text_set_deinit(struct text_set *set);

@@ -46,17 +46,14 @@ struct summation {
 
 static void refine(struct partition *partition, const uint32_t *values, uint32_t count)
 {
-    struct id_map parts = {0};
-    uint64_t last_key = 0;
+    struct run_map parts = {0};
+    partition->count = 0;
     for (uint32_t index = 0; index < count; index++) {
-        uint64_t key = id_pair(partition->parts[index], values[index]);
-        partition->parts[index] = index > 0 && key == last_key
-                                      ? partition->parts[index - 1]
-                                      : id_map_intern(&parts, key, parts.count);
-        last_key = key;
+        uint32_t *part = &partition->parts[index];
+        *part = run_map_intern(&parts, id_pair(*part, values[index]), partition->count);
+        partition->count += *part == partition->count;
     }
-    partition->count = parts.count;
-    id_map_deinit(&parts);
+    run_map_deinit(&parts);
 }
 
 static struct partition partition_by(const struct breakdown *result, bool of_threads)
@@ -285,7 +282,6 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
         if (row->ranks_seen < result->rank_count)
             row->self_spread.least = row->inclusive_spread.least = 0;
     }
-    breakdown_sort(result, ORDER_BY_SELF);
 
     void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,
                        summation.links,        summation.entered,     summation.reentries,
@@ -293,6 +289,7 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
     for (size_t index = 0; index < G_N_ELEMENTS(scratch); index++)
         g_free(scratch[index]);
     run_map_deinit(&summation.rows);
+    breakdown_sort(result, ORDER_BY_SELF);
     return result;
 }
 

@@ -115,6 +115,19 @@ static void store_costs(const struct part_header *header, struct costs *table, s
     }
 }
 
+/* Callgrind repeats a position for each basic block that runs through it, and folding makes many
+ * calls into one. */
+static size_t row_for(struct reader *reader, struct costs *table, struct latest_rows *latest,
+                      uint32_t item)
+{
+    while (latest->count <= item)
+        array_append(latest->rows, latest->count, NO_ID);
+    uint32_t *row = &latest->rows[item];
+    if (*row == NO_ID || table->threads[*row] != reader->thread)
+        *row = (uint32_t)costs_add_row(table, item, reader->thread, 0);
+    return *row;
+}
+
 static bool add_self_cost(struct reader *reader, uint32_t location, const uint64_t *costs,
                           uint32_t count)
 {
@@ -122,14 +135,9 @@ static bool add_self_cost(struct reader *reader, uint32_t location, const uint64
         if ((reader->sums[column] += costs[column]) > INT64_MAX)
             return reader_reject(reader, "the costs add up to more than 2^63");
     }
-    /* Callgrind repeats a position for each basic block that runs through it. */
-    while (reader->located_count <= location)
-        array_append(reader->row_of_location, reader->located_count, NO_ID);
     struct costs *table = &reader->profile->self_costs;
-    uint32_t *row = &reader->row_of_location[location];
-    if (*row == NO_ID || table->threads[*row] != reader->thread)
-        *row = (uint32_t)costs_add_row(table, location, reader->thread, 0);
-    store_costs(&reader->header, table, *row, costs, count);
+    store_costs(&reader->header, table, row_for(reader, table, &reader->self_rows, location), costs,
+                count);
     return true;
 }
 
@@ -139,9 +147,9 @@ static void complete_call(struct reader *reader, uint32_t site, const uint64_t *
     struct profile *profile = reader->profile;
     if (reader->transfer.stays_in_function)
         return;
-    size_t row = costs_add_row(
-        &profile->call_costs, profile_intern_edge(profile, site, reader->transfer.target),
-        reader->thread, reader->calls_are_placeholders ? 0 : reader->transfer.count);
+    size_t row = row_for(reader, &profile->call_costs, &reader->call_rows,
+                         profile_intern_edge(profile, site, reader->transfer.target));
+    profile->call_costs.tallies[row] += reader->calls_are_placeholders ? 0 : reader->transfer.count;
     store_costs(&reader->header, &profile->call_costs, row, costs, count);
 }
 
@@ -217,6 +225,9 @@ static bool read_transfer(struct reader *reader, int kind, const char *text)
     }
     transfer.target = locate(reader, &position, function, file);
     reader->transfer = transfer;
+    /* The site is on the next line, but is usually where the caller last was. */
+    if (kind == TRANSFER_CALL && caller < reader->last_count)
+        profile_prefetch_edge(reader->profile, reader->last_locations[caller], transfer.target);
     /* The object and file hold for one call only. */
     *to = (struct destination){.module = NO_ID, .name = kind == TRANSFER_CALL ? to->name : NO_ID};
     return true;

@@ -16,7 +16,7 @@ void names_deinit(struct names *names)
 {
     for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
         run_map_deinit(&names->numbered[kind]);
-    id_map_deinit(&names->by_symbol);
+    g_free(names->by_symbol);
     g_free(names->meanings);
     g_free(names->functions);
 }
@@ -55,16 +55,17 @@ static uint32_t intern_function_name(struct reader *reader, const char *text)
 {
     struct names *names = &reader->names;
     size_t size = has_symbols(reader) ? length_without_context(text) : strlen(text);
-    const char *symbol =
-        is_unknown(text)
-            ? NULL
-            : profile_span_text(reader->profile, (struct byte_span){(const uint8_t *)text, size});
-    uint32_t index = id_map_intern(&names->by_symbol, (uintptr_t)symbol, names->function_count);
-    if (index == names->function_count) {
-        array_append(names->functions, names->function_count,
-                     (struct function_name){.symbol = symbol, .function = NO_ID});
+    bool is_known = !is_unknown(text);
+    uint32_t id = profile_text_id(reader->profile, text, is_known ? size : 0);
+    while (names->symbol_count <= id)
+        array_append(names->by_symbol, names->symbol_count, NO_ID);
+    if (names->by_symbol[id] == NO_ID) {
+        const char *symbol = is_known ? profile_text_with_id(reader->profile, id) : NULL;
+        names->by_symbol[id] =
+            array_append(names->functions, names->function_count,
+                         (struct function_name){.symbol = symbol, .function = NO_ID});
     }
-    return index;
+    return names->by_symbol[id];
 }
 
 static uint32_t intern_text(struct reader *reader, enum name_kind kind, const char *text)
@@ -130,11 +131,9 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
         return spelled->function;
 
     g_autoptr(GStringChunk) texts = g_string_chunk_new(READABLE_NAME_SIZE);
-    struct function function = {
-        .name = spelled->symbol, .symbol = spelled->symbol, .module = module, .file = file};
+    struct function function = {.name = spelled->symbol, .module = module, .file = file};
     if (!spelled->symbol || g_str_has_prefix(spelled->symbol, "0x") ||
         (reader->producer == PRODUCER_SONDE && strstr(spelled->symbol, "+0x"))) {
-        function.symbol = NULL;
         function.flags = FUNCTION_NAMELESS;
     } else if (has_symbols(reader)) {
         /* Valgrind keeps a symbol's version: pow@@GLIBC_2.29. */
@@ -150,5 +149,10 @@ uint32_t names_function(struct reader *reader, uint32_t name, uint32_t module, u
         function.flags = is_openmp_body_name(readable.name) ? FUNCTION_OPENMP_BODY : 0;
         spelled->is_routine = readable.is_routine;
     }
-    return spelled->function = profile_intern_function(profile, function);
+    spelled->function = profile_intern_function(profile, function);
+    /* The profile holds this text already, and would make a second copy if it were handed it. */
+    struct function *interned = &profile->functions[spelled->function];
+    if (!interned->symbol && !(function.flags & FUNCTION_NAMELESS))
+        interned->symbol = spelled->symbol;
+    return spelled->function;
 }

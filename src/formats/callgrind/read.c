@@ -172,7 +172,8 @@ bool callgrind_load(struct profile *profile, const char *path, struct stream *st
     bool succeeded = read_lines(reader, stream, error);
 
     names_deinit(&reader->names);
-    g_free(reader->row_of_location);
+    g_free(reader->self_rows.rows);
+    g_free(reader->call_rows.rows);
     g_free(reader->last_locations);
     g_free(reader->problem);
     return succeeded;

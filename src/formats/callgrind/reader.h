@@ -35,8 +35,8 @@ struct names {
     struct run_map numbered[NAME_KINDS]; /* From "(12)" to an index into `meanings`. */
     uint32_t *meanings;                  /* A module, a file or an index into `functions`. */
     struct function_name *functions;
-    uint32_t meaning_count, function_count;
-    struct id_map by_symbol;
+    uint32_t *by_symbol; /* By the id of a text: an index into `functions`, or NO_ID. */
+    uint32_t meaning_count, function_count, symbol_count;
 };
 
 /* Where a call or jump goes. NO_ID means "where we are". */
@@ -85,6 +85,11 @@ struct part_header {
     struct derived_event derived[METRIC_LIMIT];
 };
 
+struct latest_rows {
+    uint32_t *rows; /* By location or edge: its latest row of costs, or NO_ID. */
+    uint32_t count;
+};
+
 struct reader {
     struct profile *profile;
     const char *path;
@@ -114,8 +119,7 @@ struct reader {
     struct position base;
     uint32_t *last_locations; /* By function; most lines repeat it, and need no look-up. */
     uint32_t last_count;
-    uint32_t *row_of_location; /* The latest row of self cost, or NO_ID. */
-    uint32_t located_count;
+    struct latest_rows self_rows, call_rows;
 };
 
 G_GNUC_PRINTF(2, 3)
