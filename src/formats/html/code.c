@@ -1,4 +1,5 @@
 #include "formats/html/sections.h"
+#include "formats/html/text_column.h"
 #include "support/array.h"
 #include "symbols/names.h"
 
@@ -53,8 +54,7 @@ json_t *pack_code(struct page *page, const struct lanes *lanes)
 
     json_t *code = json_object();
     json_t *extents = add_member(code, "extents", json_array());
-    json_t *texts = add_member(code, "text", json_array());
-    json_t *called = add_member(code, "called", json_array());
+    struct text_column *texts = text_column_create(), *called = text_column_create();
     for (uint32_t index = 0; index < listing->extent_count; index++) {
         const struct listed_extent *listed = &listing->extents[index];
         json_array_append_new(extents,
@@ -64,11 +64,12 @@ json_t *pack_code(struct page *page, const struct lanes *lanes)
             char text[INSTRUCTION_TEXT_SIZE];
             instruction_format(&instructions[id], text);
             modules[id] = listed->extent.module;
-            json_array_append_new(texts, json_text(text));
-            json_array_append_new(
-                called, json_text(called_name(profile, names, modules[id], &instructions[id])));
+            text_column_append(texts, text);
+            text_column_append(called, called_name(profile, names, modules[id], &instructions[id]));
         }
     }
+    json_object_set_new(code, "text", text_column_finish(texts, page));
+    json_object_set_new(code, "called", text_column_finish(called, page));
     set_column(page, code, "address", count, instructions[row].address);
     set_column(page, code, "flow", count, instructions[row].flow);
     set_column(page, code, "target", count,

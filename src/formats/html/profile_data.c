@@ -91,6 +91,7 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
 {
     const struct outline *outline = lanes->outline;
     const struct view *view = outline->view;
+    struct function_survey *survey = function_survey_start(outline);
     json_t *data = json_object();
     json_object_set_new(data, "hasStacks", json_boolean(view->has_stacks));
     json_object_set_new(data, "isPruned", json_boolean(outline->is_pruned));
@@ -99,7 +100,6 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
     json_object_set_new(data, "defaultMetric", json_text(view->measure.name));
     pack_names(data, view->profile);
     json_object_set_new(data, "sources", with_source ? pack_sources(page, view) : json_array());
-    json_object_set_new(data, "functions", pack_functions(page, outline));
     json_object_set_new(data, "places", pack_places(page, outline->places, outline->place_count));
     json_object_set_new(data, "frames", pack_frames(page, outline->frames, outline->frame_count));
     json_object_set_new(data, "sites", pack_sites(page, outline));
@@ -108,5 +108,6 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
     json_object_set_new(data, "selfCosts", pack_self_costs(page, lanes));
     json_object_set_new(data, "callCosts", pack_call_costs(page, lanes));
     json_object_set_new(data, "code", pack_code(page, lanes));
+    json_object_set_new(data, "functions", pack_functions(page, survey));
     return data;
 }

@@ -5,11 +5,15 @@
 
 json_t *pack_run(const struct view *view);
 json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_source);
-json_t *pack_functions(struct page *page, const struct outline *outline);
 json_t *pack_code(struct page *page, const struct lanes *lanes);
 json_t *pack_sources(struct page *page, const struct view *view);
 json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before);
 json_t *pack_advice(const struct view *view);
+
+/* Names and cycles take long, so they are worked out in the background. Meanwhile the profile may
+ * gain metrics and notes, but no functions. Packing waits for the survey, and destroys it. */
+struct function_survey *function_survey_start(const struct outline *outline);
+json_t *pack_functions(struct page *page, struct function_survey *survey);
 
 /* These give null where the profile has nothing of the kind. */
 json_t *pack_timeline(struct page *page, const struct lanes *lanes);

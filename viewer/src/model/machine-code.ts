@@ -48,31 +48,33 @@ function addCall(instruction: Instruction, callee: number, cost: number, count: 
   call.count += count;
 }
 
+function addCountedCalls(reading: Reading, frame: number, instruction: Instruction): void {
+  const { calls, sites } = reading.profile.data;
+  for (const call of reading.profile.callsFrom(frame)) {
+    const callee = sites.callee[calls.site[call]];
+    const cost = Math.min(reading.callCosts[call], reading.inclusive[callee]);
+    addCall(instruction, callee, cost, reading.callCounts[call]);
+  }
+}
+
 function addFrames(reading: Reading, fn: number, instruction: Instruction): void {
   const { data, frames } = reading.profile;
   let coveredUntil = 0;
   for (const frame of reading.profile.framesAt(instruction.id)) {
     instruction.self += reading.frameSelf[frame];
-    if (!data.hasStacks) instruction.executions += reading.frameTallies[frame];
     instruction.line = lineWithin(reading, frame, fn) || instruction.line;
-    if (!data.hasStacks || frames.position[frame] < coveredUntil) continue;
+    if (!data.hasStacks) {
+      instruction.executions += reading.frameTallies[frame];
+      addCountedCalls(reading, frame, instruction);
+      continue;
+    }
+    if (frames.position[frame] < coveredUntil) continue;
     frames.forEachChild(frame, (child) => {
       if (data.places.isInlined[data.frames.place[child]]) return;
       addCall(instruction, frames.fn[child], reading.frameSubtree[child], 0);
       coveredUntil = frames.end[frame];
     });
   }
-}
-
-function addCountedCalls(reading: Reading, instructions: Instructions): void {
-  const { calls, sites } = reading.profile.data;
-  calls.frame.forEach((frame, call) => {
-    const instruction = instructions.get(instructionAt(reading, frame));
-    if (!instruction) return;
-    const callee = sites.callee[calls.site[call]];
-    const cost = Math.min(reading.callCosts[call], reading.inclusive[callee]);
-    addCall(instruction, callee, cost, reading.callCounts[call]);
-  });
 }
 
 function addJumps(reading: Reading, instructions: Instructions): void {
@@ -112,10 +114,11 @@ export function machineCode(reading: Reading, fn: number): Listing[] {
   }
 
   const instructions: Instructions = new Map();
+  const heldIds = [...held.keys()];
   const listings = code.extents.flatMap(({ first, count, symbol }) => {
+    if (!heldIds.some((id) => first <= id && id < first + count)) return [];
     const ids = Array.from({ length: count }, (_, offset) => first + offset);
     const holdings = ids.flatMap((id) => held.get(id) ?? []);
-    if (holdings.length === 0) return [];
     const hasOwnLines = holdings.some(({ isInlined }) => !isInlined);
     return {
       symbol,
@@ -127,7 +130,6 @@ export function machineCode(reading: Reading, fn: number): Listing[] {
   });
   if (listings.length === 0) return [];
   for (const instruction of instructions.values()) addFrames(reading, fn, instruction);
-  addCountedCalls(reading, instructions);
   addJumps(reading, instructions);
   for (const instruction of instructions.values()) {
     // Callgrind adds the instructions of a PLT stub to the call that leads there.

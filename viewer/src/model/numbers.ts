@@ -2,16 +2,17 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(value, most));
 }
 
-export function sum(values: Iterable<number>): number {
+export function sum(values: ArrayLike<number>): number {
   let total = 0;
-  for (const value of values) total += value;
+  for (let index = 0; index < values.length; index++) total += values[index];
   return total;
 }
 
 /** Unlike Math.max, takes any number of values. Zero for none. */
-export function largest(values: Iterable<number>): number {
+export function largest(values: ArrayLike<number>): number {
   let most = 0;
-  for (const value of values) if (value > most) most = value;
+  for (let index = 0; index < values.length; index++)
+    if (values[index] > most) most = values[index];
   return most;
 }
 

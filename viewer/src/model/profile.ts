@@ -15,6 +15,7 @@ export class Profile {
   readonly sitesByCallee: Grouping;
 
   private byInstruction?: Grouping;
+  private callsByFrame?: Grouping;
 
   constructor(readonly data: ProfileData) {
     const { frames, places, sites } = data;
@@ -38,6 +39,12 @@ export class Profile {
       this.frames.order,
     );
     return this.byInstruction.of(instruction);
+  }
+
+  /** The counted calls that the frame itself makes. */
+  callsFrom(frame: number): Int32Array {
+    this.callsByFrame ??= new Grouping(this.data.calls.frame, this.frames.count);
+    return this.callsByFrame.of(frame);
   }
 
   shortName(fn: number): string {

@@ -91,7 +91,7 @@ export class Reading {
     this.addFrames();
     this.total = sum(this.self);
     if (data.hasStacks) return;
-    for (let call = 0; call < callCount; call++) this.addCall(call);
+    this.addCalls();
     this.capBounds();
   }
 
@@ -114,26 +114,30 @@ export class Reading {
   }
 
   /** A call is part of the cost of its function, and of each one into which that was inlined. */
-  private addCall(call: number): void {
+  private addCalls(): void {
     const { data, frames, isFirstOfFunction, isFirstOfSite } = this.profile;
-    const site = data.calls.site[call];
-    const callee = data.sites.callee[site];
-    const cost = this.callCosts[call];
-    this.addToSite(site, call);
-    this.siteCalls[site] += this.callCounts[call];
-    this.calls[callee] += this.callCounts[call];
-    for (let frame = data.calls.frame[call]; frame !== NONE; frame = frames.parent[frame]) {
-      const fn = frames.fn[frame];
-      if (isFirstOfFunction[frame] && fn !== callee) this.inclusive[fn] += cost;
-      if (isFirstOfSite[frame]) this.addToSite(data.frames.site[frame], call);
-      if (frames.parent[frame] === NONE && !data.calls.isRecursive[call])
-        this.componentCosts[data.functions.component[fn]] += cost;
+    const { calls, sites, functions } = data;
+    const { inclusive, siteCosts, siteIsBound, callCosts, callCounts, componentCosts } = this;
+    for (let call = 0; call < callCosts.length; call++) {
+      const site = calls.site[call];
+      const isRecursive = calls.isRecursive[call];
+      const callee = sites.callee[site];
+      const cost = callCosts[call];
+      siteCosts[site] += cost;
+      siteIsBound[site] |= isRecursive;
+      this.siteCalls[site] += callCounts[call];
+      this.calls[callee] += callCounts[call];
+      for (let frame = calls.frame[call]; frame !== NONE; frame = frames.parent[frame]) {
+        const fn = frames.fn[frame];
+        if (isFirstOfFunction[frame] && fn !== callee) inclusive[fn] += cost;
+        if (isFirstOfSite[frame]) {
+          siteCosts[data.frames.site[frame]] += cost;
+          siteIsBound[data.frames.site[frame]] |= isRecursive;
+        }
+        if (frames.parent[frame] === NONE && !isRecursive)
+          componentCosts[functions.component[fn]] += cost;
+      }
     }
-  }
-
-  private addToSite(site: number, call: number): void {
-    this.siteCosts[site] += this.callCosts[call];
-    this.siteIsBound[site] |= this.profile.data.calls.isRecursive[call];
   }
 
   /** Nested calls within a cycle are counted more than once; nothing costs more than its cycle. */

@@ -1,13 +1,18 @@
 // Fits names into drawings, where CSS cannot cut them.
+import { intern } from "../model/numbers";
 
 export type Measure = (text: string) => number;
 
+const measures = new Map<string, Measure>();
+
 /** Measures with the font that `font` gives in CSS's shorthand. */
 export function measurer(font: string): Measure {
-  const context = document.createElement("canvas").getContext("2d");
-  if (!context) throw new Error("no canvas");
-  context.font = font;
-  return (text) => context.measureText(text).width;
+  return intern(measures, font, (): Measure => {
+    const context = document.createElement("canvas").getContext("2d");
+    if (!context) throw new Error("no canvas");
+    context.font = font;
+    return (text) => context.measureText(text).width;
+  });
 }
 
 export function cutToFit(text: string, width: number, measure: Measure): string {

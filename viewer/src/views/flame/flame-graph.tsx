@@ -61,7 +61,7 @@ export function FlameGraph(props: Props): JSX.Element {
   const facts = props.facts ?? ((node: TreeNode) => costFacts(session, node));
   const scroller = useScroller(ROW_HEIGHT);
   const layout = useMemo(() => new FlameLayout(zoomed, scroller.width), [zoomed, scroller.width]);
-  const rowsAhead = Math.max(scroller.end, zoomed.depth) + ROWS_AHEAD;
+  const rowsAhead = rowLimit ?? Math.max(scroller.end, zoomed.depth) + ROWS_AHEAD;
   const depth = Math.min(layout.depthUpTo(firstRow + rowsAhead) - firstRow, rowLimit ?? Infinity);
   const [marked, setMarked] = useState<TreeNode | null>(null);
   const cursor = marked && layout.row(marked.depth).find(({ node }) => node === marked);
