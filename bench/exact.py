@@ -10,7 +10,6 @@ from pathlib import Path
 
 from harness import (
     CASES,
-    ROOT,
     SCRATCH,
     SONDE,
     Command,
@@ -20,6 +19,7 @@ from harness import (
     fresh,
     measure,
     print_table,
+    program,
 )
 
 PROFILE = "exact.sonde"
@@ -37,9 +37,8 @@ def prepare(name: str) -> Workload:
         return lambda prefix: measure(case(name, *prefix))
     if name == "lammps-long":
         return lambda prefix: measure(case("lammps", *prefix), LONG_RUN)
-    program = fresh(name)
-    measure(["gcc", "-O2", "-fopenmp", ROOT / "bench" / "programs" / f"{name}.c", "-o", program])
-    return lambda prefix: measure([*prefix, program], {"OMP_NUM_THREADS": "2"})
+    built = program(name, "-fopenmp")
+    return lambda prefix: measure([*prefix, built], {"OMP_NUM_THREADS": "2"})
 
 
 def print_overset_update(profile: Path) -> None:

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -62,6 +63,13 @@ def measure(command: Command, environment: Mapping[str, str] | None = None) -> M
     if process.returncode != 0:
         raise SystemExit(f"{command} exited {process.returncode}:\n{output[-2000:]}")
     return Measurement(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+@cache
+def program(name: str, *flags: str) -> Path:
+    path = fresh(name)
+    measure(["gcc", "-O2", "-g", ROOT / "bench" / "programs" / f"{name}.c", *flags, "-o", path])
+    return path
 
 
 def alternate(runs: Mapping[str, Callable[[], Measurement]], rounds: int) -> dict[str, Measurement]:

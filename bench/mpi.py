@@ -5,10 +5,11 @@ Usage: bench/mpi.py [calls | openfoam [ROUNDS]]
 
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import ROOT, SONDE, Command, case, fresh, measure, print_table
-from turns import SLOWDOWN_HEADINGS, describe_slowdown
+from turns import SLOWDOWN_HEADINGS, bare_clock, describe_slowdowns
 
 OPENFOAM_STEPS = "600"
 
@@ -45,12 +46,12 @@ def on_two_ranks(*prefix: str | Path) -> Command:
 def time_openfoam(rounds: int) -> None:
     measure(case("openfoam", "true"))
     settings = {"NP": "2", "STEPS": OPENFOAM_STEPS}
-    row = describe_slowdown(on_two_ranks(), lambda: on_two_ranks(*recorder()), settings, rounds)
-    print_table(SLOWDOWN_HEADINGS, [row])
+    profilers: dict[str, Callable[[], Command]] = {"sonde": recorder, "The clock alone": bare_clock}
+    print_table(SLOWDOWN_HEADINGS, describe_slowdowns(on_two_ranks, profilers, settings, rounds))
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] != ["openfoam"]:
         time_calls()
     if sys.argv[1:2] != ["calls"]:
-        time_openfoam(int(sys.argv[2]) if len(sys.argv) > 2 else 3)
+        time_openfoam(int(sys.argv[2]) if len(sys.argv) > 2 else 5)

@@ -9,13 +9,11 @@ import re
 import statistics
 import sys
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from harness import (
     CASES,
-    ROOT,
     SCRATCH,
     SONDE,
     Command,
@@ -25,8 +23,9 @@ from harness import (
     measure,
     megabytes,
     print_table,
+    program,
 )
-from turns import SLOWDOWN_HEADINGS, describe_slowdown
+from turns import SLOWDOWN_HEADINGS, bare_clock, describe_slowdowns
 
 PROFILE = SCRATCH / "sampler.sonde"
 # Its kernels for AVX-512 are in C, and so have unwind data.
@@ -34,21 +33,14 @@ ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last ten seconds or a little more.
 LONG_STEPS = {"openfoam": 450, "lammps": 5500}
 LONG_GRID = "14 14 14 1 1 1"
-ROUNDS = int(os.environ.get("ROUNDS", 3))
+ROUNDS = int(os.environ.get("ROUNDS", 5))
 THREAD_ROOTS = re.compile(
     r"\b(_start|_dl_start_user|__libc_start_main\w*|start_thread|_*clone3?)\b"
 )
 
 
-@cache
-def program(name: str, *flags: str) -> Path:
-    path = fresh(name)
-    measure(["gcc", "-O2", "-g", ROOT / "bench" / "programs" / f"{name}.c", *flags, "-o", path])
-    return path
-
-
-def recorder(*options: str) -> list[str | Path]:
-    return [SONDE, "record", "-o", fresh(PROFILE.name), *options]
+def recorder(*options: str, profile: str = PROFILE.name) -> list[str | Path]:
+    return [SONDE, "record", "-o", fresh(profile), *options]
 
 
 def read(command: str) -> Any:
@@ -127,21 +119,27 @@ def perf_runs(names: Sequence[str]) -> None:
     print_table(["Code", "Complete stacks", "Profile", "`perf report`"], rows)
 
 
-def describe_long_run(name: str, rate: str) -> list[str]:
+def describe_long_run(name: str) -> list[list[str]]:
     measure(long_case(name, "true"))
     steps = {"STEPS": str(LONG_STEPS.get(name))}
     # The processors of a virtual machine differ in speed, so all runs get the same one.
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    native = long_case(name, *pinned)
-    slowdown = describe_slowdown(
-        native, lambda: long_case(name, *recorder("--rate", rate), *pinned), steps, ROUNDS
+    rows = describe_slowdowns(
+        lambda *prefix: long_case(name, *prefix, *pinned),
+        {
+            "sonde": recorder,
+            "The clock alone": bare_clock,
+            "sonde at `--rate 100`": lambda: recorder("--rate", "100", profile="slower.sonde"),
+        },
+        steps,
+        ROUNDS,
     )
-    return [name, rate, *slowdown]
+    return [[name, *row] for row in rows]
 
 
 def long_runs(names: Sequence[str]) -> None:
-    rows = [describe_long_run(name, rate) for name in names or CASES for rate in ("500", "100")]
-    print_table(["Code", "Rate", *SLOWDOWN_HEADINGS], rows)
+    rows = [row for name in names or CASES for row in describe_long_run(name)]
+    print_table(["Code", *SLOWDOWN_HEADINGS], rows)
 
 
 def growth(names: Sequence[str]) -> None:

@@ -16,11 +16,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from harness import ROOT_MAY_RUN_MPI, Command
+from harness import ROOT_MAY_RUN_MPI, Command, program
 
 # Of random length, so that nothing periodic on the machine falls on the same command each time.
 TURN_SECONDS = (0.1, 0.3)
-SLOWDOWN_HEADINGS = ["Native", "Under sonde", "Slower by", "Each round", "Native against itself"]
+SLOWDOWN_HEADINGS = ["Under", "Slower by", "Range of the rounds"]
 
 
 def descendants(pid: int) -> Iterator[int]:
@@ -81,16 +81,29 @@ def run_in_turns(commands: list[Command], environment: Mapping[str, str]) -> lis
     return [runner.seconds for runner in runners]
 
 
-def describe_slowdown(
-    native: Command, sampled: Callable[[], Command], environment: Mapping[str, str], rounds: int
-) -> list[str]:
-    """Cells for SLOWDOWN_HEADINGS. A second native run shows what the method cannot resolve."""
-    times = [run_in_turns([native, sampled(), native], environment) for _ in range(rounds)]
-    slowdowns = [2 * slowed / (first + second) - 1 for first, slowed, second in times]
+def describe_slowdowns(
+    command: Callable[..., Command],
+    profilers: Mapping[str, Callable[[], Command]],
+    environment: Mapping[str, str],
+    rounds: int,
+) -> list[list[str]]:
+    """Rows for SLOWDOWN_HEADINGS. `command` is given the words to put before the program.
+
+    The last row compares two native runs, and so shows what the method cannot resolve.
+    """
+    natives, slowdowns = [], []
+    for _ in range(rounds):
+        profiled = [command(*prefix()) for prefix in profilers.values()]
+        first, *others, second = run_in_turns([command(), *profiled, command()], environment)
+        natives.append((first + second) / 2)
+        slowdowns.append([*(each / natives[-1] - 1 for each in others), second / first - 1])
+    names = [*profilers, f"Nothing; it takes {statistics.median(natives):.1f} s"]
     return [
-        f"{statistics.median((first + second) / 2 for first, _, second in times):.2f} s",
-        f"{statistics.median(slowed for _, slowed, _ in times):.2f} s",
-        f"{statistics.median(slowdowns):+.1%}",
-        ", ".join(f"{slowdown:+.1%}" for slowdown in slowdowns),
-        ", ".join(f"{second / first - 1:+.1%}" for first, _, second in times),
+        [name, f"{statistics.median(each):+.1%}", f"{min(each):+.1%} to {max(each):+.1%}"]
+        for name, each in zip(names, zip(*slowdowns, strict=True), strict=True)
     ]
+
+
+def bare_clock() -> Command:
+    """The interrupts of sonde's default rate, and nothing else."""
+    return [program("bare_clock"), "500"]
