@@ -111,7 +111,7 @@ export function SourcePane({ fn }: { fn: number }): JSX.Element {
   const module = useSession().profile.moduleName(fn);
   if (source.files.length > 0) return <SourceListing source={source} />;
   return (
-    <Empty title="No source lines" command={module && "gfortran -O2 -g ...     g++ -O2 -g ..."}>
+    <Empty title="No source lines" command={module && "gfortran -O2 -g ...\ng++ -O2 -g ..."}>
       {module
         ? `${module} has no line information for this function. Its callers show the lines that lead here. If the code is yours, build it with -g, which does not slow it, and record again.`
         : "This function has no code with lines in this profile."}
