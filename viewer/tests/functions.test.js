@@ -287,6 +287,21 @@ inBrowser("function views", async (check) => {
     assert.equal((await fragmentOf(page)).view, "compare");
   });
 
+  await check("all that a function in a cycle costs comes from the root", async (open) => {
+    writeRandom("random.out", 11);
+    sonde("html", "random.out", "-o", "random.html");
+    const page = await open("random.html", "view=functions&units=amount");
+    await click(page, "button", "All");
+    for (const row of sondeJson("report", "random.out").rows.filter(({ cycle }) => cycle)) {
+      await chooseFunction(page, row.function);
+      await eventually(async () => {
+        const callers = await readTable(page, "All callers", "Caller at any distance", "Cost");
+        const [, cost] = callers.find(([name]) => name === "f0");
+        return Math.abs(numberIn(cost) / row.inclusive - 1) < 0.01;
+      }, true);
+    }
+  });
+
   await check("random recursive graphs give the command line's numbers", async (open) => {
     for (const seed of [11, 2024, 987654]) {
       writeRandom("random.out", seed);

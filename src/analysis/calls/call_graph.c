@@ -76,6 +76,7 @@ static void add_calls(struct site_builder *builder, const uint32_t *frame_sites)
         struct call_site *site = &graph->sites[id];
         site->inclusive_is_bound |= graph->functions[site->caller].inclusive_is_bound &&
                                     graph->functions[site->callee].inclusive_is_bound;
+        site->uncapped = site->inclusive;
         if (view->knows_inclusive)
             site->inclusive =
                 cost_least(site->inclusive, cost_least(graph->functions[site->caller].inclusive,

@@ -22,7 +22,8 @@ struct call_site {
     uint32_t callee;
     uint32_t location; /* Of one of the calls: it has the file and the line. */
     struct cost inclusive;
-    uint64_t calls; /* 0 if unknown. */
+    struct cost uncapped; /* If counted: where calls nest in each other, all of them added up. */
+    uint64_t calls;       /* 0 if unknown. */
     bool is_inlined;
     bool inclusive_is_bound;
 };

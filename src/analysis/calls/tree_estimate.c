@@ -1,6 +1,5 @@
-#include "analysis/calls/call_graph.h"
+#include "analysis/calls/call_flow.h"
 #include "analysis/calls/tree_draft.h"
-#include "support/array.h"
 
 /* The paths through a graph are too many to list, so an estimate always stops somewhere. */
 static const double least_estimated_share = 1e-5;
@@ -11,14 +10,8 @@ enum {
 struct estimate {
     struct tree_draft *draft;
     const struct call_graph *graph;
-    bool is_inverted;
-    uint32_t *on_path; /* By function: the last node that it was found at or above. */
+    struct call_flow *flow;
 };
-
-static uint32_t far_end(const struct estimate *estimate, const struct call_site *site)
-{
-    return estimate->is_inverted ? site->caller : site->callee;
-}
 
 /* What `part` is of `whole`, applied to `cost`. */
 static struct cost proportion(struct cost cost, struct cost part, struct cost whole)
@@ -34,27 +27,23 @@ static struct cost proportion(struct cost cost, struct cost part, struct cost wh
 static void expand(struct estimate *estimate, uint32_t id)
 {
     struct tree_draft *draft = estimate->draft;
-    const struct call_graph *graph = estimate->graph;
-    const struct grouping *sites =
-        estimate->is_inverted ? &graph->sites_by_callee : &graph->sites_by_caller;
+    struct call_flow *flow = estimate->flow;
+    const struct call_site *sites = estimate->graph->sites;
     const struct tree_node node = draft->nodes[id];
+    call_flow_start_path(flow);
     for (uint32_t above = id; above != NO_ID; above = draft->nodes[above].parent)
-        estimate->on_path[draft->nodes[above].function] = id;
+        call_flow_add_to_path(flow, draft->nodes[above].function);
+    call_flow_look_ahead(flow, node.function);
 
-    const struct graph_function *function = &graph->functions[node.function];
-    struct cost own = estimate->is_inverted ? function->as_root : function->self;
-    struct cost whole = own;
-    for_each_member (site, *sites, node.function) {
-        if (estimate->on_path[far_end(estimate, &graph->sites[*site])] != id)
-            cost_add(&whole, graph->sites[*site].inclusive);
-    }
+    struct cost own = call_flow_outlet(flow, node.function), whole = own;
+    for_each_member (site, *call_flow_sites(flow), node.function)
+        cost_add(&whole, call_flow_weight(flow, &sites[*site]));
     draft->nodes[id].self = whole.amount ? proportion(node.inclusive, own, whole) : node.inclusive;
-    for_each_member (site, *sites, node.function) {
-        uint32_t next = far_end(estimate, &graph->sites[*site]);
-        struct cost cost = proportion(node.inclusive, graph->sites[*site].inclusive, whole);
+    for_each_member (site, *call_flow_sites(flow), node.function) {
+        struct cost cost = proportion(node.inclusive, call_flow_weight(flow, &sites[*site]), whole);
         /* A small site may still add up with others to the same function. */
-        if (estimate->on_path[next] != id && cost.amount > draft->least_amount / 16)
-            tree_draft_add(draft, id, next, cost);
+        if (cost.amount > draft->least_amount / 16)
+            tree_draft_add(draft, id, call_flow_far_end(flow, &sites[*site]), cost);
     }
 }
 
@@ -63,8 +52,8 @@ void tree_draft_estimate(struct tree_draft *draft, const struct view *view,
 {
     OWNED(call_graph) *graph = call_graph_create(view);
     uint32_t function_count = view->profile->function_count;
-    g_autofree uint32_t *on_path = id_array_create(function_count);
-    struct estimate estimate = {draft, graph, options->is_inverted, on_path};
+    OWNED(call_flow) *flow = call_flow_create(graph, options->is_inverted);
+    struct estimate estimate = {draft, graph, flow};
     uint64_t root_amount = 0;
     for (uint32_t id = 0; id < function_count; id++) {
         const struct graph_function *function = &graph->functions[id];

@@ -1,8 +1,9 @@
 // The trees of a counted profile. Edges do not determine stacks, so these share out each function's
 // cost in proportion and stop at recursion, as `sonde tree` does.
 import { NONE } from "../data/profile";
-import { type Call, type Direction, callsByFunction } from "./calls";
-import { intern, sum } from "./numbers";
+import { CallFlow } from "./call-flow";
+import type { Direction } from "./calls";
+import { sum } from "./numbers";
 import type { Reading } from "./reading";
 import { TreeNode } from "./tree";
 
@@ -27,12 +28,12 @@ export function estimatedTree(reading: Reading, fn: number, direction: Direction
   const needsRoots = direction === "up" || fn === NONE;
   const uncalled = needsRoots ? uncalledCosts(reading) : new Float64Array(0);
   const [starts, ends] = direction === "down" ? [uncalled, reading.self] : [reading.self, uncalled];
-  const known = new Map<number, Call[]>();
+  const flow = new CallFlow(reading, direction, ends);
 
   function expand(node: TreeNode): TreeNode[] {
-    const onPath = new Set(node.path().map((above) => above.fn));
-    const calls = intern(known, node.fn, () => callsByFunction(reading, node.fn, direction)).filter(
-      (call) => call.cost > 0 && !onPath.has(call.fn),
+    const calls = flow.weighCalls(
+      node.fn,
+      node.path().map((above) => above.fn),
     );
     const whole = ends[node.fn] + sum(calls.map((call) => call.cost));
     return calls.map(

@@ -58,6 +58,8 @@ export class Reading {
   readonly siteCosts: Float64Array;
   readonly siteCalls: Float64Array;
   readonly siteIsBound: Uint8Array;
+  /** Where counted calls nest in each other, all of them added up. */
+  readonly uncappedSiteCosts: Float64Array;
   /** By frame; the second includes the frames below, but no counted calls. */
   readonly frameSelf: Float64Array;
   readonly frameSubtree: Float64Array;
@@ -90,8 +92,10 @@ export class Reading {
     this.siteIsBound = new Uint8Array(siteCount);
     this.addFrames();
     this.total = sum(this.self);
+    this.uncappedSiteCosts = this.siteCosts;
     if (data.hasStacks) return;
     this.addCalls();
+    this.uncappedSiteCosts = this.siteCosts.slice();
     this.capBounds();
   }
 
