@@ -120,6 +120,20 @@ static void probes_share_out_the_measured_blocked_time(void **state)
     }
 }
 
+static void many_probes_do_not_stand_for_sleeps_that_they_missed(void **state)
+{
+    (void)state;
+    struct record_buffer file = {0};
+    begin_file(&file);
+    PUT_RECORD(&file, RECORD_SAMPLES, 8, 0, 1, SAMPLE_BLOCKED, 0, 0, 0, 1500, 0);
+    PUT_RECORD(&file, RECORD_BLOCKED, IMAGE_START, 0, 1, 1, 1, 1, 32, 9, /* Then the row: */
+               0, 1, 1, SAMPLE_BLOCKED, 0, 0, 128, 128 * 10, 0);
+    record_ending(&file, &(struct end_record){.how = ENDING_EXIT});
+    OWNED(profile) *profile = load(&file);
+    assert_int_equal(cost_at(profile, "wall", 32), 129 * 10);
+    assert_int_equal(cost_at(profile, "wall", MARKER_BLOCKED), 1500 - 129 * 10);
+}
+
 static void later_fields_and_kinds_are_skipped(void **state)
 {
     (void)state;
@@ -155,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_agree_on_one_id_for_each_stack),
         cmocka_unit_test(probes_share_out_the_measured_blocked_time),
+        cmocka_unit_test(many_probes_do_not_stand_for_sleeps_that_they_missed),
         cmocka_unit_test(later_fields_and_kinds_are_skipped),
         cmocka_unit_test(a_stack_is_usable_only_once_it_is_defined),
     };

@@ -5,8 +5,9 @@
 #include "recording/sample_records.h"
 #include "support/array.h"
 
-/* A thread's blocked time is known exactly, and the watcher's probes share it out. They stand for
- * at most this much more than they saw; the rest stays without a caller. */
+/* A thread's blocked time is known exactly, and the watcher's probes share it out. They miss short
+ * sleeps, whose time must not go to long ones. So those at one place stand for at most one probe
+ * more than they saw, and at most this factor; the rest stays without a caller. */
 #define MOST_STRETCH 1.25
 
 struct row {
@@ -186,7 +187,8 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
         struct row *row = &g_array_index(rows, struct row, index);
         struct blocked_thread *thread = blocked_thread(state, row->thread);
         double stretch = (double)thread->measured / (double)thread->probed;
-        stretch = CLAMP(stretch, is_settled ? 0 : 1, MOST_STRETCH);
+        double most = MIN(MOST_STRETCH, 1 + 1 / (double)MAX(row->samples, 1));
+        stretch = CLAMP(stretch, is_settled ? 0 : 1, most);
         row->value = (uint64_t)MIN((double)row->value * stretch, (double)INT64_MAX);
         thread->placed += row->value;
         add_row(image, row);
