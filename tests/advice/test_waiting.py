@@ -70,6 +70,7 @@ def test_mpi(build):
         record_job(fault, "openmpi", 2, program, fault)
     (finding,) = findings_in("imbalance", "rank-imbalance")
     assert finding["evidence"].startswith("Rank 1 computes")
+    assert finding["function"] == "main"
     assert "200,000 calls move 8 B" in findings_in("tiny", "tiny-messages")[0]["evidence"]
     assert not findings_in("none", "rank-imbalance")
     assert not findings_in("none", "tiny-messages")

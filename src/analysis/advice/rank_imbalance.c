@@ -1,30 +1,62 @@
 /* MPI ranks of which some have much more to do than the others. */
 #include "analysis/advice/advisor.h"
 #include "analysis/parallel/mpi.h"
+#include "analysis/view/ownership.h"
+#include "analysis/view/thread_times.h"
+#include "support/array.h"
 
 enum {
     LEAST_WAIT = 20 * 1000 * 1000
 };
 
 static const double least_lost_share = 0.1;
+/* Of the busiest rank's lead, for a function to be named. */
+static const double least_explained_share = 0.25;
 
-/* The function in which the busiest rank does most beyond the mean of all ranks, or NO_ID. */
-static uint32_t find_excess(const struct advisor *advisor)
+/* By frame: the innermost of the user's functions, or NO_ID in an MPI or OpenMP library. */
+static uint32_t *responsible_functions(const struct view *view)
+{
+    uint32_t *functions = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        enum owner owner = owner_of(view->profile, frame->location);
+        if (owner == OWNER_USER)
+            functions[id] = frame->function;
+        else if (owner <= OWNER_RUNTIME && frame->parent != NO_ID)
+            functions[id] = functions[frame->parent];
+    }
+    return functions;
+}
+
+/* The function in which the busiest rank is longest beyond the mean of all ranks, or NO_ID. */
+static uint32_t find_excess(const struct advisor *advisor, uint64_t lead)
 {
     const struct view *view = advisor->view;
     const struct costs *costs = view_self_costs(view);
-    g_autofree double *excess = g_new0(double, view->profile->function_count + 1);
+    struct time_metrics metrics;
+    if (!find_time_metrics(view, &metrics))
+        return NO_ID;
+    g_autofree double *frame_excess = g_new0(double, view->frame_count + 1);
     for (size_t row = 0; row < costs->count; row++) {
         uint32_t rank = profile_thread_rank(view->profile, costs->threads[row]);
-        uint32_t frame = view->item_frames[costs->items[row]];
-        if (rank != NO_ID && view->threads[costs->threads[row]])
-            excess[view->frames[frame].function] +=
-                (double)view_row_cost(view, costs, row, frame).amount *
+        struct thread_times times = row_times(view, metrics, row);
+        /* Only the main thread holds up the other ranks. */
+        if (rank != NO_ID && view->profile->threads[costs->threads[row]].number == 0)
+            frame_excess[view->item_frames[costs->items[row]]] +=
+                (double)(times.running + times.queued + times.blocked) *
                 ((rank == advisor->mpi->busiest_rank) - 1.0 / advisor->mpi->rank_count);
     }
+    g_autofree uint32_t *functions = responsible_functions(view);
+    g_autofree double *excess = g_new0(double, view->profile->function_count + 1);
+    for (uint32_t frame = 0; frame < view->frame_count; frame++) {
+        if (functions[frame] != NO_ID)
+            excess[functions[frame]] += frame_excess[frame];
+    }
     uint32_t most = NO_ID;
-    for (uint32_t id = 0; id < view->profile->function_count; id++)
-        most = excess[id] > (most == NO_ID ? 0 : excess[most]) ? id : most;
+    for (uint32_t id = 0; id < view->profile->function_count; id++) {
+        if (excess[id] > (most == NO_ID ? least_explained_share * (double)lead : excess[most]))
+            most = id;
+    }
     return most;
 }
 
@@ -42,7 +74,7 @@ void advise_on_rank_imbalance(struct advisor *advisor)
     if (most - mean < LEAST_WAIT || (double)(most - mean) < least_lost_share * (double)mpi->elapsed)
         return;
     struct finding finding = whole_run_finding;
-    uint32_t function = find_excess(advisor);
+    uint32_t function = find_excess(advisor, most - mean);
     if (function != NO_ID)
         point_at_function(&finding, advisor->profile, function);
     finding.kind = "rank-imbalance";
