@@ -324,6 +324,12 @@ def test_a_sum_of_files_cannot_overflow():
     assert "2^63" in sonde("report", "profile", "profile", check=False).stderr
 
 
+def test_a_sum_of_calls_cannot_overflow():
+    write("events: Ir\nfn=f\n0 1\n" + f"cfn=g\ncalls={2**62} 0\n0 1\n" * 2)
+    assert "line 8" in (complaint := sonde("report", "profile", check=False).stderr)
+    assert "2^63" in complaint
+
+
 def test_doubtful_sums_are_flagged():
     (warning,) = sonde_json("report", write(WHOLE.replace("+1 34", "+1 35")))["warnings"]
     assert "1234 Ir" in warning and "1235" in warning

@@ -209,6 +209,8 @@ static bool read_transfer(struct reader *reader, int kind, const char *text)
     }
     if (!text || (*text && !is_blank(*text)) || transfer.count > INT64_MAX)
         return reader_reject(reader, "a count must be a whole number below 2^63");
+    if (kind == TRANSFER_CALL && (reader->call_sum += transfer.count) > INT64_MAX)
+        return reader_reject(reader, "the calls add up to more than 2^63");
     struct position position;
     if (!scan_position(reader, skip_blanks(text), &position))
         return false;

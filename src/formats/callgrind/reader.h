@@ -119,6 +119,7 @@ struct reader {
     struct position base;
     uint32_t *last_locations; /* By function; most lines repeat it, and need no look-up. */
     uint32_t last_count;
+    uint64_t call_sum;
     struct latest_rows self_rows, call_rows;
 };
 
