@@ -150,6 +150,13 @@ export async function visitEverything(page) {
         await page.locator("main").innerText(),
         /NaN(%| ns|$)|undefined|Infinity|view failed/m,
       );
+      const overflow = await page
+        .locator("html")
+        .evaluate((all) => [
+          all.scrollWidth - all.clientWidth,
+          all.scrollHeight - all.clientHeight,
+        ]);
+      assert.deepEqual(overflow, [0, 0], "the page itself must not scroll");
     }
     await click(page, "link", "Functions");
     await page.getByRole("navigation", { name: "Panes" }).waitFor();
