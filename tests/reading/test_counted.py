@@ -4,7 +4,9 @@ import csv
 import io
 import os
 import pty
+import random
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -148,6 +150,49 @@ def test_folded_stacks_hold_the_total(profile):
     lines = sonde("export", profile, "--to", "folded", "-o", "-").stdout.splitlines()
     assert "main;solve;pow 800" in lines
     assert sum(int(line.rsplit(" ", 1)[1]) for line in lines) == 1000
+
+
+def write_random_run(seed):
+    """Runs a recursive program on paper, and returns each function's self cost."""
+    chance, lines, own = random.Random(seed), ["events: Ir"], Counter()
+
+    def call(number, depth):
+        cost = 1000 * chance.randint(1, 50)
+        own[f"f{number}"] += cost
+        lines.append(f"fn=f{number}\n1 {cost}")
+        for _ in range(chance.randint(1, 2) if depth < 9 else 0):
+            callee = min(7, max(1, number + chance.randint(-2, 2)))
+            inclusive = call(callee, depth + 1)
+            lines.append(f"fn=f{number}\ncfn=f{callee}\ncalls=1 1\n2 {inclusive}")
+            cost += inclusive
+        return cost
+
+    call(0, 0)
+    Path("random.out").write_text("\n".join(lines) + "\n")
+    return own
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tree_through_cycles_keeps_each_self_cost_and_reaches_the_root(seed):
+    own = write_random_run(seed)
+    slack = 0.005 * sum(own.values())
+    folded = Counter()
+    for line in sonde("export", "random.out", "--to", "folded", "-o", "-").stdout.splitlines():
+        stack, cost = line.split(" ")
+        folded[stack.split(";")[-1]] += int(cost)
+    assert folded == pytest.approx(own, abs=slack)
+    above = sonde_json("callers", "f1", "random.out", "--all")["rows"]
+    (root,) = (row for row in above if row["function"] == "f0")
+    assert root["inclusive"] == pytest.approx(functions("random.out")["f1"]["inclusive"], abs=slack)
+
+
+def test_scripts_learn_of_estimates_and_bounds_among_calls(profile):
+    assert sonde_json("callers", "pow", profile, "--all")["estimated"]
+    assert "estimate" in sonde("callers", "pow", profile, "--all", "--format", "csv").stderr
+    direct = sonde_json("callers", "even", profile)
+    assert not direct["estimated"]
+    bounds = {row["function"]: row["inclusive_is_bound"] for row in direct["rows"]}
+    assert bounds == {"main": False, "odd": True}
 
 
 def test_profiles_are_summed_and_the_newest_is_the_default(profile):

@@ -67,14 +67,17 @@ static void find_transitive_calls(struct query *query)
         qsort_r(query->rows, query->row_count, sizeof *query->rows, compare_rows, distances);
 }
 
+static bool is_estimate(const struct query *query)
+{
+    return query->is_transitive && !query->reading->view->has_stacks;
+}
+
 static void add_row(struct table *table, const struct query *query, const struct call_site *site)
 {
     const struct view *view = query->reading->view;
     const struct profile *profile = view->profile;
     uint32_t function = far_end(query, site);
-    const char *mark = query->is_transitive && !view->has_stacks ? "~"
-                       : site->inclusive_is_bound                ? "≤"
-                                                                 : NULL;
+    const char *mark = is_estimate(query) ? "~" : site->inclusive_is_bound ? "≤" : NULL;
     if (view->knows_inclusive)
         table_add_cost(table, view, site->inclusive, mark);
     else
@@ -97,6 +100,8 @@ static void add_row(struct table *table, const struct query *query, const struct
     table_add_text(table, profile_module_name(profile, profile->functions[function].module))
         ->style = STYLE_FAINT;
     table_add_flag(table, site->is_inlined);
+    if (table->output->format == FORMAT_JSON)
+        table_add_flag(table, site->inclusive_is_bound);
 }
 
 static struct table *create_table(const struct query *query)
@@ -114,6 +119,9 @@ static struct table *create_table(const struct query *query)
     table_add_source_columns(table, "Called at", !has_lines);
     table_add_column(table, (struct column){"module", "Module", COLUMN_TEXT, 3});
     table_add_column(table, (struct column){.key = "inlined"});
+    /* Scripts rely on the header of the CSV. */
+    if (table->output->format == FORMAT_JSON)
+        table_add_column(table, (struct column){.key = "inclusive_is_bound"});
     for (uint32_t index = 0; index < MIN(query->row_count, query->reading->output.top); index++)
         add_row(table, query, &query->rows[index]);
     return table;
@@ -159,13 +167,10 @@ static void print_remarks(const struct query *query)
     const struct reading *reading = query->reading;
     bool lacks_lines = query->row_count > 0 && !query->is_transitive &&
                        reading->profile->locations[query->rows[0].location].line == 0;
-    bool is_estimate = query->is_transitive && !reading->view->has_stacks;
     reading_end_table();
     reading_print_rest(reading, query->row_count, "rows");
-    if (is_estimate)
-        reading_print_remark(
-            reading,
-            "~ marks an estimate: counts do not say which caller a shared function worked for.");
+    if (is_estimate(query))
+        reading_print_estimate(reading, "These costs are estimates");
     const struct profile *profile = reading->profile;
     uint32_t module = lacks_lines ? profile->functions[query->rows[0].caller].module : NO_ID;
     if (module == NO_ID || module == MARKER_MODULE || profile->modules[module].lacks_binary)
@@ -208,6 +213,7 @@ static int run_calls(const struct arguments *arguments, bool looks_up, GError **
         json_t *head = reading_json_head(reading);
         json_object_set_new(head, "function",
                             json_text(reading->profile->functions[function].name));
+        json_object_set_new(head, "estimated", json_boolean(is_estimate(&query)));
         table_print(table, head);
     } else {
         puts(looks_up ? "The profile holds no call to it." : "The profile holds no call from it.");

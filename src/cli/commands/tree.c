@@ -145,8 +145,7 @@ static int run_tree(const struct arguments *arguments, GError **error)
         reading_print_remark(reading, "These are the costliest calls; see more with --threshold "
                                       "PERCENT or --focus FUNCTION.");
     if (tree->is_estimate)
-        reading_print_remark(reading, "This tree is an estimate: counts do not say which caller a "
-                                      "shared function worked for.");
+        reading_print_estimate(reading, "This tree is an estimate");
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }

@@ -141,6 +141,14 @@ void reading_print_remark(const struct reading *reading, const char *format, ...
     terminal_wrap(&reading->output.terminal, STYLE_FAINT, 0, text);
 }
 
+void reading_print_estimate(const struct reading *reading, const char *what)
+{
+    static const char reason[] = "counts do not say which caller a shared function worked for";
+    reading_print_remark(reading, "%s: %s.", what, reason);
+    if (reading->output.format == FORMAT_CSV)
+        fprintf(stderr, "sonde: warning: %s: %s.\n", what, reason);
+}
+
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what)
 {
     if (row_count > reading->output.top)

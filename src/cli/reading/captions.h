@@ -23,6 +23,9 @@ void reading_end_table(void);
 G_GNUC_PRINTF(2, 3)
 void reading_print_remark(const struct reading *reading, const char *format, ...);
 
+/* Says why `what` is so: as a remark, or for CSV as a warning. JSON has a key for it. */
+void reading_print_estimate(const struct reading *reading, const char *what);
+
 /* In text, says so if --top left out some of `row_count` rows. `what` is a plural. */
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what);
 
