@@ -76,7 +76,7 @@ static void print_briefly(const struct terminal *terminal, const struct profile 
     else if (finding->function != NO_ID)
         place = bare_function_name(profile->functions[finding->function].name);
     g_autofree char *text =
-        g_strdup_printf("%s (%s%s%s)", finding->title, format_share(finding->share).text,
+        g_strdup_printf("%s (%s at stake%s%s)", finding->title, format_share(finding->share).text,
                         place ? ", " : "", place ? place : "");
     terminal_print(terminal, STYLE_BOLD, "%-*s", SUMMARY_INDENT, label);
     terminal_wrap(terminal, STYLE_PLAIN, SUMMARY_INDENT, text);

@@ -100,7 +100,7 @@ static bool merge_inputs(const struct arguments *arguments, const char *const *i
         return merge_foreign(arguments, inputs, path, error);
     return fail(error,
                 "%s was recorded by sonde and %s was not, so they cannot be merged.\n"
-                "Name both to a reading command instead, which sums them.",
+                "See them side by side instead: sonde report A --with B",
                 recorded, foreign);
 }
 

@@ -95,6 +95,8 @@ bool library_identify(void)
         get_version(version, &length) != MPI_SUCCEEDED)
         return false;
     snprintf(mpi.version, sizeof mpi.version, "%.*s", (int)strcspn(version, ",\n"), version);
+    for (char *tab; (tab = strchr(mpi.version, '\t'));)
+        *tab = ' ';
     if (strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI"))
         mpi.abi = mpich_abi;
     else if (library_find("ompi_mpi_comm_world"))
