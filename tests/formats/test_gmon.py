@@ -79,6 +79,17 @@ def test_a_parallel_region_is_charged_to_its_function(build):
     assert re.search(rf"(?m)^Samples +{round(100 * report['total']):,}$", info)
 
 
+def test_a_tree_passes_through_a_cycle(build):
+    program = build("cycle.c", *PG)
+    run(program)
+    heavy = functions("gmon.out", "--exe", program)["heavy"]["self"]
+    tree = {
+        row["function"]: row for row in sonde_json("tree", "gmon.out", "--exe", program)["rows"]
+    }
+    assert [tree[name]["depth"] for name in ("main", "even", "odd", "heavy")] == [0, 1, 2, 3]
+    assert tree["heavy"]["self"] == pytest.approx(heavy, rel=0.01)
+
+
 @pytest.fixture
 def small(build):
     program = build("calls.c", *PG)

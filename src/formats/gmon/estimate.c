@@ -44,11 +44,83 @@ static void attach_openmp_bodies(struct profile *profile)
     id_map_deinit(&attached);
 }
 
+/* A call inside a cycle, from one function to another. */
+struct inner_arc {
+    uint32_t row, caller, callee;
+    double share; /* Of all calls to the callee, its own apart. */
+};
+
+/* As Callgrind's do, these calls get the time of all that is nested in them, so that trees can pass
+ * through them. `own` is each function's time without them. */
+static double *settle_cycles(const GArray *arcs, const double *own, uint32_t function_count)
+{
+    enum {
+        STEP_LIMIT = 20 * 1000 * 1000
+    };
+    const double settled_share = 1e-9;
+    double *times = g_new(double, function_count + 1);
+    memcpy(times, own, function_count * sizeof *times);
+    g_autofree double *passed = g_new0(double, arcs->len + 1);
+    bool has_settled = false;
+    for (size_t steps = 0; !has_settled && steps < STEP_LIMIT; steps += arcs->len) {
+        has_settled = true;
+        for (unsigned index = 0; index < arcs->len; index++) {
+            const struct inner_arc *arc = &g_array_index(arcs, struct inner_arc, index);
+            double more = arc->share * times[arc->callee] - passed[index];
+            passed[index] += more;
+            times[arc->caller] += more;
+            has_settled &= more <= settled_share * passed[index];
+        }
+    }
+    return times;
+}
+
 struct flow {
     struct profile *profile;
     uint32_t metric;
     struct grouping times, calls; /* Rows by thread. */
 };
+
+static void add_call_time(const struct flow *flow, uint32_t row, double time)
+{
+    costs_add(&flow->profile->call_costs, row, flow->metric,
+              (uint64_t)MIN(time + 0.5, (double)INT64_MAX));
+}
+
+static double call_count(const struct flow *flow, uint32_t row)
+{
+    return (double)MAX(flow->profile->call_costs.tallies[row], 1);
+}
+
+/* Comes after the calls between components have their times. */
+static void estimate_cycles(const struct flow *flow, uint32_t thread, const uint32_t *components)
+{
+    const struct profile *profile = flow->profile;
+    g_autofree double *own = g_new0(double, profile->function_count + 1);
+    g_autofree double *entries = g_new0(double, profile->function_count + 1);
+    g_autoptr(GArray) arcs = g_array_new(false, false, sizeof(struct inner_arc));
+    for_each_member (row, flow->times, thread) {
+        own[profile_real_function(profile, profile->self_costs.items[*row])] +=
+            (double)costs_value(&profile->self_costs, *row, flow->metric);
+    }
+    for_each_member (row, flow->calls, thread) {
+        const struct edge *edge = &profile->edges[profile->call_costs.items[*row]];
+        struct inner_arc arc = {*row, profile_real_function(profile, edge->site),
+                                profile_real_function(profile, edge->target), 0};
+        if (arc.caller == arc.callee)
+            continue;
+        entries[arc.callee] += call_count(flow, *row);
+        own[arc.caller] += (double)costs_value(&profile->call_costs, *row, flow->metric);
+        if (components[arc.caller] == components[arc.callee])
+            g_array_append_val(arcs, arc);
+    }
+    struct inner_arc *first = (struct inner_arc *)arcs->data;
+    for (unsigned index = 0; index < arcs->len; index++)
+        first[index].share = call_count(flow, first[index].row) / entries[first[index].callee];
+    g_autofree double *times = settle_cycles(arcs, own, profile->function_count);
+    for (unsigned index = 0; index < arcs->len; index++)
+        add_call_time(flow, first[index].row, first[index].share * times[first[index].callee]);
+}
 
 static void estimate_thread(const struct flow *flow, uint32_t thread)
 {
@@ -76,20 +148,20 @@ static void estimate_thread(const struct flow *flow, uint32_t thread)
         callees[arc] = components[callees[arc]];
         callers[arc] = components[callers[arc]] == callees[arc] ? NO_ID : components[callers[arc]];
         if (callers[arc] != NO_ID)
-            entries[callees[arc]] += (double)MAX(calls->tallies[rows[arc]], 1);
+            entries[callees[arc]] += call_count(flow, rows[arc]);
     }
     /* Callees have the smaller ids, so their times are complete by then. */
     struct grouping arcs = grouping_create(callers, row_count, count);
     for (uint32_t caller = 0; caller < count; caller++) {
         for_each_member (arc, arcs, caller) {
-            double time = times[callees[*arc]] * (double)MAX(calls->tallies[rows[*arc]], 1) /
-                          entries[callees[*arc]];
+            double time =
+                times[callees[*arc]] * call_count(flow, rows[*arc]) / entries[callees[*arc]];
             times[caller] += time;
-            costs_add(calls, rows[*arc], flow->metric,
-                      (uint64_t)MIN(time + 0.5, (double)INT64_MAX));
+            add_call_time(flow, rows[*arc], time);
         }
     }
     grouping_deinit(&arcs);
+    estimate_cycles(flow, thread, components);
 }
 
 void gmon_estimate_call_times(struct profile *profile)
