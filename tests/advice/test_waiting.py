@@ -42,6 +42,15 @@ def test_too_large_a_team_whose_threads_sleep(build):
 
 
 @pytest.mark.skipif(len(PROCESSORS) < 2, reason="two threads need two processors")
+def test_a_brief_large_team_is_not_blamed_for_the_others(build):
+    pinned = (need("taskset"), "-c", f"{PROCESSORS[0]},{PROCESSORS[1]}")
+    command = (*pinned, build("teams.c", "-fopenmp"), "imbalance", "large")
+    profile = record("p", *command, env={"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"})
+    assert findings_in(profile, "region-imbalance")
+    assert not findings_in(profile, "oversubscription")
+
+
+@pytest.mark.skipif(len(PROCESSORS) < 2, reason="two threads need two processors")
 @pytest.mark.parametrize(
     ("kind", "fault", "mark"),
     [

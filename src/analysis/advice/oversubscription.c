@@ -53,8 +53,10 @@ static void advise_on_large_teams(struct advisor *advisor)
     if (!openmp || openmp->processors == 0 || openmp->threads <= openmp->processors)
         return;
     uint64_t lost = 0;
-    for (uint32_t index = 0; index < openmp->region_count; index++)
-        lost += openmp->regions[index].potential_gain;
+    for (uint32_t index = 0; index < openmp->region_count; index++) {
+        if (is_crowded(openmp, &openmp->regions[index]))
+            lost += openmp->regions[index].potential_gain;
+    }
     if ((double)lost < least_queued_share * (double)openmp->elapsed ||
         !is_worth_parallel_advice(advisor, lost))
         return;

@@ -5,11 +5,13 @@ static const double least_imbalance = 0.15;
 
 void advise_on_region_imbalance(struct advisor *advisor)
 {
-    /* Threads that take turns on a processor wait for each other whatever their shares. */
-    if (!advisor->openmp || advisor->openmp->threads > advisor->openmp->processors)
+    if (!advisor->openmp)
         return;
     for (uint32_t index = 0; index < advisor->openmp->region_count; index++) {
         const struct openmp_region *region = &advisor->openmp->regions[index];
+        /* Threads that take turns on a processor wait for each other whatever their shares. */
+        if (is_crowded(advisor->openmp, region))
+            continue;
         struct finding finding =
             finding_in_region(advisor, region, region->imbalance, region->threads);
         /* Threads that queued for a lock reach the barrier one after another. */

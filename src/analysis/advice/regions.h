@@ -15,3 +15,6 @@ struct finding finding_in_region(const struct advisor *advisor, const struct ope
 /* Moves the finding to the region's longest wait for a lock, or to its longest other wait. */
 void point_at_longest_wait(struct finding *finding, const struct openmp_region *region,
                            bool is_lock);
+
+/* Whether its threads, with those of the teams beside it, may outnumber the processors. */
+bool is_crowded(const struct openmp_analysis *openmp, const struct openmp_region *region);

@@ -1,5 +1,6 @@
 /* OpenMP with the fault that its argument names, or none. Sleeping stands for work, so that other
- * load on the machine does not change who waits for whom. */
+ * load on the machine does not change who waits for whom. A second argument adds one brief, large
+ * team. */
 #include <omp.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +20,10 @@ int main(int argc, char **argv)
             sink = pass;
         }
         return 0;
+    }
+    if (argc > 2) {
+#pragma omp parallel num_threads(8)
+        sink = 0;
     }
     if (strcmp(fault, "serial") == 0)
         usleep(WORK);
