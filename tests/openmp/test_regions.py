@@ -166,6 +166,13 @@ def test_small_stacks(parallel):
     assert output.split() == ["4950"] * 10
 
 
+def test_waiting_for_the_dependences_of_an_undeferred_task(build):
+    output, result = measure(build("undeferred.c", "-fopenmp"))
+    (region,) = result["rows"]
+    (wait,) = (wait for wait in region["waits"] if "task" in wait["kind"])
+    assert wait["wait"] == close_to(float(output) / 2)
+
+
 def test_fortran(build):
     output, result = measure(build("model.f90", "-fopenmp"))
     assert output.split() == ["80"]

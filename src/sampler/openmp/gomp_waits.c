@@ -5,7 +5,8 @@
 #include "sampler/openmp/team.h"
 
 enum {
-    TASK_FLAG_NOGROUP = 1 << 11
+    TASK_FLAG_DEPEND = 1 << 3,
+    TASK_FLAG_NOGROUP = 1 << 11,
 };
 
 /* NULL if the call is to be passed on untimed. */
@@ -95,8 +96,16 @@ HOOK(void, GOMP_task, void (*task)(void *) FIVE_MORE(uintptr_t), uintptr_t flags
      uintptr_t priority, void *detach)
 {
     const struct openmp_runtime *runtime = runtime_for((uintptr_t)task);
+    bool may_be_deferred = (uint8_t)fifth;
+    struct openmp_thread *self =
+        !may_be_deferred && flags & TASK_FLAG_DEPEND ? timed_thread(runtime) : NULL;
+    struct wait wait;
+    if (self)
+        wait_begin(self, &wait, OPENMP_TASK_WAIT, RETURN_ADDRESS);
     RUNTIMES(runtime, GOMP_task)
     (wrap_task(runtime, task) FIVE_MORE(), flags, depend, priority, detach);
+    if (self)
+        wait_end(self);
     __asm__ volatile(""); /* As above. */
 }
 
