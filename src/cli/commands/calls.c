@@ -18,6 +18,7 @@ struct query {
     bool looks_up;
     bool is_transitive;
     struct cost self, inclusive; /* Of the chosen functions. */
+    bool inclusive_is_bound;
     struct call_site *rows;
     uint32_t row_count;
 };
@@ -138,7 +139,9 @@ static void print_subject(const struct query *query, uint32_t function)
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
     print_labelled_cost(terminal, view, "Self", query->self);
     if (view->knows_inclusive)
-        print_labelled_cost(terminal, view, ", inclusive", query->inclusive);
+        print_labelled_cost(terminal, view,
+                            query->inclusive_is_bound ? ", inclusive at most" : ", inclusive",
+                            query->inclusive);
     fputs("\n\n", terminal->stream);
 }
 
@@ -149,6 +152,7 @@ static void sum_chosen(struct query *query)
     for (uint32_t function = 0; function < view->profile->function_count; function++) {
         if (query->chosen[function]) {
             cost_add(&query->self, query->graph->functions[function].self);
+            query->inclusive_is_bound |= query->graph->functions[function].inclusive_is_bound;
             if (!view->has_stacks)
                 cost_add(&query->inclusive, query->graph->functions[function].inclusive);
         }

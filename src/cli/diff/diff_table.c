@@ -37,6 +37,8 @@ static char *describe_ratio(const struct measure *measure, struct cost before, s
         return NULL;
     if (ratio >= 10)
         return g_strdup_printf("×%.0f", ratio);
+    if (fabs(ratio - 1) < 1e-5)
+        return g_strdup("<0.001%");
     return g_strdup_printf(fabs(ratio - 1) < 0.001 ? "%+.1g%%" : "%+.1f%%", 100 * (ratio - 1));
 }
 

@@ -28,7 +28,8 @@ void remark_on_queueing(const struct reading *reading, const char *who)
     double share = reading_is_text(reading) ? notable_queued_share(reading->view) : 0;
     if (share > 0)
         reading_print_remark(reading,
-                             "%s queued for a processor for %s of the time, which stretches "
+                             "%s queued for a processor for %s of the time that they were not "
+                             "blocked, which stretches "
                              "elapsed times and waits. The machine was busy, or they shared cores.",
                              who, format_share(share).text);
 }
