@@ -186,6 +186,29 @@ def test_a_tree_through_cycles_keeps_each_self_cost_and_reaches_the_root(seed):
     assert root["inclusive"] == pytest.approx(functions("random.out")["f1"]["inclusive"], abs=slack)
 
 
+def test_focus_on_a_rare_member_of_a_cycle_keeps_only_what_it_was_given():
+    Path("rare.out").write_text(
+        "events: Ir\nfn=main\ncfn=often\ncalls=1001 1\n1 100030\n"
+        "fn=often\n1 100010\ncfn=rare\ncalls=1 1\n1 30\n"
+        "fn=rare\n1 20\ncfn=often\ncalls=1 1\n1 10\n"
+    )
+    rows = functions("rare.out", "--focus", "rare")
+    assert {name: row["self"] for name, row in rows.items()} == {"rare": 20, "often": 10}
+    assert sonde_json("report", "rare.out", "--focus", "often")["total"] == 100030
+
+
+def test_a_rate_keeps_its_value_in_a_tree_through_a_cycle():
+    """Half of the reads miss in odd and a tenth in even, which run nested three times."""
+    Path("rate.out").write_text(
+        "events: Dr Dw D1mr D1mw\nfn=main\ncfn=even\ncalls=1 1\n1 60000 0 18000\n"
+        "fn=even\n1 30000 0 3000\ncfn=odd\ncalls=3 1\n1 90000 0 33000\n"
+        "fn=odd\n1 30000 0 15000\ncfn=even\ncalls=2 1\n1 60000 0 18000\n"
+    )
+    rows = sonde_json("tree", "rate.out", "--metric", "D1rate")["rows"]
+    rates = {row["function"]: row["self"] for row in rows[1:]}
+    assert rates == pytest.approx({"even": 0.1, "odd": 0.5}, rel=0.001)
+
+
 def test_scripts_learn_of_estimates_and_bounds_among_calls(profile):
     assert sonde_json("callers", "pow", profile, "--all")["estimated"]
     assert "estimate" in sonde("callers", "pow", profile, "--all", "--format", "csv").stderr

@@ -30,6 +30,7 @@ struct followed {
 struct call_flow {
     const struct call_graph *graph;
     bool is_upward;
+    bool is_of_basis;
     uint64_t path;
     struct station *stations; /* By function. */
     struct link *links;       /* With room for every site. */
@@ -37,10 +38,20 @@ struct call_flow {
     uint32_t followed_count;
 };
 
-struct cost call_flow_outlet(const struct call_flow *flow, uint32_t function)
+static double size_of(const struct call_flow *flow, struct cost cost)
+{
+    return (double)(flow->is_of_basis ? cost.basis : cost.amount);
+}
+
+static double carried_by(const struct call_flow *flow, const struct call_site *site)
+{
+    return site->caller == site->callee ? 0 : size_of(flow, site->uncapped);
+}
+
+double call_flow_outlet(const struct call_flow *flow, uint32_t function)
 {
     const struct graph_function *own = &flow->graph->functions[function];
-    return flow->is_upward ? own->as_root : own->self;
+    return size_of(flow, flow->is_upward ? own->as_root : own->self);
 }
 
 const struct grouping *call_flow_sites(const struct call_flow *flow)
@@ -53,19 +64,20 @@ uint32_t call_flow_far_end(const struct call_flow *flow, const struct call_site 
     return flow->is_upward ? site->caller : site->callee;
 }
 
-struct call_flow *call_flow_create(const struct call_graph *graph, bool is_upward)
+struct call_flow *call_flow_create(const struct call_graph *graph, bool is_upward, bool is_of_basis)
 {
     uint32_t function_count = graph->view->profile->function_count;
     struct call_flow *flow = g_new(struct call_flow, 1);
     *flow = (struct call_flow){.graph = graph,
                                .is_upward = is_upward,
+                               .is_of_basis = is_of_basis,
                                .stations = g_new0(struct station, function_count + 1),
                                .links = g_new(struct link, graph->site_count + 1)};
     for (uint32_t function = 0; function < function_count; function++)
-        flow->stations[function].through = (double)call_flow_outlet(flow, function).amount;
+        flow->stations[function].through = call_flow_outlet(flow, function);
     for (const struct call_site *site = graph->sites; site < graph->sites + graph->site_count;
          site++) {
-        double amount = site->caller == site->callee ? 0 : (double)site->uncapped.amount;
+        double amount = carried_by(flow, site);
         flow->stations[is_upward ? site->callee : site->caller].through += amount;
         flow->stations[call_flow_far_end(flow, site)].arriving += amount;
     }
@@ -79,16 +91,14 @@ void call_flow_destroy(struct call_flow *flow)
     g_free(flow);
 }
 
-void call_flow_start_path(struct call_flow *flow)
+static void start_path(struct call_flow *flow, const struct tree_draft *draft, uint32_t node)
 {
     flow->path++;
     flow->followed_count = 0;
-}
-
-void call_flow_add_to_path(struct call_flow *flow, uint32_t function)
-{
-    flow->stations[function].path = flow->path;
-    flow->stations[function].kept = 0;
+    for (; node != NO_ID; node = draft->nodes[node].parent) {
+        flow->stations[draft->nodes[node].function].path = flow->path;
+        flow->stations[draft->nodes[node].function].kept = 0;
+    }
 }
 
 /* Returns whether the site leads to the path or to a function that is followed. */
@@ -112,9 +122,9 @@ static double follow_calls(struct call_flow *flow, uint32_t function, uint32_t *
     double unfollowed = 1;
     for_each_member (id, *call_flow_sites(flow), function) {
         const struct call_site *site = &flow->graph->sites[*id];
-        if (site->caller == site->callee || site->uncapped.amount == 0)
+        if (carried_by(flow, site) == 0)
             continue;
-        double share = (double)site->uncapped.amount / flow->stations[function].through;
+        double share = carried_by(flow, site) / flow->stations[function].through;
         if (follow(flow, site, share)) {
             flow->links[(*link_count)++] = (struct link){call_flow_far_end(flow, site), share};
             unfollowed -= share;
@@ -139,8 +149,10 @@ static bool sweep(struct call_flow *flow)
     return has_settled;
 }
 
-void call_flow_look_ahead(struct call_flow *flow, uint32_t function)
+double call_flow_look_ahead(struct call_flow *flow, const struct tree_draft *draft, uint32_t node)
 {
+    uint32_t function = draft->nodes[node].function;
+    start_path(flow, draft, node);
     for_each_member (id, *call_flow_sites(flow), function)
         follow(flow, &flow->graph->sites[*id], 1);
     uint32_t link_count = 0;
@@ -151,13 +163,18 @@ void call_flow_look_ahead(struct call_flow *flow, uint32_t function)
     }
     for (unsigned sweeps = 0; sweeps < SWEEP_LIMIT && !sweep(flow);)
         sweeps++;
+
+    double whole = call_flow_outlet(flow, function);
+    for_each_member (id, *call_flow_sites(flow), function)
+        whole += call_flow_weight(flow, &flow->graph->sites[*id]);
+    return whole;
 }
 
-struct cost call_flow_weight(const struct call_flow *flow, const struct call_site *site)
+double call_flow_weight(const struct call_flow *flow, const struct call_site *site)
 {
     const struct station *far = &flow->stations[call_flow_far_end(flow, site)];
     /* More arrives than goes on where a function jumps into another, such as a nameless cold part.
      */
     double passing = far->arriving > far->through ? far->through / far->arriving : 1;
-    return cost_scaled(site->uncapped, far->path == flow->path ? passing * far->kept : passing);
+    return carried_by(flow, site) * passing * (far->path == flow->path ? far->kept : 1);
 }

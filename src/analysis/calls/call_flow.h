@@ -6,21 +6,22 @@
 #pragma once
 
 #include "analysis/calls/call_graph.h"
+#include "analysis/calls/tree_draft.h"
 
 struct call_flow;
 
-struct call_flow *call_flow_create(const struct call_graph *graph, bool is_upward);
+/* Of the costs' amounts, or else of their bases. */
+struct call_flow *call_flow_create(const struct call_graph *graph, bool is_upward,
+                                   bool is_of_basis);
 void call_flow_destroy(struct call_flow *flow);
 DEFINE_CLEANUP(call_flow, call_flow_destroy)
 
 /* What leaves the flow at a function. */
-struct cost call_flow_outlet(const struct call_flow *flow, uint32_t function);
+double call_flow_outlet(const struct call_flow *flow, uint32_t function);
 const struct grouping *call_flow_sites(const struct call_flow *flow);
 uint32_t call_flow_far_end(const struct call_flow *flow, const struct call_site *site);
 
-/* Start a path, add its functions, and look ahead from its last one; then weigh that one's calls.
- */
-void call_flow_start_path(struct call_flow *flow);
-void call_flow_add_to_path(struct call_flow *flow, uint32_t function);
-void call_flow_look_ahead(struct call_flow *flow, uint32_t function);
-struct cost call_flow_weight(const struct call_flow *flow, const struct call_site *site);
+/* Looks ahead from the end of a path, and gives the weight of its outlet and all its calls. */
+double call_flow_look_ahead(struct call_flow *flow, const struct tree_draft *draft, uint32_t node);
+/* Of one of those calls. */
+double call_flow_weight(const struct call_flow *flow, const struct call_site *site);

@@ -10,40 +10,37 @@ enum {
 struct estimate {
     struct tree_draft *draft;
     const struct call_graph *graph;
-    struct call_flow *flow;
+    struct call_flow *amounts;
+    struct call_flow *bases; /* NULL unless the measure is a rate. */
 };
 
-/* What `part` is of `whole`, applied to `cost`. */
-static struct cost proportion(struct cost cost, struct cost part, struct cost whole)
+/* Rounded down, so that the parts never exceed the whole. */
+static uint64_t proportion(uint64_t count, double part, double whole)
 {
-    if (whole.amount == 0)
-        return (struct cost){0};
-    unsigned __int128 amount = (unsigned __int128)cost.amount * part.amount / whole.amount;
-    unsigned __int128 basis =
-        whole.basis ? (unsigned __int128)cost.basis * part.basis / whole.basis : 0;
-    return (struct cost){(uint64_t)amount, (uint64_t)basis};
+    return whole > 0 ? (uint64_t)((long double)count * MIN(part, whole) / whole) : 0;
 }
 
 static void expand(struct estimate *estimate, uint32_t id)
 {
     struct tree_draft *draft = estimate->draft;
-    struct call_flow *flow = estimate->flow;
-    const struct call_site *sites = estimate->graph->sites;
-    const struct tree_node node = draft->nodes[id];
-    call_flow_start_path(flow);
-    for (uint32_t above = id; above != NO_ID; above = draft->nodes[above].parent)
-        call_flow_add_to_path(flow, draft->nodes[above].function);
-    call_flow_look_ahead(flow, node.function);
-
-    struct cost own = call_flow_outlet(flow, node.function), whole = own;
-    for_each_member (site, *call_flow_sites(flow), node.function)
-        cost_add(&whole, call_flow_weight(flow, &sites[*site]));
-    draft->nodes[id].self = whole.amount ? proportion(node.inclusive, own, whole) : node.inclusive;
-    for_each_member (site, *call_flow_sites(flow), node.function) {
-        struct cost cost = proportion(node.inclusive, call_flow_weight(flow, &sites[*site]), whole);
+    struct call_flow *amounts = estimate->amounts, *bases = estimate->bases;
+    uint32_t function = draft->nodes[id].function;
+    struct cost cost = draft->nodes[id].inclusive, self = cost;
+    double amount = call_flow_look_ahead(amounts, draft, id);
+    double basis = bases ? call_flow_look_ahead(bases, draft, id) : 0;
+    if (amount > 0)
+        self.amount = proportion(cost.amount, call_flow_outlet(amounts, function), amount);
+    if (basis > 0)
+        self.basis = proportion(cost.basis, call_flow_outlet(bases, function), basis);
+    draft->nodes[id].self = self;
+    for_each_member (member, *call_flow_sites(amounts), function) {
+        const struct call_site *site = &estimate->graph->sites[*member];
+        struct cost part = {proportion(cost.amount, call_flow_weight(amounts, site), amount),
+                            bases ? proportion(cost.basis, call_flow_weight(bases, site), basis)
+                                  : 0};
         /* A small site may still add up with others to the same function. */
-        if (cost.amount > draft->least_amount / 16)
-            tree_draft_add(draft, id, call_flow_far_end(flow, &sites[*site]), cost);
+        if (part.amount > draft->least_amount / 16)
+            tree_draft_add(draft, id, call_flow_far_end(amounts, site), part);
     }
 }
 
@@ -52,8 +49,10 @@ void tree_draft_estimate(struct tree_draft *draft, const struct view *view,
 {
     OWNED(call_graph) *graph = call_graph_create(view);
     uint32_t function_count = view->profile->function_count;
-    OWNED(call_flow) *flow = call_flow_create(graph, options->is_inverted);
-    struct estimate estimate = {draft, graph, flow};
+    OWNED(call_flow) *amounts = call_flow_create(graph, options->is_inverted, false);
+    OWNED(call_flow) *bases =
+        view->measure.is_rate ? call_flow_create(graph, options->is_inverted, true) : NULL;
+    struct estimate estimate = {draft, graph, amounts, bases};
     uint64_t root_amount = 0;
     for (uint32_t id = 0; id < function_count; id++) {
         const struct graph_function *function = &graph->functions[id];

@@ -1,16 +1,10 @@
 #include "analysis/view/view.h"
 
 #include "analysis/loops/loops.h"
+#include "analysis/view/focus.h"
 #include "analysis/view/frames.h"
 #include "support/array.h"
 #include "support/components.h"
-#include "support/grouping.h"
-
-static uint32_t frame_component(const struct view *view, uint32_t frame)
-{
-    return view
-        ->function_components[profile_real_function(view->profile, view->frames[frame].location)];
-}
 
 static void sum_self_costs(struct view *view)
 {
@@ -105,47 +99,9 @@ static void clear_costs(struct view *view)
         view->components[id].inclusive = (struct cost){0};
 }
 
-/* Edges do not say which caller a function's costs belong to, so they are shared out in proportion.
- */
-static void spread_focus_along_calls(struct view *view, const bool *focus)
-{
-    g_autofree uint32_t *callers = id_array_create(view->call_count);
-    for (uint32_t id = 0; id < view->call_count; id++)
-        callers[id] = view->function_components[view->calls[id].caller];
-    struct grouping calls = grouping_create(callers, view->call_count, view->component_count);
-    g_autofree double *shares = g_new0(double, view->component_count + 1);
-    for (uint32_t id = 0; id < view->call_count; id++) {
-        if (focus[view->calls[id].caller] && view_call_is_recursive(view, &view->calls[id]))
-            shares[callers[id]] = 1;
-    }
-    for (uint32_t component = view->component_count; component-- > 0;) {
-        shares[component] = shares[component] > 1 - 1e-9 ? 1 : shares[component];
-        view->is_estimate |= shares[component] > 0 && shares[component] < 1;
-        for_each_member (id, calls, component) {
-            const struct call *call = &view->calls[*id];
-            uint32_t callee = view->function_components[call->callee];
-            double kept = MAX(shares[component], view->weights[call->site]);
-            if (callee != component)
-                shares[callee] +=
-                    kept * cost_share(call->inclusive, view->components[callee].inclusive);
-        }
-    }
-    grouping_deinit(&calls);
-    for (uint32_t id = 0; id < view->frame_count; id++)
-        view->weights[id] = MAX(view->weights[id], (float)shares[frame_component(view, id)]);
-}
-
 static void apply_focus(struct view *view, const bool *focus)
 {
-    view->weights = g_new0(float, view->frame_count + 1);
-    for (uint32_t id = 0; id < view->frame_count; id++) {
-        const struct frame *frame = &view->frames[id];
-        view->weights[id] = focus[frame->function]   ? 1
-                            : frame->parent != NO_ID ? view->weights[frame->parent]
-                                                     : 0;
-    }
-    if (!view->has_stacks)
-        spread_focus_along_calls(view, focus);
+    view_weigh_frames(view, focus);
     clear_costs(view);
     sum_self_costs(view);
     sum_calls(view);
