@@ -60,13 +60,14 @@ print(subprocess.run(["echo", "child"], capture_output=True).stdout)
 @each_engine
 def test_leak_checker_finds_the_lost_block_and_no_other(engine, build):
     program = build("leaking.c", "-fsanitize=leak", "-pthread")
-    # A thread that is stopped during a sample has its dead stack searched too: a stated limit.
-    leaves_address = "no" if engine == "sampled" else "yes"
+    # A busy thread, stopped during a sample, has its dead stack searched too: a stated limit.
+    busy = [] if engine == "sampled" else ["busy"]
+    blocks = 1 + len(busy)
     for prefix in ([], recorder(engine)):
-        result = run(*prefix, program, leaves_address, check=False)
+        result = run(*prefix, program, *busy, check=False)
         if "ptrace" in result.stderr and not prefix:
             pytest.skip("LeakSanitizer may not use ptrace here")
-        assert "1234 byte(s) leaked in 1 allocation(s)" in result.stderr
+        assert f"{1234 * blocks} byte(s) leaked in {blocks} allocation(s)" in result.stderr
 
 
 @each_engine

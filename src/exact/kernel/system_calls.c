@@ -11,6 +11,7 @@
 #include "exact/kernel/own_executable.h"
 #include "exact/kernel/signals.h"
 #include "exact/kernel/timers.h"
+#include "exact/kernel/x86_64/traced_registers.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
 #include "exact/runtime/x86_64/switch.h"
@@ -124,6 +125,11 @@ static long run_call(struct thread *thread, struct system_call *call)
     case SYS_unshare:
     case SYS_setns:
         return pass_on_alone(thread, call);
+    case SYS_ptrace:
+        result = pass_on(thread, call);
+        if (result == 0)
+            show_program_registers(call);
+        return result;
     case SYS_arch_prctl:
         return control_processor(thread, call);
     case SYS_rseq:

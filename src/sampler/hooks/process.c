@@ -65,6 +65,20 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
     start_process(arguments, environment);
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's name.
+extern void __lsan_do_leak_check(void) __attribute__((weak));
+
+/* LeakSanitizer's check comes with its library's destructor, after this one. If it stopped the
+ * thread during a sample, it would search the whole stack, and take dead pointers for live ones. */
+__attribute__((destructor)) static void before_leak_check(void)
+{
+    if (!__lsan_do_leak_check || !this_thread() || !is_recorded_process())
+        return;
+    uint64_t mask = block_all_signals();
+    clock_stop(&this_thread()->clock);
+    change_signal_mask(SIG_SETMASK, mask);
+}
+
 INTERPOSE void _exit(int status)
 {
     finish_for_exit(status);

@@ -1,11 +1,13 @@
-/* Loses one block. Another is held only in a register of a sleeping thread. */
+/* Loses one block. Another is held only in a register of a sleeping thread. Given an argument, a
+ * thread that is still busy at the end loses one too. */
 #include <pthread.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../../work.h"
 
-static volatile int is_holding;
+static volatile int is_holding, has_lost;
 
 DISTINCT static void wipe_stack(void)
 {
@@ -14,16 +16,22 @@ DISTINCT static void wipe_stack(void)
         area[index] = 0;
 }
 
-/* Its address may stay far below the live stack. */
-DISTINCT static void lose(int leaves_address)
+/* Its address stays far below the live stack. */
+DISTINCT static void lose(void)
 {
     void *volatile deep[4096];
     deep[0] = malloc(1234);
     CHECK(deep[0]);
-    if (!leaves_address) {
-        deep[0] = NULL;
-        wipe_stack(); /* Of what malloc left there. */
-    }
+    wipe_stack(); /* Of what malloc left there. */
+}
+
+/* The exact engine answers this call itself. */
+static void *lose_and_keep_calling(void *unused)
+{
+    lose();
+    for (stack_t stack; sigaltstack(NULL, &stack) == 0;)
+        has_lost = 1;
+    return unused;
 }
 
 static void *hold(void *unused)
@@ -38,11 +46,13 @@ static void *hold(void *unused)
 
 int main(int count, char **arguments)
 {
-    CHECK(count == 2);
+    (void)arguments;
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, hold, NULL) == 0);
-    while (!is_holding)
+    if (count > 1)
+        CHECK(pthread_create(&thread, NULL, lose_and_keep_calling, NULL) == 0);
+    while (!is_holding || (count > 1 && !has_lost))
         usleep(1000);
     usleep(50000);
-    lose(arguments[1][0] == 'y');
+    lose();
 }
