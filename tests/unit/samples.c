@@ -134,6 +134,18 @@ static void many_probes_do_not_stand_for_sleeps_that_they_missed(void **state)
     assert_int_equal(cost_at(profile, "wall", MARKER_BLOCKED), 1500 - 129 * 10);
 }
 
+static void rounding_loses_no_blocked_time(void **state)
+{
+    (void)state;
+    struct record_buffer file = {0};
+    begin_file(&file);
+    PUT_RECORD(&file, RECORD_SAMPLES, 8, 0, 1, SAMPLE_BLOCKED, 0, 0, 0, 4001, 0);
+    put_probes(&file, IMAGE_START, 2000);
+    record_ending(&file, &(struct end_record){.how = ENDING_EXIT});
+    OWNED(profile) *profile = load(&file);
+    assert_int_equal(cost_at(profile, "wall", 32) + cost_at(profile, "wall", 48), 4001);
+}
+
 static void later_fields_and_kinds_are_skipped(void **state)
 {
     (void)state;
@@ -170,6 +182,7 @@ int main(void)
         cmocka_unit_test(threads_agree_on_one_id_for_each_stack),
         cmocka_unit_test(probes_share_out_the_measured_blocked_time),
         cmocka_unit_test(many_probes_do_not_stand_for_sleeps_that_they_missed),
+        cmocka_unit_test(rounding_loses_no_blocked_time),
         cmocka_unit_test(later_fields_and_kinds_are_skipped),
         cmocka_unit_test(a_stack_is_usable_only_once_it_is_defined),
     };

@@ -26,6 +26,7 @@ struct blocked_thread {
     uint64_t measured; /* By the thread's own clocks. */
     uint64_t probed;
     uint64_t placed;
+    const struct row *last_placed;
 };
 
 struct sample_state {
@@ -191,17 +192,23 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
         stretch = CLAMP(stretch, is_settled ? 0 : 1, most);
         row->value = (uint64_t)MIN((double)row->value * stretch, (double)INT64_MAX);
         thread->placed += row->value;
+        thread->last_placed = row;
         add_row(image, row);
     }
     for (uint32_t index = 0; index < state->blocked_count; index++) {
         const struct blocked_thread *thread = &state->blocked[index];
-        if (thread->measured <= thread->placed + rows->len)
+        if (thread->measured <= thread->placed)
             continue;
-        uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED);
-        add_row(image, &(struct row){.thread = thread->thread,
-                                     .stack.node = profile_intern_node(profile, NO_ID, marker),
-                                     .kind = SAMPLE_BLOCKED,
-                                     .value = thread->measured - thread->placed});
+        struct row rest = {.thread = thread->thread, .kind = SAMPLE_BLOCKED};
+        bool is_rounding = thread->last_placed && thread->measured - thread->placed <= rows->len;
+        if (is_rounding)
+            rest = *thread->last_placed;
+        else
+            rest.stack.node = profile_intern_node(
+                profile, NO_ID, profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED));
+        rest.samples = rest.waited = 0;
+        rest.value = thread->measured - thread->placed;
+        add_row(image, &rest);
     }
 }
 
