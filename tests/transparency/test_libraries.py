@@ -70,6 +70,16 @@ def test_leak_checker_finds_the_lost_block_and_no_other(engine, build):
         assert f"{1234 * blocks} byte(s) leaked in {blocks} allocation(s)" in result.stderr
 
 
+def test_leak_checker_waits_for_no_thread_that_it_has_stopped(build):
+    """So small a code cache fills during the check, and emptying it stops every thread."""
+    program = build("leaking.c", "-fsanitize=leak", "-pthread")
+    if "ptrace" in run(program, check=False).stderr:
+        pytest.skip("LeakSanitizer may not use ptrace here")
+    small = {"SONDE_EXACT_SETTINGS": "code-cache=60000,checkpoint-ms=20"}
+    result = run(*recorder("exact"), program, "busy", check=False, env=small)
+    assert "2468 byte(s) leaked in 2 allocation(s)" in result.stderr
+
+
 @each_engine
 def test_program_that_generates_code(engine, build):
     assert same_as_native(engine, build("generated_code.c")) == "1 2 3\n"

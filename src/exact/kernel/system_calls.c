@@ -11,6 +11,7 @@
 #include "exact/kernel/own_executable.h"
 #include "exact/kernel/signals.h"
 #include "exact/kernel/timers.h"
+#include "exact/kernel/tracing.h"
 #include "exact/kernel/x86_64/traced_registers.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
@@ -126,6 +127,8 @@ static long run_call(struct thread *thread, struct system_call *call)
     case SYS_setns:
         return pass_on_alone(thread, call);
     case SYS_ptrace:
+        if (attaches_to_sharer(thread, call))
+            return signals_hold(thread) ? attach_to_sharer(thread, call) : SYSCALL_NOT_MADE;
         result = pass_on(thread, call);
         if (result == 0)
             show_program_registers(call);

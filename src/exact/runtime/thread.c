@@ -10,6 +10,7 @@
 #include "exact/runtime/x86_64/switch.h"
 
 enum {
+    ENGINE_STACK_SIZE = 192 << 10,
     SIGNAL_STACK_SIZE = 64 << 10,
     STACKS_SIZE = ENGINE_STACK_SIZE + SIGNAL_STACK_SIZE,
     MAPPING_SIZE = STACKS_SIZE + sizeof(struct thread),

@@ -12,7 +12,6 @@
 
 enum {
     COUNTER_LIMIT = 4 << 20,
-    ENGINE_STACK_SIZE = 192 << 10,
     THREAD_NAME_SIZE = 16,
     PAGE_BYTES = 4096,
     OPEN_CALL_LIMIT = 8,

@@ -1,5 +1,6 @@
 /* short_writes COMMAND...: runs the command, cuts every write to a file in half, and fails every
  * writable shared mapping of one. */
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -30,6 +31,14 @@ static void hamper(pid_t task)
     ptrace(PTRACE_SETREGS, task, 0, &registers);
 }
 
+/* The exact engine steps through code with traps of its own, which must reach it. */
+static int is_exec_trap(pid_t task, int stop)
+{
+    siginfo_t info;
+    return stop == SIGTRAP &&
+           (ptrace(PTRACE_GETSIGINFO, task, 0, &info) != 0 || info.si_code != TRAP_TRACE);
+}
+
 int main(int count, char **arguments)
 {
     CHECK(count > 1);
@@ -49,7 +58,7 @@ int main(int count, char **arguments)
             hamper(task);
         else
             ptrace(PTRACE_SETOPTIONS, task, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK);
-        int is_tracings_own = stop == AT_SYSTEM_CALL || stop == SIGTRAP || stop == SIGSTOP;
+        int is_tracings_own = stop == AT_SYSTEM_CALL || is_exec_trap(task, stop) || stop == SIGSTOP;
         ptrace(PTRACE_SYSCALL, task, 0, is_tracings_own ? 0 : stop);
     }
 }

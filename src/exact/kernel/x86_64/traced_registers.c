@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
+#include "exact/runtime/world.h"
 #include "exact/runtime/x86_64/switch.h"
 
 /* Where the kernel has just written them, or NULL for another request. */
@@ -26,19 +27,17 @@ void show_program_registers(const struct system_call *call)
     struct user_regs_struct seen;
     if (!given || !guarded_copy(&seen, given, sizeof seen))
         return;
-    /* The list of threads is no help: the stopped one may hold its lock. */
-    const char *stopped = (const char *)seen.gs_base;
-    struct switch_state machine;
+    /* The traced thread may be of any process. */
+    const struct thread *stopped = (const struct thread *)seen.gs_base;
     uint32_t tid;
-    if (!guarded_copy(&machine, stopped + offsetof(struct thread, machine), sizeof machine) ||
-        !guarded_copy(&tid, stopped + offsetof(struct thread, tid), sizeof tid) ||
-        tid != (uint32_t)call->arguments[1] ||
-        (uintptr_t)machine.engine_stack - seen.rsp >= ENGINE_STACK_SIZE)
+    if (!guarded_copy(&tid, (const void *)(seen.gs_base + offsetof(struct thread, tid)),
+                      sizeof tid) ||
+        tid != (uint32_t)call->arguments[1] || !world_is_parked(stopped))
         return;
     unsigned long long *slots[GPR_COUNT] = {
         &seen.rax, &seen.rcx, &seen.rdx, &seen.rbx, &seen.rsp, &seen.rbp, &seen.rsi, &seen.rdi,
         &seen.r8,  &seen.r9,  &seen.r10, &seen.r11, &seen.r12, &seen.r13, &seen.r14, &seen.r15};
     for (unsigned number = 0; number < GPR_COUNT; number++)
-        *slots[number] = machine.registers.general[number];
+        *slots[number] = stopped->machine.registers.general[number];
     guarded_copy(given, &seen, sizeof seen);
 }

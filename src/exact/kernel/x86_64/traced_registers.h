@@ -1,6 +1,5 @@
-/* A leak checker stops the program's threads with ptrace, from a child that shares their memory,
- * and searches their registers and live stacks. It must find the program's, and not the engine's.
- */
+/* A leak checker searches the registers and live stacks of the threads that it has stopped. It must
+ * find the program's, and not the engine's. */
 #pragma once
 
 #include "exact/runtime/thread.h"
