@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import run
+from harness import functions, run
 from transparency.engines import (
     each_engine,
     inclusive_costs,
@@ -15,10 +15,13 @@ from transparency.engines import (
 @each_engine
 def test_children_of_a_large_process_appear_once_each(engine, build):
     run(*recorder(engine), build("children.c"), 2048)
-    costs = inclusive_costs()
-    # All do the same work. A child that kept its parent's would make that count twice or more.
-    for name in ("in_fork", "in_vfork", "in_system", "in_spawn", "in_popen"):
-        assert 0.6 < costs[name] / costs["in_parent"] < 1.6, name
+    rows = functions(PROFILE)
+    # All work equally long. A child that kept its parent's would make that count twice or more.
+    for name in ("in_parent", "in_fork", "in_vfork", "in_system", "in_spawn", "in_popen"):
+        if engine == "exact":
+            assert rows[name]["calls"] == 1, name
+        else:
+            assert 0.6 < rows[name]["inclusive"] / rows["in_parent"]["inclusive"] < 1.6, name
 
 
 @each_engine

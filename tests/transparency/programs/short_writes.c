@@ -1,6 +1,8 @@
 /* short_writes COMMAND...: runs the command, cuts every write to a file in half, and fails every
  * writable shared mapping of one. */
-#define _GNU_SOURCE 1
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
