@@ -4,6 +4,7 @@ import pytest
 
 from harness import functions, run
 from transparency.engines import (
+    PROFILE,
     each_engine,
     inclusive_costs,
     recorder,
