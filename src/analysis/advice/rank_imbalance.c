@@ -36,21 +36,18 @@ static uint32_t find_excess(const struct advisor *advisor, uint64_t lead)
     struct time_metrics metrics;
     if (!find_time_metrics(view, &metrics))
         return NO_ID;
-    g_autofree double *frame_excess = g_new0(double, view->frame_count + 1);
-    for (size_t row = 0; row < costs->count; row++) {
-        uint32_t rank = profile_thread_rank(view->profile, costs->threads[row]);
-        struct thread_times times = row_times(view, metrics, row);
-        /* Only the main thread holds up the other ranks. */
-        if (rank != NO_ID && view->profile->threads[costs->threads[row]].number == 0)
-            frame_excess[view->item_frames[costs->items[row]]] +=
-                (double)(times.running + times.queued + times.blocked) *
-                ((rank == advisor->mpi->busiest_rank) - 1.0 / advisor->mpi->rank_count);
-    }
     g_autofree uint32_t *functions = responsible_functions(view);
     g_autofree double *excess = g_new0(double, view->profile->function_count + 1);
-    for (uint32_t frame = 0; frame < view->frame_count; frame++) {
-        if (functions[frame] != NO_ID)
-            excess[functions[frame]] += frame_excess[frame];
+    for (size_t row = 0; row < costs->count; row++) {
+        uint32_t rank = profile_thread_rank(view->profile, costs->threads[row]);
+        uint32_t function = functions[view->item_frames[costs->items[row]]];
+        /* Only the main thread holds up the other ranks. */
+        if (rank == NO_ID || function == NO_ID ||
+            view->profile->threads[costs->threads[row]].number != 0)
+            continue;
+        struct thread_times times = row_times(view, metrics, row);
+        excess[function] += (double)(times.running + times.queued + times.blocked) *
+                            ((rank == advisor->mpi->busiest_rank) - 1.0 / advisor->mpi->rank_count);
     }
     uint32_t most = NO_ID;
     for (uint32_t id = 0; id < view->profile->function_count; id++) {

@@ -143,10 +143,14 @@ void reading_print_remark(const struct reading *reading, const char *format, ...
 
 void reading_print_estimate(const struct reading *reading, const char *what)
 {
-    static const char reason[] = "counts do not say which caller a shared function worked for";
-    reading_print_remark(reading, "%s: %s.", what, reason);
-    if (reading->output.format == FORMAT_CSV)
-        fprintf(stderr, "sonde: warning: %s: %s.\n", what, reason);
+    g_autofree char *text =
+        g_strdup_printf("%s: counts do not say which caller a shared function worked for.", what);
+    reading_print_remark(reading, "%s", text);
+    if (reading->output.format == FORMAT_CSV) {
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+        g_ptr_array_add(warnings, text);
+        print_warnings_aside(warnings);
+    }
 }
 
 void reading_print_rest(const struct reading *reading, size_t row_count, const char *what)

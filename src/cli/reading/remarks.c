@@ -29,8 +29,8 @@ void remark_on_queueing(const struct reading *reading, const char *who)
     if (share > 0)
         reading_print_remark(reading,
                              "%s queued for a processor for %s of the time that they were not "
-                             "blocked, which stretches "
-                             "elapsed times and waits. The machine was busy, or they shared cores.",
+                             "blocked, which stretches elapsed times and waits. The machine was "
+                             "busy, or they shared cores.",
                              who, format_share(share).text);
 }
 

@@ -51,15 +51,13 @@ struct inner_arc {
 };
 
 /* As Callgrind's do, these calls get the time of all that is nested in them, so that trees can pass
- * through them. `own` is each function's time without them. */
-static double *settle_cycles(const GArray *arcs, const double *own, uint32_t function_count)
+ * through them. Adds that to each function's `times`. */
+static void settle_cycles(const GArray *arcs, double *times)
 {
     enum {
         STEP_LIMIT = 20 * 1000 * 1000
     };
     const double settled_share = 1e-9;
-    double *times = g_new(double, function_count + 1);
-    memcpy(times, own, function_count * sizeof *times);
     g_autofree double *passed = g_new0(double, arcs->len + 1);
     bool has_settled = false;
     for (size_t steps = 0; !has_settled && steps < STEP_LIMIT; steps += arcs->len) {
@@ -72,7 +70,6 @@ static double *settle_cycles(const GArray *arcs, const double *own, uint32_t fun
             has_settled &= more <= settled_share * passed[index];
         }
     }
-    return times;
 }
 
 struct flow {
@@ -96,11 +93,11 @@ static double call_count(const struct flow *flow, uint32_t row)
 static void estimate_cycles(const struct flow *flow, uint32_t thread, const uint32_t *components)
 {
     const struct profile *profile = flow->profile;
-    g_autofree double *own = g_new0(double, profile->function_count + 1);
+    g_autofree double *times = g_new0(double, profile->function_count + 1);
     g_autofree double *entries = g_new0(double, profile->function_count + 1);
     g_autoptr(GArray) arcs = g_array_new(false, false, sizeof(struct inner_arc));
     for_each_member (row, flow->times, thread) {
-        own[profile_real_function(profile, profile->self_costs.items[*row])] +=
+        times[profile_real_function(profile, profile->self_costs.items[*row])] +=
             (double)costs_value(&profile->self_costs, *row, flow->metric);
     }
     for_each_member (row, flow->calls, thread) {
@@ -110,14 +107,14 @@ static void estimate_cycles(const struct flow *flow, uint32_t thread, const uint
         if (arc.caller == arc.callee)
             continue;
         entries[arc.callee] += call_count(flow, *row);
-        own[arc.caller] += (double)costs_value(&profile->call_costs, *row, flow->metric);
+        times[arc.caller] += (double)costs_value(&profile->call_costs, *row, flow->metric);
         if (components[arc.caller] == components[arc.callee])
             g_array_append_val(arcs, arc);
     }
     struct inner_arc *first = (struct inner_arc *)arcs->data;
     for (unsigned index = 0; index < arcs->len; index++)
         first[index].share = call_count(flow, first[index].row) / entries[first[index].callee];
-    g_autofree double *times = settle_cycles(arcs, own, profile->function_count);
+    settle_cycles(arcs, times);
     for (unsigned index = 0; index < arcs->len; index++)
         add_call_time(flow, first[index].row, first[index].share * times[first[index].callee]);
 }
