@@ -12,6 +12,7 @@ struct selection {
     const char *metric;    /* NULL for the default. */
     const bool *threads;   /* By thread id; NULL for all. */
     const bool *focus;     /* By function id: keep only cost at or below these. NULL for all. */
+    bool only_own;         /* Charge other code to the nearest own frame above it. */
     bool without_inlining; /* Charge inlined code to the function that holds it. */
     bool with_loops;       /* Give each loop a frame, around those of its code; for KEY_LOOP. */
 };
@@ -58,6 +59,10 @@ struct view {
     float *location_shares;  /* These two are NULL if it keeps all. */
     bool *is_function_split; /* By real function: only some of its contexts are kept. */
 
+    /* These two are NULL unless this view charges all cost to own code; see own_view.h. */
+    struct view *whole;
+    uint32_t *frame_callees; /* By frame: the function that it is charged for, or NO_ID. */
+
     struct view *flat;  /* Beside an estimated tree without a focus; else NULL. */
     struct call *calls; /* By edge id; NULL unless this view is flat. */
     uint32_t call_count;
@@ -76,6 +81,12 @@ DEFINE_CLEANUP(view, view_destroy)
 static inline const struct view *view_as_recorded(const struct view *view)
 {
     return view->flat ?: view;
+}
+
+/* The same selection with the frames of libraries, whether or not `view` has them. */
+static inline const struct view *view_whole(const struct view *view)
+{
+    return view->whole ?: view;
 }
 
 static inline bool view_frame_is_loop(const struct view *view, uint32_t frame)

@@ -1,0 +1,28 @@
+/* Own code is what the user can change: by default, whatever is not a header or library of the
+ * system, a compiler or a package manager. All of a function is own, or none; an inlined function
+ * is judged apart from the one that holds it. Ask only once the profile is named. Thread-safe. */
+#pragma once
+
+#include "profile/profile.h"
+
+bool is_own_function(const struct profile *profile, uint32_t function);
+
+static inline bool is_own_location(const struct profile *profile, uint32_t location)
+{
+    return is_own_function(profile, profile->locations[location].function);
+}
+
+/* Where own code last had control, on the way to some place. */
+struct own_call {
+    uint32_t location; /* Its function, file and line. NO_ID if no own code leads there. */
+    uint32_t callee;   /* The function that it called there; NO_ID if the place itself is own. */
+};
+
+/* Both look through inlining. The first sees only the function that holds `location`. */
+struct own_call own_call_of_location(const struct profile *profile, uint32_t location);
+struct own_call own_call_of_node(const struct profile *profile, uint32_t node);
+
+struct view;
+
+/* By frame: the nearest frame of own code at or above it, or NO_ID. */
+uint32_t *view_own_frames(const struct view *view);
