@@ -1,6 +1,7 @@
 /* The input is an ELF file, of which every third address of the first pages is named. */
 #include "exercise.h"
 #include "symbols/resolver.h"
+#include "symbols/variables.h"
 
 enum {
     ADDRESSES = 700,
@@ -10,6 +11,7 @@ enum {
 static void name_addresses(struct binary *binary)
 {
     binary_compiler(binary);
+    variable_table_destroy(variable_table_create(binary));
     struct wanted_address wanted[ADDRESSES];
     for (size_t index = 0; index < ADDRESSES; index++)
         wanted[index] = (struct wanted_address){.address = index * STEP, .wants_call = true};

@@ -11,6 +11,7 @@ RUNS = {
     "gmon": 200,
     "names": 3000,
     "recording": 500,
+    "statement": 1000,
     "unwinder": 200,
 }
 

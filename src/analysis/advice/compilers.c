@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "profile/naming/code.h"
+#include "symbols/statement.h"
 
 #define GCC_FLAGS "-O3 -march=native", "-O3 -ffast-math -march=native", "-fopt-info-vec-missed"
 #define LLVM_FLAGS                                                                                 \
@@ -19,12 +20,6 @@ static const struct compiler compilers[] = {
     {"GCC", "GCC", GCC_FLAGS},
     {"", "the compiler", GCC_FLAGS},
 };
-
-static bool is_fortran_file(const char *path)
-{
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    return extension && g_ascii_tolower(extension[1]) == 'f';
-}
 
 struct build build_of(const struct profile *profile, uint32_t location)
 {

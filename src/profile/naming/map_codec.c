@@ -118,7 +118,7 @@ void encode_map(struct record_buffer *out, const struct symbol_map *map)
 
 struct decoder {
     struct byte_reader in;
-    struct symbol_map *map;
+    GStringChunk *chunk; /* Holds the texts. */
     GPtrArray *texts;
 };
 
@@ -142,7 +142,7 @@ static const char *take_text(struct decoder *decoder)
         return code == TEXT_NONE ? NULL : decoder->texts->pdata[code - TEXT_FIRST_EARLIER];
     struct byte_span span = bytes_span(&decoder->in);
     char *text =
-        g_string_chunk_insert_len(decoder->map->texts, (const char *)span.data, (gssize)span.size);
+        g_string_chunk_insert_len(decoder->chunk, (const char *)span.data, (gssize)span.size);
     g_ptr_array_add(decoder->texts, text);
     return text;
 }
@@ -247,16 +247,56 @@ static void take_build_facts(struct decoder *decoder, struct symbol_map *map)
 struct symbol_map *decode_map(struct byte_reader in)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
-    struct decoder decoder = {in, symbol_map_create(), texts};
-    decoder.map->has_lines = bytes_number(&decoder.in) & 1;
-    take_functions(&decoder, decoder.map);
-    take_frames(&decoder, decoder.map);
-    take_extents(&decoder, decoder.map);
+    struct symbol_map *map = symbol_map_create();
+    struct decoder decoder = {in, map->texts, texts};
+    map->has_lines = bytes_number(&decoder.in) & 1;
+    take_functions(&decoder, map);
+    take_frames(&decoder, map);
+    take_extents(&decoder, map);
     if (bytes_left(&decoder.in) > 0)
-        take_build_facts(&decoder, decoder.map);
+        take_build_facts(&decoder, map);
     if (decoder.in.failed)
-        g_clear_pointer(&decoder.map, symbol_map_destroy);
-    return decoder.map;
+        g_clear_pointer(&map, symbol_map_destroy);
+    return map;
+}
+
+void encode_variables(struct record_buffer *out, const struct variable_table *table)
+{
+    struct encoder encoder = {.out = out};
+    record_put_number(out, table->count);
+    uint64_t previous = 0;
+    for (uint32_t index = 0; index < table->count; index++) {
+        const struct static_variable *variable = &table->variables[index];
+        record_put_number(out, variable->start - previous);
+        record_put_number(out, variable->end - variable->start);
+        previous = variable->end;
+        put_text(&encoder, variable->name);
+        put_text(&encoder, variable->scope);
+        put_text(&encoder, variable->file);
+        record_put_number(out, variable->line);
+    }
+    id_map_deinit(&encoder.texts);
+}
+
+struct variable_table *decode_variables(struct byte_reader in)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    struct variable_table *table = variable_table_create(NULL);
+    struct decoder decoder = {in, table->texts, texts};
+    struct static_variable variable = {0};
+    for (uint32_t left = take_below(&decoder, NO_ID); has_more(&decoder, &left);) {
+        variable.start = take_after(&decoder, variable.end);
+        variable.end = take_after(&decoder, variable.start);
+        variable.name = take_text(&decoder);
+        variable.scope = take_text(&decoder);
+        variable.file = take_text(&decoder);
+        variable.line = take_below(&decoder, NO_ID);
+        require(&decoder, variable.name && variable.end > variable.start);
+        array_append(table->variables, table->count, variable);
+    }
+    if (decoder.in.failed)
+        g_clear_pointer(&table, variable_table_destroy);
+    return table;
 }
 
 void encode_chunks(struct record_buffer *out, const struct code_chunk *chunks, size_t count)

@@ -28,9 +28,12 @@ void claim_saved_parts(struct symbol_store *store, const struct profile *profile
             continue;
         }
         struct module_symbols *symbols = store->modules->pdata[module];
-        g_array_append_val(parts[index].type == RECORD_SYMBOL_MAP ? symbols->packed_maps
-                                                                  : symbols->packed_code,
-                           parts[index].packed);
+        if (parts[index].type == RECORD_SYMBOL_VARIABLES)
+            symbols->packed_variables = parts[index].packed;
+        else
+            g_array_append_val(parts[index].type == RECORD_SYMBOL_MAP ? symbols->packed_maps
+                                                                      : symbols->packed_code,
+                               parts[index].packed);
     }
     g_array_set_size(store->unclaimed, kept);
 }
@@ -67,7 +70,8 @@ static void read_source(struct symbol_store *store, struct profile *profile, con
 static void read_record(struct symbol_store *store, struct profile *profile, const char *file,
                         struct record *record)
 {
-    if (record->type == RECORD_SYMBOL_MAP || record->type == RECORD_SYMBOL_CODE)
+    if (record->type == RECORD_SYMBOL_MAP || record->type == RECORD_SYMBOL_CODE ||
+        record->type == RECORD_SYMBOL_VARIABLES)
         read_part(store, profile, record);
     else if (record->type == RECORD_SYMBOL_SOURCE)
         read_source(store, profile, file, &record->fields);

@@ -9,9 +9,10 @@ enum symbols_record {
     RECORD_SYMBOL_MAP = RECORD_FAMILY_SYMBOLS,
     RECORD_SYMBOL_CODE,
     RECORD_SYMBOL_SOURCE,
+    RECORD_SYMBOL_VARIABLES,
 };
 
-/* A map or some code of one module. */
+/* A map, some code or the variables of one module. */
 struct saved_part {
     enum symbols_record type;
     struct binary_identity module; /* Its text is interned. */
@@ -40,6 +41,8 @@ struct symbols_file {
 /* `chunks` holds struct code_chunk. */
 void save_module(struct symbols_file *file, const struct module *module,
                  const struct symbol_map *map, const GArray *chunks, bool compresses);
+void save_variables(struct symbols_file *file, const struct module *module,
+                    const struct variable_table *variables);
 /* `path` is the profile's name for the file that was read at `found`. */
 void save_source(struct symbols_file *file, const char *path, const char *found, bool is_suspect,
                  struct byte_span text);

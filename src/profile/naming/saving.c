@@ -80,6 +80,13 @@ void save_module(struct symbols_file *file, const struct module *module,
     }
 }
 
+void save_variables(struct symbols_file *file, const struct module *module,
+                    const struct variable_table *variables)
+{
+    encode_variables(&file->contents, variables);
+    save_contents(file, RECORD_SYMBOL_VARIABLES, module, Z_BEST_SPEED);
+}
+
 void save_source(struct symbols_file *file, const char *path, const char *found, bool is_suspect,
                  struct byte_span text)
 {

@@ -30,6 +30,7 @@ static void module_symbols_destroy(void *data)
     g_array_unref(symbols->chunks);
     g_ptr_array_unref(symbols->buffers);
     g_clear_pointer(&symbols->resolver, resolver_destroy);
+    g_clear_pointer(&symbols->variables, variable_table_destroy);
     g_free(symbols);
 }
 

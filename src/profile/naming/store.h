@@ -4,6 +4,7 @@
 #include "profile/packed.h"
 #include "profile/profile.h"
 #include "symbols/resolver.h"
+#include "symbols/variables.h"
 
 /* One thread at a time may use each. */
 struct module_symbols {
@@ -18,6 +19,9 @@ struct module_symbols {
     GPtrArray *buffers; /* What unpacked chunks point into. */
     struct resolver *resolver;
     bool has_sought_binary;
+    bool wants_variables;
+    struct packed packed_variables;   /* Zeroed if none are saved. */
+    struct variable_table *variables; /* Read when first needed. */
 };
 
 struct saved_source {

@@ -5,6 +5,7 @@
 #include "profile/folder.h"
 #include "profile/naming/batch.h"
 #include "profile/naming/saved.h"
+#include "profile/naming/variables.h"
 #include "support/array.h"
 #include "support/parallel.h"
 #include "symbols/by_address.h"
@@ -163,6 +164,17 @@ static void save_modules(void *item, void *unused)
     }
 }
 
+static void save_wanted_variables(struct batch *batch)
+{
+    const struct profile *profile = batch->profile;
+    for (uint32_t id = 0; batch->file.folder && id < profile->module_count; id++) {
+        struct module_symbols *symbols = module_symbols_of(profile, id);
+        if (symbols->wants_variables && symbols->packed_variables.full_size == 0 &&
+            module_resolver(symbols, &profile->modules[id]))
+            save_variables(&batch->file, &profile->modules[id], profile_variables(profile, id));
+    }
+}
+
 static const char *folder_to_save_in(const struct profile *profile)
 {
     const char *path = profile->path_count == 1 && !profile->is_received ? profile->paths[0] : NULL;
@@ -181,6 +193,7 @@ static bool has_unnamed_locations(const struct profile *profile)
 static void finish_saving(struct batch *batch)
 {
     g_clear_pointer(&batch->saving, parallel_finish);
+    save_wanted_variables(batch);
     /* Source goes first: once the names are there, no later reader tries again. */
     int failure =
         batch->file.draft && !batch->profile->without_source ? save_hot_sources(batch) : 0;

@@ -1,0 +1,18 @@
+/* Reads from the text of Fortran, C or C++ which variables a statement allocates. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct allocating_statement {
+    uint32_t first_line; /* From 1. */
+    uint32_t last_line;
+    GPtrArray *variables; /* In the order written. Empty if it only makes temporaries. */
+};
+
+bool is_fortran_file(const char *path);
+
+/* The statements that `line` is part of. The caller releases `variables`. */
+struct allocating_statement read_allocating_statement(const char *path, char *const *lines,
+                                                      uint32_t line_count, uint32_t line);

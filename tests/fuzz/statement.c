@@ -1,0 +1,16 @@
+/* The input is a source file, whose middle line is read in each language. */
+#include "symbols/statement.h"
+
+#include "exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const paths[] = {"a.f90", "a.f", "a.cpp"};
+    g_autofree char *text = g_strndup((const char *)data, size);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    uint32_t count = g_strv_length(lines);
+    for (size_t path = 0; path < G_N_ELEMENTS(paths); path++)
+        g_ptr_array_unref(
+            read_allocating_statement(paths[path], lines, count, count / 2 + 1).variables);
+    return 0;
+}
