@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "recording/writer.h"
+#include "stacks/call_context.h"
 #include "stacks/status.h"
 
 enum extension {
@@ -56,8 +57,18 @@ const char *sampler_start_variable(const char *name);
  * keep the id. Not at signal time. */
 uint32_t sampler_present_stack(uintptr_t return_address);
 
+/* The same in a few nanoseconds if the thread has been there before, for hooks that ask at every
+ * call. Where new stacks keep coming faster than walking them is affordable, some are given as by
+ * sampler_lone_call_stack. Valid until the next call. Only in a sampled thread. */
+struct call_context *sampler_call_context(uintptr_t return_address);
+
+/* The call alone, below a marker for the frames that were left out. */
+uint32_t sampler_lone_call_stack(uintptr_t return_address);
+
 /* A stack of one frame, which names code that need not be running, such as a region's body. */
 uint32_t sampler_address_stack(uintptr_t address);
+/* Likewise, below `callers`. */
+uint32_t sampler_extend_stack(uint32_t callers, uintptr_t address);
 
 /* Adds a sentence to the profile, once. `text` must last as long as the process. */
 void sampler_note(bool is_warning, const char *text);

@@ -2,6 +2,7 @@
 
 #include "stacks/continuation.h"
 #include "stacks/memory.h"
+#include "unwind/trace.h"
 
 enum {
     FRAME_CAPACITY = 1024,
@@ -103,10 +104,10 @@ static bool has_passed(const struct descent *descent, struct unwind_frame frame)
 }
 
 static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
-                              const struct unwind_stack *stack, bool is_complete)
+                              const struct unwind_stack *stack, bool is_complete, bool shortens_recursion)
 {
     struct descent descent = {.tree = &store->tree, .walker = walker};
-    bool is_crowded = stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
+    bool is_crowded = shortens_recursion || stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
     bool has_gap = false;
     if (!is_complete)
         descend(&descent, marker_frame(MARKER_INCOMPLETE_STACK));
@@ -147,13 +148,25 @@ static bool start_at(struct unwind_stack *stack, struct unwind_frame frame)
             stack->frames[index].module == frame.module) {
             /* The capacity tells where omitted frames belong. */
             *stack = (struct unwind_stack){stack->frames + index, stack->capacity - 2 * index,
-                                           stack->count - index, stack->omitted};
+                                           stack->count - index, stack->omitted, NULL};
             return true;
         }
     }
     *stack = (struct unwind_stack){.frames = stack->frames, .capacity = 2, .count = 1};
     stack->frames[0] = frame;
     return false;
+}
+
+/* A walk that got lost may have followed a stray pointer into memory that can be unmapped. */
+static bool is_trace_usable(const struct capture *capture, bool is_complete)
+{
+    const struct unwind_trace *trace = capture->trace;
+    for (size_t index = 0; !is_complete && index < trace->count; index++) {
+        uintptr_t address = (uintptr_t)trace->words[index].address;
+        if (address < capture->direct_start || address >= capture->direct_end)
+            return false;
+    }
+    return !trace->is_broken;
 }
 
 uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct capture *capture)
@@ -164,8 +177,9 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
                                          .direct_start = capture->direct_start,
                                          .direct_end = capture->direct_end};
     struct unwinder *unwinder = (struct unwinder *)walker->unwinder;
-    struct unwind_stack stack = {.frames = walker->frames, .capacity = FRAME_CAPACITY};
+    struct unwind_stack stack = {.frames = walker->frames, .capacity = FRAME_CAPACITY, .trace = capture->trace};
     bool is_complete = unwind(unwinder, &target, &capture->registers, &stack) == UNWIND_ROOT;
+    capture->is_traced = capture->trace && is_trace_usable(capture, is_complete);
     capture->activity = capture->status->activity;
     capture->region = capture->status->region;
     enum continued continued =
@@ -177,11 +191,11 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
     }
     if (capture->innermost_call)
         is_complete &= start_at(&stack, frame_at(store, capture->innermost_call));
-    return intern_frames(store, walker, &stack, is_complete);
+    return intern_frames(store, walker, &stack, is_complete, capture->shortens_recursion);
 }
 
-uint32_t capture_address(struct stack_store *store, uintptr_t address)
+uint32_t capture_address(struct stack_store *store, uint32_t callers, uintptr_t address)
 {
     struct unwind_frame frame = frame_at(store, address);
-    return stack_tree_intern(&store->tree, NO_STACK, frame.module, frame.address);
+    return stack_tree_intern(&store->tree, callers, frame.module, frame.address);
 }

@@ -26,11 +26,15 @@ struct capture {
     const struct thread_status *status;
     uintptr_t direct_start, direct_end; /* As in unwind_target. */
     uintptr_t innermost_call; /* Unless 0, the frames inside the one at this address are dropped. */
-    /* Results: those of `status`, unless it is a worker's whose region has ended. */
+    bool shortens_recursion;
+    struct unwind_trace *trace; /* May be NULL. */
+    /* Results. The trace's words identify the stack, and are safe to read again. */
+    bool is_traced;
+    /* Those of `status`, unless it is a worker's whose region has ended. */
     enum activity activity;
     uint32_t region;
 };
 
 /* These give NO_STACK when memory has run out. */
 uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct capture *capture);
-uint32_t capture_address(struct stack_store *store, uintptr_t address);
+uint32_t capture_address(struct stack_store *store, uint32_t callers, uintptr_t address);

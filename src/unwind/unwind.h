@@ -60,6 +60,7 @@ struct unwind_stack {
     /* A stack deeper than `capacity` keeps both its ends. This many frames are then missing before
      * frames[capacity / 2]. */
     size_t omitted;
+    struct unwind_trace *trace; /* Filled in unless NULL; see trace.h. */
 };
 
 /* Cached rules and scratch space for walks in one process. Not for two walks at once, so keep one

@@ -1,5 +1,7 @@
 #include "unwind/walk.h"
 
+#include "unwind/trace.h"
+
 /* A caller's frame lies above its callee's, except where stacks were switched. */
 enum {
     MAX_STACK_SWITCHES = 16
@@ -120,6 +122,18 @@ static bool step_to_caller(struct unwinder *unwinder, const struct unwind_rule *
     return false;
 }
 
+static bool traced_step(struct unwinder *unwinder, const struct unwind_rule *rule,
+                        struct walk *walk, struct unwind_registers *registers)
+{
+    if (!walk->stack->trace)
+        return step_to_caller(unwinder, rule, &walk->last, registers);
+    struct unwind_registers callee = *registers;
+    if (!step_to_caller(unwinder, rule, &walk->last, registers))
+        return false;
+    trace_step(walk->stack->trace, rule, &callee, registers);
+    return true;
+}
+
 static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *walk)
 {
     struct unwind_registers registers = *walk->registers;
@@ -151,7 +165,7 @@ static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *w
 
         if (rule->kind == RULE_ROOT)
             return UNWIND_ROOT;
-        if (!step_to_caller(unwinder, rule, &walk->last, &registers) ||
+        if (!traced_step(unwinder, rule, walk, &registers) ||
             (registers.value[UNWIND_SP] <= sp && ++stack_switches > MAX_STACK_SWITCHES))
             return UNWIND_LOST;
         interrupted = rule->kind == RULE_SIGNAL;
@@ -163,6 +177,8 @@ enum unwind_verdict walk_stack(struct unwinder *unwinder, struct walk *walk)
 {
     walk->stack->count = walk->stack->omitted = 0;
     walk->first_guess = walk->last = (struct walk_frame){0};
+    if (walk->stack->trace)
+        trace_begin(walk->stack->trace);
     enum unwind_verdict verdict = walk_frames(unwinder, walk);
     if (walk->stack->omitted)
         close_ring(walk->stack);

@@ -1,6 +1,7 @@
 #include "profile/loading/load_mpi.h"
 
 #include "profile/loading/load_samples.h"
+#include "profile/loading/openmp_stacks.h"
 #include "support/array.h"
 
 #define ATTACHMENT "mpi"
@@ -79,9 +80,16 @@ static void read_site(struct image *image, struct mpi_image *state, struct byte_
         bytes_fail(fields);
     if (fields->failed || id_map_intern(&state->sites, id, data->cost_count) != data->cost_count)
         return;
-    cost.location = node == NO_ID
-                        ? profile_intern_address(profile, MARKER_MODULE, MARKER_UNKNOWN_CODE)
-                        : profile->nodes[node].location;
+    bool is_whole = bytes_left(fields) > 0;
+    data->lacks_contexts |= !is_whole;
+    if (node == NO_ID || !is_whole) {
+        uint32_t call = node == NO_ID
+                            ? profile_intern_address(profile, MARKER_MODULE, MARKER_UNKNOWN_CODE)
+                            : profile->nodes[node].location;
+        node = profile_intern_node(profile, NO_ID, call);
+    }
+    cost.location = profile->nodes[node].location;
+    cost.node = openmp_tidy_stack(profile, node, ACTIVITY_MPI, true);
     array_append(data->costs, data->cost_count, cost);
 }
 

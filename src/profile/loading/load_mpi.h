@@ -4,11 +4,12 @@
 #include "profile/loading/image.h"
 #include "recording/mpi_records.h"
 
-/* One MPI function, called from one place by one thread. */
+/* One MPI function, called in one context by one thread. */
 struct mpi_cost {
     const char *call;
     enum mpi_kind kind;
-    uint32_t location;
+    uint32_t location; /* Of the call. */
+    uint32_t node;     /* Its whole stack; after fold_mpi_calls, with the MPI function. */
     uint32_t thread;
     uint64_t calls;
     uint64_t time;
@@ -40,6 +41,7 @@ struct mpi_span {
 
 struct mpi_data {
     const char *library;
+    bool lacks_contexts; /* An older sonde kept only the stack of the first call from each place. */
     struct mpi_cost *costs;
     struct mpi_traffic *traffic;
     struct mpi_span *spans;

@@ -69,6 +69,9 @@ static void read_site(struct image *image, struct byte_reader *fields)
         *state_of(image) = g_new0(struct openmp_state, 1);
     struct openmp_state *state = *state_of(image);
     struct openmp_data *data = data_of(image->profile);
+    uint32_t node = image_stack(image, region_stack, fields);
+    site.node = openmp_tidy_stack(image->profile, node, ACTIVITY_WORKING, true);
+    data->lacks_contexts |= image->profile->nodes[node].parent == NO_ID;
     uint32_t call =
         id_map_intern(&state->calls, id_pair(region_stack, call_stack), state->calls.count);
     uint32_t index = id_map_intern(&state->sites, id_pair(call, site.kind), data->site_count);

@@ -7,6 +7,7 @@
 struct openmp_site {
     uint32_t process;
     uint32_t region; /* The location of the body's entry; if that is unknown, of the fork. */
+    uint32_t node;   /* The same, with the calls that led there. */
     uint32_t call;   /* A location, or NO_ID. */
     enum openmp_site_kind kind;
     struct openmp_amounts amounts;
@@ -26,6 +27,7 @@ struct openmp_data {
     struct openmp_process *processes;
     uint32_t site_count, process_count;
     bool has_untimed_regions;
+    bool lacks_contexts; /* An older sonde recorded it. */
 };
 
 extern const struct family_loader openmp_loader;

@@ -13,17 +13,6 @@ struct interruption {
     const void *context;
 };
 
-static uint32_t walk_own_stack(struct thread *thread, struct capture *capture)
-{
-    uintptr_t sp = capture->registers.value[UNWIND_SP];
-    if (sp >= thread->stack_start && sp < thread->stack_end) {
-        capture->direct_start = sp;
-        capture->direct_end = thread->stack_end;
-    }
-    capture->status = &thread->shared.status;
-    return capture_stack(&image.stacks, thread->walker, capture);
-}
-
 /* Returns the program counter. */
 static uintptr_t capture_own_stack(struct thread *thread, const void *context,
                                    struct sample *sample)
@@ -140,29 +129,4 @@ void take_sample(const siginfo_t *info, const void *context)
     struct interruption interruption = {info, context};
     call_on_stack(&interruption, handle_on_work_stack, thread->work_stack_end);
     drop_flag(&thread->is_busy);
-}
-
-/* Not inlined, so that the walk starts in its caller. */
-__attribute__((noinline)) uint32_t sampler_present_stack(uintptr_t return_address)
-{
-    struct thread *thread = this_thread();
-    if (!thread || !image.is_recording)
-        return sampler_address_stack(return_address - 1);
-    struct capture capture = {.innermost_call = return_address - 1};
-    struct unwind_call call = unwind_call_of_frame(__builtin_frame_address(0));
-    unwind_registers_from_call(&capture.registers, &call);
-    /* A sample would find the walker busy, and be lost. */
-    uint64_t mask = block_all_signals();
-    bool has_walker = take_flag(&thread->is_busy, SECOND);
-    uint32_t stack = has_walker ? walk_own_stack(thread, &capture)
-                                : sampler_address_stack(capture.innermost_call);
-    if (has_walker)
-        drop_flag(&thread->is_busy);
-    change_signal_mask(SIG_SETMASK, mask);
-    return stack;
-}
-
-uint32_t sampler_address_stack(uintptr_t address)
-{
-    return image.is_recording ? capture_address(&image.stacks, address) : NO_STACK;
 }

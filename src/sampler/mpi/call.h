@@ -93,7 +93,6 @@ struct mpi_function {
  * between calls, so all that a call needs to know of its function is in this one line. */
 struct entry_point {
     _Alignas(64) void *target;
-    struct site *last_site;
     enum rule rule;
     bool has_large_counts;
     uint8_t positions[ROLE_LIMIT]; /* By role, from 1; 0 if the function has no such argument. */

@@ -165,13 +165,14 @@ static void account(const struct mpi_call *call, struct site *site, struct compl
     end_turn();
 }
 
-/* Each table that is not consulted saves a cache miss. */
-static struct site *find_site(const struct mpi_call *call, void *return_address, uint32_t thread)
+/* One instruction can call several functions through a pointer. */
+static struct site *find_site(const struct mpi_call *call, struct call_context *context,
+                              void *return_address, uint32_t thread)
 {
-    struct site *last = call->entry->last_site;
-    if (last && last->return_address == return_address && last->thread == thread)
+    struct site *last = context->memo;
+    if (last && last->function == call->function)
         return last;
-    return call->entry->last_site = mpi_totals_site(call->function, return_address, thread);
+    return context->memo = mpi_totals_site(call->function, context->stack, return_address, thread);
 }
 
 static int measure(const struct mpi_call *call, void *target, struct sampled_thread *thread,
@@ -179,8 +180,9 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
 {
     struct completion completion;
     word spare_status[LARGEST_STATUS / sizeof(word)] = {0};
+    struct call_context *context = sampler_call_context((uintptr_t)return_address);
     take_turn();
-    struct site *site = find_site(call, return_address, thread->status.id);
+    struct site *site = find_site(call, context, return_address, thread->status.id);
     if (site) {
         site->totals.calls++;
         prepare(call, &completion, spare_status);

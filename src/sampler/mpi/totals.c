@@ -7,6 +7,10 @@
 #include "sampler/mpi/handle_table.h"
 #include "sampler/ticks.h"
 
+enum {
+    MOST_CONTEXTS = 30000
+};
+
 struct traffic {
     uint64_t messages;
     uint64_t bytes;
@@ -76,7 +80,6 @@ static struct site *add_site(word key, struct site site)
     struct site **slot = room ? handle_table_add(&rank_totals.site_index, key) : NULL;
     if (!slot)
         return NULL;
-    site.stack = sampler_present_stack((uintptr_t)site.return_address);
     site.next = rank_totals.sites;
     site.id = site.next ? site.next->id + 1 : 0;
     *added = site;
@@ -84,22 +87,29 @@ static struct site *add_site(word key, struct site site)
     return *slot = added;
 }
 
-struct site *mpi_totals_site(const struct mpi_function *function, void *return_address,
-                             uint32_t thread)
+static struct site *find_site(struct site wanted, bool may_add)
 {
-    /* One instruction can call several functions through a pointer: they take the next keys. */
-    for (word key = (word)return_address ^ (word)thread << 48;; key++) {
+    /* Sites that differ in nothing else take the next keys. */
+    for (word key = id_pair(wanted.stack, wanted.thread << 16);; key++) {
         struct site **slot = handle_table_find(&rank_totals.site_index, key);
-        if (!slot) {
-            return add_site(key, (struct site){.function = function,
-                                               .return_address = return_address,
-                                               .thread = thread});
-        }
+        if (!slot)
+            return may_add ? add_site(key, wanted) : NULL;
         struct site *site = *slot;
-        if (site->function == function && site->return_address == return_address &&
-            site->thread == thread)
+        if (site->function == wanted.function && site->stack == wanted.stack &&
+            site->thread == wanted.thread)
             return site;
     }
+}
+
+struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack,
+                             void *return_address, uint32_t thread)
+{
+    struct site wanted = {.function = function, .stack = stack, .thread = thread};
+    struct site *site = find_site(wanted, rank_totals.site_index.ids.count < MOST_CONTEXTS);
+    if (site)
+        return site;
+    wanted.stack = sampler_lone_call_stack((uintptr_t)return_address);
+    return find_site(wanted, true);
 }
 
 static void add_message(struct traffic *traffic, uint64_t bytes)
@@ -134,6 +144,7 @@ static void write_site(struct record_buffer *out, const struct site *site)
     record_put_number(out, site->stack);
     record_put_number(out, site->function->kind);
     record_put_text(out, site->function->name + 1);
+    record_put_number(out, true); /* The stack is that of every call. */
     record_end(out);
 }
 

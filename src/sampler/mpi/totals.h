@@ -13,22 +13,21 @@ struct site_totals {
     uint64_t received;
 };
 
-/* One MPI function, called from one place by one thread. */
+/* One MPI function, called in one calling context by one thread. */
 struct site {
     _Alignas(64) struct site_totals totals; /* A call touches only the first cache line. */
     uint64_t entered;                       /* When the call that is under way began, or 0. */
-    void *return_address;
+    const struct mpi_function *function;
     uint32_t thread;
     uint32_t id;
-    const struct mpi_function *function;
-    uint32_t stack; /* That of the first call. */
+    uint32_t stack;
     struct site *next;
     struct site_totals written; /* Only the flush uses these two. */
     bool is_described;
 };
 
-/* NULL when memory runs out. */
-struct site *mpi_totals_site(const struct mpi_function *function, void *return_address,
+/* Past a limit on sites, a new one keeps only the call of its `stack`. NULL when memory runs out. */
+struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack, void *return_address,
                              uint32_t thread);
 
 void mpi_totals_add_transfer(struct site *site, const struct transfer *transfer);

@@ -2,6 +2,10 @@
 
 #include "stacks/stable_array.h"
 
+enum {
+    MOST_TALLIES = 10000 /* In one thread. Later regions keep no context. */
+};
+
 /* All threads' tallies of one site. Only a flush uses these. */
 struct site_sum {
     const struct site_tally *example;
@@ -43,14 +47,37 @@ static struct site_tally *add_tally(struct openmp_thread *self, uint64_t key, ui
     return tally;
 }
 
-struct site_tally *fork_tally(struct openmp_thread *self, uintptr_t body, uintptr_t return_address)
+static uint32_t region_stack(uint32_t fork, uintptr_t body)
 {
-    uint64_t key = mix(~body, return_address);
+    return body ? sampler_extend_stack(fork, body) : fork;
+}
+
+static struct site_tally *find_fork_tally(struct openmp_thread *self, uint32_t fork, uintptr_t body,
+                                          uintptr_t return_address)
+{
+    uint64_t key = mix(~body, fork);
     uint32_t index = id_map_find(&self->tallies, key);
+    if (index == NO_ID && self->tallies.count >= MOST_TALLIES) {
+        fork = sampler_lone_call_stack(return_address);
+        key = mix(~body, fork);
+        index = id_map_find(&self->tallies, key);
+    }
     if (index != NO_ID)
         return tally_at(index);
-    uint32_t region = body ? sampler_address_stack(body) : call_stack(return_address);
-    return add_tally(self, key, region, OPENMP_FORK, return_address);
+    struct site_tally *tally =
+        add_tally(self, key, region_stack(fork, body), OPENMP_FORK, return_address);
+    tally->body = body;
+    tally->return_address = return_address;
+    return tally;
+}
+
+struct site_tally *fork_tally(struct openmp_thread *self, uintptr_t body, uintptr_t return_address)
+{
+    struct call_context *context = sampler_call_context(return_address);
+    struct site_tally *last = context->memo;
+    if (last && last->body == body)
+        return last;
+    return context->memo = find_fork_tally(self, context->stack, body, return_address);
 }
 
 struct site_tally *site_tally(struct openmp_thread *self, uint32_t region,

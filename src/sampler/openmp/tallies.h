@@ -9,15 +9,16 @@ struct site_tally {
     _Alignas(CACHE_LINE) struct openmp_amounts amounts;
     volatile uint64_t open_since; /* Of a region that is running, or 0. */
     uint64_t open_wait;           /* Of a wait that has not ended. Only a flush uses it. */
-    uint32_t region;              /* The one-frame stack of the region's body. */
-    uint32_t site;                /* That of the call; NO_STACK if unknown. */
+    uint32_t region;              /* The stack of the fork, and in it the region's body. */
+    uint32_t site;                /* The call alone; NO_STACK if unknown. */
+    uintptr_t body, return_address; /* Of a fork. */
     enum openmp_site_kind kind;
     bool is_ready;
 };
 
 /* These never fail: when memory has run out, they give a tally that is not written. */
 
-/* `body` or `return_address` may be 0. */
+/* For the calling thread's present context. `body` may be 0. */
 struct site_tally *fork_tally(struct openmp_thread *self, uintptr_t body, uintptr_t return_address);
 struct site_tally *site_tally(struct openmp_thread *self, uint32_t region,
                               enum openmp_site_kind kind, uintptr_t return_address);

@@ -38,6 +38,14 @@ static void publish_own_fork(struct thread_status *status, const struct level *l
     status->own_fork = is_master ? (uintptr_t)&level->own_team.fork : 0;
 }
 
+static bool is_running(const struct level *level, const struct site_tally *fork)
+{
+    while (level && !(level->tally->body == fork->body &&
+                      level->tally->return_address == fork->return_address))
+        level = level->outer;
+    return level != NULL;
+}
+
 struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t return_address,
                         struct unwind_call call)
 {
@@ -64,7 +72,7 @@ struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t re
     publish_own_fork(status, level);
 
     uint64_t now = level->start = ticks_now();
-    if (!tally->open_since)
+    if (!is_running(outer, tally))
         tally->open_since = now;
     if (!outer)
         parallel_time_begin(self, now);

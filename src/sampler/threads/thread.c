@@ -121,6 +121,7 @@ void thread_begin(struct thread *thread, struct moment start)
     __atomic_store_n(&entry->tid, status.tid, __ATOMIC_RELEASE);
 
     account_open(&thread->account, &status, start);
+    thread_contexts_forget(&thread->contexts);
     thread->name_checked = 0;
     thread->rhythm = (struct rhythm){0};
     thread->has_just_slept = false;
@@ -214,6 +215,7 @@ struct thread *threads_forget(void)
         event_counter_forget(&thread->clock.event);
         thread->clock = (struct thread_clock){0};
         thread->shared.status.tid = 0;
+        thread->contexts = (struct thread_contexts){0};
         walker_forget_stacks(thread->walker);
         /* Nor is its unwinder's cache to be trusted, so its block is not used again. */
         thread->is_taken = thread->is_busy || thread == this_thread();

@@ -5,6 +5,7 @@
 #include "sampler/extension.h"
 #include "sampler/threads/account.h"
 #include "sampler/threads/clock.h"
+#include "sampler/threads/own_stack.h"
 #include "sampler/threads/rhythm.h"
 #include "sampler/threads/signal_mask.h"
 #include "sampler/threads/signal_stack.h"
@@ -36,6 +37,7 @@ struct thread {
     void *argument;
     size_t stack_size;
     struct walker *walker;
+    struct thread_contexts contexts;
     char *work_stack_end;
 };
 
