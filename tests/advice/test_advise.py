@@ -50,7 +50,6 @@ def test_the_summary_has_the_top_finding(before):
 
 def test_every_format_has_the_same_findings(before):
     rows = sonde_json("advise", before[0])["rows"]
-    assert [row["cost"] for row in rows] == sorted((row["cost"] for row in rows), reverse=True)
     table = csv.DictReader(sonde("advise", before[0], "--format", "csv").stdout.splitlines())
     assert [row["text"] for row in table] == [row["text"] for row in rows]
     text = sonde("advise", before[0], env={"COLUMNS": 80}).stdout

@@ -19,6 +19,7 @@ import {
   run,
   selectedName,
   sonde,
+  sonde,
   sondeJson,
   visitEverything,
 } from "./harness.js";
@@ -273,18 +274,18 @@ async function checkParallelViews(check) {
   await check("advice is that of the command line", async (open) => {
     const page = await open("run.html", "view=advice");
     const { rows } = sondeJson("advise", "run");
-    assert.equal(await page.locator(".finding").count(), rows.length);
-    const stakes = await page
-      .locator(".stake")
-      .evaluateAll((all) =>
-        all.map((stake) => [stake.firstChild.textContent, stake.lastChild.textContent.trim()]),
-      );
-    stakes.forEach(([share, cost], index) => {
-      assertShown(cost, rows[index].cost);
-      assertShown(share, (rows[0].share * rows[index].cost) / rows[0].cost);
-    });
+    assert.equal(await page.locator(".finding").count(), rows.at(-1).group);
+    assert.deepEqual(
+      await page.locator(".evidence").allTextContents(),
+      rows.map(({ evidence }) => evidence),
+    );
+    const gains = sonde("advise", "run").match(/(?<=gains ).*%$/gm);
+    assert.deepEqual(
+      await page.locator(".stake").allTextContents(),
+      gains.map((gain) => `${gain}to gain`),
+    );
     const finding = page.locator(".finding", { hasText: "sqrt" }).first();
-    await finding.getByRole("link").click();
+    await finding.getByRole("link").first().click();
     await page.getByRole("option", { selected: true }).getByText("1.5_dp").waitFor();
   });
 }

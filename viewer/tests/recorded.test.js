@@ -176,7 +176,6 @@ inBrowser("recorded profiles", async (check) => {
     const advice = page.getByRole("region", { name: "What to change" });
     await advice.getByText(/shares of .*Instructions \(Ir\)/).waitFor();
     const finding = advice.locator(".finding", { hasText: "no vector arithmetic" });
-    assert.match(await finding.locator(".stake").textContent(), / Ir$/);
     await finding.getByRole("link").click();
     const { evidence } = sondeJson("advise", "bare").rows.find(
       ({ kind }) => kind === "scalar-loop",

@@ -1,23 +1,71 @@
 #include "analysis/advice/advice.h"
 
-#include <stdlib.h>
-
-#include "analysis/advice/advisor.h"
+#include "analysis/advice/ranking.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/view/ownership.h"
 #include "support/array.h"
 #include "symbols/routines.h"
 
-/* A rule may keep quiet about a place for which an earlier one has the better remedy. */
-static void (*const rules[])(struct advisor *) = {
-    advise_on_unoptimised_code, advise_on_reference_blas,    advise_on_constant_powers,
-    advise_on_scalar_maths,     advise_on_array_temporaries, advise_on_allocation,
-    advise_on_formatted_io,     advise_on_cache_misses,      advise_on_scalar_loops,
-    advise_on_oversubscription, advise_on_serial_share,      advise_on_short_regions,
-    advise_on_region_imbalance, advise_on_lock_contention,   advise_on_rank_imbalance,
-    advise_on_tiny_messages,    advise_on_blocked_time,      advise_on_kernel_time,
+/* What a view's measure is about. A rule runs only where it can price its findings. */
+enum subject {
+    TIME = 1 << 0,
+    WORK = 1 << 1, /* Instructions or cycles. */
+    MISSES = 1 << 2,
+    FAULTS = 1 << 3,
+    OTHER = 1 << 4,
+    ANY = TIME | WORK | MISSES | FAULTS | OTHER,
 };
+
+/* A rule may keep quiet about a place for which an earlier one has the better remedy. */
+static const struct {
+    void (*advise)(struct advisor *advisor);
+    unsigned subjects;
+} rules[] = {
+    {advise_on_unoptimised_code, TIME | WORK},
+    {advise_on_reference_blas, TIME | WORK},
+    {advise_on_constant_powers, TIME | WORK},
+    {advise_on_scalar_maths, TIME | WORK},
+    {advise_on_array_temporaries, TIME | WORK},
+    {advise_on_allocation, TIME | WORK},
+    {advise_on_formatted_io, TIME | WORK},
+    {advise_on_cache_misses, TIME | WORK | MISSES},
+    {advise_on_scalar_loops, TIME | WORK},
+
+    {advise_on_oversubscription, TIME},
+    {advise_on_serial_share, TIME},
+    {advise_on_short_regions, TIME},
+    {advise_on_region_imbalance, TIME},
+    {advise_on_lock_contention, TIME},
+
+    {advise_on_rank_imbalance, TIME},
+    {advise_on_tiny_messages, TIME},
+
+    {advise_on_blocked_time, TIME},
+    {advise_on_kernel_time, TIME},
+};
+
+static enum subject subject_of(const struct measure *measure)
+{
+    static const char *const work[] = {"Ir", "CEst", "cycles", "ref-cycles", "instructions", NULL};
+    static const char *const misses[] = {"D1mr",
+                                         "D1mw",
+                                         "DLmr",
+                                         "DLmw",
+                                         "L1m",
+                                         "LLm",
+                                         "cache-misses",
+                                         "L1-dcache-load-misses",
+                                         "LLC-load-misses",
+                                         "dTLB-load-misses",
+                                         NULL};
+    static const char *const faults[] = {"page-faults", "minor-faults", NULL};
+    return measure->is_time                         ? TIME
+           : g_strv_contains(work, measure->name)   ? WORK
+           : g_strv_contains(misses, measure->name) ? MISSES
+           : g_strv_contains(faults, measure->name) ? FAULTS
+                                                    : OTHER;
+}
 
 static const double least_hot_share = 0.01;
 static const double least_notable_share = 1e-4;
@@ -103,12 +151,6 @@ static void find_hot_loops(struct advisor *advisor)
     }
 }
 
-static int costliest_first(const void *left, const void *right)
-{
-    return compare_values(((const struct finding *)right)->cost.amount,
-                          ((const struct finding *)left)->cost.amount);
-}
-
 static void advisor_deinit(struct advisor *advisor)
 {
     loops_destroy(advisor->loops);
@@ -137,24 +179,23 @@ struct advice *advice_create(const struct view *view)
     advisor.is_notable = find_notable_functions(view);
     sum_holders(&advisor);
     find_hot_loops(&advisor);
-    for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++)
-        rules[rule](&advisor);
-    array_sort(advice->findings, advice->finding_count, costliest_first);
-    for (uint32_t index = 0; index < advice->finding_count; index++) {
-        struct finding *finding = &advice->findings[index];
-        finding->share = (double)finding->cost.amount / (double)MAX(advice->whole, 1);
+    for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++) {
+        if (rules[rule].subjects & subject_of(&view->measure))
+            rules[rule].advise(&advisor);
     }
+    rank_findings(&advisor);
+    if (advice->finding_count == 0)
+        advice->next_step = describe_next_step(&advisor);
     advisor_deinit(&advisor);
     return advice;
 }
 
 void advice_destroy(struct advice *advice)
 {
-    for (uint32_t index = 0; index < advice->finding_count; index++) {
-        g_free(advice->findings[index].title);
-        g_free(advice->findings[index].evidence);
-        g_free(advice->findings[index].remedy);
-    }
+    for (uint32_t index = 0; index < advice->finding_count; index++)
+        finding_deinit(&advice->findings[index]);
     g_free(advice->findings);
+    g_free(advice->groups);
+    g_free(advice->next_step);
     g_free(advice);
 }

@@ -1,14 +1,16 @@
 #include "analysis/advice/advisor.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "analysis/view/own_code.h"
 #include "support/array.h"
 
 enum {
     LEAST_SAMPLES = 10
 };
 
-static const double least_share = 0.03;
+static const double least_share = 0.01;
 
 bool is_worth_advice(const struct advisor *advisor, struct cost cost)
 {
@@ -21,6 +23,34 @@ void add_finding(struct advisor *advisor, struct finding finding)
     uint64_t whole = MAX(finding.thread_time, finding.cost.amount);
     advisor->advice->whole = MAX(advisor->advice->whole, whole);
     array_append(advisor->advice->findings, advisor->advice->finding_count, finding);
+}
+
+void finding_deinit(struct finding *finding)
+{
+    g_free(finding->title);
+    g_free(finding->evidence);
+    g_free(finding->remedy);
+}
+
+struct number_text format_gain(struct range gain)
+{
+    struct number_text text = {""};
+    long least = lround(100 * gain.least), most = MAX(lround(100 * gain.most), 1);
+    if (gain.most > 0 && least == 0)
+        g_snprintf(text.text, sizeof text.text, "up to %ld%%", most);
+    else if (gain.most > 0 && least == most)
+        g_snprintf(text.text, sizeof text.text, "about %ld%%", most);
+    else if (gain.most > 0)
+        g_snprintf(text.text, sizeof text.text, "%ld to %ld%%", least, most);
+    return text;
+}
+
+struct finding finding_at_frame(const struct advisor *advisor, uint32_t frame)
+{
+    const struct frame *frames = advisor->view->frames;
+    while (frame != NO_ID && !is_own_function(advisor->profile, frames[frame].function))
+        frame = frames[frame].parent;
+    return frame == NO_ID ? whole_run_finding : finding_at(advisor, frames[frame].location);
 }
 
 struct finding finding_at(const struct advisor *advisor, uint32_t location)

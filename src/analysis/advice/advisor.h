@@ -25,7 +25,8 @@ struct advisor {
     struct mpi_analysis *mpi;       /* ...this without MPI. */
 };
 
-/* Whether `cost` is enough of the total, and rests on enough samples, to be worth a finding. */
+/* Whether `cost` is enough of the total, and rests on enough samples, to be worth a finding.
+ * The findings of one cause are shown only if they have several times as much together. */
 bool is_worth_advice(const struct advisor *advisor, struct cost cost);
 
 /* Ranks whose threads take turns on processors wait for each other whatever their shares. */
@@ -39,6 +40,8 @@ void add_finding(struct advisor *advisor, struct finding finding);
 
 /* A finding with only its place filled in. */
 struct finding finding_at(const struct advisor *advisor, uint32_t location);
+/* At the nearest own code from this frame of the view upwards, or else about the whole run. */
+struct finding finding_at_frame(const struct advisor *advisor, uint32_t frame);
 struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop);
 static const struct finding whole_run_finding = {.function = NO_ID, .file = NO_ID};
 
@@ -49,6 +52,9 @@ bool has_finding(const struct advisor *advisor, const char *kind, const struct f
 
 /* "1.2 s", or "5.502 G instructions". */
 struct number_text describe_cost(const struct advisor *advisor, struct cost cost);
+
+/* The top cost and what to look at next; NULL if the run has too little. */
+char *describe_next_step(const struct advisor *advisor);
 
 /* In the order in which they run. */
 void advise_on_unoptimised_code(struct advisor *advisor);

@@ -35,7 +35,12 @@ void advise_on_reference_blas(struct advisor *advisor)
     add_finding(
         advisor,
         (struct finding){
-            "reference-blas", costliest, function->file, function->line, sum,
+            .kind = "reference-blas",
+            .function = costliest,
+            .file = function->file,
+            .line = function->line,
+            .cost = sum,
+            .saving = {0.5, 0.95},
             .title = g_strdup("The reference BLAS is in use"),
             .evidence = g_strdup_printf("%s goes to the plain loops of %s and its kin in %s.",
                                         describe_cost(advisor, sum).text, function->name,

@@ -32,7 +32,12 @@ static void report(struct advisor *advisor, uint32_t module, const struct module
     add_finding(
         advisor,
         (struct finding){
-            "unoptimised", sum->costliest, function->file, function->line, sum->cost,
+            .kind = "unoptimised",
+            .function = sum->costliest,
+            .file = function->file,
+            .line = function->line,
+            .cost = sum->cost,
+            .saving = {0.3, 0.9},
             .title = g_strdup("Hot code was built without optimisation"),
             .evidence = g_strdup_printf(
                 "%s goes to %u function%s of %s that fetch%s every variable from memory%s%s.",

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "cli/advice/findings.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
@@ -9,8 +11,9 @@ enum {
 
 static void print_data(const struct reading *reading, const struct advice *advice)
 {
-    static const char *const keys[] = {"kind",  "function", "file",  "line",     "cost",
-                                       "share", "text",     "title", "evidence", "remedy"};
+    static const char *const keys[] = {"kind",  "function", "file",       "line",     "cost",
+                                       "share", "text",     "title",      "evidence", "remedy",
+                                       "cause", "group",    "gain_least", "gain_most"};
     OWNED(table) *table = table_create(&reading->output);
     table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
     for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
@@ -27,24 +30,36 @@ static void print_data(const struct reading *reading, const struct advice *advic
         table_add_text(table, finding->title);
         table_add_text(table, finding->evidence);
         table_add_text(table, finding->remedy);
+        table_add_text(table, finding->cause);
+        table_add_count(table, finding->group + 1);
+        table_add_share(table, finding->cost.amount ? finding->gain.least : NAN);
+        table_add_share(table, finding->cost.amount ? finding->gain.most : NAN);
     }
-    table_print(table, reading_json_head(reading));
+    json_t *head = reading_json_head(reading);
+    json_object_set_new(head, "next_step", json_text(advice->next_step));
+    table_print(table, head);
 }
 
 static void print_text(const struct reading *reading, const struct advice *advice)
 {
     reading_print_heading(reading);
-    for (uint32_t index = 0; index < MIN(advice->finding_count, reading->output.top); index++) {
-        print_finding(&reading->output.terminal, reading->view, &advice->findings[index],
-                      index + 1);
+    const struct terminal *terminal = &reading->output.terminal;
+    for (uint32_t index = 0; index < MIN(advice->group_count, reading->output.top); index++) {
+        print_finding_group(terminal, reading->view, advice, index, reading->output.top);
         putchar('\n');
     }
-    if (advice->finding_count == 0)
-        puts("No rule found anything to change.\n");
-    reading_print_rest(reading, advice->finding_count, "findings");
-    if (reading->view->measure.is_time && advice->whole > reading->view->total.amount)
-        reading_print_remark(reading, "Shares are of the threads' %s, waiting included.",
-                             format_nanoseconds(advice->whole).text);
+    if (advice->finding_count == 0) {
+        g_autofree char *text =
+            g_strconcat("No rule found anything to change.", advice->next_step ? " " : NULL,
+                        advice->next_step, NULL);
+        terminal_wrap(terminal, STYLE_PLAIN, 0, text);
+        putchar('\n');
+    }
+    reading_print_rest(reading, advice->group_count, "causes");
+    if (advice->finding_count > 0)
+        reading_print_remark(reading, "Gains are estimates, as shares of %s.",
+                             reading->view->measure.is_time ? "the elapsed time"
+                                                            : reading->view->measure.name);
     if (reading->view->measure.is_sampled)
         reading_print_remark(reading, "For advice on cache misses: sonde record --cache PROGRAM");
     else
@@ -83,8 +98,8 @@ const struct command advise_command = {
     .operands = "[PROFILE...]",
     .summary = "Say what to change",
     .description =
-        "Lists known causes of slowness that the profile has evidence for, by the cost at "
-        "stake. Each has its place, the evidence and a remedy.",
+        "Lists known causes of slowness that the profile has evidence for, by the gain to "
+        "expect. Each has its places, the evidence and a remedy.",
     .options = {selection_options, output_options},
     .examples = advise_examples,
     .run = run_advise,

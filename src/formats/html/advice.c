@@ -2,24 +2,29 @@
 
 #include "formats/html/sections.h"
 
+static json_t *pack_finding(const struct finding *finding, const struct listing *listing)
+{
+    json_t *item = pack_position(finding->function, finding->file, finding->line);
+    struct location loop = {.address = finding->address, .module = finding->module};
+    json_object_set_new(item, "evidence", json_text(finding->evidence));
+    json_object_set_new(item, "instruction", json_integer(page_id(listing_find(listing, &loop))));
+    return item;
+}
+
 json_t *pack_advice(const struct view *view, const struct listing *listing)
 {
     OWNED(advice) *advice = advice_create(view);
-    json_t *findings = json_array();
-    for (uint32_t index = 0; index < advice->finding_count; index++) {
-        const struct finding *finding = &advice->findings[index];
-        json_t *item = pack_position(finding->function, finding->file, finding->line);
-        json_object_set_new(item, "kind", json_text(finding->kind));
-        json_object_set_new(item, "title", json_text(finding->title));
-        json_object_set_new(item, "evidence", json_text(finding->evidence));
-        json_object_set_new(item, "remedy", json_text(finding->remedy));
-        json_object_set_new(item, "cost", json_count(finding->cost.amount));
-        struct location loop = {.address = finding->address, .module = finding->module};
-        json_object_set_new(item, "instruction",
-                            json_integer(page_id(listing_find(listing, &loop))));
-        json_array_append_new(findings, item);
+    json_t *groups = json_array();
+    for (uint32_t id = 0; id < advice->group_count; id++) {
+        const struct finding_group *group = &advice->groups[id];
+        const struct finding *first = &advice->findings[group->first];
+        json_t *findings = json_array();
+        for (uint32_t index = group->first; index < group->end; index++)
+            json_array_append_new(findings, pack_finding(&advice->findings[index], listing));
+        json_array_append_new(groups,
+                              json_pack("{so so ss so}", "title", json_text(first->title), "remedy",
+                                        json_text(first->remedy), "gain",
+                                        format_gain(group->gain).text, "findings", findings));
     }
-    return json_pack("{so so sb}", "findings", findings, "whole", json_count(advice->whole),
-                     "includesWaiting",
-                     view->measure.is_time && advice->whole > view->total.amount);
+    return json_pack("{so so}", "groups", groups, "nextStep", json_text(advice->next_step));
 }

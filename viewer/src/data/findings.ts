@@ -9,23 +9,25 @@ export interface Position {
 }
 
 export interface Finding extends Position {
-  kind: string;
-  title: string;
   evidence: string;
-  remedy: string;
-  /** What is at stake, in the default metric. */
-  cost: number;
   /** In the page's table of code, or NONE. */
   instruction: number;
 }
 
-export interface Advice {
-  /** The costliest first. */
+/** Findings with one cause and one remedy. */
+export interface FindingGroup {
+  title: string;
+  remedy: string;
+  /** "12 to 30%"; empty if it has no price. */
+  gain: string;
   findings: Finding[];
-  /** What their shares are of. */
-  whole: number;
-  /** Whether that is the threads' time with their waiting, and not the metric's total. */
-  includesWaiting: boolean;
+}
+
+export interface Advice {
+  /** The greatest gain first. */
+  groups: FindingGroup[];
+  /** Without findings: the top cost, and what to look at. */
+  nextStep: string | null;
 }
 
 export interface MpiSite extends Position {

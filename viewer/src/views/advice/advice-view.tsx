@@ -1,62 +1,69 @@
 import type { JSX } from "preact";
-import type { Finding } from "../../data/findings";
+import type { Finding, FindingGroup } from "../../data/findings";
 import { type Session, useSession } from "../../state/session";
 import { Card } from "../../ui/card";
 import { metricTitle } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
-import { percent, shortAmount } from "../../ui/format";
 import { Link } from "../../ui/link";
 import { WholeRunNotice } from "../../ui/notice";
 import { PositionLink } from "../../ui/position";
 
-const TOP_FINDINGS = 3;
+const TOP_GROUPS = 3;
 
 /** Advice is in the metric that the page was written with, whichever is chosen now. */
-function describeShares({ page, profile }: Session): string {
-  const { whole, includesWaiting } = page.advice;
+function describeGains({ profile }: Session): string {
   const metric = profile.findMetric(profile.data.defaultMetric);
-  const what = includesWaiting ? "the threads’ time, waiting included" : metricTitle(metric);
-  return `The most at stake first · shares of ${shortAmount(whole, metric)}: ${what}`;
+  const whole = metric.isTime ? "the elapsed time" : metricTitle(metric);
+  return `The greatest gain first · estimates, as shares of ${whole}`;
 }
 
-function FindingItem(props: { finding: Finding; isBrief?: boolean }): JSX.Element {
-  const { finding } = props;
-  const { profile, page } = useSession();
-  const metric = profile.findMetric(profile.data.defaultMetric);
+function Place({ finding }: { finding: Finding }): JSX.Element {
+  const { profile } = useSession();
   const text = profile.data.sources[finding.file]?.text;
-  const line = !props.isBrief && text?.split("\n", finding.line)[finding.line - 1]?.trim();
+  const line = text?.split("\n", finding.line)[finding.line - 1]?.trim();
+  return (
+    <div class="place">
+      <PositionLink at={finding} />
+      {line && <code class="clip">{line}</code>}
+      <p class="evidence">{finding.evidence}</p>
+    </div>
+  );
+}
+
+function GroupItem({ group, isBrief }: { group: FindingGroup; isBrief?: boolean }): JSX.Element {
+  const [first, ...others] = group.findings;
   return (
     <article class="finding">
       <span class="stake">
-        {percent(finding.cost / page.advice.whole)}
-        <span class="hint">
-          {shortAmount(finding.cost, metric)} {metric.isTime || metric.name}
-        </span>
+        {group.gain}
+        {group.gain && <span class="hint">to gain</span>}
       </span>
-      <h3>
-        {finding.title}
-        <PositionLink at={finding} />
-      </h3>
-      {line && <code class="clip">{line}</code>}
-      {!props.isBrief && <p class="evidence">{finding.evidence}</p>}
-      <p>{finding.remedy}</p>
+      <div>
+        <h3>
+          {group.title}
+          {isBrief && first && <PositionLink at={first} />}
+          {isBrief && others.length > 0 && <span class="hint">and {others.length} more</span>}
+        </h3>
+        <p>{group.remedy}</p>
+        {!isBrief && group.findings.map((finding) => <Place finding={finding} />)}
+      </div>
     </article>
   );
 }
 
 export function TopAdvice(): JSX.Element | null {
   const session = useSession();
-  const { findings } = session.page.advice;
-  if (findings.length === 0) return null;
+  const { groups } = session.page.advice;
+  if (groups.length === 0) return null;
   return (
     <Card
       title="What to change"
-      hint={describeShares(session)}
+      hint={describeGains(session)}
       aside={<Link to={{ view: "advice" }}>All advice</Link>}
       isWide
     >
-      {findings.slice(0, TOP_FINDINGS).map((finding) => (
-        <FindingItem finding={finding} isBrief />
+      {groups.slice(0, TOP_GROUPS).map((group) => (
+        <GroupItem group={group} isBrief />
       ))}
     </Card>
   );
@@ -64,20 +71,15 @@ export function TopAdvice(): JSX.Element | null {
 
 export function AdviceView(): JSX.Element {
   const session = useSession();
-  const { findings } = session.page.advice;
-  if (findings.length === 0)
-    return (
-      <Empty title="No advice" command="sonde record --cache PROGRAM">
-        No rule found evidence in this profile. Rules about time, threads and ranks need a sampled
-        profile; those about vectors and the cache need counts:
-      </Empty>
-    );
+  const { groups, nextStep } = session.page.advice;
+  if (groups.length === 0)
+    return <Empty title="No advice">No rule found anything to change. {nextStep}</Empty>;
   return (
     <div class="report">
       <WholeRunNotice />
-      <Card title="What to change" hint={describeShares(session)} isWide>
-        {findings.map((finding) => (
-          <FindingItem finding={finding} />
+      <Card title="What to change" hint={describeGains(session)} isWide>
+        {groups.map((group) => (
+          <GroupItem group={group} />
         ))}
       </Card>
     </div>

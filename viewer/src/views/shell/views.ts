@@ -38,7 +38,7 @@ export const VIEWS: View[] = [
     id: "advice",
     label: "Advice",
     Content: AdviceView,
-    hasData: ({ advice }) => advice.findings.length > 0,
+    hasData: ({ advice }) => advice.groups.length > 0 || advice.nextStep !== null,
   },
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
 ];
