@@ -6,6 +6,7 @@
 #include "formats/callgrind/read.h"
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/read.h"
+#include "profile/loading/cut.h"
 #include "profile/naming/symbolize.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -192,6 +193,8 @@ bool profile_open(struct profile *profile, const char *const *paths,
     struct opening opening = {.profile = profile, .options = options ? options : &defaults};
     if (opening.options->folds_addresses)
         profile->folding = FOLD_ALL_CODE;
+    if (!cut_prepare(&profile->cut, paths, opening.options->time_rows, error))
+        return false;
     while (*paths && open_path(&opening, *paths, error))
         paths++;
     if (!*paths)
@@ -206,5 +209,6 @@ bool profile_open(struct profile *profile, const char *const *paths,
                     "--separate-threads=yes, whose files end in -01, -02 and so on.",
                     opening.empty_file);
     }
-    return check_costs(profile, error) && complete_profile(profile, opening.options, error);
+    return check_costs(profile, error) && cut_check(profile, error) &&
+           complete_profile(profile, opening.options, error);
 }

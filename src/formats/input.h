@@ -10,6 +10,7 @@ struct open_options {
     /* The reader needs only lines, not instructions or jumps. Many times faster. */
     bool folds_addresses;
     struct tree_savings savings;
+    uint32_t time_rows; /* At most, if the profile's cut splits time. */
     enum {
         FLOPS_UNWANTED,
         FLOPS_IF_EXACT, /* If the code is at hand. */

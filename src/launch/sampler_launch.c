@@ -5,6 +5,7 @@
 
 #include "launch/events.h"
 #include "launch/program.h"
+#include "profile/loading/load.h"
 #include "recording/sampler_protocol.h"
 #include "support/error.h"
 
@@ -48,6 +49,11 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
 void sampler_launch_direct(struct launch_plan *plan, const char *profile, const char *watcher,
                            const char *keeper)
 {
+    /* All ranks count time from the same moment. */
+    OWNED(profile) *launch = profile_create();
+    profile_load_launch(launch, profile, NULL);
+    g_autofree char *origin = g_strdup_printf("%" PRIu64, launch->start);
+    launch_plan_set(plan, VARIABLE_ORIGIN, origin);
     launch_plan_set(plan, VARIABLE_PROFILE, profile);
     launch_plan_set(plan, VARIABLE_WATCHER, watcher);
     launch_plan_set(plan, VARIABLE_KEEPER, keeper);

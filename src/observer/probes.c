@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/pages.h"
+#include "recording/period_records.h"
 #include "stacks/capture.h"
 #include "stacks/memory.h"
 
@@ -25,6 +26,8 @@ struct blocked_place {
 
 struct blocked_sum {
     struct blocked_place place;
+    uint32_t phase;
+    uint64_t slice_index;
     uint64_t probes;
     uint64_t time;
 };
@@ -32,7 +35,8 @@ struct blocked_sum {
 /* While a thread's scheduler statistics stand still it has not run, and needs no new walk. */
 struct sleeper {
     char statistics[LINE_SIZE];
-    struct blocked_sum *sum;
+    bool is_blocked;
+    struct blocked_place place;
 };
 
 struct probes {
@@ -40,6 +44,7 @@ struct probes {
     struct walker *walker;
     GHashTable *sums;     /* A set of struct blocked_sum. */
     GHashTable *sleepers; /* By the address of the thread's status. */
+    unsigned shift;       /* Of the sums' slices. */
     uint64_t total;
     uint32_t calm_rounds;
     bool saw_runner, saw_new_sleeper; /* In this round. */
@@ -47,13 +52,14 @@ struct probes {
 
 static guint hash_place(const void *key)
 {
-    const struct blocked_place *place = key;
-    return (place->stack * 31 + place->thread) * 31 + place->region;
+    const struct blocked_sum *sum = key;
+    guint hash = (sum->place.stack * 31 + sum->place.thread) * 31 + sum->place.region;
+    return (hash * 31 + sum->phase) * SLICE_LIMIT + (guint)sum->slice_index;
 }
 
 static gboolean equal_places(const void *left, const void *right)
 {
-    return memcmp(left, right, sizeof(struct blocked_place)) == 0;
+    return memcmp(left, right, offsetof(struct blocked_sum, probes)) == 0;
 }
 
 struct probes *probes_create(int pid, const struct object_roots *roots, uint32_t module_id_base)
@@ -109,15 +115,51 @@ static bool parse_registers(const char *line, struct unwind_registers *registers
     return registers->value[UNWIND_PC] != 0;
 }
 
-static struct blocked_sum *sum_for(struct probes *probes, struct blocked_place place)
+static void add_sum(GHashTable *sums, const struct blocked_sum *addition)
 {
-    struct blocked_sum *sum = g_hash_table_lookup(probes->sums, &place);
+    struct blocked_sum *sum = g_hash_table_lookup(sums, addition);
     if (!sum) {
-        sum = g_new0(struct blocked_sum, 1);
-        sum->place = place;
-        g_hash_table_add(probes->sums, sum);
+        sum = g_new(struct blocked_sum, 1);
+        *sum = *addition;
+        g_hash_table_add(sums, sum);
+        return;
     }
-    return sum;
+    sum->probes += addition->probes;
+    sum->time += addition->time;
+}
+
+/* A probe stands for the time since the last, which may cover several slices. */
+static void add_probe(struct probes *probes, struct blocked_place place,
+                      const struct probe_round *round)
+{
+    uint64_t start = round->status->offset + round->previous;
+    uint64_t end = round->status->offset + round->elapsed;
+    probes->total += end - start;
+    for (uint64_t index = grid_index(start, probes->shift); start < end; index++) {
+        uint64_t edge = MIN(grid_time(index + 1, probes->shift), end);
+        add_sum(probes->sums, &(struct blocked_sum){place, round->status->phase, index, edge == end,
+                                                    edge - start});
+        start = edge;
+    }
+}
+
+/* They follow the process's own, and go on widening while it sleeps. */
+static void widen_slices(struct probes *probes, const struct probe_round *round)
+{
+    unsigned shift = MAX(MIN(round->status->slice_shift, 32),
+                         least_shift_for(round->status->offset + round->elapsed));
+    if (shift <= probes->shift)
+        return;
+    g_autoptr(GHashTable) old = probes->sums;
+    probes->sums = g_hash_table_new_full(hash_place, equal_places, g_free, NULL);
+    GHashTableIter sums;
+    g_hash_table_iter_init(&sums, old);
+    for (void *key; g_hash_table_iter_next(&sums, &key, NULL);) {
+        struct blocked_sum wider = *(struct blocked_sum *)key;
+        wider.slice_index >>= shift - probes->shift;
+        add_sum(probes->sums, &wider);
+    }
+    probes->shift = shift;
 }
 
 static bool has_not_run(int pid, uint32_t tid, const struct sleeper *sleeper)
@@ -127,7 +169,7 @@ static bool has_not_run(int pid, uint32_t tid, const struct sleeper *sleeper)
     return strcmp(statistics, sleeper->statistics) == 0;
 }
 
-/* Sets the sleeper's sum if the thread is blocked. Returns errno or 0. */
+/* Sets the sleeper's place if the thread is blocked. Returns errno or 0. */
 static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
                   struct sleeper *sleeper)
 {
@@ -136,7 +178,7 @@ static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
     char call_afterwards[LINE_SIZE];
     struct thread_status status;
     struct capture capture = {.status = &status};
-    sleeper->sum = NULL;
+    sleeper->is_blocked = false;
     int cause = read_task_file(pid, tid, "syscall", call);
     if (!parse_registers(call, &capture.registers))
         return cause;
@@ -148,14 +190,15 @@ static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
     uint32_t stack = capture_stack(&probes->stacks, probes->walker, &capture);
     /* A thread that woke during the walk has been changing its stack. */
     read_task_file(pid, tid, "syscall", call_afterwards);
-    if (stack != NO_STACK && strcmp(call, call_afterwards) == 0 && has_not_run(pid, tid, sleeper))
-        sleeper->sum = sum_for(probes, (struct blocked_place){status.id, tid, stack,
-                                                              capture.activity, capture.region});
+    sleeper->is_blocked =
+        stack != NO_STACK && strcmp(call, call_afterwards) == 0 && has_not_run(pid, tid, sleeper);
+    sleeper->place =
+        (struct blocked_place){status.id, tid, stack, capture.activity, capture.region};
     return 0;
 }
 
 static int probe_thread(struct probes *probes, uintptr_t status_address, uint32_t tid,
-                        uint64_t interval)
+                        const struct probe_round *round)
 {
     struct sleeper *sleeper = g_hash_table_lookup(probes->sleepers, (void *)status_address);
     if (!sleeper) {
@@ -163,29 +206,27 @@ static int probe_thread(struct probes *probes, uintptr_t status_address, uint32_
         g_hash_table_insert(probes->sleepers, (void *)status_address, sleeper);
     }
     /* A kernel that keeps no statistics shows nothing, or zeros. */
-    bool is_unmoved = sleeper->sum && sleeper->sum->place.tid == tid &&
+    bool is_unmoved = sleeper->is_blocked && sleeper->place.tid == tid &&
                       sleeper->statistics[0] > '0' &&
                       has_not_run(probes->stacks.modules.pid, tid, sleeper);
     int cause = is_unmoved ? 0 : locate(probes, status_address, tid, sleeper);
-    probes->saw_runner |= !sleeper->sum;
-    probes->saw_new_sleeper |= sleeper->sum && !is_unmoved;
-    if (sleeper->sum) {
-        sleeper->sum->probes++;
-        sleeper->sum->time += interval;
-        probes->total += interval;
-    }
+    probes->saw_runner |= !sleeper->is_blocked;
+    probes->saw_new_sleeper |= sleeper->is_blocked && !is_unmoved;
+    if (sleeper->is_blocked)
+        add_probe(probes, sleeper->place, round);
     return cause;
 }
 
-bool probes_take(struct probes *probes, uintptr_t first_thread, uint64_t interval)
+bool probes_take(struct probes *probes, const struct probe_round *round)
 {
-    uintptr_t address = first_thread;
+    widen_slices(probes, round);
+    uintptr_t address = round->status->first_thread;
     probes->saw_runner = probes->saw_new_sleeper = false;
     struct thread_status status;
     for (size_t count = 0; probes->walker && address && count < THREAD_LIMIT; count++) {
         if (process_read(probes->stacks.modules.pid, address, &status, sizeof status) != 0)
             break;
-        int cause = status.tid ? probe_thread(probes, address, status.tid, interval) : 0;
+        int cause = status.tid ? probe_thread(probes, address, status.tid, round) : 0;
         if (cause == EPERM)
             return false;
         address = status.next;
@@ -209,7 +250,7 @@ void probes_put(struct probes *probes, uint64_t image_start, uint64_t elapsed,
                 struct record_buffer *out)
 {
     enum {
-        FIELDS_PER_ROW = 9
+        FIELDS_PER_ROW = SAMPLE_ROW_WIDTH + 1
     };
     module_table_put(&probes->stacks.modules, true, out);
     record_begin(out, RECORD_BLOCKED);
@@ -222,11 +263,13 @@ void probes_put(struct probes *probes, uint64_t image_start, uint64_t elapsed,
     for (void *key; g_hash_table_iter_next(&sums, &key, NULL);) {
         const struct blocked_sum *sum = key;
         const struct blocked_place *place = &sum->place;
-        const uint64_t fields[FIELDS_PER_ROW] = {place->thread,  place->tid,      place->stack,
-                                                 SAMPLE_BLOCKED, place->activity, place->region,
-                                                 sum->probes,    sum->time};
-        for (size_t index = 0; index < FIELDS_PER_ROW; index++)
+        const uint64_t fields[] = {place->thread,  place->tid,      place->stack,
+                                   SAMPLE_BLOCKED, place->activity, place->region,
+                                   sum->probes,    sum->time,       0};
+        for (size_t index = 0; index < G_N_ELEMENTS(fields); index++)
             record_put_number(out, fields[index]);
+        record_put_period(
+            out, (struct period){sum->phase, slice_on_grid(sum->slice_index, probes->shift)});
     }
     record_end(out);
 }

@@ -16,9 +16,16 @@ void probes_destroy(struct probes *probes);
 /* The process has called dlmopen. */
 void probes_expect_namespaces(struct probes *probes);
 
-/* Looks at each thread once, and charges `interval` to those that are blocked.
+/* Times count from the image's start. */
+struct probe_round {
+    const struct process_status *status;
+    uint64_t previous;
+    uint64_t elapsed;
+};
+
+/* Looks at each thread once, and charges the time since the previous round to the blocked ones.
  * Returns false if the kernel does not let us look. */
-bool probes_take(struct probes *probes, uintptr_t first_thread, uint64_t interval);
+bool probes_take(struct probes *probes, const struct probe_round *round);
 
 /* Whether, for several rounds, some thread has been running and none has newly blocked. */
 bool probes_are_calm(const struct probes *probes);

@@ -113,7 +113,9 @@ bool watched_probe(struct watched *watched, uint64_t now)
     watched->has_moved_on = !is_refused && status.start != watched->start.start;
     if (watched->has_moved_on)
         return false;
-    if (is_refused || !probes_take(watched->probes, status.first_thread, now - watched->last_probe))
+    struct probe_round round = {&status, watched->last_probe - watched->start.monotonic_start,
+                                now - watched->start.monotonic_start};
+    if (is_refused || !probes_take(watched->probes, &round))
         watched->is_denied = true;
     watched->last_probe = now;
     catch_up(watched, &status, now);

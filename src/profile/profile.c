@@ -38,6 +38,7 @@ void profile_destroy(struct profile *profile)
                       profile->weight_squares};
     for (size_t array = 0; array < G_N_ELEMENTS(arrays); array++)
         g_free(arrays[array]);
+    g_strfreev(profile->cut.phases);
     run_map_deinit(&index->addresses);
     id_map_deinit(&index->sparse_addresses);
     g_free(index);
@@ -222,7 +223,7 @@ uint32_t profile_add_process(struct profile *profile, struct process process)
 uint32_t profile_add_thread(struct profile *profile, struct thread thread)
 {
     thread.name = profile_text(profile, thread.name);
-    thread.pool = profile->thread_count;
+    thread.pool = thread.whole = profile->thread_count;
     return array_append(profile->threads, profile->thread_count, thread);
 }
 

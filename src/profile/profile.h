@@ -142,7 +142,8 @@ struct process {
     uint32_t processors;
     const char *allowed_processors; /* "0110" for processors 1 and 2; NULL if unknown. */
     uint64_t start;
-    uint64_t elapsed;
+    uint64_t elapsed;  /* As far as the profile's cut keeps it. */
+    uint64_t left_out; /* The rest of its life. */
     uint64_t user_time;
     uint64_t system_time;
     enum ending ending;
@@ -162,6 +163,9 @@ struct thread {
     /* The thread whose self costs, call costs and jumps include this one's. That is itself, unless
      * there are too many. Set by profile_add_thread. */
     uint32_t pool;
+    uint32_t whole;    /* The thread that it is a period of, or itself. Set likewise. */
+    const char *phase; /* NULL unless the cut splits by phase. */
+    uint64_t slice;    /* NO_SLICE unless it splits by time; see recording/period_records.h. */
     const char *name;
     uint64_t start;
     uint64_t queued_after_sleeps; /* The part of its blocked time spent lacking a processor. */
@@ -189,8 +193,20 @@ enum folding {
     FOLD_ALL_CODE,
 };
 
+/* Which periods of the run the loaders keep, and whether each gets threads of its own. */
+struct run_cut {
+    char **phases; /* Patterns, ending with NULL, or NULL for all. The profile frees them. */
+    uint64_t from; /* In nanoseconds from the run's start. */
+    uint64_t to;   /* 0 for no end. */
+    bool splits_phases;
+    bool splits_time;
+    unsigned shift; /* Of the grid that it splits time on. */
+    bool reads_only_periods;
+};
+
 struct profile {
     enum folding folding; /* Chosen before the first load. */
+    struct run_cut cut;   /* Likewise. */
     uint32_t wanted_job;  /* Likewise; 0 for the largest. */
     const char *engine;   /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
     const char *command;
@@ -241,6 +257,26 @@ static inline bool profile_is_sampled(const struct profile *profile)
 static inline bool profile_is_exact(const struct profile *profile)
 {
     return g_strcmp0(profile->engine, ENGINE_EXACT) == 0;
+}
+
+static inline bool profile_has_window(const struct profile *profile)
+{
+    return profile->cut.from > 0 || profile->cut.to > 0;
+}
+
+static inline bool profile_is_cut(const struct profile *profile)
+{
+    return profile->cut.phases || profile_has_window(profile);
+}
+
+static inline bool profile_tells_periods_apart(const struct profile *profile)
+{
+    return profile_is_cut(profile) || profile->cut.splits_phases || profile->cut.splits_time;
+}
+
+static inline uint64_t process_lifetime(const struct process *process)
+{
+    return process->elapsed + process->left_out;
 }
 
 /* NULL stays NULL. */

@@ -48,5 +48,12 @@ enum sample_kind {
 };
 
 enum {
-    PHASES = 256
+    PHASES = 256,
+    SAMPLE_ROW_WIDTH = 10,
 };
+
+/* Whether a process's rows of this kind speak of a thread's whole life, and of no place. */
+static inline bool is_thread_total(enum sample_kind kind)
+{
+    return kind == SAMPLE_BLOCKED || kind >= SAMPLE_CPU_TOTAL;
+}

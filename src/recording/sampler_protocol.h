@@ -13,6 +13,7 @@
 #define VARIABLE_EVENT "SONDE_EVENT"     /* TYPE,CONFIG,PERIOD,NAME for perf_event_open. */
 #define VARIABLE_WATCHER "SONDE_WATCHER" /* The name of an abstract Unix socket. */
 #define VARIABLE_KEEPER "SONDE_KEEPER"   /* Likewise. */
+#define VARIABLE_ORIGIN "SONDE_ORIGIN"   /* The run's start, as in the launch record. */
 /* What LD_PRELOAD and LD_LIBRARY_PATH must contain. The second is only for paths with spaces. */
 #define VARIABLE_PRELOAD "SONDE_PRELOAD"
 #define VARIABLE_LIBRARY_PATH "SONDE_LIBRARY_PATH"
@@ -33,7 +34,10 @@ struct object_roots {
 
 /* In the sampled process, for the watcher to read. */
 struct process_status {
-    uint64_t start; /* As in the image's record. It tells one image from the next. */
+    uint64_t start;  /* As in the image's record. It tells one image from the next. */
+    uint64_t offset; /* How long after the run's start that is. */
+    uint32_t phase;
+    uint32_t slice_shift;
     uintptr_t first_thread;
     uint64_t loads;      /* Calls of dlopen and dlmopen. */
     bool has_namespaces; /* As in the roots. */

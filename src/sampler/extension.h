@@ -103,5 +103,7 @@ void extensions_start_image(bool is_forked);
 void extensions_end_thread(struct sampled_thread *thread);
 /* At signal time, in the sampled thread. */
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample);
-/* At signal time, in any thread but never in two at once, while the others run on. */
+/* These two run at signal time, in any thread but never in two at once, while the others run on.
+ * What the first adds to tallies is part of the flush. */
+void extensions_before_flush(void);
 void extensions_flush(const struct flush *flush);

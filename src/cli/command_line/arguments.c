@@ -14,12 +14,20 @@ enum {
 static const struct command_option help_option = {
     .name = "help", .letter = 'h', .help = "Show this help."};
 
+static gboolean has_same_name(const void *left, const void *right)
+{
+    const struct command_option *first = left, *second = right;
+    return strcmp(first->name, second->name) == 0;
+}
+
 GPtrArray *command_options(const struct command *command)
 {
     GPtrArray *options = g_ptr_array_new();
     for (size_t list = 0; list < OPTION_LIST_LIMIT && command->options[list]; list++) {
-        for (const struct command_option *option = command->options[list]; option->name; option++)
-            g_ptr_array_add(options, (void *)option);
+        for (const struct command_option *option = command->options[list]; option->name; option++) {
+            if (!g_ptr_array_find_with_equal_func(options, option, has_same_name, NULL))
+                g_ptr_array_add(options, (void *)option);
+        }
     }
     g_ptr_array_add(options, (void *)&help_option);
     return options;
@@ -143,4 +151,17 @@ bool argument_percent(const struct arguments *arguments, const char *name, doubl
     if (end != text && isfinite(*percent) && *percent >= 0 && (!*end || strcmp(end, "%") == 0))
         return true;
     return fail_usage(error, "--%s takes a percentage such as 2.5, not '%s'.", name, text);
+}
+
+bool option_seconds(const struct given_option *given, uint64_t *nanoseconds, GError **error)
+{
+    const double most = 1e8;
+    char *end;
+    double seconds = g_ascii_strtod(given->value, &end);
+    if (end == given->value || !(seconds >= 0 && seconds <= most) ||
+        (*end && strcmp(end, "s") != 0))
+        return fail_usage(error, "--%s takes seconds, such as 2.5, not '%s'.", given->option->name,
+                          given->value);
+    *nanoseconds = (uint64_t)(seconds * 1e9 + 0.5);
+    return true;
 }

@@ -75,7 +75,10 @@ bool argument_number(const struct arguments *arguments, const char *name, uint64
 bool argument_percent(const struct arguments *arguments, const char *name, double *percent,
                       GError **error);
 
-/* All the command's options, with --help last. */
+/* Reads a number of seconds, such as "2.5" or "2.5s". */
+bool option_seconds(const struct given_option *given, uint64_t *nanoseconds, GError **error);
+
+/* All the command's options, with --help last. Of two with one name, the first counts. */
 GPtrArray *command_options(const struct command *command);
 
 /* All commands, in the order of the help. Ends with NULL. */

@@ -3,6 +3,7 @@
 #include "analysis/view/quality.h"
 #include "cli/output/output_file.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/cut_options.h"
 #include "cli/reading/reading.h"
 #include "formats/export/export.h"
 #include "support/error.h"
@@ -19,8 +20,14 @@ static const struct exporter exporters[] = {
     {"trace", export_trace},         {"dot", export_dot},
 };
 
-static const struct exporter *find_exporter(const char *name)
+static const struct exporter *find_exporter(const struct arguments *arguments)
 {
+    const char *name = NULL;
+    for (uint32_t index = 0; index < arguments->option_count; index++) {
+        const struct given_option *given = &arguments->options[index];
+        if (strcmp(given->option->name, "to") == 0 && !is_time_value(given->value))
+            name = given->value;
+    }
     for (size_t index = 0; name && index < G_N_ELEMENTS(exporters); index++) {
         if (g_ascii_strcasecmp(exporters[index].name, name) == 0)
             return &exporters[index];
@@ -30,7 +37,7 @@ static const struct exporter *find_exporter(const char *name)
 
 static int run_export(const struct arguments *arguments, GError **error)
 {
-    const struct exporter *exporter = find_exporter(argument_text(arguments, "to"));
+    const struct exporter *exporter = find_exporter(arguments);
     const char *path = argument_text(arguments, "output");
     if (!exporter)
         return fail_usage(error, "export needs a format that it knows: --to " FORMAT_NAMES);
@@ -52,7 +59,8 @@ static int run_export(const struct arguments *arguments, GError **error)
 static const struct command_option export_options[] = {
     {.name = "to",
      .value = FORMAT_NAMES,
-     .help = "The format: for KCachegrind, flame graph tools, pprof, Perfetto or Graphviz."},
+     .help = "The format: for KCachegrind, flame graph tools, pprof, Perfetto or Graphviz. Given "
+             "again with seconds, it ends the window that --from begins."},
     {.name = "output",
      .letter = 'o',
      .value = "FILE",

@@ -6,6 +6,7 @@
 #include "analysis/measure/flops.h"
 #include "analysis/view/lookup.h"
 #include "cli/output/progress.h"
+#include "cli/reading/cut_options.h"
 #include "cli/reading/newest.h"
 #include "formats/input.h"
 #include "support/error.h"
@@ -22,6 +23,11 @@ const struct command_option selection_options[] = {
      .help = "What to measure: cpu or wall when sampled; Ir, Flops and others when counted. sonde "
              "info lists them."},
     {.name = "focus", .value = "FUNCTION", .help = "Keep only what ran in FUNCTION or below it."},
+    {.name = "phase",
+     .value = "NAME",
+     .help = "Keep only this phase of the run. It may have wildcards, and be repeated."},
+    {.name = "from", .value = "SECONDS", .help = "Keep only what ran after that time."},
+    {.name = "to", .value = "SECONDS", .help = "Keep only what ran before that time."},
     {.name = "job", .value = "N", .help = "Keep only this job of a script that started several."},
     {.name = "rank", .value = "LIST", .help = "Keep only these MPI ranks, as in 0,4-7."},
     {.name = "thread",
@@ -106,6 +112,7 @@ static struct open_options options_for(const struct arguments *arguments)
                          argument_given(arguments, "job");
     return (struct open_options){
         .executable = argument_text(arguments, "exe"),
+        .time_rows = DEFAULT_TEXT_ROWS,
         .folds_addresses = !needs_addresses(arguments),
         .savings.skips_tree = mentions(arguments, "to", "callgrind") && !has_selection,
         .savings.skips_estimate =
@@ -141,6 +148,8 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
     heap_expect_large_arrays();
     reading->profile = profile_create();
     reading->profile->wanted_job = (uint32_t)job;
+    if (!cut_from_arguments(&reading->profile->cut, arguments, error))
+        return NULL;
     bool is_open = profile_open(reading->profile, list, &options, error);
     progress_wipe(&progress);
     return is_open ? g_steal_pointer(&reading) : NULL;
@@ -153,6 +162,18 @@ struct reading *reading_open_paths(const struct arguments *arguments, const char
     if (!reading || !reading_select(reading, arguments, argument_text(arguments, "metric"), error))
         return NULL;
     return g_steal_pointer(&reading);
+}
+
+bool refuse_filters(const struct arguments *arguments, const char *names, const char *reason,
+                    GError **error)
+{
+    g_auto(GStrv) list = g_strsplit(names, " ", 0);
+    for (char **name = list; *name; name++) {
+        if (argument_given(arguments, *name))
+            return fail_usage(error, "%s cannot apply --%s here. %s\nLeave it out.",
+                              arguments->command->name, *name, reason);
+    }
+    return true;
 }
 
 bool check_subject_operand(const struct arguments *arguments, const char *what, GError **error)

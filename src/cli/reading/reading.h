@@ -4,7 +4,7 @@
 #include "cli/command_line/command.h"
 #include "cli/output/cost_cells.h"
 
-/* --metric, --rank, --thread, --part, --focus, --no-inline, --exe */
+/* --metric, the filters, --no-inline, --exe */
 extern const struct command_option selection_options[];
 /* --format, --top */
 extern const struct command_option output_options[];
@@ -18,6 +18,10 @@ struct reading {
     struct output output;
     uint32_t focus; /* One of the functions in focus, or NO_ID. */
 };
+
+/* Fails if one of the options in `names`, such as "from to", was given. `reason` is a sentence. */
+bool refuse_filters(const struct arguments *arguments, const char *names, const char *reason,
+                    GError **error);
 
 /* For commands whose first operand is no profile but `what`, such as "a function". */
 bool check_subject_operand(const struct arguments *arguments, const char *what, GError **error);

@@ -162,8 +162,7 @@ static void read_thread(struct image *image, struct byte_reader *fields)
     uint32_t id = id_map_intern(&image->threads, thread.number, profile->thread_count);
     if (id == profile->thread_count)
         profile_add_thread(profile, thread);
-    else
-        profile->threads[id] = thread;
+    profile->threads[id].name = thread.name;
 }
 
 static void read_metrics(struct image *image, struct byte_reader *fields)

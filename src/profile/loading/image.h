@@ -4,6 +4,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "recording/period_records.h"
 
 struct image {
     struct profile *profile;
@@ -37,6 +38,13 @@ uint32_t image_module(const struct image *image, uint64_t id, struct byte_reader
 void image_place_unknown_code(struct image *image, uint32_t *module, uint64_t *address);
 /* The profile's thread for the image's thread `id` during `part`, which is 0 without parts. */
 uint32_t image_thread(struct image *image, uint64_t id, uint32_t part, struct byte_reader *fields);
+
+/* Whether the profile's cut keeps what happened in a period. */
+bool image_keeps(struct image *image, struct period period);
+/* The profile's thread that gets the costs of thread `id` in a period, or NO_ID if none does. */
+uint32_t image_thread_during(struct image *image, uint64_t id, struct period period,
+                             struct byte_reader *fields);
+struct period read_period(struct byte_reader *fields);
 
 /* Reads a count and that many words, and gives them as a command line that a shell would take. */
 const char *read_command_line(struct profile *profile, struct byte_reader *fields);

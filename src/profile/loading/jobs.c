@@ -52,8 +52,9 @@ static const struct process *longest_process(const struct job *job)
     for (const struct job_member *member = longest; member < job->members + job->member_count;
          member++) {
         /* A rank's wrapper script outlasts its program. */
-        if (!member->span != !longest->span ? member->span != NULL
-                                            : member->process->elapsed > longest->process->elapsed)
+        if (!member->span != !longest->span
+                ? member->span != NULL
+                : process_lifetime(member->process) > process_lifetime(longest->process))
             longest = member;
     }
     return longest->process;
@@ -65,7 +66,7 @@ static const struct job *choose_job(const struct job *jobs, uint32_t count, uint
     const struct job *largest = NULL;
     double most = -1;
     for (const struct job *job = jobs; job < jobs + count; job++) {
-        double time = (double)longest_process(job)->elapsed * job->size;
+        double time = (double)process_lifetime(longest_process(job)) * job->size;
         if (job->number == wanted)
             return job;
         if (time > most) {

@@ -11,6 +11,7 @@
 #include "profile/loading/load_counts.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_openmp.h"
+#include "profile/loading/load_periods.h"
 #include "profile/loading/load_samples.h"
 #include "profile/loading/load_timeline.h"
 #include "profile/loading/mpi_exchanges.h"
@@ -29,16 +30,19 @@ static const struct family_loader *const loaders[RECORD_FAMILY_COUNT] = {
     [RECORD_FAMILY_OPENMP / RECORD_FAMILY_SIZE] = &openmp_loader,
     [RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE] = &mpi_loader,
     [RECORD_FAMILY_TIMELINE / RECORD_FAMILY_SIZE] = &timeline_loader,
+    [RECORD_FAMILY_PERIODS / RECORD_FAMILY_SIZE] = &period_loader,
 };
 
 static void finish_image(struct image *image)
 {
     if (!image->profile)
         return;
+    image_settle_periods(image);
     for (size_t family = RECORD_FAMILY_COUNT; family-- > 0;) {
         if (loaders[family] && loaders[family]->finish)
             loaders[family]->finish(image);
     }
+    image_drop_periods(image);
     image_deinit(image);
     image->profile = NULL;
 }
@@ -51,7 +55,9 @@ static void load_record(struct profile *profile, struct image *image, struct rec
         if (!profile_skips_launcher(profile, record->fields))
             image_init(image, profile, &record->fields);
     } else if (image->profile && family < RECORD_FAMILY_COUNT && loaders[family]) {
-        loaders[family]->read(image, (unsigned)record->type, &record->fields);
+        if (!profile->cut.reads_only_periods || loaders[family] == &core_loader ||
+            loaders[family] == &period_loader)
+            loaders[family]->read(image, (unsigned)record->type, &record->fields);
     }
 }
 

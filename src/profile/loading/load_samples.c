@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "profile/loading/load_periods.h"
 #include "profile/loading/openmp_stacks.h"
+#include "profile/loading/period_sums.h"
 #include "profile/loading/sample_weights.h"
 #include "profile/loading/stack_table.h"
 #include "recording/sample_records.h"
@@ -15,7 +17,8 @@
 #define MOST_STRETCH 1.25
 
 struct row {
-    uint32_t thread;
+    uint32_t whole;  /* The thread. */
+    uint32_t thread; /* The one that gets its costs, or NO_ID if the cut leaves it out. */
     struct stack stack;
     enum sample_kind kind;
     enum activity activity;
@@ -28,11 +31,12 @@ struct row {
 struct thread_sums {
     uint32_t thread;
     struct sample_series time, events;
-    double cpu_squares, wall_squares, event_squares; /* Of the rows that need no fitting. */
-    uint64_t blocked;                                /* By the thread's own clocks. */
+    uint64_t blocked; /* By the thread's own clocks. */
     uint64_t probed;
     uint64_t placed;
     const struct row *last_placed;
+    uint64_t queued; /* The part of `blocked` in which it only lacked a processor. */
+    struct period_sums periods;
 };
 
 struct sample_state {
@@ -78,6 +82,8 @@ static struct thread_sums *thread_sums(struct image *image, uint32_t thread)
 /* With all but its value. */
 static size_t begin_row(struct image *image, const struct row *row)
 {
+    if (row->thread == NO_ID)
+        return ROW_LEFT_OUT;
     struct costs *costs = &image->profile->stack_costs;
     uint32_t node = openmp_tidy_stack(image->profile, row->stack.node, row->activity, row->region);
     size_t index = costs_add_row(costs, node, row->thread, row->samples);
@@ -85,34 +91,51 @@ static size_t begin_row(struct image *image, const struct row *row)
     return index;
 }
 
+static struct period_sum *period_sum(struct image *image, const struct row *row)
+{
+    return period_sum_of(&thread_sums(image, row->whole)->periods, row->thread);
+}
+
 static void add_row(struct image *image, const struct row *row)
 {
     const struct sample_state *state = state_of(image);
-    struct thread_sums *thread = thread_sums(image, row->thread);
+    struct period_sum *sum = period_sum(image, row);
     struct costs *costs = &image->profile->stack_costs;
+    if (row->kind != SAMPLE_EVENT)
+        sum->wall += row->value + row->waited;
+    if (row->kind == SAMPLE_BLOCKED)
+        sum->blocked += row->value;
     size_t index = begin_row(image, row);
+    if (index == ROW_LEFT_OUT)
+        return;
     double squares =
         row->samples ? (double)row->value * (double)row->value / (double)row->samples : 0;
     if (row->kind == SAMPLE_EVENT) {
         costs_add(costs, index, image->metrics[0], row->value);
-        thread->event_squares += squares;
+        sum->event_squares += squares;
         return;
     }
     if (row->kind == SAMPLE_RUNNING) {
         costs_add(costs, index, state->cpu, row->value);
-        thread->cpu_squares += squares;
+        sum->cpu_squares += squares;
         if (row->value == 0)
             image->profile->threads[row->thread].queued_after_sleeps += row->waited;
     }
     costs_add(costs, index, state->wall, row->value);
-    thread->wall_squares += squares;
+    sum->wall_squares += squares;
 }
 
 static void add_weighted_row(struct image *image, const struct row *row,
                              struct sample_series *series, enum sample_source source)
 {
-    sample_series_add(series, image->profile, begin_row(image, row), source, row->value,
-                      row->stack.is_complete);
+    /* Ticks only say where the kernel's points were. */
+    bool is_time = row->kind == SAMPLE_POINT || row->kind == SAMPLE_KERNEL_POINT;
+    period_sum(image, row)->wall += row->waited + (is_time ? row->value : 0);
+    sample_series_add(series, (struct series_row){.row = begin_row(image, row),
+                                                  .weight = row->value,
+                                                  .samples = row->samples,
+                                                  .source = source,
+                                                  .is_complete = row->stack.is_complete});
 }
 
 static void refuse_event(struct image *image)
@@ -129,13 +152,15 @@ static void refuse_event(struct image *image)
 static void take_row(struct image *image, const struct row *row)
 {
     struct process *process = &image->profile->processes[image->process];
-    struct thread_sums *thread = thread_sums(image, row->thread);
+    struct thread_sums *thread = thread_sums(image, row->whole);
     switch (row->kind) {
     case SAMPLE_RUNNING:
     case SAMPLE_EVENT:
         add_row(image, row);
-        process->samples += row->samples;
-        process->complete_stacks += row->stack.is_complete ? row->samples : 0;
+        if (row->thread != NO_ID) {
+            process->samples += row->samples;
+            process->complete_stacks += row->stack.is_complete ? row->samples : 0;
+        }
         break;
     case SAMPLE_BLOCKED:
         thread->blocked += row->value;
@@ -154,9 +179,11 @@ static void take_row(struct image *image, const struct row *row)
         break;
     case SAMPLE_CPU_TOTAL:
         thread->time.measured += row->value;
+        thread->time.thread = row->thread;
         break;
     case SAMPLE_EVENT_TOTAL:
         thread->events.measured += row->value;
+        thread->events.thread = row->thread;
         break;
     case SAMPLE_SQUARES:
         thread->time.squares += (double)row->value * MICROSECOND * MICROSECOND;
@@ -173,7 +200,7 @@ static void take_row(struct image *image, const struct row *row)
         thread->time.starts = 1;
         break;
     case SAMPLE_QUEUED:
-        image->profile->threads[row->thread].queued_after_sleeps += row->value;
+        thread->queued += row->value;
         break;
     case SAMPLE_EVENT_FAILURE:
         refuse_event(image);
@@ -181,13 +208,20 @@ static void take_row(struct image *image, const struct row *row)
     }
 }
 
+/* From the image's start. */
+static uint64_t thread_birth(const struct image *image, uint32_t thread)
+{
+    uint64_t start = image->profile->processes[image->process].start;
+    return MAX(image->profile->threads[thread].start, start) - start;
+}
+
 /* Reads the fields after the thread, of a row that has `width` in all. Returning the row
  * instead would stall on copying it, for a twentieth of a large job's reading. */
-static void read_row(struct row *row, const struct stack_table *table, uint64_t width,
-                     struct byte_reader *fields)
+static void read_row(struct image *image, struct row *row, const struct stack_table *table,
+                     uint64_t width, struct byte_reader *fields)
 {
     enum {
-        KNOWN_WIDTH = 8
+        WIDTH_WITHOUT_PERIOD = 8
     };
     row->stack = find_stack(table, bytes_number(fields), fields);
     row->kind = (enum sample_kind)bytes_number(fields);
@@ -196,23 +230,54 @@ static void read_row(struct row *row, const struct stack_table *table, uint64_t 
     row->samples = bytes_number(fields);
     row->value = bytes_number(fields);
     row->waited = bytes_number(fields);
-    for (uint64_t column = KNOWN_WIDTH; column < width && !fields->failed; column++)
+    bool has_period = width >= SAMPLE_ROW_WIDTH;
+    struct period period = has_period ? read_period(fields) : (struct period){0};
+    for (uint64_t column = has_period ? SAMPLE_ROW_WIDTH : WIDTH_WITHOUT_PERIOD;
+         column < width && !fields->failed; column++)
         bytes_number(fields);
-    if (width < KNOWN_WIDTH || row->stack.node == NO_ID)
+    if (width < WIDTH_WITHOUT_PERIOD || row->stack.node == NO_ID)
         bytes_fail(fields);
+    row->thread = row->whole;
+    if (fields->failed || !profile_tells_periods_apart(image->profile))
+        return;
+    /* A total says no more of when it arose than that the thread had begun. */
+    if (period.slice == NO_SLICE)
+        period.slice = image_slice_at(image, thread_birth(image, row->whole));
+    row->thread =
+        image_thread_during(image, image->profile->threads[row->whole].number, period, fields);
+}
+
+static bool is_same_place(const struct row *left, const struct row *right)
+{
+    return left->stack.node == right->stack.node && left->whole == right->whole &&
+           left->thread == right->thread && left->kind == right->kind &&
+           left->activity == right->activity && left->region == right->region;
 }
 
 static void read_samples(struct image *image, struct byte_reader *fields)
 {
     struct sample_state *state = state_of(image);
     uint64_t width = bytes_number(fields);
+    /* A place's periods follow each other, and mostly become one row. */
+    struct row rows[2] = {{.whole = NO_ID}}, *joined = &rows[0], *row = &rows[1];
     while (bytes_left(fields) > 0) {
-        struct row row = {.thread = image_thread(image, bytes_number(fields), 0, fields)};
-        read_row(&row, &state->table, width, fields);
+        row->whole = image_thread(image, bytes_number(fields), 0, fields);
+        read_row(image, row, &state->table, width, fields);
         if (fields->failed)
-            return;
-        take_row(image, &row);
+            break;
+        if (is_same_place(joined, row)) {
+            joined->samples += row->samples;
+            joined->value += row->value;
+            joined->waited += row->waited;
+            continue;
+        }
+        if (joined->whole != NO_ID)
+            take_row(image, joined);
+        joined = row;
+        row = &rows[row == rows];
     }
+    if (joined->whole != NO_ID)
+        take_row(image, joined);
 }
 
 static void read_blocked(struct image *image, struct byte_reader *fields)
@@ -261,15 +326,68 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
     read_stacks(image, &table, fields);
     uint64_t width = bytes_number(fields);
     while (bytes_left(fields) > 0) {
-        struct row row = {.thread = read_probed_thread(image, fields)};
-        read_row(&row, &table, width - 1, fields);
+        struct row row = {.whole = read_probed_thread(image, fields)};
+        read_row(image, &row, &table, width - 1, fields);
         if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {
             g_array_append_val(rows, row);
-            thread_sums(image, row.thread)->probed += row.value;
+            thread_sums(image, row.whole)->probed += row.value;
         }
     }
     g_free(table.stacks);
     return rows;
+}
+
+struct life {
+    struct image *image;
+    struct thread_sums *thread;
+};
+
+static void add_elapsed(void *context, struct period period, uint64_t elapsed)
+{
+    const struct life *life = context;
+    uint32_t number = life->image->profile->threads[life->thread->thread].number;
+    uint32_t thread = image_thread_during(life->image, number, period, &(struct byte_reader){0});
+    period_sum_of(&life->thread->periods, thread)->elapsed += elapsed;
+}
+
+static uint64_t unexplained(const struct period_sum *sum)
+{
+    return sum->elapsed - MIN(sum->elapsed, sum->wall);
+}
+
+/* They go to the periods of the thread's life that nothing else fills. */
+static void place_unseen_sleeps(struct image *image, struct thread_sums *thread)
+{
+    struct profile *profile = image->profile;
+    struct period_sums *periods = &thread->periods;
+    struct portions sleeps = {.total = thread->blocked - thread->placed};
+    uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED);
+    struct row row = {.whole = thread->thread,
+                      .thread = thread->thread,
+                      .stack.node = profile_intern_node(profile, NO_ID, marker),
+                      .kind = SAMPLE_BLOCKED,
+                      .value = sleeps.total};
+    if (!profile_tells_periods_apart(profile)) {
+        add_row(image, &row);
+        return;
+    }
+    uint64_t birth = thread_birth(image, thread->thread), death = birth + sleeps.total;
+    for (uint32_t index = 0; index < periods->count; index++)
+        death += periods->sums[index].wall;
+    image_visit_periods(image, birth, death, add_elapsed, &(struct life){image, thread});
+    double gaps = 0, life = 0;
+    for (uint32_t index = 0; index < periods->count; index++) {
+        gaps += (double)unexplained(&periods->sums[index]);
+        life += (double)periods->sums[index].elapsed;
+    }
+    for (uint32_t index = 0; index < periods->count && life > 0; index++) {
+        const struct period_sum *sum = &periods->sums[index];
+        double share = gaps > 0 ? (double)unexplained(sum) / gaps : (double)sum->elapsed / life;
+        row.thread = sum->thread;
+        row.value = take_portion(&sleeps, share * (double)sleeps.total);
+        if (row.value > 0)
+            add_row(image, &row);
+    }
 }
 
 static void place_blocked_time(struct image *image, struct sample_state *state)
@@ -281,7 +399,7 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
     g_autoptr(GArray) rows = read_probes(image, state);
     for (unsigned index = 0; index < rows->len; index++) {
         struct row *row = &g_array_index(rows, struct row, index);
-        struct thread_sums *thread = thread_sums(image, row->thread);
+        struct thread_sums *thread = thread_sums(image, row->whole);
         double stretch = (double)thread->blocked / (double)thread->probed;
         double most = MIN(MOST_STRETCH, 1 + 1 / (double)MAX(row->samples, 1));
         stretch = CLAMP(stretch, is_settled ? 0 : 1, most);
@@ -291,20 +409,37 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
         add_row(image, row);
     }
     for (uint32_t index = 0; index < state->thread_count; index++) {
-        const struct thread_sums *thread = &state->threads[index];
+        struct thread_sums *thread = &state->threads[index];
         if (thread->blocked <= thread->placed)
             continue;
-        struct row rest = {.thread = thread->thread, .kind = SAMPLE_BLOCKED};
-        bool is_rounding = thread->last_placed && thread->blocked - thread->placed <= rows->len;
-        if (is_rounding)
-            rest = *thread->last_placed;
-        else
-            rest.stack.node = profile_intern_node(
-                profile, NO_ID, profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED));
-        rest.samples = rest.waited = 0;
-        rest.value = thread->blocked - thread->placed;
-        add_row(image, &rest);
+        if (!thread->last_placed || thread->blocked - thread->placed > rows->len) {
+            place_unseen_sleeps(image, thread);
+            continue;
+        }
+        struct row rounding = *thread->last_placed;
+        rounding.samples = rounding.waited = 0;
+        rounding.value = thread->blocked - thread->placed;
+        add_row(image, &rounding);
     }
+}
+
+static void finish_thread(struct profile *profile, const struct sample_state *state,
+                          struct thread_sums *sums)
+{
+    sample_series_finish(&sums->time, profile);
+    sample_series_finish(&sums->events, profile);
+    double blocked = (double)MAX(MAX(sums->blocked, sums->placed), 1);
+    for (uint32_t index = 0; index < sums->periods.count; index++) {
+        const struct period_sum *sum = &sums->periods.sums[index];
+        if (sum->thread == NO_ID)
+            continue;
+        profile_add_weight_squares(profile, sum->thread, state->cpu, sum->cpu_squares);
+        profile_add_weight_squares(profile, sum->thread, state->wall, sum->wall_squares);
+        profile_add_weight_squares(profile, sum->thread, sums->events.metric, sum->event_squares);
+        profile->threads[sum->thread].queued_after_sleeps +=
+            (uint64_t)((double)sums->queued * ((double)sum->blocked / blocked));
+    }
+    period_sums_deinit(&sums->periods);
 }
 
 static void finish_samples(struct image *image)
@@ -313,15 +448,8 @@ static void finish_samples(struct image *image)
     if (!state)
         return;
     place_blocked_time(image, state);
-    struct profile *profile = image->profile;
-    for (uint32_t index = 0; index < state->thread_count; index++) {
-        struct thread_sums *sums = &state->threads[index];
-        sample_series_finish(&sums->time, profile);
-        sample_series_finish(&sums->events, profile);
-        profile_add_weight_squares(profile, sums->thread, state->cpu, sums->cpu_squares);
-        profile_add_weight_squares(profile, sums->thread, state->wall, sums->wall_squares);
-        profile_add_weight_squares(profile, sums->thread, sums->events.metric, sums->event_squares);
-    }
+    for (uint32_t index = 0; index < state->thread_count; index++)
+        finish_thread(image->profile, state, &state->threads[index]);
     g_free(state->table.stacks);
     g_free(state->threads);
     id_map_deinit(&state->thread_index);

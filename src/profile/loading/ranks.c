@@ -107,7 +107,7 @@ static bool matters_more(const struct job_member *member, const struct job_membe
         return !leader || member->span;
     return leader->process->ending == ENDING_EXEC ||
            (member->process->ending != ENDING_EXEC &&
-            member->process->elapsed > leader->process->elapsed);
+            process_lifetime(member->process) > process_lifetime(leader->process));
 }
 
 static uint32_t *find_outcomes(const struct job *job)

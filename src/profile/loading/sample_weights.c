@@ -2,20 +2,13 @@
 
 #include <math.h>
 
-#include "support/array.h"
+#include "profile/loading/period_sums.h"
 
 #define BRIEF_THREADS "brief threads"
 
 enum {
     ENOUGH_SAMPLES = 6, /* For a thread to stand alone. */
     ENOUGH_FOR_A_CROWD = 10,
-};
-
-struct series_row {
-    size_t row;
-    uint64_t weight;
-    enum sample_source source;
-    bool is_complete;
 };
 
 /* How the weights of a group of series become values. */
@@ -25,13 +18,11 @@ struct fit {
     bool is_in_step, is_off_total;
 };
 
-void sample_series_add(struct sample_series *series, const struct profile *profile, size_t row,
-                       enum sample_source source, uint64_t weight, bool is_complete)
+void sample_series_add(struct sample_series *series, struct series_row row)
 {
-    series->weights[source] += weight;
-    series->samples[source] += profile->stack_costs.tallies[row];
-    array_append(series->rows, series->row_count,
-                 (struct series_row){row, weight, source, is_complete});
+    series->weights[row.source] += row.weight;
+    series->samples[row.source] += row.samples;
+    array_append(series->rows, series->row_count, row);
 }
 
 static double mean_weight(const struct sample_series *series, enum sample_source source)
@@ -116,40 +107,62 @@ static void add_value(struct profile *profile, const struct sample_series *serie
         costs_add(&profile->stack_costs, row, series->wider_metric, value);
 }
 
-/* Hands out `total` in parts that add up to it exactly. */
-struct portions {
-    uint64_t total, given;
-    double owed;
-};
-
-static uint64_t take_portion(struct portions *portions, double amount)
-{
-    uint64_t before = portions->given;
-    portions->owed += amount;
-    portions->given = portions->owed + 0.5 < (double)portions->total
-                          ? (uint64_t)(portions->owed + 0.5)
-                          : portions->total;
-    return portions->given - before;
-}
-
+/* Notes in `periods` how the weights and their squares divide. */
 static void give_values(struct profile *profile, const struct sample_series *series,
-                        const struct fit *fit, struct portions *placed)
+                        const struct fit *fit, struct portions *placed, struct period_sums *periods)
 {
-    struct process *process = &profile->processes[profile->threads[series->thread].process];
+    struct costs *costs = &profile->stack_costs;
     for (uint32_t index = 0; index < series->row_count; index++) {
         const struct series_row *row = &series->rows[index];
-        double factor = fit->factors[row->source];
-        uint64_t *samples = &profile->stack_costs.tallies[row->row];
-        if (factor == 0)
-            *samples = 0;
-        process->samples += *samples;
-        process->complete_stacks += row->is_complete ? *samples : 0;
-        uint64_t value = take_portion(placed, factor * (double)row->weight);
+        double weight = fit->factors[row->source] * (double)row->weight;
+        uint64_t value = take_portion(placed, weight);
+        uint32_t thread = row->row == ROW_LEFT_OUT ? NO_ID : costs->threads[row->row];
+        struct period_sum *sum = period_sum_of(periods, thread);
+        sum->weight += weight;
+        sum->cpu_squares += weight * weight / (double)MAX(row->samples, 1);
+        if (thread == NO_ID)
+            continue;
+        if (fit->factors[row->source] == 0)
+            costs->tallies[row->row] = 0;
+        struct process *process = &profile->processes[profile->threads[thread].process];
+        process->samples += costs->tallies[row->row];
+        process->complete_stacks += row->is_complete ? costs->tallies[row->row] : 0;
         /* Without CPU time beside it, a row's queueing looks like blocked time. */
         if (value == 0 && series->wider_metric != NO_ID)
-            profile->threads[series->thread].queued_after_sleeps +=
-                costs_value(&profile->stack_costs, row->row, series->wider_metric);
+            profile->threads[thread].queued_after_sleeps +=
+                costs_value(costs, row->row, series->wider_metric);
         add_value(profile, series, row->row, value);
+    }
+}
+
+/* What no sample placed, and the errors, divide among the periods as the samples do. */
+static void give_rest(struct profile *profile, const struct sample_series *series,
+                      struct period_sums *periods, uint64_t rest, double squares)
+{
+    struct period_sum all = {0};
+    for (uint32_t index = 0; index < periods->count; index++) {
+        all.weight += periods->sums[index].weight;
+        all.cpu_squares += periods->sums[index].cpu_squares;
+    }
+    if (all.weight == 0) {
+        struct period_sum *only = period_sum_of(periods, series->thread);
+        all.weight = all.cpu_squares = only->weight = only->cpu_squares = 1;
+    }
+    struct portions portions = {.total = rest};
+    for (const struct period_sum *sum = periods->sums; sum < periods->sums + periods->count;
+         sum++) {
+        uint64_t value = take_portion(&portions, sum->weight / all.weight * (double)rest);
+        if (sum->thread == NO_ID)
+            continue;
+        if (value > 0) {
+            uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_UNATTRIBUTED);
+            uint32_t node = profile_intern_node(profile, NO_ID, marker);
+            add_value(profile, series, costs_add_row(&profile->stack_costs, node, sum->thread, 0),
+                      value);
+        }
+        double own_squares = sum->cpu_squares / all.cpu_squares * squares;
+        profile_add_weight_squares(profile, sum->thread, series->metric, own_squares);
+        profile_add_weight_squares(profile, sum->thread, series->wider_metric, own_squares);
     }
 }
 
@@ -175,18 +188,13 @@ static void finish_group(struct profile *profile, struct sample_series *group, s
     bool is_unfair = fit.is_in_step || fit.is_off_total;
     double weight = is_unfair ? (double)fit.placed : fit.placed ? usual_weight(&sum) : 0;
     for (struct sample_series *series = group; series < group + count; series++) {
-        give_values(profile, series, &fit, &placed);
+        struct period_sums periods = {0};
+        give_values(profile, series, &fit, &placed, &periods);
         double share = (double)series->measured / (double)MAX(fit.measured, 1);
-        uint64_t rest = take_portion(&unplaced, share * (double)unplaced.total);
-        if (rest > 0) {
-            uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_UNATTRIBUTED);
-            uint32_t node = profile_intern_node(profile, NO_ID, marker);
-            add_value(profile, series,
-                      costs_add_row(&profile->stack_costs, node, series->thread, 0), rest);
-        }
-        double squares = weight * share * (double)fit.placed;
-        profile_add_weight_squares(profile, series->thread, series->metric, squares);
-        profile_add_weight_squares(profile, series->thread, series->wider_metric, squares);
+        give_rest(profile, series, &periods,
+                  take_portion(&unplaced, share * (double)unplaced.total),
+                  weight * share * (double)fit.placed);
+        period_sums_deinit(&periods);
         g_clear_pointer(&series->rows, g_free);
     }
     if (is_unfair && group->wider_metric != NO_ID)

@@ -12,9 +12,19 @@ enum sample_source {
     SOURCE_COUNT,
 };
 
+#define ROW_LEFT_OUT SIZE_MAX
+
+struct series_row {
+    size_t row; /* In the profile's stack costs, without its value so far, or ROW_LEFT_OUT. */
+    uint64_t weight;
+    uint64_t samples;
+    enum sample_source source;
+    bool is_complete;
+};
+
 /* One thread's samples of one metric. Zeroed but for the first three, it is empty. */
 struct sample_series {
-    uint32_t thread;
+    uint32_t thread; /* That gets the total if there are no samples, or NO_ID. */
     uint32_t metric;
     uint32_t wider_metric; /* It includes `metric`, as wall does cpu. Or NO_ID. */
     uint64_t measured;
@@ -29,9 +39,7 @@ struct sample_series {
     uint32_t row_count;
 };
 
-/* `row` is in the profile's stack costs, with its samples but without its value so far. */
-void sample_series_add(struct sample_series *series, const struct profile *profile, size_t row,
-                       enum sample_source source, uint64_t weight, bool is_complete);
+void sample_series_add(struct sample_series *series, struct series_row row);
 
 /* Gives the rows their values and takes the series over. A brief thread's has to wait. */
 void sample_series_finish(struct sample_series *series, struct profile *profile);

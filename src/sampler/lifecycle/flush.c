@@ -4,6 +4,8 @@
 
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
+#include "sampler/periods/phases.h"
+#include "sampler/periods/tally.h"
 #include "sampler/process/image.h"
 #include "sampler/process/notes.h"
 #include "sampler/process/output.h"
@@ -27,6 +29,7 @@ static const long tolerated_growth = 4096;
 
 static struct {
     bool is_locked;
+    bool may_wait; /* The holder of the lock is no sample. */
     bool cannot_rewrite;
     uint64_t next_flush;
     uint64_t next_rewrite;
@@ -42,14 +45,22 @@ void flush_fail(int error)
     watcher_report_failure(-error);
 }
 
-static void gather(bool from_start, bool is_last)
+/* False if a phase is just beginning, and this is a handler that may have interrupted that. */
+static bool gather(bool from_start, bool is_last)
 {
+    extensions_before_flush();
+    bool is_paused = tallies_pause(state.may_wait ? SECOND : 0);
+    if (!is_paused && !state.may_wait)
+        return false;
     struct record_buffer *costs = &state.sections[SECTION_COSTS];
     struct record_buffer *stacks = &state.sections[SECTION_STACKS];
     struct record_buffer *definitions = &state.sections[SECTION_DEFINITIONS];
     uint64_t elapsed = sampler_elapsed();
-    tallies_put(from_start, costs);
-    extensions_flush(&(struct flush){costs, from_start, is_last});
+    struct flush flush = {costs, from_start, is_last};
+    places_put(&flush);
+    extensions_flush(&flush);
+    if (is_paused)
+        tallies_resume();
     record_progress(costs, elapsed);
 
     uint32_t skipped = from_start ? 0 : state.stacks_written;
@@ -61,6 +72,7 @@ static void gather(bool from_start, bool is_last)
 
     module_table_put(&image.stacks.modules, from_start, definitions);
     threads_put(from_start, definitions);
+    phases_put_names(from_start, definitions);
     if (image.stacks.has_shortened_recursion)
         sampler_note(false, "The run had so many different stacks that repeated calls were left "
                             "out of later ones, as [skipped frames]. No function's cost changes.");
@@ -69,15 +81,15 @@ static void gather(bool from_start, bool is_last)
     state.sections[SECTION_OPENING] = from_start ? image.opening : (struct record_buffer){0};
 
     state.next_flush = elapsed + least(elapsed / 8 + shortest_interval, longest_interval);
+    return true;
 }
 
 static void append(bool from_start, bool is_last)
 {
     long size = output_size();
     /* The program has used up its descriptors, for now. */
-    if (size == -EMFILE && !is_last)
+    if ((size == -EMFILE && !is_last) || !gather(from_start, is_last))
         return;
-    gather(from_start, is_last);
     int status = output_append(state.sections, SECTION_COUNT);
     if (status < 0)
         flush_fail(status);
@@ -88,9 +100,9 @@ static void rewrite_if_grown(bool is_last)
 {
     long growth = output_size() - state.image_offset - state.compact_size;
     long tolerated = tolerated_growth + (is_last ? state.compact_size / 4 : state.compact_size);
-    if (!image.is_recording || state.cannot_rewrite || growth <= tolerated)
+    if (!image.is_recording || state.cannot_rewrite || growth <= tolerated ||
+        !gather(true, is_last))
         return;
-    gather(true, is_last);
     state.cannot_rewrite = output_replace(state.image_offset, state.sections, SECTION_COUNT) < 0;
     state.compact_size = output_size() - state.image_offset;
 
@@ -110,6 +122,7 @@ void flush_if_due(uint64_t elapsed)
 {
     if (elapsed < state.next_flush || !take_flag(&state.is_locked, 0))
         return;
+    state.may_wait = false;
     if (image.is_recording)
         append(false, false);
     if (elapsed >= state.next_rewrite)
@@ -119,7 +132,10 @@ void flush_if_due(uint64_t elapsed)
 
 bool flush_lock(void)
 {
-    return take_flag(&state.is_locked, 5 * SECOND);
+    if (!take_flag(&state.is_locked, 5 * SECOND))
+        return false;
+    state.may_wait = true;
+    return true;
 }
 
 void flush_unlock(void)

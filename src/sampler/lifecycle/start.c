@@ -14,6 +14,8 @@
 #include "sampler/lifecycle/flush.h"
 #include "sampler/lifecycle/handover.h"
 #include "sampler/lifecycle/signal_action.h"
+#include "sampler/periods/phases.h"
+#include "sampler/periods/tally.h"
 #include "sampler/process/descriptors.h"
 #include "sampler/process/notes.h"
 #include "sampler/process/output.h"
@@ -69,6 +71,9 @@ static void put_opening(bool begins_file)
     record_metrics(out, metrics + first, sizeof metrics / sizeof *metrics - first);
     if (is_rank)
         record_rank(out, rank.number, rank.world_size, rank.job);
+    record_begin(out, RECORD_ORIGIN);
+    record_put_number(out, image.status.offset);
+    record_end(out);
 }
 
 /* Returns where the image begins in the file, or -errno. */
@@ -97,8 +102,12 @@ static void begin_image(struct thread *thread, bool is_forked)
     uint64_t loading = cpu > image.earlier.thread ? cpu - image.earlier.thread : 0;
     image.monotonic_start = read_clock(CLOCK_MONOTONIC) - loading;
     image.status.start = read_clock(CLOCK_REALTIME) - loading;
+    image.status.offset =
+        image.status.start - least(settings.origin ?: UINT64_MAX, image.status.start);
     put_opening(offset == 0);
 
+    tallies_start_image();
+    phases_start_image();
     rate_prepare();
     thread_begin(thread, (struct moment){loading, cpu});
     uint64_t mask = block_all_signals();
@@ -154,7 +163,7 @@ void start_recording_child(void)
 {
     /* The child has its parent's modules, but none of its stacks, samples, threads or clocks. */
     output_forget();
-    tallies_forget();
+    places_forget();
     notes_forget();
     stack_tree_deinit(&image.stacks.tree);
     image.stacks.has_shortened_recursion = false;

@@ -38,6 +38,12 @@ static struct event_setting read_event(const char *text)
     return event;
 }
 
+static uint64_t read_number(const char *const *variables, const char *name)
+{
+    const char *text = environment_value(variables, name);
+    return text ? text_take_number(&text) : 0;
+}
+
 bool settings_read(const char *const *arguments, const char *const *environment)
 {
     if (!environment || !environment_value(environment, VARIABLE_PROFILE))
@@ -45,10 +51,10 @@ bool settings_read(const char *const *arguments, const char *const *environment)
     const char *const *variables = copy_words(environment, VARIABLE_PREFIX);
     if (!variables)
         return false;
-    const char *rate = environment_value(variables, VARIABLE_RATE);
     settings = (struct settings){
         .profile = environment_value(variables, VARIABLE_PROFILE),
-        .rate = rate ? text_take_number(&rate) : 0,
+        .rate = read_number(variables, VARIABLE_RATE),
+        .origin = read_number(variables, VARIABLE_ORIGIN),
         .event = read_event(environment_value(variables, VARIABLE_EVENT)),
         .watcher = environment_value(variables, VARIABLE_WATCHER),
         .keeper = environment_value(variables, VARIABLE_KEEPER),
@@ -57,5 +63,5 @@ bool settings_read(const char *const *arguments, const char *const *environment)
         .variables = variables,
         .arguments = copy_words(arguments, ""),
     };
-    return rate != NULL;
+    return environment_value(variables, VARIABLE_RATE) != NULL;
 }

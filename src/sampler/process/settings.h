@@ -16,6 +16,7 @@ struct settings {
     const char *profile;
     uint64_t rate; /* 0 for one that falls as the run grows. */
     struct event_setting event;
+    uint64_t origin;     /* 0 if unknown. */
     const char *watcher; /* These may be NULL. */
     const char *keeper;
     const char *preload;

@@ -33,18 +33,18 @@ static uint64_t read_queue_time(uint32_t tid)
     return text_take_number(&numbers);
 }
 
-static struct tally *marker_tally(struct account *account, enum marker marker,
-                                  enum sample_kind kind)
+static struct place_tally *marker_tally(struct account *account, enum marker marker,
+                                        enum sample_kind kind)
 {
     uint32_t stack = stack_tree_intern(&image.stacks.tree, NO_STACK, MARKER_MODULE, marker);
-    return tally_find(&account->tallies, account->thread,
+    return place_find(&account->tallies, account->thread,
                       (struct place){.stack = stack, .kind = kind});
 }
 
-static struct tally *sample_tally(struct account *account, const struct sample *sample,
-                                  enum sample_kind kind)
+static struct place_tally *sample_tally(struct account *account, const struct sample *sample,
+                                        enum sample_kind kind)
 {
-    return tally_find(&account->tallies, account->thread,
+    return place_find(&account->tallies, account->thread,
                       (struct place){sample->stack, sample->region, sample->activity, kind});
 }
 
@@ -67,7 +67,7 @@ void account_add_marker(struct account *account, enum marker marker, enum sample
                         struct amount amount)
 {
     if (amount.value > 0)
-        tally_add(marker_tally(account, marker, kind), amount);
+        place_add(marker_tally(account, marker, kind), amount);
 }
 
 void account_add_time(struct account *account, const struct clock_news *news)
@@ -79,11 +79,11 @@ void account_add_time(struct account *account, const struct clock_news *news)
     if (news->weight == 0) {
         account_add_marker(account, MARKER_UNATTRIBUTED, SAMPLE_RUNNING,
                            (struct amount){.value = time});
-        tally_add(NULL, (struct amount){.samples = news->lost_samples});
+        place_add(NULL, (struct amount){.samples = news->lost_samples});
         return;
     }
-    tally_add(account->measured, (struct amount){.value = time});
-    tally_add(account->squares,
+    place_add(account->measured, (struct amount){.value = time});
+    place_add(account->squares,
               (struct amount){.value = time / MICROSECOND * (news->weight / MICROSECOND)});
     account_add_marker(account, MARKER_KERNEL, SAMPLE_KERNEL_POINT,
                        (struct amount){.samples = news->kernel_points, .value = news->kernel_time});
@@ -128,7 +128,7 @@ void account_add_sample(struct account *account, struct sample *sample,
     struct moment now = {sample->elapsed, news->now};
     amount.waited = take_off_cpu_time(account, now, true, &sample->blocked);
     account->latest = sample_tally(account, sample, kind);
-    tally_add(account->latest, amount);
+    place_add(account->latest, amount);
     sample->running += amount.waited;
 }
 
@@ -140,7 +140,7 @@ void account_add_events(struct account *account, const struct sample *sample,
     account_add_marker(account, MARKER_UNATTRIBUTED, SAMPLE_EVENT_FAILURE,
                        (struct amount){.value = news.has_failed});
     if (news.sample > 0)
-        tally_add(sample_tally(account, sample, SAMPLE_EVENT_POINT),
+        place_add(sample_tally(account, sample, SAMPLE_EVENT_POINT),
                   (struct amount){.samples = 1, .value = news.sample});
 }
 
@@ -169,7 +169,7 @@ struct settlement account_settle(struct account *account, struct thread_clock *c
             .waited = take_off_cpu_time(account, (struct moment){sampler_elapsed(), news.now},
                                         is_own, &fresh.blocked)};
         bool is_near = account->latest && news.weight > 0;
-        tally_add(is_near ? account->latest
+        place_add(is_near ? account->latest
                           : marker_tally(account, MARKER_UNATTRIBUTED, SAMPLE_RUNNING),
                   rest);
     }

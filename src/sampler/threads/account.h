@@ -5,7 +5,7 @@
 
 #include "sampler/extension.h"
 #include "sampler/threads/clock.h"
-#include "sampler/threads/tallies.h"
+#include "sampler/threads/places.h"
 
 struct account {
     uint32_t thread;
@@ -17,8 +17,8 @@ struct account {
     long sleeps;
     uint64_t blocked; /* As far as it is not known to have been queueing. */
     uint64_t queued;  /* The scheduler's sum, as far as it has been entered. */
-    struct tally *measured, *squares;
-    struct tally *latest;
+    struct place_tally *measured, *squares;
+    struct place_tally *latest;
 };
 
 struct moment {

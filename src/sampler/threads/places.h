@@ -1,10 +1,9 @@
-/* The sums of this process's samples, one per thread and place. A thread adds to its own at signal
- * time without waiting, while another writes out what has changed. */
+/* The sums of this process's samples, one tally for each thread and place. Safe at signal time. */
 #pragma once
 
 #include "base/id_map.h"
 #include "recording/sample_records.h"
-#include "recording/writer.h"
+#include "sampler/extension.h"
 
 struct place {
     uint32_t stack;
@@ -19,16 +18,15 @@ struct amount {
     uint64_t waited; /* For a processor, while ready to run. */
 };
 
-struct tally;
+struct place_tally;
 
 /* `index` belongs to the thread. Returns NULL for NO_STACK, and when memory has run out. */
-struct tally *tally_find(struct id_map *index, uint32_t thread, struct place place);
+struct place_tally *place_find(struct id_map *index, uint32_t thread, struct place place);
 
 /* With a NULL tally, the samples are counted as lost. */
-void tally_add(struct tally *tally, struct amount amount);
+void place_add(struct place_tally *tally, struct amount amount);
 
-/* Adds records of what is new, or of everything. One thread at a time. */
-void tallies_put(bool from_start, struct record_buffer *out);
+void places_put(const struct flush *flush);
 
 /* In a forked child. */
-void tallies_forget(void);
+void places_forget(void);

@@ -1,0 +1,12 @@
+/* Fits the cut that was asked for to what the profiles can give. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Before loading. Moves the window's ends to the nearest edges of the widest slices, so that every
+ * process keeps the same time, and chooses the width of at most `rows` rows of time. It takes a
+ * quick look at all `paths` for that. */
+bool cut_prepare(struct run_cut *cut, const char *const *paths, uint32_t rows, GError **error);
+
+/* After loading: fails if a phase is unknown, or the cut keeps nothing. */
+bool cut_check(const struct profile *profile, GError **error);

@@ -1,0 +1,66 @@
+/* Sums that are kept apart by phase and by slice of time. Any thread adds to a tally without
+ * waiting, also at signal time. When a period ends, all that was added is filed under it. Slices
+ * are joined in pairs as the run grows, so memory and the file level off. */
+#pragma once
+
+#include "recording/period_records.h"
+#include "sampler/extension.h"
+
+/* Each is written by a call of its own. */
+enum tally_table {
+    TALLIES_PHASES,
+    TALLIES_SAMPLES,
+    TALLIES_MPI,
+    TALLIES_MPI_PEERS,
+    TALLIES_OPENMP,
+    TALLY_TABLE_COUNT,
+};
+
+enum {
+    TALLY_VALUES = 4
+};
+
+struct sums {
+    uint64_t values[TALLY_VALUES];
+};
+
+/* To embed in a struct that is never freed. A forked child must init it again. */
+struct tally {
+    struct sums unfiled;
+    struct {
+        uint64_t amount, began, ended;
+    } lasting; /* More of the first value, from beyond the present slice. */
+    bool is_changed, is_listed, has_slices;
+    uint8_t table;
+    uint32_t unwritten, written; /* Lists of cells. */
+    struct tally *next_changed, *next_unwritten, *next_in_table;
+};
+
+void tally_init(struct tally *tally, enum tally_table table);
+/* Its rows have NO_SLICE, so they are few, but cannot serve a window. */
+void tally_init_by_phase(struct tally *tally, enum tally_table table);
+
+/* `now` and `began` are from ticks_now. */
+void tally_add(struct tally *tally, struct sums sums, uint64_t now);
+/* The first value came about evenly since `began`, and is shared among the slices since then. */
+void tally_add_lasting(struct tally *tally, struct sums sums, uint64_t began, uint64_t now);
+
+/* For extensions_flush, within a record: a row for each tally and period with something new, or
+ * with anything if the flush is from the start. Rows add up. `put_row` writes a row's own fields,
+ * and the period follows them. */
+typedef void put_tally_row(struct record_buffer *out, const struct tally *tally, struct sums sums,
+                           void *context);
+void tallies_put(enum tally_table table, const struct flush *flush, put_tally_row *put_row,
+                 void *context);
+
+/* For rows that are no tally's. */
+struct period period_now(void);
+
+/* The rest is for the sampler itself. */
+
+/* With one thread, before any tally. In a forked child, the phase goes on. */
+void tallies_start_image(void);
+
+/* Files all that has been added, and holds off further filing until tallies_resume. */
+bool tallies_pause(uint64_t patience);
+void tallies_resume(void);
