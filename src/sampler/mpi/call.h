@@ -30,8 +30,11 @@ enum {
     X(RECEIVE_TYPES, 'W')                                                                          \
     X(DESTINATION, 'd')                                                                            \
     X(SOURCE, 's')                                                                                 \
+    X(SEND_TAG, 'g')                                                                               \
+    X(RECEIVE_TAG, 'G')                                                                            \
     X(ROOT, 'r')                                                                                   \
     X(COMMUNICATOR, 'c')                                                                           \
+    X(NEW_COMMUNICATOR, 'C')                                                                       \
     X(WINDOW, 'o')                                                                                 \
     X(OPERATION, 'x')                                                                              \
     X(NEW_REQUEST, 'q')                                                                            \
@@ -60,6 +63,9 @@ enum rule {
     RULE_ABORT,
     RULE_FREE_GROUP,
     RULE_FREE_REQUEST,
+    RULE_BARRIER,
+    RULE_PROBE,
+    RULE_MATCHING_PROBE,
     RULE_START,
     RULE_COMPLETE,
     RULE_SEND,
@@ -72,6 +78,7 @@ enum rule {
     RULE_BROADCAST,
     RULE_REDUCE,
     RULE_ALL_REDUCE,
+    RULE_SCAN,
     RULE_REDUCE_SCATTER,
     RULE_GATHER,
     RULE_SCATTER,

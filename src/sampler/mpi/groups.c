@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "sampler/mpi/handle_table.h"
+#include "sampler/mpi/identities.h"
 #include "sampler/mpi/library.h"
 
 struct group {
     struct communicator communicator; /* Not asked yet while its size is 0. */
+    struct identity identity;
     /* Each peer's world rank plus 2, 1 if it has none, and 0 until the first message to it: with
      * many ranks, translating them all would take long. */
     uint32_t *world_ranks;
@@ -29,14 +31,51 @@ static struct communicator ask_communicator(word handle)
     return communicator;
 }
 
+/* `model` has the same members, and is ready to be asked about them. */
+static struct communicator introduce(word handle, word model)
+{
+    struct group *group = handle_table_add(&groups, handle);
+    if (!group)
+        return ask_communicator(model);
+    if (group->communicator.size == 0) {
+        group->communicator = ask_communicator(model);
+        group->identity = identity_take(model, group->communicator.is_inter);
+        group->communicator.identity = identity_number(group->identity);
+        group->communicator.is_second_side = group->identity.is_second_side;
+    }
+    return group->communicator;
+}
+
+const struct communicator *groups_known(word communicator)
+{
+    const struct group *group = handle_table_find(&groups, handle_value(communicator));
+    return group && group->communicator.size > 0 ? &group->communicator : NULL;
+}
+
 struct communicator groups_communicator(word communicator)
 {
-    struct group *group = handle_table_add(&groups, handle_value(communicator));
-    if (!group)
-        return ask_communicator(communicator);
-    if (group->communicator.size == 0)
-        group->communicator = ask_communicator(communicator);
-    return group->communicator;
+    const struct communicator *known = groups_known(communicator);
+    return known ? *known : introduce(handle_value(communicator), communicator);
+}
+
+static void clear(struct group *group)
+{
+    free(group->world_ranks);
+    free(group->neighbors.sources);
+    *group = (struct group){0};
+}
+
+void groups_note_new(const struct mpi_call *call)
+{
+    word handle = handle_at(call_pointer(call, ROLE_NEW_COMMUNICATOR), 0);
+    /* The handle's last owner may have been freed unseen, inside another call. */
+    struct group *stale = handle_table_find(&groups, handle);
+    if (stale)
+        clear(stale);
+    /* That of MPI_Comm_idup may not be used until its request is complete. */
+    bool is_ready = !call_has(call, ROLE_NEW_REQUEST);
+    if (handle != mpi.no_communicator)
+        introduce(handle, is_ready ? handle : *call_argument(call, ROLE_COMMUNICATOR));
 }
 
 static struct neighbors ask_neighbors(word handle)
@@ -110,11 +149,8 @@ static uint32_t translate(struct group *group, word handle, bool is_window, int 
     return result;
 }
 
-uint32_t groups_destination(const struct mpi_call *call)
+static uint32_t world_rank_of(word handle, bool is_window, int rank)
 {
-    bool is_window = call_has(call, ROLE_WINDOW);
-    word handle = handle_value(*call_argument(call, is_window ? ROLE_WINDOW : ROLE_COMMUNICATOR));
-    int rank = call_int(call, ROLE_DESTINATION);
     if (handle == mpi.world)
         return (uint32_t)rank;
     struct group *group = handle_table_add(&groups, handle);
@@ -123,12 +159,24 @@ uint32_t groups_destination(const struct mpi_call *call)
     return translate(group, handle, is_window, rank);
 }
 
+uint32_t groups_world_rank(word communicator, int rank)
+{
+    return world_rank_of(handle_value(communicator), false, rank);
+}
+
+uint32_t groups_destination(const struct mpi_call *call)
+{
+    bool is_window = call_has(call, ROLE_WINDOW);
+    word handle = handle_value(*call_argument(call, is_window ? ROLE_WINDOW : ROLE_COMMUNICATOR));
+    return world_rank_of(handle, is_window, call_int(call, ROLE_DESTINATION));
+}
+
 void groups_forget(word handle)
 {
     struct group *group = handle_table_find(&groups, handle);
     if (!group)
         return;
-    free(group->world_ranks);
-    free(group->neighbors.sources);
-    *group = (struct group){0};
+    if (group->communicator.size > 0)
+        identity_release(group->identity);
+    clear(group);
 }

@@ -6,13 +6,21 @@
 #include "sampler/mpi/call.h"
 
 struct communicator {
+    uint64_t identity; /* The same on all its members; see identities.h. */
     int rank;
     int size;
     int peer_count; /* `size`, or the size of an intercommunicator's other side. */
     bool is_inter;
+    bool is_second_side; /* Tells the two groups of an intercommunicator apart. */
 };
 
 struct communicator groups_communicator(word communicator);
+
+/* NULL for one that was not seen before. It asks the library nothing, so any handle will do. */
+const struct communicator *groups_known(word communicator);
+
+/* After a successful call that makes a communicator. */
+void groups_note_new(const struct mpi_call *call);
 
 /* Those of a communicator's topology, in the order of the blocks of a neighbourhood collective.
  * MPI_PROC_NULL stands for one beyond the edge of a grid. */
@@ -24,7 +32,9 @@ struct neighbors {
 /* There are none when memory runs out. */
 struct neighbors groups_neighbors(word communicator);
 
-/* The rank in MPI_COMM_WORLD of the call's destination; NO_ID for a process of another world. */
+/* The rank in MPI_COMM_WORLD of a peer, or of the call's destination; NO_ID for a process of
+ * another world. */
+uint32_t groups_world_rank(word communicator, int rank);
 uint32_t groups_destination(const struct mpi_call *call);
 
 /* Before a communicator or window is freed. */

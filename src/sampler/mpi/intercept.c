@@ -111,6 +111,8 @@ static __attribute__((cold, noinline)) void note_start(const struct mpi_call *ca
 {
     pthread_mutex_lock(&lock);
     library_note_start(session_of(call));
+    if (mpi.world)
+        groups_communicator(mpi.world);
     if (open_starts++ == 0)
         begin_span(thread);
     needs_lock = mpi.allows_threads;
@@ -153,14 +155,16 @@ static void account(const struct mpi_call *call, struct site *site, struct compl
                     int result)
 {
     enum rule rule = call->entry->rule;
-    if (rule < RULE_START || (rule != RULE_COMPLETE && result != MPI_SUCCEEDED))
+    if (rule != RULE_COMPLETE && result != MPI_SUCCEEDED)
         return;
     take_turn();
+    if (call_has(call, ROLE_NEW_COMMUNICATOR))
+        groups_note_new(call);
     if (rule == RULE_COMPLETE)
         completion_finish(completion, call, result);
     else if (rule == RULE_START)
         requests_start(call, site);
-    else
+    else if (rule > RULE_START)
         requests_account(call, site);
     end_turn();
 }

@@ -8,6 +8,7 @@
 enum {
     STANDARD_BYTE = 0x247,
     OPEN_MPI_FORTRAN_WORLD = 0,
+    OPEN_MPI_FORTRAN_NO_COMMUNICATOR = 2,
     OPEN_MPI_FORTRAN_NO_OPERATION = 14,
     LONGEST_VERSION = 8192, /* MPICH's and the standard's; Open MPI's is shorter. */
 };
@@ -64,6 +65,7 @@ static const struct mpi_abi open_mpi_abi = {
 static const struct mpi_abi mpich_abi = {
     .handle_size = sizeof(int),
     .status_size = 20,
+    .status_source = 2,
     .status_ignore = 1,
     .in_place = (word)-1,
     .null_process = -1,
@@ -72,6 +74,7 @@ static const struct mpi_abi mpich_abi = {
     .graph = 1,
     .thread_multiple = 3,
     .world = 0x44000000,
+    .no_communicator = 0x04000000,
     .no_operation = 0x5800000e,
     .status_bytes = mpich_status_bytes,
 };
@@ -87,6 +90,7 @@ static const struct mpi_abi standard_abi = {
     .graph = 212,
     .thread_multiple = 4096,
     .world = 0x101,
+    .no_communicator = 0x100,
     .no_operation = 0x3d,
     .status_bytes = standard_status_bytes,
 };
@@ -153,6 +157,8 @@ void library_note_start(const void *session)
     int level = mpi.abi.thread_multiple; /* Each session has its own. */
     mpi.no_operation =
         mpi.abi.no_operation ?: handle_from_fortran("PMPI_Op_f2c", OPEN_MPI_FORTRAN_NO_OPERATION);
+    mpi.no_communicator = mpi.abi.no_communicator
+                              ?: handle_from_fortran("PMPI_Comm_f2c", OPEN_MPI_FORTRAN_NO_COMMUNICATOR);
     if (session) {
         mpi.session = mpi.session ?: handle_at(session, 0);
     } else {

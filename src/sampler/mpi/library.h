@@ -7,6 +7,7 @@
 struct mpi_abi {
     unsigned handle_size;
     unsigned status_size;
+    unsigned status_source; /* Which of its ints; the tag is the next. */
     word status_ignore;
     word in_place;
     int null_process;
@@ -14,7 +15,7 @@ struct mpi_abi {
     int cartesian;
     int graph;
     int thread_multiple;
-    word world, no_operation; /* 0 where only the library knows them. */
+    word world, no_communicator, no_operation; /* 0 where only the library knows them. */
     uint64_t (*status_bytes)(const void *status);
 };
 
@@ -22,7 +23,7 @@ struct mpi_library {
     struct mpi_abi abi;
     word world;   /* 0 before MPI_Init and after MPI_Finalize. */
     word session; /* One that is open, or 0. */
-    word no_operation;
+    word no_communicator, no_operation;
     bool allows_threads;          /* Several may be in MPI at once. */
     bool fills_exchange_statuses; /* MPICH leaves those of MPI_Isendrecv as an earlier call had
                                      them. */

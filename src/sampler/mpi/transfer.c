@@ -195,7 +195,7 @@ void find_transfer(const struct mpi_call *call, struct transfer *transfer)
     transfer->awaits_status = rule == RULE_RECEIVE || rule == RULE_EXCHANGE;
     if (rule == RULE_SEND || rule == RULE_EXCHANGE)
         to_destination(call, transfer);
-    else if (rule == RULE_ALL_REDUCE)
+    else if (rule == RULE_ALL_REDUCE || rule == RULE_SCAN)
         transfer->sent = transfer->received = whole(call, &sending);
     else if (rule == RULE_POSTED_EXCHANGE)
         posted_exchange(call, transfer);

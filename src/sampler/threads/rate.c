@@ -1,5 +1,6 @@
 #include "sampler/threads/rate.h"
 
+#include "base/scramble.h"
 #include "recording/sampler_protocol.h"
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
@@ -56,7 +57,5 @@ uint64_t random_below(uint64_t limit)
 {
     /* SplitMix64, whose state only counts, so that threads can share it. */
     uint64_t bits = __atomic_add_fetch(&random_state, 0x9e3779b97f4a7c15, __ATOMIC_RELAXED);
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return (uint64_t)((unsigned __int128)(bits ^ bits >> 31) * limit >> 64);
+    return (uint64_t)((unsigned __int128)scramble(bits) * limit >> 64);
 }
