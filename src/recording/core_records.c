@@ -1,6 +1,7 @@
 #include "recording/writer.h"
 
 #include "base/arch/architecture.h"
+#include "base/arch/vectors.h"
 #include "base/syscall.h"
 
 static void put_arguments(struct record_buffer *buffer, const char *const *arguments)
@@ -48,6 +49,7 @@ void record_image(struct record_buffer *buffer, const struct image_record *image
     put_arguments(buffer, image->arguments);
     record_put_span(buffer, allowed, allowed_size);
     record_put_text(buffer, ARCHITECTURE_NAME);
+    record_put_number(buffer, widest_vector_bits());
     record_end(buffer);
 }
 

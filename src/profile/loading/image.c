@@ -59,6 +59,7 @@ void image_init(struct image *image, struct profile *profile, struct byte_reader
     process.command = read_command_line(profile, fields);
     process.allowed_processors = read_allowed_processors(profile, fields);
     process.architecture = read_architecture(profile, fields);
+    process.vector_bits = bytes_left(fields) ? (uint32_t)bytes_number(fields) : 0;
     *image = (struct image){.profile = profile,
                             .process = profile_add_process(profile, process),
                             .unknown_code = NO_ID};

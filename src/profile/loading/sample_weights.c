@@ -132,6 +132,8 @@ static void give_values(struct profile *profile, const struct sample_series *ser
             profile->threads[thread].queued_after_sleeps +=
                 costs_value(costs, row->row, series->wider_metric);
         add_value(profile, series, row->row, value);
+        if (row->source != SOURCE_POINT)
+            costs_add(costs, row->row, KERNEL_COLUMN, value);
     }
 }
 
