@@ -9,3 +9,9 @@ json_t *json_text(const char *text);
 json_t *json_texts(const GPtrArray *texts);
 json_t *json_number(double value);
 json_t *json_count(uint64_t count);
+
+/* As seconds. */
+static inline json_t *json_nanoseconds(uint64_t time)
+{
+    return json_number((double)time / 1e9);
+}

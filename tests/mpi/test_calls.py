@@ -196,6 +196,5 @@ def test_serial_stand_in_for_mpi_is_left_alone(build):
 def test_wrong_usage():
     record("p", "true")
     assert "No MPI call" in sonde("mpi", "p").stdout
-    for options, cause in [(["--by", "host"], "site, rank or link"), (["--focus", "f"], "stack")]:
-        result = sonde("mpi", "p", *options, check=False)
-        assert result.returncode == 2 and cause in result.stderr
+    result = sonde("mpi", "p", "--by", "host", check=False)
+    assert result.returncode == 2 and "site, context, rank" in result.stderr

@@ -22,7 +22,7 @@ void advise_on_tiny_messages(struct advisor *advisor)
             bytes / site->calls > MOST_BYTES || site->time / site->calls > LONGEST_CALL ||
             !(share >= least_share))
             continue;
-        struct finding finding = finding_at(advisor, site->location);
+        struct finding finding = finding_at(advisor, mpi_site_own_location(advisor->profile, site));
         finding.kind = "tiny-messages";
         finding.cost.amount = site->time;
         finding.thread_time = mpi->elapsed * mpi->rank_count;

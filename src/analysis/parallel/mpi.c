@@ -6,6 +6,7 @@
 #include "analysis/parallel/mpi_sites.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/parallel/runtimes.h"
+#include "analysis/view/own_code.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -106,6 +107,37 @@ static void split_spans(struct mpi_analysis *analysis, const struct mpi_data *da
     }
 }
 
+/* What lies outside MPI calls is not timed by context, so samples tell it. */
+static void split_focus(struct mpi_analysis *analysis, const struct view *view,
+                        const uint32_t *rank_indices)
+{
+    const struct profile *profile = view->profile;
+    const struct mpi_data *data = profile_mpi(profile);
+    g_autofree bool *is_main = g_new0(bool, profile->thread_count + 1);
+    for (uint32_t id = 0; id < data->span_count; id++)
+        is_main[data->spans[id].main_thread] = rank_indices[data->spans[id].main_thread] != NO_ID;
+    g_autofree struct mpi_rank *kept = g_new0(struct mpi_rank, analysis->rank_count);
+    for (const struct mpi_cost *cost = data->costs; cost < data->costs + data->cost_count; cost++) {
+        if (is_main[cost->thread] && cost->kind != MPI_KIND_SETUP &&
+            view_in_focus(view, view->item_frames[cost->node]))
+            kept[rank_indices[cost->thread]].in_mpi += cost->time;
+    }
+    g_autofree bool *is_in_mpi = frames_in_mpi(view);
+    uint32_t wall = profile_find_metric(profile, "wall");
+    for (size_t row = 0; wall != NO_ID && row < view->costs->count; row++) {
+        uint32_t thread = view->costs->threads[row];
+        if (is_main[thread] && view_keeps_row(view, row) && !is_in_mpi[view_row_frame(view, row)])
+            kept[rank_indices[thread]].useful += costs_value(view->costs, row, wall);
+    }
+    analysis->elapsed = 0;
+    for (uint32_t index = 0; index < analysis->rank_count; index++) {
+        struct mpi_rank *rank = &analysis->ranks[index];
+        rank->useful = MIN(rank->useful, kept[index].useful);
+        rank->in_mpi = kept[index].in_mpi;
+        analysis->elapsed = MAX(analysis->elapsed, rank->useful + rank->in_mpi);
+    }
+}
+
 static void split_counts(struct mpi_analysis *analysis, const struct view *view,
                          const uint32_t *rank_indices)
 {
@@ -183,20 +215,29 @@ static void gather_links(struct mpi_analysis *analysis, const struct view *view)
     array_sort(analysis->links, analysis->link_count, compare_links);
 }
 
-struct mpi_analysis *mpi_analyse(const struct view *view)
+static struct mpi_analysis *analyse(const struct view *asked, bool is_by_context)
 {
+    const struct view *view = view_whole(asked);
+    const struct mpi_data *data = profile_mpi(view->profile);
+    if (data && data->lacks_contexts && view->in_focus)
+        return NULL;
     OWNED(mpi_analysis) *analysis = g_new0(struct mpi_analysis, 1);
+    analysis->is_by_context = is_by_context;
     g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
-    mpi_gather_sites(analysis, view, rank_indices);
+    if (analysis->rank_count == 0)
+        return NULL;
+    mpi_gather_sites(analysis, asked, rank_indices);
     if (analysis->site_count == 0)
         return NULL;
-    const struct mpi_data *data = profile_mpi(view->profile);
     analysis->is_timed = data != NULL;
     analysis->openmp_efficiency = openmp_efficiency(view);
     if (data) {
         analysis->library = data->library;
         split_spans(analysis, data, rank_indices);
-        gather_links(analysis, view);
+        if (view->in_focus)
+            split_focus(analysis, view, rank_indices);
+        else
+            gather_links(analysis, view);
     } else {
         split_counts(analysis, view, rank_indices);
     }
@@ -204,8 +245,27 @@ struct mpi_analysis *mpi_analyse(const struct view *view)
     return g_steal_pointer(&analysis);
 }
 
+struct mpi_analysis *mpi_analyse(const struct view *view)
+{
+    return analyse(view, false);
+}
+
+struct mpi_analysis *mpi_analyse_by_context(const struct view *view)
+{
+    return analyse(view, true);
+}
+
+uint32_t mpi_site_own_location(const struct profile *profile, const struct mpi_site *site)
+{
+    bool has_caller = site->callers.count > 0 && site->callers.items[0].location != NO_ID;
+    return has_caller && !is_own_location(profile, site->location) ? site->callers.items[0].location
+                                                                   : site->location;
+}
+
 void mpi_analysis_destroy(struct mpi_analysis *analysis)
 {
+    for (uint32_t id = 0; id < analysis->site_count; id++)
+        g_free(analysis->sites[id].callers.items);
     g_free(analysis->sites);
     g_free(analysis->ranks);
     g_free(analysis->links);

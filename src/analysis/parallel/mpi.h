@@ -2,19 +2,20 @@
  *
  * Times are nanoseconds of wall time. A rank's span runs from the end of MPI_Init to the start of
  * MPI_Finalize, and its useful time is what the thread that called MPI_Init spent outside MPI.
+ * Under a focus that part is taken from samples, and there are no links.
  * A counted profile has call sites and their calls, but no time, bytes or links. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/parallel/callers.h"
 #include "recording/mpi_records.h"
-
-struct view;
 
 /* Summed over the ranks in view. */
 struct mpi_site {
     const char *call; /* "MPI_Send", whatever the language. */
     enum mpi_kind kind;
-    uint32_t location; /* Of the call instruction. */
+    uint32_t location; /* Of the call; in a view of own code, of the nearest own line. */
+    uint32_t frame;    /* One at that location, in the whole view. */
+    uint32_t via;      /* The library's function that such a line called, or NO_ID. */
     uint64_t calls;
     uint64_t bytes_sent;
     uint64_t bytes_received;
@@ -23,6 +24,7 @@ struct mpi_site {
     uint64_t least_time; /* In any one rank; 0 if some rank never came here. */
     uint64_t most_time;
     uint32_t most_time_rank;
+    struct callers callers; /* Their cost is `time`, or `inclusive` if counted. */
 };
 
 struct mpi_rank {
@@ -46,6 +48,7 @@ struct mpi_link {
 /* The factors are from 0 to 1, and NAN where unknown. */
 struct mpi_analysis {
     bool is_timed;       /* False for a counted profile. */
+    bool is_by_context;  /* Each site is one calling context. */
     const char *library; /* As it names itself; NULL if unknown. */
     uint64_t elapsed;    /* The longest span. */
     uint64_t time;       /* Of all sites. */
@@ -63,10 +66,19 @@ struct mpi_analysis {
     uint32_t site_count, rank_count, link_count;
 };
 
-/* Of the ranks and threads in `view`. NULL if they made no MPI call. */
+/* Of the ranks, threads and focus of `view`. NULL if it holds no MPI call. */
 struct mpi_analysis *mpi_analyse(const struct view *view);
+struct mpi_analysis *mpi_analyse_by_context(const struct view *view);
 void mpi_analysis_destroy(struct mpi_analysis *analysis);
 DEFINE_CLEANUP(mpi_analysis, mpi_analysis_destroy)
+
+static inline struct caller mpi_site_amounts(const struct mpi_site *site)
+{
+    return (struct caller){.calls = site->calls, .cost = site->time + site->inclusive};
+}
+
+/* The user's line for a site: its own, or else that of its costliest caller if it has one. */
+uint32_t mpi_site_own_location(const struct profile *profile, const struct mpi_site *site);
 
 /* "point-to-point", "collective" and so on. */
 const char *mpi_kind_name(enum mpi_kind kind);

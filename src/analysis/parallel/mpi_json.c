@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/measure/cost_json.h"
+#include "analysis/parallel/mpi_sites.h"
+#include "analysis/view/view.h"
+
 void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis)
 {
     bool has_ranks = analysis->rank_count > 0;
@@ -17,4 +21,65 @@ void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis)
                   has_ranks ? json_count(analysis->busiest_rank) : json_null());
     json_object_update(object, more);
     json_decref(more);
+}
+
+static json_t *cost_json(const struct view *view, const struct mpi_analysis *analysis,
+                         struct caller amounts)
+{
+    bool is_timed = analysis->is_timed;
+    return json_pack(
+        "{so so so}", "time", is_timed ? json_nanoseconds(amounts.cost) : json_null(), "inclusive",
+        is_timed ? json_null() : json_cost(&view->measure, (struct cost){amounts.cost, 0}), "calls",
+        json_count(amounts.calls));
+}
+
+static json_t *callers_json(const struct view *view, const struct mpi_analysis *analysis,
+                            const struct mpi_site *site)
+{
+    json_t *callers = json_array();
+    for (uint32_t index = 0; index < site->callers.count; index++) {
+        json_t *caller = cost_json(view, analysis, site->callers.items[index]);
+        add_place_to_json(caller, view->profile, site->callers.items[index].location);
+        json_array_append_new(callers, caller);
+    }
+    return callers;
+}
+
+static json_t *stack_json(const struct view *view, const struct mpi_site *site)
+{
+    const struct view *whole = view_whole(view);
+    json_t *stack = json_array();
+    for (uint32_t frame = site->frame; frame != NO_ID;
+         frame = mpi_context_caller(whole, frame, whole != view)) {
+        json_t *place = json_object();
+        add_place_to_json(place, view->profile, whole->frames[frame].location);
+        json_array_append_new(stack, place);
+    }
+    return stack;
+}
+
+json_t *mpi_site_json(const struct view *view, const struct mpi_analysis *analysis,
+                      const struct mpi_site *site)
+{
+    const struct profile *profile = view->profile;
+    json_t *object = cost_json(view, analysis, mpi_site_amounts(site));
+    json_t *timed = json_pack(
+        "{so so ss so so so}", "bytes_sent", json_count(site->bytes_sent), "bytes_received",
+        json_count(site->bytes_received), "kind", mpi_kind_name(site->kind), "min_time",
+        json_nanoseconds(site->least_time), "max_time", json_nanoseconds(site->most_time),
+        "max_time_rank", json_count(site->most_time_rank));
+    const char *key;
+    json_t *value;
+    json_object_foreach(timed, key, value)
+        json_object_set(object, key, analysis->is_timed ? value : json_null());
+    json_decref(timed);
+    json_object_set_new(object, "call", json_text(site->call));
+    add_place_to_json(object, profile, site->location);
+    json_object_set_new(object, "via",
+                        json_text(site->via == NO_ID ? NULL : profile->functions[site->via].name));
+    if (analysis->is_by_context)
+        json_object_set_new(object, "stack", stack_json(view, site));
+    else
+        json_object_set_new(object, "callers", callers_json(view, analysis, site));
+    return object;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/parallel/runtimes.h"
+#include "analysis/view/own_code.h"
 #include "analysis/view/view.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
@@ -17,8 +18,14 @@ struct rank_time {
 struct gathering {
     struct mpi_analysis *analysis;
     const struct view *view;
+    bool is_in_own_terms;
     const uint32_t *rank_indices;
-    struct id_map calls, scopes, lines, sites; /* Each step of a site's key, made into an id. */
+    uint32_t *own_frames;
+    struct id_map keys; /* Each step of a site's key, made into an id. */
+    struct id_map sites;
+    uint32_t *context_ids; /* By the frame of an MPI function. */
+    struct site_context *contexts;
+    uint32_t context_count;
     struct id_map rank_time_ids;
     struct rank_time *rank_times;
     uint32_t rank_time_count;
@@ -29,31 +36,67 @@ static uint32_t intern(struct id_map *map, uint64_t key)
     return id_map_intern(map, key, map->count);
 }
 
-static struct mpi_site *find_site(struct gathering *gathering, const struct mpi_cost *cost)
+uint32_t mpi_context_caller(const struct view *view, uint32_t frame, bool only_own)
 {
-    struct mpi_analysis *analysis = gathering->analysis;
-    const struct profile *profile = gathering->view->profile;
-    uint32_t place = gathering->view->without_inlining ? profile_outermost(profile, cost->location)
-                                                       : cost->location;
-    const struct location *location = &profile->locations[place];
-    uint32_t scope = intern(&gathering->scopes, id_pair(location->function, location->file));
-    uint32_t line = intern(&gathering->lines, id_pair(scope, location->line));
-    uint32_t call = intern(&gathering->calls, (uintptr_t)cost->call);
-    uint32_t id = intern(&gathering->sites, id_pair(line, call));
-    if (id == analysis->site_count) {
-        struct mpi_site site = {.call = cost->call, .kind = cost->kind, .location = place};
-        array_append(analysis->sites, analysis->site_count, site);
-    }
-    return &analysis->sites[id];
+    do
+        frame = view->frames[frame].parent;
+    while (only_own && frame != NO_ID &&
+           !is_own_function(view->profile, view->frames[frame].function));
+    return frame;
 }
 
-static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, uint64_t inclusive)
+static uint32_t extend_key(struct gathering *gathering, uint32_t key, uint32_t more)
+{
+    return intern(&gathering->keys, id_pair(key, more));
+}
+
+static uint32_t site_key(struct gathering *gathering, const struct mpi_site *site)
+{
+    const struct view *view = gathering->view;
+    uint32_t key = extend_key(gathering, NO_ID, g_quark_from_string(site->call));
+    key = extend_key(gathering, key, site->via);
+    uint32_t frame = site->frame;
+    do {
+        const struct location *location = view_location(view, frame);
+        key = extend_key(gathering, key, location->function);
+        key = extend_key(gathering, extend_key(gathering, key, location->file), location->line);
+        frame = mpi_context_caller(view, frame, gathering->is_in_own_terms);
+    } while (gathering->analysis->is_by_context && frame != NO_ID);
+    return key;
+}
+
+static struct site_context add_context(struct gathering *gathering, const struct mpi_cost *cost,
+                                       uint32_t call_frame)
+{
+    struct mpi_analysis *analysis = gathering->analysis;
+    const struct frame *frames = gathering->view->frames;
+    struct mpi_site site = {
+        .call = cost->call, .kind = cost->kind, .frame = frames[call_frame].parent, .via = NO_ID};
+    if (gathering->is_in_own_terms)
+        site.via = climb_to_own_code(gathering->view, gathering->own_frames, &site.frame);
+    site.location = frames[site.frame].location;
+    uint32_t id = intern(&gathering->sites, site_key(gathering, &site));
+    if (id == analysis->site_count)
+        array_append(analysis->sites, analysis->site_count, site);
+    return (struct site_context){.site = id, .frame = site.frame};
+}
+
+/* `frame` is that of the MPI function. */
+static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, uint32_t frame,
+                     uint64_t inclusive)
 {
     struct mpi_analysis *analysis = gathering->analysis;
     uint32_t rank_index = gathering->rank_indices[cost->thread];
     if (rank_index == NO_ID)
         return;
-    struct mpi_site *site = find_site(gathering, cost);
+    if (gathering->context_ids[frame] == NO_ID)
+        gathering->context_ids[frame] = array_append(gathering->contexts, gathering->context_count,
+                                                     add_context(gathering, cost, frame));
+    struct site_context *context = &gathering->contexts[gathering->context_ids[frame]];
+    context->amounts.calls += cost->calls;
+    context->amounts.cost += cost->time + inclusive;
+
+    struct mpi_site *site = &analysis->sites[context->site];
     site->calls += cost->calls;
     site->bytes_sent += cost->bytes_sent;
     site->bytes_received += cost->bytes_received;
@@ -73,6 +116,17 @@ static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, u
     gathering->rank_times[id].time += cost->time;
 }
 
+static void add_timed_calls(struct gathering *gathering)
+{
+    const struct mpi_data *data = profile_mpi(gathering->view->profile);
+    for (uint32_t id = 0; data && id < data->cost_count; id++) {
+        const struct mpi_cost *cost = &data->costs[id];
+        uint32_t frame = gathering->view->item_frames[cost->node];
+        if (cost->calls + cost->time > 0 && view_in_focus(gathering->view, frame))
+            add_cost(gathering, cost, frame, 0);
+    }
+}
+
 static void add_counted_calls(struct gathering *gathering)
 {
     const struct view *view = gathering->view;
@@ -83,10 +137,9 @@ static void add_counted_calls(struct gathering *gathering)
         if (!entry.call || !view_keeps_row(view, row))
             continue;
         struct mpi_cost cost = {.call = entry.call,
-                                .location = view->frames[view->frames[entry.frame].parent].location,
                                 .thread = view->costs->threads[row],
                                 .calls = frame == entry.frame ? view->costs->tallies[row] : 0};
-        add_cost(gathering, &cost, view_row_cost(view, row).amount);
+        add_cost(gathering, &cost, entry.frame, view_row_cost(view, row).amount);
     }
 }
 
@@ -123,17 +176,23 @@ static int compare_sites(const void *left_pointer, const void *right_pointer)
 void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
                       const uint32_t *rank_indices)
 {
-    struct gathering gathering = {.analysis = analysis, .view = view, .rank_indices = rank_indices};
-    const struct mpi_data *data = profile_mpi(view->profile);
-    for (uint32_t id = 0; data && id < data->cost_count; id++)
-        add_cost(&gathering, &data->costs[id], 0);
+    const struct view *whole = view_whole(view);
+    g_autofree uint32_t *own_frames = view_own_frames(whole);
+    g_autofree uint32_t *context_ids = id_array_create(whole->frame_count);
+    struct gathering gathering = {analysis,     whole,      whole != view,
+                                  rank_indices, own_frames, .context_ids = context_ids};
+    add_timed_calls(&gathering);
     add_counted_calls(&gathering);
+    g_autofree struct callers *callers = find_callers(
+        whole, own_frames, gathering.contexts, gathering.context_count, analysis->site_count);
+    for (uint32_t id = 0; id < analysis->site_count; id++)
+        analysis->sites[id].callers = callers[id];
     find_extremes(&gathering);
     array_sort(analysis->sites, analysis->site_count, compare_sites);
 
-    struct id_map *maps[] = {&gathering.calls, &gathering.scopes, &gathering.lines,
-                             &gathering.sites, &gathering.rank_time_ids};
-    for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
-        id_map_deinit(maps[map]);
+    id_map_deinit(&gathering.keys);
+    id_map_deinit(&gathering.sites);
+    id_map_deinit(&gathering.rank_time_ids);
+    g_free(gathering.contexts);
     g_free(gathering.rank_times);
 }

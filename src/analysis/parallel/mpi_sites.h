@@ -8,3 +8,6 @@
  * `rank_indices` gives each thread's place in analysis->ranks, or NO_ID to leave it out. */
 void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
                       const uint32_t *rank_indices);
+
+/* The next frame up in a site's context, or NO_ID. */
+uint32_t mpi_context_caller(const struct view *view, uint32_t frame, bool only_own);

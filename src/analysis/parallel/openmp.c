@@ -1,15 +1,11 @@
 #include "analysis/parallel/openmp.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/parallel/openmp_regions.h"
-#include "analysis/view/regions.h"
+#include "analysis/parallel/openmp_serial.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_openmp.h"
-#include "profile/markers.h"
-#include "support/array.h"
 
 /* By process id: whether it ran regions and has a thread in the view. */
 static bool *select_processes(const struct view *view, const struct openmp_data *data)
@@ -105,79 +101,12 @@ static void take_means(struct openmp_analysis *analysis, uint64_t left_out)
     analysis->efficiency = available > 0 ? CLAMP(work / available, 0, 1) : NAN;
 }
 
-static int compare_serial_functions(const void *left, const void *right)
+static void sum_processes(struct openmp_analysis *analysis, const struct profile *profile,
+                          const bool *selected)
 {
-    const struct serial_function *first = left, *second = right;
-    return compare_values(second->time, first->time)
-               ?: compare_values(first->function, second->function);
-}
-
-static bool is_unplaced(const struct function *function)
-{
-    return function->flags & FUNCTION_MARKER &&
-           (strcmp(function->name, marker_name(MARKER_BLOCKED)) == 0 ||
-            strcmp(function->name, marker_name(MARKER_KERNEL)) == 0 ||
-            strcmp(function->name, marker_name(MARKER_UNATTRIBUTED)) == 0);
-}
-
-/* Samples may add up to more than was timed. And time without a stack may have passed inside
- * regions, so it gets only what the functions leave. */
-static void fit_to_serial_time(const struct profile *profile, uint64_t *times, uint64_t serial)
-{
-    uint64_t placed = 0;
-    for (uint32_t function = 0; function < profile->function_count; function++)
-        placed += is_unplaced(&profile->functions[function]) ? 0 : times[function];
-    uint64_t left = serial - MIN(serial, placed);
-    for (uint32_t function = 0; function < profile->function_count; function++) {
-        if (is_unplaced(&profile->functions[function])) {
-            times[function] = MIN(times[function], left);
-            left -= times[function];
-        } else if (placed > serial) {
-            times[function] = scaled_count(times[function], (double)serial / (double)placed);
-        }
-    }
-}
-
-static void find_serial_functions(struct openmp_analysis *analysis, const struct view *view,
-                                  const bool *selected)
-{
-    const struct profile *profile = view->profile;
     const struct openmp_data *data = profile_openmp(profile);
-    const struct costs *costs = &profile->stack_costs;
-    uint32_t wall = profile_find_metric(profile, "wall");
-    g_autofree bool *is_forker = g_new0(bool, profile->thread_count + 1);
-    for (uint32_t index = 0; index < data->process_count; index++)
-        is_forker[data->processes[index].forker] = selected[data->processes[index].process];
-
-    g_autofree uint32_t *regions = view_frame_regions(view);
-    g_autofree uint64_t *times = g_new0(uint64_t, profile->function_count + 1);
-    for (size_t row = 0; wall != NO_ID && view->measure.is_sampled && row < costs->count; row++) {
-        uint32_t frame = view_row_frame(view, row);
-        if (is_forker[costs->threads[row]] && regions[frame] == NO_ID)
-            times[view->frames[frame].function] += costs_value(costs, row, wall);
-    }
-    fit_to_serial_time(profile, times, analysis->serial * analysis->ranks);
-    for (uint32_t function = 0; function < profile->function_count; function++)
-        if (times[function] >= analysis->ranks)
-            array_append(analysis->serial_functions, analysis->serial_function_count,
-                         (struct serial_function){function, times[function] / analysis->ranks});
-    array_sort(analysis->serial_functions, analysis->serial_function_count,
-               compare_serial_functions);
-}
-
-struct openmp_analysis *openmp_analyse(const struct view *view)
-{
-    const struct openmp_data *data = profile_openmp(view->profile);
-    if (!data)
-        return NULL;
-    g_autofree bool *selected = select_processes(view, data);
-    OWNED(openmp_analysis) *analysis = g_new0(struct openmp_analysis, 1);
-    prefer_ranks(analysis, view->profile, selected);
-    if (!survey(analysis, view->profile, data, selected))
-        return NULL;
-    openmp_gather_regions(analysis, view->profile, selected);
     analysis->utilisation = g_new0(uint64_t, analysis->threads + 1);
-    g_autofree const struct mpi_span **spans = profile_mpi_spans(view->profile);
+    g_autofree const struct mpi_span **spans = profile_mpi_spans(profile);
     uint64_t left_out = 0;
     for (uint32_t index = 0; index < data->process_count; index++) {
         const struct openmp_process *process = &data->processes[index];
@@ -187,14 +116,56 @@ struct openmp_analysis *openmp_analyse(const struct view *view)
         left_out += add_mpi_time(analysis, process, spans[process->process]);
     }
     take_means(analysis, left_out);
-    find_serial_functions(analysis, view, selected);
+}
+
+static void sum_focus(struct openmp_analysis *analysis, const struct view *view,
+                      const bool *selected)
+{
+    struct untimed_focus untimed = openmp_untimed_focus(view, selected);
+    analysis->serial = untimed.serial / analysis->ranks;
+    analysis->serial_in_mpi = untimed.serial_in_mpi / analysis->ranks;
+    uint64_t judged = analysis->serial - analysis->serial_in_mpi;
+    double work = (double)judged;
+    for (uint32_t index = 0; index < analysis->region_count; index++) {
+        const struct openmp_region *region = &analysis->regions[index];
+        uint64_t lost = region->imbalance + region->lock_wait + region->overhead;
+        judged += region->is_nested ? 0 : region->elapsed;
+        work += region->threads * (double)(region->elapsed - MIN(lost, region->elapsed));
+        /* The region around it has counted all its time as one thread's work. */
+        work -= region->is_nested ? (double)region->elapsed : 0;
+    }
+    uint64_t in_others = untimed.in_other_regions / analysis->ranks;
+    analysis->elapsed = judged + analysis->serial_in_mpi + in_others;
+    analysis->efficiency =
+        judged > 0 && in_others == 0 ? CLAMP(work / analysis->threads / (double)judged, 0, 1) : NAN;
+}
+
+struct openmp_analysis *openmp_analyse(const struct view *view)
+{
+    const struct view *whole = view_whole(view);
+    const struct openmp_data *data = profile_openmp(view->profile);
+    if (!data || (data->lacks_contexts && whole->in_focus))
+        return NULL;
+    g_autofree bool *selected = select_processes(view, data);
+    OWNED(openmp_analysis) *analysis = g_new0(struct openmp_analysis, 1);
+    prefer_ranks(analysis, view->profile, selected);
+    if (!survey(analysis, view->profile, data, selected))
+        return NULL;
+    openmp_gather_regions(analysis, view, selected);
+    if (whole->in_focus)
+        sum_focus(analysis, whole, selected);
+    else
+        sum_processes(analysis, view->profile, selected);
+    openmp_find_serial_functions(analysis, view, selected);
     return g_steal_pointer(&analysis);
 }
 
 void openmp_analysis_destroy(struct openmp_analysis *analysis)
 {
-    for (uint32_t index = 0; index < analysis->region_count; index++)
+    for (uint32_t index = 0; index < analysis->region_count; index++) {
         g_free(analysis->regions[index].waits);
+        g_free(analysis->regions[index].callers.items);
+    }
     g_free(analysis->regions);
     g_free(analysis->serial_functions);
     g_free(analysis->utilisation);

@@ -2,10 +2,11 @@
  *
  * Times are nanoseconds of wall time; with several ranks they are means over the ranks, while
  * counts are sums. A wait is the mean over the team, summed over instances, so it is what the
- * region would gain without it. The view selects processes; its metric and focus play no part. */
+ * region would gain without it. The view selects processes, and its metric plays no part. A focus
+ * keeps the regions that begin within it, and the rest of its time is taken from samples. */
 #pragma once
 
-#include "analysis/view/view.h"
+#include "analysis/parallel/callers.h"
 #include "recording/openmp_records.h"
 
 /* A barrier, lock or other wait in a region. OPENMP_FORK is the barrier at the region's end. */
@@ -24,6 +25,10 @@ struct openmp_region {
     uint32_t body;        /* The outlined function's id, or else the holder's. */
     uint32_t file;
     uint32_t line; /* 0 if unknown. */
+    /* In a view of own code, a library's region has the function, file and line of the own call
+     * that led there. This is what was called; else NO_ID. */
+    uint32_t via;
+    struct callers callers; /* Their cost is elapsed time. */
     bool is_nested;
     uint32_t threads; /* Of the largest team. */
     uint64_t instances;
@@ -54,7 +59,7 @@ struct openmp_analysis {
     uint64_t serial_in_mpi; /* The part of that in MPI calls. */
     double efficiency;      /* Work over `threads` times `elapsed`; with MPI, of compute time. */
     /* The time with 0, 1, ... `threads` threads at work, which adds up to `elapsed`. Serial time
-     * counts as 1; the rest is shared out by samples. */
+     * counts as 1; the rest is shared out by samples. NULL under a focus. */
     uint64_t *utilisation;
 
     struct openmp_region *regions;            /* By falling potential gain. */

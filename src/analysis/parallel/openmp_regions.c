@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/view/forks.h"
+#include "analysis/view/own_code.h"
 #include "profile/loading/load_openmp.h"
 #include "support/array.h"
 #include "symbols/names.h"
@@ -15,7 +17,14 @@ enum {
 struct gathering {
     struct openmp_analysis *analysis;
     const struct profile *profile;
-    struct id_map regions; /* By function and line. */
+    const struct view *view;
+    const uint32_t *own_frames;
+    bool is_in_own_terms;
+    struct site_context *contexts;
+    uint32_t context_count;
+    struct id_map context_ids; /* By frame. */
+    struct id_map places;      /* Numbers the pairs of a function and a line. */
+    struct id_map regions;     /* By body and such a pair. */
     uint64_t *outer_widths;
     struct id_map kinds; /* Numbers the pairs of a region and a kind of wait. */
     struct id_map waits; /* From such a pair and a call to the index in the region. */
@@ -32,15 +41,54 @@ static struct openmp_region identify(const struct profile *profile, uint32_t loc
     return (struct openmp_region){.body = body, .file = place->file, .line = place->line};
 }
 
-static uint32_t find_region(struct gathering *gathering, uint32_t location)
+/* A body's caller is the fork, unless that was a jump from the end of the function. */
+static bool is_called_by_holder(const struct view *view, uint32_t frame)
+{
+    const struct function *functions = view->profile->functions;
+    const struct function *body = &functions[view->frames[frame].function];
+    uint32_t parent = view->frames[frame].parent;
+    return parent != NO_ID && body->flags & FUNCTION_OPENMP_BODY &&
+           holds_directive(&functions[view->frames[parent].function], body);
+}
+
+static struct site_context add_context(struct gathering *gathering, const struct openmp_site *site,
+                                       uint32_t frame)
 {
     struct openmp_analysis *analysis = gathering->analysis;
-    struct openmp_region region = identify(gathering->profile, location);
-    uint32_t index = id_map_intern(&gathering->regions, id_pair(region.body, region.line),
-                                   analysis->region_count);
+    const struct view *view = gathering->view;
+    struct openmp_region region = identify(gathering->profile, site->region);
+    while (view_frame_is_inlined(view, frame) && view->frames[frame].function != region.body)
+        frame = view->frames[frame].parent;
+    uint32_t holder = region.body;
+    region.via = NO_ID;
+    if (gathering->is_in_own_terms && !is_own_function(view->profile, region.body))
+        region.via = climb_to_own_code(view, gathering->own_frames, &frame);
+    if (region.via != NO_ID) {
+        holder = view->frames[frame].function;
+        region.function = view->profile->functions[holder].name;
+        region.file = view_location(view, frame)->file;
+        region.line = view_location(view, frame)->line;
+    } else if (is_called_by_holder(view, frame)) {
+        frame = view->frames[frame].parent;
+    }
+    uint32_t place =
+        id_map_intern(&gathering->places, id_pair(holder, region.line), gathering->places.count);
+    uint32_t index =
+        id_map_intern(&gathering->regions, id_pair(region.body, place), analysis->region_count);
     if (index == analysis->region_count)
         array_append(analysis->regions, analysis->region_count, region);
-    return index;
+    return (struct site_context){.site = index, .frame = frame};
+}
+
+static struct site_context *find_context(struct gathering *gathering,
+                                         const struct openmp_site *site)
+{
+    uint32_t frame = gathering->view->item_frames[site->node];
+    uint32_t id = id_map_intern(&gathering->context_ids, frame, gathering->context_count);
+    if (id == gathering->context_count)
+        array_append(gathering->contexts, gathering->context_count,
+                     add_context(gathering, site, frame));
+    return &gathering->contexts[id];
 }
 
 /* Without debug information only GCC's symbols name a body's parent; its fork tells as much. */
@@ -83,13 +131,17 @@ static void add_site(struct gathering *gathering, const struct openmp_site *site
     /* A worker's copy of a barrier, which is counted as the master's. */
     if (site->kind == OPENMP_BARRIER && amounts->count + amounts->wait + amounts->overhead == 0)
         return;
-    uint32_t index = find_region(gathering, site->region);
+    struct site_context *context = find_context(gathering, site);
+    context->amounts.loss += amounts->wait + amounts->overhead;
+    context->amounts.cost += amounts->elapsed;
+    context->amounts.calls += site->kind == OPENMP_FORK ? amounts->count : 0;
+    uint32_t index = context->site;
     struct openmp_region *region = &gathering->analysis->regions[index];
     struct openmp_wait *wait = find_wait(gathering, index, site);
     wait->count += amounts->count;
     wait->wait += amounts->wait;
     wait->overhead += amounts->overhead;
-    if (site->kind != OPENMP_FORK || amounts->count == 0)
+    if (site->kind != OPENMP_FORK || amounts->count + amounts->elapsed == 0)
         return;
     if (!region->function)
         region->function = holder_name(gathering->profile, region, site->call);
@@ -129,6 +181,10 @@ static void finish_region(const struct gathering *gathering, uint32_t index)
     region->instance_time = region->elapsed / MAX(region->instances, 1);
     region->elapsed /= analysis->ranks;
     region->potential_gain = (region->imbalance + region->lock_wait + region->overhead) / teams;
+    for (uint32_t id = 0; id < region->callers.count; id++) {
+        region->callers.items[id].cost /= analysis->ranks;
+        region->callers.items[id].loss /= analysis->ranks * teams;
+    }
     if (!region->function)
         region->function = holder_name(gathering->profile, region, NO_ID);
     analysis->threads =
@@ -150,8 +206,11 @@ static void share_gains_among_forkers(struct openmp_analysis *analysis,
     if (summed <= parallel + parallel / 100)
         return;
     for (uint32_t index = 0; index < analysis->region_count; index++) {
-        uint64_t *gain = &analysis->regions[index].potential_gain;
-        *gain = scaled_count(*gain, (double)parallel / (double)summed);
+        struct openmp_region *region = &analysis->regions[index];
+        double share = (double)parallel / (double)summed;
+        region->potential_gain = scaled_count(region->potential_gain, share);
+        for (uint32_t id = 0; id < region->callers.count; id++)
+            region->callers.items[id].loss = scaled_count(region->callers.items[id].loss, share);
     }
 }
 
@@ -163,19 +222,31 @@ static int compare_regions(const void *left, const void *right)
                                  id_pair(second->line, second->body));
 }
 
-void openmp_gather_regions(struct openmp_analysis *analysis, const struct profile *profile,
+void openmp_gather_regions(struct openmp_analysis *analysis, const struct view *view,
                            const bool *processes)
 {
+    const struct profile *profile = view->profile;
     const struct openmp_data *data = profile_openmp(profile);
     g_autofree uint64_t *outer_widths = g_new0(uint64_t, data->site_count + 1);
-    struct gathering gathering = {analysis, profile, .outer_widths = outer_widths};
+    const struct view *whole = view_whole(view);
+    g_autofree uint32_t *own_frames = view_own_frames(whole);
+    struct gathering gathering = {analysis,   profile,       whole,
+                                  own_frames, whole != view, .outer_widths = outer_widths};
     for (uint32_t index = 0; index < data->site_count; index++)
-        if (processes[data->sites[index].process])
+        if (processes[data->sites[index].process] &&
+            view_in_focus(whole, whole->item_frames[data->sites[index].node]))
             add_site(&gathering, &data->sites[index]);
-    for (uint32_t index = 0; index < analysis->region_count; index++)
+    g_autofree struct callers *callers = find_callers(
+        whole, own_frames, gathering.contexts, gathering.context_count, analysis->region_count);
+    for (uint32_t index = 0; index < analysis->region_count; index++) {
+        analysis->regions[index].callers = callers[index];
         finish_region(&gathering, index);
+    }
     share_gains_among_forkers(analysis, data, processes);
     array_sort(analysis->regions, analysis->region_count, compare_regions);
+    g_free(gathering.contexts);
+    id_map_deinit(&gathering.context_ids);
+    id_map_deinit(&gathering.places);
     id_map_deinit(&gathering.regions);
     id_map_deinit(&gathering.kinds);
     id_map_deinit(&gathering.waits);

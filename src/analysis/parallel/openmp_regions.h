@@ -5,5 +5,5 @@
 
 /* Fills in the analysis's regions, and raises its `threads` to theirs. `processes` selects by id.
  */
-void openmp_gather_regions(struct openmp_analysis *analysis, const struct profile *profile,
+void openmp_gather_regions(struct openmp_analysis *analysis, const struct view *view,
                            const bool *processes);

@@ -1,7 +1,7 @@
 #include "analysis/parallel/runtimes.h"
 
+#include "profile/tree/mpi_folding.h"
 #include "symbols/routines.h"
-#include <string.h>
 
 enum runtime {
     RUNTIME_NONE,
@@ -28,39 +28,11 @@ static enum runtime runtime_of(const struct profile *profile, const enum runtime
     return module == NO_ID ? RUNTIME_NONE : runtimes[module];
 }
 
-/* PMPI_Send, mpi_send_, mpi_send_f08ts_ and Open MPI's ompi_send_f are all MPI_Send. */
-static const char *c_name(const GRegex *spellings, const char *name)
-{
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(spellings, name, 0, &match))
-        return NULL;
-    g_autofree char *stem = g_match_info_fetch(match, 1);
-    g_autofree char *lower = g_ascii_strdown(stem, -1);
-    g_autofree char *result = g_strdup_printf("MPI_%c%s", g_ascii_toupper(lower[0]), lower + 1);
-    return g_intern_string(result);
-}
-
-/* By function id, the C names of MPI's functions; NULL if the profile has none. */
-static const char **name_mpi_functions(const struct profile *profile, const enum runtime *runtimes)
-{
-    g_autoptr(GRegex) spellings = g_regex_new("^[op]?mpi_(\\w+?)(_f|_f08|_f08ts)?_*$",
-                                              G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autofree const char **names = g_new0(const char *, profile->function_count + 1);
-    bool has_any = false;
-    for (uint32_t function = 0; function < profile->function_count; function++) {
-        if (runtime_of(profile, runtimes, function) == RUNTIME_MPI)
-            names[function] = c_name(spellings, profile->functions[function].name);
-        has_any |= names[function] != NULL;
-    }
-    return has_any ? g_steal_pointer(&names) : NULL;
-}
-
 struct mpi_entry *mpi_entries_by_frame(const struct view *view)
 {
     const struct profile *profile = view->profile;
     g_autofree enum runtime *runtimes = runtimes_by_module(profile);
-    g_autofree const char **names =
-        view->frame_calls ? name_mpi_functions(profile, runtimes) : NULL;
+    g_autofree const char **names = view->frame_calls ? mpi_function_names(profile) : NULL;
     if (!names)
         return NULL;
     struct mpi_entry *entries = g_new0(struct mpi_entry, view->frame_count + 1);
@@ -76,11 +48,23 @@ struct mpi_entry *mpi_entries_by_frame(const struct view *view)
     return entries;
 }
 
+bool *frames_in_mpi(const struct view *view)
+{
+    g_autofree enum runtime *runtimes = runtimes_by_module(view->profile);
+    bool *is_in_mpi = g_new0(bool, view->frame_count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        is_in_mpi[id] = runtime_of(view->profile, runtimes, frame->function) == RUNTIME_MPI ||
+                        (frame->parent != NO_ID && is_in_mpi[frame->parent]);
+    }
+    return is_in_mpi;
+}
+
 static void add_recorded_mpi_calls(const struct view *view, const enum runtime *runtimes,
                                    struct runtime_cost *threads)
 {
     const struct costs *costs = &view->profile->call_costs;
-    g_autofree const char **names = name_mpi_functions(view->profile, runtimes);
+    g_autofree const char **names = mpi_function_names(view->profile);
     for (size_t row = 0; names && row < costs->count; row++) {
         const struct call *call = &view->calls[costs->items[row]];
         if (names[call->callee] && view->threads[costs->threads[row]] &&
@@ -91,7 +75,7 @@ static void add_recorded_mpi_calls(const struct view *view, const enum runtime *
 
 struct runtime_cost *runtime_costs_by_thread(const struct view *view)
 {
-    view = view_as_recorded(view);
+    view = view_as_recorded(view_whole(view));
     const struct profile *profile = view->profile;
     struct runtime_cost *threads = g_new0(struct runtime_cost, profile->thread_count + 1);
     if (view->measure.is_sampled || view->measure.is_rate)

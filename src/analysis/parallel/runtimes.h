@@ -24,3 +24,6 @@ struct mpi_entry {
 
 /* NULL unless the view is a tree of counts, of a program with an MPI library. */
 struct mpi_entry *mpi_entries_by_frame(const struct view *view);
+
+/* By frame, under either engine: whether it is at or below one of an MPI library. */
+bool *frames_in_mpi(const struct view *view);

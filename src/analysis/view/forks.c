@@ -27,7 +27,7 @@ void forks_destroy(struct forks *forks)
     g_free(forks);
 }
 
-static bool holds_directive(const struct function *function, const struct function *body)
+bool holds_directive(const struct function *function, const struct function *body)
 {
     size_t length = openmp_parent_length(body->name);
     return strlen(function->name) == length && strncmp(function->name, body->name, length) == 0;

@@ -4,12 +4,14 @@
 #include "cli/mpi/tables.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
+#include "profile/loading/load_mpi.h"
 #include "support/error.h"
 
 enum listing {
     LISTING_SITE,
     LISTING_RANK,
     LISTING_LINK,
+    LISTING_CONTEXT,
     LISTING_OVERVIEW, /* In text, all three. */
 };
 
@@ -26,19 +28,21 @@ static const struct mpi_analysis no_calls = {.is_timed = true,
 
 static bool parse_listing(enum listing *listing, const struct arguments *arguments, GError **error)
 {
-    static const char *const names[] = {
-        [LISTING_SITE] = "site", [LISTING_RANK] = "rank", [LISTING_LINK] = "link"};
+    static const char *const names[] = {[LISTING_SITE] = "site",
+                                        [LISTING_RANK] = "rank",
+                                        [LISTING_LINK] = "link",
+                                        [LISTING_CONTEXT] = "context"};
     const char *name = argument_text(arguments, "by");
     *listing = 0;
     while (*listing < LISTING_OVERVIEW && g_strcmp0(name, names[*listing]) != 0)
         ++*listing;
     if (name && *listing == LISTING_OVERVIEW)
-        return fail_usage(error, "--by takes site, rank or link, not '%s'.", name);
-    if (argument_given(arguments, "focus")) {
-        return fail_usage(error, "MPI calls are counted by call site, not by stack, so --focus "
-                                 "cannot select them.\nUse the samples: sonde report --focus");
-    }
-    return true;
+        return fail_usage(error, "--by takes site, context, rank or link, not '%s'.", name);
+    return *listing != LISTING_LINK ||
+           refuse_filters(arguments, "focus from to",
+                          "Traffic between ranks is kept by phase alone; --by site has each "
+                          "call's bytes.",
+                          error);
 }
 
 static json_t *json_head(const struct reading *reading, const struct mpi_analysis *analysis)
@@ -64,11 +68,13 @@ static void print_factor(const struct terminal *terminal, const char *name, doub
     terminal_print(terminal, STYLE_FAINT, "  %s\n", meaning);
 }
 
-static void print_efficiencies(const struct terminal *terminal, const struct mpi_analysis *analysis)
+static void print_efficiencies(const struct reading *reading, const struct mpi_analysis *analysis)
 {
+    const struct terminal *terminal = &reading->output.terminal;
     if (analysis->elapsed) {
-        terminal_print(terminal, STYLE_PLAIN, "%s between MPI_Init and MPI_Finalize, on %s\n",
+        terminal_print(terminal, STYLE_PLAIN, "%s %s, on %s\n",
                        format_nanoseconds(analysis->elapsed).text,
+                       reading->selection.focus ? "in focus" : "between MPI_Init and MPI_Finalize",
                        analysis->library ? analysis->library : "an unnamed MPI");
     }
     g_autofree char *balance =
@@ -105,8 +111,9 @@ static void print_listing(const struct reading *reading, const struct mpi_analys
         fill_link_table(table, analysis, limit);
     table_print(table, json_head(reading, analysis));
 
-    if (listing == LISTING_SITE)
-        reading_print_rest(reading, analysis->site_count, "call sites");
+    if (listing == LISTING_SITE || listing == LISTING_CONTEXT)
+        reading_print_rest(reading, analysis->site_count,
+                           listing == LISTING_SITE ? "call sites" : "contexts");
     if (listing == LISTING_RANK && analysis->rank_count > limit)
         reading_print_remark(reading, "The busiest and idlest of %s ranks. All: --by rank --top 0",
                              format_count(analysis->rank_count).text);
@@ -117,7 +124,7 @@ static void print_listing(const struct reading *reading, const struct mpi_analys
 
 static void print_overview(const struct reading *reading, const struct mpi_analysis *analysis)
 {
-    print_efficiencies(&reading->output.terminal, analysis);
+    print_efficiencies(reading, analysis);
     print_listing(reading, analysis, LISTING_SITE, true);
     putchar('\n');
     print_listing(reading, analysis, LISTING_RANK, true);
@@ -128,9 +135,19 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
     }
     reading_print_remark(
         reading, "%s",
-        analysis->is_timed
-            ? "Call sites are summed over ranks. Traffic between ranks leaves out collectives."
-            : "Counting knows no times or bytes: record without --exact for those.");
+        !analysis->is_timed ? "Counting knows no times or bytes: record without --exact for those."
+        : reading->selection.focus
+            ? "Call sites are summed over ranks. In a focus, compute times come from samples, and "
+              "the traffic between ranks is not known."
+            : "Call sites are summed over ranks. Traffic between ranks leaves out collectives.");
+}
+
+static const char *explain_absence(const struct reading *reading)
+{
+    return profile_mpi(reading->profile)
+               ? "No MPI call was made in this part of the run."
+               : "No MPI call was recorded. sonde sees those of a dynamically linked Open MPI, "
+                 "MPICH, or library with MPICH's ABI.";
 }
 
 static int run_mpi(const struct arguments *arguments, GError **error)
@@ -141,14 +158,18 @@ static int run_mpi(const struct arguments *arguments, GError **error)
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading)
         return STATUS_ERROR;
-    OWNED(mpi_analysis) *analysis = mpi_analyse(reading->view);
+    const struct mpi_data *data = profile_mpi(reading->profile);
+    if (data && data->lacks_contexts &&
+        !refuse_filters(arguments, "focus mine mine-is",
+                        "An older sonde recorded these calls without their callers.", error))
+        return STATUS_USAGE;
+    OWNED(mpi_analysis) *analysis =
+        (listing == LISTING_CONTEXT ? mpi_analyse_by_context : mpi_analyse)(reading->view);
     reading_print_heading(reading);
     if (!reading_is_text(reading))
         print_listing(reading, analysis ? analysis : &no_calls, listing, false);
     else if (!analysis)
-        terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0,
-                      "No MPI call was recorded. sonde sees those of a dynamically linked Open "
-                      "MPI, MPICH, or library with MPICH's ABI.");
+        terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0, explain_absence(reading));
     else if (listing == LISTING_OVERVIEW)
         print_overview(reading, analysis);
     else
@@ -160,14 +181,15 @@ static int run_mpi(const struct arguments *arguments, GError **error)
 static const struct command_option mpi_options[] = {
     {.name = "by",
      .letter = 'b',
-     .value = "site|rank|link",
-     .help = "Show one table: call sites (the default for CSV and JSON), ranks, or the traffic "
-             "between ranks."},
+     .value = "site|context|rank|link",
+     .help = "Show one table: call sites (the default for CSV and JSON), each with its whole "
+             "stack, ranks, or the traffic between ranks."},
     {0},
 };
 
 static const struct command_example examples[] = {
     {"sonde mpi", "Efficiency, call sites, ranks and traffic of the newest profile here."},
+    {"sonde mpi --mine --focus step", "The calls within step, each at your own line."},
     {"sonde mpi --rank 0", "Where rank 0 waits."},
     {"sonde mpi --by link --format csv", "The rank-to-rank matrix, for plotting."},
     {0},

@@ -13,8 +13,8 @@ static json_t *json_head(const struct reading *reading, const struct openmp_anal
     if (!analysis)
         return head;
 
-    json_t *utilisation = json_array();
-    for (uint32_t working = 0; working <= analysis->threads; working++)
+    json_t *utilisation = analysis->utilisation ? json_array() : json_null();
+    for (uint32_t working = 0; analysis->utilisation && working <= analysis->threads; working++)
         json_array_append_new(utilisation, json_nanoseconds(analysis->utilisation[working]));
     json_t *functions = json_array();
     for (uint32_t index = 0; index < analysis->serial_function_count; index++) {
@@ -39,9 +39,15 @@ static void print_text(const struct reading *reading, const struct openmp_analys
     g_autofree char *overview = describe_openmp(analysis);
     terminal_wrap(&output->terminal, STYLE_BOLD, 0, overview);
     putchar('\n');
-    print_utilisation(output, analysis);
-    putchar('\n');
-    print_regions(reading, analysis, NULL);
+    if (analysis->utilisation) {
+        print_utilisation(output, analysis);
+        putchar('\n');
+    }
+    if (analysis->region_count > 0)
+        print_regions(reading, analysis, NULL);
+    else
+        terminal_wrap(&output->terminal, STYLE_PLAIN, 0,
+                      "No region begins in this part of the run.");
     putchar('\n');
     print_serial_functions(reading, analysis);
     reading_print_remark(reading, "Waits are the team's mean, summed over instances. Gain is what "
@@ -77,6 +83,11 @@ static int run_openmp(const struct arguments *arguments, GError **error)
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading || !check_is_sampled(reading->view, error))
         return STATUS_ERROR;
+    const struct openmp_data *data = profile_openmp(reading->profile);
+    if (data && data->lacks_contexts &&
+        !refuse_filters(arguments, "focus mine mine-is",
+                        "An older sonde recorded these regions without their callers.", error))
+        return STATUS_USAGE;
     OWNED(openmp_analysis) *analysis = openmp_analyse(reading->view);
     reading_print_heading(reading);
     if (!reading_is_text(reading))

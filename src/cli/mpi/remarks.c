@@ -10,7 +10,7 @@
 
 static char *describe_site(const struct profile *profile, const struct mpi_site *site)
 {
-    const struct location *location = &profile->locations[site->location];
+    const struct location *location = &profile->locations[mpi_site_own_location(profile, site)];
     g_autofree char *place = location->line
                                  ? describe_source(profile, location->file, location->line)
                                  : bare_function_name(profile->functions[location->function].name);

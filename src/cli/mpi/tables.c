@@ -10,68 +10,16 @@ static double share_of(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : NAN;
 }
 
-static void add_time(struct table *table, const struct mpi_analysis *analysis, uint64_t time)
+void add_mpi_time(struct table *table, const struct mpi_analysis *analysis, uint64_t time)
 {
     table_add_seconds(table, analysis->is_timed ? (double)time / 1e9 : NAN);
 }
 
 /* Text leaves a zero blank, so that the calls that move data stand out. */
-static void add_bytes(struct table *table, const struct mpi_analysis *analysis, uint64_t bytes)
+void add_mpi_bytes(struct table *table, const struct mpi_analysis *analysis, uint64_t bytes)
 {
     table_add_cell(table, analysis->is_timed ? json_count(bytes) : NULL,
                    bytes ? format_bytes(bytes).text : NULL);
-}
-
-static void add_site(struct table *table, const struct view *view,
-                     const struct mpi_analysis *analysis, const struct mpi_site *site)
-{
-    const struct location *location = &view->profile->locations[site->location];
-    struct cost inclusive = {site->inclusive, 0};
-    double share = analysis->is_timed ? share_of(site->time, analysis->time)
-                                      : cost_share(inclusive, view->total);
-    add_time(table, analysis, site->time);
-    if (analysis->is_timed)
-        table_add_unknown(table);
-    else
-        table_add_cost(table, view, inclusive, NULL);
-    table_add_bar(table, share)->style = heat_style(share);
-    table_add_count(table, site->calls);
-    add_bytes(table, analysis, site->bytes_sent);
-    add_bytes(table, analysis, site->bytes_received);
-    table_add_text(table, site->call)->style = STYLE_BOLD;
-    table_add_text(table, analysis->is_timed ? mpi_kind_name(site->kind) : NULL);
-    table_add_function(table, view->profile, location->function);
-    table_add_source(table, view->profile, location->file, location->line);
-    add_time(table, analysis, site->least_time);
-    add_time(table, analysis, site->most_time);
-    table_add_number(table, analysis->is_timed ? site->most_time_rank : NO_ID, NO_ID);
-}
-
-void fill_site_table(struct table *table, const struct view *view,
-                     const struct mpi_analysis *analysis)
-{
-    bool is_timed = analysis->is_timed;
-    const struct column opening[] = {
-        {"time", is_timed ? "Time" : NULL, COLUMN_NUMBER, 0},
-        {"inclusive", is_timed ? NULL : "Inside", COLUMN_NUMBER, 0},
-        {NULL, "", COLUMN_LABEL, 5},
-        {"calls", "Calls", COLUMN_NUMBER, 0},
-        {"bytes_sent", is_timed ? "Sent" : NULL, COLUMN_NUMBER, 0},
-        {"bytes_received", is_timed ? "Received" : NULL, COLUMN_NUMBER, 0},
-        {"call", "Call", COLUMN_LABEL, 0},
-        {"kind", NULL, COLUMN_LABEL, 0},
-        {"function", "From", COLUMN_FUNCTION, 0},
-    };
-    static const struct column closing[] = {
-        {"min_time", NULL, COLUMN_NUMBER, 0},
-        {"max_time", "Longest", COLUMN_NUMBER, 4},
-        {"max_time_rank", "in rank", COLUMN_NUMBER, 4},
-    };
-    table_add_columns(table, opening, G_N_ELEMENTS(opening));
-    table_add_source_columns(table, "Line", 1);
-    table_add_columns(table, closing, G_N_ELEMENTS(closing));
-    for (uint32_t id = 0; id < MIN(analysis->site_count, table->output->top); id++)
-        add_site(table, view, analysis, &analysis->sites[id]);
 }
 
 static int compare_useful(const void *left_pointer, const void *right_pointer)
@@ -86,7 +34,7 @@ static void add_amount(struct table *table, const struct view *view,
 {
     struct cost cost = {amount, 0};
     if (analysis->is_timed)
-        add_time(table, analysis, amount);
+        add_mpi_time(table, analysis, amount);
     else
         table_add_cell(table, json_count(amount), format_cost(&view->measure, cost).text);
 }
@@ -124,8 +72,8 @@ void fill_rank_table(struct table *table, const struct view *view,
         add_amount(table, view, analysis, rank->in_mpi);
         table_add_share(table, share_of(rank->in_mpi, rank->useful + rank->in_mpi));
         table_add_count(table, rank->calls);
-        add_bytes(table, analysis, rank->bytes_sent);
-        add_bytes(table, analysis, rank->bytes_received);
+        add_mpi_bytes(table, analysis, rank->bytes_sent);
+        add_mpi_bytes(table, analysis, rank->bytes_received);
         table_add_text(table, rank->host)->style = STYLE_FAINT;
     }
 }

@@ -4,7 +4,11 @@
 #include "analysis/parallel/mpi.h"
 #include "cli/output/cost_cells.h"
 
-/* One row per call site, as many as the output's `top`. */
+/* One cell each; unknown in a counted profile. */
+void add_mpi_time(struct table *table, const struct mpi_analysis *analysis, uint64_t time);
+void add_mpi_bytes(struct table *table, const struct mpi_analysis *analysis, uint64_t bytes);
+
+/* One row per call site, as many as the output's `top`. Text has its callers below it. */
 void fill_site_table(struct table *table, const struct view *view,
                      const struct mpi_analysis *analysis);
 

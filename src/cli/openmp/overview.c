@@ -1,4 +1,5 @@
 /* The run as a whole: serial time and threads at work. */
+#include <math.h>
 #include <string.h>
 
 #include "cli/openmp/tables.h"
@@ -26,6 +27,8 @@ char *describe_openmp(const struct openmp_analysis *analysis)
                                format_nanoseconds(analysis->serial_in_mpi).text);
     if (analysis->threads == 1)
         g_string_append(text, ". Every region ran on one thread; see OMP_NUM_THREADS.");
+    else if (isnan(analysis->efficiency))
+        g_string_append_c(text, '.');
     else
         g_string_append_printf(text, ". The %u threads worked for %s of %s.", analysis->threads,
                                format_share(analysis->efficiency).text,

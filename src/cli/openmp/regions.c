@@ -1,7 +1,9 @@
 /* The table of regions and their waits. */
+#include "analysis/view/own_code.h"
 #include "cli/openmp/tables.h"
 #include "cli/reading/captions.h"
 #include "support/array.h"
+#include "support/short_names.h"
 
 static void add_columns(struct table *table)
 {
@@ -14,8 +16,9 @@ static void add_columns(struct table *table)
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     table_add_source_columns(table, "Source", 0);
-    if (table->output->format == FORMAT_JSON)
-        table_add_column(table, (struct column){.key = "waits"});
+    static const char *const data_keys[] = {"via", "waits", "callers"};
+    table_add_data_columns(table, data_keys,
+                           table->output->format == FORMAT_JSON ? G_N_ELEMENTS(data_keys) : 1);
 }
 
 /* Zero is blank in text. */
@@ -40,6 +43,25 @@ static json_t *json_waits(const struct profile *profile, const struct openmp_reg
     return waits;
 }
 
+static json_t *json_callers(const struct profile *profile, struct callers callers)
+{
+    json_t *items = json_array();
+    for (const struct caller *each = callers.items; each < callers.items + callers.count; each++) {
+        json_t *item =
+            json_pack("{so so so}", "potential_gain", json_nanoseconds(each->loss), "elapsed",
+                      json_nanoseconds(each->cost), "instances", json_count(each->calls));
+        add_place_to_json(item, profile, each->location);
+        json_array_append_new(items, item);
+    }
+    return items;
+}
+
+static char *describe_kind(const char *via, bool is_nested)
+{
+    g_autofree char *callee = via ? bare_function_name(via) : NULL;
+    return g_strconcat(via ? " in " : "", callee ?: "", is_nested ? " (nested)" : "", NULL);
+}
+
 static void add_region(struct table *table, const struct profile *profile,
                        const struct openmp_region *region, uint64_t run_time)
 {
@@ -55,18 +77,55 @@ static void add_region(struct table *table, const struct profile *profile,
     const char *body = profile->functions[region->body].name;
     struct cell *name =
         table_add_cell(table, json_text(region->function), region->line ? region->function : body);
-    name->suffix = region->is_nested ? g_strdup(" (nested)") : NULL;
+    const char *via = region->via == NO_ID ? NULL : profile->functions[region->via].name;
+    name->suffix = describe_kind(via, region->is_nested);
     table_add_text(table, body);
     table_add_flag(table, region->is_nested);
     table_add_source(table, profile, region->file, region->line);
-    if (table->output->format == FORMAT_JSON)
-        table_add_cell(table, json_waits(profile, region), NULL);
+    table_add_text(table, via);
+    if (table->output->format != FORMAT_JSON)
+        return;
+    table_add_cell(table, json_waits(profile, region), NULL);
+    table_add_cell(table, json_callers(profile, region->callers), NULL);
+}
+
+/* Ends a row that stands below its region's. */
+static void finish_detail(struct table *table, const struct profile *profile, uint32_t file,
+                          uint32_t line)
+{
+    table_add_unknown(table);
+    table_add_unknown(table);
+    table_add_source(table, profile, file, line);
+    table_add_unknown(table);
+    for (size_t cell = table->cell_count - table->column_count; cell < table->cell_count; cell++)
+        table->cells[cell].style = STYLE_FAINT;
+}
+
+static void add_callers(struct table *table, const struct profile *profile,
+                        const struct openmp_region *region)
+{
+    bool is_own = region->via != NO_ID || is_own_function(profile, region->body);
+    struct caller caller;
+    for (uint32_t row = 0;
+         (region->callers.count > 1 || !is_own) && shown_caller(region->callers, row, &caller);
+         row++) {
+        const struct location *place =
+            caller.location == NO_ID ? NULL : &profile->locations[caller.location];
+        add_time(table, caller.loss);
+        for (int column = 0; column < 3; column++)
+            table_add_unknown(table);
+        add_time(table, caller.cost);
+        table_add_count(table, caller.calls);
+        table_add_unknown(table);
+        table_add_text(table, place ? profile->functions[place->function].name : "elsewhere")
+            ->prefix = g_strdup("  from ");
+        finish_detail(table, profile, place ? place->file : NO_ID, place ? place->line : 0);
+    }
 }
 
 static void add_wait(struct table *table, const struct profile *profile,
                      const struct openmp_wait *wait, bool is_last)
 {
-    size_t first_cell = table->cell_count;
     bool is_lock = openmp_site_is_lock(wait->kind);
     table_add_unknown(table);
     add_time(table, is_lock ? 0 : wait->wait);
@@ -76,11 +135,7 @@ static void add_wait(struct table *table, const struct profile *profile,
     table_add_count(table, wait->count);
     table_add_unknown(table);
     table_add_text(table, openmp_wait_name(wait->kind))->prefix = g_strdup(is_last ? "└ " : "├ ");
-    table_add_unknown(table);
-    table_add_unknown(table);
-    table_add_source(table, profile, wait->file, wait->line);
-    for (size_t cell = first_cell; cell < table->cell_count; cell++)
-        table->cells[cell].style = STYLE_FAINT;
+    finish_detail(table, profile, wait->file, wait->line);
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -126,10 +181,13 @@ void print_regions(const struct reading *reading, const struct openmp_analysis *
     add_columns(table);
     bool hides_waits = false;
     for (uint32_t index = 0; index < MIN(analysis->region_count, reading->output.top); index++) {
-        add_region(table, reading->profile, &analysis->regions[index], analysis->elapsed);
-        if (reading_is_text(reading))
-            hides_waits |=
-                add_waits(table, reading->profile, &analysis->regions[index], analysis->elapsed);
+        const struct openmp_region *region = &analysis->regions[index];
+        add_region(table, reading->profile, region, analysis->elapsed);
+        if (!reading_is_text(reading))
+            continue;
+        hides_waits |= add_waits(table, reading->profile, region, analysis->elapsed);
+        if (region->potential_gain >= analysis->elapsed / 100)
+            add_callers(table, reading->profile, region);
     }
     table_print(table, head);
     reading_print_rest(reading, analysis->region_count, "regions");

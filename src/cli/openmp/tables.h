@@ -4,11 +4,6 @@
 #include "analysis/parallel/openmp.h"
 #include "cli/reading/reading.h"
 
-static inline json_t *json_nanoseconds(uint64_t time)
-{
-    return json_number((double)time / 1e9);
-}
-
 /* "2.01 s elapsed, 502 ms of it serial (25.0%). 2 threads were at work for 62.1% of their time." */
 char *describe_openmp(const struct openmp_analysis *analysis);
 

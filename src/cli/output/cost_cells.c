@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-json_t *json_cost(const struct measure *measure, struct cost cost)
-{
-    if (measure->is_time || measure->is_rate)
-        return json_number(measure_value(measure, cost));
-    return json_count(cost.amount);
-}
-
 struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,
                             const char *mark)
 {

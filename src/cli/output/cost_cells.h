@@ -1,12 +1,10 @@
 /* The cells that most tables share: costs, functions and source lines. */
 #pragma once
 
+#include "analysis/measure/cost_json.h"
 #include "analysis/view/view.h"
 #include "cli/output/table.h"
 #include "support/units.h"
-
-/* Seconds, a count or a rate, in the view's measure. */
-json_t *json_cost(const struct measure *measure, struct cost cost);
 
 /* One cell: the amount and its share of the view's total. `mark` ("≤", "~") may be NULL. */
 struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,

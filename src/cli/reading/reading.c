@@ -37,6 +37,8 @@ const struct command_option selection_options[] = {
      .value = "LIST",
      .help = "Keep only these parts of a run that was dumped in parts."},
     {.name = "no-inline", .help = "Charge inlined code to the function that holds it."},
+    {.name = "internals",
+     .help = "Show the inside of MPI calls, which is otherwise folded into them."},
     {.name = "exe", .value = "PROGRAM", .help = "The program that wrote a gmon.out file."},
     {0},
 };
@@ -113,6 +115,7 @@ static struct open_options options_for(const struct arguments *arguments)
     return (struct open_options){
         .executable = argument_text(arguments, "exe"),
         .time_rows = DEFAULT_TEXT_ROWS,
+        .savings.keeps_internals = argument_given(arguments, "internals"),
         .folds_addresses = !needs_addresses(arguments),
         .savings.skips_tree = mentions(arguments, "to", "callgrind") && !has_selection,
         .savings.skips_estimate =

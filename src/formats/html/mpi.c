@@ -8,15 +8,12 @@ enum {
 static json_t *pack_site(const struct view *view, const struct mpi_analysis *mpi,
                          const struct mpi_site *site)
 {
-    json_t *item = pack_location(view, site->location);
-    json_object_set_new(item, "call", json_text(site->call));
-    json_object_set_new(item, "kind", json_text(mpi_kind_name(site->kind)));
-    json_object_set_new(item, "calls", json_count(site->calls));
-    json_object_set_new(item, "bytesSent", json_count(site->bytes_sent));
-    json_object_set_new(item, "bytesReceived", json_count(site->bytes_received));
-    json_object_set_new(item, "cost", json_count(mpi->is_timed ? site->time : site->inclusive));
-    json_object_set_new(item, "most", json_count(site->most_time));
-    json_object_set_new(item, "slowestRank", json_integer(page_id(site->most_time_rank)));
+    json_t *item = mpi_site_json(view, mpi, site);
+    json_object_set_new(item, "at", pack_location(view, site->location));
+    for (uint32_t index = 0; index < site->callers.count; index++) {
+        json_object_set_new(json_array_get(json_object_get(item, "callers"), index), "at",
+                            pack_location(view, site->callers.items[index].location));
+    }
     return item;
 }
 

@@ -17,7 +17,20 @@ static json_t *pack_waits(const struct openmp_region *region)
     return waits;
 }
 
-static json_t *pack_region(const struct openmp_region *region)
+static json_t *pack_callers(const struct view *view, struct callers callers)
+{
+    json_t *items = json_array();
+    for (const struct caller *each = callers.items; each < callers.items + callers.count; each++) {
+        json_t *item = pack_location(view, each->location);
+        json_object_set_new(item, "instances", json_count(each->calls));
+        json_object_set_new(item, "elapsed", json_count(each->cost));
+        json_object_set_new(item, "potentialGain", json_count(each->loss));
+        json_array_append_new(items, item);
+    }
+    return items;
+}
+
+static json_t *pack_region(const struct view *view, const struct openmp_region *region)
 {
     json_t *item = pack_position(region->body, region->file, region->line);
     json_object_set_new(item, "holder", json_text(region->function));
@@ -30,6 +43,7 @@ static json_t *pack_region(const struct openmp_region *region)
     json_object_set_new(item, "overhead", json_count(region->overhead));
     json_object_set_new(item, "potentialGain", json_count(region->potential_gain));
     json_object_set_new(item, "waits", pack_waits(region));
+    json_object_set_new(item, "callers", pack_callers(view, region->callers));
     return item;
 }
 
@@ -46,11 +60,12 @@ json_t *pack_openmp(struct page *page, const struct view *view)
     json_object_set_new(data, "serial", json_count(openmp->serial));
     json_object_set_new(data, "serialInMpi", json_count(openmp->serial_in_mpi));
     json_object_set_new(data, "efficiency", json_number(openmp->efficiency));
-    set_column(page, data, "utilisation", openmp->threads + 1, openmp->utilisation[row]);
+    set_column(page, data, "utilisation", openmp->utilisation ? openmp->threads + 1 : 0,
+               openmp->utilisation[row]);
 
     json_t *regions = add_member(data, "regions", json_array());
     for (uint32_t index = 0; index < openmp->region_count; index++)
-        json_array_append_new(regions, pack_region(&openmp->regions[index]));
+        json_array_append_new(regions, pack_region(view, &openmp->regions[index]));
     json_t *serial = add_member(data, "serialFunctions", json_object());
     uint32_t count = openmp->serial_function_count;
     set_column(page, serial, "fn", count, openmp->serial_functions[row].function);

@@ -29,6 +29,8 @@ static inline json_t *pack_position(uint32_t function, uint32_t file, uint32_t l
 static inline json_t *pack_location(const struct view *view, uint32_t id)
 {
     const struct profile *profile = view->profile;
+    if (id == NO_ID)
+        return pack_position(NO_ID, NO_ID, 0);
     const struct location *location =
         &profile->locations[view->without_inlining ? profile_outermost(profile, id) : id];
     return pack_position(location->function, location->file, location->line);

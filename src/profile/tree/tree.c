@@ -1,6 +1,7 @@
 #include "profile/tree/tree.h"
 
 #include "profile/tree/estimate.h"
+#include "profile/tree/mpi_folding.h"
 #include "profile/tree/spread.h"
 
 /* By thread id; NULL if there is none. */
@@ -18,10 +19,8 @@ static bool *threads_without_contexts(const struct profile *profile)
     return NULL;
 }
 
-void profile_build_tree(struct profile *profile, struct tree_savings savings)
+static void build_from_counts(struct profile *profile, struct tree_savings savings)
 {
-    if (profile_is_sampled(profile))
-        return;
     g_autofree bool *lacks = threads_without_contexts(profile);
     /* Only a Callgrind file that names callers can settle its contexts by edges alone. */
     bool may_be_settled = profile->self_costs.values[SPARE_COLUMN] != NULL;
@@ -35,4 +34,11 @@ void profile_build_tree(struct profile *profile, struct tree_savings savings)
         spread_contexts(profile, savings.folds_trifles);
     }
     profile_drop_contexts(profile);
+}
+
+void profile_build_tree(struct profile *profile, struct tree_savings savings)
+{
+    if (!profile_is_sampled(profile))
+        build_from_counts(profile, savings);
+    fold_mpi_calls(profile, savings.keeps_internals);
 }

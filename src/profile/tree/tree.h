@@ -6,14 +6,16 @@
 
 #include "profile/profile.h"
 
-/* What a reader can do without, which saves time. Zeroed, the tree is whole. */
+/* What a reader can do without, which saves time. Zeroed, the tree lacks only MPI's inside. */
 struct tree_savings {
     bool skips_tree;     /* It only writes the counts as they were recorded. */
     bool skips_estimate; /* It needs only what edges record, and no tree that would be an estimate.
                           */
     bool folds_trifles;  /* In a large profile, it needs no addresses in the cheapest functions. */
+    bool keeps_internals;
 };
 
-/* Call it once, after naming and after the last metric was added. A sampled profile stays as it is.
+/* Call it once, after naming and after the last metric was added. It also folds MPI calls, which
+ * is all that it does to a sampled profile.
  */
 void profile_build_tree(struct profile *profile, struct tree_savings savings);

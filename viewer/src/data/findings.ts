@@ -30,15 +30,24 @@ export interface Advice {
   nextStep: string | null;
 }
 
-export interface MpiSite extends Position {
-  call: string;
-  kind: string;
+/** But for `at`, as `sonde mpi --format json` has them, so times are seconds. */
+export interface MpiCost {
+  at: Position;
+  function: string | null;
   calls: number;
-  bytesSent: number;
-  bytesReceived: number;
-  cost: number;
-  most: number;
-  slowestRank: number;
+  time: number | null;
+  inclusive: number | null;
+}
+
+export interface MpiSite extends MpiCost {
+  call: string;
+  kind: string | null;
+  via: string | null;
+  bytes_sent: number | null;
+  bytes_received: number | null;
+  max_time: number | null;
+  max_time_rank: number | null;
+  callers: MpiCost[];
 }
 
 export interface Mpi {
@@ -90,6 +99,12 @@ export interface Wait extends Position {
   overhead: number;
 }
 
+export interface RegionCaller extends Position {
+  instances: number;
+  elapsed: number;
+  potentialGain: number;
+}
+
 export interface Region extends Position {
   /** The function that holds the directive; `fn` is the region's body. */
   holder: string | null;
@@ -102,6 +117,7 @@ export interface Region extends Position {
   overhead: number;
   potentialGain: number;
   waits: Wait[];
+  callers: RegionCaller[];
 }
 
 /** With several ranks, times are means over them. */
@@ -113,7 +129,7 @@ export interface OpenMp {
   serial: number;
   serialInMpi: number;
   efficiency: number | null;
-  /** The time with 0, 1, 2, ... threads at work. */
+  /** The time with 0, 1, 2, ... threads at work. Empty under a focus. */
   utilisation: Column;
   regions: Region[];
   serialFunctions: { fn: Column; time: Column };

@@ -1,19 +1,14 @@
 // The ranks of an MPI job: how well they share the work, and what they say to each other.
 import type { JSX } from "preact";
-import type { Mpi, MpiSite } from "../../data/findings";
-import { NONE } from "../../data/profile";
-import { sum } from "../../model/numbers";
+import type { Mpi } from "../../data/findings";
 import { useSession } from "../../state/session";
-import { Card, Figure } from "../../ui/card";
-import { Meter } from "../../ui/cost";
+import { Figure } from "../../ui/card";
 import { Empty } from "../../ui/empty";
-import { UNKNOWN, bytes, count, percent, shortAmount } from "../../ui/format";
-import { functionColumn, textColumn } from "../../ui/function-name";
+import { percent } from "../../ui/format";
 import { Warnings, WholeRunNotice } from "../../ui/notice";
-import { positionText, showPosition } from "../../ui/position";
-import { Table, type TableColumn } from "../../ui/table";
+import { CallSites } from "./call-sites";
 import { CommunicationMatrix } from "./matrix";
-import { RankCosts, mpiMetric } from "./rank-costs";
+import { RankCosts } from "./rank-costs";
 
 function Efficiencies({ mpi }: { mpi: Mpi }): JSX.Element {
   const factors: [string, number | null, string][] = [
@@ -36,68 +31,6 @@ function Efficiencies({ mpi }: { mpi: Mpi }): JSX.Element {
           ),
       )}
     </div>
-  );
-}
-
-function CallSites({ mpi }: { mpi: Mpi }): JSX.Element {
-  const session = useSession();
-  const metric = mpiMetric(session, mpi);
-  const total = sum(mpi.sites.map(({ cost }) => cost));
-  const title = mpi.isTimed ? "Time" : metric.name;
-  const volume = (name: string, key: "bytesSent" | "bytesReceived"): TableColumn<MpiSite> => ({
-    title: name,
-    width: 88,
-    cell: (site) => (site[key] > 0 ? bytes(site[key]) : UNKNOWN),
-    order: (site) => site[key],
-  });
-  const slowest: TableColumn<MpiSite> = {
-    title: "Most in one rank",
-    width: 160,
-    cell: ({ most, slowestRank }) =>
-      slowestRank !== NONE && (
-        <>
-          {shortAmount(most, metric)} <span class="hint">rank {slowestRank}</span>
-        </>
-      ),
-    order: ({ most }) => most,
-  };
-  const columns: TableColumn<MpiSite>[] = [
-    {
-      title,
-      width: 110,
-      cell: ({ cost }) => (
-        <Meter share={cost / total} text={shortAmount(cost, metric)} colour={session.palette.mpi} />
-      ),
-      order: ({ cost }) => cost,
-    },
-    {
-      title: "Call",
-      width: "1.4fr",
-      cell: ({ call, kind }) => <span title={kind}>{call}</span>,
-      order: ({ call }) => call,
-    },
-    functionColumn(session, ({ fn }) => fn, "Called from"),
-    textColumn("Line", (site) => positionText(session, site)),
-    { title: "Calls", width: 132, cell: ({ calls }) => count(calls), order: ({ calls }) => calls },
-    ...(mpi.isTimed
-      ? [volume("Sent", "bytesSent"), volume("Received", "bytesReceived"), slowest]
-      : []),
-  ];
-  return (
-    <Card
-      title="MPI calls"
-      hint={["Summed over ranks", mpi.job.library].filter(Boolean).join(" · ")}
-      isWide
-    >
-      <Table
-        label="MPI calls"
-        columns={columns}
-        rows={mpi.sites}
-        sort={title}
-        rowLimit={14}
-        onChoose={(site) => session.navigate(showPosition(site))}
-      />
-    </Card>
   );
 }
 

@@ -1,6 +1,6 @@
 // OpenMP regions with their imbalance, and the barriers and locks of the selected one.
 import type { JSX } from "preact";
-import type { Region, Wait } from "../../data/findings";
+import type { Region, RegionCaller, Wait } from "../../data/findings";
 import { NONE } from "../../data/profile";
 import { largest } from "../../model/numbers";
 import { parseIndex } from "../../state/route";
@@ -8,7 +8,7 @@ import { type Session, useSession } from "../../state/session";
 import { Card, Legend } from "../../ui/card";
 import { Meter } from "../../ui/cost";
 import { count, duration } from "../../ui/format";
-import { ScopedName, textColumn } from "../../ui/function-name";
+import { FunctionName, ScopedName, textColumn } from "../../ui/function-name";
 import { Link } from "../../ui/link";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
@@ -123,6 +123,32 @@ function Waits({ region }: { region: Region }): JSX.Element {
   );
 }
 
+function Callers({ callers }: { callers: RegionCaller[] }): JSX.Element {
+  const session = useSession();
+  const columns: TableColumn<RegionCaller>[] = [
+    { ...numberColumn("Potential gain", ({ potentialGain }) => potentialGain), width: 116 },
+    numberColumn("Elapsed", ({ elapsed }) => elapsed),
+    {
+      title: "Called from",
+      width: "3fr",
+      cell: ({ fn }) => (fn === NONE ? "elsewhere" : <FunctionName fn={fn} />),
+    },
+    textColumn("Line", (caller) => positionText(session, caller)),
+    { ...numberColumn("Instances", ({ instances }) => instances, count), width: 110 },
+  ];
+  return (
+    <Card title="Lines that lead to it" isWide>
+      <Table
+        label="Callers of the region"
+        columns={columns}
+        rows={callers}
+        rowLimit={8}
+        onChoose={(caller) => session.navigate(showPosition(caller))}
+      />
+    </Card>
+  );
+}
+
 export function Regions({ regions }: { regions: Region[] }): JSX.Element {
   const session = useSession();
   const selected = regions.at(parseIndex(session.route.region, regions.length) ?? 0);
@@ -144,6 +170,7 @@ export function Regions({ regions }: { regions: Region[] }): JSX.Element {
         />
       </Card>
       {selected && <Waits region={selected} />}
+      {selected && selected.callers.length > 0 && <Callers callers={selected.callers} />}
     </>
   );
 }

@@ -133,9 +133,9 @@ export function ThreadsView(): JSX.Element {
       <WholeRunNotice />
       <Warnings run={run} />
       <Figures openmp={openmp} />
-      <Utilisation openmp={openmp} />
+      {openmp.utilisation.length > 0 && <Utilisation openmp={openmp} />}
       <SerialFunctions openmp={openmp} />
-      <Regions regions={openmp.regions} />
+      {openmp.regions.length > 0 && <Regions regions={openmp.regions} />}
     </div>
   );
 }
