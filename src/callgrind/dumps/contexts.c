@@ -1,9 +1,8 @@
 #include "callgrind/dumps/contexts.h"
 
-#include "callgrind/dumps/variants.h"
+#include "callgrind/dumps/split_names.h"
 #include "profile/loading/load_counts.h"
 #include "support/array.h"
-#include "symbols/identity.h"
 
 struct amount {
     uint32_t thread; /* The profile's. */
@@ -20,9 +19,7 @@ struct contexts {
     uint32_t metrics[METRIC_LIMIT], metric_count;
     struct amount *amounts;
     size_t amount_count;
-
-    GPtrArray *names;        /* Of the functions before splitting. */
-    struct id_map functions; /* By variant and function. */
+    struct split_names *names;
 };
 
 struct contexts *contexts_create(struct image *image, struct function_finder *finder,
@@ -35,7 +32,6 @@ struct contexts *contexts_create(struct image *image, struct function_finder *fi
         .options = options,
         .tree = variants_find(image->profile, image_count_definitions(image), finder, options),
         .metric_count = image->metric_count,
-        .names = g_ptr_array_new_with_free_func(g_free),
     };
     memcpy(contexts->metrics, image->metrics, sizeof contexts->metrics);
     return contexts;
@@ -45,8 +41,7 @@ void contexts_destroy(struct contexts *contexts)
 {
     variants_deinit(&contexts->tree);
     g_free(contexts->amounts);
-    g_ptr_array_unref(contexts->names);
-    id_map_deinit(&contexts->functions);
+    g_clear_pointer(&contexts->names, split_names_destroy);
     g_free(contexts);
 }
 
@@ -86,44 +81,13 @@ void contexts_take(void *taker, struct record record)
         take_amounts(contexts, &record.fields);
 }
 
-static const char *name_in_chain(const struct contexts *contexts, uint32_t chain)
-{
-    const struct variants *tree = &contexts->tree;
-    uint32_t entry = tree->functions[tree->chains[chain].function].entry;
-    return contexts->names->pdata[profile_real_function(contexts->profile, entry)];
-}
-
-static uint32_t function_in(struct contexts *contexts, uint32_t id, uint32_t plain)
-{
-    uint32_t known = id_map_find(&contexts->functions, id_pair(id, plain));
-    if (known != NO_ID)
-        return known;
-    const struct variants *tree = &contexts->tree;
-    const struct variant *variant = &tree->variants[id];
-    g_autoptr(GString) name = g_string_new(contexts->names->pdata[plain]);
-    if (variant->level > 1)
-        g_string_append_printf(name, "'%u", variant->level);
-    const struct chain *own = &tree->chains[variant->chain];
-    unsigned left = tree->functions[own->function].callers;
-    for (uint32_t chain = own->rest; chain != 0 && left > 0;
-         chain = tree->chains[chain].rest, left--)
-        g_string_append(g_string_append_c(name, '\''), name_in_chain(contexts, chain));
-    struct function function = contexts->profile->functions[plain];
-    function.name = name->str;
-    function.symbol = NULL;
-    if (function.identity > IDENTITY_NAME)
-        function.identity = identity_with_text(function.identity, name->str);
-    return id_map_intern(&contexts->functions, id_pair(id, plain),
-                         profile_intern_function(contexts->profile, function));
-}
-
 static uint32_t location_in(struct contexts *contexts, uint32_t variant, uint32_t plain)
 {
     if (contexts->tree.variants[variant].skip_site != NO_ID)
         plain = contexts->tree.variants[variant].skip_site;
     struct location location = contexts->profile->locations[plain];
     location.function =
-        function_in(contexts, variant, profile_real_function(contexts->profile, plain));
+        split_function(contexts->names, variant, profile_real_function(contexts->profile, plain));
     location.inlined_at = NO_ID;
     return profile_intern_location(contexts->profile, location);
 }
@@ -200,7 +164,7 @@ static void split_self_costs(struct contexts *contexts, struct split *split)
 static void split_calls(struct contexts *contexts, struct split *split)
 {
     const struct variants *tree = &contexts->tree;
-    struct id_map rows = {0};
+    uint32_t *rows = NULL, edge_count = 0;
     for (uint32_t id = tree->context_count; id-- > 1;) {
         const struct sorted_context *context = &tree->contexts[id];
         const uint64_t *columns = &split->by_context[(size_t)id * split->width];
@@ -216,13 +180,13 @@ static void split_calls(struct contexts *contexts, struct split *split)
         uint32_t target = location_in(contexts, tree->contexts[context->continues_in].variant,
                                       tree->functions[context->function].entry);
         uint32_t edge = profile_intern_edge(contexts->profile, site, target);
-        uint32_t row = id_map_intern(&rows, edge, (uint32_t)split->calls.count);
-        if (row == split->calls.count)
-            costs_add_row(&split->calls, edge, split->thread, 0);
+        while (edge_count <= edge)
+            array_append(rows, edge_count, NO_ID);
+        size_t row = costs_row_of(&split->calls, &rows[edge], edge, split->thread);
         split->calls.tallies[row] += columns[COLUMN_CALLS];
         add_to_row(contexts, &split->calls, row, events);
     }
-    id_map_deinit(&rows);
+    g_free(rows);
 }
 
 static void split_thread(struct contexts *contexts, struct split *split)
@@ -257,13 +221,12 @@ static void split_jumps(struct contexts *contexts)
     profile->jump_count = kept;
 }
 
-void contexts_apply(struct contexts *contexts)
+struct function_speller contexts_apply(struct contexts *contexts)
 {
     struct profile *profile = contexts->profile;
+    contexts->names = split_names_create(profile, &contexts->tree, contexts->options);
     if (contexts->tree.context_count == 0)
-        return;
-    for (uint32_t function = 0; function < profile->function_count; function++)
-        g_ptr_array_add(contexts->names, spell_function(contexts->options, profile, function));
+        return split_names_speller(contexts->names);
     struct split split = {.width = COLUMN_EVENTS + contexts->metric_count};
     for (; split.thread < profile->thread_count; split.thread++) {
         if (profile->threads[split.thread].part == 0)
@@ -274,4 +237,5 @@ void contexts_apply(struct contexts *contexts)
     profile->self_costs = split.self;
     profile->call_costs = split.calls;
     split_jumps(contexts);
+    return split_names_speller(contexts->names);
 }

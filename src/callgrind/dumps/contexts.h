@@ -4,6 +4,7 @@
 #pragma once
 
 #include "callgrind/dumps/functions.h"
+#include "formats/callgrind/write.h"
 #include "profile/loading/image.h"
 #include "recording/reader.h"
 
@@ -16,5 +17,6 @@ DEFINE_CLEANUP(contexts, contexts_destroy)
 /* Takes a record that has amounts, and passes counts on to the image. `taker` is the contexts. */
 void contexts_take(void *taker, struct record record);
 
-/* Moves the costs of the symbolized profile to functions named like "f'2'caller". */
-void contexts_apply(struct contexts *contexts);
+/* Moves the costs of the symbolized profile to functions named like "f'2'caller". The speller of
+ * all names lasts as long as the contexts. */
+struct function_speller contexts_apply(struct contexts *contexts);

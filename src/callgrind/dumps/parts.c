@@ -10,6 +10,10 @@
 #include "profile/naming/symbolize.h"
 #include "recording/count_records.h"
 
+enum {
+    WRITE_SIZE = 256 << 10
+};
+
 static void append_record(GByteArray *records, struct record record)
 {
     uint32_t head[] = {(uint32_t)record.type, (uint32_t)bytes_left(&record.fields)};
@@ -41,9 +45,8 @@ static void load_records(struct image *image, struct byte_reader records)
 }
 
 /* A profile of its own for each part keeps the work in step with the part's size. */
-static struct profile *load_part(struct subject *subject, uint64_t thread)
+static struct contexts *load_part(struct profile *profile, struct subject *subject, uint64_t thread)
 {
-    struct profile *profile = profile_create();
     profile->engine = ENGINE_EXACT;
     const struct valgrind_options *options = subject->writer->options;
     if (!options->dumps_addresses && !options->collects_jumps)
@@ -56,16 +59,15 @@ static struct profile *load_part(struct subject *subject, uint64_t thread)
     struct image image;
     image_init(&image, profile, &first.fields);
     load_records(&image, definitions);
-    OWNED(contexts) *contexts = contexts_create(&image, subject->writer->finder, options);
+    struct contexts *contexts = contexts_create(&image, subject->writer->finder, options);
     pending_counts_take(subject->counts, thread, contexts_take, contexts);
     count_loader.finish(&image);
     image_deinit(&image);
 
     profile_symbolize(profile);
-    contexts_apply(contexts);
     for (uint32_t note = 0; note < profile->note_count; note++)
         subject_warn_once(subject, profile->notes[note].text);
-    return profile;
+    return contexts;
 }
 
 struct part {
@@ -117,7 +119,9 @@ static void write_file(struct part *part, uint64_t thread)
 
     log_detail(&subject->log, "Dump to %s (%s)", path, part->end.trigger);
     FILE *file = fopen(path, part->continues_file ? "a" : "w");
+    g_autofree char *buffer = g_malloc(WRITE_SIZE);
     if (file) {
+        setvbuf(file, buffer, _IOFBF, WRITE_SIZE);
         callgrind_write(file, part->view, &part->format,
                         &(struct callgrind_part){
                             .continues_file = part->continues_file,
@@ -164,16 +168,15 @@ void write_part(struct subject *subject, struct part_end end)
         pending_counts_take(subject->counts, end.thread, NULL, NULL);
         return;
     }
-    OWNED(profile) *profile = load_part(subject, end.thread);
+    OWNED(profile) *profile = profile_create();
+    OWNED(contexts) *contexts = load_part(profile, subject, end.thread);
+    const struct function_speller speller = contexts_apply(contexts);
     uint32_t metrics[METRIC_LIMIT];
     for (uint32_t event = 0; event < subject->events.count; event++) {
         metrics[event] = profile_intern_metric(profile, subject->events.names[event], "events");
         for (size_t row = 0; row < profile->self_costs.count; row++)
             subject->events.totals[event] += costs_value(&profile->self_costs, row, metrics[event]);
     }
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (uint32_t function = 0; function < profile->function_count; function++)
-        g_ptr_array_add(names, spell_function(options, profile, function));
     OWNED(view) *view = view_create(profile, &(struct selection){0}, NULL);
 
     struct part part = {
@@ -189,7 +192,7 @@ void write_part(struct subject *subject, struct part_end end)
                    .creator = "sonde-" SONDE_VERSION,
                    .metrics = metrics,
                    .metric_count = subject->events.count,
-                   .function_names = (const char *const *)names->pdata},
+                   .speller = &speller},
         .continues_file = options->combines_dumps && subject->parts_written > 0};
     if (options->separates_threads)
         write_thread_files(&part);

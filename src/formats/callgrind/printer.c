@@ -12,22 +12,16 @@ enum {
     DIFFERENCE_LIMIT = 100
 };
 
-static const char *written_name(const struct profile *profile,
-                                const struct callgrind_options *options, uint32_t function)
-{
-    const char *const *names = options->function_names;
-    return names && names[function] ? names[function] : profile->functions[function].name;
-}
-
 /* To a reader, a function is its name, file and object. */
 static uint32_t *number_lookalikes(const struct profile *profile,
-                                   const struct callgrind_options *options)
+                                   const struct function_speller *speller)
 {
     g_autofree uint64_t *keys = g_new(uint64_t, profile->function_count + 1);
     for (uint32_t id = 0; id < profile->function_count; id++) {
         const struct function *function = &profile->functions[id];
         uint64_t place = identity_with_number(0, id_pair(function->module, function->file));
-        keys[id] = identity_with_text(place, written_name(profile, options, id));
+        keys[id] = speller ? identity_with_number(place, speller->key(speller->context, id))
+                           : identity_with_text(place, function->name);
     }
     return number_namesakes(profile, keys);
 }
@@ -38,7 +32,8 @@ void printer_init(struct printer *printer, FILE *output, const struct profile *p
     *printer = (struct printer){.output = output,
                                 .profile = profile,
                                 .options = options,
-                                .namesake_numbers = number_lookalikes(profile, options),
+                                .namesake_numbers = number_lookalikes(profile, options->speller),
+                                .name = g_string_new(NULL),
                                 .has_object_id = g_new0(bool, profile->module_count),
                                 .has_file_id = g_new0(bool, profile->file_count + 1),
                                 .has_context_id = g_new0(bool, 2 * profile->function_count + 1)};
@@ -47,68 +42,14 @@ void printer_init(struct printer *printer, FILE *output, const struct profile *p
 void printer_deinit(struct printer *printer)
 {
     g_free(printer->namesake_numbers);
+    g_string_free(printer->name, true);
     g_free(printer->has_object_id);
     g_free(printer->has_file_id);
     g_free(printer->has_context_id);
 }
 
-/* The format has no escapes, and a line end inside a name would start a line of its own. */
-static void print_text(struct printer *printer, const char *text)
-{
-    g_autofree char *plain = plain_bytes(text);
-    fputs_unlocked(plain, printer->output);
-}
-
-void print_text_line(struct printer *printer, const char *key, const char *text)
-{
-    fputs_unlocked(key, printer->output);
-    print_text(printer, text);
-    putc_unlocked('\n', printer->output);
-}
-
-static void print_name(struct printer *printer, const char *key, bool *has_id, uint32_t index,
-                       const char *name, const char *suffix)
-{
-    name = name && *name ? name : CALLGRIND_UNKNOWN_NAME;
-    bool looks_compressed = name[0] == '(' && g_ascii_isdigit(name[1]);
-    bool is_compressed = !printer->options->plain_names || looks_compressed;
-    fputs_unlocked(key, printer->output);
-    if (is_compressed)
-        fprintf(printer->output, has_id[index] ? "(%u)" : "(%u) ", index + 1);
-    if (!is_compressed || !has_id[index]) {
-        print_text(printer, name);
-        print_text(printer, suffix);
-    }
-    has_id[index] = true;
-    putc_unlocked('\n', printer->output);
-}
-
-void print_object(struct printer *printer, const char *key, uint32_t module)
-{
-    print_name(printer, key, printer->has_object_id, module, printer->profile->modules[module].path,
-               "");
-}
-
-void print_file(struct printer *printer, const char *key, uint32_t file)
-{
-    print_name(printer, key, printer->has_file_id, file == NO_ID ? 0 : file + 1,
-               profile_file_path(printer->profile, file), "");
-}
-
-void print_context(struct printer *printer, const char *key, uint32_t context)
-{
-    uint32_t function = context_function(context);
-    char suffix[sizeof " #4294967295'2"] = "";
-    if (printer->namesake_numbers[function] > 1)
-        g_snprintf(suffix, sizeof suffix, NAMESAKE_MARK "%u", printer->namesake_numbers[function]);
-    if (context_is_recursive(context))
-        g_strlcat(suffix, "'2", sizeof suffix);
-    print_name(printer, key, printer->has_context_id, context,
-               written_name(printer->profile, printer->options, function), suffix);
-}
-
 /* Most of a file is numbers, and fprintf would take most of the time. */
-static void print_number(struct printer *printer, char prefix, uint64_t number)
+void print_number(struct printer *printer, char prefix, uint64_t number)
 {
     char digits[24];
     char *first = digits + sizeof digits;
@@ -119,6 +60,89 @@ static void print_number(struct printer *printer, char prefix, uint64_t number)
         *--first = prefix;
     while (first < digits + sizeof digits)
         putc_unlocked(*first++, printer->output);
+}
+
+/* The format has no escapes, and a line end inside a name would start a line of its own. */
+static void append_plain(GString *line, const char *text)
+{
+    g_autofree char *plain = plain_bytes(text);
+    g_string_append(line, plain);
+}
+
+void print_text_line(struct printer *printer, const char *key, const char *text)
+{
+    g_autofree char *plain = plain_bytes(text);
+    fprintf(printer->output, "%s%s\n", key, plain);
+}
+
+static void print_id(struct printer *printer, uint32_t index)
+{
+    print_number(printer, '(', index + 1);
+    putc_unlocked(')', printer->output);
+}
+
+/* Starts a line. Returns true, with `name` empty, if print_name must finish it. */
+static bool needs_name(struct printer *printer, const char *key, const bool *has_id, uint32_t index)
+{
+    fputs_unlocked(key, printer->output);
+    g_string_truncate(printer->name, 0);
+    if (!has_id[index])
+        return true;
+    print_id(printer, index);
+    putc_unlocked('\n', printer->output);
+    return false;
+}
+
+static void print_name(struct printer *printer, bool *has_id, uint32_t index)
+{
+    const char *name = printer->name->len > 0 ? printer->name->str : CALLGRIND_UNKNOWN_NAME;
+    bool looks_compressed = name[0] == '(' && g_ascii_isdigit(name[1]);
+    has_id[index] = !printer->options->plain_names || looks_compressed;
+    if (has_id[index]) {
+        print_id(printer, index);
+        putc_unlocked(' ', printer->output);
+    }
+    fputs_unlocked(name, printer->output);
+    putc_unlocked('\n', printer->output);
+}
+
+static void print_path(struct printer *printer, const char *key, bool *has_id, uint32_t index,
+                       const char *path)
+{
+    if (!needs_name(printer, key, has_id, index))
+        return;
+    append_plain(printer->name, path ? path : "");
+    print_name(printer, has_id, index);
+}
+
+void print_object(struct printer *printer, const char *key, uint32_t module)
+{
+    print_path(printer, key, printer->has_object_id, module,
+               printer->profile->modules[module].path);
+}
+
+void print_file(struct printer *printer, const char *key, uint32_t file)
+{
+    print_path(printer, key, printer->has_file_id, file == NO_ID ? 0 : file + 1,
+               profile_file_path(printer->profile, file));
+}
+
+void print_context(struct printer *printer, const char *key, uint32_t context)
+{
+    if (!needs_name(printer, key, printer->has_context_id, context))
+        return;
+    uint32_t function = context_function(context);
+    const struct function_speller *speller = printer->options->speller;
+    if (speller)
+        speller->spell(speller->context, function, printer->name);
+    else
+        append_plain(printer->name, printer->profile->functions[function].name);
+    if (printer->namesake_numbers[function] > 1)
+        g_string_append_printf(printer->name, NAMESAKE_MARK "%u",
+                               printer->namesake_numbers[function]);
+    if (context_is_recursive(context))
+        g_string_append(printer->name, "'2");
+    print_name(printer, printer->has_context_id, context);
 }
 
 static bool print_difference(struct printer *printer, uint64_t value, uint64_t base)

@@ -111,7 +111,7 @@ static void enter_context(struct writer *writer, uint32_t context)
 {
     struct printer *printer = &writer->printer;
     const struct function *function = &writer->profile->functions[context_function(context)];
-    fputs("\n", printer->output);
+    putc_unlocked('\n', printer->output);
     if (!writer->has_context || function->module != writer->module)
         print_object(printer, "ob=", function->module);
     /* After "fi=", readers differ on whether "fn=" goes back to the last "fl=". */
@@ -155,7 +155,9 @@ static void write_call_target(struct writer *writer, const struct entry *call)
         print_file(printer, "cfi=", callee->file);
     print_context(printer, "cfn=", call->target.context);
     /* callgrind_annotate takes the cost after "calls=0" for the caller's own. */
-    fprintf(printer->output, "calls=%" PRIu64 " ", writer->has_call_counts ? call->count : 1);
+    fputs_unlocked("calls", printer->output);
+    print_number(printer, '=', writer->has_call_counts ? call->count : 1);
+    putc_unlocked(' ', printer->output);
 }
 
 static void write_jump_target(struct writer *writer, const struct entry *jump)
@@ -193,7 +195,7 @@ static void write_entry(struct writer *writer, const struct entry *entry, const 
     }
     (entry->kind == ENTRY_CALL ? write_call_target : write_jump_target)(writer, entry);
     print_position(printer, &entry->target);
-    fputs("\n", printer->output);
+    putc_unlocked('\n', printer->output);
     /* Readers differ on whether this line moves the base, so it must not matter. */
     printer->has_base &=
         printer->base.address == entry->at.address && printer->base.line == entry->at.line;

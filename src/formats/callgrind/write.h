@@ -9,6 +9,14 @@
 
 #include "analysis/view/view.h"
 
+/* Names functions in place of the profile. Names with their callers can take hundreds of megabytes,
+ * so each is made only as it is written. */
+struct function_speller {
+    void *context;
+    uint64_t (*key)(void *context, uint32_t function);              /* Equal for equal names. */
+    void (*spell)(void *context, uint32_t function, GString *name); /* Appends plain_bytes. */
+};
+
 /* Zeroed, these are Callgrind's defaults. */
 struct callgrind_options {
     bool is_cachegrind; /* Lines and self costs only, uncompressed, with "summary:" last. */
@@ -18,10 +26,10 @@ struct callgrind_options {
     bool without_calls;
     bool plain_names;
     bool plain_positions;
-    const char *creator;               /* Must start with "sonde"; NULL gives just that. */
-    const uint32_t *metrics;           /* The events, in order; NULL for all the profile's. */
-    uint32_t metric_count;             /* Of `metrics`. */
-    const char *const *function_names; /* By function id. A NULL list or entry is the usual name. */
+    const char *creator;                    /* Must start with "sonde"; NULL gives just that. */
+    const uint32_t *metrics;                /* The events, in order; NULL for all the profile's. */
+    uint32_t metric_count;                  /* Of `metrics`. */
+    const struct function_speller *speller; /* NULL for the usual names. */
 };
 
 /* What is 0 or NULL is left out. */
