@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/view/own_code.h"
+#include "analysis/view/ownership.h"
 #include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
 #include "cli/openmp/tables.h"
@@ -15,7 +17,8 @@
 #include "support/parallel.h"
 
 enum {
-    SUMMARY_WIDTH = 120
+    SUMMARY_WIDTH = 120,
+    MANY_CONTEXTS = 50000,
 };
 
 static void print_opening(const struct summary *summary)
@@ -84,9 +87,33 @@ struct profile *name_run(const char *path, GError **error)
     return g_steal_pointer(&profile);
 }
 
+/* The summary charges libraries to the user's lines, and the inside of MPI or OpenMP to its call.
+ */
+static uint8_t *find_sides(const struct profile *profile)
+{
+    enum {
+        LIBRARY,
+        OWN_LINES,
+        PARALLEL_RUNTIME
+    };
+    g_autofree bool *is_parallel = g_new(bool, profile->module_count);
+    for (uint32_t module = 0; module < profile->module_count; module++)
+        is_parallel[module] = module_owner(profile, module) == OWNER_PARALLEL_RUNTIME;
+    uint8_t *sides = g_new(uint8_t, profile->function_count + 1);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        const struct function *function = &profile->functions[id];
+        bool has_own_lines = function->file != NO_ID && is_own_function(profile, id);
+        sides[id] = has_own_lines                   ? OWN_LINES
+                    : is_parallel[function->module] ? PARALLEL_RUNTIME
+                                                    : LIBRARY;
+    }
+    return sides;
+}
+
 bool print_summary(struct profile *profile, GError **error)
 {
-    profile_build_tree(profile, (struct tree_savings){.folds_trifles = true});
+    g_autofree uint8_t *sides = profile->context_count > MANY_CONTEXTS ? find_sides(profile) : NULL;
+    profile_build_tree(profile, (struct tree_savings){.folds_trifles = true, .sides = sides});
     OWNED(view) *view = view_create(profile, &(struct selection){0}, error);
     if (!view)
         return false;

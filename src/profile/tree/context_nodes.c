@@ -12,6 +12,7 @@ enum {
 static const double trifling_share = 2e-6;
 /* Code that only leads to cost is worth seeing too, but less so. */
 static const double caller_weight = 0.02;
+static const double helper_share = 0.005;
 
 /* By function id: whether it has next to nothing of any metric. */
 static bool *find_trifles(const struct profile *profile)
@@ -53,16 +54,37 @@ uint32_t *tree_places(struct profile *profile, bool folds_trifles)
     return places;
 }
 
+/* By function id: whether it has little of any metric, even with its callees. */
+static bool *find_helpers(const struct profile *profile)
+{
+    const struct costs *calls = &profile->call_costs;
+    bool *is_helper = g_new(bool, profile->function_count + 1);
+    memset(is_helper, true, profile->function_count);
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        g_autofree uint64_t *amounts = g_new0(uint64_t, profile->function_count + 1);
+        for (size_t row = 0; calls->values[metric] && row < calls->count; row++)
+            amounts[profile_real_function(profile, profile->edges[calls->items[row]].target)] +=
+                calls->values[metric][row];
+        double most = helper_share * (double)costs_total(&profile->self_costs, metric);
+        for (uint32_t id = 0; id < profile->function_count; id++)
+            is_helper[id] &= (double)amounts[id] <= most;
+    }
+    return is_helper;
+}
+
 /* An edge, by the places of its ends. */
 struct call {
     uint32_t site;
     uint32_t caller; /* The real function. */
     uint32_t entry;
     bool leaves_runtime; /* From the OpenMP runtime into the program. */
+    bool skips_caller;   /* If that was itself called from the same side. */
 };
 
-static struct call *describe_calls(const struct profile *profile, const uint32_t *places)
+static struct call *describe_calls(const struct profile *profile, const uint32_t *places,
+                                   const uint8_t *sides)
 {
+    g_autofree bool *is_helper = sides ? find_helpers(profile) : NULL;
     g_autofree bool *is_runtime = g_new(bool, profile->module_count);
     for (uint32_t module = 0; module < profile->module_count; module++)
         is_runtime[module] = openmp_frame_kind(&profile->modules[module]) == FRAME_RUNTIME;
@@ -71,10 +93,16 @@ static struct call *describe_calls(const struct profile *profile, const uint32_t
         const struct edge *edge = &profile->edges[id];
         uint32_t from = profile->locations[edge->site].module;
         uint32_t to = profile->locations[edge->target].module;
-        calls[id] = (struct call){places[edge->site], profile_real_function(profile, edge->site),
-                                  places[profile_outermost(profile, edge->target)],
-                                  from != NO_ID && to != NO_ID && is_runtime[from] &&
-                                      openmp_frame_kind(&profile->modules[to]) == FRAME_PROGRAM};
+        uint32_t caller = profile_real_function(profile, edge->site);
+        calls[id] = (struct call){
+            .site = places[edge->site],
+            .caller = caller,
+            .entry = places[profile_outermost(profile, edge->target)],
+            .leaves_runtime = from != NO_ID && to != NO_ID && is_runtime[from] &&
+                              openmp_frame_kind(&profile->modules[to]) == FRAME_PROGRAM,
+            .skips_caller = sides && is_helper[caller] &&
+                            profile->locations[edge->site].inlined_at == NO_ID &&
+                            sides[caller] == sides[profile_real_function(profile, edge->target)]};
     }
     return calls;
 }
@@ -93,12 +121,17 @@ static uint32_t fork_above(const struct profile *profile, uint32_t node, uint32_
 }
 
 /* The node of the call's site, in the context that starts at `entry`. */
-static uint32_t site_node(struct profile *profile, uint32_t entry, const struct call *call)
+static uint32_t site_node(struct profile *profile, uint32_t entry, const struct call *call,
+                          const uint8_t *sides)
 {
     uint32_t fork = call->leaves_runtime ? fork_above(profile, entry, call->entry) : NO_ID;
     if (fork != NO_ID)
         return fork;
     struct node start = profile->nodes[entry];
+    if (call->skips_caller && start.parent != NO_ID &&
+        sides[profile->locations[profile->nodes[start.parent].location].function] ==
+            sides[call->caller])
+        return start.parent;
     if (start.location == call->site)
         return entry;
     /* Control also passes to other functions without a call, as to a cold part that has no name. */
@@ -106,9 +139,9 @@ static uint32_t site_node(struct profile *profile, uint32_t entry, const struct 
     return profile_intern_node(profile, is_own ? start.parent : entry, call->site);
 }
 
-uint32_t *context_nodes(struct profile *profile, const uint32_t *places)
+uint32_t *context_nodes(struct profile *profile, const uint32_t *places, const uint8_t *sides)
 {
-    g_autofree struct call *calls = describe_calls(profile, places);
+    g_autofree struct call *calls = describe_calls(profile, places, sides);
     uint32_t *nodes = id_array_create(profile->context_count);
     for (uint32_t id = 0; id < profile->context_count; id++) {
         struct context context = profile->contexts[id];
@@ -124,7 +157,7 @@ uint32_t *context_nodes(struct profile *profile, const uint32_t *places)
         } else {
             const struct call *call = &calls[context.edge];
             nodes[id] = profile_intern_node(
-                profile, site_node(profile, nodes[context.parent], call), call->entry);
+                profile, site_node(profile, nodes[context.parent], call, sides), call->entry);
         }
     }
     return nodes;

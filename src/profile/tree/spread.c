@@ -179,23 +179,25 @@ static void spread_pool(struct spreading *spreading, const struct row_groups *co
     }
 }
 
-static void move_rows_to_nodes(struct profile *profile, const uint32_t *places)
+static void move_rows_to_nodes(struct profile *profile, const uint32_t *places,
+                               const uint8_t *sides)
 {
     struct costs *costs = &profile->stack_costs;
-    g_autofree uint32_t *nodes = context_nodes(profile, places);
+    g_autofree uint32_t *nodes = context_nodes(profile, places, sides);
     for (size_t row = 0; row < costs->count; row++) {
-        uint32_t parent = profile->contexts[costs->items[row]].parent;
+        struct context context = profile->contexts[costs->items[row]];
         /* Passing on to another piece of a function is no call. */
-        if (parent != NO_ID && nodes[parent] == nodes[costs->items[row]])
+        if (context.parent != NO_ID && context.edge != NO_ID &&
+            profile->edges[context.edge].is_inner)
             costs->tallies[row] = 0;
     }
     costs_map_items(costs, nodes, profile->node_count);
 }
 
-void spread_contexts(struct profile *profile, bool folds_trifles)
+void spread_contexts(struct profile *profile, struct tree_savings savings)
 {
-    g_autofree uint32_t *places = tree_places(profile, folds_trifles);
-    move_rows_to_nodes(profile, places);
+    g_autofree uint32_t *places = tree_places(profile, savings.folds_trifles);
+    move_rows_to_nodes(profile, places, savings.sides);
     g_autofree uint32_t *pools = id_array_create(profile->thread_count);
     for (uint32_t thread = 0; thread < profile->thread_count; thread++)
         pools[thread] = profile->threads[thread].pool;

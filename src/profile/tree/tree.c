@@ -31,7 +31,7 @@ static void build_from_counts(struct profile *profile, struct tree_savings savin
     } else {
         if (lacks)
             profile->is_tree_estimated |= !estimate_contexts(profile, lacks);
-        spread_contexts(profile, savings.folds_trifles);
+        spread_contexts(profile, savings);
     }
     profile_drop_contexts(profile);
 }

@@ -13,6 +13,10 @@ struct tree_savings {
                           */
     bool folds_trifles;  /* In a large profile, it needs no addresses in the cheapest functions. */
     bool keeps_internals;
+    /* For a reader that shows only large costs. By function id: a number that tells apart the kinds
+     * of code that it charges separately. A function with under half a percent, callees included,
+     * is then left out of a stack where its caller and callee are on its own side. */
+    const uint8_t *sides;
 };
 
 /* Call it once, after naming and after the last metric was added. It also folds MPI calls, which
