@@ -154,7 +154,7 @@ static void split_self_costs(struct contexts *contexts, struct split *split)
         const uint64_t *events = events_of(split, split->unplaced, id);
         if (!has_any(events, contexts->metric_count))
             continue;
-        uint32_t entry = tree->functions[tree->chains[tree->variants[id].chain].function].entry;
+        uint32_t entry = tree->functions[tree->variants[id].function].entry;
         add_to_row(contexts, &split->self,
                    costs_add_row(&split->self, location_in(contexts, id, entry), split->thread, 0),
                    events);

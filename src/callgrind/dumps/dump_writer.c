@@ -10,6 +10,7 @@
 #include "callgrind/dumps/liveness.h"
 #include "launch/launch_plan.h"
 #include "support/folders.h"
+#include "support/heap.h"
 #include "support/shell.h"
 
 enum {
@@ -157,6 +158,7 @@ static bool serve(struct dump_writer *writer, const struct request *request, int
 
 void dump_writer_work(struct dump_writer *writer)
 {
+    heap_expect_large_arrays();
     int64_t next_look = 0;
     for (bool has_work = true; has_work;) {
         poll(&(struct pollfd){.fd = writer->listener, .events = POLLIN}, 1, REST_MILLISECONDS);

@@ -35,25 +35,24 @@ struct split_names {
 };
 
 struct callers {
-    uint32_t chain;
+    uint32_t variant;
     unsigned left;
 };
 
 static struct callers callers_in(const struct variants *tree, const struct variant *variant)
 {
-    const struct chain *own = &tree->chains[variant->chain];
-    return (struct callers){own->rest, tree->functions[own->function].callers};
+    return (struct callers){variant->caller, tree->functions[variant->function].callers};
 }
 
 /* NULL after the last. */
 static const struct plain_name *next_caller(const struct split_names *names,
                                             struct callers *callers)
 {
-    if (callers->chain == 0 || callers->left-- == 0)
+    if (callers->variant == 0 || callers->left-- == 0)
         return NULL;
-    const struct chain *chain = &names->tree->chains[callers->chain];
-    callers->chain = chain->rest;
-    return &names->plain_names[names->entered[chain->function]];
+    const struct variant *caller = &names->tree->variants[callers->variant];
+    callers->variant = caller->caller;
+    return &names->plain_names[names->entered[caller->function]];
 }
 
 static uint64_t suffix_key(const struct split_names *names, const struct variant *variant)

@@ -1,6 +1,7 @@
 #include "callgrind/dumps/variants.h"
 
 #include "support/array.h"
+#include "symbols/identity.h"
 
 enum {
     MODULE_SHIFT = 47
@@ -12,7 +13,7 @@ struct sorter {
     struct function_finder *finder;
     const struct valgrind_options *options;
     uint32_t most_callers;
-    struct id_map function_ids, identities, chain_ids, shortened, levelled_chains, variant_ids;
+    struct id_map function_ids, identities, variant_ids;
 };
 
 static uint32_t location_of(const struct sorter *sorter, struct counted_place place)
@@ -45,37 +46,15 @@ static uint32_t function_at(struct sorter *sorter, struct counted_place target)
     return id;
 }
 
-static uint32_t intern_chain(struct sorter *sorter, uint32_t function, uint32_t rest)
-{
-    struct variants *found = &sorter->found;
-    uint32_t id = id_map_intern(&sorter->chain_ids, id_pair(function, rest), found->chain_count);
-    if (id == found->chain_count)
-        array_append(found->chains, found->chain_count, (struct chain){function, rest});
-    return id;
-}
-
-/* Keeps the first `length` functions. */
-static uint32_t shorten(struct sorter *sorter, uint32_t chain, uint32_t length)
-{
-    if (chain == 0 || length == 0)
-        return 0;
-    uint32_t known = id_map_find(&sorter->shortened, id_pair(chain, length));
-    if (known != NO_ID)
-        return known;
-    struct chain first = sorter->found.chains[chain];
-    return id_map_intern(
-        &sorter->shortened, id_pair(chain, length),
-        intern_chain(sorter, first.function, shorten(sorter, first.rest, length - 1)));
-}
-
 static uint32_t intern_variant(struct sorter *sorter, struct variant variant)
 {
     struct variants *found = &sorter->found;
-    uint32_t levelled =
-        id_map_intern(&sorter->levelled_chains, id_pair(variant.chain, variant.level),
-                      sorter->levelled_chains.count);
-    uint32_t id = id_map_intern(&sorter->variant_ids, id_pair(levelled, variant.skip_site),
-                                found->variant_count);
+    uint64_t key = identity_with_number(
+        identity_with_number(0, id_pair(variant.level, variant.skip_site)), variant.function);
+    for (uint32_t caller = variant.caller, left = sorter->most_callers; caller != 0 && left > 0;
+         caller = found->variants[caller].caller, left--)
+        key = identity_with_number(key, found->variants[caller].function);
+    uint32_t id = id_map_intern(&sorter->variant_ids, key, found->variant_count);
     if (id == found->variant_count)
         array_append(found->variants, found->variant_count, variant);
     return id;
@@ -96,16 +75,15 @@ static void choose_variant(struct sorter *sorter, struct sorted_context *context
 {
     const struct variants *found = &sorter->found;
     const struct called_function *function = &found->functions[context->function];
-    struct variant variant = found->variants[found->contexts[context->parent].variant];
-    bool stays = variant.chain != 0 && found->chains[variant.chain].function == function->identity;
+    uint32_t caller = found->contexts[context->parent].variant;
+    struct variant variant = found->variants[caller];
+    bool stays = variant.function == function->identity;
     bool is_own_fragment = stays && function->is_fragment;
     context->adds_level = !is_own_fragment && !(stays && sorter->options->skips_direct_recursion);
     context->is_hidden = is_own_fragment || (function->is_skipped && context->site != NO_ID);
     if (!context->is_hidden) {
-        if (!stays)
-            variant.chain = intern_chain(sorter, function->identity,
-                                         shorten(sorter, variant.chain, sorter->most_callers));
-        variant = (struct variant){variant.chain, level_of(found, context), NO_ID};
+        variant = (struct variant){function->identity, stays ? variant.caller : caller,
+                                   level_of(found, context), NO_ID};
     } else if (!is_own_fragment && variant.skip_site == NO_ID) {
         variant.skip_site = context->site;
     }
@@ -125,8 +103,8 @@ struct variants variants_find(struct profile *profile, const struct count_defini
     struct variants *found = &sorter.found;
     found->context_count = definitions->context_count;
     found->contexts = g_new0(struct sorted_context, found->context_count);
-    intern_chain(&sorter, NO_ID, 0);
-    intern_variant(&sorter, (struct variant){.skip_site = NO_ID});
+    id_map_reserve(&sorter.variant_ids, sorter.most_callers > 0 ? found->context_count / 2 : 0);
+    intern_variant(&sorter, (struct variant){.function = NO_ID, .skip_site = NO_ID});
     for (uint32_t id = 1; id < found->context_count; id++) {
         const struct counted_context *counted = &definitions->contexts[id];
         const struct counter_definition *edge = &definitions->counters[counted->edge];
@@ -139,9 +117,6 @@ struct variants variants_find(struct profile *profile, const struct count_defini
     }
     id_map_deinit(&sorter.function_ids);
     id_map_deinit(&sorter.identities);
-    id_map_deinit(&sorter.chain_ids);
-    id_map_deinit(&sorter.shortened);
-    id_map_deinit(&sorter.levelled_chains);
     id_map_deinit(&sorter.variant_ids);
     return *found;
 }
@@ -150,6 +125,5 @@ void variants_deinit(struct variants *variants)
 {
     g_free(variants->contexts);
     g_free(variants->functions);
-    g_free(variants->chains);
     g_free(variants->variants);
 }

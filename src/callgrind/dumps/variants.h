@@ -12,14 +12,11 @@ struct called_function {
     bool is_skipped, is_fragment;
 };
 
-/* A function and its callers, as many as any flag asks for. Direct recursion adds none. */
-struct chain {
-    uint32_t function;
-    uint32_t rest; /* 0 ends it. */
-};
-
 struct variant {
-    uint32_t chain;
+    uint32_t function;
+    /* A variant, or 0; direct recursion adds none. Past as many callers as any flag asks for, the
+     * chain is that of whichever context came first. */
+    uint32_t caller;
     uint32_t level;     /* Of recursion. */
     uint32_t skip_site; /* The location that pays for a skipped function, or NO_ID. */
 };
@@ -34,13 +31,12 @@ struct sorted_context {
     bool adds_level;
 };
 
-/* The first context, chain and variant stand for none. */
+/* The first context and variant stand for none. */
 struct variants {
     struct sorted_context *contexts;
     struct called_function *functions;
-    struct chain *chains;
     struct variant *variants;
-    uint32_t context_count, function_count, chain_count, variant_count;
+    uint32_t context_count, function_count, variant_count;
 };
 
 struct variants variants_find(struct profile *profile, const struct count_definitions *definitions,
