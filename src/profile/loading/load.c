@@ -14,6 +14,7 @@
 #include "profile/loading/load_periods.h"
 #include "profile/loading/load_samples.h"
 #include "profile/loading/load_timeline.h"
+#include "profile/loading/load_waits.h"
 #include "profile/loading/mpi_exchanges.h"
 #include "profile/loading/pack.h"
 #include "profile/loading/process_file.h"
@@ -31,6 +32,7 @@ static const struct family_loader *const loaders[RECORD_FAMILY_COUNT] = {
     [RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE] = &mpi_loader,
     [RECORD_FAMILY_TIMELINE / RECORD_FAMILY_SIZE] = &timeline_loader,
     [RECORD_FAMILY_PERIODS / RECORD_FAMILY_SIZE] = &period_loader,
+    [RECORD_FAMILY_WAITS / RECORD_FAMILY_SIZE] = &wait_loader,
 };
 
 static void finish_image(struct image *image)

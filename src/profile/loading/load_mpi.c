@@ -54,6 +54,15 @@ static struct mpi_image *state_of(struct image *image)
     return state;
 }
 
+uint32_t image_mpi_cost(const struct image *image, uint64_t site, struct byte_reader *fields)
+{
+    const struct mpi_image *state = image->family_state[FAMILY];
+    uint32_t id = state ? id_map_find(&state->sites, site) : NO_ID;
+    if (id == NO_ID)
+        bytes_fail(fields);
+    return id == NO_ID ? 0 : id;
+}
+
 static void read_library(struct image *image, struct mpi_image *state, struct byte_reader *fields)
 {
     struct mpi_data *data = state->data;

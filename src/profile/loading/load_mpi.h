@@ -50,6 +50,9 @@ struct mpi_data {
 
 extern const struct family_loader mpi_loader;
 
+/* The index into `costs` of one of the image's sites; 0, after failing `fields`, if there is none. */
+uint32_t image_mpi_cost(const struct image *image, uint64_t site, struct byte_reader *fields);
+
 /* NULL if no image recorded any. */
 const struct mpi_data *profile_mpi(const struct profile *profile);
 /* By process; NULL for one that did not call MPI_Init. The caller frees the array. */

@@ -1,4 +1,6 @@
 #include "sampler/extension.h"
+#include "sampler/mpi/gaps.h"
+#include "sampler/mpi/operation_log.h"
 #include "sampler/mpi/totals.h"
 #include "sampler/openmp/openmp.h"
 #include "sampler/periods/phases.h"
@@ -15,6 +17,7 @@ void extensions_start_image(bool is_forked)
 
 void extensions_end_thread(struct sampled_thread *thread)
 {
+    history_end_thread(thread);
     timeline_end_thread(thread);
     openmp_end_thread(thread);
 }
@@ -22,6 +25,7 @@ void extensions_end_thread(struct sampled_thread *thread)
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
     openmp_note_sample(sample);
+    history_note_sample(thread, sample);
     timeline_note_sample(thread, sample);
 }
 
@@ -30,10 +34,20 @@ void extensions_before_flush(void)
     phases_before_flush();
 }
 
+static void flush_mpi(const struct flush *flush)
+{
+    if (!mpi_totals_is_open())
+        return;
+    uint32_t site_count = mpi_totals_site_count();
+    mpi_totals_flush(flush);
+    operation_log_flush(flush, site_count);
+    gaps_flush(flush);
+}
+
 void extensions_flush(const struct flush *flush)
 {
     phases_flush(flush);
-    mpi_totals_flush(flush);
+    flush_mpi(flush);
     openmp_flush(flush);
     timeline_flush(flush);
 }

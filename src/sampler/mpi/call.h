@@ -140,3 +140,10 @@ static inline int64_t call_count(const struct mpi_call *call, enum role role)
     return call->entry->has_large_counts ? (int64_t)*call_argument(call, role)
                                          : call_int(call, role);
 }
+
+/* Whether it is a test or a probe that has succeeded, but found nothing done. */
+static inline bool call_found_nothing(const struct mpi_call *call)
+{
+    enum role answer = call_has(call, ROLE_DONE_FLAG) ? ROLE_DONE_FLAG : ROLE_DONE_COUNT;
+    return call_has(call, answer) && *(const int *)call_pointer(call, answer) == 0;
+}

@@ -97,6 +97,7 @@ static void begin_span(const struct sampled_thread *thread)
         sampler_note(true, "The launcher started several ranks, but MPI tells each that it is rank "
                            "0 of 1. Start the program with the launcher of the MPI that built it.");
     }
+    operation_log_open((uint32_t)size);
     mpi_totals_begin_span((uint32_t)rank, (uint32_t)size, thread->status.id, mpi.version);
 }
 
@@ -125,6 +126,8 @@ static void prepare(const struct mpi_call *call, struct completion *completion, 
     case RULE_COMPLETE:
         completion_init(completion, call);
         break;
+    case RULE_PROBE:
+    case RULE_MATCHING_PROBE:
     case RULE_RECEIVE:
     case RULE_EXCHANGE:
         if (call_has(call, ROLE_STATUSES) &&
@@ -151,21 +154,21 @@ static void prepare(const struct mpi_call *call, struct completion *completion, 
     }
 }
 
-static void account(const struct mpi_call *call, struct site *site, struct completion *completion,
-                    int result)
+static void account(const struct mpi_call *call, struct sampled_thread *thread,
+                    struct timing *timing, struct completion *completion, int result)
 {
     enum rule rule = call->entry->rule;
-    if (rule != RULE_COMPLETE && result != MPI_SUCCEEDED)
-        return;
+    bool has_succeeded = result == MPI_SUCCEEDED;
     take_turn();
-    if (call_has(call, ROLE_NEW_COMMUNICATOR))
+    history_add_call(thread, timing, has_succeeded && call_found_nothing(call));
+    if (has_succeeded && call_has(call, ROLE_NEW_COMMUNICATOR))
         groups_note_new(call);
     if (rule == RULE_COMPLETE)
-        completion_finish(completion, call, result);
-    else if (rule == RULE_START)
-        requests_start(call, site);
-    else if (rule > RULE_START)
-        requests_account(call, site);
+        completion_finish(completion, call, timing, result);
+    else if (has_succeeded && rule == RULE_START)
+        requests_start(call, timing);
+    else if (has_succeeded)
+        requests_account(call, timing);
     end_turn();
 }
 
@@ -206,7 +209,7 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     if (thread->status.region)
         mpi_totals_add_ticks_in_region(site->thread, ticks);
 
-    account(call, site, &completion, result);
+    account(call, thread, &(struct timing){.site = site, .entered = entered, .left = left}, &completion, result);
     if (call->entry->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)
         note_start(call, thread);
     return result;

@@ -6,53 +6,74 @@
 #include "sampler/mpi/library.h"
 
 struct request {
-    struct transfer transfer;
     struct site *site; /* While a receive is under way. */
     /* Once a request is complete, another thread may be given its handle before we come to it. */
     uint32_t serial;
+    uint32_t seen_in; /* The last wait or test that was given it. */
     bool is_persistent;
+    bool is_active;
+    struct posted posted;
+    struct transfer transfer; /* Of a persistent one. */
 };
 
 static struct handle_table requests = {.entry_size = sizeof(struct request)};
+static uint32_t completion_count;
 
-/* `persistent` is NULL for a receive that is under way. */
-static void track(const void *handle, struct site *site, const struct transfer *persistent)
+static void start(struct request *request, const struct transfer *transfer,
+                  const struct timing *timing)
 {
+    request->site = transfer->awaits_status ? timing->site : NULL;
+    request->is_active = true;
+    operations_start(&request->posted, timing);
+}
+
+static void track(const struct mpi_call *call, const struct transfer *transfer,
+                  const struct timing *timing)
+{
+    bool is_persistent = call_has(call, ROLE_PERSISTENT_REQUEST);
+    const void *handle =
+        call_pointer(call, is_persistent ? ROLE_PERSISTENT_REQUEST : ROLE_NEW_REQUEST);
     struct request *request = handle_table_add(&requests, handle_at(handle, 0));
     if (!request)
         return;
-    request->site = site;
     request->serial++;
-    request->is_persistent = persistent != NULL;
-    if (persistent)
-        request->transfer = *persistent;
+    request->is_persistent = is_persistent;
+    operations_describe(call, &request->posted);
+    if (is_persistent) {
+        request->site = NULL;
+        request->is_active = false;
+        request->transfer = *transfer;
+    } else {
+        start(request, transfer, timing);
+    }
 }
 
-void requests_account(const struct mpi_call *call, struct site *site)
+void requests_account(const struct mpi_call *call, const struct timing *timing)
 {
     struct transfer transfer = {0};
-    find_transfer(call, &transfer);
-    if (call_has(call, ROLE_PERSISTENT_REQUEST)) {
-        track(call_pointer(call, ROLE_PERSISTENT_REQUEST), NULL, &transfer);
-        return;
+    bool moves_bytes = call->entry->rule > RULE_START;
+    if (moves_bytes)
+        find_transfer(call, &transfer);
+    if (call_has(call, ROLE_NEW_REQUEST) || call_has(call, ROLE_PERSISTENT_REQUEST)) {
+        track(call, &transfer, timing);
+    } else {
+        operations_pass(call, timing);
+        if (transfer.awaits_status)
+            transfer.received = mpi.abi.status_bytes(call_pointer(call, ROLE_STATUSES));
     }
-    if (transfer.awaits_status && call_has(call, ROLE_NEW_REQUEST))
-        track(call_pointer(call, ROLE_NEW_REQUEST), site, NULL);
-    else if (transfer.awaits_status)
-        transfer.received = mpi.abi.status_bytes(call_pointer(call, ROLE_STATUSES));
-    mpi_totals_add_transfer(site, &transfer);
+    if (moves_bytes && !call_has(call, ROLE_PERSISTENT_REQUEST))
+        mpi_totals_add_transfer(timing->site, &transfer);
 }
 
-void requests_start(const struct mpi_call *call, struct site *site)
+void requests_start(const struct mpi_call *call, const struct timing *timing)
 {
     const void *handles = call_pointer(call, ROLE_REQUESTS);
-    for (int64_t index = call_count(call, ROLE_COUNT); index-- > 0;) {
+    for (int64_t index = 0; index < call_count(call, ROLE_COUNT); index++) {
         struct request *request = handle_table_find(&requests, handle_at(handles, index));
         if (!request || !request->is_persistent)
             continue;
-        mpi_totals_add_transfer(site, &request->transfer);
-        if (request->transfer.awaits_status)
-            request->site = site;
+        mpi_totals_add_transfer(timing->site, &request->transfer);
+        start(request, &request->transfer, timing);
     }
 }
 
@@ -81,59 +102,77 @@ void completion_init(struct completion *completion, const struct mpi_call *call)
     struct awaited *awaited = completion->awaited =
         are_few ? completion->few_awaited
                 : malloc((size_t)count * (sizeof *awaited + LARGEST_STATUS));
-    bool has_receive = false;
+    completion_count++;
+    bool has_receive = false, has_active = false;
     for (int64_t index = 0; awaited && index < count; index++) {
         word handle = handle_at(handles, index);
-        const struct request *request = handle_table_find(&requests, handle);
-        awaited[index] = request ? (struct awaited){handle, request->site, request->serial}
-                                 : (struct awaited){0};
+        struct request *request = handle_table_find(&requests, handle);
+        /* Libraries give one handle to all sends that were complete at once. */
+        bool is_new = request && request->is_active && request->seen_in != completion_count;
+        if (is_new)
+            request->seen_in = completion_count;
+        awaited[index] = is_new
+                             ? (struct awaited){handle, request->site, request->serial,
+                                                operations_count(&request->posted)}
+                             : (struct awaited){0};
         has_receive |= awaited[index].site != NULL;
+        has_active |= awaited[index].request != 0;
     }
     word *statuses = call_argument(call, ROLE_STATUSES);
-    if (!has_receive)
+    if (!has_active)
         release(completion);
-    else if (*statuses == mpi.abi.status_ignore)
+    else if (has_receive && *statuses == mpi.abi.status_ignore)
         *statuses = are_few ? (word)completion->few_statuses : (word)(awaited + count);
 }
 
 /* The same four arguments describe all, any and some; MPI_UNDEFINED is negative. */
 static int64_t count_done(const struct mpi_call *call)
 {
-    if (call_has(call, ROLE_DONE_FLAG) && !*(const int *)call_pointer(call, ROLE_DONE_FLAG))
+    if (call_found_nothing(call))
         return 0;
     if (call_has(call, ROLE_DONE_COUNT))
         return *(const int *)call_pointer(call, ROLE_DONE_COUNT);
     return call_has(call, ROLE_DONE_INDICES) ? 1 : call_count(call, ROLE_COUNT);
 }
 
-static void stop_awaiting(const struct awaited *awaited)
+/* Returns the request, unless it has ended already. */
+static struct request *stop_awaiting(const struct awaited *awaited)
 {
-    struct request *request = handle_table_find(&requests, awaited->request);
-    if (request && request->serial == awaited->serial)
-        request->site = NULL;
+    struct request *request =
+        awaited->request ? handle_table_find(&requests, awaited->request) : NULL;
+    if (!request || request->serial != awaited->serial || !request->is_active)
+        return NULL;
+    request->is_active = false;
+    return request;
 }
 
-static void count_received(const struct completion *completion, const struct mpi_call *call)
+static void end_requests(const struct completion *completion, const struct mpi_call *call,
+                         const struct timing *timing)
 {
     const int *indices =
         call_has(call, ROLE_DONE_INDICES) ? call_pointer(call, ROLE_DONE_INDICES) : NULL;
     const char *statuses = call_pointer(call, ROLE_STATUSES);
-    for (int64_t done = count_done(call); done-- > 0;) {
-        int64_t index = indices ? indices[done] : done;
-        if (index < 0 || !completion->awaited[index].site)
-            continue;
-        completion->awaited[index].site->totals.received +=
-            mpi.abi.status_bytes(statuses + done * mpi.abi.status_size);
-        stop_awaiting(&completion->awaited[index]);
+    int64_t count = indices && count_done(call) > 0 && indices[0] < 0 ? 0 : count_done(call);
+    uint32_t siblings = 0;
+    for (int64_t done = 0; done < count; done++)
+        siblings += completion->awaited[indices ? indices[done] : done].operation_count;
+    for (int64_t done = 0; done < count; done++) {
+        const struct awaited *awaited = &completion->awaited[indices ? indices[done] : done];
+        const char *status = awaited->site ? statuses + done * mpi.abi.status_size : NULL;
+        if (status)
+            awaited->site->totals.received += mpi.abi.status_bytes(status);
+        struct request *request = stop_awaiting(awaited);
+        if (request)
+            operations_end(&request->posted, timing, status, siblings);
     }
 }
 
-void completion_finish(struct completion *completion, const struct mpi_call *call, int result)
+void completion_finish(struct completion *completion, const struct mpi_call *call, const struct timing *timing, int result)
 {
     if (!completion->awaited)
         return;
     if (result == MPI_SUCCEEDED) {
-        count_received(completion, call);
+        end_requests(completion, call, timing);
     } else {
         for (int64_t index = call_count(call, ROLE_COUNT); index-- > 0;)
             stop_awaiting(&completion->awaited[index]);

@@ -112,6 +112,12 @@ struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack
     return find_site(wanted, true);
 }
 
+uint32_t mpi_totals_site_count(void)
+{
+    const struct site *newest = __atomic_load_n(&rank_totals.sites, __ATOMIC_ACQUIRE);
+    return newest ? newest->id + 1 : 0;
+}
+
 static void add_message(struct traffic *traffic, uint64_t bytes)
 {
     traffic->bytes += bytes;
@@ -213,8 +219,6 @@ static void introduce_rank(struct record_buffer *out)
 
 void mpi_totals_flush(const struct flush *flush)
 {
-    if (!mpi_totals_is_open())
-        return;
     struct tick_mark now = tick_mark_now();
     double tick = nanoseconds_per_tick(rank_totals.opened, now);
     write_costs(flush, now.ticks, tick);

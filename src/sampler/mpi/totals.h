@@ -30,6 +30,9 @@ struct site {
 struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack, void *return_address,
                              uint32_t thread);
 
+/* Their ids are below this. At signal time. */
+uint32_t mpi_totals_site_count(void);
+
 void mpi_totals_add_transfer(struct site *site, const struct transfer *transfer);
 
 /* For a call that was made inside an OpenMP region. Needs no turn. */

@@ -1,0 +1,21 @@
+/* What runs in the gaps between MPI calls, by the call that ends the gap and by its length.
+ * Most gaps get no sample, but together the like ones tell what each was made of. */
+#pragma once
+
+#include "sampler/mpi/totals.h"
+
+enum {
+    SHORTEST_SLEEP = 1 << 16 /* Ticks. Gaps from here on are summed, to show what samples miss. */
+};
+
+struct gap_sample {
+    uint32_t stack;
+    float time; /* Nanoseconds. */
+};
+
+/* In the caller's turn. */
+void gaps_add(const struct site *site, uint64_t length, uint64_t end,
+              const struct gap_sample *samples, uint32_t sample_count);
+
+/* At signal time. */
+void gaps_flush(const struct flush *flush);

@@ -1,0 +1,157 @@
+#include "sampler/mpi/history.h"
+
+#include "base/pages.h"
+#include "sampler/bounds.h"
+#include "sampler/mpi/gaps.h"
+#include "sampler/ticks.h"
+
+enum {
+    STEP_LIMIT = 64,
+    SAMPLE_LIMIT = 1024,
+    BRIEF_GAP = 2048, /* Ticks. Polls that are closer than this are one step. */
+};
+
+struct step {
+    uint64_t entered;
+    float length;
+    uint32_t site;
+};
+
+struct memory {
+    struct step steps[STEP_LIMIT]; /* A ring. */
+    struct gap_sample samples[SAMPLE_LIMIT];
+};
+
+/* A thread's room. */
+struct __attribute__((may_alias)) history {
+    struct memory *memory;
+    uint64_t step_count;
+    uint64_t last_left;
+    uint32_t sample_count;
+    uint16_t halvings, joined; /* In a long gap, each entry stands for 2^halvings samples. */
+    struct site *polled;       /* Where the last call was in vain, or NULL. */
+    uint64_t polls_entered, polls_inside, polls_gap;
+};
+
+_Static_assert(sizeof(struct history) == 64, "one cache line");
+
+static struct history *history_of(struct sampled_thread *thread)
+{
+    return (struct history *)thread->room[EXTENSION_MPI_HISTORY];
+}
+
+static struct step *step_at(const struct history *history, uint64_t number)
+{
+    return &history->memory->steps[number % STEP_LIMIT];
+}
+
+static void add_step(struct history *history, const struct timing *timing, bool is_polling)
+{
+    if (is_polling && timing->gap < BRIEF_GAP) {
+        struct step *last = step_at(history, history->step_count - 1);
+        last->length = (float)(int64_t)ticks_between(last->entered, timing->left);
+    } else {
+        *step_at(history, history->step_count++) =
+            (struct step){timing->entered, (float)(int64_t)timing->inside, timing->site->id};
+    }
+}
+
+void history_add_call(struct sampled_thread *thread, struct timing *timing, bool is_in_vain)
+{
+    struct history *history = history_of(thread);
+    timing->history = history;
+    timing->inside = ticks_between(timing->entered, timing->left);
+    timing->gap = history->last_left ? ticks_between(history->last_left, timing->entered) : 0;
+    if (!history->memory && !(history->memory = pages_allocate(sizeof *history->memory)))
+        return;
+    history->last_left = timing->left;
+    if (history->sample_count > 0 || timing->gap >= SHORTEST_SLEEP) {
+        gaps_add(timing->site, timing->gap, timing->entered, history->memory->samples,
+                 history->sample_count);
+        history->sample_count = history->halvings = history->joined = 0;
+    }
+    bool is_polling = history->polled == timing->site;
+    add_step(history, timing, is_polling);
+    if (is_polling) {
+        timing->entered = history->polls_entered;
+        timing->inside += history->polls_inside;
+        timing->gap = history->polls_gap;
+    }
+    history->polled = is_in_vain ? timing->site : NULL;
+    history->polls_entered = timing->entered;
+    history->polls_inside = timing->inside;
+    history->polls_gap = timing->gap;
+}
+
+static void offer(struct operation *operation, uint32_t site, bool is_call, uint64_t end,
+                  float length)
+{
+    struct past_stretch *place = &operation->past[operation->past_count];
+    if (operation->past_count < PAST_LIMIT) {
+        operation->past_count++;
+    } else {
+        place = operation->past;
+        for (int index = 1; index < PAST_LIMIT; index++)
+            place = operation->past[index].length < place->length ? &operation->past[index] : place;
+        if (length <= place->length)
+            return;
+    }
+    *place = (struct past_stretch){site, is_call, (float)ticks_between(end, operation->entered),
+                                   length};
+}
+
+static uint64_t end_of(const struct step *step)
+{
+    return step->entered + (uint64_t)step->length;
+}
+
+void history_recall(const struct history *history, uint64_t horizon, struct operation *operation)
+{
+    uint64_t oldest = history->step_count - least(history->step_count, STEP_LIMIT);
+    uint64_t start = operation->entered - least(operation->entered, horizon);
+    for (uint64_t number = history->step_count; number-- > oldest;) {
+        const struct step *step = step_at(history, number);
+        if (step->entered < operation->entered)
+            offer(operation, step->site, true, end_of(step), step->length);
+        if (number == oldest || step->entered <= start)
+            break;
+        if (step->entered <= operation->entered) {
+            uint64_t gap = ticks_between(end_of(step_at(history, number - 1)), step->entered);
+            offer(operation, step->site, false, step->entered, (float)gap);
+        }
+    }
+}
+
+static void halve_samples(struct history *history)
+{
+    struct gap_sample *samples = history->memory->samples;
+    for (uint32_t index = 0; index < SAMPLE_LIMIT; index += 2) {
+        samples[index / 2] = (struct gap_sample){samples[index].stack,
+                                                 samples[index].time + samples[index + 1].time};
+    }
+    history->sample_count = SAMPLE_LIMIT / 2;
+    history->halvings++;
+}
+
+void history_note_sample(struct sampled_thread *thread, const struct sample *sample)
+{
+    struct history *history = history_of(thread);
+    if (!history->memory || thread->status.activity == ACTIVITY_MPI ||
+        sample->activity == ACTIVITY_MPI)
+        return;
+    if (history->joined == 0) {
+        if (history->sample_count == SAMPLE_LIMIT)
+            halve_samples(history);
+        history->memory->samples[history->sample_count++] = (struct gap_sample){sample->stack, 0};
+    }
+    history->memory->samples[history->sample_count - 1].time += (float)sample->running;
+    history->joined = (history->joined + 1U) & ((1U << least(history->halvings, 16)) - 1);
+}
+
+void history_end_thread(struct sampled_thread *thread)
+{
+    struct history *history = history_of(thread);
+    if (history->memory)
+        pages_free(history->memory, sizeof *history->memory);
+    *history = (struct history){0};
+}

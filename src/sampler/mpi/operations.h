@@ -1,0 +1,41 @@
+/* Gives each message and collective a ticket that is the same on all ranks that take part.
+ * MPI keeps the order of a communicator's collectives, and of the messages with one sender,
+ * receiver and tag. So each of those is a *channel*, on which both ends count alike.
+ * All of this is for calls that have succeeded, in the caller's turn. */
+#pragma once
+
+#include "sampler/mpi/operation_log.h"
+
+enum shape {
+    SHAPE_NONE,
+    SHAPE_MESSAGES, /* A send, a receive, or both. */
+    SHAPE_COLLECTIVE,
+    SHAPE_NEIGHBORS,
+};
+
+/* What a call or a request does with other ranks. */
+struct posted {
+    enum shape shape;
+    bool sends, receives;
+    bool is_wild; /* The receive gets its ticket when the status tells its source and tag. */
+    word communicator;
+    int destination, send_tag;
+    int source, receive_tag;
+    struct ticket sent;     /* Also that of a collective. */
+    struct ticket received; /* A key of 0 is no ticket. */
+    uint64_t channel;       /* Of a collective. */
+};
+
+/* For a call that both starts and ends its operations, or probes. */
+void operations_pass(const struct mpi_call *call, const struct timing *timing);
+
+/* For a request. A persistent one may be started again. */
+void operations_describe(const struct mpi_call *call, struct posted *posted);
+void operations_start(struct posted *posted, const struct timing *timing);
+
+/* How many operations end with the request. */
+uint32_t operations_count(const struct posted *posted);
+
+/* `siblings` is the count of all that the call ends. `status` may be NULL if it tells nothing. */
+void operations_end(struct posted *posted, const struct timing *timing, const void *status,
+                    uint32_t siblings);
