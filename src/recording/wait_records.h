@@ -42,8 +42,8 @@ struct past_stretch {
 
 /* One call's share in one message or collective. */
 struct operation {
-    uint64_t key;           /* The same on all ranks that take part, like... */
-    uint32_t lot;           /* ...this random number, which decides whether they keep it. */
+    uint64_t key; /* The same on all ranks that take part, like... */
+    uint32_t lot; /* ...this random number, which decides whether they keep it. */
     uint32_t site;
     uint64_t entered, left; /* A run of polls is one call. */
     float inside;           /* How much of that time was in MPI. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/parallel/mpi_sites.h"
+#include "analysis/parallel/mpi_waits.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/own_code.h"
@@ -226,6 +227,8 @@ static struct mpi_analysis *analyse(const struct view *asked, bool is_by_context
     g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
     if (analysis->rank_count == 0)
         return NULL;
+    analysis->waits = waits_create(view->profile);
+    analysis->is_cost_in_view = g_new0(bool, data ? data->cost_count + 1 : 1);
     mpi_gather_sites(analysis, asked, rank_indices);
     if (analysis->site_count == 0)
         return NULL;
@@ -242,6 +245,7 @@ static struct mpi_analysis *analyse(const struct view *asked, bool is_by_context
         split_counts(analysis, view, rank_indices);
     }
     find_efficiencies(analysis);
+    mpi_finish_waits(analysis, view->profile, rank_indices);
     return g_steal_pointer(&analysis);
 }
 
@@ -266,6 +270,8 @@ void mpi_analysis_destroy(struct mpi_analysis *analysis)
 {
     for (uint32_t id = 0; id < analysis->site_count; id++)
         g_free(analysis->sites[id].callers.items);
+    g_clear_pointer(&analysis->waits, waits_destroy);
+    g_free(analysis->is_cost_in_view);
     g_free(analysis->sites);
     g_free(analysis->ranks);
     g_free(analysis->links);

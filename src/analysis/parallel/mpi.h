@@ -7,7 +7,25 @@
 #pragma once
 
 #include "analysis/parallel/callers.h"
+#include "analysis/waits/estimate.h"
 #include "recording/mpi_records.h"
+
+/* How the time of calls with known partners divides into waiting for them, and transfer. */
+struct mpi_wait {
+    bool is_known;
+    uint64_t divided;
+    struct estimate waiting;
+};
+
+static inline double mpi_transfer(const struct mpi_wait *wait)
+{
+    return MAX((double)wait->divided - wait->waiting.amount, 0);
+}
+
+static inline double mpi_wait_error(const struct mpi_wait *wait)
+{
+    return MIN(estimate_error(&wait->waiting), (double)wait->divided);
+}
 
 /* Summed over the ranks in view. */
 struct mpi_site {
@@ -24,6 +42,7 @@ struct mpi_site {
     uint64_t least_time; /* In any one rank; 0 if some rank never came here. */
     uint64_t most_time;
     uint32_t most_time_rank;
+    struct mpi_wait wait;
     struct callers callers; /* Their cost is `time`, or `inclusive` if counted. */
 };
 
@@ -32,6 +51,7 @@ struct mpi_rank {
     const char *host;
     uint64_t useful; /* In a counted profile these two are in the view's metric. */
     uint64_t in_mpi;
+    struct mpi_wait wait; /* Within `in_mpi`. */
     uint64_t calls;
     uint64_t bytes_sent;
     uint64_t bytes_received;
@@ -58,7 +78,14 @@ struct mpi_analysis {
     double parallel_efficiency;      /* Their product. */
     double openmp_efficiency;        /* Of the threads within ranks; NAN without OpenMP. */
     double hybrid_efficiency;        /* The product of the last two. */
-    uint32_t busiest_rank;           /* The one with the most useful time. */
+    double serialisation_efficiency; /* These two multiply to the communication efficiency. */
+    double transfer_efficiency;
+    double factor_error;   /* Of those two, as a share of each. */
+    uint32_t busiest_rank; /* The one with the most useful time. */
+
+    struct mpi_wait wait;  /* Of all sites. */
+    struct waits *waits;   /* NULL if no operation was recorded; see mpi_waits.h. */
+    bool *is_cost_in_view; /* By index into the costs of load_mpi.h. */
 
     struct mpi_site *sites; /* Costliest first. */
     struct mpi_rank *ranks; /* In rising order; missing ranks are left out. */

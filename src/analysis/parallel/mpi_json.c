@@ -4,6 +4,7 @@
 
 #include "analysis/measure/cost_json.h"
 #include "analysis/parallel/mpi_sites.h"
+#include "analysis/parallel/mpi_waits.h"
 #include "analysis/view/view.h"
 
 void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis)
@@ -21,6 +22,16 @@ void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis)
                   has_ranks ? json_count(analysis->busiest_rank) : json_null());
     json_object_update(object, more);
     json_decref(more);
+    double serialisation = analysis->serialisation_efficiency,
+           transfer = analysis->transfer_efficiency;
+    json_object_update_new(
+        object, json_pack("{so so so so so}", "serialisation_efficiency",
+                          json_number(serialisation), "serialisation_efficiency_error",
+                          json_number(serialisation * analysis->factor_error),
+                          "transfer_efficiency", json_number(transfer), "transfer_efficiency_error",
+                          json_number(transfer * analysis->factor_error), "clock_error",
+                          json_number(analysis->waits ? analysis->waits->clock_error / 1e9 : NAN)));
+    mpi_add_wait_to_json(object, &analysis->wait);
 }
 
 static json_t *cost_json(const struct view *view, const struct mpi_analysis *analysis,
@@ -73,6 +84,7 @@ json_t *mpi_site_json(const struct view *view, const struct mpi_analysis *analys
     json_object_foreach(timed, key, value)
         json_object_set(object, key, analysis->is_timed ? value : json_null());
     json_decref(timed);
+    mpi_add_wait_to_json(object, &site->wait);
     json_object_set_new(object, "call", json_text(site->call));
     add_place_to_json(object, profile, site->location);
     json_object_set_new(object, "via",

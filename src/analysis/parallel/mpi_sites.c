@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/parallel/mpi_waits.h"
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/view.h"
@@ -103,6 +104,9 @@ static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, u
     site->time += cost->time;
     site->inclusive += inclusive;
     analysis->time += cost->time;
+    if (analysis->waits)
+        mpi_add_wait(analysis, site,
+                     (uint32_t)(cost - profile_mpi(gathering->view->profile)->costs), cost->time);
 
     struct mpi_rank *rank = &analysis->ranks[rank_index];
     rank->calls += cost->calls;

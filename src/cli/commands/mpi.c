@@ -1,7 +1,9 @@
 #include <math.h>
 
 #include "analysis/parallel/mpi_json.h"
+#include "analysis/view/quality.h"
 #include "cli/mpi/tables.h"
+#include "cli/mpi/waits.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "profile/loading/load_mpi.h"
@@ -12,7 +14,8 @@ enum listing {
     LISTING_RANK,
     LISTING_LINK,
     LISTING_CONTEXT,
-    LISTING_OVERVIEW, /* In text, all three. */
+    LISTING_CAUSE,
+    LISTING_OVERVIEW, /* In text, all but contexts. */
 };
 
 enum {
@@ -23,6 +26,8 @@ static const struct mpi_analysis no_calls = {.is_timed = true,
                                              .load_balance = NAN,
                                              .communication_efficiency = NAN,
                                              .parallel_efficiency = NAN,
+                                             .serialisation_efficiency = NAN,
+                                             .transfer_efficiency = NAN,
                                              .openmp_efficiency = NAN,
                                              .hybrid_efficiency = NAN};
 
@@ -31,13 +36,14 @@ static bool parse_listing(enum listing *listing, const struct arguments *argumen
     static const char *const names[] = {[LISTING_SITE] = "site",
                                         [LISTING_RANK] = "rank",
                                         [LISTING_LINK] = "link",
-                                        [LISTING_CONTEXT] = "context"};
+                                        [LISTING_CONTEXT] = "context",
+                                        [LISTING_CAUSE] = "cause"};
     const char *name = argument_text(arguments, "by");
     *listing = 0;
     while (*listing < LISTING_OVERVIEW && g_strcmp0(name, names[*listing]) != 0)
         ++*listing;
     if (name && *listing == LISTING_OVERVIEW)
-        return fail_usage(error, "--by takes site, context, rank or link, not '%s'.", name);
+        return fail_usage(error, "--by takes site, context, cause, rank or link, not '%s'.", name);
     return *listing != LISTING_LINK ||
            refuse_filters(arguments, "focus from to",
                           "Traffic between ranks is kept by phase alone; --by site has each "
@@ -54,6 +60,9 @@ static json_t *json_head(const struct reading *reading, const struct mpi_analysi
         json_object_set_new(head, "total", json_number((double)analysis->time / 1e9));
     }
     mpi_add_to_json(head, analysis);
+    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis);
+    for (unsigned index = 0; index < warnings->len; index++)
+        json_array_append_new(json_object_get(head, "warnings"), json_text(warnings->pdata[index]));
     return head;
 }
 
@@ -63,9 +72,19 @@ static void print_factor(const struct terminal *terminal, const char *name, doub
     if (isnan(factor))
         return;
     enum style style = factor >= 0.9 ? STYLE_GOOD : factor >= 0.7 ? STYLE_WARM : STYLE_HOT;
-    terminal_print(terminal, STYLE_PLAIN, "%-26s", name);
+    terminal_print(terminal, STYLE_PLAIN, "%-28s", name);
     terminal_print(terminal, style, "%6s", format_share(factor).text);
     terminal_print(terminal, STYLE_FAINT, "  %s\n", meaning);
+}
+
+static void print_estimated_factor(const struct terminal *terminal, const char *name, double factor,
+                                   double error, const char *meaning)
+{
+    static const double least_shown = 0.0005;
+    g_autofree char *text = factor * error < least_shown
+                                ? g_strdup(meaning)
+                                : g_strdup_printf("%s (±%.1f)", meaning, 100 * factor * error);
+    print_factor(terminal, name, factor, text);
 }
 
 static void print_efficiencies(const struct reading *reading, const struct mpi_analysis *analysis)
@@ -85,6 +104,11 @@ static void print_efficiencies(const struct reading *reading, const struct mpi_a
                  analysis->load_balance, balance);
     print_factor(terminal, "  Communication efficiency", analysis->communication_efficiency,
                  "longest computation over elapsed time");
+    print_estimated_factor(terminal, "    Serialisation efficiency",
+                           analysis->serialisation_efficiency, analysis->factor_error,
+                           "low if ranks wait for each other in turn");
+    print_estimated_factor(terminal, "    Transfer efficiency", analysis->transfer_efficiency,
+                           analysis->factor_error, "low if moving the data takes long");
     print_factor(terminal, "OpenMP efficiency", analysis->openmp_efficiency,
                  "the threads' time at work, outside MPI");
     print_factor(terminal, "Hybrid efficiency", analysis->hybrid_efficiency,
@@ -95,6 +119,10 @@ static void print_efficiencies(const struct reading *reading, const struct mpi_a
 static void print_listing(const struct reading *reading, const struct mpi_analysis *analysis,
                           enum listing listing, bool is_overview)
 {
+    if (listing == LISTING_CAUSE) {
+        print_causes(reading, analysis, json_head(reading, analysis), false);
+        return;
+    }
     uint64_t limit = is_overview && listing != LISTING_SITE ? OVERVIEW_ROWS : reading->output.top;
     OWNED(table) *table = table_create(&reading->output);
     uint32_t world_size = reading->profile->world_size;
@@ -127,6 +155,8 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
     print_efficiencies(reading, analysis);
     print_listing(reading, analysis, LISTING_SITE, true);
     putchar('\n');
+    if (print_causes(reading, analysis, NULL, true))
+        putchar('\n');
     print_listing(reading, analysis, LISTING_RANK, true);
     putchar('\n');
     if (analysis->link_count > 0) {
@@ -165,6 +195,12 @@ static int run_mpi(const struct arguments *arguments, GError **error)
         return STATUS_USAGE;
     OWNED(mpi_analysis) *analysis =
         (listing == LISTING_CONTEXT ? mpi_analyse_by_context : mpi_analyse)(reading->view);
+    if (listing == LISTING_CAUSE && analysis && !analysis->waits) {
+        (void)fail(error, "This profile does not say who waited for whom.\n%s",
+                   analysis->is_timed ? "An older sonde made it: record again."
+                                      : "Counting knows no times: record without --exact.");
+        return STATUS_ERROR;
+    }
     reading_print_heading(reading);
     if (!reading_is_text(reading))
         print_listing(reading, analysis ? analysis : &no_calls, listing, false);
@@ -174,22 +210,25 @@ static int run_mpi(const struct arguments *arguments, GError **error)
         print_overview(reading, analysis);
     else
         print_listing(reading, analysis, listing, false);
-    reading_print_warnings(reading);
+    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis ?: &no_calls);
+    g_ptr_array_extend_and_steal(warnings, view_warnings(reading->view));
+    print_warnings(&reading->output, warnings);
     return STATUS_SUCCESS;
 }
 
 static const struct command_option mpi_options[] = {
     {.name = "by",
      .letter = 'b',
-     .value = "site|context|rank|link",
+     .value = "site|context|cause|rank|link",
      .help = "Show one table: call sites (the default for CSV and JSON), each with its whole "
-             "stack, ranks, or the traffic between ranks."},
+             "stack, the code that makes others wait, ranks, or the traffic between ranks."},
     {0},
 };
 
 static const struct command_example examples[] = {
     {"sonde mpi", "Efficiency, call sites, ranks and traffic of the newest profile here."},
     {"sonde mpi --mine --focus step", "The calls within step, each at your own line."},
+    {"sonde mpi --by cause", "Which rank makes the others wait, and in which code."},
     {"sonde mpi --rank 0", "Where rank 0 waits."},
     {"sonde mpi --by link --format csv", "The rank-to-rank matrix, for plotting."},
     {0},

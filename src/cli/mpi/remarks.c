@@ -23,10 +23,16 @@ static void print_mpi_summary(const struct terminal *terminal, const struct view
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text,
                     "parallel efficiency %s: load balance %s (rank %u computes longest), "
-                    "communication efficiency %s.",
+                    "communication efficiency %s",
                     format_share(analysis->parallel_efficiency).text,
                     format_share(analysis->load_balance).text, analysis->busiest_rank,
                     format_share(analysis->communication_efficiency).text);
+    if (!isnan(analysis->transfer_efficiency)) {
+        g_string_append_printf(text, " (serialisation %s, transfer %s)",
+                               format_share(analysis->serialisation_efficiency).text,
+                               format_share(analysis->transfer_efficiency).text);
+    }
+    g_string_append_c(text, '.');
     const struct mpi_site *site = analysis->sites, *end = site + analysis->site_count;
     while (site < end && site->kind == MPI_KIND_SETUP)
         site++;

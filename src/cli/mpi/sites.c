@@ -3,6 +3,7 @@
 #include "analysis/parallel/mpi_sites.h"
 #include "analysis/view/own_code.h"
 #include "cli/mpi/tables.h"
+#include "cli/mpi/waits.h"
 #include "support/short_names.h"
 
 /* Of all MPI calls, for a site's callers to be listed. */
@@ -17,8 +18,9 @@ struct listing {
 static void fill_data(const struct listing *listing, uint32_t count)
 {
     static const char *const keys[] = {
-        "time",     "inclusive", "calls", "bytes_sent", "bytes_received", "call",          "kind",
-        "function", "file",      "line",  "min_time",   "max_time",       "max_time_rank", "via"};
+        "time",          "inclusive", "calls", "bytes_sent", "bytes_received", "call",
+        "kind",          "function",  "file",  "line",       "min_time",       "max_time",
+        "max_time_rank", "via",       "wait",  "wait_error", "transfer"};
     struct table *table = listing->table;
     table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
     if (listing->analysis->is_by_context)
@@ -37,13 +39,12 @@ static void fill_data(const struct listing *listing, uint32_t count)
 
 static void add_text_columns(struct table *table, bool is_timed)
 {
-    const struct column opening[] = {
-        {NULL, is_timed ? "Time" : "Inside", COLUMN_NUMBER, 0},
-        {NULL, "", COLUMN_LABEL, 5},
-        {NULL, "Calls", COLUMN_NUMBER, 0},
-        {NULL, "Sent", COLUMN_NUMBER, 2},
-        {NULL, "Received", COLUMN_NUMBER, 3},
-        {NULL, "Call", COLUMN_LABEL, 0},
+    table_add_column(table, (struct column){NULL, is_timed ? "Time" : "Inside", COLUMN_NUMBER, 0});
+    table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 5});
+    add_wait_columns(table);
+    static const struct column opening[] = {
+        {NULL, "Calls", COLUMN_NUMBER, 0},    {NULL, "Sent", COLUMN_NUMBER, 2},
+        {NULL, "Received", COLUMN_NUMBER, 3}, {NULL, "Call", COLUMN_LABEL, 0},
         {NULL, "From", COLUMN_FUNCTION, 0},
     };
     static const struct column closing[] = {
@@ -62,7 +63,8 @@ static double share_of_all(const struct listing *listing, struct caller amounts)
     return (double)amounts.cost / (double)MAX(listing->analysis->time, 1);
 }
 
-static void add_cost(const struct listing *listing, struct caller amounts)
+static void add_cost(const struct listing *listing, struct caller amounts,
+                     const struct mpi_wait *wait)
 {
     struct table *table = listing->table;
     if (listing->analysis->is_timed)
@@ -71,6 +73,7 @@ static void add_cost(const struct listing *listing, struct caller amounts)
         table_add_cost(table, listing->view, (struct cost){amounts.cost, 0}, NULL);
     table_add_bar(table, share_of_all(listing, amounts))->style =
         heat_style(share_of_all(listing, amounts));
+    add_wait_cells(table, wait);
     table_add_count(table, amounts.calls);
 }
 
@@ -101,8 +104,8 @@ static void add_caller(const struct listing *listing, struct caller caller, bool
     struct table *table = listing->table;
     size_t first = table->cell_count;
     if (caller.calls > 0)
-        add_cost(listing, caller);
-    skip_cells(table, caller.calls > 0 ? 3 : 6);
+        add_cost(listing, caller, &(struct mpi_wait){0});
+    skip_cells(table, caller.calls > 0 ? 3 : 9);
     size_t name = add_place(listing, caller.location);
     table->cells[name].prefix = g_strdup(is_last ? "└ " : "├ ");
     skip_cells(table, 2);
@@ -135,7 +138,7 @@ static void add_site(const struct listing *listing, const struct mpi_site *site)
     struct table *table = listing->table;
     const struct mpi_analysis *analysis = listing->analysis;
     struct caller amounts = mpi_site_amounts(site);
-    add_cost(listing, amounts);
+    add_cost(listing, amounts, &site->wait);
     add_mpi_bytes(table, analysis, site->bytes_sent);
     add_mpi_bytes(table, analysis, site->bytes_received);
     table_add_text(table, site->call)->style = STYLE_BOLD;

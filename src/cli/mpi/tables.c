@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/mpi/waits.h"
 #include "support/array.h"
 
 static double share_of(uint64_t part, uint64_t whole)
@@ -54,6 +55,7 @@ void fill_rank_table(struct table *table, const struct view *view,
         {"host", "Host", COLUMN_TEXT, 1},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    add_wait_columns(table);
     uint32_t count = analysis->rank_count;
     g_autofree struct mpi_rank *ranks = g_new(struct mpi_rank, count + 1);
     uint64_t longest = 0;
@@ -75,6 +77,7 @@ void fill_rank_table(struct table *table, const struct view *view,
         add_mpi_bytes(table, analysis, rank->bytes_sent);
         add_mpi_bytes(table, analysis, rank->bytes_received);
         table_add_text(table, rank->host)->style = STYLE_FAINT;
+        add_wait_cells(table, &rank->wait);
     }
 }
 

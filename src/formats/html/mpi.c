@@ -1,8 +1,10 @@
 #include "analysis/parallel/mpi_json.h"
+#include "analysis/parallel/mpi_waits.h"
 #include "formats/html/sections.h"
 
 enum {
-    MATRIX_SIDE_LIMIT = 128
+    MATRIX_SIDE_LIMIT = 128,
+    CAUSE_LIMIT = 500,
 };
 
 static json_t *pack_site(const struct view *view, const struct mpi_analysis *mpi,
@@ -15,6 +17,19 @@ static json_t *pack_site(const struct view *view, const struct mpi_analysis *mpi
                             pack_location(view, site->callers.items[index].location));
     }
     return item;
+}
+
+static json_t *pack_causes(const struct view *view, const struct mpi_analysis *mpi)
+{
+    uint32_t count;
+    g_autofree struct wait_cause *causes = mpi_find_causes(mpi, view, &count);
+    json_t *items = json_array();
+    for (uint32_t index = 0; index < MIN(count, CAUSE_LIMIT); index++) {
+        json_t *item = mpi_cause_json(view, &causes[index]);
+        json_object_set_new(item, "at", pack_location(view, causes[index].location));
+        json_array_append_new(items, item);
+    }
+    return items;
 }
 
 static json_t *pack_ranks(struct page *page, const struct mpi_rank *ranks, uint32_t count)
@@ -68,6 +83,9 @@ json_t *pack_mpi(struct page *page, const struct view *view)
     mpi_add_to_json(add_member(data, "job", json_object()), mpi);
     json_object_set_new(data, "ranks", pack_ranks(page, mpi->ranks, mpi->rank_count));
     json_object_set_new(data, "matrix", pack_matrix(page, mpi));
+    json_object_set_new(data, "causes", pack_causes(view, mpi));
+    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(mpi);
+    json_object_set_new(data, "waitWarnings", json_texts(warnings));
     json_t *sites = add_member(data, "sites", json_array());
     for (uint32_t index = 0; index < mpi->site_count; index++)
         json_array_append_new(sites, pack_site(view, mpi, &mpi->sites[index]));

@@ -91,7 +91,8 @@ static uint64_t read_clock_and_thinning(struct image *image, struct wait_data *d
         array_append(data->clocks, data->clock_count, (struct tick_clock){0});
     data->clocks[image->process] = clock;
     data->thinning.least_chance = MIN(data->thinning.least_chance, ldexp(1, -(int)rarity));
-    data->thinning.sure_weight = MAX(data->thinning.sure_weight, ldexp(clock.tick, (int)sure_shift));
+    data->thinning.sure_weight =
+        MAX(data->thinning.sure_weight, ldexp(clock.tick, (int)sure_shift));
     return clock.ticks;
 }
 
@@ -127,8 +128,8 @@ static void apply_cut(struct image *image, struct kept_operation *kept)
     const struct tick_clock *clock = &profile_waits(image->profile)->clocks[image->process];
     const struct operation *operation = &kept->operation;
     double length = (double)(operation->left - operation->entered) * clock->tick;
-    double start = (double)clock->elapsed +
-                   (double)(int64_t)(operation->entered - clock->ticks) * clock->tick;
+    double start =
+        (double)clock->elapsed + (double)(int64_t)(operation->entered - clock->ticks) * clock->tick;
     start = CLAMP(start, 0, latest);
     double from = 0, to = 1;
     if (length > 2 * TWO_FINEST_SLICES) {
@@ -198,7 +199,8 @@ static void read_gaps(struct image *image, struct gap_ids *ids, struct byte_read
         if (fields->failed)
             return;
         row.length_class = (uint32_t)length_class;
-        uint32_t gap = id_map_intern(&ids->gaps, id_pair(row.site, row.length_class), ids->gaps.count);
+        uint32_t gap =
+            id_map_intern(&ids->gaps, id_pair(row.site, row.length_class), ids->gaps.count);
         uint32_t id = id_map_intern(&ids->rows, id_pair(gap, node), data->gap_count);
         if (id == data->gap_count) {
             row.node = node == NO_ID

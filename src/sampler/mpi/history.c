@@ -96,8 +96,8 @@ static void offer(struct operation *operation, uint32_t site, bool is_call, uint
         if (length <= place->length)
             return;
     }
-    *place = (struct past_stretch){site, is_call, (float)ticks_between(end, operation->entered),
-                                   length};
+    *place =
+        (struct past_stretch){site, is_call, (float)ticks_between(end, operation->entered), length};
 }
 
 static uint64_t end_of(const struct step *step)

@@ -209,7 +209,8 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     if (thread->status.region)
         mpi_totals_add_ticks_in_region(site->thread, ticks);
 
-    account(call, thread, &(struct timing){.site = site, .entered = entered, .left = left}, &completion, result);
+    account(call, thread, &(struct timing){.site = site, .entered = entered, .left = left},
+            &completion, result);
     if (call->entry->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)
         note_start(call, thread);
     return result;

@@ -157,8 +157,9 @@ void library_note_start(const void *session)
     int level = mpi.abi.thread_multiple; /* Each session has its own. */
     mpi.no_operation =
         mpi.abi.no_operation ?: handle_from_fortran("PMPI_Op_f2c", OPEN_MPI_FORTRAN_NO_OPERATION);
-    mpi.no_communicator = mpi.abi.no_communicator
-                              ?: handle_from_fortran("PMPI_Comm_f2c", OPEN_MPI_FORTRAN_NO_COMMUNICATOR);
+    mpi.no_communicator =
+        mpi.abi.no_communicator
+            ?: handle_from_fortran("PMPI_Comm_f2c", OPEN_MPI_FORTRAN_NO_COMMUNICATOR);
     if (session) {
         mpi.session = mpi.session ?: handle_at(session, 0);
     } else {

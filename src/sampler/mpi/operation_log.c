@@ -82,17 +82,17 @@ static __attribute__((noinline)) void keep(const struct ticket *ticket, const st
     if (state.count < state.capacity) {
         struct operation *operation = &state.kept[state.count++];
         *operation = (struct operation){.key = ticket->key,
-                                              .lot = ticket->lot,
-                                              .site = timing->site->id,
-                                              .entered = timing->entered,
-                                              .left = most(timing->left, timing->entered),
-                                              .inside = (float)timing->inside,
-                                              .weight = weight,
-                                              .partners = ticket->partners,
-                                              .siblings = siblings,
-                                              .phase = (uint16_t)image.status.phase,
- .party = (uint8_t)ticket->party,
-                                              .steps = (uint8_t)steps};
+                                        .lot = ticket->lot,
+                                        .site = timing->site->id,
+                                        .entered = timing->entered,
+                                        .left = most(timing->left, timing->entered),
+                                        .inside = (float)timing->inside,
+                                        .weight = weight,
+                                        .partners = ticket->partners,
+                                        .siblings = siblings,
+                                        .phase = (uint16_t)image.status.phase,
+                                        .party = (uint8_t)ticket->party,
+                                        .steps = (uint8_t)steps};
         history_recall(timing->history, (uint64_t)ticket->horizon, operation);
     }
     drop_flag(&state.is_locked);
@@ -112,7 +112,8 @@ void operation_log_add(const struct ticket *ticket, const struct timing *timing,
         keep(ticket, timing, steps, siblings, weight);
 }
 
-static void put_operation(struct record_buffer *out, const struct operation *operation, uint64_t previous)
+static void put_operation(struct record_buffer *out, const struct operation *operation,
+                          uint64_t previous)
 {
     record_put_number(out, operation->key);
     record_put_number(out, operation->lot);
@@ -160,8 +161,7 @@ void operation_log_flush(const struct flush *flush, uint32_t site_count)
     record_put_number(out, state.sure_shift);
     uint64_t previous = state.opened.ticks;
     uint32_t next = state.owes_all ? 0 : state.written;
-    for (; next < state.count && !names_later_site(&state.kept[next], site_count);
-         next++) {
+    for (; next < state.count && !names_later_site(&state.kept[next], site_count); next++) {
         put_operation(out, &state.kept[next], previous);
         previous = state.kept[next].entered;
     }

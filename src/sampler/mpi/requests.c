@@ -111,10 +111,9 @@ void completion_init(struct completion *completion, const struct mpi_call *call)
         bool is_new = request && request->is_active && request->seen_in != completion_count;
         if (is_new)
             request->seen_in = completion_count;
-        awaited[index] = is_new
-                             ? (struct awaited){handle, request->site, request->serial,
-                                                operations_count(&request->posted)}
-                             : (struct awaited){0};
+        awaited[index] = is_new ? (struct awaited){handle, request->site, request->serial,
+                                                   operations_count(&request->posted)}
+                                : (struct awaited){0};
         has_receive |= awaited[index].site != NULL;
         has_active |= awaited[index].request != 0;
     }
@@ -167,7 +166,8 @@ static void end_requests(const struct completion *completion, const struct mpi_c
     }
 }
 
-void completion_finish(struct completion *completion, const struct mpi_call *call, const struct timing *timing, int result)
+void completion_finish(struct completion *completion, const struct mpi_call *call,
+                       const struct timing *timing, int result)
 {
     if (!completion->awaited)
         return;

@@ -33,4 +33,5 @@ struct completion {
 
 /* Gives the call room for statuses if the program passed MPI_STATUSES_IGNORE. */
 void completion_init(struct completion *completion, const struct mpi_call *call);
-void completion_finish(struct completion *completion, const struct mpi_call *call, const struct timing *timing, int result);
+void completion_finish(struct completion *completion, const struct mpi_call *call,
+                       const struct timing *timing, int result);

@@ -26,9 +26,10 @@ struct site {
     bool is_described;
 };
 
-/* Past a limit on sites, a new one keeps only the call of its `stack`. NULL when memory runs out. */
-struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack, void *return_address,
-                             uint32_t thread);
+/* Past a limit on sites, a new one keeps only the call of its `stack`. NULL when memory runs out.
+ */
+struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack,
+                             void *return_address, uint32_t thread);
 
 /* Their ids are below this. At signal time. */
 uint32_t mpi_totals_site_count(void);

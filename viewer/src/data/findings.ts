@@ -47,7 +47,20 @@ export interface MpiSite extends MpiCost {
   bytes_received: number | null;
   max_time: number | null;
   max_time_rank: number | null;
+  wait: number | null;
+  wait_error: number | null;
+  transfer: number | null;
   callers: MpiCost[];
+}
+
+export interface MpiCause {
+  at: Position;
+  function: string | null;
+  callee: string | null;
+  call: string;
+  rank: number;
+  caused: number;
+  caused_error: number;
 }
 
 export interface Mpi {
@@ -58,12 +71,20 @@ export interface Mpi {
     library: string | null;
     load_balance: number | null;
     communication_efficiency: number | null;
+    serialisation_efficiency: number | null;
+    serialisation_efficiency_error: number | null;
+    transfer_efficiency: number | null;
+    transfer_efficiency_error: number | null;
+    wait: number | null;
+    transfer: number | null;
     parallel_efficiency: number | null;
     openmp_efficiency: number | null;
     hybrid_efficiency: number | null;
     busiest_rank: number | null;
   };
   sites: MpiSite[];
+  causes: MpiCause[];
+  waitWarnings: string[];
   ranks: { rank: Column; host: (string | null)[]; useful: Column; inMpi: Column };
   /** Senders and receivers are blocks of `ranksPerCell` ranks, `side` of them. */
   matrix: {

@@ -12,6 +12,7 @@ import { FunctionName, textColumn } from "../../ui/function-name";
 import { Link } from "../../ui/link";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
+import { errorText, seconds } from "./causes";
 import { mpiMetric } from "./rank-costs";
 
 const NANOSECONDS = 1e9;
@@ -80,6 +81,28 @@ function timedColumns(session: Session, mpi: Mpi): TableColumn<MpiSite>[] {
   ];
 }
 
+const WAIT_COLUMNS: TableColumn<MpiSite>[] = [
+  {
+    title: "Wait",
+    width: 140,
+    cell: ({ wait, wait_error }) =>
+      wait ? (
+        <>
+          <span class="hint">{errorText(wait, wait_error ?? 0)}</span> {seconds(wait)}
+        </>
+      ) : (
+        UNKNOWN
+      ),
+    order: ({ wait }) => wait ?? 0,
+  },
+  {
+    title: "Transfer",
+    width: 88,
+    cell: ({ transfer }) => (transfer ? seconds(transfer) : UNKNOWN),
+    order: ({ transfer }) => transfer ?? 0,
+  },
+];
+
 function Callers({ mpi, site }: { mpi: Mpi; site: MpiSite }): JSX.Element {
   const session = useSession();
   return (
@@ -111,6 +134,7 @@ export function CallSites({ mpi }: { mpi: Mpi }): JSX.Element {
   const cost = costColumn(session, mpi, mpi.sites);
   const columns: TableColumn<MpiSite>[] = [
     cost,
+    ...(mpi.job.wait === null ? [] : WAIT_COLUMNS),
     {
       title: "Call",
       width: "1.4fr",

@@ -7,8 +7,13 @@ import { Empty } from "../../ui/empty";
 import { percent } from "../../ui/format";
 import { Warnings, WholeRunNotice } from "../../ui/notice";
 import { CallSites } from "./call-sites";
+import { WaitCauses } from "./causes";
 import { CommunicationMatrix } from "./matrix";
 import { RankCosts } from "./rank-costs";
+
+function withError(detail: string, error: number | null): string {
+  return error !== null && error >= 0.0005 ? `±${percent(error)} · ${detail}` : detail;
+}
 
 function Efficiencies({ mpi }: { mpi: Mpi }): JSX.Element {
   const factors: [string, number | null, string][] = [
@@ -20,6 +25,16 @@ function Efficiencies({ mpi }: { mpi: Mpi }): JSX.Element {
       `mean work over that of rank ${mpi.job.busiest_rank ?? 0}`,
     ],
     ["Communication efficiency", mpi.job.communication_efficiency, "the busiest rank, outside MPI"],
+    [
+      "Serialisation efficiency",
+      mpi.job.serialisation_efficiency,
+      withError("low if ranks wait in turn", mpi.job.serialisation_efficiency_error),
+    ],
+    [
+      "Transfer efficiency",
+      mpi.job.transfer_efficiency,
+      withError("low if moving data is slow", mpi.job.transfer_efficiency_error),
+    ],
     ["OpenMP efficiency", mpi.job.openmp_efficiency, "threads at work, outside MPI"],
   ];
   return (
@@ -48,6 +63,7 @@ export function RanksView(): JSX.Element {
       {mpi && <WholeRunNotice />}
       <Warnings run={run} />
       {mpi && <Efficiencies mpi={mpi} />}
+      {mpi && <WaitCauses mpi={mpi} />}
       <RankCosts />
       <CommunicationMatrix />
       {mpi && <CallSites mpi={mpi} />}

@@ -1,0 +1,131 @@
+#include "analysis/parallel/mpi_waits.h"
+
+#include "analysis/measure/cost_json.h"
+#include "profile/loading/load_mpi.h"
+
+/* Of the time in calls that can wait. */
+static const double notable_share = 0.05;
+
+static void add_wait(struct mpi_wait *sum, const struct site_wait *part, uint64_t time)
+{
+    if (!part->is_divided)
+        return;
+    sum->is_known = true;
+    sum->divided += time;
+    estimate_add(&sum->waiting, &part->wait, 1);
+}
+
+void mpi_add_wait(struct mpi_analysis *analysis, struct mpi_site *site, uint32_t cost,
+                  uint64_t time)
+{
+    analysis->is_cost_in_view[cost] = true;
+    add_wait(&site->wait, &analysis->waits->division.sites[cost], time);
+    add_wait(&analysis->wait, &analysis->waits->division.sites[cost], time);
+}
+
+/* On an ideal network the busiest rank would still compute, and wait for others' computing. */
+static void find_factors(struct mpi_analysis *analysis, const struct mpi_rank *busiest,
+                         const bool *is_its_cost)
+{
+    double useful = (double)busiest->useful, elapsed = (double)analysis->elapsed;
+    double waiting =
+        busiest->wait.waiting.amount - waits_for_transfers(analysis->waits, is_its_cost);
+    /* A rank whose span is short has waited for the others in MPI_Finalize. */
+    double outside = elapsed - useful - (double)busiest->in_mpi;
+    double ideal = MIN(useful + MAX(waiting, 0) + MAX(outside, 0), elapsed);
+    if (!(ideal > 0))
+        return;
+    analysis->serialisation_efficiency = useful / ideal;
+    analysis->transfer_efficiency = ideal / elapsed;
+    analysis->factor_error = estimate_error(&busiest->wait.waiting) / ideal;
+}
+
+void mpi_finish_waits(struct mpi_analysis *analysis, const struct profile *profile,
+                      const uint32_t *rank_indices)
+{
+    analysis->serialisation_efficiency = analysis->transfer_efficiency = NAN;
+    if (!analysis->waits)
+        return;
+    const struct mpi_data *data = profile_mpi(profile);
+    g_autofree const struct mpi_span **spans = profile_mpi_spans(profile);
+    g_autofree bool *is_of_busiest = g_new0(bool, data->cost_count + 1);
+    for (uint32_t id = 0; id < data->cost_count; id++) {
+        const struct mpi_cost *cost = &data->costs[id];
+        const struct mpi_span *span = spans[profile->threads[cost->thread].process];
+        if (!analysis->is_cost_in_view[id] || !span || span->main_thread != cost->thread)
+            continue;
+        struct mpi_rank *rank = &analysis->ranks[rank_indices[cost->thread]];
+        add_wait(&rank->wait, &analysis->waits->division.sites[id], cost->time);
+        is_of_busiest[id] = rank->rank == analysis->busiest_rank;
+    }
+    for (uint32_t index = 0; index < analysis->rank_count; index++) {
+        if (analysis->ranks[index].rank == analysis->busiest_rank)
+            find_factors(analysis, &analysis->ranks[index], is_of_busiest);
+    }
+}
+
+struct wait_cause *mpi_find_causes(const struct mpi_analysis *analysis, const struct view *view,
+                                   uint32_t *count)
+{
+    *count = 0;
+    return analysis->waits
+               ? find_wait_causes(analysis->waits, view, analysis->is_cost_in_view, count)
+               : NULL;
+}
+
+GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis)
+{
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    const struct waits *waits = analysis->waits;
+    if (!waits || analysis->wait.divided == 0)
+        return warnings;
+    double unmatched = 0, unsure = 0, divided = (double)analysis->wait.divided;
+    for (uint32_t id = 0; id < waits->division.site_count; id++)
+        unmatched += analysis->is_cost_in_view[id] ? waits->division.sites[id].unmatched : 0;
+    if (unmatched > notable_share * divided) {
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("For %s of the time in MPI, a partner's record is missing, "
+                                        "so waits may be too low. Every rank must be recorded.",
+                                        format_share(unmatched / divided).text));
+    }
+    for (uint32_t index = 0; index < waits->division.delay_count; index++) {
+        const struct delay *delay = &waits->division.delays[index];
+        if (analysis->is_cost_in_view[delay->event->operation->site] &&
+            delay->event->host != delay->match->late->host)
+            unsure += delay->amount * MIN(1, waits->clock_error / delay->match->wait);
+    }
+    if (waits->has_lone_host) {
+        g_ptr_array_add(warnings,
+                        g_strdup("No message or synchronising collective ties some hosts' "
+                                 "clocks to the others, so their waits are only as good "
+                                 "as the system clocks."));
+    } else if (unsure > notable_share * divided) {
+        g_ptr_array_add(
+            warnings, g_strdup_printf("The hosts' clocks could be aligned only to about %s, which "
+                                      "blurs short waits and transfers.",
+                                      format_seconds(waits->clock_error / 1e9).text));
+    }
+    return warnings;
+}
+
+void mpi_add_wait_to_json(json_t *object, const struct mpi_wait *wait)
+{
+    double unit = wait->is_known ? 1e-9 : NAN;
+    json_object_update_new(object,
+                           json_pack("{so so so}", "wait", json_number(wait->waiting.amount * unit),
+                                     "transfer", json_number(mpi_transfer(wait) * unit),
+                                     "wait_error", json_number(mpi_wait_error(wait) * unit)));
+}
+
+json_t *mpi_cause_json(const struct view *view, const struct wait_cause *cause)
+{
+    const struct profile *profile = view->profile;
+    json_t *object =
+        json_pack("{so so so so so sb}", "caused", json_number(cause->caused / 1e9), "caused_error",
+                  json_number(cause->error / 1e9), "rank", json_count(cause->rank), "call",
+                  json_text(cause->call), "callee",
+                  json_text(cause->callee == NO_ID ? NULL : profile->functions[cause->callee].name),
+                  "is_transfer", cause->is_transfer);
+    add_place_to_json(object, profile, cause->location);
+    return object;
+}
