@@ -34,6 +34,10 @@ foreach(folder base recording unwind stacks sampler exact relay
 endforeach()
 add_subdirectory(viewer)
 
+# The build folder has the layout of an installation.
+configure_file(include/sonde.h include/sonde.h COPYONLY)
+configure_file(include/sonde.f90 include/sonde.f90 COPYONLY)
+
 if(SONDE_FUZZ)
     add_subdirectory(tests/fuzz)
 endif()

@@ -1,5 +1,6 @@
 install(FILES README.md DESTINATION share/doc/sonde)
 install(DIRECTORY docs examples DESTINATION share/doc/sonde)
+install(FILES include/sonde.h include/sonde.f90 DESTINATION include)
 install(FILES packaging/modulefile DESTINATION share/modulefiles RENAME sonde)
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "profiler for Fortran, C and C++ programs with MPI and OpenMP")

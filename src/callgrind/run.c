@@ -89,9 +89,9 @@ bool become_counted_program(const struct valgrind_options *options, GError **err
         return false;
     add_engine_settings(settings, options, writer->socket_name);
     g_ptr_array_add(settings, NULL);
-    g_auto(GStrv) line = exact_command_line(writer->engine, writer->folder, keeper,
-                                            (const char *const *)settings->pdata,
-                                            (const char *const *)options->command);
+    g_auto(GStrv) line = exact_command_line(
+        writer->engine, &(struct directions){.profile = writer->folder, .keeper = keeper},
+        (const char *const *)settings->pdata, (const char *const *)options->command);
     execv(writer->engine, line);
     return fail(error, "cannot run %s: %s.\nInstall sonde again.", writer->engine,
                 g_strerror(errno));

@@ -8,6 +8,7 @@
 #include "exact/counting/stacks.h"
 #include "exact/dispatcher/dispatcher.h"
 #include "exact/dispatcher/openmp.h"
+#include "exact/dispatcher/phases.h"
 #include "exact/kernel/children.h"
 #include "exact/kernel/exec.h"
 #include "exact/kernel/signal_actions.h"
@@ -48,6 +49,7 @@ static _Noreturn void run(const struct handover *handover, const struct start_bl
     processor_init();
     callgrind_tools_add();
     openmp_tool_add();
+    phases_tool_add();
     simulation_init();
     struct thread *thread = create_first_thread(handover);
     dispatcher_init();

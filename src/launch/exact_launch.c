@@ -8,7 +8,7 @@ static void add_words(GPtrArray *line, const char *const *words)
         g_ptr_array_add(line, g_strdup(*words));
 }
 
-char **exact_command_line(const char *engine, const char *folder, const char *keeper,
+char **exact_command_line(const char *engine, const struct directions *directions,
                           const char *const *settings, const char *const *program)
 {
     /* For the switches that stress the engine's rare paths. */
@@ -17,9 +17,14 @@ char **exact_command_line(const char *engine, const char *folder, const char *ke
 
     GPtrArray *line = g_ptr_array_new();
     g_ptr_array_add(line, g_strdup(engine));
-    g_ptr_array_add(line, g_strconcat("profile=", folder, NULL));
-    if (keeper)
-        g_ptr_array_add(line, g_strconcat("keeper=", keeper, NULL));
+    g_ptr_array_add(line, g_strconcat("profile=", directions->profile, NULL));
+    if (directions->keeper)
+        g_ptr_array_add(line, g_strconcat("keeper=", directions->keeper, NULL));
+    if (directions->phase_finder)
+        g_ptr_array_add(line, g_strconcat("phase-finder=", directions->phase_finder, NULL));
+    if (directions->duration)
+        g_ptr_array_add(line, g_strdup_printf("deadline=%" G_GUINT64_FORMAT,
+                                              directions->origin + directions->duration));
     add_words(line, settings);
     add_words(line, (const char *const *)stress_settings);
     g_ptr_array_add(line, g_strdup("--"));

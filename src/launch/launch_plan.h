@@ -4,11 +4,21 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct launch_plan {
     char *file;
     char **arguments;
     char **environment;
+};
+
+/* What either engine is told once the profile exists. */
+struct directions {
+    const char *profile;
+    const char *keeper; /* These are sockets' names, or NULL. */
+    const char *phase_finder;
+    uint64_t origin;   /* The run's start, from the Unix epoch. */
+    uint64_t duration; /* 0 for no limit. */
 };
 
 void launch_plan_init(struct launch_plan *plan, const char *file, char *const *arguments);

@@ -5,7 +5,6 @@
 
 #include "launch/events.h"
 #include "launch/program.h"
-#include "profile/loading/load.h"
 #include "recording/sampler_protocol.h"
 #include "support/error.h"
 
@@ -46,17 +45,17 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
     return preload_sampler(plan, error);
 }
 
-void sampler_launch_direct(struct launch_plan *plan, const char *profile, const char *watcher,
-                           const char *keeper)
+void sampler_launch_direct(struct launch_plan *plan, const struct directions *directions,
+                           const char *watcher)
 {
-    /* All ranks count time from the same moment. */
-    OWNED(profile) *launch = profile_create();
-    profile_load_launch(launch, profile, NULL);
-    g_autofree char *origin = g_strdup_printf("%" PRIu64, launch->start);
-    launch_plan_set(plan, VARIABLE_ORIGIN, origin);
-    launch_plan_set(plan, VARIABLE_PROFILE, profile);
+    g_autofree char *origin = g_strdup_printf("%" PRIu64, directions->origin);
+    g_autofree char *duration = g_strdup_printf("%" PRIu64, directions->duration);
+    launch_plan_set(plan, VARIABLE_PROFILE, directions->profile);
     launch_plan_set(plan, VARIABLE_WATCHER, watcher);
-    launch_plan_set(plan, VARIABLE_KEEPER, keeper);
+    launch_plan_set(plan, VARIABLE_KEEPER, directions->keeper);
+    launch_plan_set(plan, VARIABLE_PHASE_FINDER, directions->phase_finder);
+    launch_plan_set(plan, VARIABLE_ORIGIN, origin);
+    launch_plan_set(plan, VARIABLE_DURATION, directions->duration ? duration : NULL);
 }
 
 void sampler_launch_withdraw(struct launch_plan *plan)

@@ -14,8 +14,8 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
                             GError **error);
 
 /* `watcher` and `keeper` are the names of their sockets, or NULL. */
-void sampler_launch_direct(struct launch_plan *plan, const char *profile, const char *watcher,
-                           const char *keeper);
+void sampler_launch_direct(struct launch_plan *plan, const struct directions *directions,
+                           const char *watcher);
 
 /* For a launcher that a sampled script starts: its ranks get a sampler of their own. */
 void sampler_launch_withdraw(struct launch_plan *plan);

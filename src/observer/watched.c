@@ -102,6 +102,13 @@ static void catch_up(struct watched *watched, const struct process_status *statu
     }
 }
 
+/* The watcher's clock stands still once --duration is over. */
+static uint64_t until_deadline(const struct watched *watched, uint64_t now)
+{
+    return watched->start.monotonic_start +
+           MIN(now - watched->start.monotonic_start, watched->start.deadline);
+}
+
 bool watched_probe(struct watched *watched, uint64_t now)
 {
     struct process_status status = {0};
@@ -114,10 +121,10 @@ bool watched_probe(struct watched *watched, uint64_t now)
     if (watched->has_moved_on)
         return false;
     struct probe_round round = {&status, watched->last_probe - watched->start.monotonic_start,
-                                now - watched->start.monotonic_start};
-    if (is_refused || !probes_take(watched->probes, &round))
+                                until_deadline(watched, now) - watched->start.monotonic_start};
+    if (is_refused || (round.elapsed > round.previous && !probes_take(watched->probes, &round)))
         watched->is_denied = true;
-    watched->last_probe = now;
+    watched->last_probe = until_deadline(watched, now);
     catch_up(watched, &status, now);
     return true;
 }
@@ -154,7 +161,8 @@ void watched_end(struct watched *watched, int fatal_signal, uint64_t now)
     }
     struct end_record end = {.how = ENDING_SIGNAL,
                              .code = (uint32_t)fatal_signal,
-                             .elapsed = now - watched->start.monotonic_start};
+                             .elapsed =
+                                 until_deadline(watched, now) - watched->start.monotonic_start};
     read_cpu_times(watched, &end);
     write_all(watched, &end);
 }

@@ -88,6 +88,7 @@ enum ending {
     ENDING_EXIT = 1,
     ENDING_EXEC = 2,
     ENDING_SIGNAL = 3,
+    ENDING_STOPPED = 4, /* By --duration, while the process ran on. */
 };
 
 /* Times are nanoseconds; a `start` counts from the Unix epoch. */

@@ -8,12 +8,14 @@
 
 /* The sampler is told what to do through the environment. */
 #define VARIABLE_PREFIX "SONDE_"
-#define VARIABLE_PROFILE "SONDE_PROFILE" /* The folder's absolute path. */
-#define VARIABLE_RATE "SONDE_RATE"       /* 0 for one that falls as the run grows. */
-#define VARIABLE_EVENT "SONDE_EVENT"     /* TYPE,CONFIG,PERIOD,NAME for perf_event_open. */
-#define VARIABLE_WATCHER "SONDE_WATCHER" /* The name of an abstract Unix socket. */
-#define VARIABLE_KEEPER "SONDE_KEEPER"   /* Likewise. */
-#define VARIABLE_ORIGIN "SONDE_ORIGIN"   /* The run's start, as in the launch record. */
+#define VARIABLE_PROFILE "SONDE_PROFILE"   /* The folder's absolute path. */
+#define VARIABLE_RATE "SONDE_RATE"         /* 0 for one that falls as the run grows. */
+#define VARIABLE_EVENT "SONDE_EVENT"       /* TYPE,CONFIG,PERIOD,NAME for perf_event_open. */
+#define VARIABLE_WATCHER "SONDE_WATCHER"   /* The name of an abstract Unix socket. */
+#define VARIABLE_KEEPER "SONDE_KEEPER"     /* Likewise. */
+#define VARIABLE_ORIGIN "SONDE_ORIGIN"     /* The run's start, as in the launch record. */
+#define VARIABLE_DURATION "SONDE_DURATION" /* Nanoseconds from then on, if they are limited. */
+#define VARIABLE_PHASE_FINDER "SONDE_PHASE_FINDER" /* A socket's name, with --phase-at. */
 /* What LD_PRELOAD and LD_LIBRARY_PATH must contain. The second is only for paths with spaces. */
 #define VARIABLE_PRELOAD "SONDE_PRELOAD"
 #define VARIABLE_LIBRARY_PATH "SONDE_LIBRARY_PATH"
@@ -55,6 +57,7 @@ struct watcher_message {
     uintptr_t status_address;
     uint64_t start;
     uint64_t monotonic_start;
+    uint64_t deadline;          /* From that start. */
     uint64_t earlier_user_time; /* Of the process's earlier images. */
     uint64_t earlier_system_time;
     struct object_roots roots;

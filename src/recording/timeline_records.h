@@ -11,6 +11,7 @@ enum timeline_record {
 };
 
 enum {
+    STATES_PER_PHASE = 64,
     GRID_SHIFT_LIMIT = 56
 };
 

@@ -42,7 +42,8 @@ extern __thread struct sampled_thread *current_thread __attribute__((tls_model("
 /* Goes through the live threads, starting from NULL. They may be running meanwhile. */
 struct sampled_thread *next_thread(const struct sampled_thread *previous);
 
-/* Nanoseconds since the image's start, on CLOCK_MONOTONIC. Costs a system call. */
+/* Nanoseconds since the image's start, on CLOCK_MONOTONIC, up to the end of --duration. Costs a
+ * system call. */
 uint64_t sampler_elapsed(void);
 
 /* A variable's value in the environment that the image started with, or NULL. Only for
@@ -105,6 +106,7 @@ void extensions_end_thread(struct sampled_thread *thread);
 /* At signal time, in the sampled thread. */
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample);
 /* These two run at signal time, in any thread but never in two at once, while the others run on.
- * What the first adds to tallies is part of the flush. */
+ * What the first adds to tallies is part of the flush. It also runs before each change of phase, so
+ * it must be quick. */
 void extensions_before_flush(void);
 void extensions_flush(const struct flush *flush);

@@ -11,22 +11,8 @@ struct tick_mark {
     uint64_t elapsed;
 };
 
-/* Takes the tightest of a few tries, since the thread may be preempted between the two reads. */
-static inline struct tick_mark tick_mark_now(void)
-{
-    struct tick_mark mark = {0};
-    uint64_t tightest = UINT64_MAX;
-    for (int attempt = 0; attempt < 3; attempt++) {
-        uint64_t before = ticks_now();
-        uint64_t elapsed = sampler_elapsed();
-        uint64_t width = ticks_now() - before;
-        if (width < tightest) {
-            tightest = width;
-            mark = (struct tick_mark){before + width / 2, elapsed};
-        }
-    }
-    return mark;
-}
+/* Like sampler_elapsed, it stands still once --duration is over. */
+struct tick_mark tick_mark_now(void);
 
 static inline double nanoseconds_per_tick(struct tick_mark earlier, struct tick_mark later)
 {

@@ -118,6 +118,8 @@ char *describe_ending(const struct process *process)
         return g_strdup_printf("exited %u", process->ending_code);
     case ENDING_EXEC:
         return g_strdup("ran exec");
+    case ENDING_STOPPED:
+        return g_strdup("ran past --duration");
     case ENDING_SIGNAL:
         if (signal_name(process->ending_code))
             return g_strdup_printf("killed by %s", signal_name(process->ending_code));

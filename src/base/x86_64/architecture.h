@@ -8,6 +8,7 @@
 
 enum {
     ARCHITECTURE_ELF_MACHINE = EM_X86_64,
+    ARCHITECTURE_JUMP_SIZE = 5, /* Of one that reaches other code in the same file. */
     /* Memory is readable or not in aligned blocks of at least this size. */
     SMALLEST_PAGE = 4096,
 };

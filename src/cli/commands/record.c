@@ -3,6 +3,7 @@
 #include "launch/program.h"
 #include "launch/sampler_launch.h"
 #include "launch/simulation.h"
+#include "recording/period_records.h"
 #include "support/error.h"
 
 static const struct command_option record_options[] = {
@@ -25,6 +26,12 @@ static const struct command_option record_options[] = {
      .help = "The instruction cache, in bytes; this machine's by default. Implies --cache."},
     {.name = "D1", .value = "SIZE,WAYS,LINE", .help = "Likewise, the first-level data cache."},
     {.name = "LL", .value = "SIZE,WAYS,LINE", .help = "Likewise, the last-level cache."},
+    {.name = "phase-at",
+     .value = "FUNCTION",
+     .help = "Start a phase of that name when the function first runs. May be repeated."},
+    {.name = "duration",
+     .value = "SECONDS",
+     .help = "Stop recording after that long. The program runs on."},
     {.name = "html",
      .value = "FILE",
      .help = "Also write the page of sonde html when the run ends."},
@@ -68,12 +75,38 @@ static bool read_request(const struct arguments *arguments, const char *const *s
     return argument_number(arguments, "rate", 1, HIGHEST_RATE, &request->rate, error);
 }
 
+static bool read_phases(const struct arguments *arguments, GPtrArray *functions,
+                        struct run_request *request, GError **error)
+{
+    for (uint32_t index = 0; index < arguments->option_count; index++) {
+        const struct given_option *given = &arguments->options[index];
+        if (strcmp(given->option->name, "duration") == 0) {
+            if (!option_seconds(given, &request->duration, error))
+                return false;
+            if (request->duration == 0)
+                return fail_usage(error, "--duration must be more than 0 seconds.");
+        } else if (strcmp(given->option->name, "phase-at") == 0) {
+            if (!*given->value || strlen(given->value) > PHASE_NAME_LIMIT)
+                return fail_usage(error,
+                                  "--phase-at takes a function's name of at most %d bytes.\n"
+                                  "Leave out its parameters.",
+                                  PHASE_NAME_LIMIT);
+            g_ptr_array_add(functions, (void *)given->value);
+        }
+    }
+    g_ptr_array_add(functions, NULL);
+    request->phase_functions = (const char *const *)functions->pdata;
+    return true;
+}
+
 static int run_record(const struct arguments *arguments, GError **error)
 {
     struct run_request request;
     g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
     if (!read_simulation(arguments, settings, error) ||
-        !read_request(arguments, (const char *const *)settings->pdata, &request, error))
+        !read_request(arguments, (const char *const *)settings->pdata, &request, error) ||
+        !read_phases(arguments, functions, &request, error))
         return STATUS_OWN_FAILURE;
     return record_run(&request, error);
 }
@@ -91,6 +124,7 @@ const struct command record_command = {
         (const struct command_example[]){
             {"sonde record ./model input.nml", "Find out where the time goes."},
             {"mpirun -np 4 sonde record -o run1 ./model", "One profile of all ranks."},
+            {"sonde record --phase-at step ./model", "Keep start-up apart from the time loop."},
             {"sonde record --exact ./model", "Exact instruction and call counts."},
             {"sonde record --cache --branches ./model", "Misses and mispredictions per line."},
             {"sonde record --event cache-misses ./model", "Where the processor counts them."},

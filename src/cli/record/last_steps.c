@@ -11,6 +11,7 @@
 #include "cli/reading/page.h"
 #include "cli/summary/summary.h"
 #include "profile/folder.h"
+#include "profile/loading/load_periods.h"
 #include "profile/naming/symbolize.h"
 #include "support/folders.h"
 #include "support/shell.h"
@@ -35,12 +36,27 @@ static void mask_signal(int how, int number)
     sigprocmask(how, &signals, NULL);
 }
 
+static void warn_of_missing_phases(const struct profile *profile, const char *const *functions)
+{
+    for (; *functions; functions++) {
+        if (g_ptr_array_find_with_equal_func(profile_periods(profile)->phases, *functions,
+                                             g_str_equal, NULL))
+            continue;
+        g_autofree char *message = g_strdup_printf(
+            "--phase-at %s began no phase: no function of that name ran.\nSpell it as sonde report "
+            "does. If it is inlined, build the program with -g.",
+            *functions);
+        print_problem(message);
+    }
+}
+
 static bool save_and_summarize(const struct steps *steps, GError **error)
 {
     OWNED(profile) *profile = name_run(steps->profile, error);
     if (!profile)
         return false;
     *steps->are_names_saved = profile_has_saved_names(profile);
+    warn_of_missing_phases(profile, steps->request->phase_functions);
     if (steps->request->is_quiet)
         return true;
     mask_signal(SIG_UNBLOCK, SIGINT);

@@ -12,13 +12,14 @@
 #include "launch/exact_launch.h"
 #include "launch/launch_group.h"
 #include "launch/launcher_line.h"
+#include "launch/phase_finder.h"
 #include "launch/program.h"
 #include "launch/relay_launch.h"
 #include "launch/sampler_launch.h"
 #include "observer/keeper.h"
 #include "observer/watcher.h"
+#include "profile/loading/load.h"
 #include "profile/perf_maps.h"
-#include "profile/profile.h"
 
 static void warn_of_write_failure(const char *profile, int cause)
 {
@@ -80,19 +81,31 @@ static bool prepare_engine(const struct run_request *request, struct launch_plan
     return plan->file != NULL;
 }
 
+/* All ranks count time from the same moment. */
+static uint64_t read_origin(const char *profile)
+{
+    OWNED(profile) *launch = profile_create();
+    profile_load_launch(launch, profile, NULL);
+    return launch->start;
+}
+
 /* Returns the watcher, if the engine has a use for one. */
 static struct watcher *direct_engine(const struct run_request *request, struct launch_plan *plan,
-                                     const char *profile)
+                                     const char *profile, const struct phase_finder *finder)
 {
-    const char *keeper = keeper_listen();
+    struct directions directions = {.profile = profile,
+                                    .keeper = keeper_listen(),
+                                    .phase_finder = finder ? phase_finder_name(finder) : NULL,
+                                    .origin = read_origin(profile),
+                                    .duration = request->duration};
     if (request->is_exact) {
         g_auto(GStrv) program = plan->arguments;
-        plan->arguments = exact_command_line(plan->file, profile, keeper, request->exact_settings,
+        plan->arguments = exact_command_line(plan->file, &directions, request->exact_settings,
                                              (const char *const *)program);
         return NULL;
     }
     struct watcher *watcher = watcher_create(profile);
-    sampler_launch_direct(plan, profile, watcher ? watcher_name(watcher) : NULL, keeper);
+    sampler_launch_direct(plan, &directions, watcher ? watcher_name(watcher) : NULL);
     return watcher;
 }
 
@@ -119,7 +132,10 @@ static int run_plan(const struct run_request *request, struct launch_plan *plan,
         return STATUS_OWN_FAILURE;
     if (!is_relayed)
         keeper_add_file(plan->file);
-    if (!prepare_engine(request, plan, error))
+    bool has_phases = !is_relayed && request->phase_functions[0];
+    OWNED(phase_finder) *finder =
+        has_phases ? phase_finder_create(request->phase_functions, plan->file, error) : NULL;
+    if ((has_phases && !finder) || !prepare_engine(request, plan, error))
         return STATUS_OWN_FAILURE;
     struct launch_record launch = {.engine = request->is_exact ? ENGINE_EXACT : ENGINE_SAMPLED,
                                    .without_source = request->without_source,
@@ -138,7 +154,7 @@ static int run_plan(const struct run_request *request, struct launch_plan *plan,
     if (is_relayed)
         relay_direct(plan, group->absolute_path);
     OWNED(watcher) *watcher =
-        is_relayed ? NULL : direct_engine(request, plan, group->absolute_path);
+        is_relayed ? NULL : direct_engine(request, plan, group->absolute_path, finder);
 
     uint64_t start = (uint64_t)g_get_real_time() * 1000;
     struct child child;
@@ -146,9 +162,12 @@ static int run_plan(const struct run_request *request, struct launch_plan *plan,
     allow_many_descriptors();
     if (!is_relayed)
         keeper_start(child.pid, group->absolute_path);
+    if (finder)
+        phase_finder_start(finder);
     int write_failure = cause == 0 ? accompany(&child, watcher) : 0;
     if (!is_relayed)
         keeper_finish(cause == 0 && !takes_guests);
+    g_clear_pointer(&finder, phase_finder_destroy);
     child_release(&child);
     if (takes_guests)
         relay_close(group->absolute_path);

@@ -12,7 +12,9 @@ struct run_request {
     uint64_t rate;
     const char *event;
     bool is_exact;
-    const char *const *exact_settings; /* As exact_command_line takes them. */
+    const char *const *exact_settings;  /* As exact_command_line takes them. */
+    const char *const *phase_functions; /* Ends with NULL. */
+    uint64_t duration;                  /* In nanoseconds; 0 for no limit. */
     bool is_quiet;
     bool without_source;
 };

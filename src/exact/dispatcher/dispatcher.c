@@ -1,6 +1,7 @@
 #include "exact/dispatcher/dispatcher.h"
 
 #include "exact/counting/stacks.h"
+#include "exact/dispatcher/phases.h"
 #include "exact/dispatcher/transfers.h"
 #include "exact/kernel/endings.h"
 #include "exact/kernel/signals.h"
@@ -111,7 +112,7 @@ const uint8_t *dispatch_resume(struct thread *thread)
 static void make_system_call(struct thread *thread, struct exit *exit)
 {
     count_path(thread, link_exit(thread, exit, false), 1);
-    if (system_call_run(thread))
+    if (phases_take_system_call(thread) || system_call_run(thread))
         return;
     PROGRAM_COUNTER(thread) -= SYSCALL_INSTRUCTION_SIZE;
     struct block *again = link_block(PROGRAM_COUNTER(thread));
@@ -124,7 +125,9 @@ static void refuse_instruction(struct thread *thread, const struct exit *exit)
     struct place place = place_in(exit->block->module, exit->block->address);
     const char *file = place.module->record.path ? place.module->record.path : "generated code";
     PROGRAM_COUNTER(thread) = exit->block->address;
-    if (exit->target == INSTRUCTION_CUT_SHORT) {
+    if (exit->target == INSTRUCTION_STOP) {
+        phases_reach_stop(thread, place);
+    } else if (exit->target == INSTRUCTION_CUT_SHORT) {
         signals_raise_fetch_fault(thread);
     } else if (exit->target == INSTRUCTION_UNDEFINED && signals_are_handled(thread, SIGILL)) {
         recorder_warn(thread->process,

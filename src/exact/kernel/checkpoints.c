@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "exact/counting/calls.h"
 #include "exact/kernel/signals.h"
 #include "exact/output/recorder.h"
 #include "exact/runtime/arch/switch.h"
@@ -33,14 +32,8 @@ static uint64_t checkpoint(struct process *process)
 {
     world_lock(NULL);
     uint64_t start = recorder_uptime(process);
-    if (world_stop(NULL, process, STOP_MILLISECONDS)) {
-        for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
-            if (thread->process == process) {
-                recorder_collect(thread);
-                calls_resume(thread);
-            }
-        }
-    }
+    if (world_stop(NULL, process, STOP_MILLISECONDS))
+        recorder_collect_process(process);
     world_resume();
     uint64_t nanoseconds = recorder_uptime(process) - start;
     recorder_checkpoint(process);

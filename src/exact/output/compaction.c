@@ -17,7 +17,8 @@ enum {
 /* The rows of one record. Pieces of one owner are chained, and are summed by themselves, so that
  * the memory needed does not grow with the threads. */
 struct piece {
-    uint64_t owner; /* The thread, the record's type, and the part or column. */
+    uint64_t thread; /* With its phase. */
+    uint32_t kind;   /* The record's type, and the part or column. */
     struct byte_reader rows;
     uint32_t next, last;
     bool is_first;
@@ -29,7 +30,8 @@ struct sum {
 };
 
 struct compaction {
-    struct id_map first_pieces; /* By owner. */
+    struct id_map threads;
+    struct id_map first_pieces; /* By owner: the thread and the kind. */
     struct piece *pieces;
     uint32_t piece_count;
     struct sum *sums;
@@ -42,11 +44,12 @@ struct compaction {
 static void add_piece(struct compaction *work, struct record record)
 {
     struct byte_reader fields = record.fields;
-    uint32_t thread = (uint32_t)bytes_number(&fields);
-    uint64_t owner = id_pair(thread, (uint32_t)(record.type << PART_BITS | bytes_number(&fields)));
+    uint64_t thread = bytes_number(&fields);
+    uint32_t kind = (uint32_t)(record.type << PART_BITS | bytes_number(&fields));
+    uint64_t owner = id_pair(must_intern(&work->threads, thread, work->threads.count), kind);
     uint32_t id = work->piece_count++;
     struct piece *first = &work->pieces[must_intern(&work->first_pieces, owner, id)];
-    work->pieces[id] = (struct piece){owner, fields, NO_ID, id, first == &work->pieces[id]};
+    work->pieces[id] = (struct piece){thread, kind, fields, NO_ID, id, first == &work->pieces[id]};
     if (first != &work->pieces[id]) {
         work->pieces[first->last].next = id;
         first->last = id;
@@ -65,10 +68,10 @@ static void put_sums(struct compaction *work, uint32_t first, struct record_buff
             work->sums[index] = (struct sum){counter, before + (uint64_t)bytes_signed(rows)};
         }
     }
-    uint64_t owner = work->pieces[first].owner, last = 0;
-    record_begin(buffer, (uint32_t)owner >> PART_BITS);
-    record_put_number(buffer, owner >> 32);
-    record_put_number(buffer, owner % (1 << PART_BITS));
+    uint64_t last = 0;
+    record_begin(buffer, work->pieces[first].kind >> PART_BITS);
+    record_put_number(buffer, work->pieces[first].thread);
+    record_put_number(buffer, work->pieces[first].kind % (1 << PART_BITS));
     for (const struct sum *sum = work->sums; sum < work->sums + ids.count; last = sum++->counter) {
         record_put_signed(buffer, (int64_t)(sum->counter - last));
         record_put_signed(buffer, (int64_t)sum->value);
@@ -141,6 +144,7 @@ void compact_counts(struct own_file *file, uint64_t image_offset)
         file->size = work.draft_size;
     file_close(work.draft);
 
+    id_map_deinit(&work.threads);
     id_map_deinit(&work.first_pieces);
     pages_free(work.pieces, pieces_size);
     pages_free(work.sums, sums_size);

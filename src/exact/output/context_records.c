@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "exact/counting/calls.h"
+#include "exact/output/phase_records.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
@@ -159,7 +160,7 @@ static void put_new_contexts(const struct writing *writing)
 static void begin_amounts(const struct writing *writing, unsigned type, uint32_t column)
 {
     record_begin(writing->buffer, type);
-    record_put_number(writing->buffer, writing->thread->number);
+    record_put_number(writing->buffer, thread_in_phase(writing->thread));
     record_put_number(writing->buffer, column);
 }
 

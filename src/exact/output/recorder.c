@@ -11,11 +11,13 @@
 #include "exact/counting/calls.h"
 #include "exact/output/compaction.h"
 #include "exact/output/context_records.h"
+#include "exact/output/phase_records.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/files.h"
 #include "exact/runtime/settings.h"
 #include "exact/runtime/text.h"
 #include "exact/runtime/tool.h"
+#include "exact/runtime/world.h"
 #include "exact/translator/deferred_counts.h"
 #include "exact/translator/replay.h"
 #include "recording/rank.h"
@@ -32,6 +34,8 @@ struct recorder {
     struct rusage usage_at_start;
     uint32_t part;
     bool has_ended;
+    bool is_stopped; /* By --duration. What is collected from then on is dropped. */
+    struct phase_times times;
 };
 
 /* The environment is read once, since the program may overwrite it before it forks. */
@@ -78,8 +82,11 @@ void recorder_begin(struct process *process, const char *file)
     record_metrics(&recorder->buffer, event_names, event_count);
     record_own_rank(&recorder->buffer);
     record_simulated_caches(&recorder->buffer);
+    phase_names_put(&phase_names, true, &recorder->buffer);
     own_file_append(&recorder->file, &recorder->buffer);
     process->recorder = recorder;
+    if (recorder_is_past_deadline())
+        recorder_end(process, ENDING_STOPPED, 0);
 }
 
 void recorder_destroy(struct process *process)
@@ -136,7 +143,7 @@ static void put_counts(struct recorder *recorder, struct thread *thread, uint32_
     struct record_buffer *buffer = &recorder->buffer;
     size_t size_before = buffer->size;
     record_begin(buffer, RECORD_COUNTS);
-    record_put_number(buffer, thread->number);
+    record_put_number(buffer, thread_in_phase(thread));
     record_put_number(buffer, recorder->part);
     uint64_t base = counters_base();
     uint64_t last_id = 0;
@@ -235,10 +242,44 @@ uint64_t recorder_uptime(const struct process *process)
     return elapsed(process->recorder);
 }
 
+void recorder_collect_process(const struct process *process)
+{
+    for (struct thread *thread = world_first_thread(); thread; thread = thread->next) {
+        if (thread->process == process) {
+            recorder_collect(thread);
+            calls_resume(thread);
+        }
+    }
+}
+
+void recorder_change_phase(struct process *process, uint32_t phase, bool is_entry)
+{
+    struct recorder *recorder = process->recorder;
+    lock_take(&recorder->lock);
+    phase_names_put(&phase_names, false, &recorder->buffer);
+    phase_times_advance(&recorder->times, elapsed(recorder));
+    present_phase = phase;
+    recorder->times.phases[phase].entries += is_entry;
+    lock_release(&recorder->lock);
+}
+
+bool recorder_is_past_deadline(void)
+{
+    return settings.deadline && read_clock(CLOCK_REALTIME) >= settings.deadline;
+}
+
+bool recorder_has_ended(const struct process *process)
+{
+    return process->recorder->has_ended;
+}
+
 static void write_progress(struct recorder *recorder, bool may_compact)
 {
     lock_take(&recorder->lock);
+    if (recorder->is_stopped)
+        recorder->buffer.size = 0;
     if (!recorder->has_ended) {
+        phase_times_put(&recorder->times, elapsed(recorder), &recorder->buffer);
         record_progress(&recorder->buffer, elapsed(recorder));
         own_file_append(&recorder->file, &recorder->buffer);
         if (may_compact && recorder->repeated_size > recorder->file.size / 3) {
@@ -267,6 +308,8 @@ static uint64_t nanoseconds_between(struct timeval earlier, struct timeval later
 void recorder_end(struct process *process, enum ending how, uint32_t code)
 {
     struct recorder *recorder = process->recorder;
+    if (recorder->is_stopped)
+        return;
     struct rusage usage = {0};
     raw_syscall(SYS_getrusage, RUSAGE_SELF, &usage);
     struct end_record end = {
@@ -274,8 +317,10 @@ void recorder_end(struct process *process, enum ending how, uint32_t code)
         nanoseconds_between(recorder->usage_at_start.ru_utime, usage.ru_utime),
         nanoseconds_between(recorder->usage_at_start.ru_stime, usage.ru_stime)};
     lock_take(&recorder->lock);
+    phase_times_put(&recorder->times, end.elapsed, &recorder->buffer);
     record_ending(&recorder->buffer, &end);
     own_file_append(&recorder->file, &recorder->buffer);
     recorder->has_ended = how != ENDING_NONE;
+    recorder->is_stopped = how == ENDING_STOPPED;
     lock_release(&recorder->lock);
 }

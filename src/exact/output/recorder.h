@@ -22,6 +22,16 @@ void recorder_set_part(struct process *process, uint32_t part);
  * the world locked. Its calls are left paused: follow with calls_resume if it is to run on. */
 void recorder_collect(struct thread *thread);
 
+/* Does that for each thread of a stopped process, and resumes its calls. */
+void recorder_collect_process(const struct process *process);
+
+/* Later collections belong to that phase, which may have begun anew. The world must be locked. */
+void recorder_change_phase(struct process *process, uint32_t phase, bool is_entry);
+
+/* Whether --duration is over. */
+bool recorder_is_past_deadline(void);
+bool recorder_has_ended(const struct process *process);
+
 /* Writes what the thread's counters mean, which leaves less for the next collection. The thread may
  * be running, but the world must be locked. */
 void recorder_describe_ahead(const struct thread *thread);

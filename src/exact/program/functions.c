@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "exact/runtime/text.h"
+#include "recording/phase_marks.h"
 
 enum {
     WORD_BITS = 64
@@ -136,18 +137,33 @@ static void note_openmp_entry(struct function_map *map, const char *name, uint64
     }
 }
 
-/* Reading the name of every symbol of every library would slow the start. */
-static bool may_hold_openmp(const Elf64_Shdr *section, const char *path)
+static void note_phase_call(struct function_map *map, const char *name, uint64_t address)
 {
-    const char *name = text_file_name(path);
-    return section->sh_type == SHT_SYMTAB || text_after(name, "libgomp") ||
-           text_after(name, "libomp") || text_after(name, "libiomp");
+    static const char *const names[PHASE_CALL_COUNT] = {KOKKOS_PUSH_REGION, KOKKOS_POP_REGION,
+                                                        "MPI_Pcontrol", "PMPI_Pcontrol"};
+    for (enum phase_call call = 0; call < PHASE_CALL_COUNT; call++) {
+        if (text_equal(name, names[call]))
+            map->phase_calls[call] = address;
+    }
+}
+
+/* Reading the name of every symbol of every library would slow the start. */
+static bool may_hold_runtime(const Elf64_Shdr *section, const char *path)
+{
+    static const char *const parts[] = {"libgomp", "libomp", "libiomp", "mpi", "kokkoscore"};
+    for (const char *rest = text_file_name(path); *rest; rest++) {
+        for (size_t index = 0; index < sizeof parts / sizeof *parts; index++) {
+            if (text_after(rest, parts[index]))
+                return true;
+        }
+    }
+    return section->sh_type == SHT_SYMTAB;
 }
 
 static void mark_symbols(struct function_map *map, const struct elf_file *file,
                          const Elf64_Shdr *section, const char *path)
 {
-    bool seeks_openmp = may_hold_openmp(section, path);
+    bool reads_names = may_hold_runtime(section, path);
     map->names_cold_parts |= section->sh_type == SHT_SYMTAB;
     struct byte_reader table = elf_range(file, section->sh_offset, section->sh_size);
     for (const Elf64_Sym *symbol; (symbol = (const void *)bytes_take(&table, sizeof *symbol));) {
@@ -156,9 +172,11 @@ static void mark_symbols(struct function_map *map, const struct elf_file *file,
         if (symbol->st_shndx == SHN_UNDEF ||
             !(type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && !is_local)))
             continue;
-        if (seeks_openmp)
-            note_openmp_entry(map, elf_text(file, section->sh_link, symbol->st_name),
-                              symbol->st_value);
+        if (reads_names) {
+            const char *name = elf_text(file, section->sh_link, symbol->st_name);
+            note_openmp_entry(map, name, symbol->st_value);
+            note_phase_call(map, name, symbol->st_value);
+        }
         /* A cold part has an unwind entry of its own, but is only ever jumped to. */
         mark(map, symbol->st_value,
              !is_local || !is_cold_part(elf_text(file, section->sh_link, symbol->st_name)));

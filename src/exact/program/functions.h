@@ -31,12 +31,22 @@ struct openmp_entry {
 
 extern const struct openmp_entry openmp_entries[OPENMP_ENTRY_COUNT];
 
+/* The functions by which a program begins a phase. */
+enum phase_call {
+    PHASE_CALL_PUSH_REGION,
+    PHASE_CALL_POP_REGION,
+    PHASE_CALL_CONTROL,
+    PHASE_CALL_PROFILED_CONTROL,
+    PHASE_CALL_COUNT,
+};
+
 struct function_map {
     struct address_range code;
     uint64_t *starts;                  /* One bit for each byte of `code`. */
     struct address_range search_table; /* All of .eh_frame_hdr, if it has the usual encodings. */
     struct address_range stubs[STUB_SECTION_LIMIT];
     uint64_t openmp_addresses[OPENMP_ENTRY_COUNT]; /* 0 for those that it lacks. */
+    uint64_t phase_calls[PHASE_CALL_COUNT];        /* Likewise. */
     bool has_openmp;
     bool names_cold_parts; /* It has its full table of symbols. */
 };

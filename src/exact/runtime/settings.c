@@ -25,6 +25,8 @@ static const struct setting {
 } known_settings[] = {
     {"profile=", .text = &settings.profile},
     {"keeper=", .text = &settings.keeper},
+    {"phase-finder=", .text = &settings.phase_finder},
+    {"deadline=", .number = &settings.deadline},
     {"follow-exec=", .number = &settings.follows_exec},
     {"checkpoint-ms=", .number = &settings.checkpoint_milliseconds},
     {"fold-stubs=", .number = &settings.folds_stubs},

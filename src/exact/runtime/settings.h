@@ -21,8 +21,10 @@ struct callgrind_settings {
 };
 
 struct settings {
-    const char *profile; /* The folder's absolute path. */
-    const char *keeper;  /* The socket that takes the binaries, or NULL. */
+    const char *profile;      /* The folder's absolute path. */
+    const char *keeper;       /* The socket that takes the binaries, or NULL. */
+    const char *phase_finder; /* Likewise, for --phase-at. */
+    uint64_t deadline;        /* The end of --duration, from the Unix epoch; or 0. */
     uint64_t follows_exec;
     uint64_t checkpoint_milliseconds; /* 0 for none. */
     uint64_t folds_stubs;

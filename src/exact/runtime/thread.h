@@ -123,6 +123,7 @@ struct thread {
     uint64_t start;
     char name[THREAD_NAME_SIZE];
     bool is_described;
+    bool has_phase_call; /* For dispatcher/phases.c. */
     bool has_own_code;
     bool may_have_deferred; /* It has run translated code since deferred_settle. */
 

@@ -13,13 +13,14 @@ struct context_record {
 void context_records_add(struct context_records *records, struct image *image, unsigned type,
                          struct byte_reader *fields)
 {
-    uint32_t thread = image_thread(image, bytes_number(fields), 0, fields);
+    uint32_t thread = image_counted_thread(image, bytes_number(fields), fields);
     uint64_t column = bytes_number(fields);
     if (column >= COLUMN_EVENTS + image->metric_count)
         bytes_fail(fields);
     /* Flops need their instructions too, so a reader that folds code has no use for them. */
     bool is_flops = column == COLUMN_SCALAR_FLOPS || column == COLUMN_VECTOR_FLOPS;
-    if (!fields->failed && (!is_flops || image->profile->folding == FOLD_NOTHING))
+    if (!fields->failed && thread != NO_ID &&
+        (!is_flops || image->profile->folding == FOLD_NOTHING))
         array_append(records->records, records->count,
                      (struct context_record){thread, type, (uint32_t)column, *fields});
 }

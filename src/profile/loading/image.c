@@ -196,8 +196,11 @@ static void read_progress(struct process *process, struct byte_reader *fields)
 
 static void read_ending(struct process *process, struct byte_reader *fields)
 {
+    /* How it ended after --duration is no part of the profile. */
+    if (process->ending == ENDING_STOPPED)
+        return;
     uint64_t how = bytes_number(fields);
-    process->ending = how <= ENDING_SIGNAL ? (enum ending)how : ENDING_NONE;
+    process->ending = how <= ENDING_STOPPED ? (enum ending)how : ENDING_NONE;
     process->ending_code = (uint32_t)bytes_number(fields);
     read_progress(process, fields);
     process->user_time = bytes_number(fields);

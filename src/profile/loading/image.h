@@ -44,6 +44,8 @@ bool image_keeps(struct image *image, struct period period);
 /* The profile's thread that gets the costs of thread `id` in a period, or NO_ID if none does. */
 uint32_t image_thread_during(struct image *image, uint64_t id, struct period period,
                              struct byte_reader *fields);
+/* The same for a thread's field in a record of counts, which holds its phase too. */
+uint32_t image_counted_thread(struct image *image, uint64_t field, struct byte_reader *fields);
 struct period read_period(struct byte_reader *fields);
 
 /* Reads a count and that many words, and gives them as a command line that a shell would take. */

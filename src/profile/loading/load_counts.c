@@ -102,8 +102,10 @@ void image_add_count(struct image *image, uint32_t thread, uint64_t counter, uin
 static void read_counts(struct count_state *state, struct image *image, struct byte_reader *fields)
 {
     uint64_t number = bytes_number(fields);
-    uint32_t thread = image_thread(image, number, (uint32_t)bytes_number(fields), fields);
-    if (fields->failed)
+    uint32_t part = (uint32_t)bytes_number(fields);
+    uint32_t thread = part ? image_thread(image, number, part, fields)
+                           : image_counted_thread(image, number, fields);
+    if (fields->failed || thread == NO_ID)
         return;
     struct thread_counts *own = counts_of(state, thread);
     for (uint64_t id = 0; bytes_left(fields) > 0;) {

@@ -95,10 +95,15 @@ struct period read_period(struct byte_reader *fields)
     return (struct period){0};
 }
 
+bool image_keeps_phase(struct image *image, uint32_t phase)
+{
+    return !image->profile->cut.phases || phase_of(image, (struct period){.phase = phase})->is_kept;
+}
+
 bool image_keeps(struct image *image, struct period period)
 {
     const struct run_cut *cut = &image->profile->cut;
-    if (cut->phases && !phase_of(image, period)->is_kept)
+    if (!image_keeps_phase(image, period.phase))
         return false;
     if (!profile_has_window(image->profile))
         return true;
@@ -145,14 +150,22 @@ uint32_t image_thread_during(struct image *image, uint64_t id, struct period per
     return thread;
 }
 
-uint32_t image_present_phase(struct image *image)
+uint32_t image_counted_thread(struct image *image, uint64_t field, struct byte_reader *fields)
 {
-    return state_of(image)->present_phase;
+    struct period period = {(uint32_t)(field >> 32), NO_SLICE};
+    if (period.phase >= state_of(image)->phase_count)
+        bytes_fail(fields);
+    return image_thread_during(image, (uint32_t)field, period, fields);
+}
+
+uint64_t image_offset(struct image *image)
+{
+    return state_of(image)->offset;
 }
 
 uint64_t image_slice_at(struct image *image, uint64_t elapsed)
 {
-    return slice_on_grid(grid_index(state_of(image)->offset + elapsed, 0), 0);
+    return slice_on_grid(grid_index(image_offset(image) + elapsed, 0), 0);
 }
 
 static void read_phase(struct image *image, struct byte_reader *fields)

@@ -26,11 +26,13 @@ extern const struct family_loader period_loader;
 /* Empty if no image was loaded. */
 const struct periods *profile_periods(const struct profile *profile);
 
-/* The phase that the image's latest record of the present phase named. */
-uint32_t image_present_phase(struct image *image);
+/* How long after the run's start the image began. */
+uint64_t image_offset(struct image *image);
 
 /* A moment, counted from the image's start, as a slice. */
 uint64_t image_slice_at(struct image *image, uint64_t elapsed);
+
+bool image_keeps_phase(struct image *image, uint32_t phase);
 
 /* For a family's finish: goes through the image's periods, kept or not, that overlap a stretch of
  * its life, and says how much of the stretch each has. */

@@ -395,7 +395,7 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
     struct profile *profile = image->profile;
     enum ending ending = profile->processes[image->process].ending;
     /* Otherwise the threads' own sums lack the time since each last ran. */
-    bool is_settled = ending == ENDING_EXIT || ending == ENDING_EXEC;
+    bool is_settled = ending != ENDING_NONE && ending != ENDING_SIGNAL;
     g_autoptr(GArray) rows = read_probes(image, state);
     for (unsigned index = 0; index < rows->len; index++) {
         struct row *row = &g_array_index(rows, struct row, index);

@@ -1,6 +1,7 @@
 #include "profile/loading/load_timeline.h"
 
 #include "profile/loading/load_openmp.h"
+#include "profile/loading/load_periods.h"
 #include "profile/loading/load_samples.h"
 #include "profile/loading/openmp_stacks.h"
 
@@ -74,13 +75,14 @@ static void read_timeline(struct image *image, unsigned type, struct byte_reader
         uint64_t length = bytes_number(fields);
         uint64_t stack = bytes_number(fields);
         uint64_t region = bytes_number(fields);
-        uint64_t state = bytes_number(fields);
+        uint64_t state = bytes_number(fields), activity = state % STATES_PER_PHASE / 2;
         if ((tick | length) >> (GRID_SHIFT_LIMIT + 4 - shift))
             bytes_fail(fields);
         struct stretch stretch = {.start = tick << shift,
                                   .end = (tick + length) << shift,
                                   .shift = (uint8_t)shift,
-                                  .activity = state / 2 <= ACTIVITY_MPI ? state / 2 : 0,
+                                  .phase = (uint16_t)MIN(state / STATES_PER_PHASE, PHASE_LIMIT - 1),
+                                  .activity = activity <= ACTIVITY_MPI ? activity : 0,
                                   .is_blocked = state % 2};
         if (!grid_holds_tick(stretch.start, stretch.end, data->least_shift))
             continue;
@@ -94,4 +96,48 @@ static void read_timeline(struct image *image, unsigned type, struct byte_reader
     }
 }
 
-const struct family_loader timeline_loader = {.read = read_timeline};
+struct overlap {
+    struct image *image;
+    uint64_t kept, all;
+};
+
+static void add_overlap(void *context, struct period period, uint64_t elapsed)
+{
+    struct overlap *overlap = context;
+    overlap->all += elapsed;
+    overlap->kept += image_keeps(overlap->image, period) ? elapsed : 0;
+}
+
+/* A sleep is recorded by the sample after it, which may be in another phase. */
+static bool is_in_kept_phase(struct image *image, const struct stretch *stretch)
+{
+    if (!stretch->is_blocked)
+        return image_keeps_phase(image, stretch->phase);
+    struct overlap overlap = {.image = image};
+    image_visit_periods(image, stretch->start, stretch->end, add_overlap, &overlap);
+    return 2 * overlap.kept >= overlap.all && overlap.kept > 0;
+}
+
+static void apply_cut(struct image *image)
+{
+    const struct profile *profile = image->profile;
+    struct timeline_data *data = profile_attachment(profile, ATTACHMENT);
+    if (!data || !profile_is_cut(profile))
+        return;
+    size_t kept = data->count;
+    while (kept > 0 && profile->threads[data->stretches[kept - 1].thread].process == image->process)
+        kept--;
+    uint64_t offset = image_offset(image);
+    for (size_t index = kept; index < data->count; index++) {
+        struct stretch stretch = data->stretches[index];
+        stretch.start = MAX(stretch.start + offset, profile->cut.from) - offset;
+        stretch.end =
+            MIN(stretch.end + offset, MAX(profile->cut.to ?: UINT64_MAX, offset)) - offset;
+        if (stretch.start < stretch.end &&
+            (!profile->cut.phases || is_in_kept_phase(image, &stretch)))
+            data->stretches[kept++] = stretch;
+    }
+    data->count = kept;
+}
+
+const struct family_loader timeline_loader = {.read = read_timeline, .finish = apply_cut};

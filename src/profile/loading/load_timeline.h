@@ -10,7 +10,8 @@ struct stretch {
     uint32_t thread;
     uint32_t node;   /* NO_ID if unknown. */
     uint32_t region; /* A location, or NO_ID. */
-    uint8_t shift;   /* Of the grid that it was recorded on. */
+    uint16_t phase;
+    uint8_t shift; /* Of the grid that it was recorded on. */
     uint8_t activity;
     bool is_blocked;
 };

@@ -94,7 +94,7 @@ static uint32_t outcome_of(const struct process *process, const struct mpi_span 
         fate = FATE_SIGNALLED;
     else if (process->ending == ENDING_NONE)
         fate = FATE_UNENDED;
-    else if (span && !span->is_finalized)
+    else if (span && !span->is_finalized && process->ending != ENDING_STOPPED)
         fate = FATE_UNFINALIZED;
     bool has_code = fate == FATE_SIGNALLED || fate == FATE_UNFINALIZED;
     return fate << CODE_BITS | (has_code ? process->ending_code & ((1 << CODE_BITS) - 1) : 0);

@@ -77,7 +77,7 @@ static void place_stretch(struct timeline *timeline, const struct builder *build
     const struct process *process = &profile->processes[profile->threads[stretch->thread].process];
     unsigned shift = *shift_of(builder, stretch->thread);
     uint64_t start = grid_tick(stretch->start, shift) << shift;
-    uint64_t end = MIN(grid_tick(stretch->end, shift) << shift, process->elapsed);
+    uint64_t end = MIN(grid_tick(stretch->end, shift) << shift, process_lifetime(process));
     if (start >= end)
         return;
     struct timeline_slice slice = {
@@ -173,7 +173,7 @@ struct timeline *timeline_create(const struct profile *profile, const bool *thre
 
     g_autofree struct life *lives = measure_lives(profile);
     for (uint32_t thread = 0; thread < profile->thread_count; thread++) {
-        if (!threads || threads[thread])
+        if ((!threads || threads[thread]) && !profile_tells_periods_apart(profile))
             add_last_sleep(timeline, profile, thread, lives[thread]);
         timeline->tracks[thread].thread = thread;
         if (timeline->tracks[thread].slice_count > 0)

@@ -59,24 +59,38 @@ static void put_ending(enum ending how, int code, struct earlier_time now)
                                                  .system_time = now.system - image.earlier.system});
 }
 
-void finish_for_exit(int status)
+static void finish(enum ending how, int code)
 {
     if (!image.is_recording || !is_recorded_process())
         return;
     uint64_t mask = block_all_signals();
-    if (flush_lock()) {
+    bool is_locked = flush_lock();
+    if (is_locked && image.is_recording) {
         struct earlier_time now = time_so_far();
         settle_process(now);
         flush_last(true);
-        put_ending(ENDING_EXIT, status & 0xff, now);
+        put_ending(how, code, now);
         flush_records(&closing);
         int failure = output_check_stored();
         if (failure < 0)
             flush_fail(failure);
         image.is_recording = false;
-        flush_unlock();
     }
+    if (is_locked)
+        flush_unlock();
     change_signal_mask(SIG_SETMASK, mask);
+}
+
+void finish_if_past_deadline(void)
+{
+    if (is_past_deadline())
+        finish(ENDING_STOPPED, 0);
+}
+
+void finish_for_exit(int status)
+{
+    finish_if_past_deadline();
+    finish(ENDING_EXIT, status & 0xff);
 }
 
 /* Such as a shell's child between fork and exec. The next image takes its place and its time. */
@@ -104,6 +118,7 @@ static long write_handover(const char *path)
 
 long finish_for_exec(const char *path)
 {
+    finish_if_past_deadline();
     if (!image.is_recording || !is_recorded_process())
         return NOTHING_TO_RESUME;
     uint64_t mask = block_all_signals();

@@ -10,6 +10,9 @@ enum {
 
 void finish_for_exit(int status);
 
+/* Ends the recording if --duration is over. Safe at signal time, though it waits for others. */
+void finish_if_past_deadline(void);
+
 /* Returns what to pass to resume_after_exec if the exec fails. `path` may be NULL. */
 long finish_for_exec(const char *path);
 void resume_after_exec(long size);

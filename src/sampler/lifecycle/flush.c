@@ -48,7 +48,6 @@ void flush_fail(int error)
 /* False if a phase is just beginning, and this is a handler that may have interrupted that. */
 static bool gather(bool from_start, bool is_last)
 {
-    extensions_before_flush();
     bool is_paused = tallies_pause(state.may_wait ? SECOND : 0);
     if (!is_paused && !state.may_wait)
         return false;
@@ -166,7 +165,7 @@ long flush_image_offset(void)
 void sampler_flush(void)
 {
     uint64_t mask = block_all_signals();
-    if (is_recorded_process() && flush_lock()) {
+    if (image.is_recording && is_recorded_process() && flush_lock()) {
         threads_settle();
         if (image.is_recording)
             append(false, false);

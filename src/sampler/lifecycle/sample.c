@@ -3,7 +3,9 @@
 #include "sampler/arch/calls.h"
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
+#include "sampler/lifecycle/finish.h"
 #include "sampler/lifecycle/flush.h"
+#include "sampler/periods/tally.h"
 #include "sampler/process/image.h"
 #include "sampler/threads/thread.h"
 #include "stacks/memory.h"
@@ -121,9 +123,31 @@ static void handle_on_work_stack(void *argument)
     account_drop_time(account, clock_end_sample(&thread->clock, &news));
 }
 
+static void finish_on_work_stack(void *unused)
+{
+    (void)unused;
+    /* The signal may have interrupted a change of phase. Then the next one tries again. */
+    if (!tallies_pause(0))
+        return;
+    tallies_resume();
+    finish_if_past_deadline();
+}
+
+static void stop_sampling(struct thread *thread)
+{
+    if (image.is_recording)
+        call_on_stack(NULL, finish_on_work_stack, thread->work_stack_end);
+    if (!image.is_recording)
+        clock_stop(&thread->clock);
+}
+
 void take_sample(const siginfo_t *info, const void *context)
 {
     struct thread *thread = this_thread();
+    if (thread && is_past_deadline()) {
+        stop_sampling(thread);
+        return;
+    }
     if (!thread || !image.is_recording || !take_flag(&thread->is_busy, 0))
         return;
     struct interruption interruption = {info, context};

@@ -14,6 +14,7 @@
 #include "sampler/lifecycle/flush.h"
 #include "sampler/lifecycle/handover.h"
 #include "sampler/lifecycle/signal_action.h"
+#include "sampler/periods/entries.h"
 #include "sampler/periods/phases.h"
 #include "sampler/periods/tally.h"
 #include "sampler/process/descriptors.h"
@@ -92,6 +93,8 @@ static void begin_image(struct thread *thread, bool is_forked)
 {
     image.pid = (int)raw_syscall(SYS_getpid);
     image.is_recording = false;
+    if (settings.duration && read_clock(CLOCK_REALTIME) >= settings.origin + settings.duration)
+        return;
     long offset = open_file();
     if (offset < 0 || !thread) {
         flush_fail(offset < 0 ? (int)offset : -ENOMEM);
@@ -104,6 +107,11 @@ static void begin_image(struct thread *thread, bool is_forked)
     image.status.start = read_clock(CLOCK_REALTIME) - loading;
     image.status.offset =
         image.status.start - least(settings.origin ?: UINT64_MAX, image.status.start);
+    image.deadline = UINT64_MAX;
+    image.first_mark = tick_mark_now();
+    if (settings.duration)
+        image.deadline = most(settings.duration - least(image.status.offset, settings.duration),
+                              image.first_mark.elapsed);
     put_opening(offset == 0);
 
     tallies_start_image();
@@ -120,6 +128,8 @@ static void begin_image(struct thread *thread, bool is_forked)
     if (image.is_recording && !watcher_announce() && !has_own_filter())
         sampler_note(false, "Some processes ran out of the reach of sonde record, so their blocked "
                             "time has no callers. On several hosts, use: mpirun sonde record ...");
+    if (image.is_recording && !is_forked)
+        entries_watch();
     /* The sampler's own start is no sample's. */
     struct clock_news start = {.now = read_clock(CLOCK_THREAD_CPUTIME_ID)};
     account_add_time(&thread->account, &start);

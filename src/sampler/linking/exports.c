@@ -7,6 +7,7 @@
 
 #include "base/arch/architecture.h"
 #include "base/pages.h"
+#include "base/text.h"
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
 #include "sampler/linking/arch/relocations.h"
@@ -36,6 +37,7 @@ static struct {
     struct census reviewed;
     size_t initial_count;   /* Of the objects that the program started with. */
     bool has_loaded_backer; /* One of the others backs a hook. */
+    void (*follower)(const char *path, uintptr_t bias);
 } own;
 
 static struct dynamic_tables tables_of(const struct dl_phdr_info *object)
@@ -114,6 +116,15 @@ static int find_backers(struct dl_phdr_info *object, size_t size, void *argument
     return 0;
 }
 
+static int tell_follower(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void)size;
+    struct search *search = argument;
+    if (search->position++ >= search->first && object->dlpi_addr != own.object.dlpi_addr)
+        own.follower(object->dlpi_name, object->dlpi_addr);
+    return 0;
+}
+
 /* New objects are at the list's end. The old ones are searched again if a backer may be gone. */
 static void review_hooks(void)
 {
@@ -123,6 +134,8 @@ static void review_hooks(void)
         return;
     struct search search = {.first =
                                 now.objects - least(now.objects, now.loads - own.reviewed.loads)};
+    if (own.follower)
+        own.each_object(tell_follower, &(struct search){.first = search.first});
     if (now.unloads != own.reviewed.unloads && own.has_loaded_backer) {
         search = (struct search){.has_changes = true};
         own.has_loaded_backer = false;
@@ -198,13 +211,15 @@ static void review_during_loads(void)
 
 static void list_hooks(uint32_t first)
 {
-    /* These stand in for nothing. A runtime that is linked statically asks for the first. */
+    /* These stand in for nothing. A runtime that is linked statically asks for the first, and
+     * Kokkos for its own once it has taken the sampler as its tool. */
     const Elf64_Sym *tool = own_symbol("ompt_start_tool"), *starter = own_symbol("__gmon_start__");
     own.hooks = pages_allocate(own.end_symbol * sizeof *own.hooks);
     for (uint32_t index = first; own.hooks && index < own.end_symbol; index++) {
         Elf64_Sym *symbol = &own.tables.symbols[index];
         const char *name = own.tables.names + symbol->st_name;
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol != tool && symbol != starter)
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol != tool && symbol != starter &&
+            !text_after(name, "kokkosp_"))
             own.hooks[own.hook_count++] = (struct hook){symbol, name, gnu_hash_of(name), false};
     }
 }
@@ -222,6 +237,13 @@ __attribute__((constructor)) static void review_at_start(void)
     list_hooks(first);
     review_hooks();
     own.each_object(unbind_weak_references, NULL);
+}
+
+void follow_loaded_objects(void (*visit)(const char *path, uintptr_t bias))
+{
+    review_at_start();
+    own.follower = visit;
+    own.each_object(tell_follower, &(struct search){0});
 }
 
 /* Every object calls this before its constructors, for gprof. That is earlier than the sampler's

@@ -25,7 +25,7 @@ void __cxa_finalize(void *object);
     X(sigaction) X(__sigaction) X(signal) X(sysv_signal) X(sigaltstack)                            \
     X(sigprocmask) X(pthread_sigmask) X(sigtimedwait)                                              \
     X(sigsuspend) X(ppoll) X(pselect) X(epoll_pwait)                                               \
-    X(_exit) X(__cxa_finalize)
+    X(getenv) X(_exit) X(__cxa_finalize)
 /* clang-format on */
 
 #define DECLARE_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -13,7 +13,6 @@ static struct {
     /* Ticks, how often a phase began, and the nanoseconds before the sampler's start. */
     struct tally time;
     uint64_t timed; /* Up to here, in ticks. */
-    struct tick_mark first;
 } state;
 
 uint32_t phase_named(const char *name, size_t length)
@@ -31,39 +30,46 @@ uint32_t phase_named(const char *name, size_t length)
     return phase;
 }
 
-static void add_time(void)
+static void change_phase(uint32_t phase, bool is_entry)
 {
-    uint64_t now = ticks_now();
-    uint64_t timed = __atomic_exchange_n(&state.timed, now, __ATOMIC_RELAXED);
-    tally_add_lasting(&state.time, (struct sums){{ticks_between(timed, now)}}, timed, now);
+    if (!image.is_recording || !tallies_pause(SECOND))
+        return;
+    image.status.phase = phase;
+    tallies_resume();
+    if (is_entry)
+        tally_add(&state.time, (struct sums){{0, 1}}, state.timed);
 }
 
 void phase_begin(uint32_t phase)
 {
-    if (!image.is_recording)
-        return;
-    add_time();
-    if (!tallies_pause(SECOND))
-        return;
-    image.status.phase = phase;
-    tallies_resume();
-    tally_add(&state.time, (struct sums){{0, 1}}, state.timed);
-    /* The process may be killed before its next sample. */
-    if (phase > names.written)
+    bool is_new = phase > names.written;
+    /* This gives the last phase what its threads have not entered yet. */
+    if (is_new)
         sampler_flush();
+    change_phase(phase, true);
+    /* The process may be killed before its next sample. */
+    if (is_new)
+        sampler_flush();
+}
+
+void phase_resume(uint32_t phase)
+{
+    change_phase(phase, false);
 }
 
 void phases_start_image(void)
 {
-    state = (__typeof__(state)){.first = tick_mark_now()};
-    state.timed = state.first.ticks;
+    state = (__typeof__(state)){.timed = image.first_mark.ticks};
     tally_init(&state.time, TALLIES_PHASES);
-    tally_add(&state.time, (struct sums){{0, 1, state.first.elapsed}}, state.timed);
+    tally_add(&state.time, (struct sums){{0, 1, image.first_mark.elapsed}}, state.timed);
 }
 
 void phases_before_flush(void)
 {
-    add_time();
+    uint64_t now = ticks_until_deadline();
+    tally_add_lasting(&state.time, (struct sums){{ticks_between(state.timed, now)}}, state.timed,
+                      now);
+    state.timed = now;
 }
 
 static void put_row(struct record_buffer *out, const struct tally *tally, struct sums sums,
@@ -76,7 +82,7 @@ static void put_row(struct record_buffer *out, const struct tally *tally, struct
 
 void phases_flush(const struct flush *flush)
 {
-    double tick = nanoseconds_per_tick(state.first, tick_mark_now());
+    double tick = nanoseconds_per_tick(image.first_mark, tick_mark_now());
     record_begin(flush->out, RECORD_PERIOD_TIMES);
     tallies_put(TALLIES_PHASES, flush, put_row, &tick);
     record_end(flush->out);

@@ -8,6 +8,8 @@ uint32_t phase_named(const char *name, size_t length);
 
 /* Not at signal time. */
 void phase_begin(uint32_t phase);
+/* Likewise, but it goes on after an interruption, and does not count as begun again. */
+void phase_resume(uint32_t phase);
 
 /* After tallies_start_image. */
 void phases_start_image(void);

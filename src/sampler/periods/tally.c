@@ -18,7 +18,7 @@ static struct {
     bool is_locked; /* Guards the rest, and the cells. */
     uint64_t index;
     unsigned shift;
-    struct tick_mark first, latest;
+    struct tick_mark latest;
     double tick; /* In nanoseconds. */
     uint32_t tally_count;
     struct tally *all[TALLY_TABLE_COUNT], *unwritten[TALLY_TABLE_COUNT];
@@ -70,7 +70,7 @@ static void file_sums(struct tally *tally, uint64_t index, struct sums sums)
 
 static void file_lasting(struct tally *tally, uint64_t amount)
 {
-    uint64_t end = least(time_at(tally->lasting.ended), time_at(state.latest.ticks));
+    uint64_t end = least(time_at(tally->lasting.ended), grid_time(state.index + 1, state.shift));
     uint64_t start = least(time_at(tally->lasting.began), end), given = 0;
     for (uint64_t index = grid_index(start, state.shift); given < amount; index++) {
         uint64_t edge = grid_time(index + 1, state.shift);
@@ -88,7 +88,7 @@ static uint64_t take_value(uint64_t *value)
                : 0;
 }
 
-static void file_changed(void)
+static void file_changed(uint64_t index)
 {
     struct tally *next = __atomic_exchange_n(&state.changed, NULL, __ATOMIC_ACQUIRE);
     while (next) {
@@ -100,7 +100,7 @@ static void file_changed(void)
         for (size_t value = 0; value < TALLY_VALUES; value++)
             any |= sums.values[value] = take_value(&tally->unfiled.values[value]);
         if (any)
-            file_sums(tally, state.index, sums);
+            file_sums(tally, index, sums);
         uint64_t lasting = take_value(&tally->lasting.amount);
         if (lasting)
             file_lasting(tally, lasting);
@@ -136,17 +136,19 @@ static void widen_slices(uint64_t time)
 static void advance(void)
 {
     state.latest = tick_mark_now();
-    state.tick = nanoseconds_per_tick(state.first, state.latest) ?: 1;
+    state.tick = nanoseconds_per_tick(image.first_mark, state.latest) ?: 1;
     uint64_t time = time_at(state.latest.ticks);
     widen_slices(time);
-    file_changed();
+    uint64_t ended = state.index;
     state.index = grid_index(time, state.shift);
+    file_changed(ended);
     /* The ticks' rate is known well enough to look as far ahead as it has been measured. */
     uint64_t end = least(ticks_at(grid_time(state.index + 1, state.shift)),
-                         2 * state.latest.ticks - state.first.ticks);
+                         2 * state.latest.ticks - image.first_mark.ticks);
     __atomic_store_n(&state.start_ticks, ticks_at(grid_time(state.index, state.shift)),
                      __ATOMIC_RELAXED);
-    __atomic_store_n(&state.end_ticks, end, __ATOMIC_RELAXED);
+    __atomic_store_n(&state.end_ticks, state.latest.elapsed < image.deadline ? end : UINT64_MAX,
+                     __ATOMIC_RELAXED);
 }
 
 static bool is_past_slice(uint64_t now)
@@ -231,11 +233,16 @@ struct period period_now(void)
     return (struct period){image.status.phase, slice_on_grid(grid_index(time, 0), 0)};
 }
 
+uint64_t ticks_until_deadline(void)
+{
+    return state.latest.elapsed < image.deadline ? ticks_now() : state.latest.ticks;
+}
+
 void tallies_start_image(void)
 {
     cells_forget();
     image.status.slice_shift = 0;
-    state = (__typeof__(state)){.first = tick_mark_now()};
+    state = (__typeof__(state)){0};
 }
 
 bool tallies_pause(uint64_t patience)
@@ -244,8 +251,8 @@ bool tallies_pause(uint64_t patience)
         return false;
     if (is_past_slice(ticks_now()))
         advance();
-    else
-        file_changed();
+    extensions_before_flush();
+    file_changed(state.index);
     return true;
 }
 

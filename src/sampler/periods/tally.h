@@ -57,11 +57,15 @@ void tallies_put(enum tally_table table, const struct flush *flush, put_tally_ro
 /* For rows that are no tally's. */
 struct period period_now(void);
 
+/* As ticks_now, but it stands still once --duration is over. For extensions_before_flush. */
+uint64_t ticks_until_deadline(void);
+
 /* The rest is for the sampler itself. */
 
 /* With one thread, before any tally. In a forked child, the phase goes on. */
 void tallies_start_image(void);
 
-/* Files all that has been added, and holds off further filing until tallies_resume. */
+/* Calls extensions_before_flush, files all that has been added, and holds off further filing until
+ * tallies_resume. */
 bool tallies_pause(uint64_t patience);
 void tallies_resume(void);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recording/sampler_protocol.h"
+#include "sampler/ticks.h"
 #include "stacks/capture.h"
 
 /* CPU time that the process spent before this image, in nanoseconds. */
@@ -16,6 +17,8 @@ struct image {
     bool began_filtered; /* By seccomp. */
     int pid;
     uint64_t monotonic_start;
+    uint64_t deadline; /* Of --duration, from then on; else UINT64_MAX. */
+    struct tick_mark first_mark;
     struct earlier_time earlier;
     struct process_status status;
     struct record_buffer opening; /* The records that begin the image in its file. */
@@ -23,6 +26,8 @@ struct image {
 };
 
 extern struct image image;
+
+bool is_past_deadline(void);
 
 /* False in a child of vfork, which shares its parent's memory and must leave it alone. */
 bool is_recorded_process(void);

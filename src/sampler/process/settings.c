@@ -55,6 +55,8 @@ bool settings_read(const char *const *arguments, const char *const *environment)
         .profile = environment_value(variables, VARIABLE_PROFILE),
         .rate = read_number(variables, VARIABLE_RATE),
         .origin = read_number(variables, VARIABLE_ORIGIN),
+        .duration = read_number(variables, VARIABLE_DURATION),
+        .phase_finder = environment_value(variables, VARIABLE_PHASE_FINDER),
         .event = read_event(environment_value(variables, VARIABLE_EVENT)),
         .watcher = environment_value(variables, VARIABLE_WATCHER),
         .keeper = environment_value(variables, VARIABLE_KEEPER),

@@ -17,8 +17,10 @@ struct settings {
     uint64_t rate; /* 0 for one that falls as the run grows. */
     struct event_setting event;
     uint64_t origin;     /* 0 if unknown. */
+    uint64_t duration;   /* 0 for no limit. */
     const char *watcher; /* These may be NULL. */
     const char *keeper;
+    const char *phase_finder;
     const char *preload;
     const char *library_path;
     const char *const *variables; /* Every SONDE_ variable, as NAME=VALUE. Ends with NULL. */

@@ -22,6 +22,7 @@ static bool send_message(enum message_kind kind, int error)
                                       .status_address = (uintptr_t)&image.status,
                                       .start = image.status.start,
                                       .monotonic_start = image.monotonic_start,
+                                      .deadline = image.deadline,
                                       .earlier_user_time = image.earlier.user,
                                       .earlier_system_time = image.earlier.system,
                                       .roots = image.stacks.modules.roots};

@@ -128,6 +128,7 @@ void account_add_sample(struct account *account, struct sample *sample,
     struct moment now = {sample->elapsed, news->now};
     amount.waited = take_off_cpu_time(account, now, true, &sample->blocked);
     account->latest = sample_tally(account, sample, kind);
+    account->latest_phase = image.status.phase;
     place_add(account->latest, amount);
     sample->running += amount.waited;
 }
@@ -168,7 +169,8 @@ struct settlement account_settle(struct account *account, struct thread_clock *c
         struct amount rest = {
             .waited = take_off_cpu_time(account, (struct moment){sampler_elapsed(), news.now},
                                         is_own, &fresh.blocked)};
-        bool is_near = account->latest && news.weight > 0;
+        bool is_near =
+            account->latest && news.weight > 0 && account->latest_phase == image.status.phase;
         place_add(is_near ? account->latest
                           : marker_tally(account, MARKER_UNATTRIBUTED, SAMPLE_RUNNING),
                   rest);

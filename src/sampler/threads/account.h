@@ -19,6 +19,7 @@ struct account {
     uint64_t queued;  /* The scheduler's sum, as far as it has been entered. */
     struct place_tally *measured, *squares;
     struct place_tally *latest;
+    uint32_t latest_phase;
 };
 
 struct moment {

@@ -5,6 +5,7 @@
 #include "sampler/kernel.h"
 #include "sampler/mpi/intercept.h"
 #include "sampler/openmp/openmp.h"
+#include "sampler/process/image.h"
 
 enum {
     FINEST_SHIFT = 18, /* A quarter of a millisecond. */
@@ -15,6 +16,7 @@ enum {
 struct stretch {
     uint64_t start, end;
     uint32_t thread, stack, region;
+    uint16_t phase;
     uint8_t activity;
     bool is_blocked;
 };
@@ -59,6 +61,7 @@ static void coarsen(void)
 
 static void add_stretch(struct track *track, struct stretch stretch, uint64_t length)
 {
+    stretch.phase = (uint16_t)image.status.phase;
     stretch.start = track->covered;
     stretch.end = track->covered += length;
     while ((state.count == CAPACITY || state.count / STRETCHES_PER_THREAD >= state.most_tracks) &&
@@ -180,7 +183,8 @@ static void put_stretches(struct record_buffer *out, uint32_t first)
         record_put_number(out, grid_tick(each->end, shift()) - tick);
         record_put_number(out, each->stack);
         record_put_number(out, each->region);
-        record_put_number(out, each->activity * 2U + each->is_blocked);
+        record_put_number(out,
+                          each->phase * STATES_PER_PHASE + each->activity * 2U + each->is_blocked);
         previous = tick;
     }
     record_end(out);

@@ -29,6 +29,7 @@ enum instruction_kind {
     INSTRUCTION_UNSUPPORTED,
     INSTRUCTION_UNDEFINED,
     INSTRUCTION_CUT_SHORT,
+    INSTRUCTION_STOP, /* Until its phase has begun; see stops.h. */
 };
 
 struct instruction {

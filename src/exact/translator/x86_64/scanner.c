@@ -2,6 +2,7 @@
 
 #include "exact/runtime/settings.h"
 #include "exact/translator/blocks.h"
+#include "exact/translator/stops.h"
 #include "exact/translator/x86_64/forms.h"
 
 enum {
@@ -37,6 +38,8 @@ static void decode_run(struct scan *scan, uint64_t address, uint64_t limit, unsi
     for (unsigned branches = 0; scan->length < length_limit;) {
         struct instruction *next = &scan->instructions[scan->length];
         decode(address, limit, next);
+        if (settings.phase_finder && stop_at(place_in(scan->module, address)))
+            next->kind = INSTRUCTION_STOP;
         if (next->kind >= INSTRUCTION_UNSUPPORTED || (scan->length > 0 && must_start_block(next)))
             return;
         scan->length++;

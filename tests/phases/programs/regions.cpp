@@ -1,0 +1,20 @@
+#include <Kokkos_Core.hpp>
+
+#include "../../work.h"
+
+DEFINE_WORK(before, 0.04)
+DEFINE_WORK(inside, 0.04)
+DEFINE_WORK(after, 0.04)
+
+int main(int count, char **words)
+{
+    Kokkos::initialize(count, words);
+    Kokkos::Profiling::pushRegion("outer");
+    before();
+    Kokkos::Profiling::pushRegion("an inner region with a long name");
+    inside();
+    Kokkos::Profiling::popRegion();
+    after();
+    Kokkos::Profiling::popRegion();
+    Kokkos::finalize();
+}
