@@ -6,10 +6,22 @@ Usage: bench/reading.py [PROFILE]     Without a profile, the case is recorded fi
 import sys
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-from harness import SONDE, Command, alternate, case, fresh, measure, megabytes, print_table
+from harness import (
+    SONDE,
+    Command,
+    alternate,
+    case,
+    fresh,
+    measure,
+    megabytes,
+    print_table,
+    share_a_core,
+)
 
 ROUNDS = 3
+PAIRS = 9
 COPIES = 32
 
 
@@ -29,8 +41,16 @@ def multiply(profile: Path) -> Path:
     return job
 
 
+def cost_of_mine(profile: Path) -> float:
+    """The share of processor time that --mine adds to a report."""
+    report: Command = [SONDE, "report", profile]
+    pairs = [share_a_core([report, [*report, "--mine"]]) for _ in range(PAIRS)]
+    return median(mine.cpu_seconds / plain.cpu_seconds for plain, mine in pairs) - 1
+
+
 def main() -> None:
     profile = Path(sys.argv[1]) if len(sys.argv) > 1 else record()
+    print(f"--mine adds {cost_of_mine(profile):.0%} to a report.")
     page = fresh("openfoam.html")
     commands: dict[str, Command] = {
         "`sonde report`": [SONDE, "report", profile],

@@ -1,24 +1,60 @@
 """The summary after a run, on counts so that its shares are known."""
 
+import os
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
+
+from pytest import approx
 
 from harness import line_of, record, sonde, sonde_json
 
 
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def test_own_lines_lead_with_their_text(build):
+    summary = sonde("record", "--exact", build("short.f90")).stderr
+    line = line_of(PROGRAMS / "short.f90", "the power")
+    text = re.escape("total = total + real(i, 8)**1.3d0")
+    assert re.search(rf"Source.*\n.* short\.f90:{line} +{text} .* in pow\n", summary)
+    assert "1.3d0" not in sonde("record", "--exact", "--no-source", build("short.f90")).stderr
+
+
+def test_how_the_elapsed_time_divides(build):
+    os.mkfifo("slow")
+    script = f"(exec 3>slow; sleep 0.7; echo >&3) & {build('divided.c', '-pthread')} | cat"
+    result = sonde("record", "sh", "-c", script, env={"COLUMNS": 200})
+    seconds = [float(word) for word in result.stdout.split()]
+    uses = result.stderr.splitlines()[2].removeprefix("Time:").strip()
+    shares = Counter({use: int(share) for use, share in re.findall(r"(\w[^,]*) (\d+)%", uses)})
+    shown = [
+        shares["computing"] + shares["queued for a processor"],
+        shares["other blocking"],
+        shares["files"],
+    ]
+    # A wait is noticed late, and until then has no place.
+    slack = 5 + shares["unplaced blocking"]
+    assert shown == [approx(100 * part / sum(seconds), abs=slack) for part in seconds]
+    assert shares["unplaced blocking"] < min(shown[1:])
+
+
 def test_namesakes_and_a_caller_with_less_than_half_are_marked(build):
-    library = build("twin.c", "-O1", "-DLIBRARY", "-shared", "-fPIC")
-    program = build("twin.c", "-O1", "-Wl,--no-as-needed", str(library))
+    library = build("twin.c", "-O1", "-g0", "-DLIBRARY", "-shared", "-fPIC")
+    program = build("twin.c", "-O1", "-g0", "-Wl,--no-as-needed", str(library))
     summary = sonde("record", "--exact", program, env={"COLUMNS": 160}).stderr
-    rows = re.findall(r"(?m)spin in (\S+) +twin\.c:\d+(.*)$", summary)
+    rows = re.findall(r"(?m)spin in (\S+) +\w+(.*)$", summary)
     assert rows == [(program.name, " (25%)"), (library.name, "")]
 
 
-def test_cost_inside_a_library_is_traced_to_the_programs_own_line(build):
+def test_cost_inside_a_library_is_traced_to_the_program(build):
     summary = sonde("record", "--exact", build("sorting.c"), env={"COLUMNS": 160}).stderr
-    line = line_of(Path(__file__).parent / "programs" / "sorting.c", "the sort")
-    assert re.search(rf"(?m) compare +qsort(_r)? at sorting\.c:{line}$", summary)
+    assert re.search(
+        rf"(?m) sorting\.c:{line_of(PROGRAMS / 'sorting.c', 'the sort')} .* in qsort", summary
+    )
+    summary = sonde("record", "--exact", build("sorting.c", "-g0"), env={"COLUMNS": 160}).stderr
+    assert re.search(r"(?m) compare +qsort(_r)? in main$", summary)
 
 
 def test_a_phase_without_a_name_is_given_by_its_call(build):
@@ -34,12 +70,16 @@ def lines_beside(function, summary):
 
 
 def test_mostly_under_follows_self_cost(build):
-    program = build("two_callers.c", "-O1")
+    # The table of functions is for a program that is little more than a call to a library.
+    library = build("two_callers.c", "-O1", "-g0", "-shared", "-fPIC", name="libblas.so")
+    program = build("two_callers.c", "-O1", "-DDRIVER", str(library))
     source = Path(__file__).parent / "programs" / "two_callers.c"
     sampled = sonde("record", "--rate", 2000, program, 10_000_000).stderr
     assert lines_beside("step", sampled) == [str(line_of(source, "by itself"))]
     counted = sonde("record", "--exact", program, 1_000_000).stderr
-    assert lines_beside("below", counted) == [str(line_of(source, "below(others)"))]
+    assert re.search(
+        rf" below +step at two_callers.c:{line_of(source, 'through another')}", counted
+    )
     assert str(line_of(source, "through another")) not in lines_beside("step", counted)
 
 

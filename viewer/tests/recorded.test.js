@@ -68,6 +68,28 @@ inBrowser("recorded profiles", async (check) => {
     await assertTableIsReport(page, "sampled", "wall");
   });
 
+  await check("the switch to own code gives the numbers of --mine", async (open) => {
+    run("gcc", [
+      "-O1",
+      "-g",
+      join(PROGRAMS, "../../../tests/reading/programs/sorting.c"),
+      "-o",
+      "sorting",
+    ]);
+    sonde("record", "--exact", "-o", "sorted", "--html", "sorted.html", "./sorting");
+    const page = await open("sorted.html", "view=functions&units=amount");
+    await click(page, "button", "Mine");
+    const { rows } = sondeJson("report", "sorted", "--mine");
+    const read = () => readByName(page, "Functions", "Function", "Self", "Calls", "Charged for");
+    const names = rows.map((row) => row.function).sort();
+    await eventually(async () => Object.keys(await read()).sort(), names);
+    const shown = await read();
+    for (const row of rows) assertShown(shown[row.function][0], row.self, row.function);
+    assertShown(shown.compare[1], rows.find((row) => row.function === "compare").calls);
+    assert.match(shown.main[2], /in\s*qsort/);
+    await visitEverything(page);
+  });
+
   await check("callers at any distance count recursion once", async (open) => {
     const page = await open("sampled.html", "view=functions&units=amount&reach=all");
     await chooseFunction(page, "spin");

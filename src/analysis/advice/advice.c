@@ -165,6 +165,7 @@ static void advisor_deinit(struct advisor *advisor)
 
 struct advice *advice_create(const struct view *view)
 {
+    view = view_whole(view);
     struct advice *advice = g_new0(struct advice, 1);
     advice->whole = view->total.amount;
     OWNED(openmp_analysis) *openmp = view->measure.is_time ? openmp_analyse(view) : NULL;

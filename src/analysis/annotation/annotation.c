@@ -1,42 +1,11 @@
 #include "analysis/annotation/annotation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/view/lookup.h"
 #include "support/array.h"
 #include "support/error.h"
 #include "symbols/names.h"
-
-static bool path_ends_with(const char *path, const char *tail)
-{
-    return g_str_has_suffix(path, tail) &&
-           (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
-}
-
-/* Leaves `file` at NO_ID if no path matches. */
-static bool find_file(const struct profile *profile, const char *text, uint32_t *file,
-                      GError **error)
-{
-    g_autofree char *absolute = g_canonicalize_filename(text, NULL);
-    g_autofree char *real = realpath(text, NULL);
-    g_autoptr(GString) candidates = g_string_new(NULL);
-    unsigned count = 0;
-    for (uint32_t id = 0; id < profile->file_count; id++) {
-        const char *path = profile->files[id].path;
-        if (strcmp(path, absolute) == 0 || g_strcmp0(path, real) == 0) {
-            *file = id;
-            return true;
-        }
-        if (*text && path_ends_with(path, g_str_has_prefix(text, "./") ? text + 2 : text)) {
-            *file = id;
-            count++;
-            g_string_append_printf(candidates, "\n  %s", path);
-        }
-    }
-    return count <= 1 || fail(error, "'%s' matches %u files. Give more of the path of one:%s", text,
-                              count, candidates->str);
-}
 
 static void add_openmp_bodies(struct subject *subject, const struct profile *profile)
 {
@@ -65,7 +34,7 @@ bool subject_find(struct subject *subject, const struct profile *profile, const 
     /* The header <vector> must not hide a function called vector. */
     bool looks_like_path = strpbrk(text, "./") && !strpbrk(text, "(@");
     g_autofree char *path = without_line_number(text);
-    if (looks_like_path && !find_file(profile, path, &subject->file, error))
+    if (looks_like_path && !lookup_file(profile, path, &subject->file, error))
         return false;
     if (subject->file != NO_ID)
         return true;
@@ -75,7 +44,7 @@ bool subject_find(struct subject *subject, const struct profile *profile, const 
         add_openmp_bodies(subject, profile);
         return true;
     }
-    if (!find_file(profile, text, &subject->file, error))
+    if (!lookup_file(profile, text, &subject->file, error))
         return false;
     if (subject->file != NO_ID)
         return true;

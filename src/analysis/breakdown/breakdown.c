@@ -140,7 +140,8 @@ static void add_self_row(struct summation *summation, size_t row)
     __builtin_prefetch(&summation->groups.parts[upcoming]);
     __builtin_prefetch(&summation->rising[upcoming]);
     uint32_t frame = view_row_frame(view, row), group = summation->groups.parts[frame];
-    if (summation->counts_calls && view->costs->tallies[row] > 0 && view_in_focus(view, frame))
+    if (summation->counts_calls && view->costs->tallies[row] > 0 && view_in_focus(view, frame) &&
+        !view_frame_is_charged(view, frame))
         touch(summation, group, frame)->calls += view->costs->tallies[row];
     struct cost cost = view_row_cost(view, row);
     if (cost.amount == 0 && cost.basis == 0)
@@ -242,6 +243,33 @@ static void sum_lanes(struct summation *summation)
     grouping_deinit(&threads);
 }
 
+static void sum_charges(struct summation *summation)
+{
+    const struct view *view = summation->view;
+    struct breakdown *result = summation->result;
+    struct id_map pairs = {0};
+    g_autofree uint64_t *amounts = NULL; /* By pair of row and callee. */
+    uint32_t count = 0;
+    for (size_t index = 0; index < view->costs->count; index++) {
+        uint32_t frame = view_row_frame(view, index), callee = view->frame_callees[frame];
+        uint64_t amount = callee == NO_ID ? 0 : view_row_cost(view, index).amount;
+        if (amount == 0)
+            continue;
+        uint32_t team = summation->teams.parts[view->costs->threads[index]];
+        uint32_t row = run_map_intern(
+            &summation->rows, id_pair(team, summation->groups.parts[frame]), result->row_count);
+        uint32_t pair = id_map_intern(&pairs, id_pair(row, callee), count);
+        if (pair >= count)
+            pair = array_append(amounts, count, 0);
+        struct charge *charge = &result->rows[row].charge;
+        charge->amount += amount;
+        amounts[pair] += amount;
+        if (amounts[pair] > charge->callee_amount)
+            *charge = (struct charge){charge->amount, callee, amounts[pair]};
+    }
+    id_map_deinit(&pairs);
+}
+
 static void prepare_calls(struct summation *summation)
 {
     const struct view *view = summation->view;
@@ -335,6 +363,8 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
     summation.is_rising = g_new0(uint64_t, view->frame_count / 64 + 1);
     prepare_calls(&summation);
     sum_lanes(&summation);
+    if (view->frame_callees)
+        sum_charges(&summation);
     mark_estimates(&summation);
 
     for (struct breakdown_row *row = result->rows; row && row < result->rows + result->row_count;

@@ -13,11 +13,19 @@ struct spread {
     uint32_t slowest_rank;
 };
 
+/* In a view of own code: the part of a row's self cost that ran in other code. */
+struct charge {
+    uint64_t amount;
+    uint32_t callee; /* Of the functions that were called for it, the costliest. */
+    uint64_t callee_amount;
+};
+
 struct breakdown_row {
     uint32_t frame; /* A frame and a thread that have the row's values. */
     uint32_t thread;
     struct cost self;
     struct cost inclusive;
+    struct charge charge;
     uint64_t calls;
     /* Flat views only: edges cannot say how much of a cycle's cost is nested, so `inclusive`
      * is an upper bound. It is exact unless the row was entered again while it was running. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/view/start_up.h"
 #include "support/array.h"
 #include "support/child_map.h"
 #include "support/grouping.h"
@@ -98,9 +99,17 @@ static void draft_downwards(struct draft *draft, const struct tree_options *opti
     const struct view *view = draft->view;
     g_autofree uint32_t *nodes = id_array_create(view->frame_count);
     g_autofree uint32_t *reaches = g_new0(uint32_t, view->profile->function_count + 1);
+    g_autofree bool *is_start_up =
+        options->start == START_AT_PROGRAM ? find_start_up_frames(view) : NULL;
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        uint32_t parent = frame->parent == NO_ID ? NO_ID : nodes[frame->parent];
+        bool is_skipped = is_start_up
+                              ? is_start_up[id] && frame->self.amount == 0
+                              : options->start == START_AT_FOCUS && !view_in_focus(view, id);
+        if (is_skipped)
+            continue;
+        bool is_root = frame->parent == NO_ID || (is_start_up && is_start_up[frame->parent]);
+        uint32_t parent = is_root ? NO_ID : nodes[frame->parent];
         bool has_calls = view->frame_calls && view->frame_calls[id] > 0;
         bool leads_to_calls = view->frame_calls && frame->end > id + 1 && view_in_focus(view, id);
         if ((frame->inclusive.amount == 0 && !has_calls && !leads_to_calls) ||

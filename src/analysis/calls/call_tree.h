@@ -4,11 +4,18 @@
 
 #include "analysis/view/view.h"
 
+enum tree_start {
+    START_AT_ROOTS,
+    START_AT_PROGRAM, /* Without the start-up code above the main program and threads' functions. */
+    START_AT_FOCUS,
+};
+
 struct tree_options {
     bool is_inverted;
     bool folds_recursion; /* A call to a function already on the path joins that function's node. */
     const bool *roots;    /* By function id: start from these. NULL for the whole tree. */
-    double least_share;   /* Leave out nodes below this share of the view's total. */
+    enum tree_start start; /* Of a tree that is not inverted, and has no `roots`. */
+    double least_share;    /* Leave out nodes below this share of the view's total. */
 };
 
 struct tree_node {

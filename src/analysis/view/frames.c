@@ -78,37 +78,37 @@ static void draft_locations(struct draft *draft)
         draft->item_frames[id] = draft_expand(draft, NO_ID, id);
 }
 
-/* Returns each drafted frame's place in preorder. */
-static uint32_t *arrange(const struct draft *draft, struct frame_layout *layout)
+uint32_t *arrange_frames(const struct profile *profile, const struct loops *loops,
+                         const struct node *nodes, uint32_t count, struct frame_layout *layout)
 {
-    g_autofree uint32_t *sizes = g_new0(uint32_t, draft->count + 1);
-    for (uint32_t id = draft->count; id-- > 0;) {
+    g_autofree uint32_t *sizes = g_new0(uint32_t, count + 1);
+    for (uint32_t id = count; id-- > 0;) {
         sizes[id]++;
-        if (draft->nodes[id].parent != NO_ID)
-            sizes[draft->nodes[id].parent] += sizes[id];
+        if (nodes[id].parent != NO_ID)
+            sizes[nodes[id].parent] += sizes[id];
     }
-    layout->frame_count = draft->count;
-    layout->frames = g_new0(struct frame, draft->count + 1);
-    uint32_t *places = g_new(uint32_t, draft->count + 1);
-    g_autofree uint32_t *next_child = g_new(uint32_t, draft->count + 1);
-    layout->frame_loops = draft->options.loops ? id_array_create(draft->count) : NULL;
+    layout->frame_count = count;
+    layout->frames = g_new0(struct frame, count + 1);
+    uint32_t *places = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *next_child = g_new(uint32_t, count + 1);
+    layout->frame_loops = loops ? id_array_create(count) : NULL;
     uint32_t next_root = 0;
-    for (uint32_t id = 0; id < draft->count; id++) {
-        const struct node *node = &draft->nodes[id];
+    for (uint32_t id = 0; id < count; id++) {
+        const struct node *node = &nodes[id];
         uint32_t *next = node->parent == NO_ID ? &next_root : &next_child[node->parent];
         places[id] = *next;
         *next += sizes[id];
         next_child[id] = places[id] + 1;
         uint32_t location = node->location;
-        if (draft->options.loops && location >= draft->profile->location_count) {
-            layout->frame_loops[places[id]] = location - draft->profile->location_count;
-            location = draft->options.loops->loops[layout->frame_loops[places[id]]].location;
+        if (loops && location >= profile->location_count) {
+            layout->frame_loops[places[id]] = location - profile->location_count;
+            location = loops->loops[layout->frame_loops[places[id]]].location;
         }
         layout->frames[places[id]] = (struct frame){
             .parent = node->parent == NO_ID ? NO_ID : places[node->parent],
             .end = places[id] + sizes[id],
             .location = location,
-            .function = draft->profile->locations[location].function,
+            .function = profile->locations[location].function,
         };
     }
     return places;
@@ -123,7 +123,8 @@ struct frame_layout lay_out_frames(const struct profile *profile, struct frame_o
     (options.is_flat ? draft_locations : draft_stacks)(&draft);
     id_map_deinit(&draft.index);
 
-    g_autofree uint32_t *places = arrange(&draft, &layout);
+    g_autofree uint32_t *places =
+        arrange_frames(profile, options.loops, draft.nodes, draft.count, &layout);
     for (uint32_t item = 0; item < item_count; item++)
         layout.item_frames[item] = places[layout.item_frames[item]];
     g_free(draft.nodes);

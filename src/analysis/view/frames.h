@@ -28,4 +28,9 @@ struct frame_layout {
     uint32_t *frame_loops; /* NULL without loops. */
 };
 
+/* Puts frames in preorder. `nodes` are in any order in which parents come first. Returns the place
+ * of each. With `loops`, a location past the profile's last stands for a loop. */
+uint32_t *arrange_frames(const struct profile *profile, const struct loops *loops,
+                         const struct node *nodes, uint32_t count, struct frame_layout *layout);
+
 struct frame_layout lay_out_frames(const struct profile *profile, struct frame_options options);

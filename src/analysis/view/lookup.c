@@ -1,5 +1,6 @@
 #include "analysis/view/lookup.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -154,6 +155,61 @@ bool *lookup_function(const struct profile *profile, const char *text, uint32_t 
     bool is_found = chosen ? check_one_name(profile, chosen, text, first, error)
                            : fail_as_unknown(profile, text, error);
     return is_found ? g_steal_pointer(&chosen) : NULL;
+}
+
+static bool matches_pattern(GPatternSpec *pattern, const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_autofree char *bare = bare_function_name(lower);
+    const char *last_part = strrchr(bare, ':');
+    return g_pattern_spec_match_string(pattern, lower) ||
+           g_pattern_spec_match_string(pattern, bare) ||
+           (last_part && g_pattern_spec_match_string(pattern, last_part + 1));
+}
+
+bool *lookup_wildcard(const struct profile *profile, const char *text)
+{
+    /* The star may be part of a name, as in operator*. */
+    bool is_pattern = strpbrk(text, "*?") != NULL;
+    for (uint32_t id = 0; is_pattern && id < profile->function_count; id++)
+        is_pattern = match_function(&profile->functions[id], text) >= MATCH_PIECE;
+    if (!is_pattern)
+        return NULL;
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(lower);
+    g_autofree bool *chosen = g_new(bool, profile->function_count + 1);
+    bool is_found = false;
+    for (uint32_t id = 0; id < profile->function_count; id++)
+        is_found |= chosen[id] = matches_pattern(pattern, profile->functions[id].name);
+    return is_found ? g_steal_pointer(&chosen) : NULL;
+}
+
+static bool path_ends_with(const char *path, const char *tail)
+{
+    return g_str_has_suffix(path, tail) &&
+           (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
+}
+
+bool lookup_file(const struct profile *profile, const char *text, uint32_t *file, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(text, NULL);
+    g_autofree char *real = realpath(text, NULL);
+    g_autoptr(GString) candidates = g_string_new(NULL);
+    unsigned count = 0;
+    for (uint32_t id = 0; id < profile->file_count; id++) {
+        const char *path = profile->files[id].path;
+        if (strcmp(path, absolute) == 0 || g_strcmp0(path, real) == 0) {
+            *file = id;
+            return true;
+        }
+        if (*text && path_ends_with(path, g_str_has_prefix(text, "./") ? text + 2 : text)) {
+            *file = id;
+            count++;
+            g_string_append_printf(candidates, "\n  %s", path);
+        }
+    }
+    return count <= 1 || fail(error, "'%s' matches %u files. Give more of the path of one:%s", text,
+                              count, candidates->str);
 }
 
 static bool narrow(bool *chosen, const uint32_t *values, uint32_t count, const char *what,

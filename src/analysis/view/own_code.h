@@ -5,7 +5,20 @@
 
 #include "profile/profile.h"
 
-bool is_own_function(const struct profile *profile, uint32_t function);
+/* Makes own what the globs match, in place of the default: source paths, their ends or folders,
+ * and modules. `globs` ends with NULL. Fails if one matches nothing. */
+bool choose_own_code(struct profile *profile, const char *const *globs, GError **error);
+
+/* By function id. It lasts until the profile gains a function. */
+const bool *own_functions(const struct profile *profile);
+
+static inline bool is_own_function(const struct profile *profile, uint32_t function)
+{
+    return own_functions(profile)[function];
+}
+
+/* Whether the program is itself a package, so that it is taken for own with its libraries. */
+bool is_program_installed(const struct profile *profile);
 
 static inline bool is_own_location(const struct profile *profile, uint32_t location)
 {
@@ -21,8 +34,3 @@ struct own_call {
 /* Both look through inlining. The first sees only the function that holds `location`. */
 struct own_call own_call_of_location(const struct profile *profile, uint32_t location);
 struct own_call own_call_of_node(const struct profile *profile, uint32_t node);
-
-struct view;
-
-/* By frame: the nearest frame of own code at or above it, or NO_ID. */
-uint32_t *view_own_frames(const struct view *view);

@@ -40,6 +40,12 @@ enum owner owner_of(const struct profile *profile, uint32_t location)
     return is_runtime ? OWNER_RUNTIME : OWNER_USER;
 }
 
+bool is_mpi_module(const struct profile *profile, uint32_t module)
+{
+    return module_owner(profile, module) == OWNER_PARALLEL_RUNTIME &&
+           !is_openmp_library(profile_module_name(profile, module));
+}
+
 bool is_own_module(const struct profile *profile, uint32_t module)
 {
     return module_owner(profile, module) == OWNER_USER;

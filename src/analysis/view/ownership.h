@@ -14,4 +14,7 @@ enum owner {
 enum owner module_owner(const struct profile *profile, uint32_t module);
 enum owner owner_of(const struct profile *profile, uint32_t location);
 
+/* The MPI library, or one that it builds on. */
+bool is_mpi_module(const struct profile *profile, uint32_t module);
+
 bool is_own_module(const struct profile *profile, uint32_t module);

@@ -6,6 +6,7 @@
 #include "analysis/loops/loops.h"
 #include "analysis/view/crowding.h"
 #include "analysis/view/ownership.h"
+#include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 #include "support/units.h"
@@ -158,14 +159,10 @@ static char *describe_cut(const struct profile *profile, const struct process *p
 static char *helper_warning(const struct view *view)
 {
     const struct profile *profile = view->profile;
-    /* The first metric is work, whereas an idle helper has as much wall time as any other. */
-    const struct costs *costs = view->costs;
-    g_autofree uint64_t *amounts = g_new0(uint64_t, profile->process_count + 1);
+    g_autofree uint64_t *amounts = work_by_process(profile);
     uint64_t total = 0;
-    for (size_t row = 0; row < costs->count; row++) {
-        amounts[profile->threads[costs->threads[row]].process] += costs_value(costs, row, 0);
-        total += costs_value(costs, row, 0);
-    }
+    for (uint32_t id = 0; id < profile->process_count; id++)
+        total += amounts[id];
     for (uint32_t id = 0; id < profile->process_count; id++) {
         if (is_unfinished(&profile->processes[id]) && amounts[id] > total / 2)
             return describe_cut(profile, &profile->processes[id]);
@@ -218,6 +215,8 @@ static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
 
 GPtrArray *view_warnings(const struct view *view)
 {
+    bool has_estimated_charges = view->whole && view->profile->is_tree_estimated;
+    view = view_whole(view);
     const struct profile *profile = view->profile;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     struct run_facts facts = gather_run_facts(profile);
@@ -229,11 +228,12 @@ GPtrArray *view_warnings(const struct view *view)
     char *crowding = crowding_warning(view);
     if (crowding)
         g_ptr_array_add(warnings, crowding);
-    if (view->is_estimate)
+    if (view->is_estimate || has_estimated_charges)
         g_ptr_array_add(
-            warnings,
-            g_strdup("The profile does not say which caller a shared function worked for, so "
-                     "--focus shares its cost out in proportion."));
+            warnings, g_strdup_printf(
+                          "The profile does not say which caller a shared function worked for, so "
+                          "%s shares its cost out in proportion.",
+                          view->is_estimate ? "--focus" : "--mine"));
 
     unsigned notes = 0;
     for (uint32_t id = 0; id < profile->note_count; id++) {

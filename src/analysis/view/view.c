@@ -1,16 +1,20 @@
 #include "analysis/view/view.h"
 
 #include "analysis/loops/loops.h"
+#include "analysis/view/own_code.h"
+#include "analysis/view/own_frames.h"
 #include "support/array.h"
 #include "support/components.h"
 
-static void find_focus(struct view *view, const bool *focus)
+static void find_focus(struct view *view, const struct selection *selection)
 {
     view->in_focus = g_new(bool, view->frame_count + 1);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        view->in_focus[id] =
-            focus[frame->function] || (frame->parent != NO_ID && view->in_focus[frame->parent]);
+        bool is_on_line = selection->focus_lines && selection->focus_lines[frame->location] &&
+                          !view_frame_is_loop(view, id);
+        view->in_focus[id] = selection->focus[frame->function] || is_on_line ||
+                             (frame->parent != NO_ID && view->in_focus[frame->parent]);
     }
 }
 
@@ -60,7 +64,7 @@ static void sum_inclusive_costs(struct view *view)
         cost_add(&frame->inclusive, frame->self);
         if (frame->parent != NO_ID)
             cost_add(&view->frames[frame->parent].inclusive, frame->inclusive);
-        else if (view->calls)
+        else if (view->calls && !view->whole)
             cost_add(&view->components[view->function_components[frame->function]].inclusive,
                      frame->inclusive);
     }
@@ -180,7 +184,7 @@ static struct view *create_view(const struct profile *profile, const struct sele
     view->item_frames = layout.item_frames;
     view->frame_loops = layout.frame_loops;
     if (selection->focus)
-        find_focus(view, selection->focus);
+        find_focus(view, selection);
 
     bool is_counted = !profile_is_sampled(profile);
     if (is_counted)
@@ -201,6 +205,39 @@ static struct view *create_view(const struct profile *profile, const struct sele
     return view;
 }
 
+/* Takes over `whole`, and shares with it all that is not by frame. */
+static struct view *create_own_view(struct view *whole)
+{
+    const struct profile *profile = whole->profile;
+    struct frame_layout all = {whole->frames, whole->frame_count, NULL, whole->frame_loops};
+    struct own_frames own = fold_to_own_frames(profile, &all, whole->loops, whole->in_focus);
+    g_autofree uint32_t *frames = own.layout.item_frames;
+    struct view *view = g_new(struct view, 1);
+    *view = *whole;
+    view->whole = whole;
+    view->flat = NULL;
+    view->is_estimate |= profile->is_tree_estimated;
+    view->frames = own.layout.frames;
+    view->frame_count = own.layout.frame_count;
+    view->frame_loops = own.layout.frame_loops;
+    view->frame_callees = own.callees;
+    view->in_focus = own.in_focus;
+    uint32_t item_count = whole->calls ? profile->location_count : profile->node_count;
+    view->item_frames = g_new(uint32_t, item_count + 1);
+    for (uint32_t item = 0; item < item_count; item++)
+        view->item_frames[item] = frames[whole->item_frames[item]];
+
+    view->frame_calls = whole->frame_calls ? g_new0(uint64_t, view->frame_count + 1) : NULL;
+    for (uint32_t id = 0; id < whole->frame_count; id++) {
+        cost_add(&view->frames[frames[id]].self, whole->frames[id].self);
+        if (view->frame_calls && !view_frame_is_charged(view, frames[id]))
+            view->frame_calls[frames[id]] = whole->frame_calls[id];
+    }
+    view->total = (struct cost){0};
+    sum_inclusive_costs(view);
+    return view;
+}
+
 struct view *view_create(const struct profile *profile, const struct selection *selection,
                          GError **error)
 {
@@ -211,19 +248,31 @@ struct view *view_create(const struct profile *profile, const struct selection *
     struct view *view = create_view(profile, selection, &measure, !has_tree);
     if (has_tree && profile->is_tree_estimated && !profile->has_pools && !selection->focus)
         view->flat = create_view(profile, selection, &measure, true);
-    return view;
+    return selection->only_own ? create_own_view(view) : view;
 }
 
 void view_destroy(struct view *view)
 {
+    void *by_frame[] = {view->frames,      view->item_frames, view->in_focus,
+                        view->frame_calls, view->frame_loops, view->frame_callees};
+    for (size_t index = 0; index < G_N_ELEMENTS(by_frame); index++)
+        g_free(by_frame[index]);
+    if (view->whole) {
+        view_destroy(view->whole);
+        g_free(view);
+        return;
+    }
     g_clear_pointer(&view->flat, view_destroy);
     g_clear_pointer(&view->loops, loops_destroy);
-    void *arrays[] = {view->threads,           view->pools,      view->frames,
-                      view->item_frames,       view->in_focus,   view->frame_calls,
-                      view->frame_loops,       view->calls,      view->location_shares,
-                      view->is_function_split, view->components, view->function_components};
-    for (size_t index = 0; index < G_N_ELEMENTS(arrays); index++)
-        g_free(arrays[index]);
+    void *shared[] = {view->threads,
+                      view->pools,
+                      view->calls,
+                      view->location_shares,
+                      view->is_function_split,
+                      view->components,
+                      view->function_components};
+    for (size_t index = 0; index < G_N_ELEMENTS(shared); index++)
+        g_free(shared[index]);
     g_free(view);
 }
 
@@ -247,6 +296,20 @@ double view_sample_weight(const struct view *view, const struct measure *measure
         squares += each->metric == metric && view->threads[each->thread] ? each->sum : 0;
     }
     return squares / (double)MAX(total.amount, 1);
+}
+
+uint32_t *view_own_frames(const struct view *view)
+{
+    const bool *own = own_functions(view->profile);
+    uint32_t *owners = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        if (own[frame->function])
+            owners[id] = id;
+        else if (frame->parent != NO_ID)
+            owners[id] = owners[frame->parent];
+    }
+    return owners;
 }
 
 bool *view_outermost_frames(const struct view *view, const uint32_t *ids, uint32_t id_count)

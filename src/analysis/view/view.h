@@ -9,12 +9,13 @@
 #include "analysis/view/frames.h"
 
 struct selection {
-    const char *metric;    /* NULL for the default. */
-    const bool *threads;   /* By thread id; NULL for all. */
-    const bool *focus;     /* By function id: keep only cost at or below these. NULL for all. */
-    bool only_own;         /* Charge other code to the nearest own frame above it. */
-    bool without_inlining; /* Charge inlined code to the function that holds it. */
-    bool with_loops;       /* Give each loop a frame, around those of its code; for KEY_LOOP. */
+    const char *metric;      /* NULL for the default. */
+    const bool *threads;     /* By thread id; NULL for all. */
+    const bool *focus;       /* By function id: keep only cost at or below these. NULL for all. */
+    const bool *focus_lines; /* By location id: and at or below these. Only with `focus`. */
+    bool only_own;           /* Charge other code to the nearest own frame above it. */
+    bool without_inlining;   /* Charge inlined code to the function that holds it. */
+    bool with_loops;         /* Give each loop a frame, around those of its code; for KEY_LOOP. */
 };
 
 /* One per edge, in a flat view. */
@@ -59,7 +60,7 @@ struct view {
     float *location_shares;  /* These two are NULL if it keeps all. */
     bool *is_function_split; /* By real function: only some of its contexts are kept. */
 
-    /* These two are NULL unless this view charges all cost to own code; see own_view.h. */
+    /* These two are NULL unless this view charges all cost to own code; see own_frames.h. */
     struct view *whole;
     uint32_t *frame_callees; /* By frame: the function that it is charged for, or NO_ID. */
 
@@ -157,7 +158,13 @@ static inline const struct location *view_location(const struct view *view, uint
 
 static inline bool view_frame_is_inlined(const struct view *view, uint32_t frame)
 {
-    return view_location(view, frame)->inlined_at != NO_ID;
+    return view_location(view, frame)->inlined_at != NO_ID && view->frames[frame].parent != NO_ID;
+}
+
+/* Whether the frame's cost is that of other code, charged to its line. */
+static inline bool view_frame_is_charged(const struct view *view, uint32_t frame)
+{
+    return view->frame_callees && view->frame_callees[frame] != NO_ID;
 }
 
 static inline bool view_call_is_recursive(const struct view *view, const struct call *call)
@@ -174,6 +181,9 @@ struct cost view_measure_total(const struct view *view, const struct measure *me
 /* The `sample_weight` of any measure, given its total. */
 double view_sample_weight(const struct view *view, const struct measure *measure,
                           struct cost total);
+
+/* By frame: the nearest frame of own code at or above it, or NO_ID. */
+uint32_t *view_own_frames(const struct view *view);
 
 /* Given an id below `id_count` (or NO_ID) for each frame, says for each frame whether no ancestor
  * has its id. Summing over only those is what keeps recursion from counting twice. */

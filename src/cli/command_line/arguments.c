@@ -128,6 +128,16 @@ const char *argument_text(const struct arguments *arguments, const char *name)
     return given ? given->value : NULL;
 }
 
+const char **argument_texts(const struct arguments *arguments, const char *name)
+{
+    const char **texts = g_new0(const char *, arguments->option_count + 1);
+    for (uint32_t index = 0, count = 0; index < arguments->option_count; index++) {
+        if (strcmp(arguments->options[index].option->name, name) == 0)
+            texts[count++] = arguments->options[index].value;
+    }
+    return texts;
+}
+
 bool argument_number(const struct arguments *arguments, const char *name, uint64_t least,
                      uint64_t most, uint64_t *value, GError **error)
 {

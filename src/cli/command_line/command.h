@@ -41,6 +41,7 @@ struct command {
     bool runs_a_program;     /* Options end at the first operand, and wrong usage exits 125. */
     bool can_fold_addresses; /* It looks at machine code only for loops and Flops. */
     bool can_skip_estimate;  /* It needs a tree only for a focus, or for regions. */
+    bool omits_helpers;      /* It leaves out MPI's helper threads under every metric. */
     bool writes_page;        /* That has every metric, but only the costlier machine code. */
     /* Returns the exit status. An error is printed by the caller; with one, a status of 0 or 1
      * becomes the one that suits the error's kind. */
@@ -68,6 +69,8 @@ void arguments_deinit(struct arguments *arguments);
 bool argument_given(const struct arguments *arguments, const char *name);
 /* The last value given, or NULL. */
 const char *argument_text(const struct arguments *arguments, const char *name);
+/* Every value given, in order, and then NULL. The caller frees the array. */
+const char **argument_texts(const struct arguments *arguments, const char *name);
 /* Leaves `value` alone if the option was not given. */
 bool argument_number(const struct arguments *arguments, const char *name, uint64_t least,
                      uint64_t most, uint64_t *value, GError **error);

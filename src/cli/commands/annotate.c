@@ -85,14 +85,12 @@ static void show_source(struct listing_request *request)
 static bool add_source_directories(struct profile *profile, const struct arguments *arguments,
                                    GError **error)
 {
-    for (uint32_t index = 0; index < arguments->option_count; index++) {
-        const struct given_option *given = &arguments->options[index];
-        if (g_strcmp0(given->option->name, "source-dir") != 0)
-            continue;
-        if (!g_file_test(given->value, G_FILE_TEST_IS_DIR))
+    g_autofree const char **folders = argument_texts(arguments, "source-dir");
+    for (const char **folder = folders; *folder; folder++) {
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
             return fail(error, "%s is not a folder.\nGive --source-dir the top of the source tree.",
-                        given->value);
-        profile_add_source_directory(profile, given->value);
+                        *folder);
+        profile_add_source_directory(profile, *folder);
     }
     return true;
 }

@@ -141,5 +141,6 @@ const struct command diff_command = {
     .examples = examples,
     .can_fold_addresses = true,
     .can_skip_estimate = true,
+    .omits_helpers = true,
     .run = run_diff,
 };

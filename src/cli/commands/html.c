@@ -37,9 +37,9 @@ static char *describe_filter(const struct arguments *arguments)
     static const char *const options[] = {"rank", "thread", "part", "focus"};
     GString *text = g_string_new(NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(options); index++) {
-        const char *value = argument_text(arguments, options[index]);
-        if (value)
-            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", options[index], value);
+        g_autofree const char **values = argument_texts(arguments, options[index]);
+        for (const char **value = values; *value; value++)
+            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", options[index], *value);
     }
     return g_string_free(text, text->len == 0);
 }
@@ -66,6 +66,8 @@ static int run_html(const struct arguments *arguments, GError **error)
     g_autofree char *filter = describe_filter(arguments);
     struct page_options options = {.base = page_subject(base),
                                    .filter = filter,
+                                   .opens_with_own_code = asks_for_own_code(arguments),
+                                   .shows_helpers = asks_for_helpers(arguments),
                                    .without_source = argument_given(arguments, "no-source")};
     if (!save_page(reading, options, path, !is_piped || isatty(STDERR_FILENO), error))
         return STATUS_ERROR;

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "analysis/view/quality.h"
+#include "analysis/view/time_split.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/own_code_list.h"
 #include "cli/reading/reading.h"
 
 enum {
@@ -55,6 +57,7 @@ static json_t *create_head(const struct reading *reading, const struct run_facts
     json_object_set_new(head, "lost_samples", json_if(is_sampled, json_count(facts->lost_samples)));
     json_object_set_new(head, "metrics", json_texts(names));
     json_object_set_new(head, "notes", notes);
+    json_object_set_new(head, "own_code", own_code_json(profile));
     return head;
 }
 
@@ -123,6 +126,12 @@ static void print_facts(const struct reading *reading, const struct run_facts *f
                    format_count(facts->lost_samples).text);
     }
     print_metrics(reading);
+    struct time_split split = split_time(reading->view);
+    g_autofree char *uses = describe_time_split(&split);
+    if (uses)
+        print_fact(reading, "Time", "%s", uses);
+    g_autofree char *own_code = describe_own_code(profile);
+    print_fact(reading, "Own code", "%s", own_code);
     /* The first warnings come below the table, as with every command. */
     for (uint32_t id = 0, warnings = 0, shown = 0; id < profile->note_count; id++) {
         if (!profile->notes[id].is_warning || warnings++ >= WARNINGS_SHOWN)

@@ -80,13 +80,13 @@ static struct table *create_table(struct drawing *drawing, bool is_inverted)
     table_add_column(table, (struct column){.key = "depth"});
     table_add_column(
         table, (struct column){"inclusive", is_inverted ? "Cost" : "Inclusive", COLUMN_NUMBER, 0});
-    table_add_column(table, (struct column){"self", is_inverted ? NULL : "Self", COLUMN_NUMBER, 1});
+    table_add_column(table, (struct column){"self", is_inverted ? NULL : "Self", COLUMN_NUMBER, 2});
     table_add_column(table, (struct column){"function",
                                             is_inverted ? "Function, then its callers" : "Function",
                                             COLUMN_FUNCTION, 0});
-    table_add_column(table, (struct column){"module", "Module", COLUMN_TEXT, 2});
-    table_add_source_columns(table, "Called at", 3);
-    table_add_column(table, (struct column){"calls", "Calls", COLUMN_NUMBER, 4});
+    table_add_column(table, (struct column){"module", "Module", COLUMN_TEXT, 4});
+    table_add_source_columns(table, "Called at", 0);
+    table_add_column(table, (struct column){"calls", "Calls", COLUMN_NUMBER, 3});
     table_add_column(
         table, (struct column){.key = table->output->format == FORMAT_JSON ? "estimated" : NULL});
     g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
@@ -138,7 +138,9 @@ static int run_tree(const struct arguments *arguments, GError **error)
         reading->output.top = threshold < 0 ? DEFAULT_TEXT_ROWS : UINT32_MAX;
     struct tree_options options = {
         .is_inverted = is_inverted,
-        .roots = is_inverted ? NULL : reading->selection.focus,
+        .start = reading->selection.focus                             ? START_AT_FOCUS
+                 : is_text && !argument_given(arguments, "internals") ? START_AT_PROGRAM
+                                                                      : START_AT_ROOTS,
         .least_share = threshold >= 0       ? threshold / 100
                        : picks_its_own_rows ? 0.005
                                             : 0,
@@ -190,7 +192,8 @@ const struct command tree_command = {
     .name = "tree",
     .operands = "[PROFILE...]",
     .summary = "Show the call tree",
-    .description = "Shows the tree of calls with the cost of each. In text, an only child (↳) "
+    .description = "Shows the tree of calls with the cost of each. Text starts at the main "
+                   "program. In it, an only child (↳) "
                    "stays in its parent's column, "
                    "and recursion is folded into the outer call.",
     .options = {tree_options, selection_options, output_options},

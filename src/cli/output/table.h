@@ -27,8 +27,10 @@ enum column_kind {
     COLUMN_NUMBER,   /* Aligned right, never shortened. */
     COLUMN_LABEL,    /* Aligned left, never shortened. */
     COLUMN_TEXT,     /* Cut at its end. */
+    COLUMN_CODE,     /* Likewise, but it needs the room of a name. */
     COLUMN_FUNCTION, /* Loses template arguments and parameters before it is cut. */
     COLUMN_PATH,     /* Cut at its start. */
+    COLUMN_PLACE,    /* Likewise, but it needs the room of a name. */
 };
 
 struct column {

@@ -54,7 +54,8 @@ static void make_room(struct layout *layout, const struct column *column, const 
             restyle_function_name(cell->text, (struct name_style){0, true, true});
         width = MIN(text_width(shortest), COMFORTABLE_NAME_WIDTH);
     } else if (column->kind > COLUMN_LABEL) {
-        width = MIN(width, COMFORTABLE_TEXT_WIDTH);
+        bool is_wide = column->kind == COLUMN_CODE || column->kind == COLUMN_PLACE;
+        width = MIN(width, is_wide ? COMFORTABLE_NAME_WIDTH : COMFORTABLE_TEXT_WIDTH);
     }
     layout->comfortable = MAX(layout->comfortable, trimmings + width);
 }
@@ -178,7 +179,7 @@ static char *fit_text(const char *text, enum column_kind kind, unsigned width)
 {
     if (kind == COLUMN_FUNCTION)
         return fit_function_name(text, width);
-    return text_cut(text, width, kind == COLUMN_PATH ? CUT_START : CUT_END);
+    return text_cut(text, width, kind >= COLUMN_PATH ? CUT_START : CUT_END);
 }
 
 /* `blanks` are owed before the next text, so that no line ends in spaces. */

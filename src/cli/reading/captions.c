@@ -46,12 +46,17 @@ static void print_selection(const struct reading *reading)
     uint32_t selected = 0;
     for (uint32_t thread = 0; thread < reading->profile->thread_count; thread++)
         selected += view->threads[thread];
-    if (selected < reading->profile->thread_count)
+    if (selected + reading->omitted_helpers < reading->profile->thread_count)
         terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", selected,
                        plural(selected));
-    if (reading->focus != NO_ID) {
-        g_autofree char *fitted = fit_function_name(
-            reading->profile->functions[reading->focus].name, terminal->width - 30);
+    if (reading->omitted_helpers > 0)
+        terminal_print(terminal, STYLE_PLAIN,
+                       "Without MPI's helper threads; --internals shows them\n");
+    if (view->whole)
+        terminal_print(terminal, STYLE_PLAIN,
+                       "Other code is charged to the own code that called it\n");
+    if (reading->focus_name) {
+        g_autofree char *fitted = fit_function_name(reading->focus_name, terminal->width - 30);
         terminal_print(terminal, STYLE_PLAIN, "Only within %s, %s of the run\n", fitted,
                        format_share(cost_share(view->total, view->unfocused_total)).text);
     }

@@ -4,7 +4,11 @@
 #include <sys/stat.h>
 
 #include "analysis/measure/flops.h"
+#include "analysis/view/focus.h"
+#include "analysis/view/helper_threads.h"
 #include "analysis/view/lookup.h"
+#include "analysis/view/own_code.h"
+#include "analysis/view/own_frames.h"
 #include "cli/output/progress.h"
 #include "cli/reading/cut_options.h"
 #include "cli/reading/newest.h"
@@ -22,7 +26,15 @@ const struct command_option selection_options[] = {
      .value = "NAME",
      .help = "What to measure: cpu or wall when sampled; Ir, Flops and others when counted. sonde "
              "info lists them."},
-    {.name = "focus", .value = "FUNCTION", .help = "Keep only what ran in FUNCTION or below it."},
+    {.name = "mine",
+     .help = "Charge libraries and their headers to the line of your own code that called them."},
+    {.name = "mine-is",
+     .value = "GLOB",
+     .help = "As --mine, with these source paths or modules as your own. May be repeated."},
+    {.name = "focus",
+     .value = "FUNCTION",
+     .help = "Keep only what ran in FUNCTION, or at FILE:LINE, or below it. It may have wildcards, "
+             "and be repeated."},
     {.name = "phase",
      .value = "NAME",
      .help = "Keep only this phase of the run. It may have wildcards, and be repeated."},
@@ -77,6 +89,54 @@ static bool mentions(const struct arguments *arguments, const char *option, cons
     return text && strcasestr(text, word);
 }
 
+bool asks_for_own_code(const struct arguments *arguments)
+{
+    return argument_given(arguments, "mine") || argument_given(arguments, "mine-is");
+}
+
+static bool select_own_code(struct reading *reading, const struct arguments *arguments,
+                            GError **error)
+{
+    /* A page has a switch, and so needs all the code. */
+    reading->selection.only_own = asks_for_own_code(arguments) && !arguments->command->writes_page;
+    if (reading->selection.only_own || arguments->command->writes_page)
+        outside_own_code(reading->profile);
+    g_autofree const char **globs = argument_texts(arguments, "mine-is");
+    return !*globs || choose_own_code(reading->profile, globs, error);
+}
+
+static bool select_focus(struct reading *reading, const struct arguments *arguments, GError **error)
+{
+    g_autofree const char **texts = argument_texts(arguments, "focus");
+    for (const char **text = texts; *text; text++) {
+        if (!(*text = focus_add(&reading->selection, reading->profile, *text, error)))
+            return false;
+    }
+    reading->focus_name = *texts ? g_strjoinv(", ", (char **)texts) : NULL;
+    return true;
+}
+
+bool asks_for_helpers(const struct arguments *arguments)
+{
+    return argument_given(arguments, "thread") || argument_given(arguments, "internals");
+}
+
+/* A page holds every metric, so it leaves them out by itself. */
+static void omit_helpers(struct reading *reading, const struct arguments *arguments)
+{
+    const char *metric = reading->selection.metric;
+    bool is_wall = metric && g_ascii_strcasecmp(metric, "wall") == 0;
+    if (asks_for_helpers(arguments) || arguments->command->writes_page ||
+        !(is_wall || arguments->command->omits_helpers))
+        return;
+    g_autofree bool *is_helper = find_helper_threads(reading->profile);
+    bool *threads = (bool *)reading->selection.threads;
+    for (uint32_t id = 0; is_helper && id < reading->profile->thread_count; id++) {
+        reading->omitted_helpers += threads[id] && is_helper[id];
+        threads[id] &= !is_helper[id];
+    }
+}
+
 bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
                     GError **error)
 {
@@ -87,14 +147,10 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
     selection->threads =
         lookup_threads(reading->profile, argument_text(arguments, "rank"),
                        argument_text(arguments, "thread"), argument_text(arguments, "part"), error);
-    if (!selection->threads)
+    if (!selection->threads || !select_own_code(reading, arguments, error) ||
+        !select_focus(reading, arguments, error))
         return false;
-    const char *focus = argument_text(arguments, "focus");
-    if (focus) {
-        selection->focus = lookup_function(reading->profile, focus, &reading->focus, error);
-        if (!selection->focus)
-            return false;
-    }
+    omit_helpers(reading, arguments);
     reading->view = view_create(reading->profile, selection, error);
     return reading->view != NULL;
 }
@@ -108,8 +164,8 @@ static bool needs_addresses(const struct arguments *arguments)
 static struct open_options options_for(const struct arguments *arguments)
 {
     const struct command *command = arguments->command;
-    bool has_focus = argument_given(arguments, "focus");
-    bool has_selection = has_focus || argument_given(arguments, "rank") ||
+    bool needs_contexts = argument_given(arguments, "focus") || asks_for_own_code(arguments);
+    bool has_selection = needs_contexts || argument_given(arguments, "rank") ||
                          argument_given(arguments, "thread") || argument_given(arguments, "part") ||
                          argument_given(arguments, "job");
     return (struct open_options){
@@ -119,7 +175,7 @@ static struct open_options options_for(const struct arguments *arguments)
         .folds_addresses = !needs_addresses(arguments),
         .savings.skips_tree = mentions(arguments, "to", "callgrind") && !has_selection,
         .savings.skips_estimate =
-            command->can_skip_estimate && !has_focus && !mentions(arguments, "by", "region"),
+            command->can_skip_estimate && !needs_contexts && !mentions(arguments, "by", "region"),
         .savings.folds_trifles = command->writes_page && !has_selection,
         .flops = is_flops_metric(argument_text(arguments, "metric")) ? FLOPS_NEEDED
                  : argument_given(arguments, "with")                 ? FLOPS_IF_POSSIBLE
@@ -132,7 +188,6 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
                              size_t count, GError **error)
 {
     OWNED(reading) *reading = g_new0(struct reading, 1);
-    reading->focus = NO_ID;
     if (!output_from_arguments(&reading->output, arguments, error))
         return NULL;
     g_autofree char *newest = count == 0 ? newest_profile(error) : NULL;
@@ -230,5 +285,7 @@ void reading_destroy(struct reading *reading)
     g_clear_pointer(&reading->profile, profile_destroy);
     g_free((void *)reading->selection.threads);
     g_free((void *)reading->selection.focus);
+    g_free((void *)reading->selection.focus_lines);
+    g_free(reading->focus_name);
     g_free(reading);
 }

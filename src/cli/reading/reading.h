@@ -16,12 +16,18 @@ struct reading {
     struct selection selection;
     struct view *view;
     struct output output;
-    uint32_t focus; /* One of the functions in focus, or NO_ID. */
+    char *focus_name; /* NULL without a focus. */
+    uint32_t
+        omitted_helpers; /* How many of MPI's helper threads were taken out of the selection. */
 };
 
 /* Fails if one of the options in `names`, such as "from to", was given. `reason` is a sentence. */
 bool refuse_filters(const struct arguments *arguments, const char *names, const char *reason,
                     GError **error);
+
+bool asks_for_own_code(const struct arguments *arguments);
+/* Whether MPI's helper threads are wanted under every metric. */
+bool asks_for_helpers(const struct arguments *arguments);
 
 /* For commands whose first operand is no profile but `what`, such as "a function". */
 bool check_subject_operand(const struct arguments *arguments, const char *what, GError **error);

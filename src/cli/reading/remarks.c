@@ -3,7 +3,6 @@
 #include "analysis/view/ownership.h"
 #include "cli/reading/captions.h"
 #include "profile/loading/load_mpi.h"
-#include "symbols/routines.h"
 
 static const double least_share = 0.15;
 
@@ -21,8 +20,7 @@ void remark_on_mpi_library(const struct reading *reading)
     }
     struct cost inside = {0};
     for (uint32_t module = 0; module < profile->module_count; module++) {
-        if (module_owner(profile, module) == OWNER_PARALLEL_RUNTIME &&
-            !is_openmp_library(profile_module_name(profile, module)))
+        if (is_mpi_module(profile, module))
             cost_add(&inside, costs[module]);
     }
     if (cost_share(inside, view->total) >= least_share)

@@ -2,6 +2,7 @@
 
 #include "analysis/calls/call_graph.h"
 #include "cli/output/cost_cells.h"
+#include "cli/report/charge_cells.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
@@ -83,6 +84,8 @@ static void add_columns(struct report *report)
                                             0});
     table_add_column(
         table, (struct column){NULL, by_line ? "Line" : "Source", COLUMN_PATH, by_line ? 0 : 5});
+    if (report->view->whole)
+        add_charge_columns(table);
     table_add_column(table, (struct column){NULL, "Module", COLUMN_TEXT, 4});
 }
 
@@ -173,6 +176,8 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     }
     table_add_cell(table, NULL, label.source)->style =
         key == KEY_LINE || key == KEY_LOOP ? STYLE_PLAIN : STYLE_FAINT;
+    if (level->view->whole)
+        add_charge_cells(table, level->view, row);
     table_add_cell(table, NULL, label.module)->style = STYLE_FAINT;
     key_label_deinit(&label);
 }

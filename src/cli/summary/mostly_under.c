@@ -1,7 +1,5 @@
 /* Finds the line of the user's code below which a function spends most of its self cost. */
-#include <string.h>
-
-#include "analysis/view/ownership.h"
+#include "analysis/view/own_code.h"
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
 #include "support/array.h"
@@ -23,7 +21,7 @@ static bool is_telling(const struct profile *profile, uint32_t location, uint32_
     bool has_own_name =
         !(caller->flags & FUNCTION_NAMELESS) && caller->name != profile->functions[function].name;
     return call->function != function && (call->line || has_own_name) &&
-           strcmp(caller->name, "_start") != 0 && owner_of(profile, location) == OWNER_USER;
+           is_own_location(profile, location);
 }
 
 /* Hands the function's self cost up each stack, to the first caller that is telling. */

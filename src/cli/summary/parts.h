@@ -1,6 +1,7 @@
 /* The parts of the summary after a run. */
 #pragma once
 
+#include "analysis/breakdown/breakdown.h"
 #include "analysis/calls/call_graph.h"
 #include "analysis/view/quality.h"
 #include "cli/output/table.h"
@@ -8,12 +9,16 @@
 struct summary {
     struct output output;
     const struct view *view;
-    struct call_graph *graph;
+    struct breakdown *lines;  /* Of own code; NULL if little of the cost has such a line. */
+    struct call_graph *graph; /* Of own code, unless the table of functions is shown. */
     struct run_facts facts;
     bool has_advice;
     bool has_mpi_calls;    /* By more than one rank. */
     bool has_idle_threads; /* OpenMP threads spent much of their time without work. */
 };
+
+/* The costliest lines of own code, with their text and what they were charged for. */
+void print_own_lines(const struct summary *summary);
 
 /* The functions with the most self cost, and who calls them. Returns the first, or NO_ID. */
 uint32_t print_hottest(const struct summary *summary);
@@ -22,7 +27,9 @@ uint32_t print_hottest(const struct summary *summary);
  * than half. NULL where the profile does not tell. */
 char *describe_mostly_under(const struct summary *summary, uint32_t function);
 
-/* One line each: how the cost divides among the program's phases, and among its libraries. */
+/* One line each: how the cost divides among the graph's functions, among the program's phases, and
+ * among its libraries. */
+void print_functions(const struct summary *summary);
 void print_phases(const struct summary *summary);
 void print_libraries(const struct summary *summary);
 

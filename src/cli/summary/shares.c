@@ -47,13 +47,13 @@ static char *name_phase(const struct summary *summary, uint32_t id)
     return bare_function_name(function->name);
 }
 
-/* Lists the largest items, if there are two or more, without breaking one across lines. */
+/* Lists the largest items, if there are enough, without breaking one across lines. */
 static void print_items(const struct summary *summary, const char *label, const struct item *items,
-                        uint32_t count, bool are_modules)
+                        uint32_t count, uint32_t least_count, bool are_modules)
 {
     const struct terminal *terminal = &summary->output.terminal;
     const struct profile *profile = summary->view->profile;
-    if (count < 2 || share_of(summary, &items[1]) < LEAST_SHARE)
+    if (count < least_count || share_of(summary, &items[least_count - 1]) < LEAST_SHARE)
         return;
     terminal_print(terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
     unsigned column = LABEL_WIDTH;
@@ -113,23 +113,37 @@ void print_phases(const struct summary *summary)
                             DOMINANT_SHARE * (double)graph->functions[function].inclusive.amount;
         if (!is_dominated && count > 1 && share_of(summary, &items[1]) >= LEAST_SHARE) {
             if (!(profile->functions[items[0].id].flags & FUNCTION_NAMELESS))
-                print_items(summary, "Phases:", items, count, false);
+                print_items(summary, "Phases:", items, count, 2, false);
             return;
         }
         function = items[0].id;
     }
 }
 
+void print_functions(const struct summary *summary)
+{
+    const struct profile *profile = summary->view->profile;
+    g_autofree struct item *items = g_new(struct item, profile->function_count + 1);
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        uint64_t amount = summary->graph->functions[id].self.amount;
+        if (amount > 0 && !(profile->functions[id].flags & FUNCTION_MARKER))
+            items[count++] = (struct item){amount, id};
+    }
+    qsort(items, count, sizeof *items, compare_items);
+    print_items(summary, "Hottest:", items, MIN(count, MOST_ITEMS - 1), 1, false);
+}
+
 void print_libraries(const struct summary *summary)
 {
     const struct profile *profile = summary->view->profile;
     g_autofree struct item *items = g_new0(struct item, profile->module_count);
-    for (uint32_t id = 0; id < profile->function_count; id++) {
-        uint32_t module = profile->functions[id].module;
+    for (uint32_t id = 0; id < summary->view->frame_count; id++) {
+        const struct frame *frame = &summary->view->frames[id];
+        uint32_t module = frame->self.amount ? profile->functions[frame->function].module : NO_ID;
         if (module != NO_ID && module != MARKER_MODULE)
-            items[module] = (struct item){
-                items[module].amount + summary->graph->functions[id].self.amount, module};
+            items[module] = (struct item){items[module].amount + frame->self.amount, module};
     }
     qsort(items, profile->module_count, sizeof *items, compare_items);
-    print_items(summary, "Modules:", items, profile->module_count, true);
+    print_items(summary, "Modules:", items, profile->module_count, 2, true);
 }

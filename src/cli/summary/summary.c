@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "analysis/view/own_code.h"
+#include "analysis/view/own_frames.h"
 #include "analysis/view/ownership.h"
+#include "analysis/view/time_split.h"
 #include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
 #include "cli/openmp/tables.h"
@@ -34,6 +36,12 @@ static void print_opening(const struct summary *summary)
                                100.0 * (double)facts->system_time / (double)used);
     terminal_print(&summary->output.terminal, STYLE_BOLD, "\nsonde: ");
     terminal_wrap(&summary->output.terminal, STYLE_PLAIN, strlen("sonde: "), text->str);
+    struct time_split split = split_time(view);
+    g_autofree char *uses = describe_time_split(&split);
+    if (uses) {
+        terminal_print(&summary->output.terminal, STYLE_BOLD, "Time:  ");
+        terminal_wrap(&summary->output.terminal, STYLE_PLAIN, strlen("Time:  "), uses);
+    }
     fputc('\n', stderr);
 }
 
@@ -55,16 +63,64 @@ static void print_closing(const struct summary *summary, uint32_t hottest, const
     terminal_print(terminal, STYLE_COMMAND, "%s\n", command);
 }
 
-static void create_graph(void *summary, void *view)
+static bool has_own_source(const struct profile *profile)
 {
-    ((struct summary *)summary)->graph = call_graph_create(view);
+    const bool *own = own_functions(profile);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        if (own[id] && profile->functions[id].file != NO_ID)
+            return true;
+    }
+    return false;
+}
+
+/* NULL unless a tenth of the cost has a line. */
+static struct breakdown *find_own_lines(const struct view *view)
+{
+    OWNED(breakdown) *lines = breakdown_by(view, KEY_LINE);
+    uint64_t on_lines = 0;
+    for (const struct breakdown_row *row = lines->rows; row < lines->rows + lines->row_count; row++)
+        on_lines += view_location(view, row->frame)->line ? row->self.amount : 0;
+    return on_lines > view->total.amount / 10 ? g_steal_pointer(&lines) : NULL;
+}
+
+/* Lines say little of a program that is hardly more than one call to a library. */
+static bool needs_function_table(const struct summary *summary)
+{
+    const struct breakdown_row *top = summary->lines ? summary->lines->rows : NULL;
+    if (!top)
+        return true;
+    return top->charge.callee_amount > summary->view->total.amount / 3 * 2 &&
+           summary->view->profile->functions[top->charge.callee].module !=
+               view_location(summary->lines->view, top->frame)->module;
+}
+
+static void analyse_code(void *item, void *context)
+{
+    struct summary *summary = item;
+    const struct view *view = context;
+    summary->lines = view->whole ? find_own_lines(view) : NULL;
+    summary->graph = call_graph_create(needs_function_table(summary) ? summary->view : view);
+}
+
+/* Returns the hottest function, or NO_ID. */
+static uint32_t print_code(const struct summary *summary)
+{
+    const struct breakdown *lines = summary->lines;
+    if (!lines)
+        return print_hottest(summary);
+    print_own_lines(summary);
+    if (needs_function_table(summary))
+        print_hottest(summary);
+    else
+        print_functions(summary);
+    return lines->view->frames[lines->rows->frame].function;
 }
 
 /* Returns the hottest function, or NO_ID. */
 static uint32_t print_body(struct summary *summary, const struct advice *advice)
 {
     const struct terminal *terminal = &summary->output.terminal;
-    uint32_t hottest = print_hottest(summary);
+    uint32_t hottest = print_code(summary);
     print_phases(summary);
     print_libraries(summary);
     print_simulation(summary);
@@ -112,21 +168,24 @@ static uint8_t *find_sides(const struct profile *profile)
 
 bool print_summary(struct profile *profile, GError **error)
 {
+    outside_own_code(profile);
     g_autofree uint8_t *sides = profile->context_count > MANY_CONTEXTS ? find_sides(profile) : NULL;
     profile_build_tree(profile, (struct tree_savings){.folds_trifles = true, .sides = sides});
-    OWNED(view) *view = view_create(profile, &(struct selection){0}, error);
+    OWNED(view) *view =
+        view_create(profile, &(struct selection){.only_own = has_own_source(profile)}, error);
     if (!view)
         return false;
     struct summary summary = {.output = {FORMAT_TEXT, terminal_for(stderr), 0},
-                              .view = view,
+                              .view = view_whole(view),
                               .facts = gather_run_facts(profile)};
     summary.output.terminal.width = MIN(summary.output.terminal.width, SUMMARY_WIDTH);
-    struct parallel_work *graphing = parallel_start_one(&summary, create_graph, view);
-    OWNED(advice) *advice = advice_create(view);
+    struct parallel_work *graphing = parallel_start_one(&summary, analyse_code, view);
+    OWNED(advice) *advice = advice_create(summary.view);
     parallel_finish(graphing);
 
     print_opening(&summary);
     print_closing(&summary, print_body(&summary, advice), profile->paths[0]);
     call_graph_destroy(summary.graph);
+    g_clear_pointer(&summary.lines, breakdown_destroy);
     return true;
 }

@@ -135,7 +135,7 @@ void entries_init(struct entries *entries, const struct view *view,
     const struct profile *profile = view->profile;
     uint32_t count = 2 * profile->function_count;
     /* Counts are written as they were recorded, unless only the tree can tell what is selected. */
-    bool follows_tree = view->measure.is_sampled || view->location_shares;
+    bool follows_tree = view->measure.is_sampled || view->location_shares || view->whole;
     *entries = (struct entries){.view = view,
                                 .options = options,
                                 .threads = threads,

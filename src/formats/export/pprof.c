@@ -105,7 +105,7 @@ static uint32_t location_id(struct writer *writer, uint32_t id)
                             function_id(writer, location->function, location->file));
         protobuf_put_number(line, LINE_NUMBER, location->line);
         protobuf_move_bytes(item, LOCATION_LINE, line);
-        if (location->inlined_at == NO_ID)
+        if (location->inlined_at == NO_ID || writer->view->whole)
             break;
     }
     protobuf_move_bytes(writer->message, PROFILE_LOCATION, item);
@@ -124,11 +124,14 @@ static void put_label(struct writer *writer, const char *key, uint32_t number)
 static void put_stack(struct writer *writer, size_t row)
 {
     const struct profile *profile = writer->profile;
+    const struct view *view = writer->view;
     const struct costs *costs = &profile->stack_costs;
-    for (uint32_t node = costs->items[row]; node != NO_ID; node = profile->nodes[node].parent) {
-        uint32_t id = profile->nodes[node].location;
-        id = writer->view->without_inlining ? profile_outermost(profile, id) : id;
-        protobuf_put_varint(writer->part, location_id(writer, id));
+    /* A location holds the inlined calls that lead to it, unless some of those are left out. */
+    bool is_held = false;
+    for (uint32_t id = view_row_frame(view, row); id != NO_ID; id = view->frames[id].parent) {
+        if (!is_held)
+            protobuf_put_varint(writer->part, location_id(writer, view->frames[id].location));
+        is_held = view_frame_is_inlined(view, id) && !view->whole;
     }
     protobuf_move_bytes(writer->item, SAMPLE_LOCATIONS, writer->part);
     for (uint32_t metric = 0; metric < profile->metric_count; metric++)

@@ -3,8 +3,9 @@
 #include "formats/html/sections.h"
 
 static struct view *view_of_metric(const struct profile *profile, struct selection selection,
-                                   const char *metric)
+                                   const char *metric, bool only_own)
 {
+    selection.only_own = only_own;
     selection.metric = metric;
     return view_create(profile, &selection, NULL);
 }
@@ -23,6 +24,26 @@ static json_t *pack_verdicts(struct page *page, const struct view *before, const
     return table;
 }
 
+static json_t *pack_all_verdicts(struct page *page, struct selected_view after,
+                                 struct selected_view before, bool only_own)
+{
+    const struct profile *profile = after.view->profile;
+    /* Exact counts have no noise, so they need no verdicts. */
+    json_t *verdicts = json_object();
+    for (uint32_t id = 0; id < profile->metric_count; id++) {
+        const char *metric = profile->metrics[id].name;
+        if (!profile->metrics[id].is_time && !after.view->measure.is_sampled &&
+            !before.view->measure.is_sampled)
+            continue;
+        OWNED(view) *earlier =
+            view_of_metric(before.view->profile, *before.selection, metric, only_own);
+        OWNED(view) *later = view_of_metric(profile, *after.selection, metric, only_own);
+        if (earlier && later)
+            json_object_set_new(verdicts, metric, pack_verdicts(page, earlier, later));
+    }
+    return verdicts;
+}
+
 json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before)
 {
     const struct profile *profile = after.view->profile;
@@ -37,17 +58,7 @@ json_t *pack_base(struct page *page, struct selected_view after, struct selected
     g_autofree uint32_t *partners = match_functions(after.view, before.view);
     set_column(page, base, "partners", profile->function_count, page_id(partners[row]));
 
-    /* Exact counts have no noise, so they need no verdicts. */
-    json_t *verdicts = add_member(base, "verdicts", json_object());
-    for (uint32_t id = 0; id < profile->metric_count; id++) {
-        const char *metric = profile->metrics[id].name;
-        if (!profile->metrics[id].is_time && !after.view->measure.is_sampled &&
-            !before.view->measure.is_sampled)
-            continue;
-        OWNED(view) *earlier = view_of_metric(before.view->profile, *before.selection, metric);
-        OWNED(view) *later = view_of_metric(profile, *after.selection, metric);
-        if (earlier && later)
-            json_object_set_new(verdicts, metric, pack_verdicts(page, earlier, later));
-    }
+    json_object_set_new(base, "verdicts", pack_all_verdicts(page, after, before, false));
+    json_object_set_new(base, "ownVerdicts", pack_all_verdicts(page, after, before, true));
     return base;
 }

@@ -2,6 +2,8 @@
 
 #include "analysis/breakdown/reentry.h"
 #include "analysis/calls/call_graph.h"
+#include "analysis/view/own_code.h"
+#include "analysis/view/own_frames.h"
 #include "formats/html/sections.h"
 #include "formats/html/text_column.h"
 #include "support/array.h"
@@ -96,6 +98,9 @@ json_t *pack_functions(struct page *page, struct function_survey *survey)
     set_column(page, table, "module", count, page_id(function_at(profile, row)->module));
     set_column(page, table, "file", count, page_id(function_at(profile, row)->file));
     set_column(page, table, "line", count, function_at(profile, row)->line);
+    const bool *own = own_functions(profile);
+    set_column(page, table, "isOwn", count, row < profile->function_count && own[row]);
+    set_column(page, table, "renamesCharge", count, renames_charge(function_at(profile, row)));
     set_column(page, table, "cycle", count,
                row < profile->function_count ? survey->graph->functions[row].cycle : 0);
     set_column(page, table, "component", counted, view->function_components[row]);

@@ -35,6 +35,7 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_t *data = json_object();
     json_object_set_new(data, "version", json_text(options->version));
     json_object_set_new(data, "filter", json_text(options->filter));
+    json_object_set_new(data, "opensWithOwnCode", json_boolean(options->opens_with_own_code));
     json_object_set_new(data, "hasSource", json_boolean(!options->without_source));
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
     json_object_set_new(data, "base",
@@ -55,6 +56,7 @@ bool html_write(struct selected_view subject, const struct page_options *options
     if (!html_check_available(error))
         return false;
     OWNED(page) *page = page_create(options->limits);
+    page->shows_helpers = options->shows_helpers;
     json_t *data = pack_page(page, subject, options);
     g_autofree char *text = page_encode(page, data, error);
     json_decref(data);

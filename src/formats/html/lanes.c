@@ -1,5 +1,6 @@
 #include "formats/html/lanes.h"
 
+#include "analysis/view/helper_threads.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -31,14 +32,16 @@ static uint32_t assign_lanes(struct lanes *lanes, struct coarseness coarseness)
         uint32_t rank = profile_thread_rank(view->profile, id);
         uint32_t block = rank == NO_ID ? NO_ID : rank / coarseness.ranks_per_lane;
         struct lane lane = {NO_ID, NO_ID, coarseness.merges_threads ? NO_ID : thread->number,
-                            coarseness.merges_parts ? NO_ID : thread->part};
+                            coarseness.merges_parts ? NO_ID : thread->part,
+                            lanes->is_helper && lanes->is_helper[id]};
         if (rank != NO_ID) {
             lane.first_rank = block * coarseness.ranks_per_lane;
             lane.last_rank = lane.first_rank + coarseness.ranks_per_lane - 1;
             highest_rank = MAX(highest_rank, rank);
         }
         uint32_t kind = id_map_intern(&kinds, id_pair(lane.thread, lane.part), kinds.count);
-        lanes->thread_lanes[id] = id_map_intern(&ids, id_pair(kind, block), lanes->count);
+        lanes->thread_lanes[id] =
+            id_map_intern(&ids, id_pair(2 * kind + lane.is_helper, block), lanes->count);
         if (lanes->thread_lanes[id] == lanes->count)
             array_append(lanes->lanes, lanes->count, lane);
     }
@@ -131,6 +134,7 @@ struct lanes *lanes_create(struct page *page, const struct outline *outline)
 {
     struct lanes *lanes = g_new0(struct lanes, 1);
     lanes->outline = outline;
+    lanes->is_helper = page->shows_helpers ? NULL : find_helper_threads(outline->view->profile);
     lanes->thread_lanes = id_array_create(outline->view->profile->thread_count);
     g_autofree struct page_item *items = self_items(outline);
     struct coarseness coarseness = {.ranks_per_lane = 1};
@@ -154,6 +158,7 @@ void lanes_destroy(struct lanes *lanes)
 {
     g_free(lanes->lanes);
     g_free(lanes->thread_lanes);
+    g_free(lanes->is_helper);
     g_free(lanes);
 }
 
@@ -164,6 +169,7 @@ json_t *pack_lanes(struct page *page, const struct lanes *lanes)
     set_column(page, table, "lastRank", lanes->count, page_id(lanes->lanes[row].last_rank));
     set_column(page, table, "thread", lanes->count, page_id(lanes->lanes[row].thread));
     set_column(page, table, "part", lanes->count, page_id(lanes->lanes[row].part));
+    set_column(page, table, "isHelper", lanes->count, lanes->lanes[row].is_helper);
     return table;
 }
 

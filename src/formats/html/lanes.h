@@ -10,6 +10,7 @@ struct lane {
     uint32_t last_rank;
     uint32_t thread; /* Its number; NO_ID for all. */
     uint32_t part;   /* NO_ID for all. */
+    bool is_helper;
 };
 
 struct lanes {
@@ -17,6 +18,7 @@ struct lanes {
     struct lane *lanes;
     uint32_t count;
     uint32_t *thread_lanes; /* By thread id; NO_ID if it is not selected. */
+    bool *is_helper;        /* By thread id; NULL if none is to stay out of wall time. */
 };
 
 struct lanes *lanes_create(struct page *page, const struct outline *outline);

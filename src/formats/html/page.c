@@ -16,7 +16,7 @@ enum {
 struct page *page_create(struct page_limits limits)
 {
     struct page *page = g_new(struct page, 1);
-    *page = (struct page){limits, g_byte_array_new(), json_array(), ""};
+    *page = (struct page){limits, g_byte_array_new(), json_array(), "", false};
     return page;
 }
 

@@ -10,6 +10,7 @@ struct page {
     GByteArray *columns;
     json_t *pruned;
     const char *note_prefix; /* Goes before each note about pruning. */
+    bool shows_helpers;      /* See struct page_options. */
 };
 
 struct page *page_create(struct page_limits limits);

@@ -2,20 +2,11 @@
 
 #include "analysis/view/quality.h"
 #include "formats/html/sections.h"
+#include "profile/busiest.h"
 
 static char *run_title(const struct profile *profile)
 {
-    const char *executable = NULL;
-    uint64_t most_time = 0;
-    /* The program is the busiest process, not the script or launcher that started it. */
-    for (uint32_t id = 0; id < profile->process_count; id++) {
-        const struct process *process = &profile->processes[id];
-        uint64_t time = process->samples ? process->samples : process->user_time;
-        if (process->executable && time >= most_time) {
-            executable = process->executable;
-            most_time = time;
-        }
-    }
+    const char *executable = main_executable(profile);
     if (executable)
         return g_path_get_basename(executable);
     if (!profile->command)

@@ -16,11 +16,21 @@ void in_library(void)
     sink = 0;
 }
 #else
+#define DEFINE_CALLER(name)                                                                        \
+    __attribute__((noinline)) static void name(void)                                               \
+    {                                                                                              \
+        spin();                                                                                    \
+        sink = 0;                                                                                  \
+    }
+DEFINE_CALLER(first)
+DEFINE_CALLER(second)
+DEFINE_CALLER(third)
+
 int main(void)
 {
-    spin();
-    spin();
-    spin();
+    first();
+    second();
+    third();
     spin();
     in_library();
     return 0;

@@ -32,6 +32,7 @@ export interface Base {
   partners: Column;
   /** By metric. */
   verdicts: Partial<Record<string, Verdicts>>;
+  ownVerdicts: Partial<Record<string, Verdicts>>;
 }
 
 export interface Page {
@@ -46,6 +47,7 @@ export interface Page {
   /** Sentences that say what was left out to keep the page small. */
   pruned: string[];
   hasSource: boolean;
+  opensWithOwnCode: boolean;
   /** The options that chose a part of the run for this page, such as "--rank 1". */
   filter: string | null;
 }

@@ -35,6 +35,8 @@ export interface Lanes {
   lastRank: Column;
   thread: Column;
   part: Column;
+  /** MPI's own threads, which stay out of wall time unless they are asked for. */
+  isHelper: Column;
 }
 
 export interface Functions {
@@ -46,6 +48,9 @@ export interface Functions {
   module: Column;
   file: Column;
   line: Column;
+  isOwn: Column;
+  /** Whether it says more about a call to a library than the function that was called. */
+  renamesCharge: Column;
   /** From 1 for functions that call each other, else 0. */
   cycle: Column;
   /** With call costs: which functions can all reach each other. */
@@ -70,6 +75,8 @@ export interface Frames {
   place: Column;
   /** The site that leads here from the parent. */
   site: Column;
+  /** Only with own code alone: the function that the frame is charged for, or NONE. */
+  callee?: Column;
 }
 
 /** All calls from one line of one function to another function. */

@@ -8,6 +8,7 @@ export interface LineCost {
   inclusive: number;
   isBound: boolean;
   calls: SiteCall[];
+  frames: number[];
 }
 
 export interface FileCost {
@@ -24,7 +25,13 @@ export function costsByLine(reading: Reading, fn: number): FileCost[] {
   const files = new Map<number, FileCost>();
   function lineAt(file: number, line: number): LineCost {
     const { lines } = intern(files, file, () => ({ file, cost: 0, lines: new Map() }));
-    return intern(lines, line, () => ({ self: 0, inclusive: 0, isBound: false, calls: [] }));
+    return intern(lines, line, () => ({
+      self: 0,
+      inclusive: 0,
+      isBound: false,
+      calls: [],
+      frames: [],
+    }));
   }
 
   if (data.sources[functions.file[fn]]?.text && functions.line[fn] > 0)
@@ -34,6 +41,7 @@ export function costsByLine(reading: Reading, fn: number): FileCost[] {
     const place = data.frames.place[frame];
     const line = lineAt(data.places.file[place], data.places.line[place]);
     line.self += reading.frameSelf[frame];
+    line.frames.push(frame);
     if (frames.position[frame] < (coveredUntil.get(line) ?? 0)) continue;
     coveredUntil.set(line, frames.end[frame]);
     line.inclusive += reading.frameSubtree[frame];

@@ -93,7 +93,9 @@ export class Reading {
   }
 
   static whole(profile: Profile, terms: Terms): Reading {
-    const lanes = new Uint8Array(profile.data.lanes.thread.length).fill(1);
+    const { recorded, lanes: all } = profile.data;
+    const isWall = terms.some(([metric]) => recorded[metric] === "wall");
+    const lanes = Uint8Array.from(all.isHelper, (isHelper) => Number(!(isWall && isHelper)));
     return new Reading({ profile, lanes, selfCosts: profile.data.selfCosts }, terms);
   }
 

@@ -8,6 +8,7 @@ const DEFAULT_ROUTE = {
   view: "overview",
   metric: "",
   units: "share",
+  code: "",
   // Filters
   ranks: "",
   threads: "",

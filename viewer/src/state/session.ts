@@ -4,6 +4,7 @@ import { useContext, useMemo } from "preact/hooks";
 import type { Page } from "../data/page";
 import type { Metric } from "../data/profile";
 import { type Axis, type Filter, selectLanes, usableList } from "../model/filter";
+import { ownPage } from "../model/own-code";
 import { Profile } from "../model/profile";
 import { Reading } from "../model/reading";
 import { type Range, costsInRange, parseRange } from "../model/time-range";
@@ -16,6 +17,8 @@ export interface Session {
   profile: Profile;
   route: Route;
   navigate: Navigate;
+  /** Whether `page` charges all cost to own code. */
+  onlyOwn: boolean;
   metric: Metric;
   filter: Filter;
   range: Range | null;
@@ -35,8 +38,10 @@ export function useSession(): Session {
   return session;
 }
 
-export function useNewSession(page: Page): Session {
+export function useNewSession(written: Page): Session {
   const [route, navigate] = useRoute();
+  const onlyOwn = route.code === "mine" || (route.code !== "all" && written.opensWithOwnCode);
+  const page = useMemo(() => (onlyOwn ? ownPage(written) : written), [onlyOwn]);
   const [palette, switchTheme] = usePalette();
   const profile = useMemo(() => new Profile(page.profile), [page]);
   const metric = profile.findMetric(route.metric);
@@ -45,22 +50,23 @@ export function useNewSession(page: Page): Session {
     const list = (axis: Axis) => usableList(profile.data.lanes, axis, route[axis]);
     return { ranks: list("ranks"), threads: list("threads"), parts: list("parts") };
   }, [ranks, threads, parts]);
-  const whole = useMemo(() => Reading.whole(profile, metric.terms), [metric]);
+  const whole = useMemo(() => Reading.whole(profile, metric.terms), [profile, metric]);
   const { timeline } = page;
   const range = useMemo(() => (timeline ? parseRange(route.range) : null), [route.range]);
   const selfCosts = useMemo(
     () => (timeline && range ? costsInRange(profile, timeline, range) : profile.data.selfCosts),
-    [range],
+    [profile, range],
   );
   const reading = useMemo(() => {
     if (!filter.ranks && !filter.threads && !filter.parts && !range) return whole;
     const lanes = selectLanes(profile.data.lanes, filter);
+    if (!filter.threads) whole.slice.lanes.forEach((isShown, lane) => (lanes[lane] &= isShown));
     return new Reading({ profile, lanes, selfCosts }, metric.terms);
   }, [whole, filter, selfCosts]);
 
   // A module keeps its colour whatever is chosen later.
-  const modules = useMemo(() => rankModules(whole), [page]);
+  const modules = useMemo(() => rankModules(whole), [written]);
   const colours = useMemo(() => moduleColours(reading, modules, palette), [reading, palette]);
-  const choices = { route, navigate, metric, filter, range };
+  const choices = { route, navigate, onlyOwn, metric, filter, range };
   return { page, profile, ...choices, reading, whole, palette, switchTheme, colours };
 }

@@ -1,17 +1,20 @@
 // Lays out a function's source: the lines around its costs, with its calls under their lines.
 import type { SiteCall } from "../../model/calls";
 import { type FileCost, type LineCost, costsByLine } from "../../model/lines";
+import { type Charge, chargesOf } from "../../model/own-code";
 import type { Reading } from "../../model/reading";
 import { plural } from "../../ui/format";
 import { type Tokens, highlight } from "./highlight";
 
 const CONTEXT_LINES = 4;
+const MOST_CHARGES = 2;
 const LONGEST_SHOWN_GAP = 60;
 
 export type SourceRow =
   | { kind: "break"; text: string }
   | { kind: "line"; file: number; line: number; tokens: Tokens; cost?: LineCost }
-  | { kind: "call"; call: SiteCall; indentation: string };
+  | { kind: "call"; call: SiteCall; indentation: string }
+  | { kind: "charge"; charge: Charge; indentation: string };
 
 function stretches(numbers: number[], lineCount: number): [first: number, last: number][] {
   const found: [number, number][] = [];
@@ -43,6 +46,8 @@ function fileRows(reading: Reading, { file, lines }: FileCost): SourceRow[] {
       rows.push({ kind: "line", file, line, cost, tokens: tokens[line - first] ?? [] });
       const indentation = /^\s*/.exec(text[line - 1] ?? "")?.[0] ?? "";
       for (const call of cost?.calls ?? []) rows.push({ kind: "call", call, indentation });
+      for (const charge of chargesOf(reading, cost?.frames ?? []).slice(0, MOST_CHARGES))
+        rows.push({ kind: "charge", charge, indentation });
     }
     shownUntil = last;
   }

@@ -5,6 +5,7 @@ import { largest } from "../../model/numbers";
 import { chooseLine, isChosenLine, showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import { boundSign, shortCost } from "../../ui/cost";
+import { ChargeNote } from "../../ui/charge";
 import { Empty } from "../../ui/empty";
 import { baseName, plural } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
@@ -63,7 +64,8 @@ export function SourceListing(props: { source: SourceLayout; isNarrow?: boolean 
         )}
         {!props.isNarrow && <CostCell cost={cost?.self ?? 0} scale={scale} />}
         <span class="margin">{row.kind === "line" && row.line > 0 && row.line}</span>
-        {row.kind === "call" && <span>{row.indentation}</span>}
+        {"indentation" in row && <span>{row.indentation}</span>}
+        {row.kind === "charge" && <ChargeNote charge={row.charge} />}
         {row.kind === "call" && <CallNote call={row.call} />}
         {row.kind === "line" && row.line === 0 && <span class="aside">Code without a line</span>}
         {row.kind === "line" && (

@@ -4,6 +4,7 @@ import { type Group, type GroupKind, groupFunctions } from "../../model/groups";
 import { functionMatcher } from "../../model/names";
 import { showFunction } from "../../state/route";
 import { type Session, useSession } from "../../state/session";
+import { chargeColumn } from "../../ui/charge";
 import { SearchBox, Select } from "../../ui/controls";
 import { callsColumn, costColumn, inclusiveSign } from "../../ui/cost";
 import { baseName, count, plural } from "../../ui/format";
@@ -88,6 +89,7 @@ export function FunctionTable(props: {
     selfColumn(session),
     ...callsColumn(session, (fn: number) => reading.calls[fn]),
     functionColumn(session, (fn: number) => fn),
+    ...chargeColumn(session),
   ];
   const sort = route.sort || (reading.knowsInclusive ? "Inclusive" : "Self");
 

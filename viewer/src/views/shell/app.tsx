@@ -32,7 +32,7 @@ export function App({ page }: { page: Page }): JSX.Element {
             That is a fault in sonde. The other views and the command line still show the profile.
           </Empty>
         ) : (
-          <view.Content />
+          <view.Content key={session.onlyOwn} />
         )}
       </main>
       {showsKeys && <ShortcutsDialog onClose={() => setShowsKeys(false)} />}

@@ -8,8 +8,9 @@ import { amount, duration, percent, timeSpan } from "../../ui/format";
 
 const TITLES = { ranks: "Ranks", threads: "Threads", parts: "Parts" };
 
-function allOf({ profile, whole }: Session, axis: Axis): string {
-  return listOf(profile.data.lanes, axis, whole.slice.lanes);
+function allOf({ profile }: Session, axis: Axis): string {
+  const { lanes } = profile.data;
+  return listOf(lanes, axis, new Uint8Array(lanes.thread.length).fill(1));
 }
 
 function isIgnored({ route, filter }: Session, axis: Axis): boolean {
@@ -97,7 +98,9 @@ export function FilterBar(): JSX.Element | null {
           ? `In view: ${amount(reading.total, metric)}, ${percent(reading.total / whole.total)} of the ${page.filter ? "page" : "run"}`
           : page.filter
             ? "Only part of the run is in this page"
-            : "The whole run is in view"}
+            : whole.slice.lanes.includes(0)
+              ? "The whole run is in view, but for MPI's helper threads"
+              : "The whole run is in view"}
       </span>
       {isFiltered && (
         <button

@@ -18,6 +18,7 @@ export function useShortcuts(session: Session, showKeys: () => void): void {
       setTimeout(focusSearch);
     },
     "%": () => navigate({ units: showsAmounts(session) ? "share" : "amount" }),
+    m: () => navigate({ code: session.onlyOwn ? "all" : "mine", zoom: "", path: "" }),
     n: () => focusWidget(1),
     p: () => focusWidget(-1),
     t: session.switchTheme,
@@ -50,6 +51,7 @@ export function ShortcutsDialog({ onClose }: { onClose: () => void }): JSX.Eleme
           [`1 to ${VIEWS.length}`, "Go to a view"],
           ["/", "Search"],
           ["%", "Switch between shares and amounts"],
+          ["m", "Switch between all code and your own, charged with what it calls"],
           ["t", "Switch between light and dark"],
           ["n  p", "Go to the next or the previous table or drawing"],
           ["Tab", "Go to the next control; from a call graph, into its boxes"],

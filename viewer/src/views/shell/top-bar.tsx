@@ -27,6 +27,15 @@ export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element 
         ))}
       </nav>
       <span class="spacer" />
+      <Switch
+        label="Code"
+        choices={[
+          ["all", "All"],
+          ["mine", "Mine"],
+        ]}
+        value={session.onlyOwn ? "mine" : "all"}
+        onChange={(code) => navigate({ code, zoom: "", path: "" })}
+      />
       <Select
         label="Metric"
         choices={profile.amounts.map((each) => [each.name, metricTitle(each)])}
