@@ -192,6 +192,8 @@ def by_line(profile, metric):
         (3, (1024, 1, 64), ""),
         (4, (3072, 3, 128), "code-cache=30000"),
         (5, (4096, 4, 64), "link=0"),
+        (7, (4096, 8, 64), "hot=2"),
+        (8, (2048, 2, 32), "hot=4,far-code=1"),
     ],
 )
 def test_every_line_has_the_plain_models_events(seed, geometry, settings):

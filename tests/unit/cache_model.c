@@ -28,7 +28,29 @@ static bool plain_misses(GQueue *sets, struct geometry geometry, uint64_t addres
     return is_miss;
 }
 
-/* Regions a power of two apart compete for sets, and for places in the table of recent lines. */
+static bool first_level_misses(struct first_level *cache, const struct cache_shape *shape,
+                               uint64_t address, uint64_t size, uint64_t stamp)
+{
+    bool is_miss = false;
+    struct loose_line evicted;
+    for (uint64_t line = address & -shape->line_size; line < address + size;
+         line += shape->line_size)
+        is_miss |= first_level_line_misses(cache, shape, line, stamp, &evicted);
+    return is_miss;
+}
+
+static bool last_level_misses(const struct last_level *cache, uint64_t address, uint64_t size,
+                              uint64_t stamp)
+{
+    bool is_miss = false;
+    struct resident_line replaced;
+    for (uint64_t line = address & -cache->shape.line_size; line < address + size;
+         line += cache->shape.line_size)
+        is_miss |= last_level_line_misses(cache, line, stamp, &replaced);
+    return is_miss;
+}
+
+/* Regions a power of two apart compete for sets, and for places in the table of lines. */
 static uint64_t random_address(GRand *random, struct geometry geometry)
 {
     uint64_t region = (uint64_t)g_rand_int_range(random, 1, 5)
@@ -41,7 +63,8 @@ static void compare_on_a_trace(struct geometry geometry, unsigned seed)
     struct cache_shape shape = cache_shape_of(geometry);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autofree struct first_level *first = g_new0(struct first_level, 1);
-    g_autofree uint32_t *last = g_new0(uint32_t, geometry.size / geometry.line_size);
+    g_autofree void *memory = g_malloc0(last_level_size(shape));
+    struct last_level last = last_level_in(memory, shape);
     g_autofree GQueue *sets = g_new0(GQueue, geometry_sets(geometry));
     unsigned misses = 0;
     for (uint64_t time = 1; time <= ACCESSES; time++) {
@@ -49,7 +72,7 @@ static void compare_on_a_trace(struct geometry geometry, unsigned seed)
                  size = 1U << g_rand_int_range(random, 0, 5);
         bool is_miss = plain_misses(sets, geometry, address, size);
         assert_int_equal(first_level_misses(first, &shape, address, size, time), is_miss);
-        assert_int_equal(last_level_misses(last, &shape, address, size), is_miss);
+        assert_int_equal(last_level_misses(&last, address, size, time), is_miss);
         misses += is_miss;
     }
     assert_in_range(misses, ACCESSES / 10, ACCESSES - ACCESSES / 10);

@@ -104,7 +104,7 @@ void collection_add_calls(struct thread *thread, const struct frame *frame, int6
 void collection_recount_calls(struct thread *thread)
 {
     for (struct frame *frame = thread->top; frame > thread->frames; frame--) {
-        frame->is_marked = false;
+        frame->marks &= ~FRAME_IS_COUNTED;
         collection_add_calls(thread, frame, 1);
     }
 }
@@ -117,7 +117,7 @@ static void begin_dropping(struct thread *thread)
     tracker->is_dropping = true;
     /* The calls that are open now have been counted. */
     for (struct frame *frame = thread->top; frame > thread->frames; frame--)
-        frame->is_marked = true;
+        frame->marks |= FRAME_IS_COUNTED;
 }
 
 static void begin_keeping(struct thread *thread)
@@ -127,7 +127,7 @@ static void begin_keeping(struct thread *thread)
         tracker->dropped[event] = thread->events[event] - tracker->frozen[event];
     tracker->is_dropping = false;
     for (const struct frame *frame = thread->top; frame > thread->frames; frame--) {
-        if (!frame->is_marked)
+        if (!(frame->marks & FRAME_IS_COUNTED))
             collection_add_calls(thread, frame, 1);
     }
 }

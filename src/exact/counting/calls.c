@@ -3,19 +3,15 @@
 #include "exact/program/regions.h"
 #include "exact/runtime/tool.h"
 
-/* The call that was handed over pays too. */
-static struct tally *second_payer(struct thread *thread, const struct tally *tally)
-{
-    bool is_handover = key_kind(tally->key) == KEY_HANDOVER;
-    return is_handover ? tally_of(&thread->contexts, nodes[tally->node].parent) : NULL;
-}
-
 static void open_frame(struct thread *thread, struct frame *frame)
 {
     frame->instructions = thread->events[EVENT_INSTRUCTIONS];
+    frame->marks &= ~FRAME_IS_MIRRORED;
     for (struct tally *tally = frame->tally; tally; tally = second_payer(thread, tally)) {
-        for (unsigned event = EVENT_INSTRUCTIONS + 1; event < event_count; event++)
-            tally->amounts[COLUMN_EVENTS + event] -= thread->events[event];
+        for (unsigned event = EVENT_INSTRUCTIONS + 1; event < event_count; event++) {
+            if (is_running_event(event))
+                tally->amounts[COLUMN_EVENTS + event] -= thread->events[event];
+        }
     }
 }
 
@@ -24,8 +20,10 @@ static void close_frame(struct thread *thread, const struct frame *frame)
     frame->tally->amounts[COLUMN_CALLS] += frame > thread->frames;
     for (struct tally *tally = frame->tally; tally; tally = second_payer(thread, tally)) {
         tally->amounts[COLUMN_EVENTS + EVENT_INSTRUCTIONS] -= frame->instructions;
-        for (unsigned event = 0; event < event_count; event++)
-            tally->amounts[COLUMN_EVENTS + event] += thread->events[event];
+        for (unsigned event = 0; event < event_count; event++) {
+            if (is_running_event(event))
+                tally->amounts[COLUMN_EVENTS + event] += thread->events[event];
+        }
     }
 }
 
@@ -142,6 +140,7 @@ void calls_trim_tail_calls(struct thread *thread, void *unused)
     for (struct frame *frame = first + 1; frame <= thread->top; frame++) {
         const struct frame *start = start_of_round(first, kept, frame);
         *++kept = *frame;
+        kept->marks &= ~FRAME_IS_MIRRORED;
         while (start && kept > start)
             close_frame(thread, kept--);
     }

@@ -1,9 +1,9 @@
 /* The shadow stack, which follows the program through the tree of calling contexts.
  *
  * Leaving a call counts it in its tally, and adds what the thread's running totals have gained. The
- * frame remembers the instructions on entry; other events are subtracted from the tally then. A
- * tail call is a frame with its caller's stack pointer, and one return closes both. Linked code
- * does the same as these. */
+ * frame remembers the instructions on entry; other running events are subtracted from the tally
+ * then. A tail call is a frame with its caller's stack pointer, and one return closes both. Linked
+ * code does the same as these. */
 #pragma once
 
 #include "exact/counting/contexts.h"
@@ -19,6 +19,13 @@ void calls_restart(struct thread *thread);
 static inline bool has_open_call(const struct thread *thread)
 {
     return thread->top > thread->frames;
+}
+
+/* The call that was handed over pays too. NULL for any other. */
+static inline struct tally *second_payer(struct thread *thread, const struct tally *tally)
+{
+    bool is_handover = key_kind(tally->key) == KEY_HANDOVER;
+    return is_handover ? tally_of(&thread->contexts, nodes[tally->node].parent) : NULL;
 }
 
 void calls_enter_at(struct thread *thread, struct edge *edge, uint64_t stack_pointer);

@@ -11,6 +11,7 @@
 #include "exact/runtime/failure.h"
 #include "exact/runtime/tool.h"
 #include "exact/runtime/world.h"
+#include "exact/translator/arch/loans.h"
 #include "exact/translator/arch/path_code.h"
 #include "exact/translator/arch/repeats.h"
 #include "exact/translator/code_cache.h"
@@ -157,6 +158,7 @@ const uint8_t *dispatch_exit(struct thread *thread)
     }
     struct exit *exit = exit_at(thread->machine.argument);
     uint64_t computed_target = exit->borrows ? give_back_registers(thread) : 0;
+    end_loans(thread, exit->block, exit->length);
     PROGRAM_COUNTER(thread) = exit->is_indirect ? computed_target : exit->target;
     if (exit->block->deferred)
         leave_trace(thread, exit->block->deferred);

@@ -16,7 +16,7 @@ enum {
     COUNTER_LIMIT = 4 << 20,
     THREAD_NAME_SIZE = 16,
     OPEN_CALL_LIMIT = 8,
-    SIMULATION_ROOM = 1216 << 10,
+    SIMULATION_ROOM = 1344 << 10,
 };
 
 /* The first thread has translations of its own, which reach its counters without %gs: processors
@@ -28,14 +28,19 @@ enum code_variant {
     VARIANT_COUNT
 };
 
+enum frame_mark {
+    FRAME_IS_COUNTED = 1,  /* See callgrind/collection.c. */
+    FRAME_IS_MIRRORED = 2, /* See simulation/mirror.h. */
+};
+
 /* One open call. */
 struct frame {
     uint64_t stack_pointer; /* On entry to the callee. */
     struct tally *tally;    /* NULL while the thread's calls are paused. */
     uint64_t instructions;  /* The running total on entry. */
     uint32_t edge;          /* Its offset in bytes in the table of edges. */
-    uint32_t paused_node : 31;
-    uint32_t is_marked : 1; /* Free for a tool. A new frame has it clear. */
+    uint8_t marks;          /* A new frame has none. */
+    uint32_t paused_node : NODE_BITS;
 };
 
 static inline uint32_t node_of(const struct frame *frame)

@@ -101,3 +101,14 @@ extern unsigned event_count;
 
 /* Returns the new event's index. */
 unsigned event_add(const char *name, const char *unit);
+
+/* A late event is counted some time after it happens, so calls and returns leave it alone, and its
+ * tool adds it to the tallies. The others are running events. */
+unsigned event_add_late(const char *name, const char *unit);
+
+extern uint32_t late_events; /* One bit for each. */
+
+static inline bool is_running_event(unsigned event)
+{
+    return !(late_events >> event & 1);
+}

@@ -1,46 +1,185 @@
 #include "exact/simulation/misses.h"
 
-/* Most runs miss once or twice, and counters for all of those would fill the table. */
+#include "exact/counting/calls.h"
+#include "exact/translator/code_cache.h"
+
+#define RARELY(condition) __builtin_expect(condition, false)
+
 enum {
-    VISITS_UNTIL_HOT = 8
+    MOST_LINES_PER_RUN = 4 /* In the last level: two accesses miss, and both span two. */
 };
 
-static void simulate(struct thread *thread, const struct block *block, struct access *access,
-                     uint64_t address, uint64_t delay, bool has_missed)
+/* What a thread needs to count a number of misses. Being local, it can stay in registers. */
+struct counting {
+    struct thread *thread;
+    struct last_level last_level;
+    uint64_t stamp; /* The last that it has used there. */
+};
+
+static inline struct counting begin_counting(struct thread *thread, uint64_t most_lines)
 {
-    enum cache_level level = access->kind == ACCESS_FETCH ? CACHE_I1 : CACHE_D1;
-    uint64_t stamp = stamp_at(thread, access->moment + delay * MOMENTS_PER_INSTRUCTION);
-    has_missed |= first_level_misses(&core_of(thread)->caches[level], &simulation.shapes[level],
-                                     address, access->size, stamp);
-    if (!has_missed)
+    static _Alignas(64) _Atomic uint64_t stamps_taken;
+    return (struct counting){thread, simulation.last_level,
+                             atomic_fetch_add(&stamps_taken, most_lines)};
+}
+
+/* The calls that a trace has made have no frames. */
+static struct tally *count_in_open_calls(struct thread *thread, struct tally *tally,
+                                         const struct open_call *call, unsigned event)
+{
+    if (!call)
+        return tally;
+    tally = count_in_open_calls(thread, tally, call->outer, event);
+    tally = context_child(thread, tally, call_key(call->edge));
+    tally->amounts[COLUMN_EVENTS + event]++;
+    return tally;
+}
+
+static bool has_own_context(const struct block *block)
+{
+    return block->module->splits_lines || (block->deferred && block->deferred->innermost);
+}
+
+/* Counts one of a late event, at the access. */
+__attribute__((noinline)) static void count_late(struct thread *thread, const struct block *block,
+                                                 const struct access *access, uint32_t *slot,
+                                                 unsigned event)
+{
+    add_to_counter(thread, counter_at(slot, (struct origin){block, access->index}, event), 1);
+    thread->events[event]++;
+    if (!has_own_context(block))
         return;
-    struct origin origin = {block, access->index};
-    count_lazily(thread, &access->first_miss_slot, origin, simulation.first_misses[access->kind],
-                 1);
-    if (last_level_misses(simulation.last_level, &simulation.shapes[CACHE_LL], address,
-                          access->size))
-        count_lazily(thread, &access->last_miss_slot, origin, simulation.last_misses[access->kind],
-                     1);
+    const struct mirror *mirror = &core_of(thread)->mirror;
+    struct tally *tally =
+        count_in_open_calls(thread, mirror->tallies[mirror->depth - 1],
+                            block->deferred ? block->deferred->innermost : NULL, event);
+    if (block->module->splits_lines)
+        count_share(thread, tally, *slot, 1);
+}
+
+static inline bool misses_last_level(struct counting *counting, struct address_range bytes)
+{
+    const struct last_level *cache = &counting->last_level;
+    const uint64_t first = bytes.start & -cache->shape.line_size;
+    const uint64_t last = (bytes.start + bytes.size - 1) & -cache->shape.line_size;
+    struct resident_line replaced;
+    bool is_miss = last_level_line_misses(cache, first, ++counting->stamp, &replaced);
+    if (last != first)
+        is_miss |= last_level_line_misses(cache, last, ++counting->stamp, &replaced);
+    return is_miss;
+}
+
+static inline void count_miss(struct counting *counting, const struct block *block,
+                              struct access *access, struct address_range bytes)
+{
+    struct thread *thread = counting->thread;
+    if (RARELY(!access->is_plain)) {
+        count_late(thread, block, access, &access->first_miss_slot, access->event);
+        if (!has_own_context(block) && !thread->touched_end)
+            __atomic_store_n(&access->is_plain, true, __ATOMIC_RELEASE);
+    } else {
+        thread->counters[access->first_miss_slot]++;
+        thread->events[access->event]++;
+    }
+    if (RARELY(misses_last_level(counting, bytes)))
+        count_late(thread, block, access, &access->last_miss_slot,
+                   simulation.last_misses[access->kind]);
+}
+
+/* D1 has evicted a dirty line, to make room for the access. */
+static void write_back(struct thread *thread, const struct block *block,
+                       const struct access *access, uint64_t line)
+{
+    (void)thread, (void)block, (void)access, (void)line;
+}
+
+/* Each missing line is a miss of the first access that touches it. */
+static inline void count_run(struct counting *counting, struct access_run *run, uint64_t address,
+                             unsigned missed)
+{
+    const int second_line = run->line_size - (int)(address & (run->line_size - 1));
+    for (struct access *access = run->accesses; missed != 0; access++) {
+        const unsigned touched = (access->offset < second_line) * MISSED_FIRST_LINE +
+                                 (access->offset + access->size > second_line) * MISSED_SECOND_LINE;
+        if (touched & missed)
+            count_miss(counting, run->block, access,
+                       (struct address_range){address + (uint64_t)access->offset, access->size});
+        missed &= ~touched;
+    }
+}
+
+static struct access_run *run_of(const struct note *note)
+{
+    return (struct access_run *)(code_cache.start +
+                                 (note->run - (uint32_t)(uintptr_t)code_cache.start));
+}
+
+__attribute__((noinline)) static void follow_note(struct thread *thread, const struct note *note)
+{
+    if (note->kind == NOTE_RETURN)
+        mirror_leave_to(thread, note->value / sizeof(struct frame));
+    else if (note->kind == NOTE_CALL)
+        mirror_enter(thread, (struct tally *)note->value);
+    else
+        write_back(thread, run_of(note)->block, run_of(note)->accesses, note->value);
+}
+
+__attribute__((flatten, noinline)) static void work_off_queue(struct thread *thread)
+{
+    struct simulated_core *core = core_of(thread);
+    const size_t count = core->queued_bytes / sizeof *core->queue;
+    struct counting counting = begin_counting(thread, count * MOST_LINES_PER_RUN);
+    core->queued_bytes = 0;
+    for (const struct note *note = core->queue; note < core->queue + count; note++) {
+        if (RARELY(note->kind >= NOTE_RETURN))
+            follow_note(thread, note);
+        else
+            count_run(&counting, run_of(note), note->value, note->kind);
+    }
+}
+
+void misses_settle(struct thread *thread)
+{
+    if (core_of(thread)->queued_bytes > 0)
+        work_off_queue(thread);
+}
+
+static void catch_up(struct thread *thread)
+{
+    misses_settle(thread);
+    if (core_of(thread)->mirror.top != thread->top || !(thread->top->marks & FRAME_IS_MIRRORED))
+        mirror_update(thread);
+}
+
+/* Takes at most a line's length through the first level, and returns which lines missed. */
+static unsigned touch(struct thread *thread, const struct block *block, const struct access *access,
+                      struct address_range bytes, uint64_t moment)
+{
+    struct first_level *cache = &core_of(thread)->caches[level_of(access)];
+    const struct cache_shape *shape = &simulation.shapes[level_of(access)];
+    unsigned missed = 0, which = MISSED_FIRST_LINE;
+    for (uint64_t line = bytes.start & -shape->line_size; line < bytes.start + bytes.size;
+         line += shape->line_size, which = MISSED_SECOND_LINE) {
+        struct loose_line evicted;
+        if (first_level_line_misses(cache, shape, line, stamp_at(thread, moment), &evicted)) {
+            missed |= which;
+            catch_up(thread);
+            if (evicted.is_dirty)
+                write_back(thread, block, access, evicted.line.address);
+        }
+        if (simulation.tracks_writes && access->kind == ACCESS_WRITE)
+            cache->is_dirty[place_of(shape, line)] = true;
+    }
+    return missed;
 }
 
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
-                     uint64_t address, uint64_t delay)
+                     struct address_range bytes, uint64_t moment)
 {
-    simulate(thread, block, access, address, delay, false);
-}
-
-static void make_hot(struct thread *thread, struct access_run *run)
-{
-    for (struct access *access = run->accesses;; access++) {
-        struct origin origin = {run->block, access->index};
-        count_lazily(thread, &access->first_miss_slot, origin,
-                     simulation.first_misses[access->kind], 0);
-        count_lazily(thread, &access->last_miss_slot, origin, simulation.last_misses[access->kind],
-                     0);
-        if (access->ends_run)
-            break;
+    if (touch(thread, block, access, bytes, moment)) {
+        struct counting counting = begin_counting(thread, MOST_LINES_PER_RUN);
+        count_miss(&counting, block, access, bytes);
     }
-    __atomic_store_n(&run->is_hot, true, __ATOMIC_RELEASE);
 }
 
 void finish_run(struct thread *thread, void *unused)
@@ -48,13 +187,10 @@ void finish_run(struct thread *thread, void *unused)
     (void)unused;
     const struct pending_run *pending = &core_of(thread)->pending;
     struct access_run *run = pending->run;
-    for (struct access *access = pending->access;; access++) {
-        simulate(thread, run->block, access, pending->address + access->offset, 0,
-                 access == pending->access && pending->has_missed);
-        if (access->ends_run)
-            break;
-    }
-
-    if (!run->is_hot && ++run->visits >= VISITS_UNTIL_HOT && run->accesses->kind != ACCESS_FETCH)
-        make_hot(thread, run);
+    const struct address_range bytes = {pending->address, run->last_byte + 1};
+    catch_up(thread);
+    const unsigned missed =
+        pending->missed | touch(thread, run->block, run->accesses, bytes, run->moment);
+    struct counting counting = begin_counting(thread, MOST_LINES_PER_RUN);
+    count_run(&counting, run, pending->address, missed);
 }

@@ -14,8 +14,6 @@
 
 struct simulation simulation;
 
-static size_t last_level_size;
-
 static void instrument(const struct site *site)
 {
     static struct plan plan;
@@ -54,8 +52,10 @@ static void learn_thread_pointer(struct thread *thread)
     raw_syscall(SYS_arch_prctl, ARCH_GET_FS, &core_of(thread)->thread_pointer);
 }
 
+/* Other threads may now run, and must find the last level as this one has left it. */
 static void before_system_call(struct thread *thread)
 {
+    misses_settle(thread);
     core_of(thread)->sets_thread_pointer =
         registers_system_call(&thread->machine.registers).number == SYS_arch_prctl;
 }
@@ -89,16 +89,16 @@ static void add_caches(void)
         simulation.shapes[level] = cache_shape_of(geometry);
         if (geometry.line_size < simulation.shortest_line)
             simulation.shortest_line = geometry.line_size;
-        last_level_size = geometry.size / geometry.line_size * sizeof *simulation.last_level;
     }
-    simulation.last_level = must_map(last_level_size);
+    const struct cache_shape last = simulation.shapes[CACHE_LL];
+    simulation.last_level = last_level_in(must_map(last_level_size(last)), last);
 
     simulation.accesses[ACCESS_READ] = event_add("Dr", "reads");
     simulation.accesses[ACCESS_WRITE] = event_add("Dw", "writes");
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
-        simulation.first_misses[kind] = event_add(first_misses[kind], "misses");
+        simulation.first_misses[kind] = event_add_late(first_misses[kind], "misses");
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
-        simulation.last_misses[kind] = event_add(last_misses[kind], "misses");
+        simulation.last_misses[kind] = event_add_late(last_misses[kind], "misses");
 }
 
 static void add_branches(void)
@@ -110,8 +110,16 @@ static void add_branches(void)
     simulation.indirect_misses = event_add("Bim", "mispredictions");
 }
 
+static void close_calls(struct thread *thread)
+{
+    misses_settle(thread);
+    mirror_close(thread);
+}
+
 static struct tool tool = {
-    .flushing = forget_miss_routine,
+    .flushing = forget_miss_routines,
+    .pausing = close_calls,
+    .thread_destroyed = mirror_destroy,
     .thread_started = learn_thread_pointer,
     .before_system_call = before_system_call,
     .after_system_call = after_system_call,
@@ -143,7 +151,8 @@ void simulation_init(void)
 void simulation_empty_caches(struct thread *thread)
 {
     if (simulation.has_caches) {
+        misses_settle(thread);
         pages_clear(core_of(thread)->caches, sizeof core_of(thread)->caches);
-        pages_clear(simulation.last_level, last_level_size);
+        pages_clear(simulation.last_level.lines, last_level_size(simulation.last_level.shape));
     }
 }

@@ -5,23 +5,46 @@
 #include "base/id_map.h"
 #include "exact/simulation/branch_model.h"
 #include "exact/simulation/cache_model.h"
+#include "exact/simulation/mirror.h"
 #include "exact/translator/arch/instrument.h"
-#include "exact/translator/blocks.h"
+#include "exact/translator/deferred_counts.h"
 
 /* A run of accesses whose inline check failed, while it is being simulated. */
 struct pending_run {
-    struct access_run *run;
     uint64_t address;
-    struct access *access; /* The first that is left. */
-    uint64_t has_missed;   /* Its first line has. */
+    struct access_run *run;
+    uint32_t missed; /* So far: see enum note_kind. */
     const uint8_t *resume;
-    uint64_t set_end;
     uint64_t saved[GPR_COUNT];
+};
+
+/* What generated code leaves for misses.c to do. */
+enum note_kind {
+    /* A run at the address in `value` has missed: a set of these. */
+    MISSED_FIRST_LINE = 1,
+    MISSED_SECOND_LINE = 2,
+    NOTE_RETURN = 4, /* Only the first `value` bytes of the shadow stack are as they were. */
+    NOTE_CALL,       /* `value` is the next frame's tally. */
+    NOTE_EVICTION,   /* The run has pushed out the dirty line at `value`. */
+};
+
+struct note {
+    uint64_t value;
+    uint32_t run; /* The low half of its address, which is in the code cache. */
+    uint32_t kind;
+};
+
+enum {
+    QUEUE_LENGTH = 256,
+    QUEUE_SLACK = 8, /* For the notes that follow a look at the room. */
 };
 
 struct simulated_core {
     struct first_level caches[CACHE_LL];
     struct pending_run pending;
+    uint64_t queued_bytes;
+    struct note queue[QUEUE_LENGTH + QUEUE_SLACK];
+    struct mirror mirror;
     struct predictor predictor;
     uint64_t thread_pointer; /* The base of %fs. */
     uint32_t repeating;      /* The offset in the code cache of the current struct string_site. */
@@ -48,9 +71,10 @@ enum access_kind {
 struct simulation {
     bool has_caches;
     bool has_branches;
+    bool tracks_writes; /* D1 knows which lines are dirty. */
     struct cache_shape shapes[CACHE_LEVELS];
     uint64_t shortest_line;
-    uint32_t *last_level;
+    struct last_level last_level;
 
     /* Events, the first three by access_kind. */
     unsigned accesses[ACCESS_KINDS], first_misses[ACCESS_KINDS], last_misses[ACCESS_KINDS];
@@ -65,19 +89,25 @@ struct origin {
     uint8_t index;
 };
 
-static inline void count_lazily(struct thread *thread, uint32_t *slot, struct origin origin,
-                                unsigned event, uint64_t amount)
+static inline uint32_t counter_at(uint32_t *slot, struct origin origin, unsigned event)
 {
     if (*slot == NO_ID) {
         struct place place =
             place_in(origin.block->module, block_address_of(origin.block, origin.index));
         *slot = counter_create((struct counter){COUNTER_SELF, event, .place = place});
     }
-    count_event(thread, *slot, amount);
+    return *slot;
 }
 
-/* Stamps follow the count of instructions, which translated code keeps anyway. It is that of the
- * block's start while the block runs, so an access adds its `moment` within the block. */
+/* For running events. */
+static inline void count_lazily(struct thread *thread, uint32_t *slot, struct origin origin,
+                                unsigned event, uint64_t amount)
+{
+    count_event(thread, counter_at(slot, origin, event), amount);
+}
+
+/* Stamps follow the count of instructions, which translated code keeps anyway. It stands still
+ * while a block or a trace runs, so an access adds its `moment` within that. */
 enum {
     MOMENT_SHIFT = 3,
     MOMENTS_PER_INSTRUCTION = 1 << MOMENT_SHIFT
@@ -88,7 +118,9 @@ static inline uint64_t stamp_at(const struct thread *thread, uint64_t moment)
     return thread->events[EVENT_INSTRUCTIONS] * MOMENTS_PER_INSTRUCTION + moment;
 }
 
-static inline unsigned moment_of(unsigned position, enum access_kind kind)
+static inline unsigned moment_of(const struct block *block, unsigned position,
+                                 enum access_kind kind)
 {
+    position += block->deferred ? block->deferred->costs[EVENT_INSTRUCTIONS] : 0;
     return position * MOMENTS_PER_INSTRUCTION + 1 + (kind == ACCESS_WRITE);
 }

@@ -42,6 +42,7 @@ struct block {
     const struct module *module;
     const uint8_t *code;
     struct step *steps; /* One more than `length`, for the end. */
+    uint16_t *loans;    /* Likewise, or NULL: the registers that a tool has before each step. */
     struct charge *charges;
     struct repeat *repeats;
     const uint8_t *saved_bytes; /* Of generated code. */
@@ -58,6 +59,7 @@ struct block {
     uint8_t length;   /* 0 if the first instruction cannot be run. */
     bool reads_flags; /* False only if it is sure to overwrite them all first. */
     bool has_flops;
+    bool has_varying_cost; /* In a running event, as a repeated instruction has. */
     bool is_dead;
     bool is_copy;
     bool can_be_copied;

@@ -28,7 +28,7 @@ static void open_call(struct deferred_counts *deferred, struct edge *edge)
 {
     struct open_call *call = code_cache_record(sizeof *call);
     deferred->stack_offset -= edge->is_tail ? 0 : RETURN_ADDRESS_SIZE;
-    *call = (struct open_call){deferred->innermost, edge, deferred->instructions,
+    *call = (struct open_call){deferred->innermost, edge, deferred->costs,
                                deferred->innermost ? deferred->innermost->depth + 1 : 0,
                                deferred->stack_offset};
     deferred->innermost = call;
@@ -45,17 +45,25 @@ static void close_call(struct deferred_counts *deferred)
     deferred->stack_offset += RETURN_ADDRESS_SIZE;
 }
 
+void path_costs_with_trace(const struct path *path, uint32_t costs[EVENT_LIMIT])
+{
+    path_costs(path, costs);
+    for (unsigned event = 0; path->block->deferred && event < event_count; event++)
+        costs[event] += path->block->deferred->costs[event];
+}
+
 const struct deferred_counts *deferred_after(const struct path *trace_edge, struct stack_use use)
 {
     uint32_t costs[EVENT_LIMIT];
-    path_costs(trace_edge, costs);
-    struct deferred_counts *deferred = code_cache_record(sizeof *deferred);
+    path_costs_with_trace(trace_edge, costs);
+    struct deferred_counts *deferred =
+        code_cache_record(sizeof *deferred + event_count * sizeof *costs);
     if (trace_edge->block->deferred)
         *deferred = *trace_edge->block->deferred;
     deferred->older = newest;
     deferred->trace_edge = trace_edge;
     deferred->block = block_to_come();
-    deferred->instructions += costs[EVENT_INSTRUCTIONS];
+    __builtin_memcpy(deferred->costs, costs, event_count * sizeof *costs);
     deferred->flops = path_flops(trace_edge, deferred->flops);
     deferred->needs_replay |=
         trace_edge->exit->kind == EXIT_RETURN || trace_edge->block->module->splits_lines;
@@ -79,16 +87,22 @@ unsigned deferred_open_calls(const struct deferred_counts *deferred,
     return deferred->innermost->depth + 1;
 }
 
+static void add_costs(struct thread *thread, const uint32_t *costs, const uint32_t *added)
+{
+    for (unsigned event = 0; event < event_count; event++)
+        thread->events[event] += costs[event] - (added ? added[event] : 0);
+}
+
 void deferred_apply(struct thread *thread, const struct deferred_counts *deferred)
 {
     const struct open_call *calls[OPEN_CALL_LIMIT];
-    uint64_t *total = &thread->events[EVENT_INSTRUCTIONS];
-    const uint64_t start = *total;
+    const uint32_t *added = NULL;
     for (unsigned depth = 0, count = deferred_open_calls(deferred, calls); depth < count; depth++) {
-        *total = start + calls[depth]->instructions;
+        add_costs(thread, calls[depth]->costs, added);
+        added = calls[depth]->costs;
         calls_enter_at(thread, calls[depth]->edge, thread->open_calls[depth]);
     }
-    *total = start + deferred->instructions;
+    add_costs(thread, deferred->costs, added);
 }
 
 /* A trace's later trace edges are newer, so their counts are whole by the time that they are read.

@@ -1,6 +1,6 @@
 /* What a trace has run and not yet counted, on its way to one of its blocks.
  *
- * Leaving the trace adds the instructions to the running total and pushes the calls that are still
+ * Leaving the trace adds the costs to the running totals and pushes the calls that are still
  * open. The counters of its trace edges are worked out only when counts are saved: each was taken
  * as often as the block after it was left. The calls that it made whole are in replay.h. */
 #pragma once
@@ -19,7 +19,7 @@ struct stack_use {
 struct open_call {
     const struct open_call *outer;
     struct edge *edge;
-    uint32_t instructions; /* Those deferred on entry. */
+    const uint32_t *costs; /* Those deferred on entry. */
     uint32_t depth;
     int32_t stack_offset; /* On entry. */
 };
@@ -29,13 +29,13 @@ struct deferred_counts {
     const struct path *trace_edge;
     const struct block *block; /* The copy that the trace edge leads to. */
     const struct open_call *innermost;
-    uint32_t instructions;
     /* So many of the innermost calls are sure to have their return address as it was pushed, and at
      * a known distance: their offset less this one. */
     uint32_t intact_calls;
     int32_t stack_offset;
     struct flops flops;
     bool needs_replay; /* It has closed a call, or run code that splits lines. */
+    uint32_t costs[];  /* By event. */
 };
 
 /* Whether a block with these counts, which ends in a return, is sure to close the innermost call.
@@ -49,7 +49,10 @@ const struct deferred_counts *deferred_after(const struct path *trace_edge, stru
 unsigned deferred_open_calls(const struct deferred_counts *deferred,
                              const struct open_call *calls[OPEN_CALL_LIMIT]);
 
-/* Pushes the open calls and counts the instructions, as a linked path out of the block does. */
+/* What leaving by `path` adds to the running totals: its own costs, and all that is deferred. */
+void path_costs_with_trace(const struct path *path, uint32_t costs[EVENT_LIMIT]);
+
+/* Pushes the open calls and counts the costs, as a linked path out of the block does. */
 void deferred_apply(struct thread *thread, const struct deferred_counts *deferred);
 
 /* Brings the thread's counters up to date. It must be outside all traces. */

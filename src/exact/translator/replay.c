@@ -46,8 +46,9 @@ static struct tally *replay(struct thread *thread, struct tally *start,
         }
         for (; open && open != step->innermost; open = open->outer, top--) {
             (*top)->amounts[COLUMN_CALLS] += times;
-            (*top)->amounts[COLUMN_EVENTS + EVENT_INSTRUCTIONS] +=
-                times * (step->instructions - open->instructions);
+            for (unsigned event = 0; event < event_count; event++)
+                (*top)->amounts[COLUMN_EVENTS + event] +=
+                    times * (step->costs[event] - open->costs[event]);
         }
     }
     return *top;

@@ -107,8 +107,9 @@ static bool may_enter(const struct walk *walk, const struct path *path, const st
     if (!next->can_be_copied ||
         (!may_leave_region && region_at(next->address) != region_at(path->block->address)))
         return false;
-    /* The cost of a call within a trace is a constant, which a string instruction's is not. */
-    return !(next->repeats && walk->depth > 0) && !next->starts_loop && !has_passed(walk, next);
+    /* The cost of a call within a trace must be a constant. */
+    return !(next->has_varying_cost && walk->depth > 0) && !next->starts_loop &&
+           !has_passed(walk, next);
 }
 
 static bool has_room(const struct walk *walk, unsigned steps)

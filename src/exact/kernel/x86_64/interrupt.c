@@ -9,6 +9,7 @@
 #include "exact/runtime/x86_64/switch.h"
 #include "exact/translator/blocks.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/x86_64/loans.h"
 
 /* Where in the program's own code a thread is. */
 struct position {
@@ -61,6 +62,7 @@ static void leave_block(struct thread *thread, mcontext_t *context, struct posit
         if (spilled >> gpr & 1)
             registers->general[gpr] = thread->machine.spills[gpr];
     }
+    end_loans(thread, position.block, position.index + !position.is_before_instruction);
     thread->interrupted_block = position.block;
     thread->interrupted_index = position.index;
     thread->was_repeating = position.is_repeating;

@@ -27,6 +27,7 @@ static uint64_t features;
 static uint32_t full_size;
 static uint32_t size_without_tiles;
 static bool has_fsgsbase;
+bool has_bmi2;
 static bool is_in_library;
 static uint64_t engine_fs;
 static uint64_t program_fs;
@@ -62,6 +63,12 @@ static void write_fs(uint64_t base)
         raw_syscall(SYS_arch_prctl, ARCH_SET_FS, base);
 }
 
+static bool supports_bmi2(void)
+{
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ebx & bit_BMI2);
+}
+
 void processor_init(void)
 {
     uint32_t eax, ebx, ecx, edx;
@@ -75,6 +82,7 @@ void processor_init(void)
         __cpuid_count(LEAF_XSAVE, TILE_DATA_COMPONENT, eax, size_without_tiles, ecx, edx);
     if (full_size + FP_XSTATE_MAGIC2_SIZE > VECTOR_STATE_LIMIT)
         give_up("this processor has more registers than --exact knows.\nRecord without --exact.");
+    has_bmi2 = supports_bmi2();
     has_fsgsbase = getauxval(AT_HWCAP2) & HAS_FSGSBASE;
     engine_fs = read_fs();
 }

@@ -10,6 +10,8 @@ enum {
     VECTOR_STATE_ALIGNMENT = 64,
 };
 
+extern bool has_bmi2;
+
 /* Gives up on a processor that lacks what the engine needs. */
 void processor_init(void);
 

@@ -73,6 +73,7 @@ struct switch_state {
     uint64_t repeat_count; /* rcx before a repeated string instruction. */
     void (*enter_dispatcher)(void);
     void (*enter_helper)(void);
+    uint64_t lent[GPR_COUNT]; /* See translator/x86_64/loans.h. */
 };
 
 _Static_assert(offsetof(struct switch_state, registers.flags) == STATE_FLAGS &&

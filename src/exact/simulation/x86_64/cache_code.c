@@ -2,54 +2,85 @@
 
 #include "exact/simulation/x86_64/miss_code.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/x86_64/loans.h"
+
+/* What the checks borrow. They keep a register until the program needs it. */
+enum role {
+    VALUE, /* An address. */
+    PLACE, /* Its entry's. */
+    CLOCK, /* The stamp of `moment`. */
+    ROLES
+};
+
+static struct {
+    enum gpr registers[ROLES];
+    unsigned moment; /* 0 while the clock is not set. */
+    unsigned used;   /* The registers that the program has used so far in the block or trace. */
+} scratch;
 
 struct writer {
     struct emitter *out;
     const struct site *site;
-    enum gpr value; /* An address, and then a stamp. */
-    enum gpr entry; /* The offset of its entry in `recent`. */
+    enum gpr value, place, clock;
     bool has_saved_flags;
-    const uint8_t *miss_routine;
+    const uint8_t *miss_routines[CACHE_LL];
 };
 
-/* Unspilling a register and spilling it again is a chain of dependent steps, so batches take turns
- * among the registers, and leave alone those that the block needs, if they can. */
-static enum gpr borrow(struct emitter *out, unsigned *forbidden, unsigned used)
+static void repay(const struct site *site, unsigned registers)
 {
-    static unsigned turn;
-    unsigned avoided = (uint16_t) ~(*forbidden | used) ? *forbidden | used : *forbidden;
-    do
-        turn = (turn + 1) % GPR_COUNT;
-    while (avoided >> turn & 1);
-    *forbidden |= 1U << turn;
-    emit_spill(out, turn);
-    return turn;
+    emit_repay_loans(site, registers);
+    for (enum role role = 0; role < ROLES; role++) {
+        if (registers >> scratch.registers[role] & 1)
+            scratch.registers[role] = NO_REGISTER;
+    }
+    if (scratch.registers[CLOCK] == NO_REGISTER)
+        scratch.moment = 0;
 }
 
-static struct operand recent_field(enum cache_level level, enum gpr entry, size_t offset)
+/* Of the `candidates`, the one that the program will need last. */
+static enum gpr idlest(const struct plan *plan, unsigned position, unsigned candidates)
 {
-    struct operand field = in_thread(CORE_OFFSET(caches[level].recent) + offset);
-    field.base = entry;
-    return field;
+    for (; position < plan->position_count && (candidates & ~plan->effects[position].used);
+         position++)
+        candidates &= ~plan->effects[position].used;
+    candidates &= candidates & ~scratch.used ? ~scratch.used : ~0U;
+    const unsigned unsaved = candidates & (1U << R8 | 1U << R9 | 1U << R10 | 1U << R11);
+    return 31 - __builtin_clz(unsaved ? unsaved : candidates);
 }
 
-static void emit_stamp_value(const struct writer *writer, unsigned moment)
+static enum gpr borrow(const struct site *site, const struct plan *plan, enum role role,
+                       unsigned forbidden)
 {
-    struct operand stamp = at(NO_REGISTER, moment);
-    stamp.index = writer->value;
-    stamp.scale_shift = MOMENT_SHIFT;
-    emit_load(writer->out, writer->value, event_operand(EVENT_INSTRUCTIONS));
-    emit_lea(writer->out, writer->value, stamp);
+    if (scratch.registers[role] == NO_REGISTER) {
+        for (enum role other = 0; other < ROLES; other++)
+            forbidden |= 1U << scratch.registers[other];
+        scratch.registers[role] = idlest(plan, site->index, LENDABLE_REGISTERS & ~forbidden);
+        emit_take_loan(site, scratch.registers[role]);
+    }
+    return scratch.registers[role];
 }
 
-/* Stores `value` as the stamp of the line whose entry's slot is at `slot`. */
-static void emit_stamp(const struct writer *writer, enum cache_level level, struct operand slot)
+/* Comes before a check, so that the slow way does not skip it. */
+static void emit_set_clock(const struct writer *writer, unsigned moment)
 {
-    struct operand stamp = in_thread(CORE_OFFSET(caches[level].stamps));
-    stamp.index = writer->entry;
-    stamp.scale_shift = 3;
-    emit_load_32(writer->out, writer->entry, slot);
-    emit_store(writer->out, stamp, writer->value);
+    if (scratch.moment == 0) {
+        struct operand stamp = at(NO_REGISTER, moment);
+        stamp.index = writer->clock;
+        stamp.scale_shift = MOMENT_SHIFT;
+        emit_load(writer->out, writer->clock, event_operand(EVENT_INSTRUCTIONS));
+        emit_lea(writer->out, writer->clock, stamp);
+    } else if (moment != scratch.moment) {
+        emit_lea(writer->out, writer->clock, at(writer->clock, (int64_t)moment - scratch.moment));
+    }
+    scratch.moment = moment;
+}
+
+static void emit_stamp(const struct writer *writer, const struct access *access, uint32_t entry,
+                       enum gpr place)
+{
+    emit_store(writer->out, LINE_FIELD(level_of(access), entry, stamp, place), writer->clock);
+    if (simulation.tracks_writes && access->kind == ACCESS_WRITE)
+        emit_arithmetic_constant_8(writer->out, OR, DIRTY_BIT(entry, place), true);
 }
 
 static bool is_fixed(struct operand address)
@@ -80,126 +111,136 @@ static void emit_address(const struct writer *writer, struct emitter *out, struc
 }
 
 /* Goes to the cold code that is emitted next, unless `size` bytes lie within one resident line. */
-static void emit_line_check(const struct writer *writer, struct operand address, int32_t offset,
-                            unsigned size, unsigned moment)
+static void emit_line_check(const struct writer *writer, const struct access *access,
+                            struct operand address, int32_t offset, unsigned size)
 {
     struct emitter *out = writer->out;
-    const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
     emit_address(writer, out, address, offset);
-    emit_load_32(out, writer->entry, in_register(writer->value));
-    emit_shift(out, SHIFT_RIGHT, writer->entry, shape->line_shift - RECENT_LINE_SHIFT);
-    emit_arithmetic_constant(out, AND, in_register(writer->entry),
-                             (FIRST_LEVEL_LINE_LIMIT - 1) << RECENT_LINE_SHIFT);
+    emit_place(out, CACHE_D1, writer->place, writer->value);
     emit_arithmetic(out, SUB, writer->value,
-                    recent_field(CACHE_D1, writer->entry, offsetof(struct recent_line, address)));
+                    LINE_FIELD(CACHE_D1, FIRST_ENTRY, address, writer->place));
     emit_arithmetic_constant(out, CMP, in_register(writer->value),
-                             (int32_t)(shape->line_size - size + 1));
+                             (int32_t)(simulation.shapes[CACHE_D1].line_size - size + 1));
     emit_jump(out, IF_NOT_BELOW, code_cache.cold.next);
-    emit_stamp_value(writer, moment);
-    emit_stamp(writer, CACHE_D1,
-               recent_field(CACHE_D1, writer->entry, offsetof(struct recent_line, slot)));
+    emit_stamp(writer, access, FIRST_ENTRY, writer->place);
 }
 
-/* The same for lines that are known now. The stamp is in `value`. */
-static void emit_fixed_checks(const struct writer *writer, enum cache_level level, uint64_t start,
-                              uint64_t end)
+/* The same for lines that are known now. */
+static void emit_fixed_checks(const struct writer *writer, const struct access *access,
+                              uint64_t start, uint64_t end)
 {
+    const enum cache_level level = level_of(access);
     const struct cache_shape *shape = &simulation.shapes[level];
     for (uint64_t line = start & -shape->line_size; line < end; line += shape->line_size) {
-        size_t entry = recent_index(shape, line) * sizeof(struct recent_line);
-        emit_compare_32(
-            writer->out,
-            recent_field(level, NO_REGISTER, entry + offsetof(struct recent_line, brief)),
-            brief_address(line));
+        const uint32_t entry = place_of(shape, line) / WORDS_PER_ENTRY;
+        emit_constant(writer->out, writer->value, line);
+        emit_arithmetic(writer->out, CMP, writer->value,
+                        LINE_FIELD(level, entry, address, NO_REGISTER));
         emit_jump(writer->out, IF_NOT_EQUAL, code_cache.cold.next);
-        emit_stamp(writer, level,
-                   recent_field(level, NO_REGISTER, entry + offsetof(struct recent_line, slot)));
+        emit_stamp(writer, access, entry, NO_REGISTER);
     }
 }
 
-/* The accesses' offsets, which may be negative, are from `address`. */
-static void emit_slow_way(const struct writer *writer, const struct access *accesses,
-                          unsigned count, struct operand address)
+static void emit_slow_way(const struct writer *writer, const struct check *check,
+                          const struct access *accesses)
 {
-    struct access_run *run = code_cache_data(sizeof *run + count * sizeof *accesses);
-    *run = (struct access_run){.block = writer->site->block, .resume = writer->out->next};
-    int32_t low = 0;
-    for (unsigned index = 0; index < count; index++)
-        low = (int32_t)accesses[index].offset < low ? (int32_t)accesses[index].offset : low;
-    for (unsigned index = 0; index < count; index++) {
+    struct access_run *run = code_cache_data(sizeof *run + check->count * sizeof *accesses);
+    *run = (struct access_run){writer->site->block, writer->out->next, scratch.moment,
+                               check->high - check->low - 1,
+                               simulation.shapes[level_of(accesses)].line_size};
+    for (unsigned index = 0; index < check->count; index++) {
         run->accesses[index] = accesses[index];
-        run->accesses[index].offset -= low;
+        run->accesses[index].offset = (int16_t)(accesses[index].offset - check->low);
     }
-    run->accesses[count - 1].ends_run = true;
-
     struct emitter *cold = &code_cache.cold;
-    emit_address(writer, cold, address, low);
+    emit_address(writer, cold, check->address, check->low);
     emit_store(cold, in_thread(CORE_OFFSET(pending.address)), writer->value);
     emit_lea(cold, writer->value, nearby(run));
     emit_store(cold, in_thread(CORE_OFFSET(pending.run)), writer->value);
-    emit_jump(cold, ALWAYS, writer->miss_routine);
+    emit_jump(cold, ALWAYS, writer->miss_routines[level_of(accesses)]);
 }
 
-static void emit_fetch_checks(const struct writer *writer, const struct access *fetches,
-                              unsigned count)
+static void emit_fetch_check(const struct writer *writer, const struct fetch *fetch)
 {
-    uint64_t block = writer->site->block->address, checked_until = 0;
-    uint64_t line_size = simulation.shapes[CACHE_I1].line_size;
-    emit_stamp_value(writer, fetches[0].moment);
-    for (const struct access *fetch = fetches; fetch < fetches + count; fetch++) {
-        uint64_t start = block + (uint64_t)(int32_t)fetch->offset, end = start + fetch->size;
-        bool starts_in_last_line = checked_until - 1 - start < line_size;
-        emit_fixed_checks(writer, CACHE_I1, starts_in_last_line ? checked_until : start, end);
-        checked_until = (end + line_size - 1) & -line_size;
-    }
-    emit_slow_way(writer, fetches, count, at(NO_REGISTER, (int64_t)block));
+    const struct check check = {.address = at(NO_REGISTER, (int64_t)fetch->address),
+                                .high = fetch->access.size,
+                                .count = 1};
+    emit_set_clock(writer, fetch->moment);
+    emit_fixed_checks(writer, &fetch->access, fetch->unchecked,
+                      fetch->address + fetch->access.size);
+    emit_slow_way(writer, &check, &fetch->access);
+}
+
+static bool is_known(struct operand address)
+{
+    return is_fixed(address) && !address.segment;
 }
 
 static void emit_check(const struct writer *writer, const struct check *check,
                        const struct access *accesses)
 {
-    /* No other line of a set is touched during a run, so its first moment orders it rightly. */
-    unsigned moment = accesses[0].moment;
-    if (is_fixed(check->address) && !check->address.segment) {
-        emit_stamp_value(writer, moment);
-        emit_fixed_checks(writer, CACHE_D1, (uint64_t)(check->address.displacement + check->low),
-                          (uint64_t)(check->address.displacement + check->high));
+    const struct operand address = check->address;
+    emit_set_clock(writer, check->moment);
+    if (is_known(address)) {
+        emit_fixed_checks(writer, accesses, (uint64_t)(address.displacement + check->low),
+                          (uint64_t)(address.displacement + check->high));
     } else if (check->may_cross) {
-        emit_line_check(writer, check->address, check->low, 1, moment);
-        emit_line_check(writer, check->address, check->high - 1, 1, moment);
+        emit_line_check(writer, accesses, address, check->low, 1);
+        emit_line_check(writer, accesses, address, check->high - 1, 1);
     } else {
-        emit_line_check(writer, check->address, check->low, (unsigned)(check->high - check->low),
-                        moment);
+        emit_line_check(writer, accesses, address, check->low,
+                        (unsigned)(check->high - check->low));
     }
-    emit_slow_way(writer, accesses, check->count, check->address);
+    emit_slow_way(writer, check, accesses);
 }
 
-void emit_cache_checks(const struct site *site, const struct plan *plan)
+static void emit_batch(const struct site *site, const struct plan *plan, const struct batch *batch)
 {
-    const struct batch *batch = &plan->batches[site->index];
-    if (batch->check_count == 0 && batch->fetch_count == 0)
-        return;
     const struct check *checks = &plan->checks[batch->first_check];
-    unsigned forbidden = 1U << RSP | 1U << RAX;
-    for (const struct check *check = checks; check < checks + batch->check_count; check++)
-        forbidden |= 1U << check->address.base | 1U << check->address.index;
+    unsigned addressing = 0;
+    bool needs_place = false;
+    for (const struct check *check = checks; check < checks + batch->check_count; check++) {
+        addressing |= 1U << check->address.base | 1U << check->address.index;
+        needs_place |= !is_known(check->address);
+    }
+    repay(site, addressing);
 
     struct writer writer = {site->out, site, .has_saved_flags = site->flags_are_live,
-                            .miss_routine = miss_routine()};
-    writer.value = borrow(site->out, &forbidden, plan->used_registers);
-    writer.entry = borrow(site->out, &forbidden, plan->used_registers);
+                            .miss_routines = {miss_routine(CACHE_I1), miss_routine(CACHE_D1)}};
+    writer.clock = borrow(site, plan, CLOCK, addressing);
+    writer.value = borrow(site, plan, VALUE, addressing);
+    writer.place = needs_place ? borrow(site, plan, PLACE, addressing) : NO_REGISTER;
     if (writer.has_saved_flags) {
         emit_spill(site->out, RAX);
         emit_save_flags(site->out);
     }
-    if (batch->fetch_count > 0)
-        emit_fetch_checks(&writer, &plan->fetches[batch->first_fetch], batch->fetch_count);
+    for (unsigned index = 0; index < batch->fetch_count; index++)
+        emit_fetch_check(&writer, &plan->fetches[batch->first_fetch + index]);
     for (const struct check *check = checks; check < checks + batch->check_count; check++)
         emit_check(&writer, check, &plan->accesses[check->first]);
     if (writer.has_saved_flags) {
         emit_restore_flags(site->out);
         emit_unspill(site->out, RAX);
     }
-    emit_unspill(site->out, writer.entry);
-    emit_unspill(site->out, writer.value);
+}
+
+void emit_cache_checks(const struct site *site, const struct plan *plan)
+{
+    loans_begin_step(site);
+    if (site->index == 0 && !site->block->deferred) {
+        scratch.used = 0;
+        repay(site, ~0U);
+    }
+    const struct batch *batch = &plan->batches[site->index];
+    if (batch->check_count > 0 || batch->fetch_count > 0)
+        emit_batch(site, plan, batch);
+
+    const unsigned end = site->following_count > 0 ? site->index + 1 : plan->position_count;
+    for (unsigned position = site->index; position < end; position++) {
+        repay(site, plan->effects[position].used);
+        scratch.used |= plan->effects[position].used;
+    }
+    /* Its rounds are added to the count of instructions at once. */
+    if (is_repeated(site->instruction))
+        scratch.moment = 0;
 }

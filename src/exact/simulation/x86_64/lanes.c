@@ -92,15 +92,13 @@ static uint64_t first_address(struct thread *thread, struct operand address)
 static void simulate_lane(struct thread *thread, struct lane_site *site, uint64_t address,
                           unsigned size, unsigned lane)
 {
-    struct access access = site->access;
-    access.size = size < simulation.shortest_line ? size : simulation.shortest_line;
-    access.moment = moment_of(access.index, ACCESS_READ) +
-                    (lane < MOMENTS_PER_INSTRUCTION ? lane : MOMENTS_PER_INSTRUCTION - 1);
-    simulate_access(thread, site->block, &access, address, 0);
-    site->access.first_miss_slot = access.first_miss_slot;
-    site->access.last_miss_slot = access.last_miss_slot;
-    count_lazily(thread, &site->count_slot, (struct origin){site->block, access.index},
-                 simulation.accesses[access.kind], 1);
+    struct access *access = &site->access;
+    size = size < simulation.shortest_line ? size : simulation.shortest_line;
+    simulate_access(thread, site->block, access, (struct address_range){address, size},
+                    moment_of(site->block, access->index, ACCESS_READ) +
+                        (lane < MOMENTS_PER_INSTRUCTION ? lane : MOMENTS_PER_INSTRUCTION - 1));
+    count_lazily(thread, &site->count_slot, (struct origin){site->block, access->index},
+                 simulation.accesses[access->kind], 1);
 }
 
 static void simulate_lanes(struct thread *thread, void *argument)
@@ -166,8 +164,9 @@ void emit_lane_accesses(const struct site *site)
     struct lane_site *lanes = code_cache_record(sizeof *lanes);
     *lanes = (struct lane_site){.block = site->block,
                                 .address = address_of(site->instruction, &full, memory),
-                                .access = access_of(kind, 1, site->index, site->index),
+                                .access = access_of(kind, 1, site->index),
                                 .count_slot = NO_ID};
     describe_lanes(lanes, &full, memory);
+    site->block->has_varying_cost = true;
     emit_helper_call(site->out, simulate_lanes, lanes);
 }

@@ -1,22 +1,29 @@
 #include "exact/simulation/x86_64/miss_code.h"
 
-#include "exact/runtime/settings.h"
+#include "exact/runtime/x86_64/processor.h"
 #include "exact/simulation/misses.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/x86_64/context_code.h"
 
-#define ACCESS RDI
+#define RUN RDI
 #define LINE RSI
-#define LAST_LINE R8
-#define MISSED R9
+#define PLACE RCX
+#define SLOT RDX
+#define MISSED R8
 
 #define PENDING(member) in_thread(CORE_OFFSET(pending.member))
-#define ACCESS_FIELD(member) at(ACCESS, offsetof(struct access, member))
-#define D1(member, gpr, shift) element(CORE_OFFSET(caches[CACHE_D1].member), gpr, shift)
+#define QUEUED_BYTES in_thread(CORE_OFFSET(queued_bytes))
+#define RUN_FIELD(member) at(RUN, offsetof(struct access_run, member))
+#define NOTE_FIELD(member, gpr) thread_element(CORE_OFFSET(queue[0].member), gpr, 0)
 
-static const enum gpr borrowed[] = {RAX, RCX, RDX, ACCESS, LINE, LAST_LINE, MISSED, R10};
+enum {
+    ROUTINE_ALIGNMENT = 64
+};
+
+static const enum gpr borrowed[] = {RAX, RCX, RDX, RSI, RDI, R8, R9};
 
 static struct emitter *const out = &code_cache.cold;
-static const uint8_t *routine;
+static const uint8_t *routines[CACHE_LL];
 
 static struct operand indexed(enum gpr base, enum gpr index, unsigned scale_shift,
                               int64_t displacement)
@@ -24,13 +31,6 @@ static struct operand indexed(enum gpr base, enum gpr index, unsigned scale_shif
     struct operand operand = at(base, displacement);
     operand.index = index;
     operand.scale_shift = scale_shift;
-    return operand;
-}
-
-static struct operand element(size_t offset, enum gpr index, unsigned scale_shift)
-{
-    struct operand operand = indexed(NO_REGISTER, index, scale_shift, (int64_t)offset);
-    operand.segment = SEGMENT_GS;
     return operand;
 }
 
@@ -50,216 +50,218 @@ static void emit_give_back(void)
         emit_load(out, borrowed[index], PENDING(saved[index]));
 }
 
-static void emit_find_resume(void)
-{
-    emit_load(out, RAX, PENDING(run));
-    emit_load(out, RAX, at(RAX, offsetof(struct access_run, resume)));
-    emit_store(out, PENDING(resume), RAX);
-}
-
 static const uint8_t *emit_general_way(void)
 {
     const uint8_t *start = out->next;
-    emit_store(out, PENDING(access), ACCESS);
-    emit_store(out, PENDING(has_missed), MISSED);
+    emit_store_32(out, PENDING(missed), MISSED);
     emit_give_back();
     emit_helper_call(out, finish_run, NULL);
     emit_jump_to(out, PENDING(resume));
     return start;
 }
 
-/* LINE and LAST_LINE become the addresses of the access's first and last byte. */
-static void emit_extent(void)
+static void emit_room_check(const uint8_t *general_way)
 {
-    emit_load_32(out, LINE, ACCESS_FIELD(offset));
-    emit_arithmetic(out, ADD, LINE, PENDING(address));
-    emit_load_32(out, LAST_LINE, ACCESS_FIELD(size));
-    emit_lea(out, LAST_LINE, indexed(LINE, LAST_LINE, 0, -1));
+    emit_arithmetic_constant(out, CMP, QUEUED_BYTES, QUEUE_LENGTH * sizeof(struct note));
+    emit_jump(out, IF_NOT_BELOW, general_way);
 }
 
-static void emit_entry_offset(enum gpr offset, enum gpr address)
+/* Leaves the note's offset in r9. */
+static void emit_note(enum gpr value)
 {
-    emit_load_32(out, offset, in_register(address));
-    emit_shift(out, SHIFT_RIGHT, offset,
-               simulation.shapes[CACHE_D1].line_shift - RECENT_LINE_SHIFT);
-    emit_with(AND, offset, (FIRST_LEVEL_LINE_LIMIT - 1) << RECENT_LINE_SHIFT);
+    emit_load(out, R9, QUEUED_BYTES);
+    emit_store(out, NOTE_FIELD(value, R9), value);
+    emit_arithmetic_constant(out, ADD, QUEUED_BYTES, sizeof(struct note));
 }
 
-/* Turns the first slot of a set, in rdx, into its oldest. */
-static void emit_oldest_slot(uint32_t ways)
+static void emit_plain_note(enum note_kind kind, enum gpr value)
 {
-    unsigned way_bits = ways <= 8 ? 3 : 32 - __builtin_clz(ways - 1);
+    emit_note(value);
+    emit_store_constant_32(out, NOTE_FIELD(kind, R9), kind);
+}
+
+/* mirror_update, as notes. rax holds the top frame. Returns the jump that ends it. */
+static uint8_t *emit_mirror_update(const uint8_t *general_way)
+{
+    emit_store(out, in_thread(CORE_OFFSET(mirror.top)), RAX);
+    const uint8_t *next_lower = out->next;
+    emit_test_32(out, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
+    uint8_t *is_mirrored = emit_forward(IF_NOT_EQUAL);
+    emit_with(SUB, RAX, sizeof(struct frame));
+    emit_arithmetic(out, CMP, RAX, THREAD_FIELD(frames));
+    emit_jump(out, IF_NOT_BELOW, next_lower);
+    aim_jump(is_mirrored, out->next);
+    emit_lea(out, RCX, at(RAX, sizeof(struct frame)));
+    emit_arithmetic(out, SUB, RCX, THREAD_FIELD(frames));
+    emit_plain_note(NOTE_RETURN, RCX);
+
+    const uint8_t *next_higher = out->next;
+    emit_arithmetic(out, CMP, RAX, THREAD_FIELD(top));
+    uint8_t *is_done = emit_forward(IF_EQUAL);
+    emit_room_check(general_way);
+    emit_with(ADD, RAX, sizeof(struct frame));
+    emit_arithmetic_constant_8(out, OR, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
+    emit_load(out, RCX, FRAME_FIELD(RAX, tally));
+    emit_plain_note(NOTE_CALL, RCX);
+    emit_jump(out, ALWAYS, next_higher);
+    return is_done;
+}
+
+void emit_place(struct emitter *to, enum cache_level level, enum gpr place, enum gpr address)
+{
+    const uint8_t shift = simulation.shapes[level].line_shift - 1;
+    if (has_bmi2) {
+        emit_rotate_right(to, place, address, shift);
+    } else {
+        emit_load_32(to, place, in_register(address));
+        emit_shift(to, SHIFT_RIGHT, place, shift);
+    }
+    emit_arithmetic_constant(to, AND, in_register(place),
+                             (FIRST_LEVEL_LINE_LIMIT - 1) * WORDS_PER_ENTRY);
+}
+
+static struct operand slot_place(enum cache_level level, uint32_t way)
+{
+    return thread_element(CORE_OFFSET(caches[level].places[way]), SLOT, 2);
+}
+
+/* Turns the first slot of a set into its oldest. Even and odd ways are compared side by side. */
+static void emit_oldest_slot(enum cache_level level)
+{
+    const uint32_t ways = simulation.shapes[level].ways;
+    const unsigned way_bits = ways <= 8 ? 3 : 32 - __builtin_clz(ways - 1);
     for (uint32_t way = 0; way < ways; way++) {
-        enum gpr key = way == 0 ? RAX : R10;
-        emit_load(out, key, D1(stamps[way], RDX, 3));
+        const enum gpr least = way % 2 ? PLACE : RAX, key = way < 2 ? least : R9;
+        emit_load_32(out, key, slot_place(level, way));
+        emit_load(out, key, LINE_FIELD(level, 0, stamp, key));
         if (way_bits > 3)
             emit_shift(out, SHIFT_LEFT, key, way_bits - 3);
         emit_lea(out, key, indexed(NO_REGISTER, key, 3, way));
-        if (way > 0) {
-            emit_arithmetic(out, CMP, R10, in_register(RAX));
-            emit_load_if(out, IF_BELOW, RAX, in_register(R10));
+        if (key != least) {
+            emit_arithmetic(out, CMP, key, in_register(least));
+            emit_load_if(out, IF_BELOW, least, in_register(key));
         }
     }
+    if (ways > 1) {
+        emit_arithmetic(out, CMP, PLACE, in_register(RAX));
+        emit_load_if(out, IF_BELOW, RAX, in_register(PLACE));
+    }
     emit_with(AND, RAX, (1 << way_bits) - 1);
-    emit_arithmetic(out, ADD, RDX, in_register(RAX));
+    emit_arithmetic(out, ADD, SLOT, in_register(RAX));
 }
 
-/* first_level_enter, where no line is or gets hidden. rcx is the offset of LINE's entry. */
-static void emit_enter(const uint8_t *general_way)
+/* rax holds the place of the line that leaves. */
+static void emit_write_back(void)
 {
-    const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
-    emit_load_32(out, RDX, in_register(LINE));
-    emit_shift(out, SHIFT_RIGHT, RDX, shape->line_shift);
-    emit_with(AND, RDX, shape->set_mask);
-    emit_load_32(out, RAX, D1(hidden, RDX, 2));
-    emit_arithmetic(out, OR, RAX, D1(recent[0].address, RCX, 0));
-    emit_jump(out, IF_NOT_EQUAL, general_way);
-    emit_multiply_32(out, RDX, in_register(RDX), shape->ways);
-    emit_oldest_slot(shape->ways);
-
-    emit_load(out, RAX, D1(addresses, RDX, 3));
-    emit_with(CMP, RAX, 0);
-    uint8_t *was_empty = emit_forward(IF_EQUAL);
-    emit_entry_offset(RAX, RAX);
-    emit_constant(out, R10, 0);
-    emit_store(out, D1(recent[0].address, RAX, 0), R10);
-    emit_store_32(out, D1(recent[0].brief, RAX, 0), R10);
-    aim_jump(was_empty, out->next);
-    emit_store(out, D1(addresses, RDX, 3), LINE);
-    emit_store(out, D1(recent[0].address, RCX, 0), LINE);
-    emit_store_32(out, D1(recent[0].slot, RCX, 0), RDX);
-    emit_load(out, RAX, in_register(LINE));
-    emit_shift(out, SHIFT_RIGHT, RAX, BRIEF_SHIFT);
-    emit_store_32(out, D1(recent[0].brief, RCX, 0), RAX);
-    emit_constant(out, MISSED, 1);
+    emit_compare_8(out, DIRTY_BIT(0, RAX), false);
+    uint8_t *is_clean = emit_forward(IF_EQUAL);
+    emit_load(out, PLACE, LINE_FIELD(CACHE_D1, 0, address, RAX));
+    emit_plain_note(NOTE_EVICTION, PLACE);
+    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
+    aim_jump(is_clean, out->next);
 }
 
-static void emit_first_level(const uint8_t *general_way)
+/* first_level_enter, for a line whose entry is empty. */
+static void emit_enter(enum cache_level level)
 {
-    int64_t line_size = (int64_t)simulation.shapes[CACHE_D1].line_size;
-    emit_extent();
-    emit_with(AND, LINE, -line_size);
-    const uint8_t *next_line = out->next;
-    emit_entry_offset(RCX, LINE);
-    emit_load_32(out, RDX, D1(recent[0].slot, RCX, 0));
-    emit_arithmetic(out, CMP, LINE, D1(recent[0].address, RCX, 0));
+    const struct cache_shape *shape = &simulation.shapes[level];
+    const bool tracks_writes = level == CACHE_D1 && simulation.tracks_writes;
+    emit_load_32(out, SLOT, in_register(LINE));
+    emit_shift(out, SHIFT_RIGHT, SLOT, shape->line_shift);
+    emit_with(AND, SLOT, shape->set_mask);
+    emit_multiply_32(out, SLOT, in_register(SLOT), shape->ways);
+    emit_oldest_slot(level);
+
+    emit_load_32(out, RAX, slot_place(level, 0));
+    if (tracks_writes)
+        emit_write_back();
+    emit_store_constant(out, LINE_FIELD(level, 0, address, RAX), 0);
+    emit_place(out, level, PLACE, LINE);
+    emit_lea(out, RAX, at(PLACE, FIRST_ENTRY * WORDS_PER_ENTRY));
+    emit_store_32(out, slot_place(level, 0), RAX);
+    emit_store(out, LINE_FIELD(level, FIRST_ENTRY, address, PLACE), LINE);
+    if (tracks_writes)
+        emit_arithmetic_constant_8(out, AND, DIRTY_BIT(FIRST_ENTRY, PLACE), false);
+}
+
+/* first_level_line_misses, for LINE. */
+static void emit_line(enum cache_level level, enum note_kind which, const uint8_t *general_way)
+{
+    emit_place(out, level, PLACE, LINE);
+    emit_load(out, RAX, LINE_FIELD(level, FIRST_ENTRY, address, PLACE));
+    emit_arithmetic(out, CMP, RAX, in_register(LINE));
     uint8_t *is_resident = emit_forward(IF_EQUAL);
-    emit_enter(general_way);
+    emit_with(CMP, RAX, 0);
+    emit_jump(out, IF_NOT_EQUAL, general_way);
+    emit_enter(level);
+    emit_with(OR, MISSED, which);
     aim_jump(is_resident, out->next);
-    emit_load_32(out, RAX, ACCESS_FIELD(moment));
-    emit_load(out, R10, event_operand(EVENT_INSTRUCTIONS));
-    emit_lea(out, RAX, indexed(RAX, R10, MOMENT_SHIFT, 0));
-    emit_store(out, D1(stamps, RDX, 3), RAX);
+    emit_load_32(out, RAX, RUN_FIELD(moment));
+    emit_load(out, R9, event_operand(EVENT_INSTRUCTIONS));
+    emit_lea(out, RAX, indexed(RAX, R9, MOMENT_SHIFT, 0));
+    emit_store(out, LINE_FIELD(level, FIRST_ENTRY, stamp, PLACE), RAX);
+    if (level == CACHE_D1 && simulation.tracks_writes) {
+        emit_compare_8(out, RUN_FIELD(accesses[0].kind), ACCESS_WRITE);
+        uint8_t *only_reads = emit_forward(IF_NOT_EQUAL);
+        emit_arithmetic_constant_8(out, OR, DIRTY_BIT(FIRST_ENTRY, PLACE), true);
+        aim_jump(only_reads, out->next);
+    }
+}
+
+static void emit_lines(enum cache_level level, const uint8_t *general_way)
+{
+    const int64_t line_size = (int64_t)simulation.shapes[level].line_size;
+    emit_load(out, LINE, PENDING(address));
+    emit_with(AND, LINE, -line_size);
+    emit_line(level, MISSED_FIRST_LINE, general_way);
     emit_with(ADD, LINE, line_size);
-    emit_arithmetic(out, CMP, LAST_LINE, in_register(LINE));
-    emit_jump(out, IF_NOT_BELOW, next_line);
+    emit_load_16(out, RAX, RUN_FIELD(last_byte));
+    emit_arithmetic(out, ADD, RAX, PENDING(address));
+    emit_arithmetic(out, CMP, RAX, in_register(LINE));
+    uint8_t *is_in_one_line = emit_forward(IF_BELOW);
+    emit_line(level, MISSED_SECOND_LINE, general_way);
+    aim_jump(is_in_one_line, out->next);
 }
 
-/* last_level_line_misses. eax is the tag, rcx the place, and edx the tag that is carried along. */
-static void emit_last_level_line(void)
+static const uint8_t *emit_routine(enum cache_level level)
 {
-    const struct cache_shape *shape = &simulation.shapes[CACHE_LL];
-    emit_load(out, RAX, in_register(LINE));
-    emit_shift(out, SHIFT_RIGHT, RAX, shape->set_shift);
-    emit_load(out, RDX, in_register(RAX));
-    emit_shift(out, SHIFT_RIGHT, RDX, TAG_BITS);
-    emit_multiply_32(out, RDX, in_register(RDX), TAG_FACTOR);
-    emit_arithmetic(out, ADD, RAX, in_register(RDX));
-    struct operand tag = indexed(RAX, RAX, 0, 1);
-    tag.has_short_address = true;
-    emit_lea(out, RAX, tag);
-    emit_load_32(out, RCX, in_register(LINE));
-    emit_with(AND, RCX, shape->set_mask);
-    emit_constant(out, RDX, (uint64_t)simulation.last_level);
-    emit_lea(out, RCX, indexed(RDX, RCX, 2, 0));
-    emit_load_32(out, R10, at(RCX, 0));
-    emit_arithmetic(out, CMP, R10, in_register(RAX));
-    uint8_t *is_newest = emit_forward(IF_EQUAL);
-
-    int64_t stride = ((int64_t)shape->set_mask + 1) * (int64_t)sizeof *simulation.last_level;
-    emit_lea(out, RDX, at(RCX, stride * shape->ways));
-    emit_store(out, PENDING(set_end), RDX);
-    emit_load(out, RDX, in_register(RAX));
-    const uint8_t *next_way = out->next;
-    emit_load_32(out, R10, at(RCX, 0));
-    emit_store_32(out, at(RCX, 0), RDX);
-    emit_load(out, RDX, in_register(R10));
-    emit_arithmetic(out, CMP, RDX, in_register(RAX));
-    uint8_t *is_found = emit_forward(IF_EQUAL);
-    emit_with(CMP, RDX, 0);
-    uint8_t *is_empty = emit_forward(IF_EQUAL);
-    emit_with(ADD, RCX, stride);
-    emit_arithmetic(out, CMP, RCX, PENDING(set_end));
-    emit_jump(out, IF_BELOW, next_way);
-    aim_jump(is_empty, out->next);
-    emit_constant(out, MISSED, 1);
-    aim_jump(is_found, out->next);
-    aim_jump(is_newest, out->next);
-}
-
-static void emit_last_level(void)
-{
-    emit_extent();
-    emit_shift(out, SHIFT_RIGHT, LINE, simulation.shapes[CACHE_LL].line_shift);
-    emit_shift(out, SHIFT_RIGHT, LAST_LINE, simulation.shapes[CACHE_LL].line_shift);
-    const uint8_t *next_line = out->next;
-    emit_last_level_line();
-    emit_with(ADD, LINE, 1);
-    emit_arithmetic(out, CMP, LAST_LINE, in_register(LINE));
-    emit_jump(out, IF_NOT_BELOW, next_line);
-}
-
-/* Counts a miss and clears MISSED, or else takes the jump that this returns. */
-static uint8_t *emit_count(struct operand slot, const unsigned events[ACCESS_KINDS])
-{
-    emit_with(CMP, MISSED, 0);
-    uint8_t *is_hit = emit_forward(IF_EQUAL);
-    emit_load_32(out, RAX, slot);
-    emit_arithmetic_to(out, ADD, element(offsetof(struct thread, counters), RAX, 3), MISSED);
-    emit_load_32(out, RAX, ACCESS_FIELD(kind));
-    emit_arithmetic_to(out, ADD, element(offsetof(struct thread, events[events[0]]), RAX, 3),
-                       MISSED);
-    emit_constant(out, MISSED, 0);
-    return is_hit;
-}
-
-const uint8_t *miss_routine(void)
-{
-    if (routine)
-        return routine;
     const uint8_t *general_way = emit_general_way();
-    routine = out->next;
+    const uint8_t *mirror_update = out->next;
+    uint8_t *is_updated = emit_mirror_update(general_way);
+
+    const uint8_t *start = out->next += -(uintptr_t)out->next % ROUTINE_ALIGNMENT;
     for (unsigned index = 0; index < sizeof borrowed / sizeof *borrowed; index++)
         emit_store(out, PENDING(saved[index]), borrowed[index]);
-    emit_find_resume();
-    emit_load(out, RAX, PENDING(run));
-    emit_lea(out, ACCESS, at(RAX, offsetof(struct access_run, accesses)));
+    emit_load(out, RUN, PENDING(run));
+    emit_load(out, RAX, RUN_FIELD(resume));
+    emit_store(out, PENDING(resume), RAX);
     emit_constant(out, MISSED, 0);
-    emit_compare_8(out, at(RAX, offsetof(struct access_run, is_hot)), false);
-    emit_jump(out, IF_EQUAL, general_way);
-    /* A thread that lists the counters it touches must count through count_event. So must one
-     * that splits lines by context. */
-    if (settings.dump_writer && settings.keeps_contexts)
-        emit_jump(out, ALWAYS, general_way);
-    emit_arithmetic_constant(out, CMP, THREAD_FIELD(touched_end), 0);
-    emit_jump(out, IF_NOT_EQUAL, general_way);
+    emit_room_check(general_way);
+    emit_load(out, RAX, THREAD_FIELD(top));
+    emit_arithmetic(out, CMP, RAX, in_thread(CORE_OFFSET(mirror.top)));
+    emit_jump(out, IF_NOT_EQUAL, mirror_update);
+    emit_test_32(out, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
+    emit_jump(out, IF_EQUAL, mirror_update);
+    aim_jump(is_updated, out->next);
 
-    const uint8_t *next_access = out->next;
-    emit_first_level(general_way);
-    uint8_t *hits_first = emit_count(ACCESS_FIELD(first_miss_slot), simulation.first_misses);
-    emit_last_level();
-    uint8_t *hits_last = emit_count(ACCESS_FIELD(last_miss_slot), simulation.last_misses);
-    aim_jump(hits_first, out->next);
-    aim_jump(hits_last, out->next);
-    emit_compare_8(out, ACCESS_FIELD(ends_run), false);
-    emit_lea(out, ACCESS, at(ACCESS, sizeof(struct access)));
-    emit_jump(out, IF_EQUAL, next_access);
+    emit_lines(level, general_way);
+    emit_load(out, RAX, PENDING(address));
+    emit_note(RAX);
+    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
+    emit_store_32(out, NOTE_FIELD(kind, R9), MISSED);
     emit_give_back();
     emit_jump_to(out, PENDING(resume));
-    return routine;
+    return start;
 }
 
-void forget_miss_routine(void)
+const uint8_t *miss_routine(enum cache_level level)
 {
-    routine = NULL;
+    if (!routines[level])
+        routines[level] = emit_routine(level);
+    return routines[level];
+}
+
+void forget_miss_routines(void)
+{
+    routines[CACHE_I1] = routines[CACHE_D1] = NULL;
 }

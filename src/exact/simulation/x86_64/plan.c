@@ -8,8 +8,13 @@ struct planner {
     unsigned changed;             /* Registers that have been written since the batch. */
     unsigned addressing;          /* Registers in the batch's addresses. */
     int32_t steps[GPR_COUNT + 1]; /* How far each has moved since. */
-    uint64_t fetched_line;
 };
+
+/* Lines of code that the block, or the trace up to it, has left as the newest of their sets. */
+static struct {
+    uint64_t lines[2 * POSITION_LIMIT];
+    unsigned count;
+} fetched;
 
 static const struct instruction *instruction_at(const struct planner *planner, unsigned position)
 {
@@ -35,7 +40,7 @@ static bool can_tell(const struct planner *planner, const struct effects *effect
 {
     /* The batch must be left some registers to borrow. */
     enum {
-        MOST_ADDRESS_REGISTERS = 8
+        MOST_ADDRESS_REGISTERS = 6
     };
     unsigned rest = planner->addressing & ~(1U << NO_REGISTER);
     for (unsigned count = 0; rest != 0 && count < MOST_ADDRESS_REGISTERS; count++)
@@ -54,6 +59,9 @@ static bool can_tell(const struct planner *planner, const struct effects *effect
 
 static bool join(struct check *check, struct access *access, struct operand address)
 {
+    /* All lines of a run become dirty together. */
+    if (simulation.tracks_writes && access->kind != access[-1].kind)
+        return false;
     int64_t offset = address.displacement - check->address.displacement;
     int64_t low = offset < check->low ? offset : check->low;
     int64_t high = offset + access->size > check->high ? offset + access->size : check->high;
@@ -68,7 +76,7 @@ static bool join(struct check *check, struct access *access, struct operand addr
     check->low = (int32_t)low;
     check->high = (int32_t)high;
     check->count++;
-    access->offset = (int32_t)offset;
+    access->offset = (int16_t)offset;
     return true;
 }
 
@@ -80,31 +88,50 @@ static void add_access(struct planner *planner, unsigned position, const struct 
                             (int64_t)planner->steps[address.index] * (1 << address.scale_shift);
     planner->addressing |= 1U << address.base | 1U << address.index;
     struct access *access = &plan->accesses[plan->access_count++];
-    *access = access_of(use->kind, use->size, index_at(planner, position), position);
+    *access = access_of(use->kind, use->size, index_at(planner, position));
     if (planner->batch->check_count > 0 &&
         join(&plan->checks[plan->check_count - 1], access, address))
         return;
     plan->checks[plan->check_count++] =
         (struct check){.address = address,
                        .high = access->size,
+                       .moment = moment_of(planner->first->block, position, use->kind),
                        .first = plan->access_count - 1,
                        .count = 1,
                        .may_cross = access->size > sizeof(uint64_t) && !use->is_aligned};
     planner->batch->check_count++;
 }
 
+/* Returns whether it was not the newest before. */
+static bool make_newest(uint64_t line)
+{
+    const uint64_t set_mask = simulation.shapes[CACHE_I1].set_mask;
+    if (fetched.count == sizeof fetched.lines / sizeof *fetched.lines)
+        fetched.count = 0;
+    uint64_t *known = fetched.lines;
+    while (known < fetched.lines + fetched.count && ((*known ^ line) & set_mask) != 0)
+        known++;
+    if (known == fetched.lines + fetched.count)
+        fetched.count++;
+    else if (*known == line)
+        return false;
+    *known = line;
+    return true;
+}
+
 static void add_fetch(struct planner *planner, unsigned position)
 {
     const struct instruction *instruction = instruction_at(planner, position);
-    unsigned shift = simulation.shapes[CACHE_I1].line_shift;
-    uint64_t last_line = (instruction_end(instruction) - 1) >> shift;
-    if (instruction->address >> shift == planner->fetched_line &&
-        last_line == planner->fetched_line)
+    const unsigned shift = simulation.shapes[CACHE_I1].line_shift;
+    const uint64_t last_line = (instruction_end(instruction) - 1) >> shift;
+    const bool checks_first = make_newest(instruction->address >> shift);
+    if (!make_newest(last_line) && !checks_first)
         return;
-    planner->fetched_line = last_line;
-    struct access *fetch = &planner->plan->fetches[planner->plan->fetch_count++];
-    *fetch = access_of(ACCESS_FETCH, instruction->length, index_at(planner, position), position);
-    fetch->offset = (int32_t)(instruction->address - planner->first->block->address);
+    planner->plan->fetches[planner->plan->fetch_count++] = (struct fetch){
+        .access = access_of(ACCESS_FETCH, instruction->length, index_at(planner, position)),
+        .address = instruction->address,
+        .unchecked = checks_first ? instruction->address : last_line << shift,
+        .moment = moment_of(planner->first->block, position, ACCESS_FETCH)};
 }
 
 /* Fetches can go anywhere in their stretch: best with other checks, and where the flags are dead.
@@ -156,14 +183,16 @@ void plan_block(struct plan *plan, const struct site *first)
 {
     struct planner planner = {.plan = plan, .first = first, .length = first->following_count + 1};
     unsigned end = planner.length + first->stub_length;
-    plan->check_count = plan->access_count = plan->fetch_count = plan->used_registers = 0;
+    plan->check_count = plan->access_count = plan->fetch_count = 0;
+    plan->position_count = end;
     for (unsigned position = 0; position < end; position++) {
         struct full_instruction full;
         decode_fully(instruction_at(&planner, position), &full);
         plan->effects[position] = effects_of(instruction_at(&planner, position), &full);
-        plan->used_registers |= plan->effects[position].used;
         plan->batches[position] = (struct batch){0};
     }
+    if (!first->block->deferred)
+        fetched.count = 0;
     for (unsigned position = 0; simulation.has_caches && position < end;)
         position = plan_stretch(&planner, position, end);
 }

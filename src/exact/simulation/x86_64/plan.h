@@ -3,7 +3,7 @@
  * Borrowing registers costs as much as a check, so checks are made in batches. A batch goes before
  * one instruction, and takes all later accesses up to the next branch whose addresses can already
  * be told. Neighbouring accesses within a line's length share a check, and so do all fetches from
- * one line. Data accesses are simulated in the program's order. */
+ * one line along a trace. Data accesses are simulated in the program's order. */
 #pragma once
 
 #include "exact/simulation/misses.h"
@@ -19,8 +19,17 @@ enum {
 struct check {
     struct operand address; /* In terms of the registers where its batch is. */
     int32_t low, high;      /* The bytes touched: the first, and one past the last. */
+    uint32_t moment;
     uint16_t first, count;
     bool may_cross; /* Often enough that both ends deserve an inline check. */
+};
+
+/* The first instruction in a line that may not be the newest of its set. */
+struct fetch {
+    struct access access;
+    uint64_t address;
+    uint64_t unchecked; /* Its first byte that needs a check. */
+    uint32_t moment;
 };
 
 struct batch {
@@ -34,9 +43,9 @@ struct plan {
     struct batch batches[POSITION_LIMIT];
     struct check checks[PLANNED_ACCESS_LIMIT];
     struct access accesses[PLANNED_ACCESS_LIMIT];
-    struct access fetches[POSITION_LIMIT]; /* With offsets from the block's address. */
+    struct fetch fetches[POSITION_LIMIT];
     unsigned check_count, access_count, fetch_count;
-    unsigned used_registers;
+    unsigned position_count;
 };
 
 /* `first` is the site of the block's first instruction. */

@@ -32,7 +32,7 @@ void emit_string_start(const struct site *site, const struct effects *effects)
                                    .compares = effects->compares};
     for (unsigned index = 0; index < effects->use_count; index++) {
         const struct memory_use *use = &effects->uses[index];
-        string->streams[index].access = access_of(use->kind, use->size, site->index, site->index);
+        string->streams[index].access = access_of(use->kind, use->size, site->index);
         string->streams[index].count_slot = NO_ID;
         string->streams[index].pointer = use->address.base;
     }
@@ -61,7 +61,11 @@ static void simulate_streams(struct thread *thread, struct string_site *string, 
             uint64_t distance = (rounds - round) * access->size;
             uint64_t address = registers->general[string->streams[index].pointer] +
                                (goes_down ? distance : -distance);
-            simulate_access(thread, string->origin.block, access, address, round);
+            const struct origin origin = string->origin;
+            simulate_access(thread, origin.block, access,
+                            (struct address_range){address, access->size},
+                            moment_of(origin.block, origin.index, access->kind) +
+                                round * MOMENTS_PER_INSTRUCTION);
             uint64_t staying = rounds_in_line(address, access->size, goes_down);
             skipped = staying < skipped ? staying : skipped;
         }

@@ -240,10 +240,10 @@ static struct block *begin(uint64_t address, unsigned length_limit)
     return block;
 }
 
-/* A trace edge has no code for tools, and only instructions can be deferred. */
+/* A trace edge has no code for tools. */
 static bool allows_traces(void)
 {
-    return settings.hot_count > 0 && event_count == 1 && !some_tool_has(instrument_path);
+    return settings.hot_count > 0 && !some_tool_has(instrument_path);
 }
 
 struct block *block_begin(uint64_t address)

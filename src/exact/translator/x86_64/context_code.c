@@ -64,11 +64,20 @@ static void emit_find_child(const struct path *path, uint32_t key)
     aim_jump(is_right, out->next);
 }
 
-/* Of the events that frames do not remember. Changes rcx. */
-static void emit_other_totals(enum arithmetic operation, enum gpr tally)
+static void emit_earlier_total(enum gpr total, unsigned event, uint32_t since)
+{
+    emit_load(out, total, event_operand(event));
+    if (since > 0)
+        emit_arithmetic_constant(out, SUB, in_register(total), (int32_t)since);
+}
+
+/* Of the running events that frames do not remember. `since` may be NULL. Changes rcx. */
+static void emit_other_totals(enum arithmetic operation, enum gpr tally, const uint32_t *since)
 {
     for (unsigned event = EVENT_INSTRUCTIONS + 1; event < event_count; event++) {
-        emit_load(out, RCX, event_operand(event));
+        if (!is_running_event(event))
+            continue;
+        emit_earlier_total(RCX, event, since ? since[event] : 0);
         emit_arithmetic_to(out, operation, amount_operand(tally, COLUMN_EVENTS + event), RCX);
     }
 }
@@ -81,7 +90,7 @@ struct operand stack_pointer_of(const struct open_call *call)
 struct new_frame {
     const struct edge *edge;
     struct operand stack_pointer;
-    uint32_t since; /* The instructions that have run since the call. */
+    uint32_t since[EVENT_LIMIT]; /* What has been counted since the call. */
 };
 
 static struct operand below_top(unsigned frames, size_t field)
@@ -96,11 +105,9 @@ static void emit_frame_fields(const struct new_frame *frame, unsigned depth)
         emit_load(out, RDX, source);
     emit_store(out, below_top(depth, offsetof(struct frame, stack_pointer)),
                source.kind == OPERAND_REGISTER ? source.base : RDX);
-    emit_load(out, RDX, event_operand(EVENT_INSTRUCTIONS));
-    if (frame->since > 0)
-        emit_arithmetic_constant(out, SUB, in_register(RDX), (int32_t)frame->since);
+    emit_earlier_total(RDX, EVENT_INSTRUCTIONS, frame->since[EVENT_INSTRUCTIONS]);
     emit_store(out, below_top(depth, offsetof(struct frame, instructions)), RDX);
-    /* This clears `is_marked` too. */
+    /* This clears the frame's marks too. */
     emit_store_constant(out, below_top(depth, offsetof(struct frame, edge)),
                         (int32_t)edge_offset(frame->edge));
 }
@@ -118,7 +125,7 @@ static void emit_frames(const struct path *path, const struct new_frame *frames,
         if (index > 0)
             emit_load(out, RCX, in_register(RDX));
         emit_find_child(path, call_key(frames[index].edge));
-        emit_other_totals(SUB, RDX);
+        emit_other_totals(SUB, RDX, frames[index].since);
         emit_load(out, RCX, THREAD_FIELD(top));
         emit_store(out, below_top(count - 1 - index, offsetof(struct frame, tally)), RDX);
     }
@@ -135,11 +142,12 @@ static void emit_enter(const struct path *path)
     struct new_frame frames[OPEN_CALL_LIMIT + 1];
     unsigned count = deferred_open_calls(deferred, calls);
     for (unsigned depth = 0; depth < count; depth++) {
-        uint32_t costs[EVENT_LIMIT];
-        path_costs(path, costs);
-        frames[depth] = (struct new_frame){calls[depth]->edge, stack_pointer_of(calls[depth]),
-                                           costs[EVENT_INSTRUCTIONS] + deferred->instructions -
-                                               calls[depth]->instructions};
+        struct new_frame *frame = &frames[depth];
+        frame->edge = calls[depth]->edge;
+        frame->stack_pointer = stack_pointer_of(calls[depth]);
+        path_costs_with_trace(path, frame->since);
+        for (unsigned event = 0; event < event_count; event++)
+            frame->since[event] -= calls[depth]->costs[event];
     }
     if (path->edge)
         frames[count++] = (struct new_frame){.edge = path->edge, .stack_pointer = in_register(RSP)};
@@ -163,7 +171,7 @@ void emit_leave(enum gpr spare)
     emit_arithmetic_constant(out, SUB, THREAD_FIELD(top), sizeof(struct frame));
     emit_arithmetic_to(out, SUB, amount_operand(tally, COLUMN_EVENTS + EVENT_INSTRUCTIONS), RCX);
     emit_arithmetic_constant(out, ADD, amount_operand(tally, COLUMN_CALLS), 1);
-    emit_other_totals(ADD, tally);
+    emit_other_totals(ADD, tally, NULL);
     if (tally != spare)
         emit_unspill(out, tally);
 }

@@ -142,6 +142,11 @@ void emit_load_32(struct emitter *out, enum gpr destination, struct operand sour
     emit_encoded(out, 0x8b, 4, destination, source);
 }
 
+void emit_load_16(struct emitter *out, enum gpr destination, struct operand source)
+{
+    emit_encoded(out, 0x0fb7, 4, destination, source);
+}
+
 void emit_store(struct emitter *out, struct operand destination, enum gpr source)
 {
     emit_encoded(out, 0x89, 8, source, destination);
@@ -245,6 +250,16 @@ void emit_multiply_32(struct emitter *out, enum gpr destination, struct operand 
 void emit_shift(struct emitter *out, enum shift direction, enum gpr gpr, uint8_t count)
 {
     encode_with_8(out, 0xc1, 8, direction, in_register(gpr), count);
+}
+
+void emit_rotate_right(struct emitter *out, enum gpr destination, enum gpr source, uint8_t count)
+{
+    /* VEX has its extension bits inverted. The rest says rorx, 64 bits wide. */
+    const uint8_t start[] = {0xc4, 0xe3 ^ (extension(destination) << 7 | extension(source) << 5),
+                             0xfb, 0xf0};
+    emit_bytes(out, start, sizeof start);
+    put_fields(out, MODE_REGISTER, destination, source);
+    put_8(out, count);
 }
 
 void emit_spill(struct emitter *out, enum gpr gpr)

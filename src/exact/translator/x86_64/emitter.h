@@ -95,6 +95,7 @@ void emit_encoded(struct emitter *out, unsigned opcode, unsigned size, unsigned 
 
 void emit_load(struct emitter *out, enum gpr destination, struct operand source);
 void emit_load_32(struct emitter *out, enum gpr destination, struct operand source);
+void emit_load_16(struct emitter *out, enum gpr destination, struct operand source);
 void emit_store(struct emitter *out, struct operand destination, enum gpr source);
 void emit_store_constant(struct emitter *out, struct operand destination, int32_t value);
 void emit_store_32(struct emitter *out, struct operand destination, enum gpr source);
@@ -120,6 +121,9 @@ void emit_test_32(struct emitter *out, struct operand operand, uint32_t mask);
 void emit_multiply_32(struct emitter *out, enum gpr destination, struct operand source,
                       uint32_t factor);
 void emit_shift(struct emitter *out, enum shift direction, enum gpr gpr, uint8_t count);
+
+/* Needs BMI2. Keeps the flags. */
+void emit_rotate_right(struct emitter *out, enum gpr destination, enum gpr source, uint8_t count);
 
 /* A borrowed register waits in the thread's own slot for it. */
 void emit_spill(struct emitter *out, enum gpr gpr);

@@ -16,23 +16,6 @@ void site_charge(const struct site *site, unsigned event, unsigned amount)
     site->block->charges = charge;
 }
 
-unsigned site_dead_registers(const struct site *site)
-{
-    struct full_instruction full;
-    decode_fully(site->instruction, &full);
-    const ZydisDecodedOperand *destination = &full.operands[0];
-    const ZydisDecodedOperand *source = &full.operands[1];
-    bool is_lea = full.details.mnemonic == ZYDIS_MNEMONIC_LEA;
-    bool is_copy =
-        full.details.mnemonic == ZYDIS_MNEMONIC_MOV && source->type != ZYDIS_OPERAND_TYPE_MEMORY;
-    if (!(is_lea || is_copy) || destination->type != ZYDIS_OPERAND_TYPE_REGISTER ||
-        destination->size < 32)
-        return 0;
-    unsigned written = 1U << enclosing_gpr(destination->reg.value);
-    full.operands[0].type = ZYDIS_OPERAND_TYPE_UNUSED;
-    return written & ~registers_used(&full) & ~(1U << RSP | 1U << NO_REGISTER);
-}
-
 void emit_helper_call(struct emitter *out, helper_function *function, void *argument)
 {
     /* It follows the jump, so that both come into the processor's caches together. */

@@ -1,8 +1,8 @@
 /* What code in the cache can ask of the engine, and what a tool gets to instrument with.
  *
  * Emitted code must not fault, must not touch the program's stack, and must give back every
- * register that it borrows. A signal is never delivered within it: the engine steps to its end.
- * Shared routines belong in code_cache.cold, where stepping can follow them. */
+ * register that it borrows, but see loans.h. A signal is never delivered within it: the engine
+ * steps to its end. Shared routines belong in code_cache.cold, where stepping can follow them. */
 #pragma once
 
 #include "exact/counting/counters.h"
@@ -29,9 +29,6 @@ struct place site_place(const struct site *site);
 
 /* The instruction causes `amount` of `event` each time. This emits no code. */
 void site_charge(const struct site *site, unsigned event, unsigned amount);
-
-/* The registers that the instruction overwrites whole without reading, if it cannot fault. */
-unsigned site_dead_registers(const struct site *site);
 
 static inline struct operand counter_operand(uint32_t slot)
 {

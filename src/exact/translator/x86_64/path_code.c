@@ -4,6 +4,7 @@
 #include "exact/runtime/tool.h"
 #include "exact/translator/code_cache.h"
 #include "exact/translator/x86_64/context_code.h"
+#include "exact/translator/x86_64/loans.h"
 
 enum {
     HASH_FACTOR = 0x61c88647,
@@ -49,9 +50,8 @@ static void emit_arrival(struct loan loan, const struct block *next)
 static void emit_counts(const struct path *path, helper_function *when_hot)
 {
     uint32_t costs[EVENT_LIMIT];
-    path_costs(path, costs);
-    if (path->block->deferred)
-        costs[EVENT_INSTRUCTIONS] += path->block->deferred->instructions;
+    path_costs_with_trace(path, costs);
+    emit_end_of_loans(out, path->block, path->length);
     emit_arithmetic_constant(out, ADD, counter_operand(path->counter), 1);
     if (when_hot) {
         emit_test_32(out, counter_operand(path->counter), (uint32_t)settings.hot_count - 1);

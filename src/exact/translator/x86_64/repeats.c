@@ -67,6 +67,7 @@ void emit_repeated(const struct site *site, bool flags_are_live_after)
         .index = site->index,
     };
     site->block->repeats = repeat;
+    site->block->has_varying_cost = true;
     emit_bytes(site->out, instruction_bytes(instruction), instruction->length);
     if (instruction->kind == INSTRUCTION_REPEATED && !some_tool_has(repeated) &&
         !site->block->module->splits_lines) {
