@@ -79,8 +79,13 @@ static void vary_traffic(struct byte_reader *fields)
     for (unsigned side = 0; side < 6 && !fields->failed; side++) {
         unsigned step = steps[side / 2] % world_size;
         const uint64_t row[] = {(rank + (side % 2 ? step : world_size - step)) % world_size,
-                                messages, bytes, 0, 0};
-        for (int field = 0; field < 5; field++)
+                                messages,
+                                bytes,
+                                0,
+                                0,
+                                0,
+                                0};
+        for (int field = 0; field < 7; field++)
             record_put_number(&out, row[field]);
     }
 }
@@ -104,9 +109,9 @@ static void vary_record(struct record *record)
         uint64_t width = bytes_number(fields);
         record_put_number(&out, width);
         vary_rows(fields, width, SAMPLE_VALUE_FIELD);
-    } else if (record->type == RECORD_MPI_COSTS) {
-        vary_rows(fields, 5, 2);
-    } else if (record->type == RECORD_MPI_TRAFFIC) {
+    } else if (record->type == RECORD_MPI_PERIOD_COSTS) {
+        vary_rows(fields, 7, 2);
+    } else if (record->type == RECORD_MPI_PERIOD_TRAFFIC) {
         vary_traffic(fields);
     } else {
         copy_rest(fields);

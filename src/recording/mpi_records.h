@@ -6,9 +6,12 @@
 enum mpi_record {
     RECORD_MPI_LIBRARY = RECORD_FAMILY_MPI,
     RECORD_MPI_SITE,
-    RECORD_MPI_COSTS,
+    RECORD_MPI_COSTS, /* These three are of versions 1 and 2. */
     RECORD_MPI_TRAFFIC,
     RECORD_MPI_SPAN,
+    RECORD_MPI_PERIOD_COSTS,
+    RECORD_MPI_PERIOD_TRAFFIC,
+    RECORD_MPI_PERIOD_SPAN,
 };
 
 enum mpi_kind {

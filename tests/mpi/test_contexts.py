@@ -95,18 +95,49 @@ def test_a_region_divides_among_its_callers(job):
     assert regions(job[0], "--focus", "compute") == {}
 
 
-def callees(profile, function, *options):
-    rows = functions(profile, "--focus", function, *options)
-    return {name for name, row in rows.items() if row["self"] > 0 and name[0] != "["}
+def test_a_phase_keeps_its_own_calls_regions_and_traffic(job):
+    profile, waited = job
+    first, second = (sonde_json("mpi", profile, "--phase", name) for name in ["start", "level 1"])
+    assert {row["call"]: row["calls"] for row in second["rows"]} == {
+        "MPI_Barrier": 14,
+        "MPI_Sendrecv_replace": 14,
+    }
+    barrier = sites(profile, "--phase", "start")["MPI_Barrier"]
+    assert barrier["calls"] == 6
+    assert 0.9 * waited["ocean"] < barrier["time"] < 1.001 * waited["ocean"]
+    assert first["elapsed"] >= 0.15 and first["load_balance"] < 0.75
+    for phase, messages in [("start", []), ("level 1", [7, 7])]:
+        links = sonde_json("mpi", profile, "--phase", phase, "--by", "link")["rows"]
+        assert [row["messages"] for row in links] == messages
+    assert regions(profile, "--phase", "level 1")["smooth"]["instances"] == 14
+    assert list(regions(profile, "--phase", "level 2")) == ["write_field"]
+
+
+@pytest.mark.parametrize("command", ["mpi", "openmp"])
+def test_windows_add_up_to_the_run(job, command):
+    profile, _ = job
+    key, count = ("time", "calls") if command == "mpi" else ("elapsed", "instances")
+    middle = sonde_json("openmp", profile)["elapsed"] / 2
+    parts = [sonde_json(command, profile, option, middle) for option in ["--to", "--from"]]
+    whole = sonde_json(command, profile)
+    for name in [key, count]:
+        total = sum(row[name] for part in parts for row in part["rows"])
+        assert total == pytest.approx(sum(row[name] for row in whole["rows"]), abs=1e-6)
+    assert parts[0]["elapsed"] <= 1.05 * middle
+    if command == "mpi":
+        for part in parts:
+            in_span = sum(row["time"] for row in part["rows"] if row["kind"] != "start and end")
+            assert in_span <= 2.001 * (part["elapsed"] or 0)
 
 
 def test_the_inside_of_a_call_is_folded_into_it(job):
     profile, _ = job
-    assert callees(profile, "MPI_Barrier") == {"MPI_Barrier"}
-    inside = functions(profile, "--focus", "synchronise", "--internals")
-    assert len(inside) > len(functions(profile, "--focus", "synchronise"))
-    folded = functions(profile)["synchronise"]["inclusive"]
-    assert inside["synchronise"]["inclusive"] == pytest.approx(folded)
+    folded = functions(profile, "--focus", "multiply")
+    whole = functions(profile, "--focus", "multiply", "--internals")
+    call = folded["MPI_Reduce_local"]
+    assert call["self"] == call["inclusive"] > 0.5 * folded["multiply"]["inclusive"]
+    assert sum(row["self"] for name, row in whole.items() if "MPI_" not in name) > call["self"] / 2
+    assert whole["multiply"]["inclusive"] == pytest.approx(folded["multiply"]["inclusive"])
 
 
 def test_the_programs_own_callback_stays_below_the_call(job):

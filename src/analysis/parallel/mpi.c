@@ -126,7 +126,7 @@ static void split_focus(struct mpi_analysis *analysis, const struct view *view,
     g_autofree bool *is_in_mpi = frames_in_mpi(view);
     uint32_t wall = profile_find_metric(profile, "wall");
     for (size_t row = 0; wall != NO_ID && row < view->costs->count; row++) {
-        uint32_t thread = view->costs->threads[row];
+        uint32_t thread = profile->threads[view->costs->threads[row]].whole;
         if (is_main[thread] && view_keeps_row(view, row) && !is_in_mpi[view_row_frame(view, row)])
             kept[rank_indices[thread]].useful += costs_value(view->costs, row, wall);
     }

@@ -4,8 +4,10 @@
 
 #include "analysis/parallel/openmp_regions.h"
 #include "analysis/parallel/openmp_serial.h"
+#include "base/clock.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_openmp.h"
+#include "profile/loading/load_periods.h"
 
 /* By process id: whether it ran regions and has a thread in the view. */
 static bool *select_processes(const struct view *view, const struct openmp_data *data)
@@ -101,6 +103,36 @@ static void take_means(struct openmp_analysis *analysis, uint64_t left_out)
     analysis->efficiency = available > 0 ? CLAMP(work / available, 0, 1) : NAN;
 }
 
+/* Where there is no census. `serial` is the serial time that counts. */
+static double efficiency_of_regions(const struct openmp_analysis *analysis, uint64_t serial)
+{
+    double elapsed = (double)serial, work = elapsed;
+    for (uint32_t index = 0; index < analysis->region_count; index++) {
+        const struct openmp_region *region = &analysis->regions[index];
+        uint64_t lost = region->imbalance + region->lock_wait + region->overhead;
+        work += region->threads * (double)(region->elapsed - MIN(lost, region->elapsed));
+        /* The region around a nested one has counted its time as one thread's work. */
+        if (region->is_nested)
+            work -= (double)region->elapsed;
+        else
+            elapsed += (double)region->elapsed;
+    }
+    return elapsed > 0 ? CLAMP(work / analysis->threads / elapsed, 0, 1) : NAN;
+}
+
+/* A census covers some milliseconds, so it cannot tell brief phases apart. */
+static bool is_too_brief_for_census(const struct profile *profile)
+{
+    const uint64_t least_stay = 20 * MILLISECOND;
+    const struct periods *periods = profile_periods(profile);
+    uint64_t elapsed = 0, entries = 0;
+    for (uint32_t index = 0; index < periods->time_count; index++) {
+        elapsed += periods->times[index].elapsed;
+        entries += profile->cut.phases ? periods->times[index].entries : 0;
+    }
+    return profile_is_cut(profile) && elapsed / MAX(entries, 1) < least_stay;
+}
+
 static void sum_processes(struct openmp_analysis *analysis, const struct profile *profile,
                           const bool *selected)
 {
@@ -116,6 +148,11 @@ static void sum_processes(struct openmp_analysis *analysis, const struct profile
         left_out += add_mpi_time(analysis, process, spans[process->process]);
     }
     take_means(analysis, left_out);
+    if (is_too_brief_for_census(profile)) {
+        g_clear_pointer(&analysis->utilisation, g_free);
+        left_out = MIN(left_out / analysis->ranks, analysis->serial);
+        analysis->efficiency = efficiency_of_regions(analysis, analysis->serial - left_out);
+    }
 }
 
 static void sum_focus(struct openmp_analysis *analysis, const struct view *view,
@@ -124,20 +161,14 @@ static void sum_focus(struct openmp_analysis *analysis, const struct view *view,
     struct untimed_focus untimed = openmp_untimed_focus(view, selected);
     analysis->serial = untimed.serial / analysis->ranks;
     analysis->serial_in_mpi = untimed.serial_in_mpi / analysis->ranks;
-    uint64_t judged = analysis->serial - analysis->serial_in_mpi;
-    double work = (double)judged;
-    for (uint32_t index = 0; index < analysis->region_count; index++) {
-        const struct openmp_region *region = &analysis->regions[index];
-        uint64_t lost = region->imbalance + region->lock_wait + region->overhead;
-        judged += region->is_nested ? 0 : region->elapsed;
-        work += region->threads * (double)(region->elapsed - MIN(lost, region->elapsed));
-        /* The region around it has counted all its time as one thread's work. */
-        work -= region->is_nested ? (double)region->elapsed : 0;
-    }
-    uint64_t in_others = untimed.in_other_regions / analysis->ranks;
-    analysis->elapsed = judged + analysis->serial_in_mpi + in_others;
+    analysis->elapsed = analysis->serial + untimed.in_other_regions / analysis->ranks;
+    for (uint32_t index = 0; index < analysis->region_count; index++)
+        analysis->elapsed +=
+            analysis->regions[index].is_nested ? 0 : analysis->regions[index].elapsed;
     analysis->efficiency =
-        judged > 0 && in_others == 0 ? CLAMP(work / analysis->threads / (double)judged, 0, 1) : NAN;
+        untimed.in_other_regions > 0
+            ? NAN
+            : efficiency_of_regions(analysis, analysis->serial - analysis->serial_in_mpi);
 }
 
 struct openmp_analysis *openmp_analyse(const struct view *view)

@@ -59,7 +59,7 @@ struct openmp_analysis {
     uint64_t serial_in_mpi; /* The part of that in MPI calls. */
     double efficiency;      /* Work over `threads` times `elapsed`; with MPI, of compute time. */
     /* The time with 0, 1, ... `threads` threads at work, which adds up to `elapsed`. Serial time
-     * counts as 1; the rest is shared out by samples. NULL under a focus. */
+     * counts as 1; the rest is shared out by samples. NULL for a focus or brief phases. */
     uint64_t *utilisation;
 
     struct openmp_region *regions;            /* By falling potential gain. */

@@ -128,8 +128,7 @@ static struct openmp_wait *find_wait(struct gathering *gathering, uint32_t regio
 static void add_site(struct gathering *gathering, const struct openmp_site *site)
 {
     const struct openmp_amounts *amounts = &site->amounts;
-    /* A worker's copy of a barrier, which is counted as the master's. */
-    if (site->kind == OPENMP_BARRIER && amounts->count + amounts->wait + amounts->overhead == 0)
+    if (amounts->count + amounts->wait + amounts->overhead + amounts->elapsed == 0)
         return;
     struct site_context *context = find_context(gathering, site);
     context->amounts.loss += amounts->wait + amounts->overhead;

@@ -93,7 +93,9 @@ static void print_efficiencies(const struct reading *reading, const struct mpi_a
     if (analysis->elapsed) {
         terminal_print(terminal, STYLE_PLAIN, "%s %s, on %s\n",
                        format_nanoseconds(analysis->elapsed).text,
-                       reading->selection.focus ? "in focus" : "between MPI_Init and MPI_Finalize",
+                       reading->selection.focus || profile_is_cut(reading->profile)
+                           ? "in this part of the run"
+                           : "between MPI_Init and MPI_Finalize",
                        analysis->library ? analysis->library : "an unnamed MPI");
     }
     g_autofree char *balance =
@@ -169,6 +171,9 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
         : reading->selection.focus
             ? "Call sites are summed over ranks. In a focus, compute times come from samples, and "
               "the traffic between ranks is not known."
+        : profile_has_window(reading->profile)
+            ? "Call sites are summed over ranks. The traffic between ranks is not known in a "
+              "window."
             : "Call sites are summed over ranks. Traffic between ranks leaves out collectives.");
 }
 

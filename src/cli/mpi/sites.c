@@ -98,14 +98,15 @@ static void skip_cells(struct table *table, unsigned count)
         table_add_unknown(table);
 }
 
-/* One with no calls shows only the place. */
+/* One without amounts shows only the place. */
 static void add_caller(const struct listing *listing, struct caller caller, bool is_last)
 {
     struct table *table = listing->table;
     size_t first = table->cell_count;
-    if (caller.calls > 0)
+    bool has_cost = caller.calls + caller.cost > 0;
+    if (has_cost)
         add_cost(listing, caller, &(struct mpi_wait){0});
-    skip_cells(table, caller.calls > 0 ? 3 : 9);
+    skip_cells(table, has_cost ? 3 : 9);
     size_t name = add_place(listing, caller.location);
     table->cells[name].prefix = g_strdup(is_last ? "└ " : "├ ");
     skip_cells(table, 2);

@@ -10,7 +10,6 @@ enum {
     FAMILY = RECORD_FAMILY_MPI / RECORD_FAMILY_SIZE
 };
 
-/* Records hold totals so far, so each replaces what an earlier one said of its site or peer. */
 struct mpi_image {
     struct mpi_data *data;
     struct id_map sites;
@@ -90,6 +89,7 @@ static void read_site(struct image *image, struct mpi_image *state, struct byte_
     if (fields->failed || id_map_intern(&state->sites, id, data->cost_count) != data->cost_count)
         return;
     bool is_whole = bytes_left(fields) > 0;
+    cost.is_in_region = is_whole && bytes_number(fields);
     data->lacks_contexts |= !is_whole;
     if (node == NO_ID || !is_whole) {
         uint32_t call = node == NO_ID
@@ -102,58 +102,85 @@ static void read_site(struct image *image, struct mpi_image *state, struct byte_
     array_append(data->costs, data->cost_count, cost);
 }
 
-static void read_costs(struct mpi_image *state, struct byte_reader *fields)
+/* Rows by period add up. Older ones hold totals so far, so each replaces the one before. */
+struct row {
+    uint64_t key;
+    uint64_t values[4];
+    bool replaces;
+    struct period period;
+};
+
+static struct row read_row(struct byte_reader *fields, bool has_period)
+{
+    struct row row = {.key = bytes_number(fields), .replaces = !has_period};
+    for (size_t index = 0; index < G_N_ELEMENTS(row.values); index++)
+        row.values[index] = bytes_number(fields);
+    row.period = has_period ? read_period(fields) : (struct period){0};
+    return row;
+}
+
+static void apply_row(const struct row *row, uint64_t *const *sums)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(row->values); index++)
+        *sums[index] = row->values[index] + (row->replaces ? 0 : *sums[index]);
+}
+
+static void read_costs(struct image *image, struct mpi_image *state, struct byte_reader *fields,
+                       bool has_period)
 {
     while (bytes_left(fields) > 0) {
-        uint32_t id = id_map_find(&state->sites, bytes_number(fields));
-        if (id == NO_ID) {
-            bytes_fail(fields);
+        struct row row = read_row(fields, has_period);
+        uint32_t id = image_mpi_cost(image, row.key, fields);
+        if (fields->failed)
             return;
-        }
-        struct mpi_cost cost = state->data->costs[id];
-        cost.calls = bytes_number(fields);
-        cost.time = bytes_number(fields);
-        cost.bytes_sent = bytes_number(fields);
-        cost.bytes_received = bytes_number(fields);
-        if (!fields->failed)
-            state->data->costs[id] = cost;
+        struct mpi_cost *cost = &state->data->costs[id];
+        if (image_keeps(image, row.period))
+            apply_row(&row, (uint64_t *[]){&cost->calls, &cost->time, &cost->bytes_sent,
+                                           &cost->bytes_received});
     }
 }
 
-static void read_traffic(struct image *image, struct mpi_image *state, struct byte_reader *fields)
+static void read_traffic(struct image *image, struct mpi_image *state, struct byte_reader *fields,
+                         bool has_period)
 {
     struct mpi_data *data = state->data;
     while (bytes_left(fields) > 0) {
-        uint64_t peer = bytes_number(fields);
-        struct mpi_traffic traffic = {.process = image->process, .peer = (uint32_t)peer};
-        traffic.messages = bytes_number(fields);
-        traffic.bytes = bytes_number(fields);
-        traffic.fetches = bytes_number(fields);
-        traffic.fetched_bytes = bytes_number(fields);
-        if (peer >= image->profile->world_size)
+        struct row row = read_row(fields, has_period);
+        if (row.key >= image->profile->world_size)
             bytes_fail(fields);
         if (fields->failed)
             return;
-        uint32_t id = id_map_intern(&state->peers, peer, data->traffic_count);
+        if (!image_keeps(image, row.period))
+            continue;
+        uint32_t id = id_map_intern(&state->peers, row.key, data->traffic_count);
         if (id == data->traffic_count)
-            array_append(data->traffic, data->traffic_count, traffic);
-        else
-            data->traffic[id] = traffic;
+            array_append(
+                data->traffic, data->traffic_count,
+                (struct mpi_traffic){.process = image->process, .peer = (uint32_t)row.key});
+        struct mpi_traffic *traffic = &data->traffic[id];
+        apply_row(&row, (uint64_t *[]){&traffic->messages, &traffic->bytes, &traffic->fetches,
+                                       &traffic->fetched_bytes});
     }
 }
 
-static void read_span(struct mpi_image *state, struct byte_reader *fields)
+static void read_old_span(struct mpi_span *span, struct byte_reader *fields)
 {
-    uint64_t elapsed = bytes_number(fields);
-    bool is_finalized = bytes_number(fields) != 0;
-    uint64_t in_regions = bytes_left(fields) > 0 ? bytes_number(fields) : 0;
-    if (state->span == NO_ID)
-        bytes_fail(fields);
-    if (fields->failed)
-        return;
-    state->data->spans[state->span].elapsed = elapsed;
-    state->data->spans[state->span].is_finalized = is_finalized;
-    state->data->spans[state->span].in_mpi_in_regions = in_regions;
+    struct mpi_span read = *span;
+    read.elapsed = bytes_number(fields);
+    read.is_finalized = bytes_number(fields) != 0;
+    read.in_mpi_in_regions = bytes_left(fields) > 0 ? bytes_number(fields) : 0;
+    if (!fields->failed)
+        *span = read;
+}
+
+static void read_span(struct image *image, struct mpi_span *span, struct byte_reader *fields)
+{
+    span->is_finalized = bytes_number(fields) != 0;
+    while (bytes_left(fields) > 0) {
+        uint64_t elapsed = bytes_number(fields);
+        struct period period = read_period(fields);
+        span->elapsed += !fields->failed && image_keeps(image, period) ? elapsed : 0;
+    }
 }
 
 static void read_mpi_record(struct image *image, unsigned type, struct byte_reader *fields)
@@ -167,13 +194,21 @@ static void read_mpi_record(struct image *image, unsigned type, struct byte_read
         read_site(image, state, fields);
         break;
     case RECORD_MPI_COSTS:
-        read_costs(state, fields);
+    case RECORD_MPI_PERIOD_COSTS:
+        read_costs(image, state, fields, type == RECORD_MPI_PERIOD_COSTS);
         break;
     case RECORD_MPI_TRAFFIC:
-        read_traffic(image, state, fields);
+    case RECORD_MPI_PERIOD_TRAFFIC:
+        read_traffic(image, state, fields, type == RECORD_MPI_PERIOD_TRAFFIC);
         break;
     case RECORD_MPI_SPAN:
-        read_span(state, fields);
+    case RECORD_MPI_PERIOD_SPAN:
+        if (state->span == NO_ID)
+            bytes_fail(fields);
+        else if (type == RECORD_MPI_SPAN)
+            read_old_span(&state->data->spans[state->span], fields);
+        else
+            read_span(image, &state->data->spans[state->span], fields);
         break;
     default:
         break;
@@ -186,8 +221,10 @@ static void sum_main_thread(const struct mpi_image *state)
     struct mpi_span *span = &data->spans[state->span];
     for (uint32_t id = data->cost_count - state->sites.count; id < data->cost_count; id++) {
         const struct mpi_cost *cost = &data->costs[id];
-        if (cost->thread == span->main_thread)
-            *(cost->kind == MPI_KIND_SETUP ? &span->in_setup : &span->in_mpi) += cost->time;
+        if (cost->thread != span->main_thread)
+            continue;
+        *(cost->kind == MPI_KIND_SETUP ? &span->in_setup : &span->in_mpi) += cost->time;
+        span->in_mpi_in_regions += cost->is_in_region ? cost->time : 0;
     }
 }
 

@@ -11,6 +11,7 @@ struct mpi_cost {
     uint32_t location; /* Of the call. */
     uint32_t node;     /* Its whole stack; after fold_mpi_calls, with the MPI function. */
     uint32_t thread;
+    bool is_in_region;
     uint64_t calls;
     uint64_t time;
     uint64_t bytes_sent;
@@ -50,7 +51,8 @@ struct mpi_data {
 
 extern const struct family_loader mpi_loader;
 
-/* The index into `costs` of one of the image's sites; 0, after failing `fields`, if there is none. */
+/* The index into `costs` of one of the image's sites; 0, after failing `fields`, if there is none.
+ */
 uint32_t image_mpi_cost(const struct image *image, uint64_t site, struct byte_reader *fields);
 
 /* NULL if no image recorded any. */

@@ -4,6 +4,17 @@
 #include "profile/loading/image.h"
 #include "recording/openmp_records.h"
 
+/* What a site adds up over all instances. Waits and overhead are means over the team. */
+struct openmp_amounts {
+    uint64_t count; /* Instances of a region or barrier; calls of anything else. */
+    uint64_t wait;
+    uint64_t overhead;
+    /* Only for OPENMP_FORK: */
+    uint64_t elapsed;
+    uint64_t threads;     /* Of the largest team. */
+    uint64_t outer_width; /* The most threads in the teams around it; 0 if it was never nested. */
+};
+
 struct openmp_site {
     uint32_t process;
     uint32_t region; /* The location of the body's entry; if that is unknown, of the fork. */

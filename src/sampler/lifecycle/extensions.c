@@ -32,6 +32,7 @@ void extensions_note_sample(struct sampled_thread *thread, const struct sample *
 void extensions_before_flush(void)
 {
     phases_before_flush();
+    openmp_before_flush();
 }
 
 static void flush_mpi(const struct flush *flush)

@@ -146,9 +146,6 @@ static void prepare(const struct mpi_call *call, struct completion *completion, 
         if (--open_starts == 0)
             mpi_totals_end_span();
         break;
-    case RULE_ABORT:
-        sampler_flush();
-        break;
     default:
         break;
     }
@@ -174,7 +171,7 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
 
 /* One instruction can call several functions through a pointer. */
 static struct site *find_site(const struct mpi_call *call, struct call_context *context,
-                              void *return_address, uint32_t thread)
+                              void *return_address, const struct thread_status *thread)
 {
     struct site *last = context->memo;
     if (last && last->function == call->function)
@@ -189,25 +186,23 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     word spare_status[LARGEST_STATUS / sizeof(word)] = {0};
     struct call_context *context = sampler_call_context((uintptr_t)return_address);
     take_turn();
-    struct site *site = find_site(call, context, return_address, thread->status.id);
-    if (site) {
-        site->totals.calls++;
+    struct site *site = find_site(call, context, return_address, &thread->status);
+    if (site)
         prepare(call, &completion, spare_status);
-    }
     end_turn();
     if (!site)
         return call_target(target, call->arguments);
 
     uint64_t entered = ticks_now();
-    __atomic_store_n(&site->entered, entered, __ATOMIC_RELAXED);
+    solo_tally_start(&site->totals, entered);
+    solo_tally_add(&site->totals, SITE_CALLS, 1);
     recent_time_enter(&state_of(thread)->recent, entered);
+    if (call->entry->rule == RULE_ABORT)
+        sampler_flush();
     int result = call_target(target, call->arguments);
-    uint64_t left = ticks_now(), ticks = ticks_between(entered, left);
+    uint64_t left = ticks_now();
     recent_time_leave(&state_of(thread)->recent, left);
-    __atomic_store_n(&site->entered, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&site->totals.ticks, site->totals.ticks + ticks, __ATOMIC_RELEASE);
-    if (thread->status.region)
-        mpi_totals_add_ticks_in_region(site->thread, ticks);
+    solo_tally_stop(&site->totals, left);
 
     account(call, thread, &(struct timing){.site = site, .entered = entered, .left = left},
             &completion, result);

@@ -159,7 +159,7 @@ static void end_requests(const struct completion *completion, const struct mpi_c
         const struct awaited *awaited = &completion->awaited[indices ? indices[done] : done];
         const char *status = awaited->site ? statuses + done * mpi.abi.status_size : NULL;
         if (status)
-            awaited->site->totals.received += mpi.abi.status_bytes(status);
+            solo_tally_add(&awaited->site->totals, SITE_RECEIVED, mpi.abi.status_bytes(status));
         struct request *request = stop_awaiting(awaited);
         if (request)
             operations_end(&request->posted, timing, status, siblings);

@@ -1,7 +1,5 @@
 #include "sampler/mpi/totals.h"
 
-#include <string.h>
-
 #include "base/arena.h"
 #include "base/pages.h"
 #include "sampler/mpi/handle_table.h"
@@ -11,15 +9,12 @@ enum {
     MOST_CONTEXTS = 30000
 };
 
-struct traffic {
-    uint64_t messages;
-    uint64_t bytes;
-};
-
-struct peer {
-    struct traffic to;
-    struct traffic from;
-    uint64_t written_messages;
+/* Those of a peer's tally. */
+enum {
+    MESSAGES_TO,
+    BYTES_TO,
+    MESSAGES_FROM,
+    BYTES_FROM,
 };
 
 static struct rank_totals {
@@ -29,12 +24,11 @@ static struct rank_totals {
     struct handle_table site_index; /* Of pointers. */
     struct site *sites;             /* The newest first. */
 
-    uint64_t span_start; /* Set after the fields below it. */
-    uint64_t span_end;
-    uint64_t ticks_in_regions; /* Of the main thread's calls. */
+    bool has_span; /* Set after the fields below it. */
+    struct solo_tally span;
     uint32_t rank, world_size, main_thread;
     const char *library;
-    struct peer *peers; /* By world rank. */
+    struct solo_tally *peers; /* By world rank. */
     bool is_introduced;
 } rank_totals;
 
@@ -57,20 +51,21 @@ void mpi_totals_forget(void)
 
 void mpi_totals_begin_span(uint32_t rank, uint32_t world_size, uint32_t thread, const char *library)
 {
-    __atomic_store_n(&rank_totals.span_end, 0, __ATOMIC_RELAXED);
-    if (rank_totals.span_start)
-        return;
-    rank_totals.rank = rank;
-    rank_totals.world_size = world_size;
-    rank_totals.main_thread = thread;
-    rank_totals.library = library;
-    rank_totals.peers = pages_allocate(world_size * sizeof *rank_totals.peers);
-    __atomic_store_n(&rank_totals.span_start, ticks_now(), __ATOMIC_RELEASE);
+    if (!rank_totals.has_span) {
+        rank_totals.rank = rank;
+        rank_totals.world_size = world_size;
+        rank_totals.main_thread = thread;
+        rank_totals.library = library;
+        rank_totals.peers = pages_allocate(world_size * sizeof *rank_totals.peers);
+        solo_tally_init(&rank_totals.span, TALLIES_MPI_SPAN, true);
+    }
+    solo_tally_start(&rank_totals.span, ticks_now());
+    __atomic_store_n(&rank_totals.has_span, true, __ATOMIC_RELEASE);
 }
 
 void mpi_totals_end_span(void)
 {
-    __atomic_store_n(&rank_totals.span_end, ticks_now(), __ATOMIC_RELAXED);
+    solo_tally_stop(&rank_totals.span, ticks_now());
 }
 
 static struct site *add_site(word key, struct site site)
@@ -83,6 +78,7 @@ static struct site *add_site(word key, struct site site)
     site.next = rank_totals.sites;
     site.id = site.next ? site.next->id + 1 : 0;
     *added = site;
+    solo_tally_init(&added->totals, TALLIES_MPI, true);
     __atomic_store_n(&rank_totals.sites, added, __ATOMIC_RELEASE);
     return *slot = added;
 }
@@ -96,15 +92,18 @@ static struct site *find_site(struct site wanted, bool may_add)
             return may_add ? add_site(key, wanted) : NULL;
         struct site *site = *slot;
         if (site->function == wanted.function && site->stack == wanted.stack &&
-            site->thread == wanted.thread)
+            site->thread == wanted.thread && site->is_in_region == wanted.is_in_region)
             return site;
     }
 }
 
 struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack,
-                             void *return_address, uint32_t thread)
+                             void *return_address, const struct thread_status *thread)
 {
-    struct site wanted = {.function = function, .stack = stack, .thread = thread};
+    struct site wanted = {.function = function,
+                          .stack = stack,
+                          .thread = thread->id,
+                          .is_in_region = thread->region != 0};
     struct site *site = find_site(wanted, rank_totals.site_index.ids.count < MOST_CONTEXTS);
     if (site)
         return site;
@@ -118,28 +117,25 @@ uint32_t mpi_totals_site_count(void)
     return newest ? newest->id + 1 : 0;
 }
 
-static void add_message(struct traffic *traffic, uint64_t bytes)
+static void add_message(uint32_t rank, unsigned messages, unsigned bytes, uint64_t size)
 {
-    traffic->bytes += bytes;
-    __atomic_store_n(&traffic->messages, traffic->messages + 1, __ATOMIC_RELEASE);
+    struct solo_tally *peer = &rank_totals.peers[rank];
+    if (!peer->tally.is_solo)
+        solo_tally_init(peer, TALLIES_MPI_PEERS, false);
+    solo_tally_add(peer, messages, 1);
+    solo_tally_add(peer, bytes, size);
 }
 
 void mpi_totals_add_transfer(struct site *site, const struct transfer *transfer)
 {
-    site->totals.sent += transfer->sent;
-    site->totals.received += transfer->received;
+    solo_tally_add(&site->totals, SITE_SENT, transfer->sent);
+    solo_tally_add(&site->totals, SITE_RECEIVED, transfer->received);
     if (!rank_totals.peers || transfer->peer >= rank_totals.world_size)
         return;
     if (transfer->is_to_peer)
-        add_message(&rank_totals.peers[transfer->peer].to, transfer->sent);
+        add_message(transfer->peer, MESSAGES_TO, BYTES_TO, transfer->sent);
     if (transfer->is_from_peer)
-        add_message(&rank_totals.peers[transfer->peer].from, transfer->received);
-}
-
-void mpi_totals_add_ticks_in_region(uint32_t thread, uint64_t ticks)
-{
-    if (thread == rank_totals.main_thread)
-        rank_totals.ticks_in_regions += ticks;
+        add_message(transfer->peer, MESSAGES_FROM, BYTES_FROM, transfer->received);
 }
 
 static void write_site(struct record_buffer *out, const struct site *site)
@@ -150,61 +146,48 @@ static void write_site(struct record_buffer *out, const struct site *site)
     record_put_number(out, site->stack);
     record_put_number(out, site->function->kind);
     record_put_text(out, site->function->name + 1);
-    record_put_number(out, true); /* The stack is that of every call. */
+    record_put_number(out, site->is_in_region);
     record_end(out);
 }
 
-/* A call that ends meanwhile clears `entered` before it adds its ticks, so they never count twice.
- */
-static struct site_totals totals_so_far(const struct site *site, uint64_t now)
+static void put_time(struct record_buffer *out, const struct tally *tally, struct sums sums,
+                     void *tick)
 {
-    struct site_totals totals = site->totals;
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    uint64_t entered = __atomic_load_n(&site->entered, __ATOMIC_RELAXED);
-    totals.ticks += entered ? ticks_between(entered, now) : 0;
-    return totals;
+    (void)tally;
+    record_put_number(out, (uint64_t)((double)sums.values[0] * *(const double *)tick));
 }
 
-static void write_costs(const struct flush *flush, uint64_t now, double tick)
+static void put_costs(struct record_buffer *out, const struct tally *tally, struct sums sums,
+                      void *tick)
+{
+    const char *totals = (const char *)solo_tally_of(tally);
+    record_put_number(out, ((const struct site *)(totals - offsetof(struct site, totals)))->id);
+    record_put_number(out, sums.values[SITE_CALLS]);
+    put_time(out, tally, sums, tick);
+    record_put_number(out, sums.values[SITE_SENT]);
+    record_put_number(out, sums.values[SITE_RECEIVED]);
+}
+
+static void write_costs(const struct flush *flush, double tick)
 {
     struct site *sites = __atomic_load_n(&rank_totals.sites, __ATOMIC_ACQUIRE);
-    for (struct site *site = sites; site; site = site->next) {
-        if (flush->from_start || !site->is_described)
-            write_site(flush->out, site);
+    for (struct site *site = sites; site && (flush->from_start || !site->is_described);
+         site = site->next) {
+        write_site(flush->out, site);
         site->is_described = true;
     }
-    record_begin(flush->out, RECORD_MPI_COSTS);
-    for (struct site *site = sites; site; site = site->next) {
-        struct site_totals totals = totals_so_far(site, now);
-        if (!flush->from_start && memcmp(&totals, &site->written, sizeof totals) == 0)
-            continue;
-        site->written = totals;
-        record_put_number(flush->out, site->id);
-        record_put_number(flush->out, totals.calls);
-        record_put_number(flush->out, (uint64_t)((double)totals.ticks * tick));
-        record_put_number(flush->out, totals.sent);
-        record_put_number(flush->out, totals.received);
-    }
+    record_begin(flush->out, RECORD_MPI_PERIOD_COSTS);
+    tallies_put(TALLIES_MPI, flush, put_costs, &tick);
     record_end(flush->out);
 }
 
-static void write_traffic(const struct flush *flush)
+static void put_traffic(struct record_buffer *out, const struct tally *tally, struct sums sums,
+                        void *unused)
 {
-    record_begin(flush->out, RECORD_MPI_TRAFFIC);
-    for (uint32_t rank = 0; rank_totals.peers && rank < rank_totals.world_size; rank++) {
-        struct peer *peer = &rank_totals.peers[rank];
-        uint64_t to = __atomic_load_n(&peer->to.messages, __ATOMIC_ACQUIRE);
-        uint64_t from = __atomic_load_n(&peer->from.messages, __ATOMIC_ACQUIRE);
-        if (to + from == (flush->from_start ? 0 : peer->written_messages))
-            continue;
-        peer->written_messages = to + from;
-        record_put_number(flush->out, rank);
-        record_put_number(flush->out, to);
-        record_put_number(flush->out, peer->to.bytes);
-        record_put_number(flush->out, from);
-        record_put_number(flush->out, peer->from.bytes);
-    }
-    record_end(flush->out);
+    (void)unused;
+    record_put_number(out, (uint64_t)(solo_tally_of(tally) - rank_totals.peers));
+    for (size_t value = 0; value < TALLY_VALUES; value++)
+        record_put_number(out, sums.values[value]);
 }
 
 static void introduce_rank(struct record_buffer *out)
@@ -219,21 +202,18 @@ static void introduce_rank(struct record_buffer *out)
 
 void mpi_totals_flush(const struct flush *flush)
 {
-    struct tick_mark now = tick_mark_now();
-    double tick = nanoseconds_per_tick(rank_totals.opened, now);
-    write_costs(flush, now.ticks, tick);
-
-    uint64_t start = __atomic_load_n(&rank_totals.span_start, __ATOMIC_ACQUIRE);
-    if (!start)
+    double tick = nanoseconds_per_tick(rank_totals.opened, tick_mark_now());
+    write_costs(flush, tick);
+    if (!__atomic_load_n(&rank_totals.has_span, __ATOMIC_ACQUIRE))
         return;
     if (flush->from_start || !rank_totals.is_introduced)
         introduce_rank(flush->out);
-    write_traffic(flush);
-    uint64_t end = __atomic_load_n(&rank_totals.span_end, __ATOMIC_RELAXED);
-    record_begin(flush->out, RECORD_MPI_SPAN);
+    record_begin(flush->out, RECORD_MPI_PERIOD_TRAFFIC);
+    tallies_put(TALLIES_MPI_PEERS, flush, put_traffic, NULL);
+    record_end(flush->out);
+    record_begin(flush->out, RECORD_MPI_PERIOD_SPAN);
     record_put_number(flush->out,
-                      (uint64_t)((double)ticks_between(start, end ? end : now.ticks) * tick));
-    record_put_number(flush->out, end != 0);
-    record_put_number(flush->out, (uint64_t)((double)rank_totals.ticks_in_regions * tick));
+                      __atomic_load_n(&rank_totals.span.started, __ATOMIC_RELAXED) == 0);
+    tallies_put(TALLIES_MPI_SPAN, flush, put_time, &tick);
     record_end(flush->out);
 }

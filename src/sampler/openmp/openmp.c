@@ -21,6 +21,11 @@ void openmp_note_sample(const struct sample *sample)
     utilisation_note_sample(sample);
 }
 
+void openmp_before_flush(void)
+{
+    utilisation_before_flush();
+}
+
 void openmp_flush(const struct flush *flush)
 {
     if (!openmp_threads())
@@ -31,9 +36,9 @@ void openmp_flush(const struct flush *flush)
         record_begin(flush->out, RECORD_OPENMP_UNTIMED);
         record_end(flush->out);
     }
-    note_open_waits(now.ticks);
-    site_tallies_put(flush, now.ticks, rate);
-    utilisation_put(flush, now, rate);
+    site_tallies_put(flush, rate);
+    open_waits_put(flush->out, now.ticks, rate);
+    utilisation_put(flush, rate);
 }
 
 struct recent_waits openmp_take_waits(struct sampled_thread *thread, const struct sample *sample)

@@ -6,17 +6,11 @@ enum {
     MOST_TALLIES = 10000 /* In one thread. Later regions keep no context. */
 };
 
-/* All threads' tallies of one site. Only a flush uses these. */
-struct site_sum {
-    const struct site_tally *example;
-    struct openmp_amounts amounts;
-    uint64_t written; /* Changes whenever the amounts do. */
-};
-
 static struct stable_array tallies;
-static struct stable_array sums;
-static struct id_map sum_index;
-static struct site_tally unwritten;
+
+/* A tally that seems to be waiting for its filing is never filed. */
+static struct site_tally unwritten = {.waits.tally.is_changed = true,
+                                      .elapsed.tally.is_changed = true};
 
 static uint64_t mix(uint64_t owner, uintptr_t return_address)
 {
@@ -43,6 +37,8 @@ static struct site_tally *add_tally(struct openmp_thread *self, uint64_t key, ui
     tally->region = region;
     tally->site = call_stack(return_address);
     tally->kind = kind;
+    solo_tally_init(&tally->waits, TALLIES_OPENMP, true);
+    solo_tally_init(&tally->elapsed, TALLIES_OPENMP_REGIONS, true);
     __atomic_store_n(&tally->is_ready, true, __ATOMIC_RELEASE);
     return tally;
 }
@@ -88,59 +84,53 @@ struct site_tally *site_tally(struct openmp_thread *self, uint32_t region,
     return index != NO_ID ? tally_at(index) : add_tally(self, key, region, kind, return_address);
 }
 
-static struct site_sum *sum_at(uint32_t index)
+void site_tally_put_name(struct record_buffer *out, const struct site_tally *tally)
 {
-    return stable_array_at(&sums, index, sizeof(struct site_sum));
+    record_put_number(out, tally->region);
+    record_put_number(out, tally->site);
+    record_put_number(out, tally->kind);
 }
 
-static void add_to_sum(struct site_tally *tally, uint64_t now)
+static void put_row(struct record_buffer *out, const struct tally *tally, struct sums sums,
+                    void *nanoseconds_per_tick)
 {
-    uint64_t key = id_pair(tally->region * OPENMP_SITE_KIND_COUNT + tally->kind, tally->site);
-    uint32_t index = id_map_find(&sum_index, key);
-    if (index == NO_ID) {
-        index = stable_array_add(&sums, sizeof(struct site_sum));
-        if (index == NO_ID || id_map_intern(&sum_index, key, index) == NO_ID)
-            return;
+    bool is_elapsed = tally->table == TALLIES_OPENMP_REGIONS;
+    size_t offset =
+        is_elapsed ? offsetof(struct site_tally, elapsed) : offsetof(struct site_tally, waits);
+    site_tally_put_name(out, (const void *)((const char *)solo_tally_of(tally) - offset));
+    double rate = *(const double *)nanoseconds_per_tick;
+    record_put_number(out, (uint64_t)((double)sums.values[0] * rate));
+    if (is_elapsed)
+        return;
+    record_put_number(out, (uint64_t)((double)sums.values[WAIT_OVERHEAD] * rate));
+    record_put_number(out, sums.values[WAIT_COUNT]);
+}
+
+static void put_teams(const struct flush *flush)
+{
+    record_begin(flush->out, RECORD_OPENMP_TEAMS);
+    for (uint32_t index = 0; index < stable_array_count(&tallies); index++) {
+        struct site_tally *tally = tally_at(index);
+        if (!__atomic_load_n(&tally->is_ready, __ATOMIC_ACQUIRE) || tally->threads == 0 ||
+            (__atomic_exchange_n(&tally->is_team_written, true, __ATOMIC_ACQ_REL) &&
+             !flush->from_start))
+            continue;
+        site_tally_put_name(flush->out, tally);
+        record_put_number(flush->out, tally->threads);
+        record_put_number(flush->out, tally->outer_width);
     }
-    struct site_sum *sum = sum_at(index);
-    sum->example = tally;
-    openmp_amounts_add(&sum->amounts, &tally->amounts);
-    sum->amounts.wait += tally->open_wait;
-    tally->open_wait = 0;
-    uint64_t open_since = tally->open_since;
-    if (open_since)
-        sum->amounts.elapsed += ticks_between(open_since, now);
+    record_end(flush->out);
 }
 
-static void put_sum(struct record_buffer *out, const struct site_sum *sum, double rate)
+void site_tallies_put(const struct flush *flush, double nanoseconds_per_tick)
 {
-    record_begin(out, RECORD_OPENMP_SITE);
-    record_put_number(out, sum->example->region);
-    record_put_number(out, sum->example->site);
-    record_put_number(out, sum->example->kind);
-    record_put_number(out, sum->amounts.count);
-    record_put_number(out, (uint64_t)((double)sum->amounts.wait * rate));
-    record_put_number(out, (uint64_t)((double)sum->amounts.overhead * rate));
-    record_put_number(out, (uint64_t)((double)sum->amounts.elapsed * rate));
-    record_put_number(out, sum->amounts.threads);
-    record_put_number(out, sum->amounts.outer_width);
-    record_end(out);
-}
-
-void site_tallies_put(const struct flush *flush, uint64_t now, double nanoseconds_per_tick)
-{
-    for (uint32_t index = 0; index < stable_array_count(&tallies); index++)
-        if (__atomic_load_n(&tally_at(index)->is_ready, __ATOMIC_ACQUIRE))
-            add_to_sum(tally_at(index), now);
-
-    for (uint32_t index = 0; index < stable_array_count(&sums); index++) {
-        struct site_sum *sum = sum_at(index);
-        const struct openmp_amounts *amounts = &sum->amounts;
-        uint64_t state = amounts->count + amounts->wait + amounts->overhead + amounts->elapsed;
-        if (sum->example && (flush->from_start || state != sum->written))
-            put_sum(flush->out, sum, nanoseconds_per_tick);
-        *sum = (struct site_sum){.written = state};
-    }
+    put_teams(flush);
+    record_begin(flush->out, RECORD_OPENMP_WAITS);
+    tallies_put(TALLIES_OPENMP, flush, put_row, &nanoseconds_per_tick);
+    record_end(flush->out);
+    record_begin(flush->out, RECORD_OPENMP_ELAPSED);
+    tallies_put(TALLIES_OPENMP_REGIONS, flush, put_row, &nanoseconds_per_tick);
+    record_end(flush->out);
 }
 
 /* The memory is abandoned, since hooks that are under way still point into it. */
@@ -148,6 +138,7 @@ void site_tallies_forget(void)
 {
     if (stable_array_count(&tallies) == 0)
         return;
-    tallies = sums = (struct stable_array){0};
-    sum_index = (struct id_map){0};
+    for (uint32_t index = 0; index < stable_array_count(&tallies); index++)
+        tally_at(index)->waits.tally.is_changed = tally_at(index)->elapsed.tally.is_changed = true;
+    tallies = (struct stable_array){0};
 }

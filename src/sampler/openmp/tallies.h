@@ -1,20 +1,38 @@
-/* What each thread has measured at each site, in ticks. Only its thread writes a tally, and a flush
- * adds them up meanwhile. */
+/* What each thread has measured at each site, in ticks. Only its thread writes a tally, and the
+ * reader adds them up. */
 #pragma once
 
 #include "recording/openmp_records.h"
 #include "sampler/openmp/thread.h"
+#include "sampler/periods/tally.h"
+
+enum {
+    WAIT_TICKS,
+    WAIT_OVERHEAD,
+    WAIT_COUNT,
+};
 
 struct site_tally {
-    _Alignas(CACHE_LINE) struct openmp_amounts amounts;
-    volatile uint64_t open_since; /* Of a region that is running, or 0. */
-    uint64_t open_wait;           /* Of a wait that has not ended. Only a flush uses it. */
-    uint32_t region;              /* The stack of the fork, and in it the region's body. */
-    uint32_t site;                /* The call alone; NO_STACK if unknown. */
-    uintptr_t body, return_address; /* Of a fork. */
+    _Alignas(CACHE_LINE) struct solo_tally waits;
+    uint32_t region; /* The stack of the fork, and in it the region's body. */
+    uint32_t site;   /* The call alone; NO_STACK if unknown. */
     enum openmp_site_kind kind;
     bool is_ready;
+
+    /* The rest is only for the thread that forks. */
+    bool is_team_written;
+    uint32_t threads, outer_width; /* The largest so far. */
+    uintptr_t body, return_address;
+    struct solo_tally elapsed;
 };
+
+static inline void note_team_size(struct site_tally *tally, uint32_t *largest, uint32_t size)
+{
+    if (size > *largest) {
+        *largest = size;
+        __atomic_store_n(&tally->is_team_written, false, __ATOMIC_RELEASE);
+    }
+}
 
 /* These never fail: when memory has run out, they give a tally that is not written. */
 
@@ -23,8 +41,9 @@ struct site_tally *fork_tally(struct openmp_thread *self, uintptr_t body, uintpt
 struct site_tally *site_tally(struct openmp_thread *self, uint32_t region,
                               enum openmp_site_kind kind, uintptr_t return_address);
 
-/* Adds a record for each site that has changed, or for all. Safe at signal time. */
-void site_tallies_put(const struct flush *flush, uint64_t now, double nanoseconds_per_tick);
+/* These are safe at signal time. The first puts the fields that name a site. */
+void site_tally_put_name(struct record_buffer *out, const struct site_tally *tally);
+void site_tallies_put(const struct flush *flush, double nanoseconds_per_tick);
 
 /* In a forked child. */
 void site_tallies_forget(void);

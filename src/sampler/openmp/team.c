@@ -60,8 +60,7 @@ struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t re
     /* A store would take the line from the workers' caches. */
     if (team->outer_width != outer_width)
         team->outer_width = outer_width;
-    tally->amounts.outer_width = most(tally->amounts.outer_width, outer_width);
-    tally->amounts.count++;
+    note_team_size(tally, &tally->outer_width, outer_width);
     team->fork.call = call;
     team->fork.runtime_code = 0;
     team->fork.outer = status->continuation;
@@ -72,8 +71,10 @@ struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t re
     publish_own_fork(status, level);
 
     uint64_t now = level->start = ticks_now();
+    /* An instance inside another of the same region has no time of its own. */
     if (!is_running(outer, tally))
-        tally->open_since = now;
+        solo_tally_start(&tally->elapsed, now);
+    solo_tally_add(&tally->waits, WAIT_COUNT, 1);
     if (!outer)
         parallel_time_begin(self, now);
     status->region = tally->region;
@@ -106,9 +107,7 @@ bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
     uint64_t now = ticks_now();
     struct level *level = self->level;
     if (is_master_of(self, team)) {
-        struct openmp_amounts *amounts = &level->tally->amounts;
-        amounts->threads = most(amounts->threads, size);
-        amounts->overhead += ticks_between(level->start, now) / size;
+        note_team_size(level->tally, &level->tally->threads, size);
     } else {
         if (level && level->has_arrived)
             leave_closing_barrier(self, now);
@@ -119,11 +118,11 @@ bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
         level->start = team->start;
         level->is_master = false;
         level->tally = site_tally(self, team->region, OPENMP_FORK, 0);
-        level->tally->amounts.overhead += ticks_between(team->start, now) / size;
         self->status->continuation_sequence = team->sequence;
         self->status->continuation = (uintptr_t)&team->fork;
         self->status->region = team->region;
     }
+    solo_tally_add(&level->tally->waits, WAIT_OVERHEAD, ticks_between(level->start, now) / size);
     level->size = size;
     set_activity(self, ACTIVITY_WORKING, now);
     return true;
@@ -197,13 +196,11 @@ void team_end(struct openmp_thread *self)
     team->fork.sequence++;
     team->earlier_end = now;
 
-    tally->amounts.wait += ticks_between(mean_work, until_last_work);
-    tally->amounts.overhead += elapsed - until_last_work;
-    /* An instance inside another of the same region has no time of its own. */
-    if (tally->open_since == level->start) {
-        tally->open_since = 0;
-        tally->amounts.elapsed += elapsed;
-    }
+    if (tally->elapsed.started == level->start)
+        solo_tally_stop(&tally->elapsed, now);
+    solo_tally_add_lasting(&tally->waits, ticks_between(mean_work, until_last_work),
+                           level->start + least(mean_work, elapsed), now);
+    solo_tally_add(&tally->waits, WAIT_OVERHEAD, elapsed - until_last_work);
     note_recent(self, ACTIVITY_OPENMP_WAIT, ticks_between(level->closing.since, now));
     if (!level->outer)
         parallel_time_end(now);
@@ -250,9 +247,10 @@ void wait_end(struct openmp_thread *self)
         tally =
             site_tally(self, self->status->region, OPENMP_BARRIER, wait->barrier->return_address);
     }
-    tally->amounts.count += !wait->barrier || level->is_master;
-    tally->amounts.wait += (wait->waited + stretch - release) / level->size;
-    tally->amounts.overhead += release / level->size;
+    solo_tally_add_lasting(&tally->waits, (wait->waited + stretch - release) / level->size,
+                           wait->since - wait->waited, now);
+    solo_tally_add(&tally->waits, WAIT_OVERHEAD, release / level->size);
+    solo_tally_add(&tally->waits, WAIT_COUNT, !wait->barrier || level->is_master);
     note_recent(self, wait->activity, stretch);
     self->wait = wait->outer;
     set_activity(self, wait->outer_activity, now);
@@ -281,17 +279,23 @@ void wait_resume(struct openmp_thread *self)
 }
 
 /* The threads run on meanwhile. What is misread then is put right by the next flush. */
-void note_open_waits(uint64_t now)
+void open_waits_put(struct record_buffer *out, uint64_t now, double nanoseconds_per_tick)
 {
+    record_begin(out, RECORD_OPENMP_OPEN_WAITS);
+    record_put_period(out, period_now());
     for (const struct openmp_thread *each = openmp_threads(); each; each = each->next) {
         const struct level *level = __atomic_load_n(&each->level, __ATOMIC_ACQUIRE);
         const struct wait *wait = __atomic_load_n(&each->wait, __ATOMIC_ACQUIRE);
         const struct team *team = level ? level->team : NULL;
-        struct site_tally *tally = wait ? wait->tally : NULL;
-        if (!each->is_taken || !team || !tally || wait->is_suspended)
+        const struct site_tally *tally = wait ? wait->tally : NULL;
+        if (!each->is_taken || !team || !tally || !tally->region || wait->is_suspended)
             continue;
         /* A worker stays at the closing barrier until its next team starts. */
-        if (level->is_master || team->fork.sequence == each->status->continuation_sequence)
-            tally->open_wait = (wait->waited + ticks_between(wait->since, now)) / level->size;
+        if (!level->is_master && team->fork.sequence != each->status->continuation_sequence)
+            continue;
+        uint64_t ticks = (wait->waited + ticks_between(wait->since, now)) / level->size;
+        site_tally_put_name(out, tally);
+        record_put_number(out, (uint64_t)((double)ticks * nanoseconds_per_tick));
     }
+    record_end(out);
 }

@@ -107,5 +107,5 @@ static inline bool is_waiting(const struct openmp_thread *self)
 void wait_suspend(struct openmp_thread *self);
 void wait_resume(struct openmp_thread *self);
 
-/* Notes in the tallies how long each wait that has not ended has lasted. Safe at signal time. */
-void note_open_waits(uint64_t now);
+/* Records how long each wait that has not ended has lasted. Safe at signal time. */
+void open_waits_put(struct record_buffer *out, uint64_t now, double nanoseconds_per_tick);

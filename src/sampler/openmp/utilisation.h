@@ -13,7 +13,8 @@ void parallel_time_end(uint64_t now);
 
 /* These are safe at signal time. */
 void utilisation_note_sample(const struct sample *sample);
-void utilisation_put(const struct flush *flush, struct tick_mark now, double nanoseconds_per_tick);
+void utilisation_before_flush(void);
+void utilisation_put(const struct flush *flush, double nanoseconds_per_tick);
 
 /* In a forked child. */
 void utilisation_forget(void);

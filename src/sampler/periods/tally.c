@@ -34,6 +34,12 @@ void tally_init_by_phase(struct tally *tally, enum tally_table table)
     *tally = (struct tally){.table = (uint8_t)table};
 }
 
+void solo_tally_init(struct solo_tally *solo, enum tally_table table, bool has_slices)
+{
+    *solo = (struct solo_tally){
+        .tally = {.table = (uint8_t)table, .has_slices = has_slices, .is_solo = true}};
+}
+
 /* From the run's start. */
 static uint64_t time_at(uint64_t ticks)
 {
@@ -68,10 +74,10 @@ static void file_sums(struct tally *tally, uint64_t index, struct sums sums)
     }
 }
 
-static void file_lasting(struct tally *tally, uint64_t amount)
+static void file_lasting(struct tally *tally, uint64_t amount, uint64_t began, uint64_t ended)
 {
-    uint64_t end = least(time_at(tally->lasting.ended), grid_time(state.index + 1, state.shift));
-    uint64_t start = least(time_at(tally->lasting.began), end), given = 0;
+    uint64_t end = least(time_at(ended), grid_time(state.index + 1, state.shift));
+    uint64_t start = least(time_at(began), end), given = 0;
     for (uint64_t index = grid_index(start, state.shift); given < amount; index++) {
         uint64_t edge = grid_time(index + 1, state.shift);
         double share = edge < end ? (double)(edge - start) / (double)(end - start) : 1;
@@ -88,22 +94,55 @@ static uint64_t take_value(uint64_t *value)
                : 0;
 }
 
+/* A timer's running part is filed ahead, so `filed` may lead. */
+static uint64_t take_growth(uint64_t *filed, uint64_t total)
+{
+    uint64_t growth = total - least(total, *filed);
+    *filed += growth;
+    return growth;
+}
+
+/* A timer that stops meanwhile clears `started` before it adds, so no tick counts twice. */
+static void file_timer(struct solo_tally *solo, uint64_t now)
+{
+    uint64_t total = __atomic_load_n(&solo->tally.unfiled.values[0], __ATOMIC_ACQUIRE);
+    uint64_t started = __atomic_load_n(&solo->started, __ATOMIC_RELAXED);
+    if (!started)
+        return;
+    uint64_t growth = take_growth(&solo->filed.values[0], total + ticks_between(started, now));
+    file_lasting(&solo->tally, growth, now - growth, now);
+    tally_note_change(&solo->tally);
+}
+
+static void file_tally(struct tally *tally, uint64_t index, uint64_t now)
+{
+    struct solo_tally *solo = tally->is_solo ? (struct solo_tally *)solo_tally_of(tally) : NULL;
+    struct sums sums;
+    uint64_t any = 0;
+    for (size_t value = 0; value < TALLY_VALUES; value++) {
+        uint64_t *unfiled = &tally->unfiled.values[value];
+        any |= sums.values[value] = solo ? take_growth(&solo->filed.values[value],
+                                                       __atomic_load_n(unfiled, __ATOMIC_SEQ_CST))
+                                         : take_value(unfiled);
+    }
+    if (any)
+        file_sums(tally, index, sums);
+    uint64_t lasting = take_value(&tally->lasting.amount);
+    if (lasting)
+        file_lasting(tally, lasting, tally->lasting.began, tally->lasting.ended);
+    if (solo)
+        file_timer(solo, now);
+}
+
 static void file_changed(uint64_t index)
 {
+    uint64_t now = ticks_until_deadline();
     struct tally *next = __atomic_exchange_n(&state.changed, NULL, __ATOMIC_ACQUIRE);
     while (next) {
         struct tally *tally = next;
         next = tally->next_changed;
         __atomic_store_n(&tally->is_changed, false, __ATOMIC_SEQ_CST);
-        struct sums sums;
-        uint64_t any = 0;
-        for (size_t value = 0; value < TALLY_VALUES; value++)
-            any |= sums.values[value] = take_value(&tally->unfiled.values[value]);
-        if (any)
-            file_sums(tally, index, sums);
-        uint64_t lasting = take_value(&tally->lasting.amount);
-        if (lasting)
-            file_lasting(tally, lasting);
+        file_tally(tally, index, now);
     }
 }
 
@@ -169,7 +208,7 @@ static void advance_if_due(uint64_t now)
     change_signal_mask(SIG_SETMASK, mask);
 }
 
-static void note_change(struct tally *tally)
+void tally_note_change(struct tally *tally)
 {
     if (__atomic_load_n(&tally->is_changed, __ATOMIC_SEQ_CST) ||
         __atomic_exchange_n(&tally->is_changed, true, __ATOMIC_SEQ_CST))
@@ -187,7 +226,7 @@ void tally_add(struct tally *tally, struct sums sums, uint64_t now)
         if (sums.values[value])
             __atomic_add_fetch(&tally->unfiled.values[value], sums.values[value], __ATOMIC_SEQ_CST);
     }
-    note_change(tally);
+    tally_note_change(tally);
 }
 
 void tally_add_lasting(struct tally *tally, struct sums sums, uint64_t began, uint64_t now)
@@ -203,6 +242,29 @@ void tally_add_lasting(struct tally *tally, struct sums sums, uint64_t began, ui
     tally_add(tally, sums, now);
 }
 
+void solo_tally_add_lasting(struct solo_tally *solo, uint64_t amount, uint64_t began, uint64_t now)
+{
+    if (began < __atomic_load_n(&state.start_ticks, __ATOMIC_RELAXED) || is_past_slice(now))
+        tally_add_lasting(&solo->tally, (struct sums){{amount}}, began, now);
+    else
+        solo_tally_add(solo, 0, amount);
+}
+
+void solo_tally_start(struct solo_tally *solo, uint64_t now)
+{
+    advance_if_due(now);
+    __atomic_store_n(&solo->started, now, __ATOMIC_RELAXED);
+    solo_tally_add(solo, 0, 0);
+}
+
+void solo_tally_stop(struct solo_tally *solo, uint64_t now)
+{
+    advance_if_due(now);
+    uint64_t started = solo->started;
+    __atomic_store_n(&solo->started, 0, __ATOMIC_RELAXED);
+    solo_tally_add(solo, 0, started ? ticks_between(started, now) : 0);
+}
+
 static void put_cells(const struct tally *tally, uint32_t list, struct record_buffer *out,
                       put_tally_row *put_row, void *context)
 {
@@ -216,6 +278,12 @@ static void put_cells(const struct tally *tally, uint32_t list, struct record_bu
 void tallies_put(enum tally_table table, const struct flush *flush, put_tally_row *put_row,
                  void *context)
 {
+    /* Without an atomic instruction, an addition may have missed that its tally was just filed. */
+    for (struct tally *tally = state.all[table]; flush->is_last && tally;
+         tally = tally->next_in_table) {
+        if (tally->is_solo && !solo_tally_of(tally)->started)
+            file_tally(tally, state.index, 0);
+    }
     for (struct tally *tally = state.unwritten[table]; tally; tally = tally->next_unwritten) {
         if (!flush->from_start)
             put_cells(tally, tally->unwritten, flush->out, put_row, context);

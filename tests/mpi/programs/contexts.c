@@ -2,7 +2,6 @@
  */
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "layer.h"
 
@@ -58,6 +57,13 @@ static void land(void)
                          MPI_STATUS_IGNORE);
 }
 
+static void multiply(void)
+{
+    static double factors[1 << 18], products[1 << 18];
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 20;)
+        MPI_Reduce_local(factors, products, 1 << 18, MPI_DOUBLE, MPI_PROD);
+}
+
 static void slow_sum(void *in, void *sum, int *count, MPI_Datatype *type)
 {
     (void)in, (void)sum, (void)count, (void)type;
@@ -76,6 +82,7 @@ int main(int argc, char **argv)
         land();
     MPI_Pcontrol(2);
     write_field(); /* output */
+    multiply();
     MPI_Op operation;
     MPI_Op_create(slow_sum, 1, &operation);
     MPI_Reduce_local(&(int){0}, &(int){0}, 1, MPI_INT, operation);
