@@ -9,6 +9,7 @@ extern const struct command annotate_command;
 extern const struct command advise_command;
 extern const struct command openmp_command;
 extern const struct command mpi_command;
+extern const struct command memory_command;
 extern const struct command merge_command;
 extern const struct command info_command;
 extern const struct command diff_command;
@@ -30,6 +31,7 @@ const struct command *const commands[] = {
     &advise_command,
     &openmp_command,
     &mpi_command,
+    &memory_command,
     &info_command,
     &diff_command,
     &html_command,

@@ -38,9 +38,10 @@ void launch_plan_take_out(struct launch_plan *plan, const char *list, const char
     if (!value || !entry)
         return;
     g_auto(GStrv) entries = g_strsplit(value, ":", 0);
+    g_auto(GStrv) unwanted = g_strsplit(entry, ":", 0);
     g_autoptr(GString) rest = g_string_new(NULL);
     for (char **other = entries; *other; other++) {
-        if (strcmp(*other, entry) != 0)
+        if (!g_strv_contains((const char *const *)unwanted, *other))
             g_string_append_printf(rest, ":%s", *other);
     }
     launch_plan_set(plan, list, rest->len > 0 ? rest->str + 1 : NULL);

@@ -5,10 +5,28 @@
 
 #include "launch/events.h"
 #include "launch/program.h"
-#include "recording/sampler_protocol.h"
 #include "support/error.h"
 
-static bool preload_sampler(struct launch_plan *plan, GError **error)
+#define NAME_OF(name) #name,
+
+const char *const hook_library_names[HOOK_LIBRARY_COUNT] = {HOOK_LIBRARIES(NAME_OF)};
+
+/* Adds the libraries that were asked for to `entry`, by name alone if `has_space`. */
+static bool add_hook_libraries(GString *entry, unsigned hooks, bool has_space, GError **error)
+{
+    for (unsigned index = 0; index < HOOK_LIBRARY_COUNT; index++) {
+        if (!(hooks >> index & 1))
+            continue;
+        g_autofree char *name = g_strdup_printf("libsonde-%s.so", hook_library_names[index]);
+        g_autofree char *library = find_engine(name, error);
+        if (!library)
+            return false;
+        g_string_append_printf(entry, ":%s", has_space ? name : library);
+    }
+    return true;
+}
+
+static bool preload_sampler(struct launch_plan *plan, unsigned hooks, GError **error)
 {
     g_autofree char *library = find_engine(SAMPLER_LIBRARY, error);
     if (!library)
@@ -21,9 +39,11 @@ static bool preload_sampler(struct launch_plan *plan, GError **error)
                     folder);
     /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
     bool has_space = strchr(library, ' ');
-    const char *entry = has_space ? SAMPLER_LIBRARY : library;
-    launch_plan_put_first(plan, "LD_PRELOAD", entry);
-    launch_plan_set(plan, VARIABLE_PRELOAD, entry);
+    g_autoptr(GString) entry = g_string_new(has_space ? SAMPLER_LIBRARY : library);
+    if (!add_hook_libraries(entry, hooks, has_space, error))
+        return false;
+    launch_plan_put_first(plan, "LD_PRELOAD", entry->str);
+    launch_plan_set(plan, VARIABLE_PRELOAD, entry->str);
     if (has_space)
         launch_plan_put_first(plan, "LD_LIBRARY_PATH", folder);
     launch_plan_set(plan, VARIABLE_LIBRARY_PATH, has_space ? folder : NULL);
@@ -31,7 +51,7 @@ static bool preload_sampler(struct launch_plan *plan, GError **error)
 }
 
 bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char *event,
-                            GError **error)
+                            unsigned hooks, GError **error)
 {
     if (!program_check_samplable(plan->arguments[0], plan->file, error))
         return false;
@@ -42,7 +62,7 @@ bool sampler_launch_prepare(struct launch_plan *plan, uint64_t rate, const char 
     launch_plan_set(plan, VARIABLE_RATE, rate_text);
     launch_plan_set(plan, VARIABLE_EVENT, setting);
     events_warm_up();
-    return preload_sampler(plan, error);
+    return preload_sampler(plan, hooks, error);
 }
 
 void sampler_launch_direct(struct launch_plan *plan, const struct directions *directions,

@@ -185,8 +185,6 @@ static int locate(struct probes *probes, uintptr_t status_address, uint32_t tid,
     read_task_file(pid, tid, "schedstat", sleeper->statistics);
     if (process_read(pid, status_address, &status, sizeof status) != 0 || status.tid != tid)
         return 0;
-    /* Its frames are left out, which needs its id. */
-    module_table_find(&probes->stacks.modules, probes->stacks.modules.roots.sampler_code);
     uint32_t stack = capture_stack(&probes->stacks, probes->walker, &capture);
     /* A thread that woke during the walk has been changing its stack. */
     read_task_file(pid, tid, "syscall", call_afterwards);

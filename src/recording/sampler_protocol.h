@@ -6,6 +6,15 @@
 
 #define SAMPLER_LIBRARY "libsonde-sampler.so"
 
+/* Each is an option of `record`, and a library libsonde-NAME.so from src/optional_hooks/NAME/. */
+#define HOOK_LIBRARIES(X) X(memory)
+#define HOOK_LIBRARY_ID(name) HOOK_LIBRARY_##name,
+
+enum {
+    HOOK_LIBRARIES(HOOK_LIBRARY_ID) HOOK_LIBRARY_COUNT,
+    OWN_LIBRARY_COUNT = 1 + HOOK_LIBRARY_COUNT,
+};
+
 /* The sampler is told what to do through the environment. */
 #define VARIABLE_PREFIX "SONDE_"
 #define VARIABLE_PROFILE "SONDE_PROFILE"   /* The folder's absolute path. */
@@ -29,7 +38,7 @@ struct object_roots {
     uintptr_t first_link; /* The program's link_map. */
     uintptr_t program_header;
     uintptr_t vdso_header;
-    uintptr_t sampler_code;
+    uintptr_t own_code[OWN_LIBRARY_COUNT]; /* In the sampler, then in each hook library; or 0. */
     uint32_t initial_count; /* How many were loaded at the start, and so can never be unloaded. */
     bool has_namespaces;    /* dlmopen has loaded objects that are not on the program's list. */
 };

@@ -104,10 +104,12 @@ static bool has_passed(const struct descent *descent, struct unwind_frame frame)
 }
 
 static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
-                              const struct unwind_stack *stack, bool is_complete, bool shortens_recursion)
+                              const struct unwind_stack *stack, bool is_complete,
+                              bool shortens_recursion)
 {
     struct descent descent = {.tree = &store->tree, .walker = walker};
-    bool is_crowded = shortens_recursion || stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
+    bool is_crowded =
+        shortens_recursion || stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
     bool has_gap = false;
     if (!is_complete)
         descend(&descent, marker_frame(MARKER_INCOMPLETE_STACK));
@@ -118,7 +120,7 @@ static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
                 .address = frame.address < MARKER_LIMIT ? MARKER_UNKNOWN_CODE : frame.address,
                 .module = MARKER_MODULE};
         has_gap |= stack->omitted > 0 && index + 1 == stack->capacity / 2;
-        if (frame.module == store->modules.sampler_id && index > 0)
+        if (module_table_is_own(&store->modules, frame.module) && index > 0)
             continue;
         /* The innermost call always stays, so that self cost keeps its caller. */
         if (is_crowded && index > 1 && has_passed(&descent, frame)) {
@@ -177,7 +179,8 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
                                          .direct_start = capture->direct_start,
                                          .direct_end = capture->direct_end};
     struct unwinder *unwinder = (struct unwinder *)walker->unwinder;
-    struct unwind_stack stack = {.frames = walker->frames, .capacity = FRAME_CAPACITY, .trace = capture->trace};
+    struct unwind_stack stack = {
+        .frames = walker->frames, .capacity = FRAME_CAPACITY, .trace = capture->trace};
     bool is_complete = unwind(unwinder, &target, &capture->registers, &stack) == UNWIND_ROOT;
     capture->is_traced = capture->trace && is_trace_usable(capture, is_complete);
     capture->activity = capture->status->activity;

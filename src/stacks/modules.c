@@ -52,9 +52,11 @@ static struct known_module *add_module(struct module_table *table,
         return NULL;
     module->object = *object;
     module->object.code.id = __atomic_add_fetch(&table->last_id, 1, __ATOMIC_RELAXED);
-    if (table->roots.sampler_code >= object->code.start &&
-        table->roots.sampler_code < object->code.end)
-        table->sampler_id = module->object.code.id;
+    for (int index = 0; index < OWN_LIBRARY_COUNT; index++) {
+        uintptr_t code = table->roots.own_code[index];
+        if (code >= object->code.start && code < object->code.end)
+            table->own_ids[index] = module->object.code.id;
+    }
     identify_file(table->pid, module);
     module->older = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
     while (!__atomic_compare_exchange_n(&table->newest, &module->older, module, true,

@@ -16,7 +16,7 @@ struct module_table {
     int pid; /* Or OWN_PROCESS. */
     struct object_roots roots;
     uint32_t last_id;
-    uint32_t sampler_id;
+    uint32_t own_ids[OWN_LIBRARY_COUNT]; /* Of the modules with the roots' `own_code`, once met. */
     struct known_module *newest;
     /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses.
      */
@@ -27,6 +27,15 @@ struct module_table {
 
 /* NULL if `pc` is in no ELF object. */
 const struct unwind_module *module_table_find(struct module_table *table, uintptr_t pc);
+
+/* Whether it is one of sonde's own libraries. */
+static inline bool module_table_is_own(const struct module_table *table, uint32_t module)
+{
+    bool is_own = false;
+    for (int index = 0; index < OWN_LIBRARY_COUNT; index++)
+        is_own |= table->own_ids[index] == module;
+    return is_own && module != MARKER_MODULE;
+}
 
 /* Empty if the program's file is unknown. */
 const char *module_table_program_path(struct module_table *table, uintptr_t entry_point);

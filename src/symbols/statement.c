@@ -164,6 +164,15 @@ static bool is_declared_allocatable(const struct source *source, uint32_t line, 
     return false;
 }
 
+/* As in "allocate(a(n)); a = 0". */
+static bool is_last_repeated(GPtrArray *variables)
+{
+    unsigned first;
+    g_ptr_array_find_with_equal_func(variables, variables->pdata[variables->len - 1], g_str_equal,
+                                     &first);
+    return first < variables->len - 1;
+}
+
 static void read_fortran(const struct source *source, uint32_t line, const char *text,
                          GPtrArray *variables)
 {
@@ -178,7 +187,8 @@ static void read_fortran(const struct source *source, uint32_t line, const char 
         add_matches(variables, strstr(outline, ",dimension()") ? "[:,](\\w+)" : "[:,](\\w+)\\(\\)",
                     strstr(outline, "::"));
     } else if (add_matches(variables, "^(?:if\\(\\))?(\\w+)=(?!>)", outline) &&
-               !is_declared_allocatable(source, line, variables->pdata[variables->len - 1])) {
+               (is_last_repeated(variables) ||
+                !is_declared_allocatable(source, line, variables->pdata[variables->len - 1]))) {
         g_ptr_array_set_size(variables, (int)variables->len - 1);
     }
 }

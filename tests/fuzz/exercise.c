@@ -5,6 +5,7 @@
 
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/comparison/diff.h"
+#include "analysis/memory/heap.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/view/quality.h"
@@ -17,6 +18,14 @@ static void check_sums(const struct view *view, const struct key_list *keys)
     for (uint32_t row = 0; row < breakdown->row_count; row++)
         sum += breakdown->rows[row].self.amount;
     g_assert_cmpuint(sum, ==, view->total.amount);
+}
+
+static void analyse_memory(const struct view *view)
+{
+    OWNED(sizes) *sizes = sizes_create(view);
+    OWNED(heap_analysis) *heap = heap_analyse(view);
+    if (largest_process(sizes, heap) != NO_ID)
+        size_history_of(view->profile, largest_process(sizes, heap));
 }
 
 static void export_all(const struct view *view)
@@ -49,6 +58,7 @@ void exercise_path(const char *path, const struct open_options *options)
     g_clear_pointer(&mpi, mpi_analysis_destroy);
     struct openmp_analysis *openmp = openmp_analyse(plain);
     g_clear_pointer(&openmp, openmp_analysis_destroy);
+    analyse_memory(plain);
     export_all(plain);
 }
 

@@ -43,6 +43,6 @@ def test_code_of_another_architecture_is_refused():
 
 
 def test_records_of_later_families_are_passed_over():
-    copy_with(lambda body: framed(body) + make_record(128, 1) + make_record(1000, "text"))
+    copy_with(lambda body: framed(body) + make_record(900, 1) + make_record(1000, "text"))
     assert functions("p") == functions(STORED)
     assert sonde_json("info", "p")["warnings"] == sonde_json("info", STORED)["warnings"]

@@ -44,6 +44,7 @@ static const struct {
 
     {advise_on_blocked_time, TIME},
     {advise_on_kernel_time, TIME},
+    {advise_on_heap, ANY},
 };
 
 static enum subject subject_of(const struct measure *measure)

@@ -76,3 +76,4 @@ void advise_on_late_ranks(struct advisor *advisor);
 void advise_on_tiny_messages(struct advisor *advisor);
 void advise_on_blocked_time(struct advisor *advisor);
 void advise_on_kernel_time(struct advisor *advisor);
+void advise_on_heap(struct advisor *advisor);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/measure/flops.h"
+#include "profile/loading/load_memory.h"
 #include "support/error.h"
 
 struct named_term {
@@ -48,6 +49,11 @@ static const struct derivation derivations[] = {
 static const char *const descriptions[][2] = {
     {"cpu", "processor time"},
     {"wall", "time, running or blocked"},
+    {"peak", "live at the heap's peak"},
+    {"allocated", "allocated in all"},
+    {"allocations", "calls that allocate"},
+    {"temporaries", "blocks freed at once"},
+    {"unfreed", "never freed"},
     {"Ir", "instructions"},
     {"Dr", "data reads"},
     {"Dw", "data writes"},
@@ -136,6 +142,8 @@ static const char *how_to_get(const char *name)
         return "\nTime comes from: sonde record PROGRAM";
     if (strcmp(name, "Ir") == 0 || g_str_has_suffix(name, "Flops"))
         return "\nCounts come from: sonde record --exact PROGRAM";
+    if (is_heap_metric(name))
+        return "\nThe heap comes from: sonde record --memory PROGRAM";
     if (!metric_description(name) || strcmp(name, "Ge") == 0)
         return "";
     return name[0] == 'B' ? "\nBranch events come from: sonde record --branches PROGRAM"
@@ -182,6 +190,7 @@ bool measure_find(struct measure *measure, const struct profile *profile, const 
         measure->is_sampled = profile->metrics[metric].kind == METRIC_SAMPLED;
         measure->unit = profile->metrics[metric].unit;
         measure->is_time = profile->metrics[metric].is_time;
+        measure->is_bytes = strcmp(measure->unit, UNIT_BYTES) == 0;
         measure->amount = (struct weighted_sum){1, {{metric, 1}}};
         return true;
     }
@@ -204,5 +213,7 @@ struct number_text format_cost(const struct measure *measure, struct cost cost)
 {
     if (measure->is_rate)
         return cost.basis ? format_share(measure_value(measure, cost)) : (struct number_text){""};
+    if (measure->is_bytes)
+        return format_bytes(cost.amount);
     return measure->is_time ? format_nanoseconds(cost.amount) : format_short_count(cost.amount);
 }

@@ -56,6 +56,7 @@ struct measure {
     const char *name;
     const char *unit;
     bool is_time; /* Amounts are nanoseconds. */
+    bool is_bytes;
     bool is_rate; /* The value is amount over basis. */
     bool is_sampled;
     struct weighted_sum amount;

@@ -78,7 +78,7 @@ struct runtime_cost *runtime_costs_by_thread(const struct view *view)
     view = view_as_recorded(view_whole(view));
     const struct profile *profile = view->profile;
     struct runtime_cost *threads = g_new0(struct runtime_cost, profile->thread_count + 1);
-    if (view->measure.is_sampled || view->measure.is_rate)
+    if (profile_is_sampled(profile) || view->measure.is_rate)
         return threads;
     g_autofree struct mpi_entry *entries = mpi_entries_by_frame(view);
     g_autofree enum runtime *runtimes = runtimes_by_module(profile);

@@ -6,6 +6,7 @@
 #include "cli/reading/captions.h"
 #include "cli/reading/own_code_list.h"
 #include "cli/reading/reading.h"
+#include "profile/loading/load_memory.h"
 
 enum {
     LABEL_WIDTH = 11
@@ -82,11 +83,11 @@ static void print_metrics(const struct reading *reading)
             continue;
         struct cost total = view_measure_total(reading->view, &measure);
         const char *description = metric_description(measure.name);
-        struct number_text amount = measure.is_time || measure.is_rate
+        struct number_text amount = measure.is_time || measure.is_rate || measure.is_bytes
                                         ? format_cost(&measure, total)
                                         : format_count(total.amount);
-        print_fact(reading, index == 0 ? "Metrics" : "", "%-9s %*s%s  %s", measure.name,
-                   (int)(16 - MIN(16, text_width(amount.text))), "", amount.text,
+        print_fact(reading, index == 0 ? "Metrics" : "", "%-11s %*s%s  %s", measure.name,
+                   (int)(14 - MIN(14, text_width(amount.text))), "", amount.text,
                    description ? description : measure.unit);
     }
 }
@@ -169,6 +170,14 @@ static double known_seconds(uint64_t nanoseconds, bool is_known)
     return is_known ? (double)nanoseconds / 1e9 : NAN;
 }
 
+/* Unknown in an old profile, and in a part of the run. */
+static void add_footprint(struct table *table, const struct footprint *footprint)
+{
+    table_add_known_bytes(table, footprint ? footprint->peak_resident : 0, footprint);
+    table_add_known_bytes(table, footprint ? footprint->bytes_read : 0, footprint);
+    table_add_known_bytes(table, footprint ? footprint->bytes_written : 0, footprint);
+}
+
 static void add_process(struct table *table, const struct view *view, const struct process *process,
                         const struct process_sum *sum, bool shows_job)
 {
@@ -192,6 +201,7 @@ static void add_process(struct table *table, const struct view *view, const stru
     table_add_text(table, process->executable);
     table_add_text(table, process->command);
     table_add_number(table, process->job, 0);
+    add_footprint(table, process_footprint(view->profile, process - view->profile->processes));
 }
 
 static int run_info(const struct arguments *arguments, GError **error)
@@ -215,6 +225,9 @@ static int run_info(const struct arguments *arguments, GError **error)
         {.key = "executable"},
         {"command", "Command", COLUMN_TEXT, 0},
         {.key = "job"},
+        {"peak_resident", "Peak size", COLUMN_NUMBER, 2},
+        {"bytes_read", "Read", COLUMN_NUMBER, 7},
+        {"bytes_written", "Written", COLUMN_NUMBER, 7},
     };
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading)

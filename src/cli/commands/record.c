@@ -18,6 +18,7 @@ static const struct command_option record_options[] = {
     {.name = "event",
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
+    {.name = "memory", .help = "Also record allocations, for sonde memory."},
     {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
     {.name = "cache", .help = "Also simulate the caches, as Cachegrind does. Implies --exact."},
     {.name = "branches", .help = "Also simulate branch prediction. Implies --exact."},
@@ -55,6 +56,21 @@ static bool read_simulation(const struct arguments *arguments, GPtrArray *settin
     return true;
 }
 
+static bool read_hooks(const struct arguments *arguments, struct run_request *request,
+                       GError **error)
+{
+    for (unsigned index = 0; index < HOOK_LIBRARY_COUNT; index++) {
+        const char *name = hook_library_names[index];
+        if (argument_given(arguments, name) && request->is_exact)
+            return fail_usage(error,
+                              "--%s is for sampling, and this run would count instead.\nLeave it "
+                              "out, or record twice.",
+                              name);
+        request->hooks |= (unsigned)argument_given(arguments, name) << index;
+    }
+    return true;
+}
+
 static bool read_request(const struct arguments *arguments, const char *const *settings,
                          struct run_request *request, GError **error)
 {
@@ -72,7 +88,8 @@ static bool read_request(const struct arguments *arguments, const char *const *s
     if (request->is_exact && (request->event || argument_given(arguments, "rate")))
         return fail_usage(error, "--rate and --event are for sampling, and this run would count "
                                  "instead.\nLeave them out, or record twice.");
-    return argument_number(arguments, "rate", 1, HIGHEST_RATE, &request->rate, error);
+    return read_hooks(arguments, request, error) &&
+           argument_number(arguments, "rate", 1, HIGHEST_RATE, &request->rate, error);
 }
 
 static bool read_phases(const struct arguments *arguments, GPtrArray *functions,
@@ -125,6 +142,7 @@ const struct command record_command = {
             {"sonde record ./model input.nml", "Find out where the time goes."},
             {"mpirun -np 4 sonde record -o run1 ./model", "One profile of all ranks."},
             {"sonde record --phase-at step ./model", "Keep start-up apart from the time loop."},
+            {"sonde record --memory ./model", "Also find out what holds the memory."},
             {"sonde record --exact ./model", "Exact instruction and call counts."},
             {"sonde record --cache --branches ./model", "Misses and mispredictions per line."},
             {"sonde record --event cache-misses ./model", "Where the processor counts them."},

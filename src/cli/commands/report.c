@@ -84,7 +84,7 @@ static json_t *report_json_head(const struct reading *reading)
 {
     const struct view *view = reading->view;
     json_t *head = reading_json_head(reading);
-    if (!view->measure.is_sampled && view->knows_inclusive &&
+    if (!profile_is_sampled(view->profile) && view->knows_inclusive &&
         reading->output.format == FORMAT_JSON) {
         struct runtime_cost runtime = runtime_cost_total(view);
         json_object_set_new(head, "in_mpi",

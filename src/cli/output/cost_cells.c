@@ -16,7 +16,8 @@ struct cell *table_add_cost(struct table *table, const struct view *view, struct
         return table_add_cell(table, value, NULL);
 
     double share = cost_share(cost, view->total);
-    bool has_all_digits = !measure->is_time && table->output->terminal.width >= ROOM_FOR_ALL_DIGITS;
+    bool has_all_digits = !measure->is_time && !measure->is_bytes &&
+                          table->output->terminal.width >= ROOM_FOR_ALL_DIGITS;
     struct number_text amount = has_all_digits     ? format_count(cost.amount)
                                 : measure->is_rate ? format_short_count(cost.amount)
                                                    : format_cost(measure, cost);
@@ -59,12 +60,17 @@ void table_add_source_columns(struct table *table, const char *heading, unsigned
         table, (struct column){.heading = heading, .kind = COLUMN_PATH, .optional = optional});
 }
 
+char *describe_path_line(const char *path, uint32_t line)
+{
+    if (!path)
+        return NULL;
+    g_autofree char *name = g_path_get_basename(path);
+    return line ? g_strdup_printf("%s:%u", name, line) : g_steal_pointer(&name);
+}
+
 char *describe_source(const struct profile *profile, uint32_t file, uint32_t line)
 {
-    if (file == NO_ID)
-        return NULL;
-    g_autofree char *name = g_path_get_basename(profile->files[file].path);
-    return line ? g_strdup_printf("%s:%u", name, line) : g_steal_pointer(&name);
+    return describe_path_line(profile_file_path(profile, file), line);
 }
 
 void table_add_source(struct table *table, const struct profile *profile, uint32_t file,

@@ -25,3 +25,4 @@ void table_add_source(struct table *table, const struct profile *profile, uint32
 
 /* "name.f90:12", "name.f90" without a line, NULL without a file. */
 char *describe_source(const struct profile *profile, uint32_t file, uint32_t line);
+char *describe_path_line(const char *path, uint32_t line);

@@ -112,5 +112,10 @@ static inline struct cell *table_add_unknown(struct table *table)
     return table_add_cell(table, NULL, NULL);
 }
 
+static inline struct cell *table_add_known_bytes(struct table *table, uint64_t bytes, bool is_known)
+{
+    return is_known ? table_add_bytes(table, bytes) : table_add_unknown(table);
+}
+
 /* Prints every row. JSON is `head`, which is taken over and may be NULL, with "rows" added. */
 void table_print(struct table *table, json_t *head);

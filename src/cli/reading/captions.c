@@ -18,7 +18,7 @@ char *describe_total(const struct view *view)
 {
     const struct measure *measure = &view->measure;
     const char *description = metric_description(measure->name);
-    struct number_text total = measure->is_time || measure->is_rate
+    struct number_text total = measure->is_time || measure->is_rate || measure->is_bytes
                                    ? format_cost(measure, view->total)
                                    : format_count(view->total.amount);
     GString *text = g_string_new(total.text);

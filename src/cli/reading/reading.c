@@ -13,6 +13,7 @@
 #include "cli/reading/cut_options.h"
 #include "cli/reading/newest.h"
 #include "formats/input.h"
+#include "profile/loading/load_memory.h"
 #include "support/error.h"
 #include "support/heap.h"
 
@@ -137,9 +138,20 @@ static void omit_helpers(struct reading *reading, const struct arguments *argume
     }
 }
 
+static bool check_heap_is_whole(const struct arguments *arguments, GError **error)
+{
+    if (mentions(arguments, "by", "phase") ||
+        (mentions(arguments, "by", "time") && strcmp(arguments->command->name, "memory") != 0))
+        return fail_usage(error, HEAP_IS_OF_WHOLE_RUN " So --by cannot divide it by phase or time."
+                                                      "\nFor its growth: sonde memory --by time");
+    return refuse_filters(arguments, "phase from to", HEAP_IS_OF_WHOLE_RUN, error);
+}
+
 bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,
                     GError **error)
 {
+    if (is_heap_metric(metric) && !check_heap_is_whole(arguments, error))
+        return false;
     struct selection *selection = &reading->selection;
     selection->metric = metric;
     selection->without_inlining = argument_given(arguments, "no-inline");

@@ -21,6 +21,8 @@ struct reading {
         omitted_helpers; /* How many of MPI's helper threads were taken out of the selection. */
 };
 
+#define HEAP_IS_OF_WHOLE_RUN "Memory is recorded for the whole run."
+
 /* Fails if one of the options in `names`, such as "from to", was given. `reason` is a sentence. */
 bool refuse_filters(const struct arguments *arguments, const char *names, const char *reason,
                     GError **error);

@@ -75,7 +75,7 @@ static bool prepare_engine(const struct run_request *request, struct launch_plan
     if (starts_job((const char *const *)request->command))
         return relay_prepare(plan, !request->is_exact, error);
     if (!request->is_exact)
-        return sampler_launch_prepare(plan, request->rate, request->event, error);
+        return sampler_launch_prepare(plan, request->rate, request->event, request->hooks, error);
     g_free(plan->file);
     plan->file = find_engine("sonde-exact", error);
     return plan->file != NULL;

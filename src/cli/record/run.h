@@ -11,6 +11,7 @@ struct run_request {
     const char *page;     /* Where to write the viewer; NULL for nowhere. */
     uint64_t rate;
     const char *event;
+    unsigned hooks; /* As sampler_launch_prepare takes them. */
     bool is_exact;
     const char *const *exact_settings;  /* As exact_command_line takes them. */
     const char *const *phase_functions; /* Ends with NULL. */

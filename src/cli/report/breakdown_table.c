@@ -55,18 +55,20 @@ static void add_columns(struct report *report)
                      (struct column){"inclusive", report->has_inclusive ? "Inclusive" : NULL,
                                      COLUMN_NUMBER,
                                      is_crowded && !report->options->sorts_by_inclusive ? 2 : 0});
-    table_add_column(
-        table,
-        (struct column){.key = report->view->measure.is_sampled ? NULL : "inclusive_is_bound"});
+    table_add_column(table, (struct column){.key = profile_is_sampled(report->view->profile)
+                                                       ? NULL
+                                                       : "inclusive_is_bound"});
     table_add_column(table,
                      (struct column){by_function ? "calls" : NULL, "Calls", COLUMN_NUMBER, 1});
     table_add_column(
         table,
-        (struct column){.key = by_function && !report->view->measure.is_sampled ? "cycle" : NULL});
-    table_add_column(table, (struct column){.key = table->output->format == FORMAT_JSON &&
-                                                           !report->view->measure.is_sampled
-                                                       ? "estimated"
-                                                       : NULL});
+        (struct column){.key = by_function && !profile_is_sampled(report->view->profile) ? "cycle"
+                                                                                         : NULL});
+    table_add_column(table,
+                     (struct column){.key = table->output->format == FORMAT_JSON &&
+                                                    !profile_is_sampled(report->view->profile)
+                                                ? "estimated"
+                                                : NULL});
     if (report->has_spread) {
         table_add_column(table, (struct column){"min", "Min", COLUMN_NUMBER, 0});
         table_add_column(table, (struct column){"mean", "Mean", COLUMN_NUMBER, 0});

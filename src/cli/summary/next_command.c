@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/summary/parts.h"
+#include "profile/loading/load_memory.h"
 #include "support/shell.h"
 #include "support/short_names.h"
 
@@ -39,6 +40,8 @@ static char *choose_command(const struct summary *summary, uint32_t hottest_id)
     const struct run_facts *facts = &summary->facts;
     const struct view *view = summary->view;
     const struct profile *profile = view->profile;
+    if (profile_has_heap(profile))
+        return g_strdup("memory");
     if (summary->has_mpi_calls)
         return g_strdup("mpi");
     if (summary->has_idle_threads)

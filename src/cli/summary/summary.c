@@ -124,6 +124,7 @@ static uint32_t print_body(struct summary *summary, const struct advice *advice)
     print_phases(summary);
     print_libraries(summary);
     print_simulation(summary);
+    print_resources(summary);
     summary->has_idle_threads = print_openmp_summary(terminal, summary->view);
     summary->has_mpi_calls = print_parallel_summary(terminal, summary->view);
     summary->has_advice = print_top_findings(terminal, summary->view, advice) > 0;

@@ -7,6 +7,7 @@
 #include "exact/runtime/failure.h"
 #include "exact/runtime/files.h"
 #include "recording/count_records.h"
+#include "recording/memory_records.h"
 #include "recording/reader.h"
 
 enum {
@@ -98,12 +99,15 @@ static void rewrite(struct compaction *work, struct byte_span contents, uint64_t
     bytes_take(&image, image_offset);
     const uint8_t *unwritten = contents.data;
     const uint8_t *start = image.next;
+    struct byte_span footprint = {0};
     struct record record;
     for (; recording_read_record(&image, &record) == RECORD_GOOD; start = image.next) {
         if (record_has_amounts(record.type))
             add_piece(work, record);
         else if (record.type == RECORD_PROGRESS)
             work->elapsed = bytes_number(&record.fields);
+        else if (record.type == RECORD_FOOTPRINT)
+            footprint = (struct byte_span){start, (size_t)(image.next - start)};
         else
             continue;
         keep(work, unwritten, start);
@@ -111,6 +115,7 @@ static void rewrite(struct compaction *work, struct byte_span contents, uint64_t
     }
     work->has_failed |= image.failed || bytes_left(&image) > 0;
     keep(work, unwritten, start);
+    keep(work, footprint.data, footprint.data + footprint.size);
 
     struct record_buffer buffer = {0};
     for (uint32_t id = 0; id < work->piece_count; id++) {

@@ -20,6 +20,7 @@
 #include "exact/runtime/world.h"
 #include "exact/translator/deferred_counts.h"
 #include "exact/translator/replay.h"
+#include "recording/footprint.h"
 #include "recording/rank.h"
 
 struct recorder {
@@ -32,6 +33,7 @@ struct recorder {
     uint64_t repeated_size; /* Of the records since the last compaction that it would merge. */
     uint64_t monotonic_start;
     struct rusage usage_at_start;
+    struct footprint_meter footprint;
     uint32_t part;
     bool has_ended;
     bool is_stopped; /* By --duration. What is collected from then on is dropped. */
@@ -69,6 +71,8 @@ void recorder_begin(struct process *process, const char *file)
     recorder->image_offset = recorder->file.size;
     recorder->monotonic_start = read_clock(CLOCK_MONOTONIC);
     raw_syscall(SYS_getrusage, RUSAGE_SELF, &recorder->usage_at_start);
+    if (!settings.dump_writer)
+        footprint_start(&recorder->footprint);
 
     struct image_record image = {
         .host = system.nodename,
@@ -273,6 +277,17 @@ bool recorder_has_ended(const struct process *process)
     return process->recorder->has_ended;
 }
 
+/* Callgrind's files have no place for it. */
+static void put_footprint(struct recorder *recorder)
+{
+    if (settings.dump_writer)
+        return;
+    size_t size_before = recorder->buffer.size;
+    footprint_measure(&recorder->footprint, elapsed(recorder));
+    record_footprint(&recorder->buffer, &recorder->footprint);
+    recorder->repeated_size += recorder->buffer.size - size_before;
+}
+
 static void write_progress(struct recorder *recorder, bool may_compact)
 {
     lock_take(&recorder->lock);
@@ -280,6 +295,7 @@ static void write_progress(struct recorder *recorder, bool may_compact)
         recorder->buffer.size = 0;
     if (!recorder->has_ended) {
         phase_times_put(&recorder->times, elapsed(recorder), &recorder->buffer);
+        put_footprint(recorder);
         record_progress(&recorder->buffer, elapsed(recorder));
         own_file_append(&recorder->file, &recorder->buffer);
         if (may_compact && recorder->repeated_size > recorder->file.size / 3) {
@@ -318,6 +334,7 @@ void recorder_end(struct process *process, enum ending how, uint32_t code)
         nanoseconds_between(recorder->usage_at_start.ru_stime, usage.ru_stime)};
     lock_take(&recorder->lock);
     phase_times_put(&recorder->times, end.elapsed, &recorder->buffer);
+    put_footprint(recorder);
     record_ending(&recorder->buffer, &end);
     own_file_append(&recorder->file, &recorder->buffer);
     recorder->has_ended = how != ENDING_NONE;

@@ -12,7 +12,7 @@ static uint32_t real_context(const struct profile *profile, uint32_t location)
 /* With counts, inlined code belongs to the function that holds it, as in Callgrind's own files. */
 static bool starts_context(const struct view *view, uint32_t frame)
 {
-    return view->measure.is_sampled || !view_frame_is_inlined(view, frame);
+    return profile_is_sampled(view->profile) || !view_frame_is_inlined(view, frame);
 }
 
 static uint32_t *contexts_of_frames(const struct view *view)
@@ -135,7 +135,7 @@ void entries_init(struct entries *entries, const struct view *view,
     const struct profile *profile = view->profile;
     uint32_t count = 2 * profile->function_count;
     /* Counts are written as they were recorded, unless only the tree can tell what is selected. */
-    bool follows_tree = view->measure.is_sampled || view->location_shares || view->whole;
+    bool follows_tree = profile_is_sampled(view->profile) || view->location_shares || view->whole;
     *entries = (struct entries){.view = view,
                                 .options = options,
                                 .threads = threads,

@@ -43,6 +43,7 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "timeline", pack_timeline(page, lanes));
     json_object_set_new(data, "openmp", pack_openmp(page, view));
     json_object_set_new(data, "mpi", pack_mpi(page, view));
+    json_object_set_new(data, "memory", pack_memory(page, view));
     json_object_set_new(data, "advice", pack_advice(view, listing));
     /* Last, since deriving a metric may add a note. */
     json_object_set_new(data, "run", pack_run(view));

@@ -197,7 +197,7 @@ json_t *pack_self_costs(struct page *page, const struct lanes *lanes)
     const struct outline *outline = lanes->outline;
     g_autofree struct page_item *items = self_items(outline);
     struct costs costs = *outline->view->costs;
-    if (!outline->view->measure.is_sampled)
+    if (!profile_is_sampled(outline->view->profile))
         costs.tallies = NULL;
     return pack_costs(page, lanes, &costs, items, outline->frame_count);
 }

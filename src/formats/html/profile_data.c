@@ -114,7 +114,7 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
     const struct view *view = outline->view;
     struct function_survey *survey = function_survey_start(outline);
     json_t *data = json_object();
-    json_object_set_new(data, "isSampled", json_boolean(view->measure.is_sampled));
+    json_object_set_new(data, "isSampled", json_boolean(profile_is_sampled(view->profile)));
     json_object_set_new(data, "isTreeEstimated", json_boolean(view->profile->is_tree_estimated));
     json_object_set_new(data, "hasCallCosts", json_boolean(view_as_recorded(view)->calls));
     json_object_set_new(data, "hasEstimatedLines",

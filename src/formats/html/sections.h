@@ -19,6 +19,7 @@ json_t *pack_functions(struct page *page, struct function_survey *survey);
 json_t *pack_timeline(struct page *page, const struct lanes *lanes);
 json_t *pack_openmp(struct page *page, const struct view *view);
 json_t *pack_mpi(struct page *page, const struct view *view);
+json_t *pack_memory(struct page *page, const struct view *view);
 
 static inline json_t *pack_position(uint32_t function, uint32_t file, uint32_t line)
 {

@@ -1,4 +1,5 @@
 #include "sampler/extension.h"
+#include "sampler/lifecycle/hook_libraries.h"
 #include "sampler/mpi/gaps.h"
 #include "sampler/mpi/operation_log.h"
 #include "sampler/mpi/totals.h"
@@ -13,6 +14,7 @@ void extensions_start_image(bool is_forked)
         timeline_forget();
     }
     openmp_start_image(is_forked);
+    hook_libraries_start_image(is_forked);
 }
 
 void extensions_end_thread(struct sampled_thread *thread)
@@ -20,6 +22,7 @@ void extensions_end_thread(struct sampled_thread *thread)
     history_end_thread(thread);
     timeline_end_thread(thread);
     openmp_end_thread(thread);
+    hook_libraries_end_thread();
 }
 
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
@@ -51,4 +54,5 @@ void extensions_flush(const struct flush *flush)
     flush_mpi(flush);
     openmp_flush(flush);
     timeline_flush(flush);
+    hook_libraries_flush(flush);
 }

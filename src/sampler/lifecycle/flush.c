@@ -2,10 +2,12 @@
 
 #include <errno.h>
 
+#include "recording/footprint.h"
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
 #include "sampler/periods/phases.h"
 #include "sampler/periods/tally.h"
+#include "sampler/process/descriptors.h"
 #include "sampler/process/image.h"
 #include "sampler/process/notes.h"
 #include "sampler/process/output.h"
@@ -39,10 +41,17 @@ static struct {
     struct record_buffer sections[SECTION_COUNT];
 } state;
 
+static struct footprint_meter footprint;
+
 void flush_fail(int error)
 {
     image.is_recording = false;
     watcher_report_failure(-error);
+}
+
+static void measure_footprint(void *elapsed)
+{
+    footprint_measure(&footprint, *(const uint64_t *)elapsed);
 }
 
 /* False if a phase is just beginning, and this is a handler that may have interrupted that. */
@@ -60,6 +69,9 @@ static bool gather(bool from_start, bool is_last)
     extensions_flush(&flush);
     if (is_paused)
         tallies_resume();
+    if (!has_own_filter())
+        with_private_descriptors(measure_footprint, &elapsed);
+    record_footprint(costs, &footprint);
     record_progress(costs, elapsed);
 
     uint32_t skipped = from_start ? 0 : state.stacks_written;
@@ -114,6 +126,7 @@ void flush_first(long offset)
 {
     /* A parent's buffers are abandoned: one of its threads may have been resizing them. */
     state = (__typeof__(state)){.image_offset = offset, .next_rewrite = 10 * SECOND};
+    footprint_start(&footprint);
     append(true, false);
 }
 
@@ -127,6 +140,12 @@ void flush_if_due(uint64_t elapsed)
     if (elapsed >= state.next_rewrite)
         rewrite_if_grown(false);
     flush_unlock();
+}
+
+void flush_early(uint64_t elapsed)
+{
+    state.next_flush = 0;
+    flush_if_due(elapsed);
 }
 
 bool flush_lock(void)

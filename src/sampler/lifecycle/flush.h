@@ -13,6 +13,8 @@ void flush_first(long offset);
 
 /* Does nothing if another thread is flushing. */
 void flush_if_due(uint64_t elapsed);
+/* The same, whether it is due or not. */
+void flush_early(uint64_t elapsed);
 
 /* Waits for the right to write, for as long as is reasonable. Block signals first. */
 bool flush_lock(void);

@@ -13,6 +13,7 @@
 #include "sampler/lifecycle/finish.h"
 #include "sampler/lifecycle/flush.h"
 #include "sampler/lifecycle/handover.h"
+#include "sampler/lifecycle/hook_libraries.h"
 #include "sampler/lifecycle/signal_action.h"
 #include "sampler/periods/entries.h"
 #include "sampler/periods/phases.h"
@@ -46,7 +47,8 @@ static struct object_roots find_roots(void)
     struct object_roots roots = {.first_link = (uintptr_t)_r_debug.r_map,
                                  .program_header = getauxval(AT_PHDR) & -SMALLEST_PAGE,
                                  .vdso_header = getauxval(AT_SYSINFO_EHDR),
-                                 .sampler_code = (uintptr_t)find_roots};
+                                 .own_code = {(uintptr_t)find_roots}};
+    hook_libraries_locate(&roots);
     for (const struct link_map *link = _r_debug.r_map; link; link = link->l_next)
         roots.initial_count++;
     return roots;
@@ -154,7 +156,7 @@ bool start_recording(const char *const *arguments, const char *const *environmen
     process_reading_prepare();
     image.stacks.modules = (struct module_table){.pid = OWN_PROCESS, .roots = find_roots()};
     executable = module_table_program_path(&image.stacks.modules, getauxval(AT_ENTRY));
-    module_table_find(&image.stacks.modules, image.stacks.modules.roots.sampler_code);
+    module_table_find(&image.stacks.modules, image.stacks.modules.roots.own_code[0]);
     is_rank = find_rank(environment, executable, &rank);
     clocks_prepare();
     signal_stacks_prepare(getauxval(AT_MINSIGSTKSZ));

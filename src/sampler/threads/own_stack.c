@@ -1,6 +1,7 @@
 #include "sampler/threads/own_stack.h"
 
 #include "base/pages.h"
+#include "sampler/arch/calls.h"
 #include "sampler/kernel.h"
 #include "sampler/process/image.h"
 #include "sampler/threads/thread.h"
@@ -25,6 +26,19 @@ uint32_t walk_own_stack(struct thread *thread, struct capture *capture)
     return capture_stack(&image.stacks, thread->walker, capture);
 }
 
+struct walk {
+    struct thread *thread;
+    struct capture *capture;
+    uint32_t stack;
+};
+
+/* The caller's own stack may be the smallest that there is. */
+static void walk_on_work_stack(void *argument)
+{
+    struct walk *walk = argument;
+    walk->stack = walk_own_stack(walk->thread, walk->capture);
+}
+
 /* `frame` is the frame pointer of a function that has not returned. */
 static uint32_t walk_from_frame(struct thread *thread, const void *frame, struct capture *capture)
 {
@@ -32,13 +46,15 @@ static uint32_t walk_from_frame(struct thread *thread, const void *frame, struct
     unwind_registers_from_call(&capture->registers, &call);
     /* A sample would find the walker busy, and be lost. */
     uint64_t mask = block_all_signals();
-    bool has_walker = take_flag(&thread->is_busy, SECOND);
-    uint32_t stack = has_walker ? walk_own_stack(thread, capture)
-                                : sampler_lone_call_stack(capture->innermost_call + 1);
-    if (has_walker)
+    struct walk walk = {thread, capture, NO_STACK};
+    if (take_flag(&thread->is_busy, SECOND)) {
+        call_on_stack(&walk, walk_on_work_stack, thread->work_stack_end);
         drop_flag(&thread->is_busy);
+    } else {
+        walk.stack = sampler_lone_call_stack(capture->innermost_call + 1);
+    }
     change_signal_mask(SIG_SETMASK, mask);
-    return stack;
+    return walk.stack;
 }
 
 /* Not inlined, so that the walk starts in its caller. */
@@ -61,12 +77,13 @@ static bool may_walk(struct thread_contexts *contexts)
     return image.is_recording && contexts->walks < FREE_WALKS + further;
 }
 
-static __attribute__((cold, noinline)) struct call_context *
-learn_context(struct thread *thread, struct call_key key)
+static __attribute__((cold, noinline)) struct call_context *learn_context(struct thread *thread,
+                                                                          struct call_key key)
 {
     struct thread_contexts *contexts = &thread->contexts;
     if (!may_walk(contexts)) {
-        contexts->passing = (struct call_context){NULL, sampler_lone_call_stack(key.return_address)};
+        contexts->passing =
+            (struct call_context){NULL, sampler_lone_call_stack(key.return_address)};
         return &contexts->passing;
     }
     struct unwind_trace *trace = contexts->trace;

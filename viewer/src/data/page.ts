@@ -1,5 +1,6 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
 import type { Advice, Mpi, OpenMp, Verdicts } from "./findings";
+import type { Memory } from "./memory";
 import type { Column, ProfileData } from "./profile";
 import type { Timeline } from "./timeline";
 
@@ -42,6 +43,7 @@ export interface Page {
   base: Base | null;
   advice: Advice;
   mpi: Mpi | null;
+  memory: Memory | null;
   openmp: OpenMp | null;
   timeline: Timeline | null;
   /** Sentences that say what was left out to keep the page small. */

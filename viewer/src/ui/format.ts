@@ -56,10 +56,11 @@ export function percent(share: number): string {
 }
 
 export function amount(value: number, metric: Metric): string {
-  return metric.isTime ? duration(value) : count(value);
+  return metric.isTime || metric.unit === "bytes" ? shortAmount(value, metric) : count(value);
 }
 
 export function shortAmount(value: number, metric: Metric): string {
+  if (metric.unit === "bytes") return bytes(value);
   return metric.isTime ? duration(value) : shortCount(value);
 }
 

@@ -46,7 +46,7 @@ export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element 
         label="Units"
         choices={[
           ["share", "%"],
-          ["amount", metric.isTime ? "Time" : "Count"],
+          ["amount", metric.isTime ? "Time" : metric.unit === "bytes" ? "Bytes" : "Count"],
         ]}
         value={route.units}
         onChange={(units) => navigate({ units })}

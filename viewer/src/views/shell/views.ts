@@ -4,6 +4,7 @@ import { AdviceView } from "../advice/advice-view";
 import { CompareView } from "../compare/compare-view";
 import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
+import { MemoryView } from "../memory/memory-view";
 import { Overview } from "../overview/overview";
 import { RanksView } from "../parallel/ranks-view";
 import { ThreadsView } from "../parallel/threads-view";
@@ -41,6 +42,7 @@ export const VIEWS: View[] = [
     hasData: ({ advice }) => advice.groups.length > 0 || advice.nextStep !== null,
   },
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
+  { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
 ];
 
 export function findView(id: string): View {

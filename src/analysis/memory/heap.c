@@ -1,0 +1,127 @@
+#include "analysis/memory/heap.h"
+
+#include "analysis/variables/allocated.h"
+#include "analysis/view/own_code.h"
+#include "support/array.h"
+
+struct line_index {
+    struct id_map by_location;
+    struct id_map places, variables, lines, rows; /* Each numbers what the next key is made of. */
+};
+
+static bool is_kept(const struct view *view, const struct heap_stack *stack)
+{
+    return view->threads[stack->thread] && view_in_focus(view, view->item_frames[stack->node]);
+}
+
+static uint32_t find_largest(const struct view *view)
+{
+    uint32_t largest = NO_ID;
+    uint64_t highest = 0;
+    for (uint32_t process = 0; process < view->profile->process_count; process++) {
+        const struct process_heap *heap = process_heap(view->profile, process);
+        uint64_t peak = 0;
+        bool has_kept = false;
+        for (uint32_t index = 0; heap && index < heap->stack_count; index++) {
+            has_kept |= is_kept(view, &heap->stacks[index]);
+            peak += is_kept(view, &heap->stacks[index]) * heap->stacks[index].amounts[HEAP_PEAK];
+        }
+        /* One that allocated nothing still has its static data. */
+        peak += has_kept;
+        if (heap && (largest == NO_ID || peak > highest)) {
+            largest = process;
+            highest = peak;
+        }
+    }
+    return largest;
+}
+
+static uint32_t number_of(struct id_map *map, uint64_t key)
+{
+    return id_map_intern(map, key, map->count);
+}
+
+static uint32_t add_line(struct heap_analysis *analysis, struct line_index *index,
+                         const struct profile *profile, uint32_t id)
+{
+    const struct location *location = &profile->locations[id];
+    const char *variable = is_own_location(profile, id) ? allocated_variable(profile, id) : NULL;
+    uint32_t place = number_of(&index->places, id_pair(location->function, location->file));
+    uint32_t name = number_of(&index->variables, (uintptr_t)variable);
+    uint32_t whole = number_of(&index->lines, id_pair(place, location->line));
+    uint32_t line = id_map_intern(&index->rows, id_pair(whole, name), analysis->line_count);
+    if (line == analysis->line_count)
+        array_append(analysis->lines, analysis->line_count,
+                     (struct heap_line){.location = id, .variable = variable});
+    return id_map_intern(&index->by_location, id, line);
+}
+
+static struct heap_line *line_of(struct heap_analysis *analysis, struct line_index *index,
+                                 const struct view *view, uint32_t node)
+{
+    const struct profile *profile = view->profile;
+    uint32_t location = own_call_of_node(profile, node).location;
+    location = location == NO_ID ? profile->nodes[node].location : location;
+    location = view->without_inlining ? profile_outermost(profile, location) : location;
+    uint32_t line = id_map_find(&index->by_location, location);
+    line = line == NO_ID ? add_line(analysis, index, profile, location) : line;
+    return &analysis->lines[line];
+}
+
+/* `largest` is the stack's process if that has the largest peak, and else NULL. */
+static void add_stack(struct heap_line *line, const struct heap_stack *stack,
+                      const struct process *largest)
+{
+    for (int amount = 0; amount < HEAP_AMOUNT_COUNT; amount++) {
+        bool is_of_peak =
+            amount == HEAP_PEAK || amount == HEAP_UNTOUCHED || amount == HEAP_PEAK_VARIANCE;
+        line->amounts[amount] += largest || !is_of_peak ? stack->amounts[amount] : 0;
+    }
+    line->summed_peak += stack->amounts[HEAP_PEAK];
+    if (largest && stack->live)
+        steps_add_curve(&line->live, stack->live, CURVE_LATEST, largest);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct heap_line *first = left, *second = right;
+    return compare_values(second->amounts[HEAP_PEAK], first->amounts[HEAP_PEAK])
+               ?: compare_values(second->amounts[HEAP_ALLOCATED], first->amounts[HEAP_ALLOCATED])
+               ?: compare_values(first->location, second->location);
+}
+
+struct heap_analysis *heap_analyse(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    uint32_t largest = profile_has_heap(profile) ? find_largest(view) : NO_ID;
+    if (largest == NO_ID)
+        return NULL;
+    struct heap_analysis *analysis = g_new0(struct heap_analysis, 1);
+    analysis->process = largest;
+    struct line_index index = {0};
+    for (uint32_t process = 0; process < profile->process_count; process++) {
+        const struct process_heap *heap = process_heap(profile, process);
+        const struct process *if_largest = process == largest ? &profile->processes[process] : NULL;
+        for (uint32_t each = 0; heap && each < heap->stack_count; each++) {
+            const struct heap_stack *stack = &heap->stacks[each];
+            if (!is_kept(view, stack))
+                continue;
+            add_stack(line_of(analysis, &index, view, stack->node), stack, if_largest);
+            add_stack(&analysis->total, stack, if_largest);
+        }
+    }
+    struct id_map *maps[] = {&index.by_location, &index.places, &index.variables, &index.lines,
+                             &index.rows};
+    for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
+        id_map_deinit(maps[map]);
+    analysis->peak_error = heap_error(analysis->total.amounts[HEAP_PEAK_VARIANCE]) +
+                           process_heap(profile, largest)->gap;
+    array_sort(analysis->lines, analysis->line_count, largest_first);
+    return analysis;
+}
+
+void heap_analysis_destroy(struct heap_analysis *analysis)
+{
+    g_free(analysis->lines);
+    g_free(analysis);
+}

@@ -1,0 +1,85 @@
+/* What the hooks tell when memory is allocated and freed. Most calls end in the inline functions,
+ * which take no lock and make no call. */
+#pragma once
+
+#include "optional_hooks/hooks.h"
+#include "optional_hooks/memory/live_blocks.h"
+#include "optional_hooks/memory/sites.h"
+
+struct heap_thread {
+    /* In the allocator or in sonde, whose own allocations are none of the program's. */
+    bool is_inside;
+    /* Who called the `operator new` that is under way, until its malloc takes that for its own. */
+    uintptr_t new_caller;
+    struct site_table *table;
+    /* A block is a temporary if it is freed before the thread allocates another. */
+    uintptr_t last_block; /* Disguised; 0 for none. */
+    struct site *last_site;
+    /* The weight that `last_block` gets if it proves to be no temporary; else 0. Given at once,
+     * it would make a false peak out of a loop that never holds more than one block. */
+    uint32_t withheld_weight;
+};
+
+extern __thread struct heap_thread heap_thread __attribute__((tls_model("initial-exec")));
+
+/* Whether calls of malloc reach the program's own, in place of the hook. */
+extern bool program_has_malloc;
+
+/* A leak checker would take a plain address in a thread's variables for the program's pointer. */
+static inline uintptr_t disguised(uintptr_t address)
+{
+    return ~address;
+}
+
+/* These are for a thread that `is_inside`. */
+
+void heap_confirm_last_block(void);
+void heap_sample(void *block, size_t size, uintptr_t caller);
+
+/* `block` may be NULL. */
+static inline void heap_note_allocation(void *block, size_t size, uintptr_t caller)
+{
+    struct heap_thread *thread = &heap_thread;
+    if (!block)
+        return;
+    if (__builtin_expect(thread->withheld_weight, 0))
+        heap_confirm_last_block();
+    struct site *site = thread->table ? site_slot(thread->table, site_key(caller, size)) : NULL;
+    if (__builtin_expect(!site || site_draws_sample(thread->table, site), 0)) {
+        heap_sample(block, size, caller);
+        return;
+    }
+    site->counts.calls++;
+    site->counts.bytes += size;
+    thread->last_block = disguised((uintptr_t)block);
+    thread->last_site = site;
+}
+
+/* The rest is for any thread. */
+
+/* Returns the block, with an address of 0 if it was not being followed. */
+struct block heap_take_block(void *block);
+/* After a failure to resize a block. `last_block` is the thread's from before the release. */
+void heap_undo_release(struct block block, uintptr_t last_block);
+
+/* Before the block is freed, after which another thread may get its address. */
+static inline struct block heap_note_release(void *block)
+{
+    struct heap_thread *thread = &heap_thread;
+    if (!block || thread->is_inside)
+        return (struct block){0};
+    if (disguised((uintptr_t)block) == thread->last_block) {
+        thread->last_site->counts.temporaries++;
+        thread->last_block = 0;
+        thread->withheld_weight = 0;
+    }
+    return live_blocks_may_have((uintptr_t)block) ? heap_take_block(block) : (struct block){0};
+}
+
+/* A mapping that an allocator makes for itself is left out. */
+void heap_note_mapping(uintptr_t start, size_t size, uintptr_t caller);
+/* Returns as mappings_remove does. */
+struct block heap_note_unmapping(uintptr_t start, size_t size);
+void heap_restore_mapping(struct block piece);
+
+void memory_flush(const struct flush *flush);

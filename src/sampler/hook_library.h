@@ -1,0 +1,25 @@
+/* What passes between the sampler and a library of src/optional_hooks/. They share only one symbol,
+ * the library's `sonde_NAME_hooks`, since any other might be a name of the program's too. */
+#pragma once
+
+#include "sampler/extension.h"
+
+/* The first three are extension.h's. */
+struct sampler_services {
+    uint32_t (*present_stack)(uintptr_t return_address);
+    uint64_t (*elapsed)(void);
+    void (*note)(bool is_warning, const char *text);
+    /* As in the thread's record. NO_ID in a thread that is not sampled, or no longer. */
+    uint32_t (*thread_number)(void);
+    /* Writes what there is, unless another thread is doing so. Needs little stack. */
+    void (*flush_now)(void);
+    /* Whether the program has a seccomp filter of its own, which may kill it for a system call. */
+    bool (*has_own_filter)(void);
+};
+
+/* Called as extension.h says of its calls with the same names. */
+struct hook_library {
+    void (*start_image)(const struct sampler_services *services, bool is_forked);
+    void (*end_thread)(void);
+    void (*flush)(const struct flush *flush);
+};

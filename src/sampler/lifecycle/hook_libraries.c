@@ -1,0 +1,78 @@
+#include "sampler/lifecycle/hook_libraries.h"
+
+#include "sampler/arch/calls.h"
+#include "sampler/hook_library.h"
+#include "sampler/kernel.h"
+#include "sampler/lifecycle/flush.h"
+#include "sampler/process/image.h"
+#include "sampler/threads/thread.h"
+
+#define DECLARE(name)                                                                              \
+    extern const struct hook_library sonde_##name##_hooks                                          \
+        __attribute__((weak, visibility("default")));
+#define ADDRESS(name) &sonde_##name##_hooks,
+
+HOOK_LIBRARIES(DECLARE)
+
+/* NULL for one that is not loaded. */
+static const struct hook_library *const libraries[] = {HOOK_LIBRARIES(ADDRESS)};
+
+static uint32_t thread_number(void)
+{
+    return current_thread ? current_thread->status.id : NO_ID;
+}
+
+static void flush_on_work_stack(void *unused)
+{
+    (void)unused;
+    flush_early(sampler_elapsed());
+}
+
+static void flush_now(void)
+{
+    struct thread *thread = this_thread();
+    uint64_t mask = block_all_signals();
+    if (thread && is_recorded_process() && take_flag(&thread->is_busy, 0)) {
+        call_on_stack(NULL, flush_on_work_stack, thread->work_stack_end);
+        drop_flag(&thread->is_busy);
+    }
+    change_signal_mask(SIG_SETMASK, mask);
+}
+
+void hook_libraries_locate(struct object_roots *roots)
+{
+    for (int index = 0; index < HOOK_LIBRARY_COUNT; index++)
+        roots->own_code[1 + index] = libraries[index] ? (uintptr_t)libraries[index]->flush : 0;
+}
+
+void hook_libraries_start_image(bool is_forked)
+{
+    static const struct sampler_services services = {
+        .present_stack = sampler_present_stack,
+        .elapsed = sampler_elapsed,
+        .note = sampler_note,
+        .thread_number = thread_number,
+        .flush_now = flush_now,
+        .has_own_filter = has_own_filter,
+    };
+    for (int index = 0; index < HOOK_LIBRARY_COUNT; index++) {
+        if (libraries[index])
+            libraries[index]->start_image(&services, is_forked);
+    }
+}
+
+void hook_libraries_end_thread(void)
+{
+    for (int index = 0; index < HOOK_LIBRARY_COUNT; index++) {
+        if (libraries[index])
+            libraries[index]->end_thread();
+    }
+}
+
+void hook_libraries_flush(const struct flush *flush)
+{
+    for (int index = 0; index < HOOK_LIBRARY_COUNT; index++) {
+        if (libraries[index])
+            libraries[index]->flush(flush);
+    }
+}

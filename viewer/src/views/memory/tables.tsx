@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Heap, HeapLine, Memory, StaticArray } from "../../data/memory";
+import { NONE } from "../../data/profile";
+import { indices } from "../../model/numbers";
+import { useSession } from "../../state/session";
+import { Card } from "../../ui/card";
+import { Meter } from "../../ui/cost";
+import { bytes, position, shortCount } from "../../ui/format";
+import { functionColumn, textColumn } from "../../ui/function-name";
+import { positionText, showPosition } from "../../ui/position";
+import { Table, type TableColumn } from "../../ui/table";
+
+const ROWS = 10;
+
+function amountColumn<Row>(
+  title: string,
+  amount: (row: Row) => number,
+  format = bytes,
+  hint?: string,
+): TableColumn<Row> {
+  const cell = (row: Row): string => (amount(row) > 0 ? format(amount(row)) : "");
+  return { title, hint, width: 88, cell, order: amount };
+}
+
+function meterColumn<Row>(
+  title: string,
+  size: (row: Row) => number,
+  whole: number,
+): TableColumn<Row> {
+  const cell = (row: Row): JSX.Element => (
+    <Meter share={size(row) / whole} text={bytes(size(row))} />
+  );
+  return { title, width: 120, cell, order: size };
+}
+
+export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
+  const session = useSession();
+  const errors = amountColumn<HeapLine>(
+    "Error",
+    ({ error }) => error,
+    (size) => `±${bytes(size)}`,
+  );
+  const columns: TableColumn<HeapLine>[] = [
+    meterColumn("Peak", ({ peak }) => peak, heap.peak),
+    ...(heap.error > 0 ? [errors] : []),
+    amountColumn("Touched", ({ touched }) => touched, bytes, "The part that took real memory"),
+    amountColumn("Allocated", ({ allocated }) => allocated),
+    amountColumn("Calls", ({ allocations }) => allocations, shortCount),
+    amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
+    amountColumn("Unfreed", ({ unfreed }) => unfreed),
+    textColumn("Variable", ({ variable }) => variable ?? ""),
+    functionColumn(session, ({ fn }) => fn),
+    textColumn("Source", (line) => positionText(session, line)),
+  ];
+  return (
+    <Card title="Lines that allocate" hint="Peak is what was live when the heap was largest" isWide>
+      <Table
+        label="Lines that allocate"
+        columns={columns}
+        rows={heap.lines}
+        rowLimit={ROWS}
+        onChoose={(line) =>
+          session.navigate({ ...showPosition(line), metric: line.peak > 0 ? "peak" : "allocated" })
+        }
+      />
+    </Card>
+  );
+}
+
+export function StaticArrays({ heap }: { heap: Heap }): JSX.Element {
+  const columns: TableColumn<StaticArray>[] = [
+    meterColumn("Size", ({ size }) => size, heap.staticSize),
+    textColumn("Variable", ({ name }) => name),
+    textColumn("In", ({ scope }) => scope ?? ""),
+    textColumn("Source", ({ path, line }) => position(path ?? undefined, line)),
+  ];
+  return (
+    <Card title="Static arrays" hint="They take memory as far as they are touched">
+      <Table label="Static arrays" columns={columns} rows={heap.staticArrays} rowLimit={ROWS} />
+    </Card>
+  );
+}
+
+export function ProcessSizes({ memory }: { memory: Memory }): JSX.Element {
+  const { rank, pid, resident, heap, read, written } = memory.sizes;
+  const rows = useMemo(() => indices(pid.length), [pid]);
+  const [name, ids] = rank[0] === NONE ? ["Process", pid] : ["Rank", rank];
+  const columns: TableColumn<number>[] = [
+    { title: name, width: 72, cell: (row) => ids[row], order: (row) => -ids[row] },
+    { ...meterColumn("Resident", (row) => resident[row], resident[0]), width: 200 },
+    ...(memory.heap ? [amountColumn<number>("Heap", (row) => heap[row])] : []),
+    amountColumn("Read", (row) => read[row]),
+    amountColumn("Written", (row) => written[row]),
+  ];
+  return (
+    <Card title={`Peak per ${name.toLowerCase()}`}>
+      <Table label="Peak sizes" columns={columns} rows={rows} rowLimit={ROWS} />
+    </Card>
+  );
+}
