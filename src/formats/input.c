@@ -193,7 +193,7 @@ bool profile_open(struct profile *profile, const char *const *paths,
     struct opening opening = {.profile = profile, .options = options ? options : &defaults};
     if (opening.options->folds_addresses)
         profile->folding = FOLD_ALL_CODE;
-    if (!cut_prepare(&profile->cut, paths, opening.options->time_rows, error))
+    if (!cut_prepare(profile, opening.options->peers ?: paths, opening.options->time_rows, error))
         return false;
     while (*paths && open_path(&opening, *paths, error))
         paths++;

@@ -10,6 +10,8 @@ struct open_options {
     /* The reader needs only lines, not instructions or jumps. Many times faster. */
     bool folds_addresses;
     struct tree_savings savings;
+    /* NULL, or the paths and those to compare with, which all get the same window. */
+    const char *const *peers;
     uint32_t time_rows; /* At most, if the profile's cut splits time. */
     enum {
         FLOPS_UNWANTED,

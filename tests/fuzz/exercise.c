@@ -53,7 +53,8 @@ void exercise_path(const char *path, const struct open_options *options)
     check_sums(view, &(struct key_list){{KEY_RANK, KEY_LINE}, 2});
     g_ptr_array_unref(view_warnings(view));
     OWNED(view) *plain = view_create(profile, &(struct selection){0}, NULL);
-    diff_destroy(diff_create(plain, plain, USUAL_RUN_DRIFT));
+    diff_destroy(diff_create(plain, plain, &(struct key_list){{KEY_FUNCTION, KEY_LINE}, 2},
+                             USUAL_RUN_DRIFT));
     struct mpi_analysis *mpi = mpi_analyse(plain);
     g_clear_pointer(&mpi, mpi_analysis_destroy);
     struct openmp_analysis *openmp = openmp_analyse(plain);

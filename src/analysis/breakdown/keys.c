@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/regions.h"
+#include "profile/loading/load_periods.h"
 #include "support/array.h"
 #include "support/error.h"
 
@@ -10,7 +11,8 @@ static const char *const names[KEY_COUNT + 1] = {
     [KEY_FUNCTION] = "function", [KEY_LINE] = "line",     [KEY_LOOP] = "loop",
     [KEY_FILE] = "file",         [KEY_MODULE] = "module", [KEY_CLASS] = "class",
     [KEY_REGION] = "region",     [KEY_THREAD] = "thread", [KEY_RANK] = "rank",
-    [KEY_PROCESS] = "process",   [KEY_PART] = "part",
+    [KEY_PROCESS] = "process",   [KEY_PART] = "part",     [KEY_PHASE] = "phase",
+    [KEY_TIME] = "time",
 };
 
 bool key_list_parse(struct key_list *list, const char *text, GError **error)
@@ -42,6 +44,15 @@ static uint32_t thread_value(const struct profile *profile, enum key key, uint32
         return profile_thread_rank(profile, id);
     case KEY_PROCESS:
         return thread->process;
+    case KEY_PHASE: {
+        unsigned index;
+        return g_ptr_array_find(profile_periods(profile)->phases, thread->phase, &index) ? index
+                                                                                         : NO_ID;
+    }
+    case KEY_TIME:
+        return thread->slice == NO_SLICE
+                   ? NO_ID
+                   : (uint32_t)(thread->slice >> slice_shift(thread->slice) >> 1);
     default:
         return thread->part;
     }

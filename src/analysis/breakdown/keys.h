@@ -16,6 +16,8 @@ enum key {
     KEY_RANK,
     KEY_PROCESS, /* A process id. */
     KEY_PART,
+    KEY_PHASE, /* Its place among the profile's phases. */
+    KEY_TIME,  /* The number of its slice. */
     KEY_COUNT,
 };
 

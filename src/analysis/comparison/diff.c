@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/breakdown/breakdown.h"
-#include "analysis/comparison/matching.h"
+#include "analysis/breakdown/period_rows.h"
+#include "analysis/comparison/row_matching.h"
 #include "analysis/view/sampling_error.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -59,7 +59,8 @@ struct estimate {
 };
 
 /* The number of samples in a function is taken to follow Poisson's distribution. But sonde's totals
- * of time are read from clocks, so there only the share is uncertain, and it is binomial. */
+ * of time are read from clocks, so there only the share is uncertain, and it is binomial. A phase's
+ * total is not. */
 static struct estimate estimate_of(const struct view *view, double weight, struct cost cost)
 {
     double amount = (double)cost.amount, total = MAX((double)view->total.amount, 1);
@@ -67,7 +68,7 @@ static struct estimate estimate_of(const struct view *view, double weight, struc
         weight = sample_weight_of(view, cost);
     double share = MIN(amount / total, 1);
     double variance = amount * weight;
-    if (view->measure.is_sampled && view->measure.is_time)
+    if (view->measure.is_sampled && view->measure.is_time && !view->profile->cut.phases)
         variance *= 1 - MIN(cost_share(cost, view->unfocused_total), 1);
     return (struct estimate){amount, variance, share, share * (1 - share) * weight / total};
 }
@@ -101,9 +102,12 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
     return fabs(after.amount - before.amount) > noise ? VERDICT_CHANGED : VERDICT_SAME;
 }
 
-static struct diff_side side_of(const struct breakdown *functions, const struct breakdown_row *row)
+static struct diff_side side_of(const struct breakdown *breakdown, const struct breakdown_row *row)
 {
-    return (struct diff_side){.function = breakdown_value(functions, row, KEY_FUNCTION),
+    return (struct diff_side){.row = row,
+                              .function = breakdown->values[KEY_FUNCTION]
+                                              ? breakdown_value(breakdown, row, KEY_FUNCTION)
+                                              : NO_ID,
                               .self = row->self,
                               .inclusive = row->inclusive,
                               .calls = row->calls,
@@ -112,11 +116,11 @@ static struct diff_side side_of(const struct breakdown *functions, const struct 
 }
 
 /* Where calls are counted, an absent function has none. */
-static struct diff_side absent_side(const struct breakdown *functions)
+static struct diff_side absent_side(const struct breakdown *breakdown)
 {
     struct diff_side side = {.function = NO_ID};
-    for (uint32_t row = 0; row < functions->row_count; row++)
-        side.knows_calls |= functions->rows[row].was_called;
+    for (uint32_t row = 0; row < breakdown->row_count; row++)
+        side.knows_calls |= breakdown->rows[row].was_called;
     return side;
 }
 
@@ -139,36 +143,50 @@ static int compare_changes(const void *left_pointer, const void *right_pointer)
     return order ? order : strcmp(left->name, right->name);
 }
 
+static const char *function_name(const struct breakdown *breakdown, const struct breakdown_row *row)
+{
+    const struct view *view = breakdown->view;
+    return view->profile->functions[view->frames[row->frame].function].name;
+}
+
 static void pair_rows(struct diff *diff)
 {
-    const struct profile *before = diff->before->profile, *after = diff->after->profile;
-    OWNED(breakdown) *befores = breakdown_by(diff->before, KEY_FUNCTION);
-    OWNED(breakdown) *afters = breakdown_by(diff->after, KEY_FUNCTION);
-    g_autofree uint32_t *partners = match_functions(diff->before, diff->after);
-
-    g_autofree uint32_t *rows = id_array_create(after->function_count);
+    const struct breakdown *befores = diff->befores, *afters = diff->afters;
+    g_autofree uint32_t *partners = match_rows(befores, afters);
     struct diff_row row = {.before = absent_side(befores)};
     for (uint32_t index = 0; index < afters->row_count; index++) {
         row.after = side_of(afters, &afters->rows[index]);
-        row.name = after->functions[row.after.function].name;
-        rows[row.after.function] = array_append(diff->rows, diff->row_count, row);
+        row.name = function_name(afters, row.after.row);
+        array_append(diff->rows, diff->row_count, row);
     }
     row.after = absent_side(afters);
     for (uint32_t index = 0; index < befores->row_count; index++) {
         row.before = side_of(befores, &befores->rows[index]);
-        row.name = before->functions[row.before.function].name;
-        uint32_t partner = partners[row.before.function];
-        if (partner == NO_ID || rows[partner] == NO_ID)
+        row.name = function_name(befores, row.before.row);
+        if (partners[index] == NO_ID)
             array_append(diff->rows, diff->row_count, row);
         else
-            diff->rows[rows[partner]].before = row.before;
+            diff->rows[partners[index]].before = row.before;
     }
 }
 
-struct diff *diff_create(const struct view *before, const struct view *after, double run_drift)
+static struct breakdown *break_down(const struct view *view, const struct key_list *keys)
+{
+    struct breakdown *breakdown = breakdown_create(view, keys);
+    if (key_list_has_periods(keys))
+        g_free(breakdown_complete_periods(breakdown));
+    return breakdown;
+}
+
+struct diff *diff_create(const struct view *before, const struct view *after,
+                         const struct key_list *keys, double run_drift)
 {
     struct diff *diff = g_new(struct diff, 1);
-    *diff = (struct diff){.before = before, .after = after, .run_drift = run_drift};
+    *diff = (struct diff){.before = before,
+                          .after = after,
+                          .befores = break_down(before, keys),
+                          .afters = break_down(after, keys),
+                          .run_drift = run_drift};
     pair_rows(diff);
 
     const double weights[] = {sample_weight(before), sample_weight(after)};
@@ -179,7 +197,7 @@ struct diff *diff_create(const struct view *before, const struct view *after, do
         is_uneven |= row->self_verdict == VERDICT_CHANGED &&
                      share_moved(estimate_of(before, weights[0], row->before.self),
                                  estimate_of(after, weights[1], row->after.self));
-        if (before->knows_inclusive && after->knows_inclusive) {
+        if (diff->befores->knows_inclusive && diff->afters->knows_inclusive) {
             row->inclusive_verdict =
                 judge(diff, weights, row->before.inclusive, row->after.inclusive, false);
         }
@@ -191,6 +209,8 @@ struct diff *diff_create(const struct view *before, const struct view *after, do
 
 void diff_destroy(struct diff *diff)
 {
+    breakdown_destroy(diff->befores);
+    breakdown_destroy(diff->afters);
     g_free(diff->rows);
     g_free(diff);
 }

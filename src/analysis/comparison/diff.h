@@ -1,10 +1,10 @@
-/* What changed between two profiles, function by function.
+/* What changed between two profiles, row by row of a breakdown.
  *
  * Functions are matched by name, so rebuilds, moved libraries and clone suffixes do not matter.
  * Module and file only tell namesakes apart. */
 #pragma once
 
-#include "analysis/view/view.h"
+#include "analysis/breakdown/breakdown.h"
 
 enum verdict {
     VERDICT_UNKNOWN, /* The costs are times, and the number of samples behind them is not known. */
@@ -12,9 +12,10 @@ enum verdict {
     VERDICT_CHANGED,
 };
 
-/* A function that one profile lacks has NO_ID and zero costs there. */
+/* What one profile lacks has no row there, NO_ID and zero costs. */
 struct diff_side {
-    uint32_t function;
+    const struct breakdown_row *row;
+    uint32_t function; /* NO_ID unless it is a key. */
     struct cost self;
     struct cost inclusive;
     uint64_t calls;
@@ -23,7 +24,7 @@ struct diff_side {
 };
 
 struct diff_row {
-    const char *name;
+    const char *name; /* Of the function, by which equal changes are ordered. */
     struct diff_side before;
     struct diff_side after;
     enum verdict self_verdict;
@@ -33,6 +34,7 @@ struct diff_row {
 struct diff {
     const struct view *before;
     const struct view *after;
+    struct breakdown *befores, *afters;
     double run_drift;
     enum verdict total_verdict;
     struct diff_row *rows; /* By falling size of the change in self cost, then inclusive cost. */
@@ -48,6 +50,7 @@ static const double USUAL_RUN_DRIFT = 0.2;
 
 /* Both views must have the same measure. The diff borrows them. `run_drift` is the share by which
  * a whole run's time may change, evenly, for no cause in the program. */
-struct diff *diff_create(const struct view *before, const struct view *after, double run_drift);
+struct diff *diff_create(const struct view *before, const struct view *after,
+                         const struct key_list *keys, double run_drift);
 void diff_destroy(struct diff *diff);
 DEFINE_CLEANUP(diff, diff_destroy)

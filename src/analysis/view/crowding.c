@@ -53,14 +53,17 @@ static struct demand *find_demands(const struct view *view, struct time_metrics 
         crowding->queued += times.queued;
         demands[profile->threads[costs->threads[row]].process].queued += times.queued;
         if (costs_value(costs, row, metrics.cpu) > 0)
-            wanted[costs->threads[row]] += costs_value(costs, row, metrics.wall);
+            wanted[profile->threads[costs->threads[row]].whole] +=
+                costs_value(costs, row, metrics.wall);
     }
+    for (uint32_t id = 0; id < profile->thread_count; id++)
+        wanted[profile->threads[id].whole] += profile->threads[id].queued_after_sleeps;
     for (uint32_t id = 0; id < profile->process_count; id++)
         demands[id].process = &profile->processes[id];
     for (uint32_t id = 0; id < profile->thread_count; id++) {
         struct demand *demand = &demands[profile->threads[id].process];
         uint64_t queued = profile->threads[id].queued_after_sleeps;
-        demand->threads += 2 * (wanted[id] + queued) > demand->process->elapsed;
+        demand->threads += 2 * wanted[id] > demand->process->elapsed;
         /* It has no stack, so a focus cannot keep its part. */
         if (view->threads[id] && view->total.amount == view->unfocused_total.amount) {
             crowding->wanted += queued;

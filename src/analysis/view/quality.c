@@ -69,6 +69,23 @@ static void judge_endings(struct run_facts *facts, const struct profile *profile
     facts->is_finished = !facts->cut_short;
 }
 
+/* A window lasts as long as any process runs in it, and a phase as long as in any one rank. */
+static uint64_t kept_elapsed(const struct profile *profile)
+{
+    uint64_t first_start = UINT64_MAX, last_end = 0, longest = 0;
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        const struct process *process = &profile->processes[id];
+        if (!is_wanted(profile, id) || process->elapsed == 0)
+            continue;
+        uint64_t start = MAX(process->start, profile->start + profile->cut.from);
+        first_start = MIN(first_start, start);
+        last_end = MAX(last_end, start + process->elapsed);
+        if (profile->world_size == 0 || process->rank != NO_ID)
+            longest = MAX(longest, process->elapsed);
+    }
+    return profile->cut.phases || last_end == 0 ? longest : last_end - first_start;
+}
+
 struct run_facts gather_run_facts(const struct profile *profile)
 {
     struct run_facts facts = {.threads = count_threads(profile)};
@@ -83,7 +100,7 @@ struct run_facts gather_run_facts(const struct profile *profile)
         if (process->rank != NO_ID)
             id_map_intern(&ranks, process->rank, id);
         first_start = MIN(first_start, process->start);
-        last_end = MAX(last_end, process->start + process->elapsed);
+        last_end = MAX(last_end, process->start + process_lifetime(process));
         facts.processes += process->ending != ENDING_EXEC;
         facts.user_time += process->user_time;
         facts.system_time += process->system_time;
@@ -93,6 +110,8 @@ struct run_facts gather_run_facts(const struct profile *profile)
     }
     /* The time between separate runs is nobody's. */
     facts.elapsed = profile->path_count == 1 && last_end > first_start ? last_end - first_start : 0;
+    if (facts.elapsed > 0 && profile_is_cut(profile))
+        facts.elapsed = kept_elapsed(profile);
     facts.ranks = ranks.count;
     facts.processes = MAX(facts.processes, 1);
     judge_endings(&facts, profile, &pids);
@@ -141,7 +160,7 @@ static char *describe_cut(const struct profile *profile, const struct process *p
 {
     g_autofree char *who = describe_process(profile, process);
     g_autofree char *how = describe_ending(process);
-    struct number_text elapsed = format_nanoseconds(process->elapsed);
+    struct number_text elapsed = format_nanoseconds(process_lifetime(process));
     if (process->ending == ENDING_NONE)
         return g_strdup_printf(
             "The run was cut short, or is still going: this is the first %s of %s.", elapsed.text,
@@ -181,7 +200,7 @@ static char *ending_warning(const struct view *view, const struct run_facts *fac
     /* The profile's notes name all the ranks that died, and the first may be only a victim. */
     if (facts->cut_short && process->rank != NO_ID && profile->world_size > 1)
         return g_strdup_printf("The run was cut short after %s%s.",
-                               format_nanoseconds(process->elapsed).text,
+                               format_nanoseconds(process_lifetime(process)).text,
                                process->ending == ENDING_NONE ? ", or is still going" : "");
     return describe_cut(profile, process);
 }
@@ -195,7 +214,11 @@ static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
                                                   "longer, raise --rate, or count with --exact.",
                                                   (unsigned)samples));
     }
-    if (facts->lost_samples > 0) {
+    if (facts->lost_samples > 0 && profile_is_cut(view->profile)) {
+        g_ptr_array_add(warnings, g_strdup_printf("The whole run lost %s sample%s.",
+                                                  format_count(facts->lost_samples).text,
+                                                  plural(facts->lost_samples)));
+    } else if (facts->lost_samples > 0) {
         double share = (double)facts->lost_samples / (double)(facts->samples + facts->lost_samples);
         g_ptr_array_add(warnings,
                         g_strdup_printf("%s sample%s (%s) %s lost.",

@@ -34,13 +34,15 @@ static json_t *json_elapsed(const struct view *view)
 static json_t *json_head(const struct diff *diff, const GPtrArray *warnings)
 {
     const struct measure *measure = &diff->after->measure;
-    return json_pack("{so so so so so so so so so}", "metric", json_text(measure->name), "unit",
-                     json_text(measure->unit), "total", json_cost(measure, diff->after->total),
-                     "total_before", json_cost(measure, diff->before->total), "total_after",
-                     json_cost(measure, diff->after->total), "significant",
-                     json_verdict(diff->total_verdict), "elapsed_before",
-                     json_elapsed(diff->before), "elapsed_after", json_elapsed(diff->after),
-                     "warnings", json_texts(warnings));
+    json_t *head =
+        json_pack("{so so so so so so so so so}", "metric", json_text(measure->name), "unit",
+                  json_text(measure->unit), "total", json_cost(measure, diff->after->total),
+                  "total_before", json_cost(measure, diff->before->total), "total_after",
+                  json_cost(measure, diff->after->total), "significant",
+                  json_verdict(diff->total_verdict), "elapsed_before", json_elapsed(diff->before),
+                  "elapsed_after", json_elapsed(diff->after), "warnings", json_texts(warnings));
+    add_window(head, diff->after->profile);
+    return head;
 }
 
 static void print_diff(const struct reading *before, const struct reading *after,
@@ -48,6 +50,7 @@ static void print_diff(const struct reading *before, const struct reading *after
 {
     OWNED(table) *table = table_create(&after->output);
     uint32_t row_count = fill_diff_table(table, diff);
+    bool is_by_function = diff->afters->keys.count == 1 && diff->afters->values[KEY_FUNCTION];
     g_autoptr(GPtrArray) warnings = gather_warnings(diff);
     if (reading_is_text(after))
         print_diff_heading(before, after, diff);
@@ -56,8 +59,9 @@ static void print_diff(const struct reading *before, const struct reading *after
     if (row_count > 0)
         reading_end_table();
     if (row_count == 0)
-        reading_print_remark(after, "No function changed.");
-    reading_print_rest(after, row_count, "functions that differ");
+        reading_print_remark(after, is_by_function ? "No function changed." : "No row changed.");
+    reading_print_rest(after, row_count,
+                       is_by_function ? "functions that differ" : "rows that differ");
     if (row_count > 0 && diff->after->measure.is_time) {
         reading_print_remark(
             after,
@@ -89,7 +93,9 @@ static int run_diff(const struct arguments *arguments, GError **error)
     if (arguments->operand_count != 2)
         return fail_usage(error, "diff compares two profiles: sonde diff BEFORE AFTER\nFor a run "
                                  "with many Callgrind files, name the folder that holds them.");
-    if (!argument_percent(arguments, "fail-over", &allowed_percent, error) ||
+    struct key_list keys;
+    if (!key_list_parse(&keys, argument_text(arguments, "by") ?: "function", error) ||
+        !argument_percent(arguments, "fail-over", &allowed_percent, error) ||
         !argument_percent(arguments, "noise", &noise_percent, error))
         return STATUS_USAGE;
     const char *const *paths = (const char *const *)arguments->operands;
@@ -108,12 +114,16 @@ static int run_diff(const struct arguments *arguments, GError **error)
             return STATUS_ERROR;
         }
     }
-    OWNED(diff) *diff = diff_create(before->view, after->view, noise_percent / 100);
+    OWNED(diff) *diff = diff_create(before->view, after->view, &keys, noise_percent / 100);
     print_diff(before, after, diff);
     return check_growth(diff, allowed_percent);
 }
 
 static const struct command_option diff_options[] = {
+    {.name = "by",
+     .letter = 'b',
+     .value = "KEY,...",
+     .help = "Compare by function (the default), line, phase, or any other key of report."},
     {.name = "fail-over",
      .value = "PERCENT",
      .help = "Exit with status 3 if the total grew by more than this."},
@@ -125,6 +135,7 @@ static const struct command_option diff_options[] = {
 
 static const struct command_example examples[] = {
     {"sonde diff old.sonde new.sonde", "What became faster or slower."},
+    {"sonde diff old.sonde new.sonde --by line", "Which lines did, even if an edit moved them."},
     {"sonde diff old.sonde new.sonde --noise 2", "Small changes too, on a node of your own."},
     {"sonde diff main.sonde branch.sonde --fail-over 2", "A gate for CI; best with --exact."},
     {0},

@@ -34,7 +34,7 @@ static char *default_path(const struct profile *profile)
 /* "--rank 1 --focus solve", or NULL for the whole run. */
 static char *describe_filter(const struct arguments *arguments)
 {
-    static const char *const options[] = {"rank", "thread", "part", "focus"};
+    static const char *const options[] = {"rank", "thread", "part", "focus", "phase", "from", "to"};
     GString *text = g_string_new(NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(options); index++) {
         g_autofree const char **values = argument_texts(arguments, options[index]);

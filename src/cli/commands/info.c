@@ -114,6 +114,9 @@ static void print_facts(const struct reading *reading, const struct run_facts *f
     if (facts->elapsed)
         print_fact(reading, "Elapsed", "%s%s", format_nanoseconds(facts->elapsed).text,
                    facts->is_finished ? "" : ", not finished");
+    g_autofree char *kept = describe_kept_part(profile);
+    if (kept)
+        print_fact(reading, "", "%s", kept);
     if (facts->ranks > 0)
         print_fact(reading, "Ranks", "%u of %u", facts->ranks, profile->world_size);
     print_fact(reading, "Threads", "%u in %u process%s", facts->threads, facts->processes,

@@ -10,6 +10,7 @@
 #include "cli/reading/remarks.h"
 #include "cli/report/breakdown_table.h"
 #include "cli/report/with.h"
+#include "profile/loading/load_periods.h"
 #include "support/error.h"
 
 static bool parse_report_options(struct report_options *options, const struct arguments *arguments,
@@ -27,6 +28,15 @@ static void print_legend(const struct reading *reading, const struct report_opti
                          struct table *table, const struct report_result *result)
 {
     reading_end_table();
+    g_autofree char *growth = result->growth;
+    if (growth)
+        reading_print_remark(reading, "%s", growth);
+    if (key_list_has(&options->keys, KEY_PHASE) &&
+        profile_periods(reading->profile)->phases->len < 2)
+        reading_print_remark(reading,
+                             "The run had no phases. For some: sonde record --phase-at FUNCTION");
+    else if (table_shows_column(table, "entries"))
+        reading_print_remark(reading, "Steps is how often a phase began.");
     reading_print_rest(reading, result->row_count, "rows");
     if (result->hides_nested_rows && result->row_count <= reading->output.top)
         reading_print_remark(reading, "These are the costliest of each group; --top 0 shows all.");
@@ -120,7 +130,7 @@ static const struct command_option report_options[] = {
      .letter = 'b',
      .value = "KEY,...",
      .help = "Group by function (the default), line, loop, file, module, class, region, thread, "
-             "rank, process or part. Keys nest."},
+             "rank, process, part, phase or time. Keys nest."},
     {.name = "sort",
      .letter = 's',
      .value = "self|inclusive",
@@ -135,6 +145,7 @@ static const struct command_option report_options[] = {
 static const struct command_example examples[] = {
     {"sonde report", "The costliest functions of the newest profile here."},
     {"sonde report --by line --focus solve", "The costliest lines in solve and below it."},
+    {"sonde report --by time,function", "How the run changes as it goes."},
     {"sonde report --by module,function --metric wall", "Running and blocked time, by library."},
     {"sonde report timed.sonde --with exact.sonde --by loop", "GFLOP/s and trip counts of loops."},
     {0},

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "cli/report/key_cells.h"
+#include "cli/report/key_labels.h"
+
 json_t *json_verdict(enum verdict verdict)
 {
     return verdict == VERDICT_UNKNOWN ? json_null() : json_boolean(verdict == VERDICT_CHANGED);
@@ -52,15 +55,15 @@ char *describe_change(const struct measure *measure, struct cost before, struct 
 
 static const char *presence(const struct diff_row *row)
 {
-    return row->before.function == NO_ID ? "new" : row->after.function == NO_ID ? "gone" : NULL;
+    return !row->before.row ? "new" : !row->after.row ? "gone" : NULL;
 }
 
-static void add_data_columns(struct table *table)
+static void add_data_columns(struct table *table, const struct key_list *by)
 {
+    add_key_columns(table, by, false);
+    if (key_list_has(by, KEY_LINE))
+        table_add_column(table, (struct column){.key = "line_before"});
     static const char *const keys[] = {
-        "function",
-        "module",
-        "file",
         "before",
         "share_before",
         "inclusive_before",
@@ -79,56 +82,67 @@ static void add_data_columns(struct table *table)
     table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
 }
 
-static void add_side_data(struct table *table, const struct view *view,
+static void add_side_data(struct table *table, const struct breakdown *breakdown,
                           const struct diff_side *side)
 {
+    const struct view *view = breakdown->view;
     for (int is_inclusive = 0; is_inclusive < 2; is_inclusive++) {
         struct cost cost = is_inclusive ? side->inclusive : side->self;
-        bool is_known = !is_inclusive || view->knows_inclusive;
+        bool is_known = !is_inclusive || breakdown->knows_inclusive;
         table_add_cell(table, is_known ? json_cost(&view->measure, cost) : NULL, NULL);
         table_add_share(table, is_known ? cost_share(cost, view->total) : NAN);
     }
     table_add_cell(table, side->knows_calls ? json_count(side->calls) : NULL, NULL);
 }
 
-/* The function as it is after the change, unless it is gone. */
-static const struct function *row_function(const struct diff *diff, const struct diff_row *row,
-                                           const struct profile **profile)
+/* A row is named as it is after the change, unless it is gone. */
+static const struct breakdown *naming_side(const struct diff *diff, const struct diff_row *row)
 {
-    bool is_gone = row->after.function == NO_ID;
-    *profile = (is_gone ? diff->before : diff->after)->profile;
-    return &(*profile)->functions[is_gone ? row->before.function : row->after.function];
+    return row->after.row ? diff->afters : diff->befores;
 }
 
 static void add_data_row(struct table *table, const struct diff *diff, const struct diff_row *row)
 {
-    const struct profile *profile;
-    const struct function *function = row_function(diff, row, &profile);
-    table_add_text(table, row->name);
-    table_add_text(table, profile_module_name(profile, function->module));
-    table_add_text(table, profile_file_path(profile, function->file));
-    add_side_data(table, diff->before, &row->before);
-    add_side_data(table, diff->after, &row->after);
+    add_key_cells(table, naming_side(diff, row), row->after.row ?: row->before.row, false);
+    if (diff->befores->values[KEY_LINE])
+        table_add_number(
+            table,
+            row->before.row ? view_location(diff->befores->view, row->before.row->frame)->line : 0,
+            0);
+    add_side_data(table, diff->befores, &row->before);
+    add_side_data(table, diff->afters, &row->after);
     table_add_cell(table, json_verdict(row->self_verdict), NULL);
     table_add_cell(table, json_verdict(row->inclusive_verdict), NULL);
     table_add_flag(table, row->before.inclusive_is_bound || row->after.inclusive_is_bound);
     table_add_text(table, presence(row) ? presence(row) : "both");
 }
 
+/* A thread's inclusive cost is its self cost. */
+static bool shows_inclusive(const struct diff *diff)
+{
+    bool is_of_code = false;
+    for (uint32_t index = 0; index < diff->afters->keys.count; index++)
+        is_of_code |= !key_is_of_threads(diff->afters->keys.keys[index]);
+    return is_of_code && diff->befores->knows_inclusive && diff->afters->knows_inclusive;
+}
+
 /* The inclusive change always stays, since it is all that the row of a mere caller has to show. */
 static void add_text_columns(struct table *table, const struct diff *diff)
 {
-    bool knows_inclusive = diff->before->knows_inclusive && diff->after->knows_inclusive;
+    const struct key_list *keys = &diff->afters->keys;
+    bool has_lines = key_list_has(keys, KEY_LINE) || key_list_has(keys, KEY_LOOP);
     const struct column columns[] = {
         {NULL, "Self change", COLUMN_NUMBER, 0},
         {NULL, "", COLUMN_NUMBER, 0},
         {NULL, "Before", COLUMN_NUMBER, 2},
         {NULL, "After", COLUMN_NUMBER, 0},
-        {NULL, knows_inclusive ? "Incl. change" : NULL, COLUMN_NUMBER, 0},
+        {NULL, shows_inclusive(diff) ? "Incl. change" : NULL, COLUMN_NUMBER, 0},
         {NULL, "Incl. before", COLUMN_NUMBER, 5},
         {NULL, "Incl. after", COLUMN_NUMBER, 4},
         {NULL, "Calls", COLUMN_NUMBER, 3},
-        {NULL, "Function", COLUMN_FUNCTION, 0},
+        {NULL, key_heading(keys->keys[0]),
+         keys->keys[0] == KEY_FILE ? COLUMN_PATH : COLUMN_FUNCTION, 0},
+        {NULL, has_lines ? "Line" : NULL, COLUMN_PATH, 0},
         {NULL, "Module", COLUMN_TEXT, 6},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
@@ -150,11 +164,32 @@ static bool calls_differ(const struct diff_row *row)
 }
 
 static void add_inclusive(struct table *table, const struct view *view,
-                          const struct diff_side *side)
+                          const struct diff_side *side, bool is_shown)
 {
-    table_add_cost(table, view, view->knows_inclusive ? side->inclusive : (struct cost){0},
+    table_add_cost(table, view, is_shown ? side->inclusive : (struct cost){0},
                    side->inclusive_is_bound ? "≤" : NULL)
         ->style = STYLE_PLAIN;
+}
+
+static void add_names(struct table *table, const struct breakdown *breakdown,
+                      const struct breakdown_row *row)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autofree char *line = NULL;
+    const char *module = NULL;
+    for (uint32_t index = 0; index < breakdown->keys.count; index++) {
+        enum key key = breakdown->keys.keys[index];
+        struct key_label label = label_row(breakdown, row, key);
+        if (!g_str_has_suffix(name->str, label.name))
+            g_string_append_printf(name, "%s%s", index > 0 ? ", " : "", label.name);
+        if (!line && (key == KEY_LINE || key == KEY_LOOP))
+            line = g_steal_pointer(&label.source);
+        module = label.module ?: module;
+        key_label_deinit(&label);
+    }
+    table_add_text(table, name->str);
+    table_add_text(table, line);
+    table_add_text(table, module)->style = STYLE_FAINT;
 }
 
 static void add_text_row(struct table *table, const struct diff *diff, const struct diff_row *row)
@@ -167,22 +202,18 @@ static void add_text_row(struct table *table, const struct diff *diff, const str
     table_add_cost(table, diff->before, row->before.self, NULL)->style = STYLE_PLAIN;
     table_add_cost(table, diff->after, row->after.self, NULL)->style = STYLE_PLAIN;
     /* The difference of two upper bounds bounds nothing. */
-    if (diff->before->knows_inclusive && diff->after->knows_inclusive &&
-        !row->before.inclusive_is_bound && !row->after.inclusive_is_bound)
+    if (shows_inclusive(diff) && !row->before.inclusive_is_bound && !row->after.inclusive_is_bound)
         add_difference(table, measure, row->before.inclusive, row->after.inclusive,
                        row->inclusive_verdict);
     else
         table_add_unknown(table);
-    add_inclusive(table, diff->before, &row->before);
-    add_inclusive(table, diff->after, &row->after);
+    add_inclusive(table, diff->before, &row->before, shows_inclusive(diff));
+    add_inclusive(table, diff->after, &row->after, shows_inclusive(diff));
 
     g_autofree char *calls = g_strdup_printf("%s → %s", format_short_count(row->before.calls).text,
                                              format_short_count(row->after.calls).text);
     table_add_cell(table, NULL, calls_differ(row) ? calls : NULL);
-    table_add_text(table, row->name);
-    const struct profile *profile;
-    uint32_t module = row_function(diff, row, &profile)->module;
-    table_add_text(table, profile_module_name(profile, module))->style = STYLE_FAINT;
+    add_names(table, naming_side(diff, row), row->after.row ?: row->before.row);
 }
 
 uint32_t fill_diff_table(struct table *table, const struct diff *diff)
@@ -191,7 +222,7 @@ uint32_t fill_diff_table(struct table *table, const struct diff *diff)
     if (is_text)
         add_text_columns(table, diff);
     else
-        add_data_columns(table);
+        add_data_columns(table, &diff->afters->keys);
     uint32_t count = 0;
     for (uint32_t index = 0; index < diff->row_count; index++) {
         const struct diff_row *row = &diff->rows[index];

@@ -97,6 +97,9 @@ void print_diff_heading(const struct reading *before, const struct reading *afte
     const struct terminal *terminal = &after->output.terminal;
     print_side(before, "Before");
     print_side(after, "After");
+    char *kept = describe_kept_part(after->profile);
+    if (kept)
+        print_line(terminal, "", kept);
     print_change(terminal, diff);
     if (diff->before->measure.is_sampled && diff->after->measure.is_sampled) {
         print_elapsed(terminal, diff);

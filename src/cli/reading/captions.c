@@ -2,16 +2,41 @@
 
 #include <string.h>
 
+#include "analysis/breakdown/period_rows.h"
 #include "analysis/view/quality.h"
 #include "cli/output/table_text.h"
+#include "profile/loading/load_periods.h"
 
 json_t *reading_json_head(const struct reading *reading)
 {
     const struct view *view = reading->view;
     g_autoptr(GPtrArray) warnings = view_warnings(view);
-    return json_pack("{so so so so}", "metric", json_text(view->measure.name), "unit",
-                     json_text(view->measure.unit), "total", json_cost(&view->measure, view->total),
-                     "warnings", json_texts(warnings));
+    json_t *head =
+        json_pack("{so so so so}", "metric", json_text(view->measure.name), "unit",
+                  json_text(view->measure.unit), "total", json_cost(&view->measure, view->total),
+                  "warnings", json_texts(warnings));
+    add_window(head, view->profile);
+    return head;
+}
+
+void add_window(json_t *head, const struct profile *profile)
+{
+    if (!profile_has_window(profile))
+        return;
+    json_object_set_new(head, "from", json_real((double)profile->cut.from / 1e9));
+    json_object_set_new(head, "to", json_real((double)profile_window_end(profile) / 1e9));
+}
+
+char *describe_kept_part(const struct profile *profile)
+{
+    if (!profile_is_cut(profile))
+        return NULL;
+    g_autofree char *phases = profile->cut.phases ? g_strjoinv(", ", profile->cut.phases) : NULL;
+    uint64_t from = profile->cut.from, to = profile_window_end(profile);
+    g_autofree char *window =
+        profile_has_window(profile) ? describe_window(from, to, (to - from) / 4) : NULL;
+    return g_strdup_printf("Only%s%s%s%s", phases ? " the phase " : "", phases ?: "",
+                           window ? " from " : "", window ?: "");
 }
 
 char *describe_total(const struct view *view)
@@ -43,12 +68,17 @@ static void print_selection(const struct reading *reading)
 {
     const struct terminal *terminal = &reading->output.terminal;
     const struct view *view = reading->view;
-    uint32_t selected = 0;
-    for (uint32_t thread = 0; thread < reading->profile->thread_count; thread++)
+    g_autofree char *kept = describe_kept_part(reading->profile);
+    if (kept)
+        terminal_wrap(terminal, STYLE_PLAIN, 0, kept);
+    uint32_t selected = 0, whole = 0;
+    for (uint32_t thread = 0; thread < reading->profile->thread_count; thread++) {
         selected += view->threads[thread];
+        whole += view->threads[thread] && reading->profile->threads[thread].whole == thread;
+    }
     if (selected + reading->omitted_helpers < reading->profile->thread_count)
-        terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", selected,
-                       plural(selected));
+        terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", whole,
+                       plural(whole));
     if (reading->omitted_helpers > 0)
         terminal_print(terminal, STYLE_PLAIN,
                        "Without MPI's helper threads; --internals shows them\n");

@@ -38,3 +38,8 @@ void print_warnings_aside(const GPtrArray *warnings);
 
 /* "1.02 s cpu, 498 samples, 2 ranks" */
 char *describe_total(const struct view *view);
+
+/* "Only the phase solve from 1 to 2 s"; NULL for the whole run. */
+char *describe_kept_part(const struct profile *profile);
+/* Adds "from" and "to", if the profile has a window. */
+void add_window(json_t *head, const struct profile *profile);

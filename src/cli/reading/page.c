@@ -7,10 +7,44 @@
 #include "cli/reading/page_notice.h"
 #include "formats/html/sources.h"
 #include "profile/folder.h"
+#include "profile/loading/load_periods.h"
 #include "profile/naming/source.h"
 #include "support/error.h"
 
 extern const struct command html_command;
+
+/* The other views need whole threads, so the run is read again for that of its phases. NULL if it
+ * has nothing to show, or would take long. */
+static struct reading *read_by_periods(const struct reading *reading)
+{
+    enum {
+        MOST_PROCESSES = 256
+    };
+    static const struct command_option by = {.name = "by"};
+    static const struct command command = {.name = "html",
+                                           .can_fold_addresses = true,
+                                           .can_skip_estimate = true,
+                                           .omits_helpers = true};
+    const struct profile *profile = reading->profile;
+    const struct periods *periods = profile_periods(profile);
+    bool has_time = !periods->lacks_slices && profile->process_count <= MOST_PROCESSES;
+    if (!has_time && periods->phases->len < 2)
+        return NULL;
+    struct arguments arguments = *reading->arguments;
+    g_autofree struct given_option *options =
+        g_new(struct given_option, arguments.option_count + 1);
+    for (uint32_t index = 0; index < arguments.option_count; index++)
+        options[index] = arguments.options[index];
+    options[arguments.option_count++] =
+        (struct given_option){&by, has_time ? "time,phase" : "phase"};
+    arguments.options = options;
+    arguments.command = &command;
+    struct reading *split =
+        reading_open_paths(&arguments, profile->paths, profile->path_count, NULL);
+    if (split)
+        split->arguments = reading->arguments;
+    return split;
+}
 
 bool save_page(const struct reading *reading, struct page_options options, const char *path,
                bool announce, GError **error)
@@ -30,6 +64,8 @@ bool save_page(const struct reading *reading, struct page_options options, const
         uint32_t id = g_array_index(sources, uint32_t, index);
         g_ptr_array_add(file->originals, g_strdup(profile_source(profile, id)->origin));
     }
+    OWNED(reading) *split = read_by_periods(reading);
+    options.split = page_subject(split);
     if (!html_write(page_subject(reading), &options, file->stream, error) ||
         !output_file_commit(file, error))
         return false;

@@ -196,10 +196,28 @@ static struct open_options options_for(const struct arguments *arguments)
     };
 }
 
+/* `paths` ends with NULL. */
+static GPtrArray *list_peers(const struct arguments *arguments, const char *const *paths)
+{
+    GPtrArray *peers = g_ptr_array_new();
+    for (; *paths; paths++)
+        g_ptr_array_add(peers, (void *)*paths);
+    for (uint32_t index = 0; index <= arguments->operand_count; index++) {
+        const char *path = index < arguments->operand_count ? arguments->operands[index]
+                                                            : argument_text(arguments, "base");
+        if (path && is_profile_folder(path) &&
+            !g_ptr_array_find_with_equal_func(peers, path, g_str_equal, NULL))
+            g_ptr_array_add(peers, (void *)path);
+    }
+    g_ptr_array_add(peers, NULL);
+    return peers;
+}
+
 struct reading *reading_load(const struct arguments *arguments, const char *const *paths,
                              size_t count, GError **error)
 {
     OWNED(reading) *reading = g_new0(struct reading, 1);
+    reading->arguments = arguments;
     if (!output_from_arguments(&reading->output, arguments, error))
         return NULL;
     g_autofree char *newest = count == 0 ? newest_profile(error) : NULL;
@@ -212,6 +230,8 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
     g_autofree const char **list = g_new0(const char *, count + 2);
     for (size_t index = 0; index < MAX(count, 1); index++)
         list[index] = newest ? newest : paths[index];
+    g_autoptr(GPtrArray) peers = list_peers(arguments, list);
+    options.peers = (const char *const *)peers->pdata;
     uint64_t job = 0;
     if (!argument_number(arguments, "job", 1, UINT32_MAX, &job, error))
         return NULL;

@@ -12,6 +12,7 @@ bool output_from_arguments(struct output *output, const struct arguments *argume
                            GError **error);
 
 struct reading {
+    const struct arguments *arguments;
     struct profile *profile;
     struct selection selection;
     struct view *view;

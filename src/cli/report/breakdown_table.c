@@ -6,6 +6,7 @@
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
+#include "cli/report/period_cells.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -20,21 +21,11 @@ struct report {
     struct breakdown *levels[KEY_COUNT]; /* By the first key, the first two, and so on. */
     struct id_map prefixes[KEY_COUNT];   /* Numbers the values of those keys. */
     struct grouping siblings[KEY_COUNT]; /* Each level's rows, by the prefix above them. */
-    uint32_t *cycles;                    /* By function; NULL where there are none to mark. */
+    struct period_cells *periods[KEY_COUNT];
+    uint32_t *cycles; /* By function; NULL where there are none to mark. */
     bool has_inclusive, has_spread;
     struct report_result result;
 };
-
-static const char *name_heading(const struct report *report)
-{
-    static const char *const headings[KEY_COUNT] = {
-        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Function",
-        [KEY_FILE] = "File",         [KEY_MODULE] = "Module", [KEY_CLASS] = "Class",
-        [KEY_REGION] = "Region",     [KEY_THREAD] = "Thread", [KEY_RANK] = "Rank",
-        [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",
-    };
-    return headings[report->options->keys.keys[0]];
-}
 
 static void add_columns(struct report *report)
 {
@@ -44,7 +35,7 @@ static void add_columns(struct report *report)
     bool by_function = key_list_has(keys, KEY_FUNCTION),
          by_line = key_list_has(keys, KEY_LINE) || report->view->loops;
     if (!is_text)
-        add_key_columns(table, keys);
+        add_key_columns(table, keys, true);
     table_add_column(
         table, (struct column){"self", report->has_inclusive ? "Self" : "Cost", COLUMN_NUMBER, 0});
     unsigned error_is_optional = report->has_spread ? 3 : report->view->loops ? 1 : 0;
@@ -77,15 +68,20 @@ static void add_columns(struct report *report)
     }
     if (report->view->loops)
         add_loop_columns(table);
+    if (key_list_has_periods(keys))
+        add_period_columns(table);
     bool is_path = keys->count == 1 && keys->keys[0] == KEY_FILE;
-    bool is_command = keys->count == 1 && keys->keys[0] == KEY_PROCESS;
-    table_add_column(table, (struct column){NULL, name_heading(report),
+    bool is_command =
+        keys->count == 1 && (keys->keys[0] == KEY_PROCESS || keys->keys[0] == KEY_PHASE);
+    table_add_column(table, (struct column){NULL, key_heading(keys->keys[0]),
                                             is_path      ? COLUMN_PATH
                                             : is_command ? COLUMN_TEXT
                                                          : COLUMN_FUNCTION,
                                             0});
-    table_add_column(
-        table, (struct column){NULL, by_line ? "Line" : "Source", COLUMN_PATH, by_line ? 0 : 5});
+    struct column source = {NULL, by_line ? "Line" : "Source", COLUMN_PATH, by_line ? 0 : 5};
+    table_add_column(table, key_list_has_only_periods(keys)
+                                ? (struct column){NULL, "Mostly", COLUMN_TEXT, 1}
+                                : source);
     if (report->view->whole)
         add_charge_columns(table);
     table_add_column(table, (struct column){NULL, "Module", COLUMN_TEXT, 4});
@@ -166,10 +162,14 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     bool has_cycle = report->cycles && level->values[KEY_FUNCTION];
     uint32_t cycle = has_cycle ? report->cycles[breakdown_value(level, row, KEY_FUNCTION)] : 0;
     if (!is_text)
-        add_key_cells(table, level, row);
+        add_key_cells(table, level, row, true);
     add_costs(report, level, row, cycle);
+    if (key_list_has_periods(&report->options->keys))
+        add_period_cells(table, report->periods[depth], row, key_is_of_periods(key));
 
     struct key_label label = is_text ? label_row(level, row, key) : (struct key_label){0};
+    if (is_text && !label.source)
+        label.source = describe_mostly(report->periods[depth], row);
     struct cell *name = table_add_cell(table, NULL, label.name);
     if (is_text) {
         name->prefix = g_strnfill(2 * depth, ' ');
@@ -216,7 +216,9 @@ static void add_nested_rows(struct report *report, uint32_t depth, uint32_t pare
 {
     const struct breakdown *level = report->levels[depth];
     uint64_t top = report->table->output->top;
-    uint64_t room = depth == 0 || top == UINT32_MAX ? top : MIN(top, NESTED_ROWS);
+    uint64_t room = depth == 0 || top == UINT32_MAX || level->keys.keys[depth] == KEY_TIME
+                        ? top
+                        : MIN(top, NESTED_ROWS);
     for_each_member (index, report->siblings[depth], parent) {
         const struct breakdown_row *row = &level->rows[*index];
         if (depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive)
@@ -248,6 +250,7 @@ struct report_result fill_report_table(struct table *table, const struct view *v
         struct breakdown *level = report.levels[depth] = breakdown_create(view, &keys);
         if (options->sorts_by_inclusive && level->knows_inclusive)
             breakdown_sort(level, ORDER_BY_INCLUSIVE);
+        report.periods[depth] = period_cells_create(level, is_text && depth == last);
         if (is_text)
             group_siblings(&report, depth);
         /* A thread's inclusive cost is its self cost. */
@@ -267,7 +270,9 @@ struct report_result fill_report_table(struct table *table, const struct view *v
          index++)
         add_row(&report, last, &report.levels[last]->rows[index]);
 
+    report.result.growth = describe_growth(report.periods[last]);
     for (uint32_t depth = 0; depth <= last; depth++) {
+        g_clear_pointer(&report.periods[depth], period_cells_destroy);
         g_clear_pointer(&report.levels[depth], breakdown_destroy);
         id_map_deinit(&report.prefixes[depth]);
         grouping_deinit(&report.siblings[depth]);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/breakdown/period_rows.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
@@ -15,6 +16,9 @@ enum field {
     FIELD_COMMAND,
     FIELD_THREAD,
     FIELD_PART,
+    FIELD_PHASE,
+    FIELD_FROM,
+    FIELD_TO,
     FIELD_REGION,
     FIELD_CLASS,
     FIELD_LOOP,
@@ -36,6 +40,9 @@ static const struct {
     [FIELD_COMMAND] = {"command", BIT(KEY_PROCESS)},
     [FIELD_THREAD] = {"thread", BIT(KEY_THREAD)},
     [FIELD_PART] = {"part", BIT(KEY_PART)},
+    [FIELD_PHASE] = {"phase", BIT(KEY_PHASE)},
+    [FIELD_FROM] = {"from", BIT(KEY_TIME)},
+    [FIELD_TO] = {"to", BIT(KEY_TIME)},
     [FIELD_REGION] = {"region", BIT(KEY_REGION)},
     [FIELD_CLASS] = {"class", BIT(KEY_CLASS)},
     [FIELD_LOOP] = {"loop", BIT(KEY_LOOP)},
@@ -47,19 +54,19 @@ static const struct {
     [FIELD_LINE] = {"line", BIT(KEY_LINE) | BIT(KEY_LOOP)},
 };
 
-static bool has_field(const struct key_list *keys, enum field field)
+static bool has_field(const struct key_list *keys, enum field field, bool with_symbol)
 {
     for (uint32_t index = 0; index < keys->count; index++) {
         if (fields[field].keys & BIT(keys->keys[index]))
-            return true;
+            return with_symbol || field != FIELD_SYMBOL;
     }
     return false;
 }
 
-void add_key_columns(struct table *table, const struct key_list *keys)
+void add_key_columns(struct table *table, const struct key_list *keys, bool with_symbol)
 {
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if (has_field(keys, field))
+        if (has_field(keys, field, with_symbol))
             table_add_column(table, (struct column){.key = fields[field].name});
     }
 }
@@ -85,6 +92,7 @@ static void add_field(struct table *table, const struct breakdown *breakdown,
     const char *texts[FIELD_COUNT] = {
         [FIELD_HOST] = process->host,
         [FIELD_COMMAND] = process->command,
+        [FIELD_PHASE] = thread->phase,
         [FIELD_CLASS] = function->scope,
         [FIELD_FUNCTION] = function->name,
         [FIELD_SYMBOL] = function->symbol,
@@ -98,6 +106,10 @@ static void add_field(struct table *table, const struct breakdown *breakdown,
         table_add_number(table, thread->number, NO_ID);
     else if (field == FIELD_PART)
         table_add_number(table, thread->part, 0);
+    else if (field == FIELD_FROM)
+        table_add_seconds(table, (double)thread_window(profile, row->thread).from / 1e9);
+    else if (field == FIELD_TO)
+        table_add_seconds(table, (double)thread_window(profile, row->thread).to / 1e9);
     else if (field == FIELD_LINE)
         table_add_number(table, view_location(view, row->frame)->line, 0);
     else if (field == FIELD_REGION)
@@ -133,10 +145,10 @@ static void add_loop_field(struct table *table, const struct profile *profile,
 }
 
 void add_key_cells(struct table *table, const struct breakdown *breakdown,
-                   const struct breakdown_row *row)
+                   const struct breakdown_row *row, bool with_symbol)
 {
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if (!has_field(&breakdown->keys, field))
+        if (!has_field(&breakdown->keys, field, with_symbol))
             continue;
         if (comes_from_loop(&breakdown->keys, field))
             add_loop_field(table, breakdown->view->profile, row_loop(breakdown, row), field);

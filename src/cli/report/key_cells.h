@@ -4,6 +4,6 @@
 #include "analysis/breakdown/breakdown.h"
 #include "cli/output/table.h"
 
-void add_key_columns(struct table *table, const struct key_list *keys);
+void add_key_columns(struct table *table, const struct key_list *keys, bool with_symbol);
 void add_key_cells(struct table *table, const struct breakdown *breakdown,
-                   const struct breakdown_row *row);
+                   const struct breakdown_row *row, bool with_symbol);

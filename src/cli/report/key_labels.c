@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "analysis/breakdown/period_rows.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
+#include "recording/period_records.h"
 
 const char *region_name(const struct profile *profile, uint32_t region)
 {
@@ -32,6 +34,13 @@ static char *label_threads(const struct profile *profile, const struct thread *t
                                process->host ? process->host : "");
     case KEY_PROCESS:
         return g_strdup_printf("%u %s", process->pid, process->command ? process->command : "");
+    case KEY_PHASE:
+        return g_strdup(thread->phase ?: "[whole run]");
+    case KEY_TIME: {
+        struct period_facts window = thread_window(profile, (uint32_t)(thread - profile->threads));
+        return window.to ? describe_window(window.from, window.to, grid_time(1, profile->cut.shift))
+                         : g_strdup("[whole run]");
+    }
     default:
         return thread->part ? g_strdup_printf("part %u", thread->part) : g_strdup("[whole run]");
     }
@@ -86,6 +95,18 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
         return (struct key_label){.name =
                                       label_threads(profile, &profile->threads[row->thread], key)};
     }
+}
+
+const char *key_heading(enum key key)
+{
+    static const char *const headings[KEY_COUNT] = {
+        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Function",
+        [KEY_FILE] = "File",         [KEY_MODULE] = "Module", [KEY_CLASS] = "Class",
+        [KEY_REGION] = "Region",     [KEY_THREAD] = "Thread", [KEY_RANK] = "Rank",
+        [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",     [KEY_PHASE] = "Phase",
+        [KEY_TIME] = "Time",
+    };
+    return headings[key];
 }
 
 void key_label_deinit(struct key_label *label)

@@ -13,5 +13,8 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
                            enum key key);
 void key_label_deinit(struct key_label *label);
 
+/* Of the column of names. */
+const char *key_heading(enum key key);
+
 /* NULL outside all regions. */
 const char *region_name(const struct profile *profile, uint32_t region);

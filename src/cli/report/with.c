@@ -35,7 +35,7 @@ static void add_columns(const struct report *report)
     struct table *table = report->table;
     bool by_loop = report->rates->timed->values[KEY_LOOP];
     if (table->output->format != FORMAT_TEXT)
-        add_key_columns(table, &report->rates->timed->keys);
+        add_key_columns(table, &report->rates->timed->keys, true);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     if (by_loop)
         add_loop_columns(table);
@@ -77,7 +77,7 @@ static void add_row(const struct report *report, const struct rate_row *row)
     const struct breakdown *named = row->counted ? rates->counted : rates->timed;
     const struct breakdown_row *name = row->counted ? row->counted : row->timed;
     if (table->output->format != FORMAT_TEXT)
-        add_key_cells(table, named, name);
+        add_key_cells(table, named, name, true);
     add_leading_costs(table, report->leads_with_time ? rates->timed : rates->counted,
                       report->leads_with_time ? row->timed : row->counted);
     struct cost time = row->timed ? row->timed->self : (struct cost){0};

@@ -33,6 +33,11 @@ void print_functions(const struct summary *summary);
 void print_phases(const struct summary *summary);
 void print_libraries(const struct summary *summary);
 
+/* The phases that the run marked. Returns whether it had any. */
+bool print_marked_phases(const struct summary *summary);
+/* If start-up took over a fifth of the run: how long, and how to leave it out. */
+void print_start_up(const struct summary *summary);
+
 /* The miss rates of simulated caches and branches, if there are any. */
 void print_simulation(const struct summary *summary);
 

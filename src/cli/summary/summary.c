@@ -121,7 +121,9 @@ static uint32_t print_body(struct summary *summary, const struct advice *advice)
 {
     const struct terminal *terminal = &summary->output.terminal;
     uint32_t hottest = print_code(summary);
-    print_phases(summary);
+    if (!print_marked_phases(summary))
+        print_phases(summary);
+    print_start_up(summary);
     print_libraries(summary);
     print_simulation(summary);
     print_resources(summary);

@@ -12,7 +12,8 @@ static struct view *view_of_metric(const struct profile *profile, struct selecti
 
 static json_t *pack_verdicts(struct page *page, const struct view *before, const struct view *after)
 {
-    OWNED(diff) *diff = diff_create(before, after, USUAL_RUN_DRIFT);
+    OWNED(diff) *diff =
+        diff_create(before, after, &(struct key_list){{KEY_FUNCTION}, 1}, USUAL_RUN_DRIFT);
     const struct diff_row *rows = diff->rows;
     json_t *table = json_pack("{si}", "total", diff->total_verdict);
     json_object_set_new(table, "drift", json_real(USUAL_RUN_DRIFT));

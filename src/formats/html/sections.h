@@ -17,6 +17,7 @@ json_t *pack_functions(struct page *page, struct function_survey *survey);
 
 /* These give null where the profile has nothing of the kind. */
 json_t *pack_timeline(struct page *page, const struct lanes *lanes);
+json_t *pack_periods(const struct view *whole, struct selected_view split);
 json_t *pack_openmp(struct page *page, const struct view *view);
 json_t *pack_mpi(struct page *page, const struct view *view);
 json_t *pack_memory(struct page *page, const struct view *view);

@@ -29,8 +29,14 @@ static void fit_to_slices(struct run_cut *cut, const struct periods *periods, ui
         first /= 2, last /= 2;
 }
 
-bool cut_prepare(struct run_cut *cut, const char *const *paths, uint32_t rows, GError **error)
+static bool has_moved(uint64_t wanted, uint64_t given, uint64_t length)
 {
+    return MAX(wanted, given) - MIN(wanted, given) > length / 20;
+}
+
+bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t rows, GError **error)
+{
+    struct run_cut *cut = &profile->cut, wanted = *cut;
     if (cut->from == 0 && cut->to == 0 && !cut->splits_time)
         return true;
     const char *option = cut->from ? "--from" : cut->to ? "--to" : "--by time";
@@ -62,6 +68,13 @@ bool cut_prepare(struct run_cut *cut, const char *const *paths, uint32_t rows, G
                     "--by time",
                     format_nanoseconds(periods->end).text);
     fit_to_slices(cut, periods, rows);
+    uint64_t wanted_end = MIN(wanted.to ?: UINT64_MAX, periods->end);
+    uint64_t end = MIN(cut->to ?: UINT64_MAX, periods->end), length = wanted_end - wanted.from;
+    if (has_moved(wanted.from, cut->from, length) || has_moved(wanted_end, end, length))
+        profile_add_note(profile, true,
+                         "The profile knows time in slices of %s, so this is from %g to %g s.",
+                         format_nanoseconds(grid_time(1, periods->shift)).text,
+                         (double)cut->from / 1e9, (double)end / 1e9);
     return true;
 }
 

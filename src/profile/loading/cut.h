@@ -5,8 +5,8 @@
 
 /* Before loading. Moves the window's ends to the nearest edges of the widest slices, so that every
  * process keeps the same time, and chooses the width of at most `rows` rows of time. It takes a
- * quick look at all `paths` for that. */
-bool cut_prepare(struct run_cut *cut, const char *const *paths, uint32_t rows, GError **error);
+ * quick look at all `paths` for that, which include those of any profile to compare with. */
+bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t rows, GError **error);
 
 /* After loading: fails if a phase is unknown, or the cut keeps nothing. */
 bool cut_check(const struct profile *profile, GError **error);

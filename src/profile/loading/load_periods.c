@@ -253,6 +253,9 @@ void image_settle_periods(struct image *image)
                                      periods->time_count);
         if (row == periods->time_count)
             array_append(periods->times, periods->time_count, fresh);
+        /* So that a period without costs has a row too. */
+        if (profile_tells_periods_apart(profile) && id_map_find(&image->threads, 0) != NO_ID)
+            image_thread_during(image, 0, time->period, &(struct byte_reader){0});
         periods->times[row].elapsed += time->elapsed;
         periods->times[row].entries += time->entries;
         kept += time->elapsed;
@@ -261,6 +264,7 @@ void image_settle_periods(struct image *image)
     if (profile_is_cut(profile)) {
         process->left_out = process->elapsed - MIN(kept, process->elapsed);
         process->elapsed -= process->left_out;
+        process->user_time = process->system_time = 0;
     }
 }
 

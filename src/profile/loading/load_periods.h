@@ -26,6 +26,12 @@ extern const struct family_loader period_loader;
 /* Empty if no image was loaded. */
 const struct periods *profile_periods(const struct profile *profile);
 
+/* From the run's start. */
+static inline uint64_t profile_window_end(const struct profile *profile)
+{
+    return MIN(profile->cut.to ?: UINT64_MAX, profile_periods(profile)->end);
+}
+
 /* How long after the run's start the image began. */
 uint64_t image_offset(struct image *image);
 

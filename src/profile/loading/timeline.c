@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profile/loading/load_openmp.h"
+#include "profile/loading/load_periods.h"
 #include "profile/loading/load_timeline.h"
 #include "support/array.h"
 
@@ -163,7 +164,9 @@ struct timeline *timeline_create(const struct profile *profile, const bool *thre
     choose_grids(&builder, slice_limit);
 
     struct timeline *timeline = g_new0(struct timeline, 1);
-    timeline->start = UINT64_MAX;
+    /* Its times are those of --from and --to, where the profile has those. */
+    bool has_origin = profile->path_count == 1 && !profile_periods(profile)->lacks_slices;
+    timeline->start = has_origin ? profile->start : UINT64_MAX;
     for (uint32_t process = 0; process < profile->process_count; process++)
         timeline->start = MIN(timeline->start, profile->processes[process].start);
     timeline->tracks = g_new0(struct timeline_track, profile->thread_count);

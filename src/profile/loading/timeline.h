@@ -25,7 +25,7 @@ struct timeline_track {
 };
 
 struct timeline {
-    uint64_t start; /* Of the earliest process, from the Unix epoch. */
+    uint64_t start; /* Of the run or its earliest process, from the Unix epoch. */
     uint64_t duration;
     uint64_t resolution;           /* The step of the coarsest track. */
     struct timeline_track *tracks; /* By rank, process and thread. */

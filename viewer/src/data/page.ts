@@ -1,6 +1,7 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
 import type { Advice, Mpi, OpenMp, Verdicts } from "./findings";
 import type { Memory } from "./memory";
+import type { Periods } from "./periods";
 import type { Column, ProfileData } from "./profile";
 import type { Timeline } from "./timeline";
 
@@ -46,6 +47,8 @@ export interface Page {
   memory: Memory | null;
   openmp: OpenMp | null;
   timeline: Timeline | null;
+  /** By metric. */
+  periods: Periods[] | null;
   /** Sentences that say what was left out to keep the page small. */
   pruned: string[];
   hasSource: boolean;

@@ -8,6 +8,7 @@ import { MemoryView } from "../memory/memory-view";
 import { Overview } from "../overview/overview";
 import { RanksView } from "../parallel/ranks-view";
 import { ThreadsView } from "../parallel/threads-view";
+import { PeriodsView } from "../periods/periods-view";
 import { TimelineView } from "../timeline/timeline-view";
 
 interface View {
@@ -43,6 +44,7 @@ export const VIEWS: View[] = [
   },
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
+  { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
 ];
 
 export function findView(id: string): View {

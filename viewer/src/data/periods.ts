@@ -1,0 +1,21 @@
+// The run by phase and by time, for one metric.
+
+export interface Period {
+  /** Null in a row of time. */
+  phase: string | null;
+  /** From the run's start; both are 0 in a row of a phase. */
+  from: number;
+  to: number;
+  elapsed: number;
+  /** How often a phase began in it. */
+  entries: number;
+  cost: number;
+  /** The costliest, by self cost. */
+  functions: { fn: number; cost: number }[];
+}
+
+export interface Periods {
+  metric: string;
+  phases: Period[];
+  times: Period[];
+}
