@@ -6,16 +6,31 @@ MILLISECOND = 1_000_000
 HEADER = b"\x89SONDE\r\n" + struct.pack("<I", 1)
 
 
+def remainder(value):
+    for _ in range(8):
+        value = value >> 1 ^ (0x82F63B78 if value & 1 else 0)
+    return value
+
+
+REMAINDERS = [remainder(byte) for byte in range(256)]
+
+
 def crc32c(data):
     value = 0xFFFFFFFF
     for byte in data:
-        value ^= byte
-        for _ in range(8):
-            value = value >> 1 ^ (0x82F63B78 if value & 1 else 0)
+        value = value >> 8 ^ REMAINDERS[(value ^ byte) & 0xFF]
     return value ^ 0xFFFFFFFF
 
 
+class Signed(int):
+    """A field that the format calls signed."""
+
+
 def encode(field):
+    if isinstance(field, Signed):
+        if -0x40 <= field < 0x40:
+            return bytes([field & 0x7F])
+        return bytes([field & 0x7F | 0x80]) + encode(Signed(field >> 7))
     if isinstance(field, str):
         return encode(field.encode())
     if isinstance(field, bytes):

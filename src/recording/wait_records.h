@@ -52,7 +52,7 @@ struct operation {
     uint32_t siblings;      /* How many operations the call ends, with this one. */
     uint16_t phase;
     uint8_t party, steps, past_count;
-    struct past_stretch past[PAST_LIMIT]; /* The longest of the rank's recent past. */
+    struct past_stretch past[PAST_LIMIT]; /* The rank's latest long ones. */
 };
 
 /* An operation is kept by the larger of two chances: one that all have, and its weight over

@@ -79,6 +79,31 @@ async function checkParallelViews(check) {
     },
   );
 
+  await check(
+    "the causes of waiting are the command line's, and lead to the source",
+    async (open) => {
+      const page = await open("run.html", "view=ranks");
+      const mpi = sondeJson("mpi", "run", "--by", "cause");
+      assertShown(await figure(page, "Serialisation efficiency"), mpi.serialisation_efficiency);
+      assertShown(await figure(page, "Transfer efficiency"), mpi.transfer_efficiency);
+      const [[caused, rank, call]] = await readTable(
+        page,
+        "Causes of waiting",
+        "Caused",
+        "Late rank",
+        "Others wait in",
+      );
+      assertShown(caused, mpi.rows[0].caused);
+      assert.deepEqual([Number(rank), call], [mpi.rows[0].rank, mpi.rows[0].call]);
+      const [[transfer]] = await readTable(page, "MPI calls", "Transfer");
+      const [site] = sondeJson("mpi", "run").rows;
+      if (site.transfer === null) assert.equal(transfer, "–");
+      else assertShown(transfer, site.transfer);
+      await grid(page, "Causes of waiting").getByRole("row").nth(1).click();
+      await eventually(async () => (await fragmentOf(page)).view === "ranks", false);
+    },
+  );
+
   await check("ranks and threads can be filtered", async (open) => {
     const page = await open("run.html", "view=ranks&units=amount");
     await grid(page, "Ranks").getByRole("row").last().click();

@@ -7,11 +7,14 @@
 
 enum {
     KNOT_LIMIT = 64,
-    SIGHTS_PER_KNOT = 16,
+    SIGHTS_PER_KNOT = 32,
     FEWEST_SIGHTS = 3,
 };
 
 static const double most_drift = 1e-3;
+/* Bounds this near come from prompt messages both ways, whose latencies cancel. */
+static const double tight_bounds = 20e3;
+static const double crowd_share = 0.25;
 
 /* One look at how far the clock of a link's second host is ahead of its first's. */
 struct sight {
@@ -131,17 +134,43 @@ static void hand_out_sights(struct survey *survey)
     }
 }
 
-/* By level and weight. Reorders the sights. */
-static const struct sight *median(struct sight *sights, uint32_t count)
+static double weight_of(const struct sight *sights, uint32_t count)
+{
+    double sum = 0;
+    for (uint32_t index = 0; index < count; index++)
+        sum += sights[index].weight;
+    return sum;
+}
+
+/* Of sights in order of level: that below which a share of the weight lies. */
+static const struct sight *quantile(const struct sight *sights, uint32_t count, double share)
+{
+    double left = share * weight_of(sights, count);
+    while (--count > 0 && (left -= sights->weight) > 0)
+        sights++;
+    return sights;
+}
+
+/* The middle of the densest quarter. Exits that one caused the other agree closely; the others,
+ * which may be most, differ by the ranks' varying work. Reorders the sights. */
+static const struct sight *find_mode(struct sight *sights, uint32_t count)
 {
     qsort(sights, count, sizeof *sights, compare_levels);
-    double half = 0;
-    for (uint32_t index = 0; index < count; index++)
-        half += sights[index].weight / 2;
-    const struct sight *middle = sights;
-    while (middle < sights + count - 1 && (half -= middle->weight) > 0)
-        middle++;
-    return middle;
+    double wanted = weight_of(sights, count) * (count < SIGHTS_PER_KNOT / 2 ? 1 : crowd_share);
+    uint32_t best = 0, best_end = count;
+    double held = 0;
+    for (uint32_t first = 0, end = 0; first < count; held -= sights[first++].weight) {
+        while (end < count && (held < wanted || end < first + FEWEST_SIGHTS))
+            held += sights[end++].weight;
+        if (held < wanted || end < first + FEWEST_SIGHTS)
+            break;
+        if (sights[end - 1].level - sights[first].level <
+            sights[best_end - 1].level - sights[best].level) {
+            best = first;
+            best_end = end;
+        }
+    }
+    return quantile(sights + best, best_end - best, 0.5);
 }
 
 static struct knot find_knot(const struct sight *sights, uint32_t count, double drift)
@@ -149,12 +178,14 @@ static struct knot find_knot(const struct sight *sights, uint32_t count, double 
     g_autofree struct sight *copy = g_memdup2(sights, count * sizeof *sights);
     for (uint32_t index = 0; index < count; index++)
         copy[index].level = copy[index].offset - drift * copy[index].time;
-    const struct sight *middle = median(copy, count);
+    const struct sight *middle = find_mode(copy, count);
     double least = -INFINITY, most = INFINITY;
     for (const struct sight *each = sights; each < sights + count; each++) {
         least = MAX(least, each->least + drift * (middle->time - each->time));
         most = MIN(most, each->most + drift * (middle->time - each->time));
     }
+    if (least <= most && most - least < tight_bounds && !middle->is_collective)
+        return (struct knot){middle->time, (least + most) / 2};
     return (struct knot){middle->time,
                          least <= most ? CLAMP(middle->offset, least, most) : middle->offset};
 }
@@ -208,7 +239,8 @@ static double fit_curve(struct curve *curve, const struct link *link)
     }
     for (struct sight *each = link->sights; each < link->sights + link->sight_count; each++)
         each->level = fabs(each->offset - curve_at(curve, each->time));
-    return median(link->sights, link->sight_count)->level;
+    qsort(link->sights, link->sight_count, sizeof *link->sights, compare_levels);
+    return 2 * quantile(link->sights, link->sight_count, crowd_share)->level;
 }
 
 /* The hosts as a forest, in which each is set by its parent. */

@@ -28,7 +28,7 @@ static bool *find_communicating(const struct view *view)
     bool *communicates = g_new0(bool, view->profile->function_count + 1);
     g_autofree bool *is_seen = g_new0(bool, view->frame_count + 1);
     const struct mpi_data *data = profile_mpi(view->profile);
-    for (uint32_t id = 0; id < data->cost_count; id++) {
+    for (uint32_t id = 0; data && id < data->cost_count; id++) {
         for (uint32_t frame = view->item_frames[data->costs[id].node];
              frame != NO_ID && !is_seen[frame]; frame = view->frames[frame].parent)
             is_seen[frame] = communicates[view->frames[frame].function] = true;
@@ -43,8 +43,13 @@ static uint32_t own_caller(const struct view *view, const uint32_t *own, uint32_
     return own[frame] != frame || parent == NO_ID ? NO_ID : own[parent];
 }
 
-/* By frame: whether it is of a routine that has other callers than this one. */
-static bool *find_shared(const struct view *view, const uint32_t *own)
+/* What a frame of own code is to its caller. */
+struct relation {
+    bool is_shared; /* The routine has other callers too. */
+    bool is_all;    /* The caller does little else. */
+};
+
+static struct relation *find_relations(const struct view *view, const uint32_t *own)
 {
     g_autofree double *times = inclusive_times(view);
     g_autofree double *by_function = g_new0(double, view->profile->function_count + 1);
@@ -62,46 +67,57 @@ static bool *find_shared(const struct view *view, const uint32_t *own)
     }
     id_map_deinit(&call_ids);
     g_autofree bool *communicates = find_communicating(view);
-    bool *is_shared = g_new0(bool, view->frame_count + 1);
+    struct relation *relations = g_new0(struct relation, view->frame_count + 1);
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
         uint32_t function = view->frames[frame].function;
-        is_shared[frame] = calls[frame] != NO_ID && !communicates[function] &&
-                           by_call[calls[frame]] < sole_share * by_function[function];
+        if (calls[frame] == NO_ID || communicates[function])
+            continue;
+        uint32_t caller = view->frames[own_caller(view, own, frame)].function;
+        relations[frame] =
+            (struct relation){by_call[calls[frame]] < sole_share * by_function[function],
+                              by_call[calls[frame]] >= sole_share * by_function[caller]};
     }
-    return is_shared;
+    return relations;
 }
 
-static uint32_t name_piece(const struct view *view, struct id_map *ids, struct culprit culprit,
+/* The two steps from a piece's function, line and callee to its id. */
+struct piece_ids {
+    struct id_map calls, pieces;
+};
+
+static uint32_t name_piece(const struct view *view, struct piece_ids *ids, struct culprit culprit,
                            uint32_t fresh_id)
 {
     const struct location *location = view_location(view, culprit.frame);
     uint32_t line = culprit.callee == NO_ID ? NO_ID : location->line;
-    uint32_t call = id_map_intern(&ids[0], id_pair(line, culprit.callee), ids[0].count);
-    return id_map_intern(&ids[1], id_pair(view->frames[culprit.frame].function, call), fresh_id);
+    uint32_t call = id_map_intern(&ids->calls, id_pair(line, culprit.callee), ids->calls.count);
+    return id_map_intern(&ids->pieces, id_pair(view->frames[culprit.frame].function, call),
+                         fresh_id);
 }
 
 struct culprit *find_culprits(const struct view *view)
 {
     g_autofree uint32_t *own = view_own_frames(view);
-    g_autofree bool *is_shared = find_shared(view, own);
+    g_autofree struct relation *relations = find_relations(view, own);
     struct culprit *culprits = g_new(struct culprit, view->frame_count + 1);
-    struct id_map ids[2] = {0};
+    struct piece_ids ids = {0};
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
         uint32_t parent = view->frames[frame].parent, function = view->frames[frame].function;
         uint32_t caller = own_caller(view, own, frame);
+        bool inherits = caller != NO_ID && culprits[caller].frame != caller;
         struct culprit culprit = {.frame = frame, .callee = NO_ID};
         if (own[frame] != NO_ID && own[frame] != frame) {
             culprit = culprits[parent];
             culprit.callee = culprit.callee == NO_ID ? function : culprit.callee;
-        } else if (is_shared[frame] && !is_shared[caller]) {
+        } else if (relations[frame].is_shared && (!inherits || relations[frame].is_all)) {
             culprit = (struct culprit){.frame = caller, .callee = function};
-        } else if (caller != NO_ID && culprits[caller].frame != caller) {
+        } else if (inherits) {
             culprit = culprits[caller];
         }
-        culprit.id = name_piece(view, ids, culprit, frame);
+        culprit.id = name_piece(view, &ids, culprit, frame);
         culprits[frame] = culprit;
     }
-    id_map_deinit(&ids[0]);
-    id_map_deinit(&ids[1]);
+    id_map_deinit(&ids.calls);
+    id_map_deinit(&ids.pieces);
     return culprits;
 }

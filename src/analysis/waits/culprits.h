@@ -1,8 +1,8 @@
 /* Which piece of own code answers for a stack.
  *
  * It is the innermost own function, or that function's line if it calls other code there. But a
- * routine that serves several callers says little, so its caller answers for it, unless it leads to
- * MPI calls itself. */
+ * routine that serves several callers says little, so its caller answers for all that it does,
+ * unless it leads to MPI calls, or only wraps another such routine. */
 #pragma once
 
 #include "analysis/view/view.h"

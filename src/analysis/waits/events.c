@@ -1,5 +1,7 @@
 #include "analysis/waits/events.h"
 
+#include <string.h>
+
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -53,9 +55,21 @@ static double system_time(const struct placed_process *keeper, uint64_t origin, 
            (double)(int64_t)(ticks - clock->ticks) * clock->tick;
 }
 
+static bool sends_at_once(const struct mpi_cost *cost)
+{
+    enum {
+        ALWAYS_BUFFERED = 1024 /* Bytes. Libraries' limits start at a few times this. */
+    };
+    /* MPI_Start may start a synchronous send. */
+    return cost->kind == MPI_KIND_POINT_TO_POINT &&
+           cost->bytes_sent < ALWAYS_BUFFERED * cost->calls && !strcasestr(cost->call, "ssend") &&
+           !g_str_has_prefix(cost->call, "MPI_Start");
+}
+
 struct events events_create(const struct profile *profile)
 {
     const struct wait_data *data = profile_waits(profile);
+    const struct mpi_cost *costs = profile_mpi(profile)->costs;
     g_autofree struct placed_process *placed = g_new0(struct placed_process, data->clock_count + 1);
     for (uint32_t id = 0; id < data->clock_count; id++) {
         const struct process *process = placed[id].process = &profile->processes[id];
@@ -74,17 +88,19 @@ struct events events_create(const struct profile *profile)
             continue;
         const struct placed_process *keeper = keepers[owner->host];
         uint64_t origin = keepers[0]->process->start;
+        const struct mpi_cost *cost = &costs[kept->operation.site];
         events.sorted[events.count] = &events.all[events.count];
-        events.all[events.count++] =
-            (struct event){.operation = &kept->operation,
-                           .entered = system_time(keeper, origin, kept->operation.entered),
-                           .left = system_time(keeper, origin, kept->operation.left),
-                           .tick = keeper->clock->tick,
-                           .thread = profile_mpi(profile)->costs[kept->operation.site].thread,
-                           .host = owner->host,
-                           .run = owner->run,
-                           .kept_from = kept->kept_from,
-                           .kept_to = kept->kept_to};
+        events.all[events.count++] = (struct event){
+            .operation = &kept->operation,
+            .entered = system_time(keeper, origin, kept->operation.entered),
+            .left = system_time(keeper, origin, kept->operation.left),
+            .tick = keeper->clock->tick,
+            .thread = cost->thread,
+            .host = owner->host,
+            .run = owner->run,
+            .sends_at_once = kept->operation.party == PARTY_SENDER && sends_at_once(cost),
+            .kept_from = kept->kept_from,
+            .kept_to = kept->kept_to};
     }
     events_sort(&events);
     return events;

@@ -10,6 +10,7 @@ struct event {
     uint32_t thread;
     uint32_t host; /* Each run of a merged profile has hosts of its own. */
     uint16_t run;
+    bool sends_at_once;       /* A message so short that it needs no further call at either end. */
     float kept_from, kept_to; /* As in kept_operation. */
 };
 

@@ -11,19 +11,20 @@
 
 enum {
     ENOUGH_SAMPLES = 4,
-    FURTHEST_CLASS = 3,
+    NEAR_CLASSES = 3,
 };
 
 /* The gaps of one site and length, in the whole run. */
 struct gap {
-    uint32_t thread;
+    uint32_t site;
     double length, sampled, samples;
+    double most_sleep;
 };
 
-/* A thread's sleeps outside MPI. */
-struct sleeper {
-    double placed, unplaced; /* With own code on their stack, and without. */
-    double missed;           /* By the samples of all its gaps. */
+/* A thread's sleeps outside MPI below one frame of own code. */
+struct sleep {
+    uint32_t frame; /* One of theirs. */
+    double time;
 };
 
 struct gap_contents {
@@ -34,16 +35,16 @@ struct gap_contents {
     struct gap *gaps;
     uint32_t gap_count;
     struct grouping rows_by_gap;
-    struct sleeper *sleepers;         /* By thread. */
-    struct grouping sleeps_by_thread; /* Rows of the profile's costs, of those that are placed. */
-    uint32_t wall;
+    double *site_sleeps;
+    struct sleep *sleeps;
+    struct grouping sleeps_by_thread;
     struct gap_content content;
 };
 
-static double missed_time(const struct gap *gap)
+static double sleep_in(const struct gap *gap)
 {
     double noise = gap->samples > 0 ? 2 * gap->sampled / sqrt(gap->samples) : 0;
-    return MAX(0, gap->length - gap->sampled - noise);
+    return CLAMP(gap->length - gap->sampled - noise, 0, gap->most_sleep);
 }
 
 static void gather_gaps(struct gap_contents *contents)
@@ -52,23 +53,25 @@ static void gather_gaps(struct gap_contents *contents)
     g_autofree uint32_t *ids = id_array_create(data->gap_count);
     for (uint32_t index = 0; index < data->gap_count; index++) {
         const struct gap_row *row = &data->gaps[index];
-        struct gap fresh = {.thread = contents->mpi->costs[row->site].thread};
+        struct gap fresh = {.site = row->site};
         uint32_t id = id_map_intern(&contents->gap_ids, id_pair(row->site, row->length_class),
                                     contents->gap_count);
         if (id == contents->gap_count)
             array_append(contents->gaps, contents->gap_count, fresh);
-        uint32_t process = contents->view->profile->threads[fresh.thread].process;
+        uint32_t process =
+            contents->view->profile->threads[contents->mpi->costs[row->site].thread].process;
         if (row->node != NO_ID) {
             ids[index] = row->time > 0 ? id : NO_ID;
             contents->gaps[id].sampled += (double)row->whole_time;
             contents->gaps[id].samples += (double)row->whole_count;
         } else if (process < data->clock_count) {
             contents->gaps[id].length += (double)row->whole_time * data->clocks[process].tick;
+            contents->gaps[id].most_sleep += (double)row->whole_count;
         }
     }
     contents->rows_by_gap = grouping_create(ids, data->gap_count, contents->gap_count);
     for (uint32_t id = 0; id < contents->gap_count; id++)
-        contents->sleepers[contents->gaps[id].thread].missed += missed_time(&contents->gaps[id]);
+        contents->site_sleeps[contents->gaps[id].site] += sleep_in(&contents->gaps[id]);
 }
 
 /* By frame. */
@@ -89,20 +92,25 @@ static void gather_sleeps(struct gap_contents *contents)
     const struct view *view = contents->view;
     const struct costs *costs = &view->profile->stack_costs;
     uint32_t cpu = profile_find_metric(view->profile, "cpu");
+    uint32_t wall = profile_find_metric(view->profile, "wall");
     g_autofree uint32_t *own = view_own_frames(view);
     g_autofree bool *is_in_call = find_frames_in_calls(view);
-    g_autofree uint32_t *threads = id_array_create(costs->count);
-    for (size_t row = 0; cpu != NO_ID && contents->wall != NO_ID && row < costs->count; row++) {
+    g_autofree uint32_t *threads = NULL;
+    uint32_t count = 0, thread_count = 0;
+    struct id_map ids = {0};
+    for (size_t row = 0; cpu != NO_ID && wall != NO_ID && row < costs->count; row++) {
         uint32_t frame = view->item_frames[costs->items[row]];
-        if (costs_value(costs, row, cpu) > 0 || is_in_call[frame])
+        if (costs_value(costs, row, cpu) > 0 || is_in_call[frame] || own[frame] == NO_ID)
             continue;
-        struct sleeper *sleeper = &contents->sleepers[costs->threads[row]];
-        *(own[frame] == NO_ID ? &sleeper->unplaced : &sleeper->placed) +=
-            (double)costs_value(costs, row, contents->wall);
-        threads[row] = own[frame] == NO_ID ? NO_ID : costs->threads[row];
+        uint32_t id = id_map_intern(&ids, id_pair(costs->threads[row], own[frame]), count);
+        if (id == count) {
+            array_append(contents->sleeps, count, (struct sleep){.frame = frame});
+            array_append(threads, thread_count, costs->threads[row]);
+        }
+        contents->sleeps[id].time += (double)costs_value(costs, row, wall);
     }
-    contents->sleeps_by_thread =
-        grouping_create(threads, costs->count, view->profile->thread_count);
+    id_map_deinit(&ids);
+    contents->sleeps_by_thread = grouping_create(threads, count, view->profile->thread_count);
 }
 
 struct gap_contents *gap_contents_create(const struct view *view)
@@ -111,8 +119,7 @@ struct gap_contents *gap_contents_create(const struct view *view)
     contents->view = view;
     contents->mpi = profile_mpi(view->profile);
     contents->data = profile_waits(view->profile);
-    contents->sleepers = g_new0(struct sleeper, view->profile->thread_count + 1);
-    contents->wall = profile_find_metric(view->profile, "wall");
+    contents->site_sleeps = g_new0(double, contents->mpi->cost_count + 1);
     gather_gaps(contents);
     gather_sleeps(contents);
     return contents;
@@ -124,14 +131,15 @@ void gap_contents_destroy(struct gap_contents *contents)
     grouping_deinit(&contents->rows_by_gap);
     grouping_deinit(&contents->sleeps_by_thread);
     g_free(contents->gaps);
-    g_free(contents->sleepers);
+    g_free(contents->site_sleeps);
+    g_free(contents->sleeps);
     g_free(contents->content.parts);
     g_free(contents);
 }
 
-static void add_part(struct gap_contents *contents, uint32_t node, double time)
+static void add_part(struct gap_contents *contents, uint32_t frame, double weight)
 {
-    struct gap_part part = {contents->view->item_frames[node], time};
+    struct gap_part part = {frame, weight};
     array_append(contents->content.parts, contents->content.part_count, part);
 }
 
@@ -139,7 +147,7 @@ static void add_samples(struct gap_contents *contents, uint32_t gap)
 {
     for_each_member (index, contents->rows_by_gap, gap) {
         const struct gap_row *row = &contents->data->gaps[*index];
-        add_part(contents, row->node, (double)row->time);
+        add_part(contents, contents->view->item_frames[row->node], (double)row->time);
         contents->content.samples += (double)row->count;
     }
 }
@@ -154,15 +162,48 @@ static void scale_parts(struct gap_content *content, uint32_t first, double shar
         content->parts[index].share *= share / sum;
 }
 
-static double sleeping_share(const struct gap_contents *contents, uint32_t id)
+/* How many calls lie between a frame and the last function that its stack shares with another's. */
+static int distance_to_fork(const struct view *view, uint32_t frame, uint32_t other)
 {
-    const struct gap *gap = &contents->gaps[id];
-    const struct sleeper *sleeper = &contents->sleepers[gap->thread];
-    double missed = missed_time(gap);
-    if (!(missed > 0 && sleeper->placed > 0))
-        return 0;
-    double asleep = missed * MIN(1, (sleeper->placed + sleeper->unplaced) / sleeper->missed);
-    return asleep / (asleep + gap->sampled);
+    const struct frame *frames = view->frames;
+    int distance = 0;
+    uint32_t parent;
+    while ((parent = frames[frame].parent) != NO_ID &&
+           !(parent <= other && other < frames[parent].end)) {
+        frame = parent;
+        distance++;
+    }
+    while (frames[other].parent != parent && frames[other].parent != NO_ID)
+        other = frames[other].parent;
+    return distance + (frames[other].function != frames[frame].function);
+}
+
+/* Nothing records in which gap a sleep lay. The likeliest is one near the site, both in the code
+ * and in its total time. */
+static void add_sleeps(struct gap_contents *contents, const struct gap *gap)
+{
+    enum {
+        SHARPNESS = 4,
+        FURTHEST = 16,
+    };
+    struct gap_content *content = &contents->content;
+    const struct mpi_cost *cost = &contents->mpi->costs[gap->site];
+    uint32_t first = content->part_count, call = contents->view->item_frames[cost->node];
+    double total = contents->site_sleeps[gap->site];
+    for_each_member (id, contents->sleeps_by_thread, cost->thread) {
+        struct sleep sleep = contents->sleeps[*id];
+        int distance = MIN(distance_to_fork(contents->view, call, sleep.frame), FURTHEST);
+        double nearness = ldexp(MIN(sleep.time / total, total / sleep.time), -distance);
+        if (sleep.time > 0)
+            add_part(contents, sleep.frame, sleep.time * pow(nearness, SHARPNESS));
+    }
+    if (content->part_count == first)
+        return;
+    double asleep = sleep_in(gap) / (sleep_in(gap) + gap->sampled);
+    scale_parts(content, first, asleep);
+    for (uint32_t index = 0; index < first; index++)
+        content->parts[index].share *= 1 - asleep;
+    content->samples += asleep * ENOUGH_SAMPLES;
 }
 
 struct gap_content gap_content(struct gap_contents *contents, uint32_t site, uint32_t length_class)
@@ -170,7 +211,10 @@ struct gap_content gap_content(struct gap_contents *contents, uint32_t site, uin
     struct gap_content *content = &contents->content;
     content->part_count = 0;
     content->samples = 0;
-    for (int step = 0; step <= 2 * FURTHEST_CLASS && content->samples < ENOUGH_SAMPLES; step++) {
+    /* Like lengths fill up a few samples; any length is better than none. */
+    for (int step = 0; step < 2 * LENGTH_CLASSES &&
+                       content->samples < (step <= 2 * NEAR_CLASSES ? ENOUGH_SAMPLES : 1);
+         step++) {
         uint32_t near = length_class + (uint32_t)(step % 2 ? (step + 1) / 2 : -step / 2);
         uint32_t gap = id_map_find(&contents->gap_ids, id_pair(site, near));
         if (gap != NO_ID)
@@ -180,21 +224,11 @@ struct gap_content gap_content(struct gap_contents *contents, uint32_t site, uin
     if (content->part_count == 0) {
         uint32_t call = contents->view->item_frames[cost->node];
         uint32_t caller = contents->view->frames[call].parent;
-        struct gap_part part = {caller == NO_ID ? call : caller, 1};
-        array_append(content->parts, content->part_count, part);
+        add_part(contents, caller == NO_ID ? call : caller, 1);
     }
+    scale_parts(content, 0, 1);
     uint32_t gap = id_map_find(&contents->gap_ids, id_pair(site, length_class));
-    double asleep = gap == NO_ID ? 0 : sleeping_share(contents, gap);
-    scale_parts(content, 0, 1 - asleep);
-    if (!(asleep > 0))
-        return *content;
-
-    const struct costs *costs = &contents->view->profile->stack_costs;
-    uint32_t running_parts = content->part_count;
-    for_each_member (row, contents->sleeps_by_thread, cost->thread) {
-        add_part(contents, costs->items[*row], (double)costs_value(costs, *row, contents->wall));
-        content->samples += asleep * (double)MAX(costs->tallies[*row], 1);
-    }
-    scale_parts(content, running_parts, asleep);
+    if (gap != NO_ID && sleep_in(&contents->gaps[gap]) > 0)
+        add_sleeps(contents, &contents->gaps[gap]);
     return *content;
 }

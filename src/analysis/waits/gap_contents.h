@@ -1,7 +1,5 @@
 /* What the gaps between MPI calls were made of, by the site that ended them and by their length.
- * Samples tell what ran. What they miss of a gap's time was spent asleep, wherever its thread
- * slept.
- */
+ * Samples tell what ran. What they miss was spent asleep, if the thread slept about then. */
 #pragma once
 
 #include "analysis/view/view.h"

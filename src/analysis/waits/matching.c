@@ -49,14 +49,16 @@ static double computed_within(const struct event *event, struct interval interva
     return sum;
 }
 
-static struct match match_event(const struct side *partners, const struct event *event,
+static struct match match_event(const struct meeting *meeting, const struct event *event,
                                 const struct event *root, const double *clock_errors)
 {
+    const struct side *partners = partners_of(meeting, event);
     struct match match = {.late = late_starter(partners->starts, event, root, clock_errors)};
     if (match.late)
         match.wait = MIN(match.late->entered, event->left) - event->entered;
     const struct event *ender = last_within(partners->ends, event, clock_errors);
-    if (ender) {
+    struct event_range senders = meeting->others.starts;
+    if (ender && !(senders.first < senders.end && (*senders.first)->sends_at_once)) {
         double more =
             computed_within(ender, (struct interval){event->entered + match.wait, event->left});
         if (more > match.wait)
@@ -79,7 +81,7 @@ struct match *match_events(const struct events *events, const double *clock_erro
             const struct operation *operation = (*each)->operation;
             const struct side *partners = partners_of(&meeting, *each);
             struct match *match = &matches[*each - events->all];
-            *match = match_event(partners, *each, root, clock_errors);
+            *match = match_event(&meeting, *each, root, clock_errors);
             int64_t others =
                 partners->starts.end - partners->starts.first - (operation->party > PARTY_RECEIVER);
             match->lacks_a_partner = others < operation->partners &&

@@ -1,8 +1,9 @@
 /* Finds for each operation that a call ended whom the call waited for, and how long.
  *
  * A call waits until the last partner starts the operation: the late sender, the late receiver of a
- * message that is not buffered, or the last to enter a collective. As most libraries move data only
- * within their calls, it also waits while that partner computes between starting and ending it. */
+ * message that is not buffered, or the last to enter a collective. As most libraries move long
+ * messages only within their calls, it also waits while that partner computes between starting and
+ * ending it. */
 #pragma once
 
 #include "analysis/waits/events.h"

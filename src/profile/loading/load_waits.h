@@ -25,8 +25,9 @@ struct kept_operation {
 struct gap_row {
     uint32_t site;
     uint32_t length_class;
-    uint32_t node;       /* NO_ID for the gaps' own total. */
-    uint64_t whole_time; /* In the whole run. The total is in ticks. */
+    uint32_t node; /* NO_ID for the gaps' own total. */
+    /* In the whole run. The total's time is in ticks, and its count bounds their sleep. */
+    uint64_t whole_time;
     uint64_t whole_count;
     uint64_t time, count; /* In the profile's cut. */
 };

@@ -10,52 +10,66 @@ enum {
 };
 
 /* With NO_STACK, the gaps themselves. */
-struct row {
+struct gap_row {
     struct tally tally;
     uint32_t site, length_class, stack;
+    bool is_recent;
+    struct gap_row *next_recent;
 };
 
 static struct arena arena;
-static struct handle_table rows = {.entry_size = sizeof(struct row *)};
+static struct handle_table rows = {.entry_size = sizeof(struct gap_row *)};
 
-static struct row *find_row(uint32_t site, uint32_t length_class, uint32_t stack)
+static struct gap_row *find_row(uint32_t site, uint32_t length_class, uint32_t stack)
 {
     word key = id_pair(site * LENGTH_CLASSES + length_class, stack);
-    struct row **slot = handle_table_find(&rows, key);
+    struct gap_row **slot = handle_table_find(&rows, key);
     if (slot || rows.ids.count == ROW_LIMIT)
         return slot ? *slot : NULL;
-    struct row *row = arena_allocate(&arena, sizeof *row);
+    struct gap_row *row = arena_allocate(&arena, sizeof *row);
     if (!row || !(slot = handle_table_add(&rows, key)))
         return NULL;
-    *row = (struct row){.site = site, .length_class = length_class, .stack = stack};
+    *row = (struct gap_row){.site = site, .length_class = length_class, .stack = stack};
     (stack == NO_STACK ? tally_init_by_phase : tally_init)(&row->tally, TALLIES_MPI_GAPS);
     return *slot = row;
 }
 
-static void add(const struct site *site, uint64_t length, uint64_t end, uint32_t stack,
-                uint64_t amount)
-{
-    struct row *row = find_row(site->id, length_class(length), stack);
-    if (row)
-        tally_add(&row->tally, (struct sums){{amount, 1}}, end);
-}
-
-void gaps_add(const struct site *site, uint64_t length, uint64_t end,
+void gaps_add(struct recent_gaps *recent, const struct site *site, uint64_t length, uint64_t end,
               const struct gap_sample *samples, uint32_t sample_count)
 {
-    if (length >= SHORTEST_SLEEP)
-        add(site, length, end, NO_STACK, length);
-    for (uint32_t index = 0; index < sample_count; index++) {
-        if (samples[index].stack != NO_STACK)
-            add(site, length, end, samples[index].stack, (uint64_t)samples[index].time);
+    for (const struct gap_sample *each = samples; each < samples + sample_count; each++) {
+        struct gap_row *row =
+            each->stack == NO_STACK ? NULL : find_row(site->id, length_class(length), each->stack);
+        if (row)
+            tally_add(&row->tally, (struct sums){{(uint64_t)each->time, 1}}, end);
     }
+    struct gap_row *total =
+        length < SHORTEST_SLEEP ? NULL : find_row(site->id, length_class(length), NO_STACK);
+    if (!total)
+        return;
+    tally_add(&total->tally, (struct sums){{length}}, end);
+    if (!total->is_recent) {
+        total->is_recent = true;
+        total->next_recent = recent->first;
+        recent->first = total;
+    }
+}
+
+void gaps_settle(struct recent_gaps *recent, uint64_t slept, uint64_t now)
+{
+    for (struct gap_row *row = recent->first; row; row = row->next_recent) {
+        if (slept > 0)
+            tally_add(&row->tally, (struct sums){{0, slept}}, now);
+        row->is_recent = false;
+    }
+    recent->first = NULL;
 }
 
 static void put_row(struct record_buffer *out, const struct tally *tally, struct sums sums,
                     void *context)
 {
     (void)context;
-    const struct row *row = (const struct row *)tally;
+    const struct gap_row *row = (const struct gap_row *)tally;
     record_put_number(out, row->site);
     record_put_number(out, row->length_class);
     record_put_number(out, row->stack);

@@ -9,6 +9,7 @@ enum {
     STEP_LIMIT = 64,
     SAMPLE_LIMIT = 1024,
     BRIEF_GAP = 2048, /* Ticks. Polls that are closer than this are one step. */
+    OUTWEIGHING = 8,  /* By how much an older stretch must be longer, to displace a later one. */
 };
 
 struct step {
@@ -28,12 +29,16 @@ struct __attribute__((may_alias)) history {
     uint64_t step_count;
     uint64_t last_left;
     uint32_t sample_count;
-    uint16_t halvings, joined; /* In a long gap, each entry stands for 2^halvings samples. */
-    struct site *polled;       /* Where the last call was in vain, or NULL. */
+    bool was_sampled;
+    uint8_t halvings; /* In a long gap, each entry stands for 2^halvings samples. */
+    uint16_t joined;
+    struct site *polled; /* Where the last call was in vain, or NULL. */
     uint64_t polls_entered, polls_inside, polls_gap;
+    struct recent_gaps gaps;
+    uint64_t slept; /* As the samples since the last call tell. */
 };
 
-_Static_assert(sizeof(struct history) == 64, "one cache line");
+_Static_assert(offsetof(struct history, gaps) == 64, "most calls touch one cache line");
 
 static struct history *history_of(struct sampled_thread *thread)
 {
@@ -66,9 +71,14 @@ void history_add_call(struct sampled_thread *thread, struct timing *timing, bool
         return;
     history->last_left = timing->left;
     if (history->sample_count > 0 || timing->gap >= SHORTEST_SLEEP) {
-        gaps_add(timing->site, timing->gap, timing->entered, history->memory->samples,
-                 history->sample_count);
+        gaps_add(&history->gaps, timing->site, timing->gap, timing->entered,
+                 history->memory->samples, history->sample_count);
         history->sample_count = history->halvings = history->joined = 0;
+    }
+    if (history->was_sampled) {
+        history->was_sampled = false;
+        gaps_settle(&history->gaps, __atomic_exchange_n(&history->slept, 0, __ATOMIC_RELAXED),
+                    timing->left);
     }
     bool is_polling = history->polled == timing->site;
     add_step(history, timing, is_polling);
@@ -93,7 +103,7 @@ static void offer(struct operation *operation, uint32_t site, bool is_call, uint
         place = operation->past;
         for (int index = 1; index < PAST_LIMIT; index++)
             place = operation->past[index].length < place->length ? &operation->past[index] : place;
-        if (length <= place->length)
+        if (length < OUTWEIGHING * place->length)
             return;
     }
     *place =
@@ -136,8 +146,11 @@ static void halve_samples(struct history *history)
 void history_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
     struct history *history = history_of(thread);
-    if (!history->memory || thread->status.activity == ACTIVITY_MPI ||
-        sample->activity == ACTIVITY_MPI)
+    if (!history->memory)
+        return;
+    history->was_sampled = true;
+    history->slept += sample->blocked;
+    if (thread->status.activity == ACTIVITY_MPI || sample->activity == ACTIVITY_MPI)
         return;
     if (history->joined == 0) {
         if (history->sample_count == SAMPLE_LIMIT)

@@ -17,7 +17,7 @@ struct timing {
 /* For each call, in its turn. `is_in_vain` for a test or probe that found nothing. */
 void history_add_call(struct sampled_thread *thread, struct timing *timing, bool is_in_vain);
 
-/* Fills in the operation's past: the longest stretches that end within `horizon` before it. */
+/* Fills in the operation's past: the latest long stretches, within `horizon` before it. */
 void history_recall(const struct history *history, uint64_t horizon, struct operation *operation);
 
 /* At signal time. */

@@ -1,6 +1,8 @@
-/* Plants delays in several patterns of communication, each in a phase of its own, and prints for
- * each rank how long its delays lasted and how long it waited. Ranks share the monotonic clock.
+/* Plants delays in patterns of communication between two ranks. For each pattern, a rank prints how
+ * long it waited, how much of that the other's delays alone explain, and how long those lasted.
+ * The ranks share the monotonic clock.
  * Usage: delays SECONDS ROUNDS PATTERN... */
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,25 +16,34 @@ enum {
 static int rank, size, other;
 static double delay, in, out;
 static char *large;
+static MPI_Comm reversed, line;
+static MPI_Request lasting[2];
 
 /* In each round: when this rank began to wait, and when it did what the other waits for. */
 static struct moment {
-    double waiting, ready;
+    double waiting, ready, delayed;
 } * moments, *now_in;
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
 
 static double now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 static void spin(double seconds)
 {
-    for (double end = now() + seconds; now() < end;) {
-        for (volatile int count = 0; count < 200; count++) {
+    double start = now(), end = read_clock(CLOCK_THREAD_CPUTIME_ID) + seconds;
+    while (read_clock(CLOCK_THREAD_CPUTIME_ID) < end) {
+        for (volatile int count = 0; count < 3000; count++) {
         }
     }
+    now_in->delayed += now() - start;
 }
 
 static void radiation(void)
@@ -47,12 +58,14 @@ static void chemistry(void)
 
 static void dynamics(void)
 {
-    spin(delay);
+    spin(delay / 2);
 }
 
 static void nap(void)
 {
+    double start = now();
     nanosleep(&(struct timespec){.tv_nsec = (long)(delay * 1e9)}, NULL);
+    now_in->delayed = now() - start;
 }
 
 static void arrive(void)
@@ -66,16 +79,18 @@ static void reduce(MPI_Comm communicator)
     MPI_Allreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, communicator);
 }
 
-static void rank_1_is_late(void)
+static void collective(int round)
 {
     if (rank == 1)
         radiation();
+    reduce(MPI_COMM_WORLD);
 }
 
 /* What the late rank runs while the other waits is not the cause. */
-static void collective(int round)
+static void masked(int round)
 {
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     dynamics();
     reduce(MPI_COMM_WORLD);
 }
@@ -96,17 +111,16 @@ static void sleeping(int round)
 
 static void subcommunicator(int round)
 {
-    static MPI_Comm reversed = MPI_COMM_NULL;
-    if (reversed == MPI_COMM_NULL)
-        MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     MPI_Bcast(&in, 1, MPI_DOUBLE, 0, reversed);
 }
 
 static void pipeline(int round)
 {
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     if (rank == 1)
         MPI_Send(&out, 1, MPI_DOUBLE, 0, round, MPI_COMM_WORLD);
@@ -117,7 +131,8 @@ static void pipeline(int round)
 
 static void receiver(int round)
 {
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     if (rank == 0)
         MPI_Ssend(&out, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
@@ -137,31 +152,24 @@ static void exchange(void *from, void *to, int bytes, int source)
 
 static void halo(int round)
 {
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     exchange(&out, &in, sizeof in, round % 2 ? other : MPI_ANY_SOURCE);
 }
 
 static void persistent(int round)
 {
-    static MPI_Request requests[2];
-    if (round == 0) {
-        MPI_Recv_init(&in, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, &requests[0]);
-        MPI_Send_init(&out, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, &requests[1]);
-        /* A receive that is withdrawn takes no message. */
-        MPI_Start(&requests[0]);
-        MPI_Cancel(&requests[0]);
-        MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
-        MPI_Barrier(MPI_COMM_WORLD);
-    }
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
-    MPI_Startall(2, requests);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Startall(2, lasting);
+    MPI_Waitall(2, lasting, MPI_STATUSES_IGNORE);
 }
 
 static void probing(int round)
 {
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     MPI_Send(&out, 1, MPI_DOUBLE, other, 3, MPI_COMM_WORLD);
     MPI_Probe(MPI_ANY_SOURCE, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -171,7 +179,8 @@ static void probing(int round)
 static void nonblocking(int round)
 {
     MPI_Request request;
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     MPI_Iallreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -180,7 +189,8 @@ static void nonblocking(int round)
 static void polling(int round)
 {
     MPI_Request request;
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     MPI_Ibarrier(MPI_COMM_WORLD, &request);
     for (int is_done = 0; !is_done;)
@@ -189,13 +199,40 @@ static void polling(int round)
 
 static void neighbors(int round)
 {
-    static MPI_Comm line;
     double both[2];
-    if (round == 0)
-        MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &(int){0}, 0, &line);
-    rank_1_is_late();
+    if (rank == 1)
+        radiation();
     arrive();
     MPI_Neighbor_allgather(&out, 1, MPI_DOUBLE, both, 1, MPI_DOUBLE, line);
+}
+
+/* So many other calls that few are kept. */
+static void rare(int round)
+{
+    for (int call = 0; call < 100000; call++)
+        MPI_Allreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 1)
+        radiation();
+    reduce(MPI_COMM_WORLD);
+}
+
+/* A message that is not buffered moves only while its receiver is in MPI. */
+static void progress(int round)
+{
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Recv(&in, 1, MPI_DOUBLE, 1, 6, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(delay * 1e8)}, NULL);
+        arrive();
+        MPI_Ssend(&out, 1, MPI_DOUBLE, 1, 5, MPI_COMM_WORLD);
+        return;
+    }
+    MPI_Irecv(&in, 1, MPI_DOUBLE, 0, 5, MPI_COMM_WORLD, &request);
+    MPI_Send(&out, 1, MPI_DOUBLE, 0, 6, MPI_COMM_WORLD);
+    radiation();
+    arrive();
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static void bulk(int round)
@@ -222,29 +259,45 @@ static const struct {
     {"nonblocking", nonblocking},
     {"neighbors", neighbors},
     {"bulk", bulk},
+    {"progress", progress},
+    {"masked", masked},
+    {"rare", rare},
 };
 
-static void run(const char *name, void (*step)(int), int rounds, int level)
+static void run(const char *name, void (*step)(int), int rounds)
 {
     MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Pcontrol(level);
+    memset(moments, 0, (size_t)rounds * sizeof *moments);
     for (int round = 0; round < rounds; round++) {
         now_in = &moments[round];
         step(round);
     }
-    MPI_Pcontrol(0);
     struct moment *others = moments + rounds;
-    MPI_Sendrecv(moments, 2 * rounds, MPI_DOUBLE, other, 9, others, 2 * rounds, MPI_DOUBLE, other,
+    MPI_Sendrecv(moments, 3 * rounds, MPI_DOUBLE, other, 9, others, 3 * rounds, MPI_DOUBLE, other,
                  9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     /* In these, the late rank does not stay for the other. */
     int runs_ahead = rank == 1 && (step == pipeline || step == subcommunicator);
-    double waited = 0;
+    double waited = 0, explained = 0, delayed = 0;
     for (int round = 0; round < rounds && !runs_ahead; round++) {
-        double wait = others[round].ready - moments[round].waiting;
-        waited += wait > 0 ? wait : 0;
+        double wait = fmax(others[round].ready - moments[round].waiting, 0);
+        waited += wait;
+        explained += wait < 1.05 * others[round].delayed ? wait : 0;
+        delayed += others[round].delayed;
     }
-    printf("%s %d %.6f\n", name, rank, waited);
+    printf("%s %d %f %f %f\n", name, rank, waited, explained, delayed);
     fflush(stdout);
+}
+
+static void set_up(void)
+{
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &(int){0}, 0, &line);
+    MPI_Recv_init(&in, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, &lasting[0]);
+    MPI_Send_init(&out, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, &lasting[1]);
+    /* A receive that is withdrawn takes no message. */
+    MPI_Start(&lasting[0]);
+    MPI_Cancel(&lasting[0]);
+    MPI_Wait(&lasting[0], MPI_STATUS_IGNORE);
 }
 
 int main(int argc, char **argv)
@@ -253,6 +306,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     other = 1 - rank;
+    set_up();
     delay = strtod(argv[1], NULL);
     int rounds = (int)strtol(argv[2], NULL, 10);
     moments = calloc(2 * (size_t)rounds, sizeof *moments);
@@ -260,7 +314,7 @@ int main(int argc, char **argv)
     for (int argument = 3; argument < argc; argument++) {
         for (size_t index = 0; index < sizeof patterns / sizeof *patterns; index++) {
             if (strcmp(argv[argument], patterns[index].name) == 0)
-                run(argv[argument], patterns[index].step, rounds, argument - 2);
+                run(argv[argument], patterns[index].step, rounds);
         }
     }
     return MPI_Finalize();

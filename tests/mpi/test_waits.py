@@ -1,0 +1,156 @@
+"""Who makes the others wait, in real runs whose programs measure it themselves."""
+
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from harness import line_of, record, sonde, sonde_json
+from mpi_harness import IMPLEMENTATIONS, record_job
+
+PROGRAMS = Path(__file__).parent / "programs"
+FLAGS = ("-fno-inline", "-fno-ipa-icf", "-fno-optimize-sibling-calls", "-lm")
+LATE_IN_RADIATION = [
+    *("collective", "subcommunicator", "nonblocking", "neighbors"),
+    *("pipeline", "receiver", "halo", "persistent", "probing"),
+]
+RUNS = {
+    "long": (
+        0.05,
+        2,
+        "collective",
+        "alternating",
+        "pipeline",
+        "halo",
+        "masked",
+        "sleeping",
+        "rare",
+    ),
+    "kinds": (0.01, 4, *LATE_IN_RADIATION, "polling", "progress", "bulk"),
+    "short": (0.0001, 300, "collective", "alternating", "receiver", "halo"),
+}
+
+
+def names(row, function):
+    """A routine with several callers is the callee of each."""
+    return function in (row["function"], row["callee"])
+
+
+class Run:
+    """What the program measured, by pattern and waiting rank."""
+
+    def __init__(self, profile, output):
+        self.profile = profile
+        lines = [line.split() for line in output.splitlines()]
+        self.waited, self.explained, self.delayed = (
+            {(line[0], int(line[1])): float(line[column]) for line in lines} for column in (2, 3, 4)
+        )
+
+    def result(self, pattern, rank=0):
+        choice = ("--focus", pattern, "--rank", rank)
+        return sonde_json("mpi", self.profile, "--by", "cause", *choice)
+
+    def check(self, pattern, function, rank=0):
+        """The two bounds agree, unless a busy machine adds delays of its own."""
+        result = self.result(pattern, rank)
+        # The program reads its clock a little before each call.
+        assert result["wait"] == approx(self.waited[pattern, rank], rel=0.1, abs=3e-4)
+        rows = [row for row in result["rows"] if names(row, function) and row["rank"] != rank]
+        caused = sum(row["caused"] for row in rows)
+        assert caused > 0
+        assert 0.9 * self.explained[pattern, rank] <= caused <= 1.1 * self.delayed[pattern, rank]
+
+
+@pytest.fixture(scope="module", params=IMPLEMENTATIONS)
+def runs(request, build, tmp_path_factory):
+    program = build("delays.c", *FLAGS, compiler=f"mpicc.{request.param}")
+    made = {}
+
+    def get(name):
+        if name not in made:
+            profile = tmp_path_factory.mktemp(name) / "p"
+            command = ("-q", "--rate", 2000, program, *RUNS[name])
+            made[name] = Run(profile, record_job(profile, request.param, 2, *command).stdout)
+        return made[name]
+
+    return get
+
+
+@pytest.mark.parametrize("pattern", LATE_IN_RADIATION)
+def test_each_kind_of_call(runs, pattern):
+    runs("kinds").check(pattern, "radiation")
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        *(("long", pattern) for pattern in ("collective", "pipeline", "halo")),
+        *(("short", pattern) for pattern in ("collective", "receiver", "halo")),
+    ],
+)
+def test_delays_of_50_ms_and_100_microseconds(runs, name, pattern):
+    runs(name).check(pattern, "radiation")
+
+
+@pytest.mark.parametrize("name", ["long", "short"])
+def test_ranks_that_take_turns(runs, name):
+    runs(name).check("alternating", "radiation", rank=1)
+    runs(name).check("alternating", "chemistry", rank=0)
+
+
+def test_a_sleep_is_a_cause_too(runs):
+    runs("long").check("sleeping", "nap")
+
+
+def test_work_that_both_ranks_do_is_not_the_cause(runs):
+    first = runs("long").result("masked")["rows"][0]
+    assert (first["function"], first["callee"]) == ("radiation", "spin")
+    assert first["line"] == line_of(PROGRAMS / "delays.c", "in radiation")
+
+
+def test_polling_is_waiting(runs):
+    result = runs("kinds").result("polling")
+    # What passes between two polls is not time in MPI.
+    assert 0 < result["wait"] <= 1.1 * runs("kinds").waited["polling", 0]
+    assert names(result["rows"][0], "radiation")
+
+
+def test_a_sender_waits_for_a_receiver_that_has_posted_but_computes(runs):
+    rows = sonde_json("mpi", runs("kinds").profile, "--focus", "progress")["rows"]
+    (send,) = [row for row in rows if row["call"] == "MPI_Ssend"]
+    assert send["wait"] == approx(runs("kinds").waited["progress", 0], rel=0.1)
+
+
+def test_large_messages_without_a_delay_are_transfer(runs):
+    result = sonde_json("mpi", runs("kinds").profile, "--focus", "bulk")
+    waited = runs("kinds").waited["bulk", 0] + runs("kinds").waited["bulk", 1]
+    assert result["wait"] == approx(waited, abs=0.01 * result["total"])
+    assert result["wait"] + result["transfer"] == approx(result["total"])
+
+
+def test_a_few_long_waits_are_kept_among_many_calls_in_a_small_file(runs):
+    run = runs("long")
+    rows = sonde_json("mpi", run.profile, "--focus", "rare", "--rank", 0)["rows"]
+    (reduction,) = [row for row in rows if row["function"] == "reduce"]
+    assert reduction["wait"] == approx(run.waited["rare", 0], rel=0.01)
+    assert max(path.stat().st_size for path in run.profile.glob("*.process")) < 2_000_000
+
+
+@pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
+def test_fortran(build, implementation):
+    program = build("late.f90", *FLAGS, compiler=f"mpif90.{implementation}")
+    output = record_job("p", implementation, 2, "-q", program).stdout
+    waited = {int(rank): float(time) for rank, time in map(str.split, output.splitlines())}
+    rows = sonde_json("mpi", "p", "--by", "cause")["rows"]
+    assert {(row["rank"], row["function"]) for row in rows[:2]} == {
+        (0, "physics::radiation"),
+        (1, "physics::chemistry"),
+    }
+    ranks = sonde_json("mpi", "p", "--by", "rank")["rows"]
+    assert {rank["rank"]: rank["wait"] for rank in ranks} == approx(waited, rel=0.1)
+
+
+def test_a_profile_without_times_refuses_the_causes(build):
+    program = build("uneven.c", compiler="mpicc.mpich")
+    result = sonde("mpi", record("p", "--exact", program), "--by", "cause", check=False)
+    assert result.returncode == 1 and "without --exact" in result.stderr
