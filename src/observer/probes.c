@@ -37,6 +37,7 @@ struct sleeper {
     char statistics[LINE_SIZE];
     bool is_blocked;
     struct blocked_place place;
+    uint64_t time; /* For which it has been there. */
 };
 
 struct probes {
@@ -210,6 +211,7 @@ static int probe_thread(struct probes *probes, uintptr_t status_address, uint32_
     int cause = is_unmoved ? 0 : locate(probes, status_address, tid, sleeper);
     probes->saw_runner |= !sleeper->is_blocked;
     probes->saw_new_sleeper |= sleeper->is_blocked && !is_unmoved;
+    sleeper->time = is_unmoved ? sleeper->time + round->elapsed - round->previous : 0;
     if (sleeper->is_blocked)
         add_probe(probes, sleeper->place, round);
     return cause;
@@ -244,6 +246,17 @@ uint64_t probes_total(const struct probes *probes)
     return probes->total;
 }
 
+static void put_row(struct record_buffer *out, enum sample_kind kind, const struct blocked_sum *sum,
+                    uint64_t slice)
+{
+    const struct blocked_place *place = &sum->place;
+    const uint64_t fields[] = {place->thread, place->tid,  place->stack, kind, place->activity,
+                               place->region, sum->probes, sum->time,    0};
+    for (size_t index = 0; index < G_N_ELEMENTS(fields); index++)
+        record_put_number(out, fields[index]);
+    record_put_period(out, (struct period){sum->phase, slice});
+}
+
 void probes_put(struct probes *probes, uint64_t image_start, uint64_t elapsed,
                 struct record_buffer *out)
 {
@@ -260,14 +273,16 @@ void probes_put(struct probes *probes, uint64_t image_start, uint64_t elapsed,
     g_hash_table_iter_init(&sums, probes->sums);
     for (void *key; g_hash_table_iter_next(&sums, &key, NULL);) {
         const struct blocked_sum *sum = key;
-        const struct blocked_place *place = &sum->place;
-        const uint64_t fields[] = {place->thread,  place->tid,      place->stack,
-                                   SAMPLE_BLOCKED, place->activity, place->region,
-                                   sum->probes,    sum->time,       0};
-        for (size_t index = 0; index < G_N_ELEMENTS(fields); index++)
-            record_put_number(out, fields[index]);
-        record_put_period(
-            out, (struct period){sum->phase, slice_on_grid(sum->slice_index, probes->shift)});
+        put_row(out, SAMPLE_BLOCKED, sum, slice_on_grid(sum->slice_index, probes->shift));
+    }
+    GHashTableIter sleepers;
+    g_hash_table_iter_init(&sleepers, probes->sleepers);
+    for (void *value; g_hash_table_iter_next(&sleepers, NULL, &value);) {
+        const struct sleeper *sleeper = value;
+        if (sleeper->is_blocked && sleeper->time > 0)
+            put_row(out, SAMPLE_STILL_BLOCKED,
+                    &(struct blocked_sum){.place = sleeper->place, .time = sleeper->time},
+                    NO_SLICE);
     }
     record_end(out);
 }

@@ -12,6 +12,22 @@ enum mpi_record {
     RECORD_MPI_PERIOD_COSTS,
     RECORD_MPI_PERIOD_TRAFFIC,
     RECORD_MPI_PERIOD_SPAN,
+    RECORD_MPI_MEMBERSHIP,
+    RECORD_MPI_PRESENCE,
+};
+
+/* In place of a communicator's identity. */
+enum {
+    WORLD_COMMUNICATOR = 0,
+    UNKNOWN_COMMUNICATOR = 1,
+};
+
+/* Whom a call waits for. */
+enum partner_kind {
+    PARTNER_DESTINATION = 0,
+    PARTNER_SOURCE = 1,
+    PARTNER_ALL_MEMBERS = 2, /* A collective that none can leave before all have come. */
+    PARTNER_SOME_MEMBERS = 3,
 };
 
 enum mpi_kind {

@@ -45,6 +45,8 @@ enum sample_kind {
     SAMPLE_EVENT_FAILURE = 12,
     SAMPLE_START_PHASE = 13, /* From 1 to PHASES: when, between two ticks, it began. */
     SAMPLE_QUEUED = 14,      /* The part of its blocked time in which it only lacked a processor. */
+    /* From the watcher: for how long it had been asleep at this stack, when it was last seen. */
+    SAMPLE_STILL_BLOCKED = 15,
 };
 
 enum {

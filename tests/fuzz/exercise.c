@@ -5,6 +5,7 @@
 
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/comparison/diff.h"
+#include "analysis/hangs/hang.h"
 #include "analysis/memory/heap.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
@@ -57,6 +58,8 @@ void exercise_path(const char *path, const struct open_options *options)
                              USUAL_RUN_DRIFT));
     struct mpi_analysis *mpi = mpi_analyse(plain);
     g_clear_pointer(&mpi, mpi_analysis_destroy);
+    struct hang *hang = hang_create(plain);
+    g_clear_pointer(&hang, hang_destroy);
     struct openmp_analysis *openmp = openmp_analyse(plain);
     g_clear_pointer(&openmp, openmp_analysis_destroy);
     analyse_memory(plain);

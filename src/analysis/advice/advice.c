@@ -38,6 +38,7 @@ static const struct {
     {advise_on_region_imbalance, TIME},
     {advise_on_lock_contention, TIME},
 
+    {advise_on_hangs, TIME},
     {advise_on_rank_imbalance, TIME},
     {advise_on_late_ranks, TIME},
     {advise_on_tiny_messages, TIME},

@@ -1,7 +1,9 @@
 #include <math.h>
 
+#include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
 #include "analysis/view/quality.h"
+#include "cli/mpi/open_calls.h"
 #include "cli/mpi/tables.h"
 #include "cli/mpi/waits.h"
 #include "cli/reading/captions.h"
@@ -15,6 +17,7 @@ enum listing {
     LISTING_LINK,
     LISTING_CONTEXT,
     LISTING_CAUSE,
+    LISTING_OPEN,
     LISTING_OVERVIEW, /* In text, all but contexts. */
 };
 
@@ -33,17 +36,16 @@ static const struct mpi_analysis no_calls = {.is_timed = true,
 
 static bool parse_listing(enum listing *listing, const struct arguments *arguments, GError **error)
 {
-    static const char *const names[] = {[LISTING_SITE] = "site",
-                                        [LISTING_RANK] = "rank",
-                                        [LISTING_LINK] = "link",
-                                        [LISTING_CONTEXT] = "context",
-                                        [LISTING_CAUSE] = "cause"};
+    static const char *const names[] = {
+        [LISTING_SITE] = "site",       [LISTING_RANK] = "rank",   [LISTING_LINK] = "link",
+        [LISTING_CONTEXT] = "context", [LISTING_CAUSE] = "cause", [LISTING_OPEN] = "open"};
     const char *name = argument_text(arguments, "by");
     *listing = 0;
     while (*listing < LISTING_OVERVIEW && g_strcmp0(name, names[*listing]) != 0)
         ++*listing;
     if (name && *listing == LISTING_OVERVIEW)
-        return fail_usage(error, "--by takes site, context, cause, rank or link, not '%s'.", name);
+        return fail_usage(error, "--by takes site, context, cause, open, rank or link, not '%s'.",
+                          name);
     return *listing != LISTING_LINK ||
            refuse_filters(arguments, "focus from to",
                           "Traffic between ranks is kept by phase alone; --by site has each "
@@ -60,6 +62,8 @@ static json_t *json_head(const struct reading *reading, const struct mpi_analysi
         json_object_set_new(head, "total", json_number((double)analysis->time / 1e9));
     }
     mpi_add_to_json(head, analysis);
+    OWNED(hang) *hang = reading->output.format == FORMAT_JSON ? hang_create(reading->view) : NULL;
+    hang_add_to_json(head, hang);
     g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis);
     for (unsigned index = 0; index < warnings->len; index++)
         json_array_append_new(json_object_get(head, "warnings"), json_text(warnings->pdata[index]));
@@ -125,6 +129,11 @@ static void print_listing(const struct reading *reading, const struct mpi_analys
         print_causes(reading, analysis, json_head(reading, analysis), false);
         return;
     }
+    if (listing == LISTING_OPEN) {
+        OWNED(hang) *hang = hang_create(reading->view);
+        print_open_calls(reading, hang, json_head(reading, analysis));
+        return;
+    }
     uint64_t limit = is_overview && listing != LISTING_SITE ? OVERVIEW_ROWS : reading->output.top;
     OWNED(table) *table = table_create(&reading->output);
     uint32_t world_size = reading->profile->world_size;
@@ -154,6 +163,11 @@ static void print_listing(const struct reading *reading, const struct mpi_analys
 
 static void print_overview(const struct reading *reading, const struct mpi_analysis *analysis)
 {
+    OWNED(hang) *hang = hang_create(reading->view);
+    if (hang) {
+        print_open_calls(reading, hang, NULL);
+        putchar('\n');
+    }
     print_efficiencies(reading, analysis);
     print_listing(reading, analysis, LISTING_SITE, true);
     putchar('\n');
@@ -224,9 +238,10 @@ static int run_mpi(const struct arguments *arguments, GError **error)
 static const struct command_option mpi_options[] = {
     {.name = "by",
      .letter = 'b',
-     .value = "site|context|cause|rank|link",
+     .value = "site|context|cause|open|rank|link",
      .help = "Show one table: call sites (the default for CSV and JSON), each with its whole "
-             "stack, the code that makes others wait, ranks, or the traffic between ranks."},
+             "stack, the code that makes others wait, the calls that a killed job left open, "
+             "ranks, or the traffic between ranks."},
     {0},
 };
 
@@ -234,6 +249,7 @@ static const struct command_example examples[] = {
     {"sonde mpi", "Efficiency, call sites, ranks and traffic of the newest profile here."},
     {"sonde mpi --mine --focus step", "The calls within step, each at your own line."},
     {"sonde mpi --by cause", "Which rank makes the others wait, and in which code."},
+    {"sonde mpi --by open", "Where each rank of a hung job stands, and for whom it waits."},
     {"sonde mpi --rank 0", "Where rank 0 waits."},
     {"sonde mpi --by link --format csv", "The rank-to-rank matrix, for plotting."},
     {0},

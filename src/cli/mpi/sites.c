@@ -27,14 +27,9 @@ static void fill_data(const struct listing *listing, uint32_t count)
         table_add_column(table, (struct column){.key = "stack"});
     else if (table->output->format == FORMAT_JSON)
         table_add_column(table, (struct column){.key = "callers"});
-    for (uint32_t id = 0; id < count; id++) {
-        json_t *site =
-            mpi_site_json(listing->view, listing->analysis, &listing->analysis->sites[id]);
-        for (uint32_t column = 0; column < table->column_count; column++)
-            table_add_cell(table, json_incref(json_object_get(site, table->columns[column].key)),
-                           NULL);
-        json_decref(site);
-    }
+    for (uint32_t id = 0; id < count; id++)
+        table_add_object(
+            table, mpi_site_json(listing->view, listing->analysis, &listing->analysis->sites[id]));
 }
 
 static void add_text_columns(struct table *table, bool is_timed)

@@ -42,12 +42,8 @@ static void fill_data(struct table *table, const struct view *view, const struct
     static const char *const keys[] = {"caused", "caused_error", "rank", "function",   "file",
                                        "line",   "callee",       "call", "is_transfer"};
     table_add_data_columns(table, keys, G_N_ELEMENTS(keys));
-    for (uint32_t row = 0; row < count; row++) {
-        json_t *cause = mpi_cause_json(view, &causes[row]);
-        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-            table_add_cell(table, json_incref(json_object_get(cause, keys[key])), NULL);
-        json_decref(cause);
-    }
+    for (uint32_t row = 0; row < count; row++)
+        table_add_object(table, mpi_cause_json(view, &causes[row]));
 }
 
 static void fill_text(struct table *table, const struct profile *profile,

@@ -81,3 +81,11 @@ void table_add_source(struct table *table, const struct profile *profile, uint32
     g_autofree char *text = describe_source(profile, file, line);
     table_add_cell(table, NULL, text);
 }
+
+void table_add_object(struct table *table, json_t *object)
+{
+    for (uint32_t column = 0; column < table->column_count; column++)
+        table_add_cell(table, json_incref(json_object_get(object, table->columns[column].key)),
+                       NULL);
+    json_decref(object);
+}

@@ -23,6 +23,9 @@ void table_add_source_columns(struct table *table, const char *heading, unsigned
 void table_add_source(struct table *table, const struct profile *profile, uint32_t file,
                       uint32_t line);
 
+/* A whole row, from the values under the columns' keys. Takes over `object`. */
+void table_add_object(struct table *table, json_t *object);
+
 /* "name.f90:12", "name.f90" without a line, NULL without a file. */
 char *describe_source(const struct profile *profile, uint32_t file, uint32_t line);
 char *describe_path_line(const char *path, uint32_t line);

@@ -1,6 +1,8 @@
+#include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
 #include "analysis/parallel/mpi_waits.h"
 #include "formats/html/sections.h"
+#include "support/ranges.h"
 
 enum {
     MATRIX_SIDE_LIMIT = 128,
@@ -72,6 +74,32 @@ static json_t *pack_matrix(struct page *page, const struct mpi_analysis *mpi)
     return table;
 }
 
+static void set_ranges(json_t *item, const char *key, const GArray *ranks)
+{
+    g_autofree char *text = describe_ranges((const uint32_t *)ranks->data, ranks->len);
+    json_object_set_new(item, key, json_text(text));
+}
+
+static json_t *pack_hang(const struct view *view)
+{
+    OWNED(hang) *hang = hang_create(view);
+    if (!hang)
+        return json_null();
+    json_t *groups = json_array();
+    for (const struct rank_group *group = hang->groups; group < hang->groups + hang->group_count;
+         group++) {
+        json_t *item = rank_group_json(hang, group);
+        uint32_t frame = standing_own_frame(hang->view, group->first);
+        json_object_set_new(
+            item, "at",
+            pack_location(view, frame == NO_ID ? NO_ID : hang->view->frames[frame].location));
+        set_ranges(item, "ranksText", group->ranks);
+        set_ranges(item, "waitsForText", group->awaited);
+        json_array_append_new(groups, item);
+    }
+    return json_pack("{so so}", "verdict", json_text(hang->verdict), "groups", groups);
+}
+
 json_t *pack_mpi(struct page *page, const struct view *view)
 {
     OWNED(mpi_analysis) *mpi = mpi_analyse(view);
@@ -82,6 +110,7 @@ json_t *pack_mpi(struct page *page, const struct view *view)
     json_object_set_new(data, "isTimed", json_boolean(mpi->is_timed));
     mpi_add_to_json(add_member(data, "job", json_object()), mpi);
     json_object_set_new(data, "ranks", pack_ranks(page, mpi->ranks, mpi->rank_count));
+    json_object_set_new(data, "hang", pack_hang(view));
     json_object_set_new(data, "matrix", pack_matrix(page, mpi));
     json_object_set_new(data, "causes", pack_causes(view, mpi));
     g_autoptr(GPtrArray) warnings = mpi_wait_warnings(mpi);

@@ -15,6 +15,7 @@ struct mpi_image {
     struct id_map sites;
     struct id_map peers;
     uint32_t span;
+    struct byte_reader presence; /* The fields of the latest record. */
 };
 
 static void destroy_data(void *pointer)
@@ -23,6 +24,7 @@ static void destroy_data(void *pointer)
     g_free(data->costs);
     g_free(data->traffic);
     g_free(data->spans);
+    mpi_presences_deinit(&data->presences);
     g_free(data);
 }
 
@@ -210,6 +212,12 @@ static void read_mpi_record(struct image *image, unsigned type, struct byte_read
         else
             read_span(image, &state->data->spans[state->span], fields);
         break;
+    case RECORD_MPI_MEMBERSHIP:
+        read_membership(image, &state->data->presences, fields);
+        break;
+    case RECORD_MPI_PRESENCE:
+        state->presence = *fields;
+        break;
     default:
         break;
     }
@@ -235,6 +243,10 @@ static void finish_mpi(struct image *image)
         return;
     if (state->span != NO_ID)
         sum_main_thread(state);
+    bool has_finished = state->span != NO_ID && state->data->spans[state->span].is_finalized &&
+                        image->profile->processes[image->process].ending == ENDING_EXIT;
+    if (!has_finished)
+        read_presence(image, &state->data->presences, &state->presence);
     id_map_deinit(&state->sites);
     id_map_deinit(&state->peers);
     g_free(state);

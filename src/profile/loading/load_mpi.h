@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/loading/image.h"
-#include "recording/mpi_records.h"
+#include "profile/loading/load_presence.h"
 
 /* One MPI function, called in one context by one thread. */
 struct mpi_cost {
@@ -46,6 +46,7 @@ struct mpi_data {
     struct mpi_cost *costs;
     struct mpi_traffic *traffic;
     struct mpi_span *spans;
+    struct mpi_presences presences;
     uint32_t cost_count, traffic_count, span_count;
 };
 

@@ -16,6 +16,8 @@
  * more than they saw, and at most this factor; the rest stays without a caller. */
 #define MOST_STRETCH 1.25
 
+#define SLEEPERS "sleepers"
+
 struct row {
     uint32_t whole;  /* The thread. */
     uint32_t thread; /* The one that gets its costs, or NO_ID if the cut leaves it out. */
@@ -202,6 +204,8 @@ static void take_row(struct image *image, const struct row *row)
     case SAMPLE_QUEUED:
         thread->queued += row->value;
         break;
+    case SAMPLE_STILL_BLOCKED:
+        break;
     case SAMPLE_EVENT_FAILURE:
         refuse_event(image);
         break;
@@ -318,6 +322,24 @@ static uint32_t read_probed_thread(struct image *image, struct byte_reader *fiel
     return id == profile->thread_count ? profile_add_thread(profile, thread) : id;
 }
 
+const GArray *profile_sleepers(const struct profile *profile)
+{
+    return profile_attachment(profile, SLEEPERS);
+}
+
+static void add_sleeper(struct profile *profile, const struct row *row)
+{
+    if (profile->processes[profile->threads[row->whole].process].ending == ENDING_EXIT)
+        return;
+    if (!profile_sleepers(profile))
+        profile_attach(profile, SLEEPERS, g_array_new(false, false, sizeof(struct sleeper)),
+                       (GDestroyNotify)g_array_unref);
+    struct sleeper sleeper = {
+        row->whole, openmp_tidy_stack(profile, row->stack.node, row->activity, row->region),
+        row->value};
+    g_array_append_val(profile_attachment(profile, SLEEPERS), sleeper);
+}
+
 static GArray *read_probes(struct image *image, struct sample_state *state)
 {
     GArray *rows = g_array_new(false, false, sizeof(struct row));
@@ -328,6 +350,8 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
     while (bytes_left(fields) > 0) {
         struct row row = {.whole = read_probed_thread(image, fields)};
         read_row(image, &row, &table, width - 1, fields);
+        if (!fields->failed && row.kind == SAMPLE_STILL_BLOCKED)
+            add_sleeper(image->profile, &row);
         if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {
             g_array_append_val(rows, row);
             thread_sums(image, row.whole)->probed += row.value;

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "recording/rank.h"
+#include "support/array.h"
+#include "support/ranges.h"
 
 #define SKIPPED_LAUNCHER "skipped launcher"
 
 enum {
-    RANGE_LIMIT = 8,
     CODE_BITS = 8,
     NUMBERS_BEFORE_WORDS = 5, /* In an image record, with the count of words. */
 };
@@ -38,24 +39,17 @@ bool profile_skips_launcher(struct profile *profile, struct byte_reader fields)
 /* "Rank 3" or "Ranks 0-2, 5": those from `first` on with its outcome, which are then cleared. */
 static char *take_ranks(uint32_t *outcomes, uint32_t first, uint32_t world_size, bool *are_several)
 {
-    uint32_t outcome = outcomes[first], ranges = 0, named = 0, count = 0;
-    g_autoptr(GString) list = g_string_new(NULL);
+    uint32_t outcome = outcomes[first], count = 0;
+    g_autofree uint32_t *ranks = NULL;
     for (uint32_t rank = first; rank < world_size; rank++) {
-        uint32_t start = rank;
-        while (rank < world_size && outcomes[rank] == outcome)
-            outcomes[rank++] = FATE_FINISHED;
-        count += rank - start;
-        if (rank == start || ranges++ >= RANGE_LIMIT)
+        if (outcomes[rank] != outcome)
             continue;
-        named = count;
-        g_string_append_printf(list, "%s%u", list->len ? ", " : "", start);
-        if (rank - start > 1)
-            g_string_append_printf(list, "-%u", rank - 1);
+        outcomes[rank] = FATE_FINISHED;
+        array_append(ranks, count, rank);
     }
-    if (count > named)
-        g_string_append_printf(list, " and %u more", count - named);
+    g_autofree char *list = describe_ranges(ranks, count);
     *are_several = count > 1;
-    return g_strdup_printf("Rank%s %s of %u", count > 1 ? "s" : "", list->str, world_size);
+    return g_strdup_printf("Rank%s %s of %u", count > 1 ? "s" : "", list, world_size);
 }
 
 static void warn(struct profile *profile, const char *ranks, bool are_several, uint32_t outcome)

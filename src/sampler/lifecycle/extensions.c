@@ -2,6 +2,7 @@
 #include "sampler/lifecycle/hook_libraries.h"
 #include "sampler/mpi/gaps.h"
 #include "sampler/mpi/operation_log.h"
+#include "sampler/mpi/presence.h"
 #include "sampler/mpi/totals.h"
 #include "sampler/openmp/openmp.h"
 #include "sampler/periods/phases.h"
@@ -29,6 +30,7 @@ void extensions_note_sample(struct sampled_thread *thread, const struct sample *
 {
     openmp_note_sample(sample);
     history_note_sample(thread, sample);
+    presence_note_sample(thread, sample);
     timeline_note_sample(thread, sample);
 }
 
@@ -46,6 +48,7 @@ static void flush_mpi(const struct flush *flush)
     mpi_totals_flush(flush);
     operation_log_flush(flush, site_count);
     gaps_flush(flush);
+    presence_flush(flush, site_count);
 }
 
 void extensions_flush(const struct flush *flush)

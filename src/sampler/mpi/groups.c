@@ -5,10 +5,12 @@
 #include "sampler/mpi/handle_table.h"
 #include "sampler/mpi/identities.h"
 #include "sampler/mpi/library.h"
+#include "sampler/mpi/memberships.h"
 
 struct group {
     struct communicator communicator; /* Not asked yet while its size is 0. */
     struct identity identity;
+    uint32_t membership;
     /* Each peer's world rank plus 2, 1 if it has none, and 0 until the first message to it: with
      * many ranks, translating them all would take long. */
     uint32_t *world_ranks;
@@ -42,6 +44,8 @@ static struct communicator introduce(word handle, word model)
         group->identity = identity_take(model, group->communicator.is_inter);
         group->communicator.identity = identity_number(group->identity);
         group->communicator.is_second_side = group->identity.is_second_side;
+        if (handle != mpi.world)
+            membership_begin(&group->membership, handle, &group->communicator);
     }
     return group->communicator;
 }
@@ -62,7 +66,8 @@ static void clear(struct group *group)
 {
     free(group->world_ranks);
     free(group->neighbors.sources);
-    *group = (struct group){0};
+    membership_end(group->membership);
+    *group = (struct group){.membership = group->membership};
 }
 
 void groups_note_new(const struct mpi_call *call)

@@ -8,6 +8,7 @@
 #include "sampler/linking/interpose.h"
 #include "sampler/mpi/groups.h"
 #include "sampler/mpi/library.h"
+#include "sampler/mpi/presence.h"
 #include "sampler/mpi/recent_time.h"
 #include "sampler/mpi/requests.h"
 #include "sampler/ticks.h"
@@ -120,11 +121,13 @@ static __attribute__((cold, noinline)) void note_start(const struct mpi_call *ca
     pthread_mutex_unlock(&lock);
 }
 
-static void prepare(const struct mpi_call *call, struct completion *completion, word *spare_status)
+static void prepare(const struct mpi_call *call, struct presence *presence,
+                    struct completion *completion, word *spare_status)
 {
+    presence_describe(presence, call);
     switch (call->entry->rule) {
     case RULE_COMPLETE:
-        completion_init(completion, call);
+        completion_init(completion, call, presence);
         break;
     case RULE_PROBE:
     case RULE_MATCHING_PROBE:
@@ -156,8 +159,10 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
 {
     enum rule rule = call->entry->rule;
     bool has_succeeded = result == MPI_SUCCEEDED;
+    bool was_in_vain = has_succeeded && call_found_nothing(call);
+    presence_leave(presence_of(thread), was_in_vain);
     take_turn();
-    history_add_call(thread, timing, has_succeeded && call_found_nothing(call));
+    history_add_call(thread, timing, was_in_vain);
     if (has_succeeded && call_has(call, ROLE_NEW_COMMUNICATOR))
         groups_note_new(call);
     if (rule == RULE_COMPLETE)
@@ -188,7 +193,7 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     take_turn();
     struct site *site = find_site(call, context, return_address, &thread->status);
     if (site)
-        prepare(call, &completion, spare_status);
+        prepare(call, presence_of(thread), &completion, spare_status);
     end_turn();
     if (!site)
         return call_target(target, call->arguments);
@@ -197,7 +202,9 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     solo_tally_start(&site->totals, entered);
     solo_tally_add(&site->totals, SITE_CALLS, 1);
     recent_time_enter(&state_of(thread)->recent, entered);
-    if (call->entry->rule == RULE_ABORT)
+    presence_enter(presence_of(thread), call, site, entered);
+    /* No sample may come any more: the one kills, and the other may wait asleep. */
+    if (call->entry->rule == RULE_ABORT || call->entry->rule == RULE_FINALIZE)
         sampler_flush();
     int result = call_target(target, call->arguments);
     uint64_t left = ticks_now();

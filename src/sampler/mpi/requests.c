@@ -91,7 +91,20 @@ static void release(struct completion *completion)
     completion->awaited = NULL;
 }
 
-void completion_init(struct completion *completion, const struct mpi_call *call)
+static void add_partners(struct presence *presence, const struct posted *posted)
+{
+    if (posted->receives)
+        presence_add_partner(presence, PARTNER_SOURCE, posted->communicator, posted->source,
+                             posted->receive_tag);
+    if (posted->sends)
+        presence_add_partner(presence, PARTNER_DESTINATION, posted->communicator,
+                             posted->destination, posted->send_tag);
+    if (posted->shape > SHAPE_MESSAGES)
+        presence_add_partner(presence, PARTNER_SOME_MEMBERS, posted->communicator, 0, 0);
+}
+
+void completion_init(struct completion *completion, const struct mpi_call *call,
+                     struct presence *presence)
 {
     int64_t count = call_count(call, ROLE_COUNT);
     const void *handles = call_pointer(call, ROLE_REQUESTS);
@@ -109,8 +122,10 @@ void completion_init(struct completion *completion, const struct mpi_call *call)
         struct request *request = handle_table_find(&requests, handle);
         /* Libraries give one handle to all sends that were complete at once. */
         bool is_new = request && request->is_active && request->seen_in != completion_count;
-        if (is_new)
+        if (is_new) {
             request->seen_in = completion_count;
+            add_partners(presence, &request->posted);
+        }
         awaited[index] = is_new ? (struct awaited){handle, request->site, request->serial,
                                                    operations_count(&request->posted)}
                                 : (struct awaited){0};

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sampler/mpi/operations.h"
+#include "sampler/mpi/presence.h"
 
 /* Counts what a successful call has moved, now or when its request tells. */
 void requests_account(const struct mpi_call *call, const struct timing *timing);
@@ -31,7 +32,9 @@ struct completion {
     word few_statuses[FEW_REQUESTS * LARGEST_STATUS / sizeof(word)];
 };
 
-/* Gives the call room for statuses if the program passed MPI_STATUSES_IGNORE. */
-void completion_init(struct completion *completion, const struct mpi_call *call);
+/* Gives the call room for statuses if the program passed MPI_STATUSES_IGNORE, and notes the
+ * requests' partners. */
+void completion_init(struct completion *completion, const struct mpi_call *call,
+                     struct presence *presence);
 void completion_finish(struct completion *completion, const struct mpi_call *call,
                        const struct timing *timing, int result);

@@ -200,9 +200,14 @@ static void introduce_rank(struct record_buffer *out)
     rank_totals.is_introduced = true;
 }
 
+double mpi_totals_tick(void)
+{
+    return nanoseconds_per_tick(rank_totals.opened, tick_mark_now());
+}
+
 void mpi_totals_flush(const struct flush *flush)
 {
-    double tick = nanoseconds_per_tick(rank_totals.opened, tick_mark_now());
+    double tick = mpi_totals_tick();
     write_costs(flush, tick);
     if (!__atomic_load_n(&rank_totals.has_span, __ATOMIC_ACQUIRE))
         return;

@@ -44,5 +44,6 @@ void mpi_totals_end_span(void);
 void mpi_totals_forget(void);
 bool mpi_totals_is_open(void);
 
-/* At signal time. */
+/* At signal time. The first gives the nanoseconds of a tick. */
+double mpi_totals_tick(void);
 void mpi_totals_flush(const struct flush *flush);

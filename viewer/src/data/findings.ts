@@ -63,6 +63,23 @@ export interface MpiCause {
   caused_error: number;
 }
 
+/** Ranks that were in the same place at the end. The time is in seconds. */
+export interface RankGroup {
+  at: Position;
+  ranksText: string;
+  waitsForText: string;
+  state: string;
+  call: string | null;
+  time: number | null;
+  tag: number | null;
+  stack: { function: string }[];
+}
+
+export interface Hang {
+  verdict: string;
+  groups: RankGroup[];
+}
+
 export interface Mpi {
   /** If not, costs are in the default metric, and there are no bytes or links. */
   isTimed: boolean;
@@ -83,6 +100,7 @@ export interface Mpi {
     busiest_rank: number | null;
   };
   sites: MpiSite[];
+  hang: Hang | null;
   causes: MpiCause[];
   waitWarnings: string[];
   ranks: { rank: Column; host: (string | null)[]; useful: Column; inMpi: Column };

@@ -9,6 +9,7 @@ import { Warnings, WholeRunNotice } from "../../ui/notice";
 import { CallSites } from "./call-sites";
 import { WaitCauses } from "./causes";
 import { CommunicationMatrix } from "./matrix";
+import { OpenCalls } from "./open-calls";
 import { RankCosts } from "./rank-costs";
 
 function withError(detail: string, error: number | null): string {
@@ -62,6 +63,7 @@ export function RanksView(): JSX.Element {
     <div class="report">
       {mpi && <WholeRunNotice />}
       <Warnings run={run} />
+      {mpi?.hang && <OpenCalls hang={mpi.hang} />}
       {mpi && <Efficiencies mpi={mpi} />}
       {mpi && <WaitCauses mpi={mpi} />}
       <RankCosts />

@@ -1,0 +1,69 @@
+/* Where each thread that uses MPI is now, and for whom its call waits, in case the job hangs.
+ * Only the thread writes this. A flush reads it meanwhile, and may catch a brief call half noted,
+ * which readers ignore anyway. */
+#pragma once
+
+#include "sampler/mpi/library.h"
+#include "sampler/mpi/totals.h"
+
+struct partner {
+    word communicator; /* 0 for MPI_COMM_WORLD. */
+    int peer, tag;
+    enum partner_kind kind;
+};
+
+enum {
+    PARTNER_LIMIT = 20
+};
+
+/* A thread's room. */
+struct __attribute__((may_alias)) presence {
+    const struct site *site; /* Of the call under way, or of the last of some fruitless polls. */
+    uint64_t since;
+    uint32_t partner_count; /* Also those past the limit. */
+    uint32_t last_sample;   /* Its stack. */
+    uint16_t samples_outside;
+    bool has_called, is_polling;
+    struct partner partners[PARTNER_LIMIT];
+};
+
+_Static_assert(sizeof(struct presence) <= EXTENSION_ROOM, "fits in the thread's room");
+
+static inline struct presence *presence_of(struct sampled_thread *thread)
+{
+    return (struct presence *)thread->room[EXTENSION_MPI_PRESENCE];
+}
+
+static inline void presence_add_partner(struct presence *presence, enum partner_kind kind,
+                                        word communicator, int peer, int tag)
+{
+    if (kind <= PARTNER_SOURCE && peer == mpi.abi.null_process)
+        return;
+    word handle = handle_value(communicator);
+    if (presence->partner_count < PARTNER_LIMIT)
+        presence->partners[presence->partner_count] =
+            (struct partner){handle == mpi.world ? 0 : handle, peer, tag, kind};
+    presence->partner_count++;
+}
+
+/* Before a call: notes the partners that its arguments name. Those of requests may be added. */
+void presence_describe(struct presence *presence, const struct mpi_call *call);
+
+static inline void presence_enter(struct presence *presence, const struct mpi_call *call,
+                                  const struct site *site, uint64_t now)
+{
+    presence->is_polling &= call_has(call, ROLE_DONE_FLAG) || call_has(call, ROLE_DONE_COUNT);
+    presence->since = presence->is_polling ? presence->since : now;
+    presence->site = site;
+    presence->has_called = true;
+}
+
+static inline void presence_leave(struct presence *presence, bool was_in_vain)
+{
+    presence->is_polling = was_in_vain;
+    presence->site = was_in_vain ? presence->site : NULL;
+}
+
+/* At signal time. Sites from `site_count` on have no record yet. */
+void presence_note_sample(struct sampled_thread *thread, const struct sample *sample);
+void presence_flush(const struct flush *flush, uint32_t site_count);

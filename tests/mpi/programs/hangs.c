@@ -1,0 +1,64 @@
+/* Hangs in the way that its argument names. */
+#include <mpi.h>
+#include <string.h>
+#include <unistd.h>
+
+static int rank, size, word, other_word;
+
+static void receive_early(void)
+{
+    if (rank == 0)
+        MPI_Recv(&word, 1, MPI_INT, 1, 77, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* never sent */
+    MPI_Barrier(MPI_COMM_WORLD);                                               /* never left */
+}
+
+/* On a communicator whose ranks run the other way, each sends to the next and nobody receives. */
+static void send_in_a_ring(void)
+{
+    MPI_Comm reversed;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    MPI_Ssend(&word, 1, MPI_INT, (size - rank) % size, 5, reversed);
+}
+
+static void read_input(void)
+{
+    pause(); /* for ever */
+}
+
+/* Rank 0 seems to wait for rank 1, which waits for it. But that message has come. */
+static void wait_for_a_sleeper(void)
+{
+    MPI_Request requests[2];
+    if (rank == 0) {
+        MPI_Irecv(&word, 1, MPI_INT, 1, 1, MPI_COMM_WORLD, &requests[0]);
+        MPI_Irecv(&other_word, 1, MPI_INT, 2, 2, MPI_COMM_WORLD, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    } else if (rank == 1) {
+        MPI_Send(&word, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
+        MPI_Recv(&word, 1, MPI_INT, 0, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    } else {
+        read_input();
+    }
+}
+
+static void poll_for_one_that_has_finished(void)
+{
+    for (int found = rank != 0; !found;)
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (strcmp(argv[1], "receive") == 0)
+        receive_early();
+    else if (strcmp(argv[1], "ring") == 0)
+        send_in_a_ring();
+    else if (strcmp(argv[1], "sleeper") == 0)
+        wait_for_a_sleeper();
+    else if (strcmp(argv[1], "poll") == 0)
+        poll_for_one_that_has_finished();
+    return MPI_Finalize();
+}
