@@ -10,6 +10,7 @@ extern const struct command advise_command;
 extern const struct command openmp_command;
 extern const struct command mpi_command;
 extern const struct command memory_command;
+extern const struct command scale_command;
 extern const struct command merge_command;
 extern const struct command info_command;
 extern const struct command diff_command;
@@ -34,6 +35,7 @@ const struct command *const commands[] = {
     &memory_command,
     &info_command,
     &diff_command,
+    &scale_command,
     &html_command,
     &export_command,
     &merge_command,

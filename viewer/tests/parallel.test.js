@@ -19,7 +19,6 @@ import {
   run,
   selectedName,
   sonde,
-  sonde,
   sondeJson,
   visitEverything,
 } from "./harness.js";

@@ -75,7 +75,7 @@ static unsigned use_of_function(const struct profile *profile, const struct func
 }
 
 /* The outermost call decides, so MPI's reading from a socket is MPI, until own code runs again. */
-static uint8_t *frame_uses(const struct view *view)
+uint8_t *time_uses_by_frame(const struct view *view)
 {
     const struct profile *profile = view->profile;
     const bool *own = own_functions(profile);
@@ -134,7 +134,7 @@ struct time_split split_time(const struct view *view)
     struct time_metrics metrics;
     if (!find_time_metrics(view, &metrics))
         return split;
-    g_autofree uint8_t *uses = frame_uses(view);
+    g_autofree uint8_t *uses = time_uses_by_frame(view);
     g_autofree struct thread_split *threads =
         g_new0(struct thread_split, profile->thread_count + 1);
     bool is_alone = gather_run_facts(profile).threads == 1;

@@ -31,19 +31,6 @@ static char *default_path(const struct profile *profile)
     return g_strconcat(name, ".html", NULL);
 }
 
-/* "--rank 1 --focus solve", or NULL for the whole run. */
-static char *describe_filter(const struct arguments *arguments)
-{
-    static const char *const options[] = {"rank", "thread", "part", "focus", "phase", "from", "to"};
-    GString *text = g_string_new(NULL);
-    for (size_t index = 0; index < G_N_ELEMENTS(options); index++) {
-        g_autofree const char **values = argument_texts(arguments, options[index]);
-        for (const char **value = values; *value; value++)
-            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", options[index], *value);
-    }
-    return g_string_free(text, text->len == 0);
-}
-
 static int run_html(const struct arguments *arguments, GError **error)
 {
     const char *given_path = argument_text(arguments, "output");

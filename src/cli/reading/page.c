@@ -46,6 +46,18 @@ static struct reading *read_by_periods(const struct reading *reading)
     return split;
 }
 
+char *describe_filter(const struct arguments *arguments)
+{
+    static const char *const options[] = {"rank", "thread", "part", "focus", "phase", "from", "to"};
+    GString *text = g_string_new(NULL);
+    for (size_t index = 0; index < G_N_ELEMENTS(options); index++) {
+        g_autofree const char **values = argument_texts(arguments, options[index]);
+        for (const char **value = values; *value; value++)
+            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", options[index], *value);
+    }
+    return g_string_free(text, text->len == 0);
+}
+
 bool save_page(const struct reading *reading, struct page_options options, const char *path,
                bool announce, GError **error)
 {

@@ -10,6 +10,9 @@ static inline struct selected_view page_subject(const struct reading *reading)
                    : (struct selected_view){0};
 }
 
+/* "--rank 1 --focus solve", or NULL for the whole run. */
+char *describe_filter(const struct arguments *arguments);
+
 /* Fills in the version and the limits of `options`. With `announce`, says on standard error that
  * the page is there, and what it holds. */
 bool save_page(const struct reading *reading, struct page_options options, const char *path,

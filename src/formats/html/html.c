@@ -40,6 +40,7 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
     json_object_set_new(data, "base",
                         options->base.view ? pack_base(page, subject, options->base) : json_null());
+    json_object_set_new(data, "scaling", pack_scaling(options->scaling));
     json_object_set_new(data, "timeline", pack_timeline(page, lanes));
     json_object_set_new(data, "periods", pack_periods(view, options->split));
     json_object_set_new(data, "openmp", pack_openmp(page, view));

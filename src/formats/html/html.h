@@ -22,6 +22,8 @@ struct selected_view {
     const struct selection *selection;
 };
 
+struct scaling;
+
 struct page_options {
     struct selected_view base;  /* An earlier run to compare with; without a view for none. */
     struct selected_view split; /* The same run, by phase and time; or likewise none. */
@@ -29,6 +31,7 @@ struct page_options {
     bool opens_with_own_code;
     bool shows_helpers; /* MPI's helper threads, in wall time too. */
     bool without_source;
+    const struct scaling *scaling; /* A study whose last run is the subject, or NULL. */
     const char *version;
     struct page_limits limits;
 };

@@ -16,6 +16,7 @@ struct function_survey *function_survey_start(const struct outline *outline);
 json_t *pack_functions(struct page *page, struct function_survey *survey);
 
 /* These give null where the profile has nothing of the kind. */
+json_t *pack_scaling(const struct scaling *scaling);
 json_t *pack_timeline(struct page *page, const struct lanes *lanes);
 json_t *pack_periods(const struct view *whole, struct selected_view split);
 json_t *pack_openmp(struct page *page, const struct view *view);

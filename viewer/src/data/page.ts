@@ -3,6 +3,7 @@ import type { Advice, Mpi, OpenMp, Verdicts } from "./findings";
 import type { Memory } from "./memory";
 import type { Periods } from "./periods";
 import type { Column, ProfileData } from "./profile";
+import type { Scaling } from "./scaling";
 import type { Timeline } from "./timeline";
 
 export interface Note {
@@ -42,6 +43,7 @@ export interface Page {
   run: Run;
   profile: ProfileData;
   base: Base | null;
+  scaling: Scaling | null;
   advice: Advice;
   mpi: Mpi | null;
   memory: Memory | null;

@@ -6,13 +6,13 @@ import { showsAmounts } from "../../ui/cost";
 import { focusWidget } from "../../ui/focus";
 import { onKeys } from "../../ui/keys";
 import { Facts } from "../../ui/tooltip";
-import { VIEWS } from "./views";
+import { viewsWithTabs } from "./views";
 
 export function useShortcuts(session: Session, showKeys: () => void): void {
   const { navigate } = session;
   const focusSearch = (): void => document.querySelector<HTMLElement>(".search input")?.focus();
   const handle = onKeys({
-    ...Object.fromEntries(VIEWS.map(({ id }, index) => [index + 1, () => navigate({ view: id })])),
+    ...Object.fromEntries(viewsWithTabs(session.page).map(({ id }, index) => [index + 1, () => navigate({ view: id })])),
     "/": () => {
       if (!document.querySelector(".search")) navigate({ view: "functions", alone: "" });
       setTimeout(focusSearch);
@@ -37,7 +37,7 @@ export function useShortcuts(session: Session, showKeys: () => void): void {
 }
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }): JSX.Element {
-  const { version } = useSession().page;
+  const { page } = useSession();
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
@@ -48,7 +48,7 @@ export function ShortcutsDialog({ onClose }: { onClose: () => void }): JSX.Eleme
       </h2>
       <Facts
         facts={[
-          [`1 to ${VIEWS.length}`, "Go to a view"],
+          [`1 to ${Math.min(viewsWithTabs(page).length, 9)}`, "Go to a view"],
           ["/", "Search"],
           ["%", "Switch between shares and amounts"],
           ["m", "Switch between all code and your own, charged with what it calls"],
@@ -64,7 +64,7 @@ export function ShortcutsDialog({ onClose }: { onClose: () => void }): JSX.Eleme
           ["Alt ← →", "Go back and forward"],
         ]}
       />
-      <p class="hint version">Written by sonde {version}</p>
+      <p class="hint version">Written by sonde {page.version}</p>
     </dialog>
   );
 }

@@ -4,7 +4,7 @@ import { IconButton, Select, Switch } from "../../ui/controls";
 import { metricTitle } from "../../ui/cost";
 import { Icon } from "../../ui/icon";
 import { Link } from "../../ui/link";
-import { VIEWS, findView } from "./views";
+import { findView, viewsWithTabs } from "./views";
 
 export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element {
   const session = useSession();
@@ -16,7 +16,7 @@ export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element 
         sonde
       </span>
       <nav class="tabs" aria-label="Views">
-        {VIEWS.map((view) => (
+        {viewsWithTabs(session.page).map((view) => (
           <Link
             to={{ view: view.id }}
             isCurrent={view === findView(route.view)}

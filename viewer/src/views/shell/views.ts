@@ -9,6 +9,7 @@ import { Overview } from "../overview/overview";
 import { RanksView } from "../parallel/ranks-view";
 import { ThreadsView } from "../parallel/threads-view";
 import { PeriodsView } from "../periods/periods-view";
+import { ScalingView } from "../scaling/scaling-view";
 import { TimelineView } from "../timeline/timeline-view";
 
 interface View {
@@ -17,9 +18,11 @@ interface View {
   Content: () => JSX.Element;
   /** Without data, a view's tab is faint, and the view says how to get some. */
   hasData?: (page: Page) => boolean;
+  /** It needs an option that few runs have, so without data it has no tab. */
+  isOptional?: boolean;
 }
 
-export const VIEWS: View[] = [
+const VIEWS: View[] = [
   { id: "overview", label: "Overview", Content: Overview },
   { id: "functions", label: "Functions", Content: FunctionsView },
   { id: "flame", label: "Flame graph", Content: FlameView },
@@ -45,7 +48,12 @@ export const VIEWS: View[] = [
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
   { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
+  { id: "scaling", label: "Scaling", Content: ScalingView, hasData: ({ scaling }) => !!scaling, isOptional: true },
 ];
+
+export function viewsWithTabs(page: Page): View[] {
+  return VIEWS.filter((view) => !view.isOptional || view.hasData?.(page));
+}
 
 export function findView(id: string): View {
   return VIEWS.find((view) => view.id === id) ?? VIEWS[0];

@@ -1,0 +1,258 @@
+#include "analysis/scaling/run_parts.h"
+
+#include "analysis/parallel/mpi.h"
+#include "analysis/parallel/openmp.h"
+#include "analysis/view/own_code.h"
+#include "analysis/view/quality.h"
+#include "analysis/view/regions.h"
+#include "analysis/view/thread_times.h"
+#include "analysis/view/time_split.h"
+#include "profile/loading/load_mpi.h"
+
+/* Of the busiest thread's processor time, for another to count as a worker. */
+static const double worker_share = 0.1;
+/* A function is the lead's alone if the other ranks spend less than this of its time there. */
+static const double lone_share = 0.1;
+
+struct division {
+    const struct view *view;
+    const struct profile *profile;
+    struct time_metrics metrics;
+    struct mpi_analysis *mpi; /* NULL without MPI; so is the next without OpenMP. */
+    struct openmp_analysis *openmp;
+    uint32_t main;       /* The lead's thread that calls MPI and forks regions. */
+    uint32_t *functions; /* By frame: the own function that pays for it. */
+    uint8_t *uses;       /* By frame, like the next. */
+    uint32_t *regions;
+    struct run_parts run;
+};
+
+static double seconds(uint64_t nanoseconds)
+{
+    return (double)nanoseconds / 1e9;
+}
+
+static struct thread_times times_of(const struct division *division, size_t row)
+{
+    return row_times(division->view, division->metrics, row);
+}
+
+static double wall_time(struct thread_times times)
+{
+    return seconds(times.running + times.queued + times.blocked);
+}
+
+static void find_lead(struct division *division)
+{
+    const struct profile *profile = division->profile;
+    const struct costs *costs = division->view->costs;
+    g_autofree uint64_t *by_thread = g_new0(uint64_t, profile->thread_count + 1);
+    g_autofree uint64_t *by_process = g_new0(uint64_t, profile->process_count + 1);
+    for (size_t row = 0; row < costs->count; row++) {
+        const struct thread *thread = &profile->threads[costs->threads[row]];
+        uint32_t rank = profile->processes[thread->process].rank;
+        if (division->mpi && rank != NO_ID && rank != division->mpi->busiest_rank)
+            continue;
+        if (division->mpi && rank == NO_ID && profile->world_size > 0)
+            continue;
+        by_thread[costs->threads[row]] += times_of(division, row).running;
+        by_process[thread->process] += times_of(division, row).running;
+        if (by_process[thread->process] > by_process[division->run.lead])
+            division->run.lead = thread->process;
+    }
+    uint64_t most = 0;
+    for (uint32_t id = profile->thread_count; id-- > 0;) {
+        if (profile->threads[id].process == division->run.lead) {
+            most = MAX(most, by_thread[id]);
+            division->main = id;
+        }
+    }
+    uint32_t workers = 0;
+    for (uint32_t id = 0; id < profile->thread_count; id++)
+        workers += profile->threads[id].process == division->run.lead &&
+                   (double)by_thread[id] > worker_share * (double)most;
+    /* Threads that follow one another are no more workers than run at once. */
+    const struct process *process = &profile->processes[division->run.lead];
+    workers = MIN(workers, MAX(process->processors, 1));
+    division->run.has_other_threads = !division->openmp && workers > 1;
+    division->run.threads = division->openmp ? division->openmp->threads : MAX(workers, 1);
+}
+
+static bool is_waiting(enum time_use use)
+{
+    return use == TIME_MPI || use == TIME_OPENMP_WAITING || use == TIME_OPENMP_OVERHEAD;
+}
+
+/* In a region, the whole team's samples share out the time that the main thread spent there. */
+static void time_lead(struct division *division)
+{
+    const struct view *view = division->view;
+    const struct profile *profile = division->profile;
+    const uint32_t *regions = division->regions;
+    g_autofree double *of_main = g_new0(double, profile->function_count + 1);
+    g_autofree double *of_team = g_new0(double, profile->function_count + 1);
+    g_autofree double *in_regions = g_new0(double, view->frame_count + 1);
+    for (size_t row = 0; row < view->costs->count; row++) {
+        uint32_t thread = view->costs->threads[row], frame = view_row_frame(view, row);
+        if (profile->threads[thread].process != division->run.lead)
+            continue;
+        struct thread_times times = times_of(division, row);
+        double *elapsed = &division->run.functions[division->functions[frame]].elapsed;
+        if (division->run.has_other_threads) {
+            *elapsed += seconds(times.running + times.queued) / division->run.threads;
+        } else if (regions[frame] != NO_ID) {
+            in_regions[frame] += wall_time(times);
+            of_team[regions[frame]] += wall_time(times);
+            of_main[regions[frame]] += thread == division->main ? wall_time(times) : 0;
+        } else if (thread == division->main) {
+            *elapsed += wall_time(times);
+        }
+    }
+    for (uint32_t frame = 0; frame < view->frame_count; frame++) {
+        if (in_regions[frame] > 0)
+            division->run.functions[division->functions[frame]].elapsed +=
+                in_regions[frame] * of_main[regions[frame]] / of_team[regions[frame]];
+    }
+}
+
+/* Returns what the other ranks lose while the lead runs functions that they do not. */
+static double time_work(struct division *division)
+{
+    const struct view *view = division->view;
+    const struct profile *profile = division->profile;
+    struct run_parts *run = &division->run;
+    g_autofree double *of_lead = g_new0(double, profile->function_count + 1);
+    g_autofree double *lead_waits = g_new0(double, profile->function_count + 1);
+    const char *program = profile->processes[division->run.lead].executable;
+    for (size_t row = 0; row < view->costs->count; row++) {
+        uint32_t id = view->costs->threads[row], frame = view_row_frame(view, row);
+        const struct thread *thread = &profile->threads[id];
+        uint32_t function = division->functions[frame];
+        struct thread_times times = times_of(division, row);
+        if (is_waiting(division->uses[frame])) {
+            lead_waits[function] += id == division->main ? wall_time(times) : 0;
+        } else if (thread->process == division->run.lead ||
+                   profile->processes[thread->process].executable == program) {
+            /* Other threads, such as a library's, sleep for want of work. */
+            bool is_worker = thread->number == 0 || division->regions[frame] != NO_ID;
+            double work = is_worker ? wall_time(times) : seconds(times.running + times.queued);
+            run->functions[function].work += work / worker_count(run);
+            if (division->openmp && run->threads > 1 && division->regions[frame] == NO_ID)
+                run->functions[function].serial += work / worker_count(run);
+            of_lead[function] += thread->process == division->run.lead ? work / run->threads : 0;
+        }
+    }
+    double lone = 0;
+    for (uint32_t id = 0; run->ranks > 1 && id < profile->function_count; id++) {
+        double of_others = (run->functions[id].work * run->ranks - of_lead[id]) / (run->ranks - 1);
+        if (of_others >= lone_share * of_lead[id])
+            continue;
+        run->functions[id].serial = run->functions[id].work;
+        lone += MAX(run->functions[id].elapsed - lead_waits[id], 0) * (1 - 1.0 / run->ranks);
+    }
+    return lone;
+}
+
+static void add_mpi(struct division *division, double lone)
+{
+    const struct mpi_analysis *mpi = division->mpi;
+    const struct profile *profile = division->profile;
+    struct run_parts *run = &division->run;
+    double mean = 0, most = 0;
+    for (const struct mpi_rank *rank = mpi->ranks; rank < mpi->ranks + mpi->rank_count; rank++) {
+        mean += seconds(rank->useful) / mpi->rank_count;
+        if (rank->rank == mpi->busiest_rank) {
+            most = seconds(rank->useful);
+            /* Even the lead waits, where the ranks take turns at being late. */
+            double waiting = MIN(rank->wait.waiting.amount / 1e9, seconds(rank->in_mpi));
+            run->parts[LOSS_IMBALANCE] += waiting;
+            run->parts[LOSS_MPI] += seconds(rank->in_mpi) - waiting;
+        }
+    }
+    run->parts[LOSS_SERIAL] += MIN(lone, most - mean);
+    run->parts[LOSS_IMBALANCE] += most - mean - MIN(lone, most - mean);
+    for (const struct mpi_site *site = mpi->sites; site < mpi->sites + mpi->site_count; site++)
+        run->collectives += site->kind == MPI_KIND_COLLECTIVE ? site->calls : 0;
+    run->collectives /= mpi->rank_count;
+    if (division->view->in_focus)
+        return;
+    /* Launching the ranks is MPI's cost too. */
+    g_autofree const struct mpi_span **spans = profile_mpi_spans(profile);
+    run->parts[LOSS_MPI] +=
+        spans[division->run.lead] ? seconds(spans[division->run.lead]->in_setup) : 0;
+    run->parts[LOSS_MPI] +=
+        MAX(run->elapsed - seconds(profile->processes[division->run.lead].elapsed), 0);
+}
+
+static void add_openmp(struct division *division)
+{
+    const struct openmp_analysis *openmp = division->openmp;
+    struct run_parts *run = &division->run;
+    double serial = seconds(openmp->serial - MIN(openmp->serial, openmp->serial_in_mpi));
+    run->parts[LOSS_SERIAL] += serial * (1 - 1.0 / run->threads);
+    bool has_nested = false;
+    for (uint32_t index = 0; index < openmp->region_count; index++)
+        has_nested |= openmp->regions[index].is_nested;
+    for (uint32_t index = 0; index < openmp->region_count; index++) {
+        const struct openmp_region *region = &openmp->regions[index];
+        if (region->is_nested)
+            continue;
+        double work = seconds(region->elapsed - MIN(region->elapsed, region->potential_gain));
+        /* A small team leaves threads idle, and a lock lets one work at a time. */
+        run->parts[LOSS_SERIAL] +=
+            has_nested ? 0 : work * (1 - (double)region->threads / run->threads);
+        run->parts[LOSS_SERIAL] += seconds(region->lock_wait);
+        run->parts[LOSS_IMBALANCE] += seconds(region->imbalance);
+        run->parts[LOSS_OPENMP] += seconds(region->overhead);
+        run->regions += region->instances;
+    }
+    run->regions /= openmp->ranks;
+}
+
+static uint32_t *paying_functions(const struct view *view)
+{
+    uint32_t *functions = view_own_frames(view);
+    for (uint32_t frame = 0; frame < view->frame_count; frame++)
+        functions[frame] =
+            view->frames[functions[frame] == NO_ID ? frame : functions[frame]].function;
+    return functions;
+}
+
+struct run_parts divide_run(const struct view *view)
+{
+    view = view_whole(view);
+    OWNED(mpi_analysis) *mpi = mpi_analyse(view);
+    OWNED(openmp_analysis) *openmp = openmp_analyse(view);
+    g_autofree uint32_t *functions = paying_functions(view);
+    g_autofree uint8_t *uses = time_uses_by_frame(view);
+    g_autofree uint32_t *regions = view_frame_regions(view);
+    struct division division = {
+        .view = view,
+        .profile = view->profile,
+        .mpi = mpi,
+        .openmp = openmp,
+        .functions = functions,
+        .uses = uses,
+        .regions = regions,
+        .run = {.ranks = mpi ? mpi->rank_count : MAX(gather_run_facts(view->profile).ranks, 1),
+                .functions = g_new0(struct function_times, view->profile->function_count + 1)}};
+    struct run_parts *run = &division.run;
+    find_time_metrics(view, &division.metrics);
+    find_lead(&division);
+    time_lead(&division);
+    double lone = time_work(&division), placed = 0;
+    for (uint32_t id = 0; id < view->profile->function_count; id++)
+        placed += run->functions[id].elapsed;
+    run->elapsed = view->in_focus ? placed : seconds(gather_run_facts(view->profile).elapsed);
+    if (mpi)
+        add_mpi(&division, lone);
+    if (openmp)
+        add_openmp(&division);
+    if (run->has_other_threads)
+        run->parts[LOSS_IMBALANCE] += MAX(
+            MIN(run->elapsed, seconds(view->profile->processes[run->lead].elapsed)) - placed, 0);
+    run->parts[LOSS_SLOWER] = run->elapsed;
+    for (enum loss_cause cause = 0; cause < LOSS_CAUSE_COUNT; cause++)
+        run->parts[LOSS_SLOWER] -= cause == LOSS_SLOWER ? 0 : run->parts[cause];
+    return *run;
+}

@@ -1,0 +1,114 @@
+"""`sonde scale` on a program that loses a known time to each cause."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import record, sonde, sonde_json
+from mpi_harness import record_job
+
+# A sleep's stack is seen from outside, up to a look of the watcher late at each of its two ends.
+CLOSE = {"abs": 0.06}
+# On 4 workers. set_up and read_input take 0.6 s for 0.15, skewed 0.3 for 0.15, crowded 0.4 for 0.2.
+LOSSES = {"serial": 0.45, "imbalance": 0.15, "slower": 0.2}
+FUNCTIONS = {"set_up": 0.3, "crowded": 0.2, "read_input": 0.15, "skewed": 0.15, "even": 0}
+
+
+@pytest.fixture(scope="module")
+def runs(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    program = build("planted.c", "-fopenmp")
+
+    def record_threads(name):
+        settings = {"OMP_NUM_THREADS": name[-1], "OMP_WAIT_POLICY": "passive"}
+        return record(folder / name, program, name[:-1], env=settings)
+
+    names = ["strong1", "strong2", "strong4", "weak1", "weak4"]
+    with ThreadPoolExecutor(len(names)) as pool:
+        return dict(zip(names, pool.map(record_threads, names), strict=True))
+
+
+def assert_planted_losses(result):
+    last = result["runs"][-1]
+    assert sum(last["loss_by_cause"].values()) == pytest.approx(last["loss"])
+    assert last["loss"] == pytest.approx(last["elapsed"] - result["runs"][0]["elapsed"] / 4)
+    for cause, seconds in LOSSES.items():
+        assert last["loss_by_cause"][cause] == pytest.approx(seconds, **CLOSE), cause
+    for name, seconds in FUNCTIONS.items():
+        rows = [row for row in result["rows"] if row["function"].split()[0] == name]
+        assert sum(row["loss"][-1] for row in rows) == pytest.approx(seconds, **CLOSE), name
+
+
+def test_threads_lose_what_was_planted(runs):
+    result = sonde_json("scale", runs["strong4"], runs["strong1"], runs["strong2"])
+    first, _, last = result["runs"]
+    assert [(run["ranks"], run["threads"]) for run in result["runs"]] == [(1, 1), (1, 2), (1, 4)]
+    assert (first["speedup"], first["efficiency"], first["loss"]) == (1, 1, 0)
+    assert last["speedup"] == pytest.approx(first["elapsed"] / last["elapsed"])
+    assert last["efficiency"] == pytest.approx(last["speedup"] / 4)
+    assert_planted_losses(result)
+    losses = [row["loss"][-1] for row in result["rows"]]
+    assert losses == sorted(losses, reverse=True)
+
+
+def test_ranks_lose_what_was_planted_in_a_phase(build):
+    program = build("planted.c", "-Wno-unknown-pragmas", compiler="mpicc.openmpi")
+    for ranks in (1, 4):
+        record_job(f"run{ranks}", "openmpi", ranks, program)
+    result = sonde_json("scale", "run1", "run4", "--phase", "level 1")
+    assert [(run["ranks"], run["threads"]) for run in result["runs"]] == [(1, 1), (4, 1)]
+    assert_planted_losses(result)
+
+
+def test_weak_scaling_keeps_the_time(runs):
+    result = sonde_json("scale", "--weak", runs["weak1"], runs["weak4"])
+    first, last = result["runs"]
+    assert last["efficiency"] == pytest.approx(first["elapsed"] / last["elapsed"])
+    assert last["speedup"] == pytest.approx(4 * last["efficiency"])
+    for seconds in (last["loss"], *last["loss_by_cause"].values()):
+        assert seconds == pytest.approx(0, **CLOSE)
+
+
+def test_a_focus_keeps_its_own_time(runs):
+    result = sonde_json("scale", runs["strong1"], runs["strong4"], "--focus", "skewed")
+    first, last = result["runs"]
+    assert (first["elapsed"], last["elapsed"]) == pytest.approx((0.6, 0.3), **CLOSE)
+    assert last["loss_by_cause"]["imbalance"] == pytest.approx(0.15, **CLOSE)
+
+
+def test_text_and_csv_say_the_same(runs):
+    profiles = runs["strong1"], runs["strong4"]
+    assert "The largest loss is to serial code." in " ".join(
+        sonde("scale", *profiles).stdout.split()
+    )
+    worst = sonde_json("scale", *profiles)["rows"][0]
+    rows = list(csv.DictReader(io.StringIO(sonde("scale", *profiles, "-f", "csv").stdout)))
+    assert [(row["function"], row["threads"]) for row in rows[:2]] == [
+        ("set_up", "1"),
+        ("set_up", "4"),
+    ]
+    assert [float(row["elapsed"]) for row in rows[:2]] == pytest.approx(worst["elapsed"])
+
+
+def test_unlike_runs_get_a_warning(runs):
+    def warnings(*names):
+        return " ".join(sonde_json("scale", *(runs.get(name, name) for name in names))["warnings"])
+
+    assert "first run" not in warnings("strong1", "strong4")
+    assert "use --weak" in warnings("strong1", "weak4")
+    assert "as many ranks and threads" in warnings("strong4", "strong4")
+    record("other", "sleep", "0.01")
+    assert "It ran planted, and the first run sleep" in warnings("other", "strong4")
+
+
+def test_what_cannot_be_compared_is_refused(runs):
+    record("counted", "--exact", "true")
+    for words, status, reason in [
+        ([runs["strong1"]], 2, "two profiles or more"),
+        ([runs["strong1"], "counted"], 1, "no elapsed times"),
+        ([runs["strong1"], runs["strong4"], "--rank", "0"], 2, "--rank"),
+    ]:
+        result = sonde("scale", *words, check=False)
+        assert (result.returncode, reason in result.stderr) == (status, True)
