@@ -16,7 +16,14 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build"))
 SONDE = BUILD / "bin" / "sonde"
 SAMPLES = ROOT.parent / "shared" / "samples"
-COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran", ".f": "gfortran", ".S": "gcc"}
+COMPILERS = {
+    ".c": "gcc",
+    ".cpp": "g++",
+    ".f90": "gfortran",
+    ".F90": "gfortran",
+    ".f": "gfortran",
+    ".S": "gcc",
+}
 
 
 # Has a library loaded at one address each time, whatever else has been mapped meanwhile.

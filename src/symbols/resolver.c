@@ -9,6 +9,7 @@
 #include "symbols/conventions.h"
 #include "symbols/debug_info.h"
 #include "symbols/imports.h"
+#include "symbols/jump_table.h"
 #include "symbols/names.h"
 #include "symbols/routines.h"
 #include "symbols/twins.h"
@@ -258,15 +259,36 @@ static void add_wanted_call(struct resolver *resolver, struct symbol_map *map,
     add_call(resolver, map, &call);
 }
 
+static void add_jump_tables(const struct resolver *resolver, struct code_reader reader,
+                            GArray *chunks)
+{
+    g_autofree struct instruction *code = NULL;
+    uint32_t count = 0;
+    for (struct instruction next; instruction_read(&reader, &next);) {
+        uint32_t id = array_append(code, count, next);
+        struct jump_table table;
+        if (!is_computed_jump(&next) || !find_jump_table(code, id, &table))
+            continue;
+        struct code_chunk chunk = {table.address,
+                                   binary_constant_bytes(resolver->binary, table.address)};
+        chunk.bytes.size = MIN(chunk.bytes.size, table.count * table.entry_size);
+        if (chunk.bytes.size > 0)
+            g_array_append_val(chunks, chunk);
+    }
+}
+
 static void read_instructions(struct resolver *resolver, struct symbol_map *map,
                               struct code_reader reader, enum detail detail, GArray *chunks)
 {
+    const struct code_reader whole = reader;
     uint64_t start = reader.address, size = reader.code.size;
+    bool has_computed_jump = false;
     for (struct instruction next; instruction_read(&reader, &next);) {
         if (resolver->binary->debug_path)
             add_point(map, next.address);
         if (detail < DETAIL_CALLS)
             continue;
+        has_computed_jump |= is_computed_jump(&next);
         if (next.flow == FLOW_NEXT && next.data) {
             struct code_chunk constant = {next.data,
                                           binary_constant_bytes(resolver->binary, next.data)};
@@ -278,6 +300,8 @@ static void read_instructions(struct resolver *resolver, struct symbol_map *map,
             add_call(resolver, map, &next);
         }
     }
+    if (has_computed_jump)
+        add_jump_tables(resolver, whole, chunks);
 }
 
 /* Chunks of one binary that touch are neighbours in its file too. */

@@ -43,23 +43,21 @@ static bool has_continuation_mark(const char *line)
     return strspn(line, " ") == FIXED_MARGIN - 1 && !strchr("0!", line[FIXED_MARGIN - 1]);
 }
 
-/* Without comments, the text of strings, and spaces at the ends. The caller frees it. */
-static char *code_of(const struct source *source, uint32_t line)
+static char *code_in_form(enum form form, const char *at)
 {
-    const char *at = source->lines[line - 1];
     GString *code = g_string_new(NULL);
-    if (at[strspn(at, " \t")] == '#' || (source->form == FORM_FIXED && strchr("cC*", *at)))
+    if (at[strspn(at, " \t")] == '#' || (form == FORM_FIXED && strchr("cC*", *at)))
         at = "";
-    else if (source->form == FORM_FIXED && has_continuation_mark(at))
+    else if (form == FORM_FIXED && has_continuation_mark(at))
         at += FIXED_MARGIN;
-    const char *comment = source->form == FORM_C ? "//" : "!";
+    const char *comment = form == FORM_C ? "//" : "!";
     for (; *at && !g_str_has_prefix(at, comment); at++) {
         const char *end;
-        if (source->form == FORM_C && at[0] == '/' && at[1] == '*') {
+        if (form == FORM_C && at[0] == '/' && at[1] == '*') {
             if (!(end = strstr(at + 2, "*/")))
                 break;
             at = end + 1;
-        } else if (source->form == FORM_C && at[0] == '*' && at[1] == '/') {
+        } else if (form == FORM_C && at[0] == '*' && at[1] == '/') {
             g_string_truncate(code, 0);
             at++;
         } else if (strchr("'\"", *at) && (end = strchr(at + 1, *at))) {
@@ -70,6 +68,16 @@ static char *code_of(const struct source *source, uint32_t line)
         }
     }
     return g_strstrip(g_string_free(code, false));
+}
+
+char *code_of_line(const char *path, const char *line)
+{
+    return code_in_form(form_of(path), line);
+}
+
+static char *code_of(const struct source *source, uint32_t line)
+{
+    return code_in_form(source->form, source->lines[line - 1]);
 }
 
 /* The nearest line with code in the direction of `step`, or 0. */

@@ -13,6 +13,9 @@ struct allocating_statement {
 
 bool is_fortran_file(const char *path);
 
+/* Without comments, the text of strings, and spaces at the ends. The caller frees it. */
+char *code_of_line(const char *path, const char *line);
+
 /* The statements that `line` is part of. The caller releases `variables`. */
 struct allocating_statement read_allocating_statement(const char *path, char *const *lines,
                                                       uint32_t line_count, uint32_t line);

@@ -1,6 +1,7 @@
 """What the tests of the rules share."""
 
 import itertools
+import re
 from pathlib import Path
 
 from harness import line_of, record, sonde_json
@@ -17,6 +18,10 @@ def findings(kind, *command, **options):
     """Records `command`, and gives the findings of one kind."""
     rate = () if str(command[0]).startswith("--") else ("--rate", 2000)
     return findings_in(record(f"p{next(numbers)}", *rate, *command, **options), kind)
+
+
+def flags_in(finding):
+    return re.findall(r"(?<= )-[Ofm][\w=-]+", finding["remedy"])
 
 
 def is_at(finding, source, mark):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from advice.advising import PROGRAMS, findings, findings_in, is_at
-from harness import record, run, sonde
+from advice.advising import PROGRAMS, findings, findings_in, flags_in, is_at
+from harness import record, run, sonde, sonde_json
 
 PASSES = 10000
 
@@ -58,22 +58,11 @@ def test_the_exponent_is_read_from_the_profile_when_the_program_is_gone():
 def test_scalar_maths_is_mended_by_the_flags_that_it_names(build, compiler):
     (finding,) = findings("scalar-maths", maths(build, "exp(-x)", compiler=compiler), 3 * PASSES)
     assert is_at(finding, "maths.c", "the call")
-    flags = finding["remedy"].split(" with ")[1].split(",")[0].split()
+    flags = flags_in(finding)
     assert ("-fveclib=libmvec" in flags) == (compiler == "clang")
     mended = maths(build, "exp(-x)", *flags, compiler=compiler)
     assert "_ZGV" in run("nm", mended).stdout
     assert not findings("scalar-maths", mended, 3 * PASSES)
-
-
-def test_a_scalar_loop(build):
-    (finding,) = findings("scalar-loop", build("loops.c", "-fno-tree-vectorize"), 300000)
-    assert is_at(finding, "loops.c", "the inner loop")
-    assert not findings("scalar-loop", build("loops.c", "-O3"), 300000)
-
-
-def test_the_summary_finds_a_hot_loop_without_lines(build):
-    program = build("loops.c", "-fno-tree-vectorize", "-g0")
-    assert "no vector arithmetic" in sonde("record", "--exact", program, 1000).stderr
 
 
 @pytest.mark.parametrize("flags", ["gcc", "gcc -g0", "clang"])
@@ -96,18 +85,35 @@ def test_the_reference_blas(build):
     assert not findings("reference-blas", tuned, env={"OPENBLAS_NUM_THREADS": 1})
 
 
-def test_a_loop_that_misses_the_cache(build):
-    (finding,) = findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024", "-DACROSS"), 1)
-    assert is_at(finding, "loops.c", "the inner loop")
-    assert f"of its {2 * 1024 * 1024:,} reads" in finding["evidence"]
-    assert not findings("cache-misses", "--cache", build("loops.c", "-DSIZE=1024"), 1)
-
-
 def test_allocation_in_a_loop(build):
     program = build("containers.cpp")
     (finding,) = findings("allocation", program)
     assert (finding["function"], finding["file"]) == ("main", str(PROGRAMS / "containers.cpp"))
     assert not findings("allocation", program, "reuse")
+
+
+def test_a_librarys_allocating_and_freeing_are_one_finding_at_the_users_line(build):
+    if not Path("/usr/include/eigen3").exists():
+        pytest.skip("Eigen (Debian's libeigen3-dev) is not installed")
+    program = build("temporaries.cpp", "-I/usr/include/eigen3", "-O1")
+    (finding,) = sonde_json("advise", record("p", "--exact", program))["rows"]
+    assert finding["kind"] == "allocation"
+    assert is_at(finding, "temporaries.cpp", "the sum")
+    assert "noalias" in finding["remedy"]
+
+
+@pytest.mark.parametrize("event", [(), ("--event", "page-faults")])
+@pytest.mark.parametrize("source", ["buffers.c", "buffers.f90"])
+def test_a_buffer_that_is_allocated_afresh(build, source, event):
+    program = build(source, "-fno-inline")
+    profile = record("afresh", "--rate", 2000, *event, program, "afresh")
+    if "timers" in sonde("info", profile).stdout:
+        pytest.skip("the perf clock is denied on this machine")
+    rows = sonde_json("advise", profile)["rows"]
+    (finding,) = [row for row in rows if row["kind"] == "page-faults"]
+    assert is_at(finding, source, "the allocation")
+    assert not event or rows == [finding]
+    assert not findings_in(record("kept", *event, program, "kept"), "page-faults")
 
 
 def test_an_array_temporary(build):

@@ -1,7 +1,8 @@
-/* The input is a source file, whose middle line is read in each language. */
+/* The input is a source file, whose loops and middle line are read in each language. */
 #include "symbols/statement.h"
 
 #include "exercise.h"
+#include "symbols/source_loops.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,8 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *text = g_strndup((const char *)data, size);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     uint32_t count = g_strv_length(lines);
-    for (size_t path = 0; path < G_N_ELEMENTS(paths); path++)
+    for (size_t path = 0; path < G_N_ELEMENTS(paths); path++) {
         g_ptr_array_unref(
             read_allocating_statement(paths[path], lines, count, count / 2 + 1).variables);
+        g_array_unref(find_source_loops(paths[path], lines, count));
+        find_subscript_uses(paths[path], text, "i");
+    }
+    collapsed_loops_at(lines, count + 1);
     return 0;
 }

@@ -197,14 +197,18 @@ inBrowser("recorded profiles", async (check) => {
     const page = await open("bare.html", "metric=D1mr");
     const advice = page.getByRole("region", { name: "What to change" });
     await advice.getByText(/shares of .*Instructions \(Ir\)/).waitFor();
-    const finding = advice.locator(".finding", { hasText: "no vector arithmetic" });
+    const finding = advice.locator(".finding", { hasText: "against the order" });
     await finding.getByRole("link").click();
-    const { evidence } = sondeJson("advise", "bare").rows.find(
-      ({ kind }) => kind === "scalar-loop",
-    );
+    const { evidence } = sondeJson("advise", "bare").rows.find(({ kind }) => kind === "loop-order");
     const marked = page.getByRole("option", { selected: true });
     await eventually(() => marked.locator(".address").textContent(), /0x(\w+)/.exec(evidence)[1]);
     assert.equal(await marked.locator(".plain").textContent(), "1.00 M");
+  });
+
+  await check("a hot loop has the diagnosis of the command line", async (open) => {
+    const page = await open("bare.html", "view=advice");
+    const [{ diagnosis }] = sondeJson("report", "bare", "--by", "loop").rows;
+    assert.equal(await page.locator(".loop-note p").first().textContent(), diagnosis);
   });
 
   await check("control flow past its limit is still one piece, with its loop", async (open) => {

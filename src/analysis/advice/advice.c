@@ -3,34 +3,25 @@
 #include "analysis/advice/ranking.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
+#include "analysis/view/own_code.h"
 #include "analysis/view/ownership.h"
 #include "support/array.h"
 #include "symbols/routines.h"
-
-/* What a view's measure is about. A rule runs only where it can price its findings. */
-enum subject {
-    TIME = 1 << 0,
-    WORK = 1 << 1, /* Instructions or cycles. */
-    MISSES = 1 << 2,
-    FAULTS = 1 << 3,
-    OTHER = 1 << 4,
-    ANY = TIME | WORK | MISSES | FAULTS | OTHER,
-};
 
 /* A rule may keep quiet about a place for which an earlier one has the better remedy. */
 static const struct {
     void (*advise)(struct advisor *advisor);
     unsigned subjects;
 } rules[] = {
-    {advise_on_unoptimised_code, TIME | WORK},
+    {advise_on_unoptimised_code, TIME | WORK | REBUILDS},
     {advise_on_reference_blas, TIME | WORK},
-    {advise_on_constant_powers, TIME | WORK},
-    {advise_on_scalar_maths, TIME | WORK},
-    {advise_on_array_temporaries, TIME | WORK},
-    {advise_on_allocation, TIME | WORK},
-    {advise_on_formatted_io, TIME | WORK},
-    {advise_on_cache_misses, TIME | WORK | MISSES},
-    {advise_on_scalar_loops, TIME | WORK},
+    {advise_on_constant_powers, TIME | WORK | REBUILDS},
+    {advise_on_scalar_maths, TIME | WORK | REBUILDS},
+    {advise_on_page_faults, TIME | FAULTS},
+    {advise_on_array_temporaries, TIME | WORK | REBUILDS},
+    {advise_on_allocation, TIME | WORK | REBUILDS},
+    {advise_on_formatted_io, TIME | WORK | REBUILDS},
+    {advise_on_loops, TIME | WORK | MISSES | REBUILDS},
 
     {advise_on_oversubscription, TIME},
     {advise_on_serial_share, TIME},
@@ -138,27 +129,16 @@ static void find_hot_loops(struct advisor *advisor)
                                    (view->measure.is_sampled && frame->inclusive.amount > least &&
                                     is_own_module(profile, view_location(view, id)->module));
     }
-    advisor->loops = loops_find(profile, false, is_hot);
-    advisor->loop_costs = g_new0(struct cost, advisor->loops->count + 1);
-    advisor->loop_call_costs = g_new0(struct cost, advisor->loops->count + 1);
-    for (uint32_t id = 0; id < view->frame_count; id++) {
-        const struct location *location = view_location(view, id);
-        uint32_t loop = is_hot[view->frames[id].location]
-                            ? loops_at(advisor->loops, location->module, location->address)
-                            : NO_ID;
-        if (loop == NO_ID)
-            continue;
-        const struct frame *frame = &view->frames[id];
-        cost_add(&advisor->loop_costs[loop], frame->self);
-        cost_add(&advisor->loop_call_costs[loop], cost_minus(frame->inclusive, frame->self));
-    }
+    /* Then a loop's cost is whole, though only one call in it is hot. */
+    for (uint32_t id = 0; id < profile->location_count; id++)
+        is_hot_holder[profile_real_function(profile, id)] |= is_hot[id];
+    for (uint32_t id = 0; id < profile->location_count; id++)
+        is_hot[id] = is_hot_holder[profile_real_function(profile, id)];
+    advisor->advice->hot = advisor->hot = hot_loops_create(view, is_hot);
 }
 
 static void advisor_deinit(struct advisor *advisor)
 {
-    loops_destroy(advisor->loops);
-    g_free(advisor->loop_costs);
-    g_free(advisor->loop_call_costs);
     g_free(advisor->holder_costs);
     g_free(advisor->holder_locations);
     g_free(advisor->is_notable);
@@ -177,6 +157,7 @@ struct advice *advice_create(const struct view *view)
                               gather_run_facts(view->profile),
                               find_crowding(view),
                               advice,
+                              subject_of(&view->measure),
                               .openmp = openmp,
                               .mpi = mpi};
     advisor.has_better_remedy = g_new0(bool, view->profile->function_count + 1);
@@ -184,7 +165,8 @@ struct advice *advice_create(const struct view *view)
     sum_holders(&advisor);
     find_hot_loops(&advisor);
     for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++) {
-        if (rules[rule].subjects & subject_of(&view->measure))
+        if (rules[rule].subjects & advisor.subject &&
+            !(rules[rule].subjects & REBUILDS && is_program_installed(view->profile)))
             rules[rule].advise(&advisor);
     }
     rank_findings(&advisor);
@@ -200,6 +182,7 @@ void advice_destroy(struct advice *advice)
         finding_deinit(&advice->findings[index]);
     g_free(advice->findings);
     g_free(advice->groups);
+    hot_loops_destroy(advice->hot);
     g_free(advice->next_step);
     g_free(advice);
 }

@@ -42,6 +42,8 @@ struct finding_group {
     struct range gain;
 };
 
+struct hot_loops;
+
 struct advice {
     struct finding *findings;     /* By group, and then by falling gain. */
     struct finding_group *groups; /* By falling gain. */
@@ -49,6 +51,7 @@ struct advice {
     /* One for all findings, so that shares compare. It is the view's total or, where waiting is at
      * stake, the time of the threads that wait. */
     uint64_t whole;
+    struct hot_loops *hot;
     char *next_step; /* Without findings: the top cost and what to look at, or NULL for no cost. */
 };
 

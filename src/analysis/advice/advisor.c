@@ -59,27 +59,6 @@ struct finding finding_at(const struct advisor *advisor, uint32_t location)
     return (struct finding){.function = place->function, .file = place->file, .line = place->line};
 }
 
-struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop)
-{
-    const struct profile *profile = advisor->profile;
-    struct finding finding = finding_at(advisor, profile_outermost(profile, loop->location));
-    finding.module = loop->module;
-    finding.address = loop->header;
-    finding.file = NO_ID;
-    for (uint32_t id = 0; id < profile->file_count; id++) {
-        if (profile->files[id].path == loop->source.file)
-            finding.file = id;
-    }
-    finding.line = finding.file == NO_ID ? 0 : loop->source.line;
-    bool is_inlined = loop->source.function != profile->functions[finding.function].name;
-    for (uint32_t id = 0; is_inlined && id < profile->function_count; id++) {
-        if (profile->functions[id].name == loop->source.function &&
-            profile->functions[id].module == loop->module)
-            finding.function = id;
-    }
-    return finding;
-}
-
 void point_at_function(struct finding *finding, const struct profile *profile, uint32_t function)
 {
     finding->function = function;

@@ -3,10 +3,21 @@
 #pragma once
 
 #include "analysis/advice/advice.h"
-#include "analysis/loops/loops.h"
+#include "analysis/advice/hot_loops.h"
 #include "analysis/view/crowding.h"
 #include "analysis/view/quality.h"
 #include "support/units.h"
+
+/* What a view's measure is about. A rule runs only where it can price its findings. */
+enum subject {
+    TIME = 1 << 0,
+    WORK = 1 << 1, /* Instructions or cycles. */
+    MISSES = 1 << 2,
+    FAULTS = 1 << 3,
+    OTHER = 1 << 4,
+    ANY = TIME | WORK | MISSES | FAULTS | OTHER,
+    REBUILDS = 1 << 5, /* Marks a rule that is of no use for an installed program. */
+};
 
 struct advisor {
     const struct view *view;
@@ -14,11 +25,11 @@ struct advisor {
     struct run_facts facts;
     struct crowding crowding;
     struct advice *advice;
-    struct loops *loops;          /* Of the program's own hot code. */
-    struct cost *loop_costs;      /* By loop: of its own instructions. */
-    struct cost *loop_call_costs; /* By loop: of the calls among them. */
-    struct cost *holder_costs;    /* By function: of its own code, with what is inlined there. */
-    uint32_t *holder_locations;   /* By function: its costliest location, or NO_ID. */
+    enum subject subject;
+    struct hot_loops *hot; /* Of the program's own hot code. */
+    uint64_t explained_kernel_time;
+    struct cost *holder_costs;  /* By function: of its own code, with what is inlined there. */
+    uint32_t *holder_locations; /* By function: its costliest location, or NO_ID. */
     bool *is_notable; /* By function: it has, with its calls, cost enough to look at its name. */
     bool *has_better_remedy;        /* By function: its loops are not worth tuning as they are. */
     struct openmp_analysis *openmp; /* NULL without OpenMP, like... */
@@ -42,7 +53,6 @@ void add_finding(struct advisor *advisor, struct finding finding);
 struct finding finding_at(const struct advisor *advisor, uint32_t location);
 /* At the nearest own code from this frame of the view upwards, or else about the whole run. */
 struct finding finding_at_frame(const struct advisor *advisor, uint32_t frame);
-struct finding finding_at_loop(const struct advisor *advisor, const struct loop *loop);
 static const struct finding whole_run_finding = {.function = NO_ID, .file = NO_ID};
 
 void point_at_function(struct finding *finding, const struct profile *profile, uint32_t function);
@@ -61,11 +71,11 @@ void advise_on_unoptimised_code(struct advisor *advisor);
 void advise_on_reference_blas(struct advisor *advisor);
 void advise_on_constant_powers(struct advisor *advisor);
 void advise_on_scalar_maths(struct advisor *advisor);
+void advise_on_page_faults(struct advisor *advisor);
 void advise_on_array_temporaries(struct advisor *advisor);
 void advise_on_allocation(struct advisor *advisor);
 void advise_on_formatted_io(struct advisor *advisor);
-void advise_on_cache_misses(struct advisor *advisor);
-void advise_on_scalar_loops(struct advisor *advisor);
+void advise_on_loops(struct advisor *advisor);
 void advise_on_oversubscription(struct advisor *advisor);
 void advise_on_serial_share(struct advisor *advisor);
 void advise_on_short_regions(struct advisor *advisor);

@@ -1,34 +1,84 @@
-/* A function that allocates and frees memory over and over. */
+/* A function that spends its time allocating and freeing memory. */
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
+
+static uint64_t kernel_time_below(const struct view *view, uint32_t frame)
+{
+    uint64_t time = 0;
+    for (size_t row = 0; row < view->costs->count; row++) {
+        uint32_t leaf = view_row_frame(view, row);
+        if (leaf >= frame && leaf < view->frames[frame].end && view_keeps_row(view, row))
+            time += costs_value(view->costs, row, KERNEL_COLUMN);
+    }
+    return time;
+}
+
+static bool is_under_eigen(const struct advisor *advisor, const struct library_call *call)
+{
+    const struct view *view = advisor->view;
+    for (uint32_t id = call->site; view->frames[id].location != call->blamed;
+         id = view->frames[id].parent) {
+        if (g_str_has_prefix(advisor->profile->functions[view->frames[id].function].name,
+                             "Eigen::"))
+            return true;
+    }
+    return false;
+}
+
+static const char *choose_remedy(const struct advisor *advisor, const struct library_call *call)
+{
+    if (is_under_eigen(advisor, call))
+        return "Give small matrices a fixed size (Matrix<double, 2, 4>), declare the others "
+               "outside the loop, and write a.noalias() += b*c, which needs no temporary.";
+    if (build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran)
+        return "Allocate once, outside the loop, and reuse the memory. Automatic arrays are "
+               "allocated too, so pass work arrays in.";
+    return "Allocate once, outside the loop, and reuse the memory. In C++, keep containers across "
+           "iterations, and reserve their size.";
+}
+
+/* Memory is often freed elsewhere: at a closing brace, or by the caller. So all freeing is shared
+ * out among the calls that allocate, and the finding stands at one of those. */
+static void charge_freeing(const struct advisor *advisor, GArray *calls)
+{
+    struct cost allocating = {0}, freeing = {0};
+    for (unsigned index = 0; index < calls->len; index++) {
+        struct library_call *call = library_call_at(calls, index);
+        struct finding place = finding_at_call(advisor, call);
+        bool is_explained = has_finding(advisor, "array-temporary", &place) ||
+                            (advisor->explained_kernel_time > 0 &&
+                             call->cost.amount < 2 * kernel_time_below(advisor->view, call->site));
+        bool frees = is_deallocator(advisor->profile->functions[call->callee].name);
+        if (!is_explained)
+            cost_add(frees ? &freeing : &allocating, call->cost);
+        if (is_explained || frees)
+            *call = (struct library_call){0};
+    }
+    for (unsigned index = 0; index < calls->len; index++) {
+        struct cost *cost = &library_call_at(calls, index)->cost;
+        double share = cost_share(*cost, allocating);
+        cost_add(cost, (struct cost){scaled_count(freeing.amount, share),
+                                     scaled_count(freeing.basis, share)});
+    }
+}
 
 void advise_on_allocation(struct advisor *advisor)
 {
     g_autoptr(GArray) calls = find_library_calls(advisor, is_allocator, OWNER_CPP_LIBRARY);
-    for (unsigned index = 0; index < calls->len; index++) {
-        struct library_call *call = library_call_at(calls, index);
-        struct finding place = finding_at_call(advisor, call);
-        if (has_finding(advisor, "array-temporary", &place))
-            call->cost = (struct cost){0};
-    }
+    charge_freeing(advisor, calls);
     group_library_calls(advisor, calls, BY_FUNCTION);
     for (unsigned index = 0; index < calls->len; index++) {
         const struct library_call *call = library_call_at(calls, index);
         if (!is_worth_advice(advisor, call->cost) || !is_repeated(advisor, call))
             continue;
-        g_autofree char *cost = describe_calls(advisor, call, "allocate and free memory");
-        bool is_fortran =
-            build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran;
         struct finding finding = finding_at_call(advisor, call);
         finding.kind = "allocation";
+        finding.saving = (struct range){0.5, 1};
         finding.title = g_strdup("Memory is allocated in a hot loop");
-        finding.evidence = g_strdup_printf("%s in this function.", cost);
-        finding.remedy = g_strconcat(
-            "Allocate once, outside the loop, and reuse the memory. ",
-            is_fortran ? "Automatic arrays are allocated too, unless they go on the stack "
-                         "(gfortran: -fstack-arrays)."
-                       : "In C++, keep containers across iterations, and reserve their size.",
-            NULL);
+        finding.evidence = g_strdup_printf(
+            "Allocating in this function, most of all here, and freeing again take %s.",
+            describe_cost(advisor, call->cost).text);
+        finding.remedy = g_strdup(choose_remedy(advisor, call));
         add_finding(advisor, finding);
     }
 }

@@ -81,6 +81,7 @@ static void report(struct advisor *advisor, const struct library_call *call)
     g_autofree char *calls = describe_calls(advisor, call, "pow");
     struct finding finding = finding_at_call(advisor, call);
     finding.kind = "pow-constant";
+    finding.saving = (struct range){0.6, 0.95};
     finding.title = g_strdup_printf("pow with the constant exponent %.4g", exponent);
     finding.evidence = g_strdup_printf("%s, and the code passes %.4g every time.", calls, exponent);
     finding.remedy = g_strdup_printf("Write %s instead, which is several times faster. The last "

@@ -41,7 +41,8 @@ void advise_on_kernel_time(struct advisor *advisor)
     for (uint32_t thread = 0; thread < advisor->profile->thread_count; thread++)
         is_whole_run &= view->threads[thread];
     if (!view->measure.is_sampled || !view->measure.is_time || !is_whole_run ||
-        kernel < LEAST_KERNEL_TIME || (double)kernel < least_kernel_share * (double)used)
+        advisor->explained_kernel_time > kernel / 2 || kernel < LEAST_KERNEL_TIME ||
+        (double)kernel < least_kernel_share * (double)used)
         return;
     struct finding finding = whole_run_finding;
     finding.kind = "kernel-time";

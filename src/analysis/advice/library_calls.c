@@ -1,5 +1,8 @@
 #include "analysis/advice/library_calls.h"
 
+#include <string.h>
+
+#include "analysis/view/own_code.h"
 #include "support/prefixes.h"
 
 enum {
@@ -11,16 +14,21 @@ static void add_blamed(GArray *calls, const struct view *view, struct library_ca
 {
     if (call.cost.amount == 0 && call.calls == 0)
         return;
+    uint32_t passed_module = NO_ID;
     for (uint32_t frame = call.site; frame != NO_ID; frame = view->frames[frame].parent) {
         call.blamed = view->frames[frame].location;
+        uint32_t module = view_location(view, frame)->module;
         enum owner owner = owner_of(view->profile, call.blamed);
-        if (owner == OWNER_USER) {
+        /* What a library does in its own file is its own affair, unlike its templates. */
+        if (owner > looks_through || (passed_module != NO_ID && passed_module != module))
+            return;
+        if (is_own_location(view->profile, call.blamed)) {
             call.variant = call.callee;
             call.largest_part = call.cost.amount;
             g_array_append_val(calls, call);
-        }
-        if (owner == OWNER_USER || owner > looks_through)
             return;
+        }
+        passed_module = owner == OWNER_USER ? module : passed_module;
     }
 }
 
@@ -85,17 +93,20 @@ void group_library_calls(const struct advisor *advisor, GArray *calls, enum call
     id_map_deinit(&groups);
 }
 
-bool is_repeated(const struct advisor *advisor, const struct library_call *call)
+bool is_below_loop(const struct advisor *advisor, uint32_t frame)
 {
-    const struct view *view = advisor->view;
-    if (view->frame_calls)
-        return call->calls >= MANY_CALLS;
-    for (uint32_t frame = call->site; frame != NO_ID; frame = view->frames[frame].parent) {
-        const struct location *location = view_location(view, frame);
-        if (loops_at(advisor->loops, location->module, location->address) != NO_ID)
+    for (; frame != NO_ID; frame = advisor->view->frames[frame].parent) {
+        const struct location *location = view_location(advisor->view, frame);
+        if (loops_at(advisor->hot->loops, location->module, location->address) != NO_ID)
             return true;
     }
     return false;
+}
+
+bool is_repeated(const struct advisor *advisor, const struct library_call *call)
+{
+    return advisor->view->frame_calls ? call->calls >= MANY_CALLS
+                                      : is_below_loop(advisor, call->site);
 }
 
 char *describe_calls(const struct advisor *advisor, const struct library_call *call,
@@ -120,4 +131,9 @@ bool is_allocator(const char *name)
     static const char *const families[] = {"operator new", "operator delete",      "for_alloc",
                                            "for_dealloc",  "_FortranAAllocatable", NULL};
     return g_strv_contains(names, name) || has_any_prefix(name, families);
+}
+
+bool is_deallocator(const char *name)
+{
+    return strcmp(name, "free") == 0 || strstr(name, "delete") || strcasestr(name, "dealloc");
 }

@@ -34,6 +34,9 @@ static inline struct library_call *library_call_at(GArray *calls, unsigned index
     return &g_array_index(calls, struct library_call, index);
 }
 
+/* Whether the frame, or one above it, is in a loop of hot code. `frame` may be NO_ID. */
+bool is_below_loop(const struct advisor *advisor, uint32_t frame);
+
 /* Whether it is made from a loop, however far up the stack, or is counted very often. */
 bool is_repeated(const struct advisor *advisor, const struct library_call *call);
 
@@ -46,3 +49,5 @@ char *describe_calls(const struct advisor *advisor, const struct library_call *c
 
 /* malloc, free, operator new and their kin. */
 bool is_allocator(const char *name);
+/* Which of those give memory back. */
+bool is_deallocator(const char *name);

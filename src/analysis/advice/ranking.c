@@ -7,22 +7,28 @@
 
 static const double least_group_share = 0.03;
 
-/* The longest that a thread ran or was blocked. Queueing is left out, as it depends on what else
- * the machine did. */
+/* The longest that a thread ran or, for a main thread, was blocked too. Queueing is left out, as it
+ * depends on what else the machine did. */
 static uint64_t longest_thread_time(const struct view *view)
 {
+    const struct profile *profile = view->profile;
     struct time_metrics metrics;
-    bool has_both = find_time_metrics(view, &metrics);
-    bool counts_queueing = strcmp(view->measure.name, "wall") == 0;
-    g_autofree uint64_t *sums = g_new0(uint64_t, view->profile->thread_count + 1);
-    uint64_t longest = 0;
+    bool adds_blocked =
+        find_time_metrics(view, &metrics) && strcmp(view->measure.name, "wall") != 0;
+    g_autofree uint64_t *running = g_new0(uint64_t, profile->thread_count + 1);
+    g_autofree uint64_t *blocked = g_new0(uint64_t, profile->thread_count + 1);
     for (size_t row = 0; row < view->costs->count; row++) {
-        uint64_t *sum = &sums[view->costs->threads[row]];
-        *sum += view_row_cost(view, row).amount;
-        if (has_both && !counts_queueing)
-            *sum += row_times(view, metrics, row).blocked;
-        longest = MAX(longest, *sum);
+        uint32_t thread = profile->threads[view->costs->threads[row]].whole;
+        running[thread] += view_row_cost(view, row).amount;
+        if (adds_blocked && profile->threads[thread].number == 0)
+            blocked[thread] += row_times(view, metrics, row).blocked;
     }
+    for (const struct thread *thread = profile->threads;
+         thread < profile->threads + profile->thread_count; thread++)
+        blocked[thread->whole] -= MIN(blocked[thread->whole], thread->queued_after_sleeps);
+    uint64_t longest = 0;
+    for (uint32_t id = 0; id < profile->thread_count; id++)
+        longest = MAX(longest, running[id] + blocked[id]);
     return longest;
 }
 
@@ -42,8 +48,9 @@ static double threads_sharing(const struct view *view, uint32_t function)
     for (size_t row = 0; row < view->costs->count; row++) {
         uint64_t amount = is_below[view_row_frame(view, row)] ? view_row_cost(view, row).amount : 0;
         all += amount;
-        sums[view->costs->threads[row]] += amount;
-        most = MAX(most, sums[view->costs->threads[row]]);
+        uint64_t *sum = &sums[view->profile->threads[view->costs->threads[row]].whole];
+        *sum += amount;
+        most = MAX(most, *sum);
     }
     return most ? (double)all / (double)most : 1;
 }

@@ -17,13 +17,13 @@ void advise_on_reference_blas(struct advisor *advisor)
     const struct profile *profile = advisor->profile;
     struct cost sum = {0};
     uint32_t costliest = NO_ID;
-    for (uint32_t id = 0; id < advisor->loops->count; id++) {
-        const struct loop *loop = &advisor->loops->loops[id];
+    for (uint32_t id = 0; id < advisor->hot->loops->count; id++) {
+        const struct loop *loop = &advisor->hot->loops->loops[id];
         uint32_t function = profile_real_function(profile, loop->location);
         if (loop->scalar_count + loop->vector_count == 0 ||
             !is_blas_routine(profile->functions[function].name))
             continue;
-        cost_add(&sum, advisor->loop_costs[id]);
+        cost_add(&sum, advisor->hot->self_costs[id]);
         advisor->has_better_remedy[function] = true;
         if (costliest == NO_ID ||
             advisor->holder_costs[function].amount > advisor->holder_costs[costliest].amount)

@@ -2,7 +2,7 @@
 #include "analysis/advice/advisor.h"
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/machine_code.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/own_code.h"
 
 static const double least_function_share = 0.002;
 
@@ -57,7 +57,7 @@ void advise_on_unoptimised_code(struct advisor *advisor)
         struct cost cost = advisor->holder_costs[id];
         uint32_t module = profile->functions[id].module;
         if (cost_share(cost, advisor->view->total) < least_function_share || module == NO_ID ||
-            !is_own_module(profile, module) ||
+            !is_own_function(profile, id) ||
             !is_unoptimised(profile, advisor->holder_locations[id]))
             continue;
         struct module_sum *sum = &sums[module];

@@ -1,15 +1,18 @@
 #include "analysis/loops/flow_graph.h"
 
+#include "analysis/loops/pieces.h"
 #include "analysis/measure/executions.h"
 #include "support/array.h"
 #include "symbols/arithmetic.h"
 #include "symbols/by_address.h"
+#include "symbols/jump_table.h"
 
 enum mark {
     MARK_EXECUTED = 1 << 0,
     MARK_TARGET = 1 << 1,
     MARK_DEAD_END = 1 << 2, /* It never goes on to the next. */
     MARK_PADDING = 1 << 3,
+    MARK_HAS_TABLE = 1 << 4,
 };
 
 static uint32_t instruction_at(const struct flow_graph *graph, uint64_t address)
@@ -103,6 +106,36 @@ static bool mark_observations(const struct flow_graph *graph, const struct obser
     return true;
 }
 
+/* A jump through a table, and an instruction that it can go to. */
+struct table_case {
+    uint32_t jump;
+    uint32_t target;
+};
+
+static GArray *read_jump_tables(const struct flow_graph *graph, const struct observed_code *code,
+                                uint8_t *marks)
+{
+    GArray *cases = g_array_new(false, false, sizeof(struct table_case));
+    for (uint32_t id = 0; !code->jumps && id < graph->instruction_count; id++) {
+        struct jump_table table;
+        if (!is_computed_jump(&graph->instructions[id]) ||
+            !find_jump_table(graph->instructions, id, &table))
+            continue;
+        struct byte_span entries = profile_code(code->profile, code->extent.module, table.address);
+        for (uint32_t index = 0;
+             entries.size / table.entry_size >= table.count && index < table.count; index++) {
+            struct table_case next = {
+                id, instruction_at(graph, jump_table_target(&table, entries.data, index))};
+            if (next.target == NO_ID)
+                continue;
+            marks[id] |= MARK_HAS_TABLE;
+            marks[next.target] |= MARK_TARGET;
+            g_array_append_val(cases, next);
+        }
+    }
+    return cases;
+}
+
 /* Otherwise only the instruction before it can lead there. */
 static bool may_start_a_path(const struct flow_graph *graph, const uint8_t *marks, uint32_t id)
 {
@@ -129,6 +162,8 @@ static void mark_flow(const struct flow_graph *graph, const struct observed_code
         if (flow == FLOW_CALL)
             goes_on = code->is_counted || !may_start_a_path(graph, marks, id + 1) ||
                       call_returns(code, instruction);
+        goes_on &= id + 1 == graph->instruction_count ||
+                   instruction[1].address == instruction->address + instruction->size;
         /* Where it is known what ran, the rest would only add loops that never went round. */
         if (code->is_counted)
             goes_on &= (marks[id] & marks[id + 1] & MARK_EXECUTED) != 0;
@@ -164,11 +199,6 @@ static void split_blocks(struct flow_graph *graph, const uint8_t *marks)
     }
 }
 
-static bool is_computed_jump(const struct instruction *instruction)
-{
-    return instruction->flow == FLOW_JUMP && !instruction->target && !instruction->data;
-}
-
 static void add_observed_cases(struct flow_graph *graph, const struct observed_code *code)
 {
     const struct profile *profile = code->profile;
@@ -182,13 +212,14 @@ static void add_observed_cases(struct flow_graph *graph, const struct observed_c
     }
 }
 
-/* Blocks that nothing leads to are the cases of a switch. With several switches it is not known
- * whose, and a missed loop is better than an invented one. */
+/* Blocks that nothing leads to are the cases of a jump whose table is unknown. With several such
+ * jumps it is not known whose, and a missed loop is better than an invented one. */
 static void add_presumed_cases(struct flow_graph *graph, const uint8_t *marks)
 {
     uint32_t dispatcher = NO_ID;
     for (uint32_t block = 0; block < graph->block_count; block++) {
-        if (!is_computed_jump(block_last(graph, block)))
+        if (!is_computed_jump(block_last(graph, block)) ||
+            marks[graph->blocks[block].end - 1] & MARK_HAS_TABLE)
             continue;
         if (dispatcher != NO_ID)
             return;
@@ -201,20 +232,47 @@ static void add_presumed_cases(struct flow_graph *graph, const uint8_t *marks)
     }
 }
 
+bool find_extents(struct observed_code *code, uint32_t module, uint64_t address)
+{
+    code->cold = (struct code_extent){0};
+    if (!profile_extent_at(code->profile, module, address, &code->extent))
+        return false;
+    if (find_other_piece(code->profile, &code->extent, &code->cold) &&
+        !is_main_piece(&code->extent, &code->cold)) {
+        struct code_extent cold = code->extent;
+        code->extent = code->cold;
+        code->cold = cold;
+    }
+    return true;
+}
+
+static void read_piece(struct flow_graph *graph, const struct profile *profile,
+                       const struct code_extent *piece)
+{
+    if (piece->end == 0)
+        return;
+    struct code_reader reader = {profile_extent_code(profile, piece), piece->start};
+    for (struct instruction instruction; instruction_read(&reader, &instruction);)
+        array_append(graph->instructions, graph->instruction_count, instruction);
+}
+
 bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
 {
     *graph = (struct flow_graph){0};
-    struct code_reader reader = {profile_extent_code(code->profile, &code->extent),
-                                 code->extent.start};
-    for (struct instruction instruction; instruction_read(&reader, &instruction);)
-        array_append(graph->instructions, graph->instruction_count, instruction);
+    bool is_cold_first = code->cold.start < code->extent.start;
+    read_piece(graph, code->profile, is_cold_first ? &code->cold : &code->extent);
+    read_piece(graph, code->profile, is_cold_first ? &code->extent : &code->cold);
+    uint32_t start = instruction_at(graph, code->extent.start);
     g_autofree uint8_t *marks = g_malloc0(graph->instruction_count + 1);
-    if (graph->instruction_count == 0 || !mark_observations(graph, code, marks)) {
+    if (start == NO_ID || !mark_observations(graph, code, marks)) {
         flow_graph_deinit(graph);
         return false;
     }
+    marks[start] |= MARK_TARGET;
+    g_autoptr(GArray) cases = read_jump_tables(graph, code, marks);
     mark_flow(graph, code, marks);
     split_blocks(graph, marks);
+    graph->entry = flow_graph_block_at(graph, code->extent.start);
 
     for (uint32_t block = 0; block < graph->block_count; block++) {
         const struct instruction *last = block_last(graph, block);
@@ -224,6 +282,11 @@ bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
             !code->is_counted || marks[graph->blocks[block].end - 1] & MARK_EXECUTED;
         if (may_have_run && (last->flow == FLOW_JUMP || last->flow == FLOW_BRANCH))
             add_arc(graph, block, flow_graph_block_at(graph, last->target));
+    }
+    for (unsigned index = 0; index < cases->len; index++) {
+        struct table_case next = g_array_index(cases, struct table_case, index);
+        add_arc(graph, flow_graph_block_at(graph, graph->instructions[next.jump].address),
+                flow_graph_block_at(graph, graph->instructions[next.target].address));
     }
     if (code->jumps)
         add_observed_cases(graph, code);

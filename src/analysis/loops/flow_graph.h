@@ -1,4 +1,4 @@
-/* The basic blocks of one stretch of code, and the ways between them. */
+/* The basic blocks of one function, and the ways between them. */
 #pragma once
 
 #include "profile/naming/code.h"
@@ -8,7 +8,8 @@
 struct observed_code {
     const struct profile *profile;
     struct code_extent extent;
-    const uint32_t *locations; /* Those in the extent. */
+    struct code_extent cold;   /* Its other piece, or all zero. */
+    const uint32_t *locations; /* Those in the extents. */
     uint32_t location_count;
     bool is_counted; /* Every instruction that ran is among the locations. */
     GArray *jumps;   /* Ids of the profile's jumps that start here; NULL if it records none. */
@@ -26,8 +27,12 @@ struct flow_graph {
     struct block *blocks; /* In order of address. */
     uint32_t *tails;      /* Arc N leads from block tails[N] to block heads[N]. */
     uint32_t *heads;
+    uint32_t entry; /* The block at which the function starts. */
     uint32_t instruction_count, block_count, arc_count;
 };
+
+/* Fills in the extents of the function that holds an address. Returns false if it is unknown. */
+bool find_extents(struct observed_code *code, uint32_t module, uint64_t address);
 
 /* Returns false, with nothing to free, if the code is not at hand or is not what was counted. */
 bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code);

@@ -3,6 +3,7 @@
 
 #include "profile/naming/code.h"
 #include "support/grouping.h"
+#include "symbols/source_loops.h"
 
 struct loop {
     uint32_t parent; /* Has a smaller id; NO_ID for an outermost loop. */
@@ -11,14 +12,22 @@ struct loop {
     uint32_t module;
     uint64_t header;         /* The address at which it is entered. */
     uint32_t location;       /* One of the profile's in the same real function. */
-    struct code_line source; /* Of the branch that closes it; with inlining, the innermost. */
+    struct code_line source; /* Of its do or for, in own code if that holds it. */
+    uint32_t file;           /* The id of `source.file`, or NO_ID. */
+    bool is_in_library;      /* It is an inlined library's, and `source` is the call of that. */
+    struct source_loop statement; /* All zero if the source text has no loop there. */
 
     /* Its own instructions, without those of inner loops. */
-    uint32_t instruction_count;
-    uint32_t call_count;
     uint32_t scalar_count; /* Of floating-point arithmetic. */
     uint32_t vector_count;
     uint32_t vector_bits; /* The widest of those; 0 if there is none. */
+};
+
+struct loop_options {
+    bool without_inlining; /* Name each loop by a line of its real function. */
+    bool (*is_own_file)(const struct profile *profile, const char *path);
+    /* Search only functions with a location that is flagged, and count no trips. NULL is all. */
+    const bool *wanted;
 };
 
 struct trips {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/loops/loop_names.h"
 #include "analysis/loops/trips.h"
 #include "analysis/measure/executions.h"
 #include "support/array.h"
@@ -9,8 +10,7 @@
 
 struct search {
     struct loops *loops;
-    bool without_inlining;
-    const bool *wanted;
+    struct loop_namer namer;
     struct observed_code code;
     struct flow_graph graph;
     struct nest nest;
@@ -18,24 +18,10 @@ struct search {
     struct id_map returning;
 };
 
-static struct code_line line_of(const struct search *search, const struct instruction *instruction)
-{
-    const struct observed_code *code = &search->code;
-    struct code_line line = profile_line_at(code->profile, code->extent.module,
-                                            instruction->address, search->without_inlining);
-    /* The profile may know a stripped function's name from its callers. */
-    if (line.line == 0)
-        line.function =
-            code->profile->functions[profile_real_function(code->profile, code->locations[0])].name;
-    return line;
-}
-
 static void count_instructions(const struct flow_graph *graph, uint32_t block, struct loop *loop)
 {
     for (uint32_t id = graph->blocks[block].first; id < graph->blocks[block].end; id++) {
         struct arithmetic arithmetic = instruction_arithmetic(&graph->instructions[id]);
-        loop->instruction_count++;
-        loop->call_count += graph->instructions[id].flow == FLOW_CALL;
         loop->scalar_count += arithmetic.operations > 0 && arithmetic.vector_bits == 0;
         loop->vector_count += arithmetic.vector_bits > 0;
         loop->vector_bits = MAX(loop->vector_bits, arithmetic.vector_bits);
@@ -61,17 +47,16 @@ static void add_loops(struct search *search)
         uint32_t parent = nest->loops[id].parent == NO_ID ? NO_ID : first + nest->loops[id].parent;
         if (parent != NO_ID)
             loops->loops[parent].is_innermost = false;
-        array_append(
-            loops->loops, loops->count,
-            (struct loop){.parent = parent,
-                          .depth = parent == NO_ID ? 1 : loops->loops[parent].depth + 1,
-                          .is_innermost = true,
-                          .module = module,
-                          .source = line_of(search, block_last(graph, nest->loops[id].test)),
-                          .header = block_address(graph, nest->loops[id].header),
-                          .location =
-                              profile_outermost(search->code.profile, search->code.locations[0])});
+        array_append(loops->loops, loops->count,
+                     (struct loop){.parent = parent,
+                                   .depth = parent == NO_ID ? 1 : loops->loops[parent].depth + 1,
+                                   .is_innermost = true,
+                                   .module = module,
+                                   .header = block_address(graph, nest->loops[id].header),
+                                   .location = profile_outermost(search->code.profile,
+                                                                 search->code.locations[0])});
     }
+    name_loops(&search->namer, graph, nest, &loops->loops[first]);
     for (uint32_t block = 0; block < graph->block_count; block++) {
         uint32_t id = nest->block_loops[block];
         if (id == NO_ID)
@@ -131,38 +116,61 @@ static struct grouping jumps_by_source(const struct profile *profile)
     return grouping_create(sources, profile->jump_count, profile->location_count);
 }
 
+/* Adds the ids of those of the `sorted` locations that lie in `piece`. */
+static void add_locations_in(GArray *ids, const struct profile *profile, const uint32_t *sorted,
+                             uint32_t count, const struct code_extent *piece)
+{
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct location *location = &profile->locations[sorted[middle]];
+        if (location->module < piece->module ||
+            (location->module == piece->module && location->address < piece->start))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < count && profile->locations[sorted[low]].module == piece->module &&
+           profile->locations[sorted[low]].address < piece->end;
+         low++)
+        g_array_append_val(ids, sorted[low]);
+}
+
 static void search_profile(struct search *search, const struct profile *profile)
 {
     uint32_t count;
-    g_autofree uint32_t *sorted = locations_by_address(profile, search->wanted, &count);
+    g_autofree uint32_t *sorted =
+        locations_by_address(profile, search->namer.options.wanted, &count);
+    g_autofree bool *is_done = g_new0(bool, profile->location_count + 1);
     struct grouping jumps = jumps_by_source(profile);
     g_autoptr(GArray) jumps_here = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) here = g_array_new(false, false, sizeof(uint32_t));
     struct observed_code *code = &search->code;
     code->jumps = search->loops->knows_trips ? jumps_here : NULL;
     code->returning = &search->returning;
-    for (uint32_t start = 0, end; start < count; start = end) {
-        const struct location *first = &profile->locations[sorted[start]];
-        bool is_known = profile_extent_at(profile, first->module, first->address, &code->extent);
+    for (uint32_t next = 0; next < count; next++) {
+        const struct location *first = &profile->locations[sorted[next]];
+        if (is_done[sorted[next]] || !find_extents(code, first->module, first->address))
+            continue;
+        g_array_set_size(here, 0);
         g_array_set_size(jumps_here, 0);
-        for (end = start; end < count; end++) {
-            const struct location *next = &profile->locations[sorted[end]];
-            if (end > start &&
-                (!is_known || next->module != first->module || next->address >= code->extent.end))
-                break;
-            for_each_member (jump, jumps, sorted[end])
+        add_locations_in(here, profile, sorted, count, &code->extent);
+        add_locations_in(here, profile, sorted, count, &code->cold);
+        code->locations = (uint32_t *)here->data;
+        code->location_count = here->len;
+        for (uint32_t index = 0; index < here->len; index++) {
+            is_done[code->locations[index]] = true;
+            for_each_member (jump, jumps, code->locations[index])
                 g_array_append_vals(jumps_here, jump, 1);
         }
-        code->locations = &sorted[start];
-        code->location_count = end - start;
-        if (!is_known || !search_extent(search))
-            continue;
-        for (uint32_t index = start; index < end; index++)
-            search->loops->lacks_code[sorted[index]] = false;
+        bool is_searched = here->len > 0 && search_extent(search);
+        for (uint32_t index = 0; is_searched && index < here->len; index++)
+            search->loops->lacks_code[code->locations[index]] = false;
     }
     grouping_deinit(&jumps);
 }
 
-struct loops *loops_find(const struct profile *profile, bool without_inlining, const bool *wanted)
+struct loops *loops_find(const struct profile *profile, struct loop_options options)
 {
     struct loops *loops = g_new0(struct loops, 1);
     bool is_counted = instruction_executions(profile) != NULL;
@@ -171,16 +179,16 @@ struct loops *loops_find(const struct profile *profile, bool without_inlining, c
     for (uint32_t id = 0; id < profile->location_count; id++)
         loops->lacks_code[id] = profile->locations[id].module != MARKER_MODULE;
     struct search search = {.loops = loops,
-                            .without_inlining = without_inlining,
-                            .wanted = wanted,
+                            .namer = {.profile = profile, .options = options},
                             .code = {.profile = profile, .is_counted = is_counted},
                             .probes = {.profile = profile}};
     search_profile(&search, profile);
     loops_sort_spans(loops);
-    loops->knows_trips &= !wanted;
+    loops->knows_trips &= !options.wanted;
     if (loops->knows_trips)
         probes_count_trips(&search.probes, loops);
     probes_deinit(&search.probes);
+    loop_namer_deinit(&search.namer);
     id_map_deinit(&search.returning);
 
     g_autofree uint32_t *owners = id_array_create(loops->trip_count);

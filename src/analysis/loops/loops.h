@@ -9,7 +9,4 @@
 
 #include "analysis/loops/loop_table.h"
 
-/* `without_inlining` names each loop by the line in its real function. Only functions with a
- * location that is flagged in `wanted` are searched, and their trips are not counted; NULL is all.
- */
-struct loops *loops_find(const struct profile *profile, bool without_inlining, const bool *wanted);
+struct loops *loops_find(const struct profile *profile, struct loop_options options);

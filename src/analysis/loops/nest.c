@@ -18,7 +18,6 @@ static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *ta
         find_components(graph->block_count, tails, graph->heads, graph->arc_count, &count);
     g_autofree bool *is_cycle = g_new0(bool, count);
     g_autofree uint32_t *headers = id_array_create(count);
-    headers[components[0]] = 0;
     for (uint32_t arc = 0; arc < graph->arc_count; arc++) {
         uint32_t head = graph->heads[arc], component = components[head];
         if (components[graph->tails[arc]] != component)
@@ -26,6 +25,8 @@ static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *ta
         else if (tails[arc] != NO_ID)
             is_cycle[component] = true;
     }
+
+    headers[components[graph->entry]] = graph->entry;
 
     uint32_t count_before = nest->count;
     g_autofree uint32_t *loops = id_array_create(count);

@@ -231,6 +231,20 @@ const bool *own_functions(const struct profile *profile)
     return own_code_of(profile)->functions;
 }
 
+bool is_own_file(const struct profile *profile, const char *path)
+{
+    const bool *own = own_functions(profile);
+    bool has_function = false;
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        if (profile_file_path(profile, profile->functions[id].file) != path)
+            continue;
+        if (own[id])
+            return true;
+        has_function = true;
+    }
+    return !has_function && !is_package_path(profile, path);
+}
+
 bool is_program_installed(const struct profile *profile)
 {
     return own_code_of(profile)->is_program_installed;

@@ -17,6 +17,9 @@ static inline bool is_own_function(const struct profile *profile, uint32_t funct
     return own_functions(profile)[function];
 }
 
+/* By its functions or, if the profile has none from it, by its path, which is interned. */
+bool is_own_file(const struct profile *profile, const char *path);
+
 /* Whether the program is itself a package, so that it is taken for own with its libraries. */
 bool is_program_installed(const struct profile *profile);
 

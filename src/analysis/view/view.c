@@ -176,7 +176,8 @@ static struct view *create_view(const struct profile *profile, const struct sele
             metric_has_inclusive_costs(profile, measure->amount.terms[term].metric);
     bool splits_pool = select_threads(view, selection->threads);
     if (selection->with_loops)
-        view->loops = loops_find(profile, selection->without_inlining, NULL);
+        view->loops = loops_find(
+            profile, (struct loop_options){selection->without_inlining, is_own_file, NULL});
     struct frame_layout layout = lay_out_frames(
         profile, (struct frame_options){is_flat, selection->without_inlining, view->loops});
     view->frames = layout.frames;

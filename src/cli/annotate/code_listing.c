@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/annotate/jump_arrows.h"
-#include "cli/annotate/listing.h"
+#include "cli/annotate/loop_notes.h"
 #include "cli/output/table_text.h"
 
 enum {
@@ -19,6 +19,7 @@ struct excerpt {
     struct cost total;
     const char *main_file;      /* The one whose lines need no file name. */
     const struct id_map *files; /* From an interned path to its id. */
+    const struct hot_loops *hot;
     char **margins;
 };
 
@@ -66,7 +67,9 @@ static void print_data(const struct listing_request *request,
     }
     struct excerpt excerpt = {.reading = request->reading, .rows = rows};
     table->maker = (struct row_maker){add_data_row, &excerpt, rows->len};
-    table_print(table, listing_json_head(request));
+    json_t *head = listing_json_head(request);
+    json_object_set_new(head, "loops", loop_notes_json(request));
+    table_print(table, head);
 }
 
 static char **draw_margins(const struct excerpt *excerpt)
@@ -94,8 +97,9 @@ static char **draw_margins(const struct excerpt *excerpt)
 }
 
 static char *describe_instruction(const struct annotated_instruction *row,
-                                  const struct reading *reading)
+                                  const struct excerpt *excerpt)
 {
+    const struct reading *reading = excerpt->reading;
     char text[INSTRUCTION_TEXT_SIZE];
     instruction_format(&row->instruction, text);
     int mnemonic = (int)strcspn(text, " ");
@@ -111,6 +115,10 @@ static char *describe_instruction(const struct annotated_instruction *row,
             row->costs.executions && reading->output.terminal.width < WIDTH_FOR_FILES
                 ? format_share((double)row->taken / (double)row->costs.executions).text
                 : format_count(row->taken).text);
+    g_autofree char *walk =
+        describe_access_at(reading->profile, excerpt->hot, row->module, row->instruction.address);
+    if (walk)
+        g_string_append_printf(result, "  %s", walk);
     return g_strchomp(g_string_free(result, false));
 }
 
@@ -139,7 +147,7 @@ static void add_text_row(struct table *table, size_t index, const void *context)
                    excerpt->total);
     g_autofree char *address =
         row ? g_strdup_printf("%" PRIx64, row->instruction.address) : g_strdup("⋮");
-    g_autofree char *text = row ? describe_instruction(row, excerpt->reading) : g_strdup("");
+    g_autofree char *text = row ? describe_instruction(row, excerpt) : g_strdup("");
     table_add_cell(table, NULL, address)->style = STYLE_FAINT;
     struct cell *cell = table_add_cell(table, NULL, text);
     cell->prefix = g_strdup(excerpt->margins[index]);
@@ -197,6 +205,7 @@ void print_code_listing(const struct listing_request *request,
     const struct subject *subject = request->subject;
     uint32_t file =
         subject->functions ? reading->profile->functions[subject->function].file : subject->file;
+    OWNED(hot_loops) *hot = find_subject_loops(request);
     struct id_map files = {0};
     for (uint32_t id = 0; id < reading->profile->file_count; id++)
         id_map_intern(&files, (uintptr_t)reading->profile->files[id].path, id);
@@ -219,7 +228,9 @@ void print_code_listing(const struct listing_request *request,
             continue;
         print_holder(reading, &rows[first]);
         print_excerpt((struct excerpt){reading, shown, annotation->total.inclusive,
-                                       profile_file_path(reading->profile, file), .files = &files});
+                                       profile_file_path(reading->profile, file), .files = &files,
+                                       .hot = hot});
     }
     id_map_deinit(&files);
+    print_loop_notes(request, hot, annotation->total.inclusive);
 }

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/annotate/listing.h"
+#include "cli/annotate/loop_notes.h"
 #include "cli/output/table_text.h"
 #include "cli/reading/captions.h"
 
@@ -66,7 +66,9 @@ static void print_data(const struct listing_request *request,
         table_add_text(table, states[source->state]);
         table_add_cell(table, is_json ? json_calls(view, line) : NULL, NULL);
     }
-    table_print(table, listing_json_head(request));
+    json_t *head = listing_json_head(request);
+    json_object_set_new(head, "loops", loop_notes_json(request));
+    table_print(table, head);
 }
 
 static size_t common_indent(const struct section *section)
@@ -254,4 +256,6 @@ void print_source_listing(const struct listing_request *request,
                                         total->inclusive.amount ? total->inclusive
                                                                 : request->reading->view->total});
     }
+    OWNED(hot_loops) *hot = find_subject_loops(request);
+    print_loop_notes(request, hot, total->inclusive);
 }

@@ -3,13 +3,19 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/loops/description.h"
 #include "support/units.h"
 
 static const struct column columns[] = {
-    {"address", NULL, COLUMN_LABEL, 0},       {"depth", NULL, COLUMN_NUMBER, 0},
-    {"entries", "Entries", COLUMN_NUMBER, 3}, {"iterations", NULL, COLUMN_NUMBER, 0},
-    {"trips", "Trips", COLUMN_NUMBER, 1},     {"vector_bits", "Vector", COLUMN_NUMBER, 2},
+    {"address", NULL, COLUMN_LABEL, 0},         {"depth", NULL, COLUMN_NUMBER, 0},
+    {"entries", "Entries", COLUMN_NUMBER, 3},   {"iterations", NULL, COLUMN_NUMBER, 0},
+    {"trips", "Trips", COLUMN_NUMBER, 1},       {"vector_bits", "Vector", COLUMN_NUMBER, 2},
+    {"obstacles", "Obstacles", COLUMN_TEXT, 2},
 };
+
+static const char *const diagnosis_keys[] = {
+    "diagnosis",  "inductions",  "accesses",  "callees",      "branches",
+    "reductions", "recurrences", "divisions", "square_roots", "processor_vector_bits"};
 
 const struct loop *row_loop(const struct breakdown *breakdown, const struct breakdown_row *row)
 {
@@ -28,6 +34,7 @@ char *describe_loop(const struct profile *profile, const struct loop *loop)
 void add_loop_columns(struct table *table)
 {
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    table_add_data_columns(table, diagnosis_keys, G_N_ELEMENTS(diagnosis_keys));
 }
 
 static bool row_has_thread(const struct breakdown *breakdown, const struct breakdown_row *row,
@@ -70,12 +77,39 @@ static void add_trips(struct table *table, struct trips trips)
     table_add_cell(table, json_number(mean), text);
 }
 
+static void add_diagnosis(struct table *table, const struct profile *profile,
+                          const struct loop *loop)
+{
+    const struct diagnosis *diagnosis = diagnose_loop(profile, loop);
+    g_autofree char *obstacles = list_obstacles(diagnosis);
+    table_add_text(table, obstacles);
+    if (!diagnosis->is_known) {
+        for (size_t column = 0; column < G_N_ELEMENTS(diagnosis_keys); column++)
+            table_add_unknown(table);
+        return;
+    }
+    const struct dependences *needs = &diagnosis->dependences;
+    g_autofree char *text = describe_diagnosis(profile, diagnosis);
+    g_autoptr(GPtrArray) callees = list_callees(diagnosis);
+    table_add_text(table, text);
+    table_add_count(table, diagnosis->inductions);
+    table_add_cell(table, accesses_json(diagnosis), NULL);
+    table_add_cell(table, json_texts(callees), NULL);
+    table_add_count(table, diagnosis->branches);
+    table_add_count(table, needs->sums + needs->extremes + needs->counts);
+    table_add_count(table, needs->recurrences);
+    table_add_count(table, diagnosis->divisions + diagnosis->integer_divisions);
+    table_add_count(table, diagnosis->square_roots);
+    table_add_number(table, processor_vector_bits(profile), 0);
+}
+
 void add_loop_cells(struct table *table, const struct breakdown *breakdown,
                     const struct breakdown_row *row)
 {
     const struct loop *loop = row_loop(breakdown, row);
     if (!loop) {
-        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+        for (size_t column = 0; column < G_N_ELEMENTS(columns) + G_N_ELEMENTS(diagnosis_keys);
+             column++)
             table_add_unknown(table);
         return;
     }
@@ -88,4 +122,5 @@ void add_loop_cells(struct table *table, const struct breakdown *breakdown,
                    loop->vector_bits    ? bits
                    : loop->scalar_count ? "scalar"
                                         : NULL);
+    add_diagnosis(table, breakdown->view->profile, loop);
 }

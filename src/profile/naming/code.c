@@ -166,6 +166,13 @@ struct byte_span profile_extent_code(const struct profile *profile,
     return code.size >= size ? (struct byte_span){code.data, size} : (struct byte_span){0};
 }
 
+static struct code_line line_of_frame(const struct profile *profile, const struct symbol_map *map,
+                                      struct map_frame frame)
+{
+    return (struct code_line){interned(profile, map->functions[frame.function].name),
+                              interned(profile, frame.file), frame.line};
+}
+
 struct code_line profile_line_at(const struct profile *profile, uint32_t module, uint64_t address,
                                  bool outermost)
 {
@@ -177,8 +184,24 @@ struct code_line profile_line_at(const struct profile *profile, uint32_t module,
         frame = place.map->frames[place.frame];
     while (outermost && frame.caller != NO_ID)
         frame = place.map->frames[frame.caller];
-    return (struct code_line){interned(profile, place.map->functions[frame.function].name),
-                              interned(profile, frame.file), frame.line};
+    return line_of_frame(profile, place.map, frame);
+}
+
+uint32_t profile_inlined_lines(const struct profile *profile, uint32_t module, uint64_t address,
+                               struct code_line *lines, uint32_t limit)
+{
+    struct map_place place;
+    if (!find_place(profile, module, address, &place))
+        return 0;
+    uint32_t depth = 0;
+    for (uint32_t frame = place.frame; frame != NO_ID; frame = place.map->frames[frame].caller)
+        depth++;
+    for (uint32_t frame = place.frame, level = depth; level-- > 0;
+         frame = place.map->frames[frame].caller) {
+        if (level < limit)
+            lines[level] = line_of_frame(profile, place.map, place.map->frames[frame]);
+    }
+    return MIN(depth, limit);
 }
 
 const char *profile_called_symbol(const struct profile *profile, uint32_t module, uint64_t address)

@@ -41,6 +41,11 @@ struct code_line {
 struct code_line profile_line_at(const struct profile *profile, uint32_t module, uint64_t address,
                                  bool outermost);
 
+/* Its line in the real function, and then in each that is inlined there. Returns how many, up to
+ * `limit`. */
+uint32_t profile_inlined_lines(const struct profile *profile, uint32_t module, uint64_t address,
+                               struct code_line *lines, uint32_t limit);
+
 /* The symbol that the call or tail call covering `address` names, also through the PLT or GOT:
  * "pow", "_ZGVdN4vv_pow". NULL if unknown or indirect. */
 const char *profile_called_symbol(const struct profile *profile, uint32_t module, uint64_t address);

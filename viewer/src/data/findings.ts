@@ -23,7 +23,16 @@ export interface FindingGroup {
   findings: Finding[];
 }
 
+export interface Loop extends Position {
+  instruction: number;
+  /** Of the default metric's total. */
+  share: number;
+  obstacles: string | null;
+  diagnosis: string | null;
+}
+
 export interface Advice {
+  loops: Loop[];
   /** The greatest gain first. */
   groups: FindingGroup[];
   /** Without findings: the top cost, and what to look at. */

@@ -1,6 +1,6 @@
-/* A loop of 100 rounds over more blocks than a control-flow graph shows, and a scalar loop. */
+/* A loop of 100 rounds over more blocks than a control-flow graph shows, and a strided loop. */
 static volatile int sink, choice = 1;
-static volatile double total;
+static double grid[1000][1000];
 
 #define TWICE(code) code code
 #define STEP                                                                                       \
@@ -14,16 +14,17 @@ __attribute__((noipa)) static void decide(int rounds)
     } while (--rounds > 0);
 }
 
-__attribute__((noipa)) static double decay(double value, long rounds)
+__attribute__((noipa)) static void decay(double values[1000][1000], long size)
 {
-    for (long round = 0; round < rounds; round++)
-        value = value * 0.5 + 1;
-    return value;
+    for (long column = 0; column < size; column++) {
+        for (long row = 0; row < size; row++)
+            values[row][column] = values[row][column] * 0.5 + 1;
+    }
 }
 
 int main(void)
 {
     decide(100);
-    total = decay(total, 1000000);
+    decay(grid, 1000);
     return 0;
 }

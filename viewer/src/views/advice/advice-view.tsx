@@ -7,6 +7,7 @@ import { Empty } from "../../ui/empty";
 import { Link } from "../../ui/link";
 import { WholeRunNotice } from "../../ui/notice";
 import { PositionLink } from "../../ui/position";
+import { HotLoops } from "./loops";
 
 const TOP_GROUPS = 3;
 
@@ -71,17 +72,19 @@ export function TopAdvice(): JSX.Element | null {
 
 export function AdviceView(): JSX.Element {
   const session = useSession();
-  const { groups, nextStep } = session.page.advice;
-  if (groups.length === 0)
+  const { groups, nextStep, loops } = session.page.advice;
+  if (groups.length === 0 && loops.length === 0)
     return <Empty title="No advice">No rule found anything to change. {nextStep}</Empty>;
   return (
     <div class="report">
       <WholeRunNotice />
       <Card title="What to change" hint={describeGains(session)} isWide>
+        {groups.length === 0 && <p class="no-finding">No rule found anything. {nextStep}</p>}
         {groups.map((group) => (
           <GroupItem group={group} />
         ))}
       </Card>
+      <HotLoops loops={[...loops].sort((a, b) => b.share - a.share)} />
     </div>
   );
 }

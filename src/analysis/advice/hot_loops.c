@@ -1,0 +1,113 @@
+#include "analysis/advice/hot_loops.h"
+
+#include "analysis/loops/loops.h"
+#include "analysis/view/own_code.h"
+#include "support/array.h"
+
+static void sum_costs(struct hot_loops *hot, const struct view *view, const bool *wanted)
+{
+    g_autofree uint32_t *loops = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct location *location = view_location(view, id);
+        if (wanted[view->frames[id].location] && location->module != MARKER_MODULE)
+            loops[id] = loops_at(hot->loops, location->module, location->address);
+    }
+    g_autofree bool *is_outermost = view_outermost_frames(view, loops, hot->loops->count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        if (loops[id] == NO_ID)
+            continue;
+        cost_add(&hot->self_costs[loops[id]], frame->self);
+        if (is_outermost[id])
+            cost_add(&hot->call_costs[loops[id]], frame->inclusive);
+    }
+    for (uint32_t id = 0; id < hot->loops->count; id++)
+        hot->call_costs[id] = cost_minus(hot->call_costs[id], hot->self_costs[id]);
+}
+
+static uint32_t function_of(const struct profile *profile, const struct loop *loop)
+{
+    uint32_t holder = profile_real_function(profile, loop->location);
+    for (uint32_t id = 0;
+         loop->source.function != profile->functions[holder].name && id < profile->function_count;
+         id++) {
+        if (profile->functions[id].name == loop->source.function &&
+            profile->functions[id].module == loop->module)
+            return id;
+    }
+    return holder;
+}
+
+static uint64_t amount_of(const struct hot_loops *hot, uint32_t loop)
+{
+    return hot->self_costs[loop].amount + hot->call_costs[loop].amount;
+}
+
+static int costliest_loop_first(const void *left, const void *right, void *hot)
+{
+    return compare_values(amount_of(hot, *(const uint32_t *)right),
+                          amount_of(hot, *(const uint32_t *)left));
+}
+
+static void sum_copies(struct hot_loops *hot, const struct profile *profile)
+{
+    const struct loops *loops = hot->loops;
+    g_autofree uint32_t *order = id_array_create(loops->count);
+    for (uint32_t id = 0; id < loops->count; id++)
+        order[id] = id;
+    qsort_r(order, loops->count, sizeof *order, costliest_loop_first, hot);
+    struct id_map statements = {0};
+    for (uint32_t *id = order; id < order + loops->count; id++) {
+        const struct loop *loop = &loops->loops[*id];
+        uint64_t key = loop->source.line && loop->file != NO_ID
+                           ? id_pair(loop->file, 2 * loop->source.line + loop->is_innermost)
+                           : id_pair(NO_ID, *id);
+        uint32_t owner = id_map_find(&statements, key);
+        if (owner == NO_ID && amount_of(hot, *id) == 0)
+            continue;
+        if (owner == NO_ID)
+            owner = id_map_intern(
+                &statements, key,
+                array_append(hot->list, hot->count,
+                             (struct hot_loop){loop, .function = function_of(profile, loop)}));
+        struct hot_loop *sum = &hot->list[owner];
+        hot->owners[*id] = owner;
+        cost_add(&sum->self, hot->self_costs[*id]);
+        cost_add(&sum->calls, hot->call_costs[*id]);
+        sum->has_vector_copy |= loop->vector_count > 0;
+        if (loop->parent != NO_ID && sum->loop == loop) {
+            sum->around = hot->self_costs[loop->parent];
+            cost_add(&sum->around, hot->call_costs[loop->parent]);
+        }
+    }
+    id_map_deinit(&statements);
+}
+
+struct hot_loops *hot_loops_create(const struct view *view, const bool *wanted)
+{
+    struct hot_loops *hot = g_new0(struct hot_loops, 1);
+    hot->loops = loops_find(view->profile,
+                            (struct loop_options){view->without_inlining, is_own_file, wanted});
+    hot->self_costs = g_new0(struct cost, hot->loops->count + 1);
+    hot->call_costs = g_new0(struct cost, hot->loops->count + 1);
+    hot->owners = id_array_create(hot->loops->count);
+    sum_costs(hot, view, wanted);
+    sum_copies(hot, view->profile);
+    return hot;
+}
+
+void hot_loops_destroy(struct hot_loops *hot)
+{
+    loops_destroy(hot->loops);
+    g_free(hot->self_costs);
+    g_free(hot->call_costs);
+    g_free(hot->owners);
+    g_free(hot->list);
+    g_free(hot);
+}
+
+const struct hot_loop *hot_loop_at(const struct hot_loops *hot, const struct location *location)
+{
+    uint32_t loop = loops_at(hot->loops, location->module, location->address);
+    return loop == NO_ID || hot->owners[loop] == NO_ID ? NULL : &hot->list[hot->owners[loop]];
+}

@@ -1,0 +1,200 @@
+#include "symbols/source_loops.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/statement.h"
+
+enum {
+    DEPTH_LIMIT = 64, /* Loops deeper than this get no extent. */
+    DIRECTIVE_LINES = 6,
+};
+
+struct open_loop {
+    unsigned index;
+    unsigned long label; /* Fortran: that of its last statement, or 0. */
+    int braces;          /* C: the depth at which it began. */
+    bool awaits_while;
+};
+
+struct scan {
+    GArray *loops;
+    struct open_loop open[DEPTH_LIMIT];
+    unsigned depth;
+    uint32_t line;
+    int braces;
+    uint32_t ended_line; /* C: where a statement has just ended, unless an else follows; or 0. */
+};
+
+static bool is_word_letter(char letter)
+{
+    return g_ascii_isalnum(letter) || letter == '_';
+}
+
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+    while (is_word_letter(text[length]))
+        length++;
+    return length;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return word_length(text) == strlen(word) && g_str_has_prefix(text, word);
+}
+
+static const char *after_word(const char *text)
+{
+    text += word_length(text);
+    return text + strspn(text, " ");
+}
+
+static struct source_loop *open_loop(struct scan *scan, struct open_loop loop)
+{
+    loop.index = scan->loops->len;
+    if (scan->depth < DEPTH_LIMIT)
+        scan->open[scan->depth++] = loop;
+    g_array_append_vals(scan->loops, &(struct source_loop){scan->line, scan->line, ""}, 1);
+    return &g_array_index(scan->loops, struct source_loop, loop.index);
+}
+
+static void close_loop(struct scan *scan, uint32_t line)
+{
+    g_array_index(scan->loops, struct source_loop, scan->open[--scan->depth].index).last_line =
+        line;
+}
+
+static void read_do(struct scan *scan, const char *rest)
+{
+    char *after_label;
+    unsigned long label = g_ascii_isdigit(*rest) ? strtoul(rest, &after_label, 10) : 0;
+    if (label)
+        rest = after_label + strspn(after_label, " ,");
+    struct source_loop *loop = open_loop(scan, (struct open_loop){.label = label});
+    if (*after_word(rest) == '=' && word_length(rest) < sizeof loop->variable)
+        memcpy(loop->variable, rest, word_length(rest));
+}
+
+static void read_fortran(struct scan *scan, const char *statement)
+{
+    statement += strspn(statement, " ");
+    unsigned long label = g_ascii_isdigit(*statement) ? strtoul(statement, NULL, 10) : 0;
+    if (label)
+        statement = after_word(statement);
+    const char *next = after_word(statement);
+    if (next[0] == ':' && next[1] != ':') {
+        statement = next + 1 + strspn(next + 1, " ");
+        next = after_word(statement);
+    }
+    bool is_end = is_word(statement, "end");
+    if (is_word(statement, "do") && (!*next || is_word_letter(*next) || *next == '&')) {
+        read_do(scan, next);
+    } else if (label && scan->depth > 0 && scan->open[scan->depth - 1].label == label) {
+        while (scan->depth > 0 && scan->open[scan->depth - 1].label == label)
+            close_loop(scan, scan->line);
+    } else if (scan->depth > 0 &&
+               (is_word(statement, "enddo") || (is_end && is_word(next, "do")))) {
+        close_loop(scan, scan->line);
+    } else if (is_end && (!*next || is_word(next, "subroutine") || is_word(next, "function"))) {
+        /* The two sides of an #if may each have opened the same loop. */
+        scan->depth = 0;
+    }
+}
+
+static void end_c_statement(struct scan *scan)
+{
+    while (scan->ended_line && scan->depth > 0 &&
+           scan->open[scan->depth - 1].braces >= scan->braces &&
+           !scan->open[scan->depth - 1].awaits_while)
+        close_loop(scan, scan->ended_line);
+    scan->ended_line = 0;
+}
+
+static void read_c_word(struct scan *scan, const char *word)
+{
+    struct open_loop *inner = scan->depth > 0 ? &scan->open[scan->depth - 1] : NULL;
+    char next = *after_word(word);
+    bool is_while = is_word(word, "while") && next == '(';
+    if (is_while && inner && inner->awaits_while && inner->braces == scan->braces)
+        inner->awaits_while = false;
+    else if (is_while || (is_word(word, "for") && (next == '(' || !next)))
+        open_loop(scan, (struct open_loop){.braces = scan->braces});
+    else if (is_word(word, "do") && (next == '{' || !next))
+        open_loop(scan, (struct open_loop){.braces = scan->braces, .awaits_while = true});
+}
+
+static void read_c(struct scan *scan, const char *code)
+{
+    for (const char *at = code; *at; at += MAX(word_length(at), 1)) {
+        if (*at == ' ')
+            continue;
+        if (is_word(at, "else"))
+            scan->ended_line = 0;
+        end_c_statement(scan);
+        read_c_word(scan, at);
+        /* Brackets count as braces, so that the semicolons of a for end nothing. */
+        scan->braces += (*at == '{' || *at == '(') - (*at == '}' || *at == ')');
+        if (*at == ';' || *at == '}')
+            scan->ended_line = scan->line;
+    }
+}
+
+GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_count)
+{
+    struct scan scan = {.loops = g_array_new(false, false, sizeof(struct source_loop))};
+    for (scan.line = 1; scan.line <= line_count; scan.line++) {
+        g_autofree char *code = code_of_line(path, lines[scan.line - 1]);
+        if (!is_fortran_file(path)) {
+            read_c(&scan, code);
+            continue;
+        }
+        g_autofree char *lower = g_ascii_strdown(code, -1);
+        g_auto(GStrv) statements = g_strsplit(lower, ";", -1);
+        for (char **statement = statements; *statement; statement++)
+            read_fortran(&scan, *statement);
+    }
+    end_c_statement(&scan);
+    return scan.loops;
+}
+
+uint32_t collapsed_loops_at(char *const *lines, uint32_t line)
+{
+    for (uint32_t above = line - 1; above > 0 && line - above <= DIRECTIVE_LINES; above--) {
+        const char *text = lines[above - 1], *clause = strcasestr(text, "collapse");
+        if (clause && strchr(clause, '('))
+            return (uint32_t)strtoul(strchr(clause, '(') + 1, NULL, 10);
+        bool is_continued = above > 1 && g_str_has_suffix(lines[above - 2], "\\");
+        if (!strcasestr(text, "$omp") && !is_continued && !strchr("#", text[strspn(text, " \t")]))
+            break;
+    }
+    return 0;
+}
+
+struct subscript_uses find_subscript_uses(const char *path, const char *line, const char *variable)
+{
+    g_autofree char *code = code_of_line(path, line);
+    g_autofree char *text = g_ascii_strdown(code, -1);
+    struct subscript_uses uses = {0};
+    struct {
+        unsigned commas;
+        bool is_array, is_counted;
+    } open[DEPTH_LIMIT] = {0};
+    unsigned depth = 0;
+    for (const char *at = text; *at; at += MAX(word_length(at), 1)) {
+        if (*at == '(' && ++depth < DEPTH_LIMIT) {
+            open[depth].commas = open[depth].is_counted = 0;
+            open[depth].is_array = at > text && is_word_letter(at[-1]);
+        }
+        depth -= *at == ')' && depth > 0;
+        if (depth >= DEPTH_LIMIT)
+            continue;
+        open[depth].commas += *at == ',';
+        if (open[depth].is_array && !open[depth].is_counted && is_word(at, variable)) {
+            open[depth].is_counted = true;
+            uses.first += open[depth].commas == 0;
+            uses.later += open[depth].commas > 0;
+        }
+    }
+    return uses;
+}

@@ -1,0 +1,26 @@
+/* Finds the loop statements in the text of Fortran, C or C++, without the preprocessor. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct source_loop {
+    uint32_t first_line; /* That of its do, for or while, from 1. */
+    uint32_t last_line;
+    char variable[32]; /* In Fortran, in lower case; else empty. */
+};
+
+/* Of struct source_loop, in the order written: each comes before those inside it. */
+GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_count);
+
+/* How many loops the OpenMP directive just above `line` collapses; 0 if it does not say. */
+uint32_t collapsed_loops_at(char *const *lines, uint32_t line);
+
+/* Where a line of Fortran has `variable` among the subscripts of its arrays. */
+struct subscript_uses {
+    uint32_t first;
+    uint32_t later; /* And not in the first too. */
+};
+
+struct subscript_uses find_subscript_uses(const char *path, const char *line, const char *variable);
