@@ -78,7 +78,7 @@ void heap_sample(void *block, size_t size, uintptr_t caller)
 {
     if (!sampler)
         return;
-    uint64_t start = sampler->elapsed();
+    uint64_t start = site_begin_sample(heap_thread.table);
     uint32_t stack = sampler->present_stack(caller);
     bool was_inside = lock();
     uint32_t holding = own_holding(stack);

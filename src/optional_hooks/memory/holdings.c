@@ -8,11 +8,13 @@
 #include "optional_hooks/hooks.h"
 #include "recording/memory_records.h"
 #include "recording/size_curve.h"
+#include "sampler/arch/ticks.h"
 #include "sampler/bounds.h"
 #include "stacks/stable_array.h"
 
 enum {
-    LEAST_SIZE_WITH_CURVE = 256 << 10
+    LEAST_SIZE_WITH_CURVE = 256 << 10,
+    TICKS_PER_CLOCK_READ = 1 << 20, /* Less than a slot of a curve. */
 };
 
 struct level {
@@ -39,6 +41,7 @@ static struct {
     uint64_t peak, peak_number, peak_time;
     uint64_t widest_gap, gap_at_peak;
     struct size_curve curve;
+    uint64_t time, ticks_at_time;
 } heap;
 
 static struct holding *holding_at(uint32_t id)
@@ -90,6 +93,16 @@ static struct holding *open_for_change(const struct block *block)
     return holding;
 }
 
+static uint64_t recent_time(void)
+{
+    uint64_t ticks = ticks_now();
+    if (ticks - heap.ticks_at_time > TICKS_PER_CLOCK_READ) {
+        heap.time = sampler->elapsed();
+        heap.ticks_at_time = ticks;
+    }
+    return heap.time;
+}
+
 static void follow_over_time(struct holding *holding, uint64_t now)
 {
     if (!holding->curve && holding->live.bytes >= LEAST_SIZE_WITH_CURVE)
@@ -109,7 +122,7 @@ static void change_level(const struct block *block, uint64_t sign)
     holding->live.variance += sign * bytes * (bytes - block->size);
     heap.live += sign * bytes;
     heap.small += block->size < LARGE_BLOCK ? sign * bytes : 0;
-    uint64_t now = sampler->elapsed();
+    uint64_t now = recent_time();
     if (heap.live > heap.peak) {
         heap.peak = heap.live;
         heap.peak_number++;

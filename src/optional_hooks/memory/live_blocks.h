@@ -16,7 +16,7 @@ extern uint8_t live_block_filter[FILTER_SIZE];
 /* Neighbours share a cache line, and addresses a power of two apart do not share an index. */
 static inline uint8_t *filter_entry(uintptr_t address)
 {
-    return &live_block_filter[((address >> 4) + (address >> 24) * 40503) % FILTER_SIZE];
+    return &live_block_filter[((address >> 6) + (address >> 26) * 40503) % FILTER_SIZE];
 }
 
 static inline bool live_blocks_may_have(uintptr_t address)

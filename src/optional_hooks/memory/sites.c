@@ -1,18 +1,19 @@
 #include "optional_hooks/memory/sites.h"
 
+#include "base/clock.h"
 #include "base/pages.h"
-#include "optional_hooks/hooks.h"
 #include "sampler/arch/ticks.h"
 #include "sampler/bounds.h"
 
 enum {
-    SAMPLES_WITHOUT_REVIEW = 4096,
     SAMPLES_PER_REVIEW = 256,
-    /* Samples are to take between these fractions of a thread's time. */
-    LARGEST_SHARE = 50,
-    SMALLEST_SHARE = 200,
-    /* A site's period is at most its calls over this, so a rare site is seen whole. */
-    CALLS_PER_PERIOD = 8,
+    SAMPLES_PER_TIMING = 16,
+    /* Samples may take this fraction of a thread's time. Unused time is saved up, for bursts. */
+    SHARE_OF_TIME = 40,
+    MOST_SAVED_TIME = 30 * MILLISECOND,
+    REVIEWS_TO_SPEND_SAVINGS = 32,
+    /* A site's period is at most its calls over this, so every site is seen. */
+    CALLS_PER_PERIOD = 2,
     /* The interval is at least the small blocks' bytes over this, which bounds the live samples. */
     LIVE_SAMPLES = 16384,
 };
@@ -32,11 +33,14 @@ struct site_table *site_table_take(void)
     if (!table && (table = pages_allocate(sizeof *table))) {
         table->random = ticks_now();
         table->interval = 1;
+        table->saved_time = MOST_SAVED_TIME;
         table->next = tables;
         tables = table;
     }
-    if (table)
+    if (table) {
         table->is_taken = true;
+        table->last_review = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    }
     return table;
 }
 
@@ -92,17 +96,27 @@ struct site *site_open(struct site_table *table, uint64_t key)
     return site;
 }
 
+uint64_t site_begin_sample(const struct site_table *table)
+{
+    bool is_timed = table && table->samples % SAMPLES_PER_TIMING == 0;
+    return is_timed ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+}
+
 static void review_interval(struct site_table *table, uint64_t start)
 {
-    uint64_t now = sampler->elapsed();
-    table->time_spent += now - start;
+    if (start != 0)
+        table->time_spent += SAMPLES_PER_TIMING * (read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
     if (++table->samples % SAMPLES_PER_REVIEW != 0)
         return;
-    uint64_t passed = now - table->last_review;
-    if (table->samples >= SAMPLES_WITHOUT_REVIEW && table->time_spent * LARGEST_SHARE > passed)
+    uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t earned = (now - table->last_review) / SHARE_OF_TIME;
+    uint64_t allowed = earned + table->saved_time / REVIEWS_TO_SPEND_SAVINGS;
+    if (table->time_spent > allowed)
         table->interval = least(2 * table->interval, LARGE_BLOCK);
-    else if (table->time_spent * SMALLEST_SHARE < passed)
+    else if (2 * table->time_spent < allowed)
         table->interval = most(table->interval / 2, 1);
+    uint64_t saved = table->saved_time + earned;
+    table->saved_time = least(saved - least(saved, table->time_spent), MOST_SAVED_TIME);
     table->time_spent = 0;
     table->last_review = now;
 }
@@ -111,11 +125,13 @@ void site_end_sample(struct site_table *table, struct site *site, uint32_t holdi
 {
     settle(site);
     site->holding = holding;
-    review_interval(table, start);
     uint64_t least_size = UINT64_C(1) << site->key % 64;
     uint64_t interval = most(table->interval, holdings_small_bytes() / LIVE_SAMPLES);
-    uint64_t period =
-        least(least(interval, LARGE_BLOCK) / least_size, site->counts.calls / CALLS_PER_PERIOD);
+    uint64_t paced = least(interval, LARGE_BLOCK) / least_size;
+    uint64_t period = least(paced, site->counts.calls / CALLS_PER_PERIOD);
+    /* A longer interval would not spare the others. */
+    if (period == paced && least_size < LARGE_BLOCK)
+        review_interval(table, start);
     /* Without a holding, the recording has ended. */
     site->period = holding == NO_ID ? UINT32_MAX : (uint32_t)most(period, 1);
     if (period > 1)

@@ -32,7 +32,7 @@ struct site_table {
     struct site_table *next;
     uint64_t random;
     uint64_t interval; /* The mean bytes from one sample to the next, as far as time allows. */
-    uint64_t samples, time_spent, last_review;
+    uint64_t samples, time_spent, saved_time, last_review;
 };
 
 static inline uint64_t site_key(uintptr_t caller, size_t size)
@@ -56,6 +56,9 @@ static inline bool site_draws_sample(struct site_table *table, const struct site
     return (table->random >> 32) * site->period <= UINT32_MAX;
 }
 
+/* Gives the `start` for site_end_sample. `table` may be NULL. */
+uint64_t site_begin_sample(const struct site_table *table);
+
 /* The rest needs the heap's lock. */
 
 /* NULL when memory has run out. */
@@ -65,7 +68,7 @@ void site_table_release(struct site_table *table);
 /* Adds the site if it is new. That may drop all others. */
 struct site *site_open(struct site_table *table, uint64_t key);
 
-/* The site's further calls go to `holding`. Its sample began at `start`. */
+/* The site's further calls go to `holding`. */
 void site_end_sample(struct site_table *table, struct site *site, uint32_t holding, uint64_t start);
 
 /* Gives the holdings all that every thread has counted. Safe at signal time. */
