@@ -87,6 +87,9 @@ def test_the_metrics_have_whole_stacks(recorded):
         assert total == sum(row[metric] for row in memory["rows"])
     focused = sonde_json("memory", profile, "--focus", "second_caller")
     assert [row["peak"] for row in focused["rows"]] == [5 * MIB]
+    assert focused["peak_resident"] is None
+    folded = sonde("export", "--to", "folded", "--metric", "peak", "-o", "-", profile).stdout
+    assert f";first_caller;touched {3 * MIB}\n" in folded
 
 
 def test_text_and_csv_say_the_same(recorded):

@@ -1,6 +1,7 @@
 #include "analysis/memory/heap.h"
 
 #include "analysis/variables/allocated.h"
+#include "analysis/view/heap_stacks.h"
 #include "analysis/view/own_code.h"
 #include "support/array.h"
 
@@ -9,26 +10,19 @@ struct line_index {
     struct id_map places, variables, lines, rows; /* Each numbers what the next key is made of. */
 };
 
-static bool is_kept(const struct view *view, const struct heap_stack *stack)
-{
-    return view->threads[stack->thread] && view_in_focus(view, view->item_frames[stack->node]);
-}
-
 static uint32_t find_largest(const struct view *view)
 {
     uint32_t largest = NO_ID;
     uint64_t highest = 0;
+    g_autofree bool *is_kept = kept_processes(view);
     for (uint32_t process = 0; process < view->profile->process_count; process++) {
         const struct process_heap *heap = process_heap(view->profile, process);
         uint64_t peak = 0;
-        bool has_kept = false;
         for (uint32_t index = 0; heap && index < heap->stack_count; index++) {
-            has_kept |= is_kept(view, &heap->stacks[index]);
-            peak += is_kept(view, &heap->stacks[index]) * heap->stacks[index].amounts[HEAP_PEAK];
+            if (view_keeps_heap_stack(view, &heap->stacks[index]))
+                peak += heap->stacks[index].amounts[HEAP_PEAK];
         }
-        /* One that allocated nothing still has its static data. */
-        peak += has_kept;
-        if (heap && (largest == NO_ID || peak > highest)) {
+        if (heap && is_kept[process] && (largest == NO_ID || peak > highest)) {
             largest = process;
             highest = peak;
         }
@@ -104,7 +98,7 @@ struct heap_analysis *heap_analyse(const struct view *view)
         const struct process *if_largest = process == largest ? &profile->processes[process] : NULL;
         for (uint32_t each = 0; heap && each < heap->stack_count; each++) {
             const struct heap_stack *stack = &heap->stacks[each];
-            if (!is_kept(view, stack))
+            if (!view_keeps_heap_stack(view, stack))
                 continue;
             add_stack(line_of(analysis, &index, view, stack->node), stack, if_largest);
             add_stack(&analysis->total, stack, if_largest);

@@ -31,14 +31,21 @@ static void add_process(struct process_size *row, const struct profile *profile,
     row->bytes_written += footprint->bytes_written;
 }
 
+bool *kept_processes(const struct view *view)
+{
+    bool *is_kept = g_new0(bool, view->profile->process_count + 1);
+    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++)
+        is_kept[view->profile->threads[thread].process] |= view->threads[thread];
+    return is_kept;
+}
+
 struct sizes *sizes_create(const struct view *view)
 {
     const struct profile *profile = view->profile;
     struct sizes *sizes = g_new0(struct sizes, 1);
-    g_autofree bool *is_kept = g_new0(bool, profile->process_count + 1);
-    for (uint32_t thread = 0; thread < profile->thread_count; thread++) {
-        uint32_t process = profile->threads[thread].process;
-        is_kept[process] |= view->threads[thread] && process_footprint(profile, process);
+    g_autofree bool *is_kept = kept_processes(view);
+    for (uint32_t process = 0; process < profile->process_count; process++) {
+        is_kept[process] &= process_footprint(profile, process) != NULL;
         sizes->are_ranks |= is_kept[process] && profile->processes[process].rank != NO_ID;
     }
     struct id_map rows = {0};

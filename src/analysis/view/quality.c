@@ -5,6 +5,7 @@
 
 #include "analysis/loops/loops.h"
 #include "analysis/view/crowding.h"
+#include "analysis/view/heap_stacks.h"
 #include "analysis/view/ownership.h"
 #include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
@@ -248,6 +249,9 @@ GPtrArray *view_warnings(const struct view *view)
         g_ptr_array_add(warnings, ending);
     if (view->measure.is_sampled)
         add_sampling_warnings(warnings, view, &facts);
+    char *heap = heap_warning(view);
+    if (heap)
+        g_ptr_array_add(warnings, heap);
     char *crowding = crowding_warning(view);
     if (crowding)
         g_ptr_array_add(warnings, crowding);

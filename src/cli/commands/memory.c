@@ -100,10 +100,11 @@ static void print_figures(const struct reading *reading, const struct memory_rep
     const struct heap_analysis *heap = report->heap;
     if (report->sizes->count > 0)
         print_figure(reading, "Resident", describe_resident(reading->profile, report->sizes));
+    if (report->statics)
+        print_figure(reading, "Static", g_strdup(format_bytes(report->statics->size).text));
     if (heap) {
         const uint64_t *total = heap->total.amounts;
         print_figure(reading, "Heap", describe_heap_peak(reading->profile, heap));
-        print_figure(reading, "Static", g_strdup(format_bytes(report->statics->size).text));
         print_figure(reading, "Allocated",
                      g_strdup_printf("%s in %s call%s, %s of them temporary; %s not freed",
                                      format_bytes(total[HEAP_ALLOCATED]).text,
@@ -152,13 +153,8 @@ static bool parse_options(int *by, const char **metric, const struct arguments *
                           "--metric takes peak, allocated, allocations, temporaries or unfreed "
                           "here, not '%s'.",
                           *metric);
-    if (*by != BY_LINE && *by != OVERVIEW &&
-        (argument_given(arguments, "focus") || argument_given(arguments, "thread")))
-        return fail_usage(error,
-                          "--by %s is of whole processes, so --focus and --thread cannot select "
-                          "from it.\nUse --rank, or --by line.",
-                          name);
-    return true;
+    return *by == BY_LINE || *by == OVERVIEW ||
+           refuse_filters(arguments, "focus thread", "This table is of whole processes.", error);
 }
 
 static enum heap_amount amount_named(const char *name)
@@ -186,7 +182,11 @@ static int run_memory(const struct arguments *arguments, GError **error)
         return STATUS_ERROR;
     OWNED(sizes) *sizes = sizes_create(reading->view);
     OWNED(heap_analysis) *heap = heap_analyse(reading->view);
-    OWNED(static_data) *statics = heap ? static_data_create(reading->profile, heap->process) : NULL;
+    /* Resident and static sizes are of whole processes, so these filters leave them out. */
+    bool is_part = argument_given(arguments, "focus") || argument_given(arguments, "thread");
+    sizes->count = is_part ? 0 : sizes->count;
+    OWNED(static_data) *statics =
+        heap && !is_part ? static_data_create(reading->profile, heap->process) : NULL;
     struct memory_report report = {reading->view,
                                    sizes,
                                    heap,

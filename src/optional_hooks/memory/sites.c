@@ -9,11 +9,9 @@ enum {
     SAMPLES_PER_REVIEW = 256,
     SAMPLES_PER_TIMING = 16,
     /* Samples may take this fraction of a thread's time. Unused time is saved up, for bursts. */
-    SHARE_OF_TIME = 40,
+    SHARE_OF_TIME = 50,
     MOST_SAVED_TIME = 30 * MILLISECOND,
     REVIEWS_TO_SPEND_SAVINGS = 32,
-    /* A site's period is at most its calls over this, so every site is seen. */
-    CALLS_PER_PERIOD = 2,
     /* The interval is at least the small blocks' bytes over this, which bounds the live samples. */
     LIVE_SAMPLES = 16384,
 };
@@ -128,8 +126,9 @@ void site_end_sample(struct site_table *table, struct site *site, uint32_t holdi
     uint64_t least_size = UINT64_C(1) << site->key % 64;
     uint64_t interval = most(table->interval, holdings_small_bytes() / LIVE_SAMPLES);
     uint64_t paced = least(interval, LARGE_BLOCK) / least_size;
-    uint64_t period = least(paced, site->counts.calls / CALLS_PER_PERIOD);
-    /* A longer interval would not spare the others. */
+    /* A sample stands for no more calls than the site has had, so rare sites are seen too. */
+    uint64_t period = least(paced, site->counts.calls);
+    /* A longer interval would not spare those, nor large blocks. */
     if (period == paced && least_size < LARGE_BLOCK)
         review_interval(table, start);
     /* Without a holding, the recording has ended. */
