@@ -95,7 +95,7 @@ def test_the_metrics_have_whole_stacks(recorded):
 def test_text_and_csv_say_the_same(recorded):
     text = sonde("memory", recorded("kinds")).stdout
     assert re.search(r"Heap +43.0 MB at its peak, after .*; [\d.]+ MB of that touched", text)
-    assert re.search(r"16.8 MB .* sparse +every_kind +blocks.c:\d+", text)
+    assert re.search(r"16.8 MB +4.2\d MB .* sparse +every_kind +blocks.c:\d+", text)
     table = sonde("memory", recorded("kinds"), "-f", "csv", "--metric", "allocated").stdout
     assert next(csv.DictReader(io.StringIO(table)))["allocated"] == str(20 * MIB)
 

@@ -18,7 +18,7 @@ inBrowser("memory", async (check) => {
       ["800 kB", "grid"],
     ]);
     await click(page, "link", "Open");
-    assert.match(await fragmentOf(page), /view=flame&metric=peak/);
+    assert.deepEqual(await fragmentOf(page), { view: "flame", metric: "peak", units: "amount" });
   });
 
   await check("without --memory, the size and a hint", async (open) => {

@@ -38,3 +38,8 @@ static inline uint64_t heap_touched(const struct heap_line *line)
 {
     return line->amounts[HEAP_PEAK] - MIN(line->amounts[HEAP_UNTOUCHED], line->amounts[HEAP_PEAK]);
 }
+
+static inline bool is_mostly_touched(const struct heap_line *line)
+{
+    return line->amounts[HEAP_UNTOUCHED] <= line->amounts[HEAP_PEAK] / 50;
+}

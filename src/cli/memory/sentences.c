@@ -24,7 +24,7 @@ char *describe_resident(const struct profile *profile, const struct sizes *sizes
 
 char *describe_heap_peak(const struct profile *profile, const struct heap_analysis *heap)
 {
-    uint64_t peak = heap->total.amounts[HEAP_PEAK], touched = heap_touched(&heap->total);
+    uint64_t peak = heap->total.amounts[HEAP_PEAK];
     GString *text = g_string_new(format_bytes(peak).text);
     if (heap->peak_error > 0)
         g_string_append_printf(text, " ±%s", format_bytes(heap->peak_error).text);
@@ -33,7 +33,7 @@ char *describe_heap_peak(const struct profile *profile, const struct heap_analys
     g_string_append_printf(
         text, ", after %s",
         format_nanoseconds(process_heap(profile, heap->process)->peak_time).text);
-    if (touched < peak - peak / 50)
-        g_string_append_printf(text, "; %s of that touched", format_bytes(touched).text);
+    if (!is_mostly_touched(&heap->total))
+        g_string_append_printf(text, "; %s of that touched", format_bytes(heap_touched(&heap->total)).text);
     return g_string_free(text, false);
 }

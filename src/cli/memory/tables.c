@@ -25,7 +25,9 @@ static void add_line(struct table *table, const struct memory_report *report,
     add_size(table, amounts[HEAP_PEAK], "")->style = heat_style(
         (double)amounts[HEAP_PEAK] / (double)MAX(report->heap->total.amounts[HEAP_PEAK], 1));
     add_size(table, heap_error(amounts[HEAP_PEAK_VARIANCE]), "±")->style = STYLE_FAINT;
-    add_size(table, heap_touched(line), "");
+    /* In text, only where it tells something. */
+    uint64_t touched = heap_touched(line);
+    table_add_cell(table, json_count(touched), is_mostly_touched(line) ? NULL : format_bytes(touched).text);
     add_size(table, steady_growth(&line->live), "+");
     add_size(table, amounts[HEAP_ALLOCATED], "");
     add_count(table, amounts[HEAP_ALLOCATIONS]);
@@ -48,18 +50,18 @@ static int by_amount(const void *left, const void *right, void *amount)
 
 size_t fill_line_table(struct table *table, const struct memory_report *report, size_t limit)
 {
-    static const struct column columns[] = {
+    const struct column columns[] = {
         {"peak", "Peak", COLUMN_NUMBER, 0},
-        {"peak_error", "Error", COLUMN_NUMBER, 2},
-        {"touched", "Touched", COLUMN_NUMBER, 3},
-        {"growth", "Growth", COLUMN_NUMBER, 4},
+        {"peak_error", "Error", COLUMN_NUMBER, 0},
+        {"touched", "Touched", COLUMN_NUMBER, 0},
+        {"growth", "Growth", COLUMN_NUMBER, 0},
         {"allocated", "Allocated", COLUMN_NUMBER, 0},
         {"allocations", "Calls", COLUMN_NUMBER, 0},
-        {"temporaries", "Temporary", COLUMN_NUMBER, 5},
-        {"unfreed", "Unfreed", COLUMN_NUMBER, 1},
+        {"temporaries", "Temporary", COLUMN_NUMBER, report->order != HEAP_TEMPORARIES},
+        {"unfreed", "Unfreed", COLUMN_NUMBER, 0},
         {.key = "unfreed_error"},
         {.key = "summed_peak"},
-        {"variable", "Variable", COLUMN_TEXT, 0},
+        {"variable", "Variable", COLUMN_PATH, 0},
         {"function", "Function", COLUMN_FUNCTION, 0},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));

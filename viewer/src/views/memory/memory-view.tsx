@@ -14,7 +14,7 @@ import { FlamePreview, WHOLE_FLAME_GRAPH } from "../overview/previews";
 import { SizeChart } from "./size-chart";
 import { HeapLines, ProcessSizes, StaticArrays } from "./tables";
 
-const FLAME_ROWS = 12;
+const FLAME_ROWS = 16;
 
 function Figures({ memory }: { memory: Memory }): JSX.Element {
   const { heap, sizes } = memory;
@@ -68,7 +68,7 @@ function PeakFlameGraph({ hint }: { hint: string }): JSX.Element {
   return (
     <Card title="The peak by stack" hint={hint} aside={link} isWide>
       <SessionContext.Provider value={ofPeak}>
-        <FlamePreview rowLimit={FLAME_ROWS} />
+        <FlamePreview rowLimit={FLAME_ROWS} firstRow={0} />
       </SessionContext.Provider>
     </Card>
   );

@@ -49,7 +49,7 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
     amountColumn("Calls", ({ allocations }) => allocations, shortCount),
     amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
     amountColumn("Unfreed", ({ unfreed }) => unfreed),
-    textColumn("Variable", ({ variable }) => variable ?? ""),
+    { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "3fr" },
     functionColumn(session, ({ fn }) => fn),
     textColumn("Source", (line) => positionText(session, line)),
   ];

@@ -22,7 +22,7 @@ export const WHOLE_FLAME_GRAPH = {
 // Start-up code passes at least this much on to the program.
 const TRUNK_SHARE = 0.85;
 
-export function HotFunctionTable({ rowLimit }: { rowLimit?: number }): JSX.Element {
+export function HotFunctionTable({ rowLimit, firstRow }: { rowLimit?: number; firstRow?: number }): JSX.Element {
   const session = useSession();
   const { self } = session.reading;
   const rows = useMemo(
@@ -62,7 +62,7 @@ export function FlamePreview({ rowLimit }: { rowLimit?: number }): JSX.Element {
       zoomed={root}
       fill={fill}
       rowLimit={rowLimit}
-      firstRow={trunkDepth(root)}
+      firstRow={firstRow ?? trunkDepth(root)}
       onChoose={(node) => navigate({ ...WHOLE_FLAME_GRAPH, zoom: pathText(node) })}
       onOpen={({ fn }) => fn !== NONE && navigate(showFunction(fn))}
     />
