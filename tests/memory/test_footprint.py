@@ -36,8 +36,8 @@ def test_the_peak_is_the_kernels(build):
     assert row["peak_resident"] == pytest.approx(native, abs=3 * MIB)
 
 
-def summary_of(*command):
-    return " ".join(sonde("record", *command).stderr.split())
+def summary_of(*command, **options):
+    return " ".join(sonde("record", *command, **options).stderr.split())
 
 
 def test_the_summary_suggests_memory_only_where_it_would_tell(build):
@@ -47,6 +47,13 @@ def test_the_summary_suggests_memory_only_where_it_would_tell(build):
     family = summary_of(program, "family")
     assert re.search(r"Memory: 1\d\d MB at the peak in the largest process", family)
     assert "I/O: 240 kB read and 1.36 MB written." in family
+
+
+def test_a_kill_near_the_limit_suggests_memory(build):
+    machine = build("small_machine.c", "-shared", "-fPIC")
+    env = {"LD_PRELOAD": machine, "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    summary = summary_of(build("blocks.c"), "starved", env=env, check=False)
+    assert "killed near the memory limit of 150 MB. To see what holds it, record with" in summary
 
 
 def test_size_over_time(build):

@@ -264,6 +264,7 @@ def test_heaptrack_agrees(build):
 
 def test_without_the_option_no_hook_is_loaded():
     assert "libsonde-memory" not in sonde("record", "-q", "cat", "/proc/self/maps").stdout
-    assert "libsonde-memory" in sonde(
-        "record", "-q", "--memory", "env", "-i", "cat", "/proc/self/maps"
-    ).stdout
+    assert (
+        "libsonde-memory"
+        in sonde("record", "-q", "--memory", "env", "-i", "cat", "/proc/self/maps").stdout
+    )

@@ -19,6 +19,6 @@ char *heap_warning(const struct view *view)
     if (heap_error(variance) <= view->total.amount / 50)
         return NULL;
     return g_strdup_printf("Small blocks were sampled, so the total may be off by %s. For each "
- "line's error, see: sonde memory",
+                           "line's error, see: sonde memory",
                            format_bytes(heap_error(variance)).text);
 }

@@ -34,6 +34,7 @@ char *describe_heap_peak(const struct profile *profile, const struct heap_analys
         text, ", after %s",
         format_nanoseconds(process_heap(profile, heap->process)->peak_time).text);
     if (!is_mostly_touched(&heap->total))
-        g_string_append_printf(text, "; %s of that touched", format_bytes(heap_touched(&heap->total)).text);
+        g_string_append_printf(text, "; %s of that touched",
+                               format_bytes(heap_touched(&heap->total)).text);
     return g_string_free(text, false);
 }

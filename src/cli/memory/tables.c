@@ -27,7 +27,8 @@ static void add_line(struct table *table, const struct memory_report *report,
     add_size(table, heap_error(amounts[HEAP_PEAK_VARIANCE]), "±")->style = STYLE_FAINT;
     /* In text, only where it tells something. */
     uint64_t touched = heap_touched(line);
-    table_add_cell(table, json_count(touched), is_mostly_touched(line) ? NULL : format_bytes(touched).text);
+    table_add_cell(table, json_count(touched),
+                   is_mostly_touched(line) ? NULL : format_bytes(touched).text);
     add_size(table, steady_growth(&line->live), "+");
     add_size(table, amounts[HEAP_ALLOCATED], "");
     add_count(table, amounts[HEAP_ALLOCATIONS]);

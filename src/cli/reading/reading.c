@@ -138,13 +138,15 @@ static void omit_helpers(struct reading *reading, const struct arguments *argume
     }
 }
 
-static bool check_heap_is_whole(const struct profile *profile, const struct arguments *arguments, GError **error)
+static bool check_heap_is_whole(const struct profile *profile, const struct arguments *arguments,
+                                GError **error)
 {
     if (mentions(arguments, "by", "phase") ||
         (mentions(arguments, "by", "time") && strcmp(arguments->command->name, "memory") != 0))
         return fail_usage(error, HEAP_IS_OF_WHOLE_RUN " So --by cannot divide it by phase or time."
                                                       "\nFor its growth: sonde memory --by time");
-    return !profile_is_cut(profile) || refuse_filters(arguments, "phase from to", HEAP_IS_OF_WHOLE_RUN, error);
+    return !profile_is_cut(profile) ||
+           refuse_filters(arguments, "phase from to", HEAP_IS_OF_WHOLE_RUN, error);
 }
 
 bool reading_select(struct reading *reading, const struct arguments *arguments, const char *metric,

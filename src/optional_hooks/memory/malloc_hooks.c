@@ -25,12 +25,14 @@ static inline uintptr_t take_caller(uintptr_t direct_caller)
     return caller;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters bring their own.
 #define ALLOCATOR_HOOK(name, parameters, arguments, size)                                          \
     INTERPOSE void *name parameters;                                                               \
     void *name parameters                                                                          \
     {                                                                                              \
         return NOTE_ALLOCATION(NEXT(name) arguments, size);                                        \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define REALLOC_HOOK(name)                                                                         \
     INTERPOSE void *name(void *block, size_t size);                                                \

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
@@ -157,6 +158,12 @@ int main(int count, char **arguments)
         steps(way[0] == 'l');
     if (strcmp(way, "hold") == 0)
         use(touched((size_t)atol(arguments[2]) * MIB));
+    if (strcmp(way, "starved") == 0) {
+        use(touched(100 * MIB));
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+            churn(NULL);
+        raise(SIGKILL);
+    }
     if (strcmp(way, "killed") == 0) {
         use(malloc(200 * MIB)); /* fatal */
         raise(SIGKILL);

@@ -22,7 +22,7 @@ export const WHOLE_FLAME_GRAPH = {
 // Start-up code passes at least this much on to the program.
 const TRUNK_SHARE = 0.85;
 
-export function HotFunctionTable({ rowLimit, firstRow }: { rowLimit?: number; firstRow?: number }): JSX.Element {
+export function HotFunctionTable({ rowLimit }: { rowLimit?: number }): JSX.Element {
   const session = useSession();
   const { self } = session.reading;
   const rows = useMemo(
@@ -53,7 +53,8 @@ function trunkDepth(root: TreeNode): number {
   return node.depth;
 }
 
-export function FlamePreview({ rowLimit }: { rowLimit?: number }): JSX.Element {
+export function FlamePreview(props: { rowLimit?: number; firstRow?: number }): JSX.Element {
+  const { rowLimit, firstRow } = props;
   const { reading, colours, navigate } = useSession();
   const root = useMemo(() => callTree(reading, NONE, "down", false), [reading]);
   const fill = useCallback(({ fn }: TreeNode) => colours.fill(fn), [colours]);
