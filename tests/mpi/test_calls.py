@@ -197,4 +197,4 @@ def test_wrong_usage():
     record("p", "true")
     assert "No MPI call" in sonde("mpi", "p").stdout
     result = sonde("mpi", "p", "--by", "host", check=False)
-    assert result.returncode == 2 and "site, context, cause, rank" in result.stderr
+    assert result.returncode == 2 and "takes site, context" in result.stderr
