@@ -7,6 +7,7 @@ extern const struct command callees_command;
 extern const struct command tree_command;
 extern const struct command annotate_command;
 extern const struct command advise_command;
+extern const struct command roofline_command;
 extern const struct command openmp_command;
 extern const struct command mpi_command;
 extern const struct command memory_command;
@@ -30,6 +31,7 @@ const struct command *const commands[] = {
     &tree_command,
     &annotate_command,
     &advise_command,
+    &roofline_command,
     &openmp_command,
     &mpi_command,
     &memory_command,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "launch/machine_caches.h"
 #include "support/error.h"
 
 static const char *const names[CACHE_LEVELS] = {"I1", "D1", "LL"};
@@ -12,41 +13,23 @@ static bool is_power_of_two(uint64_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
-/* NULL if the kernel does not say. */
-static char *cache_fact(unsigned index, const char *name)
-{
-    g_autofree char *path =
-        g_strdup_printf("/sys/devices/system/cpu/cpu0/cache/index%u/%s", index, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
-}
-
-static uint64_t cache_number(unsigned index, const char *name)
-{
-    g_autofree char *text = cache_fact(index, name);
-    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
-}
-
 /* The model needs a power of two of sets. As in Cachegrind, fewer sets get more ways. */
-static struct geometry fit_sets(uint64_t sets, uint64_t ways, uint64_t line_size)
+static struct geometry fit_sets(struct geometry geometry)
 {
+    uint64_t sets = geometry_sets(geometry), line_size = geometry.line_size;
     uint64_t fitted_sets = UINT64_C(1) << (g_bit_storage(sets) - 1);
-    uint64_t fitted_ways = (ways * sets + fitted_sets / 2) / fitted_sets;
+    uint64_t fitted_ways = (geometry.ways * sets + fitted_sets / 2) / fitted_sets;
     return (struct geometry){fitted_sets * fitted_ways * line_size, fitted_ways, line_size};
 }
 
 static void detect(struct geometry geometries[CACHE_LEVELS])
 {
-    for (unsigned index = 0, level; (level = cache_number(index, "level")) > 0; index++) {
-        g_autofree char *type = cache_fact(index, "type");
-        uint64_t sets = cache_number(index, "number_of_sets"),
-                 ways = cache_number(index, "ways_of_associativity");
-        uint64_t line_size = cache_number(index, "coherency_line_size");
-        enum cache_level cache = level > 1                      ? CACHE_LL
-                                 : g_strcmp0(type, "Data") == 0 ? CACHE_D1
-                                                                : CACHE_I1;
-        if (sets > 0 && ways > 0 && line_size >= SHORTEST_LINE && is_power_of_two(line_size))
-            geometries[cache] = fit_sets(sets, ways, line_size);
+    struct machine_caches caches = caches_of_processor(0);
+    const struct geometry found[CACHE_LEVELS] = {caches.instructions.geometry, caches.data.geometry,
+                                                 caches.last.geometry};
+    for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
+        if (found[level].size > 0)
+            geometries[level] = fit_sets(found[level]);
     }
 }
 
@@ -90,6 +73,33 @@ static char *describe(struct geometry geometry, enum cache_level level)
                            geometry.size, geometry.line_size, ways);
 }
 
+static char *setting_for(const char *name, struct geometry geometry)
+{
+    return g_strdup_printf("%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, name, geometry.size,
+                           geometry.ways, geometry.line_size);
+}
+
+/* Traffic is set against what this machine's own caches can do, so it must be theirs. */
+static bool add_roofline(const struct simulation_request *request, GPtrArray *settings,
+                         GError **error)
+{
+    for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
+        if (request->geometries[level])
+            return fail_usage(error,
+                              "--roofline measures this machine, so it cannot simulate other "
+                              "caches.\nLeave out --%s.",
+                              names[level]);
+    }
+    struct machine_caches caches = caches_of_processor(0);
+    if (caches.data.geometry.size == 0 || caches.last.geometry.size == 0)
+        return fail(error, "--roofline needs the sizes of the caches, and /sys/devices/system/cpu "
+                           "does not give them.\nRecord where /sys is mounted, or use --cache.");
+    g_ptr_array_add(settings, g_strdup("traffic=1"));
+    if (caches.middle.geometry.size > 0)
+        g_ptr_array_add(settings, setting_for("L2", fit_sets(caches.middle.geometry)));
+    return true;
+}
+
 bool simulation_settings(const struct simulation_request *request, GPtrArray *settings,
                          char ***descriptions, GError **error)
 {
@@ -97,6 +107,8 @@ bool simulation_settings(const struct simulation_request *request, GPtrArray *se
         g_ptr_array_add(settings, g_strdup("branches=1"));
     if (!request->caches)
         return true;
+    if (request->roofline && !add_roofline(request, settings, error))
+        return false;
     /* Cachegrind's, for a machine that does not describe its own. */
     struct geometry geometries[CACHE_LEVELS] = {{65536, 2, 64}, {65536, 2, 64}, {262144, 8, 64}};
     detect(geometries);
@@ -106,9 +118,7 @@ bool simulation_settings(const struct simulation_request *request, GPtrArray *se
         if (request->geometries[level] &&
             !parse(request->geometries[level], level, geometry, error))
             return false;
-        g_ptr_array_add(settings,
-                        g_strdup_printf("%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, names[level],
-                                        geometry->size, geometry->ways, geometry->line_size));
+        g_ptr_array_add(settings, setting_for(names[level], *geometry));
         lines[level] = describe(*geometry, level);
     }
     if (request->modify_is_read)

@@ -12,7 +12,8 @@
 
 enum {
     METRIC_LIMIT = 48,
-    SPARE_COLUMN = METRIC_LIMIT, /* This and the next hold what a loader passes on to the tree. */
+    SPARE_COLUMN = METRIC_LIMIT,  /* This and the next hold what a loader passes on to the tree. */
+    MASKED_COLUMN = SPARE_COLUMN, /* Of self costs: the operations that masks left out. */
     COLUMN_LIMIT = METRIC_LIMIT + 2,
 };
 

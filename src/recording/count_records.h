@@ -22,17 +22,28 @@ enum count_record {
     /* Only the dump writer gets these, so they are in no stored profile: a thread, 0, and amounts
      * of counters within one context. An id is the context's, shifted, plus the counter's. */
     RECORD_SHARES = RECORD_FAMILY_COUNTS + 7,
+    RECORD_STATIC_OWNER = RECORD_FAMILY_COUNTS + 12,
+    RECORD_HEAP_OWNER = RECORD_FAMILY_COUNTS + 13,
+    RECORD_OWNER_COUNTS = RECORD_FAMILY_COUNTS + 14,
+    RECORD_CEILINGS = RECORD_FAMILY_COUNTS + 15, /* Alone in its file, without an image. */
 };
 
 enum {
     COUNTER_ID_BITS = 40
 };
 
+/* The owners of addresses that need no record. */
+enum {
+    OWNER_UNKNOWN,
+    OWNER_STACK,
+    OWNER_ALLOCATOR, /* Heap that is not handed out. */
+};
+
 /* These have one layout, two numbers and then rows of an id and an amount, and can be summed. */
 static inline bool record_has_amounts(uint64_t type)
 {
     return type == RECORD_COUNTS || type == RECORD_CONTEXT_COSTS || type == RECORD_MERGED_COSTS ||
-           type == RECORD_SHARES;
+           type == RECORD_SHARES || type == RECORD_OWNER_COUNTS;
 }
 
 /* What is counted in each calling context. */
@@ -62,6 +73,7 @@ enum counter_kind {
     COUNTER_CALLS = 2,     /* A call that no path stands for. */
     COUNTER_SELF = 3,      /* An event at an instruction. */
     COUNTER_REPEATS = 4,   /* A further execution of a string instruction. */
+    COUNTER_MASKED = 5,    /* An operation that an instruction's mask left out. */
 };
 
 /* How the last instruction of a path reached the path's target: a set of these. */

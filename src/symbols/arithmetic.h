@@ -4,8 +4,9 @@
 #include "symbols/instruction.h"
 
 struct arithmetic {
-    uint32_t operations;  /* One per lane, masked or not; two for a fused multiply-add. */
+    uint32_t operations;  /* One per lane, whatever the mask; two for a fused multiply-add. */
     uint32_t vector_bits; /* 0 for scalar arithmetic and for none. */
+    uint32_t lane_bits;   /* Likewise. */
     bool writes_memory;
     bool does_nothing; /* Padding. */
 };

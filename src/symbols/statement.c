@@ -236,10 +236,30 @@ static void read_c(const char *text, GPtrArray *variables)
     add_matches(variables, "(" C_OBJECT ")=(?:\\(\\))?(?:new\\b|[\\w:]++\\(\\)(?:,|$))", outline);
 }
 
+static bool is_returned(const struct source *source, const struct allocating_statement *statement,
+                        const char *text)
+{
+    if (statement->variables->len != 1)
+        return statement->variables->len == 0 &&
+               matches("\\breturn\\b.*(?i:alloc|\\bnew\\b)", text);
+    g_autofree char *name = g_regex_escape_string(statement->variables->pdata[0], -1);
+    g_autofree char *pattern =
+        g_strdup_printf("\\breturn\\b(?: *\\(.*\\)| \\w+_cast<.*>)?[ (]*%s[ )]*;", name);
+    for (uint32_t line = statement->last_line;
+         line <= MIN(source->count, statement->last_line + LINE_LIMIT) &&
+         source->lines[line - 1][0] != '}';
+         line++) {
+        if (strstr(source->lines[line - 1], "return") && matches(pattern, source->lines[line - 1]))
+            return true;
+    }
+    return false;
+}
+
 struct allocating_statement read_allocating_statement(const char *path, char *const *lines,
                                                       uint32_t line_count, uint32_t line)
 {
-    struct allocating_statement statement = {line, line, g_ptr_array_new_with_free_func(g_free)};
+    struct allocating_statement statement = {line, line,
+                                             .variables = g_ptr_array_new_with_free_func(g_free)};
     if (line == 0 || line > line_count)
         return statement;
     struct source source = {lines, line_count, form_of(path)};
@@ -258,5 +278,6 @@ struct allocating_statement read_allocating_statement(const char *path, char *co
         else
             read_fortran(&source, statement.first_line, *part, statement.variables);
     }
+    statement.is_returned = source.form == FORM_C && is_returned(&source, &statement, text);
     return statement;
 }

@@ -9,6 +9,7 @@ struct allocating_statement {
     uint32_t first_line; /* From 1. */
     uint32_t last_line;
     GPtrArray *variables; /* In the order written. Empty if it only makes temporaries. */
+    bool is_returned;     /* Its function only hands the memory on, as a wrapper of malloc does. */
 };
 
 bool is_fortran_file(const char *path);

@@ -2,17 +2,18 @@
 
 #include <string.h>
 
+#include "analysis/variables/variable_view.h"
 #include "analysis/view/regions.h"
 #include "profile/loading/load_periods.h"
 #include "support/array.h"
 #include "support/error.h"
 
 static const char *const names[KEY_COUNT + 1] = {
-    [KEY_FUNCTION] = "function", [KEY_LINE] = "line",     [KEY_LOOP] = "loop",
-    [KEY_FILE] = "file",         [KEY_MODULE] = "module", [KEY_CLASS] = "class",
-    [KEY_REGION] = "region",     [KEY_THREAD] = "thread", [KEY_RANK] = "rank",
-    [KEY_PROCESS] = "process",   [KEY_PART] = "part",     [KEY_PHASE] = "phase",
-    [KEY_TIME] = "time",
+    [KEY_FUNCTION] = "function", [KEY_LINE] = "line",         [KEY_LOOP] = "loop",
+    [KEY_FILE] = "file",         [KEY_MODULE] = "module",     [KEY_CLASS] = "class",
+    [KEY_REGION] = "region",     [KEY_THREAD] = "thread",     [KEY_RANK] = "rank",
+    [KEY_PROCESS] = "process",   [KEY_PART] = "part",         [KEY_PHASE] = "phase",
+    [KEY_TIME] = "time",         [KEY_VARIABLE] = "variable",
 };
 
 bool key_list_parse(struct key_list *list, const char *text, GError **error)
@@ -111,6 +112,16 @@ static uint32_t frame_value(struct frame_keys *keys, enum key key, uint32_t id)
     }
 }
 
+static uint32_t *values_by_variable(const struct variable_view *split, enum key key)
+{
+    g_autofree uint32_t *original = key == KEY_VARIABLE ? NULL : key_values(split->original, key);
+    uint32_t *values = id_array_create(split->view.frame_count);
+    for (uint32_t frame = 0; frame < split->view.frame_count; frame++)
+        values[frame] =
+            original ? original[split->original_frames[frame]] : split->frame_variables[frame];
+    return values;
+}
+
 uint32_t *key_values(const struct view *view, enum key key)
 {
     if (key_is_of_threads(key)) {
@@ -119,6 +130,8 @@ uint32_t *key_values(const struct view *view, enum key key)
             values[thread] = thread_value(view->profile, key, thread);
         return values;
     }
+    if (view->is_by_variable)
+        return values_by_variable(variable_view_of(view), key);
     if (key == KEY_REGION)
         return view_frame_regions(view);
     g_autofree uint32_t *lineless = id_array_create(view->profile->function_count);

@@ -12,6 +12,7 @@ enum key {
     KEY_MODULE,   /* A module id. */
     KEY_CLASS,    /* The id of a function with that scope. */
     KEY_REGION,   /* The function id of the OpenMP body that the frame is in or below. */
+    KEY_VARIABLE, /* A variable's id, in a variable_view. */
     KEY_THREAD,   /* The thread's number within its process. */
     KEY_RANK,
     KEY_PROCESS, /* A process id. */

@@ -6,6 +6,7 @@
 
 #include "analysis/breakdown/period_rows.h"
 #include "analysis/comparison/row_matching.h"
+#include "analysis/variables/variable_view.h"
 #include "analysis/view/sampling_error.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -182,8 +183,8 @@ struct diff *diff_create(const struct view *before, const struct view *after,
                          const struct key_list *keys, double run_drift)
 {
     struct diff *diff = g_new(struct diff, 1);
-    *diff = (struct diff){.before = before,
-                          .after = after,
+    *diff = (struct diff){.before = undivided_view(before),
+                          .after = undivided_view(after),
                           .befores = break_down(before, keys),
                           .afters = break_down(after, keys),
                           .run_drift = run_drift};

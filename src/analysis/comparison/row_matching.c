@@ -5,6 +5,7 @@
 #include "analysis/comparison/line_matching.h"
 #include "analysis/comparison/matching.h"
 #include "analysis/loops/loop_table.h"
+#include "analysis/variables/variable_view.h"
 #include "support/array.h"
 
 /* Rows are partners if they get the same name, which is in the later profile's terms. */
@@ -74,6 +75,14 @@ static void name_module(GString *name, const struct module *module)
         g_string_append_len(name, module->name, (gssize)module_stem_length(module->name));
 }
 
+/* Namesakes are told apart by their lines, unless those have moved. */
+static void name_variable(GString *name, const struct variable *variable, bool is_loose)
+{
+    g_autofree char *description = describe_variable(variable);
+    g_string_append_printf(name, "%s %u %s", description, is_loose ? 0 : variable->line,
+                           is_loose ? "" : variable->module ?: "");
+}
+
 static bool name_value(GString *name, const struct namer *namer, const struct breakdown *breakdown,
                        const struct breakdown_row *row, enum key key)
 {
@@ -117,6 +126,9 @@ static bool name_value(GString *name, const struct namer *namer, const struct br
         g_string_append_printf(
             name, "%u %s", process->rank,
             namer->is_loose || !process->executable ? "" : basename(process->executable));
+        return true;
+    case KEY_VARIABLE:
+        name_variable(name, frame_variable(view, row->frame), namer->is_loose);
         return true;
     case KEY_PHASE:
         g_string_append(name, thread->phase ?: "");

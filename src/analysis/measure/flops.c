@@ -130,9 +130,11 @@ bool flops_derive(struct profile *profile, GError **error)
     columns[vector] = g_steal_pointer(&columns[VECTOR_FLOPS_COLUMN]);
     for (size_t row = 0; row < costs->count; row++) {
         const struct decoding *decoding = &decodings[costs->items[row]];
-        costs_add(costs, row, all, decoding->operations * executions[row]);
+        uint64_t operations = decoding->operations * executions[row];
+        operations -= MIN(operations, costs_value(costs, row, MASKED_COLUMN));
+        costs_add(costs, row, all, operations);
         if (decoding->is_vector)
-            costs_add(costs, row, vector, decoding->operations * executions[row]);
+            costs_add(costs, row, vector, operations);
     }
     return true;
 }

@@ -63,6 +63,10 @@ static const char *const descriptions[][2] = {
     {"ILmr", "last-level instruction misses"},
     {"DLmr", "last-level read misses"},
     {"DLmw", "last-level write misses"},
+    {"L2m", "middle-level misses"},
+    {"D1wb", "L1 write-backs"},
+    {"L2wb", "middle-level write-backs"},
+    {"LLwb", "last-level write-backs"},
     {"Bc", "conditional branches"},
     {"Bcm", "mispredicted conditional branches"},
     {"Bi", "indirect branches"},
@@ -146,6 +150,8 @@ static const char *how_to_get(const char *name)
         return "\nThe heap comes from: sonde record --memory PROGRAM";
     if (!metric_description(name) || strcmp(name, "Ge") == 0)
         return "";
+    if (strcmp(name, "L2m") == 0 || g_str_has_suffix(name, "wb"))
+        return "\nIt comes from: sonde record --roofline PROGRAM";
     return name[0] == 'B' ? "\nBranch events come from: sonde record --branches PROGRAM"
                           : "\nCache events come from: sonde record --cache PROGRAM";
 }

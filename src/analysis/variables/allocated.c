@@ -1,5 +1,7 @@
 #include "analysis/variables/allocated.h"
 
+#include <string.h>
+
 #include "analysis/loops/flow_graph.h"
 #include "analysis/view/own_code.h"
 #include "profile/naming/source.h"
@@ -74,22 +76,56 @@ static uint32_t place_among_calls(const struct profile *profile, const struct lo
     return calls == statement->variables->len ? earlier : NO_ID;
 }
 
-const char *allocated_variable(const struct profile *profile, uint32_t location)
+/* Twice one more than the text id of the name, or 0; plus 1 if the function returns the memory. */
+static uint32_t read_call(const struct profile *profile, const struct location *site)
 {
-    uint32_t own = own_call_of_location(profile, location).location;
-    /* An inlined call has no address of its own. */
-    struct location call = profile->locations[own == NO_ID ? location : own], *site = &call;
-    call.address = profile->locations[location].address;
     const struct source_text *source = profile_source(profile, site->file);
     if (source->state == SOURCE_MISSING || source->state == SOURCE_SUSPECT)
-        return NULL;
+        return 0;
     struct allocating_statement statement = read_allocating_statement(
         profile_file_path(profile, site->file), source->lines, source->line_count, site->line);
     g_autoptr(GPtrArray) variables = statement.variables;
     if (variables->len == 0)
-        return NULL;
+        return statement.is_returned;
     uint32_t place = variables->len == 1 ? 0 : place_among_calls(profile, site, &statement);
     g_ptr_array_add(variables, NULL);
     g_autofree char *all = g_strjoinv(" or ", (char **)variables->pdata);
-    return profile_text((struct profile *)profile, place == NO_ID ? all : variables->pdata[place]);
+    const char *name = place == NO_ID ? all : variables->pdata[place];
+    return 2 * (profile_text_id((struct profile *)profile, name, strlen(name)) + 1) +
+           statement.is_returned;
+}
+
+bool allocation_site_climb(struct allocation_site *site, struct id_map *known,
+                           const struct profile *profile, uint32_t location)
+{
+    for (uint32_t id = location; id != NO_ID; id = profile->locations[id].inlined_at) {
+        if (!is_own_location(profile, id)) {
+            if (site->location != NO_ID)
+                return false;
+            continue;
+        }
+        /* An inlined call has no address of its own. */
+        struct location call = profile->locations[id];
+        call.address = profile->locations[location].address;
+        uint32_t verdict = id_map_find(known, id_pair(id, location));
+        if (verdict == NO_ID)
+            verdict = id_map_intern(known, id_pair(id, location), read_call(profile, &call));
+        if (site->location == NO_ID || verdict / 2 > 0)
+            site->function = call.function;
+        site->location = site->location == NO_ID ? id : site->location;
+        if (verdict / 2 > 0)
+            site->variable = profile_text_with_id(profile, verdict / 2 - 1);
+        if (verdict % 2 == 0)
+            return false;
+    }
+    return true;
+}
+
+const char *allocated_variable(const struct profile *profile, uint32_t location)
+{
+    struct allocation_site site = {.location = NO_ID};
+    struct id_map known = {0};
+    allocation_site_climb(&site, &known, profile, location);
+    id_map_deinit(&known);
+    return site.variable;
 }

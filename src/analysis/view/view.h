@@ -39,6 +39,7 @@ struct view {
     struct measure measure;
     bool without_inlining;
     bool knows_inclusive; /* False where there are only self costs, as in Cachegrind's files. */
+    bool is_by_variable;  /* It is the start of a struct variable_view. */
     bool is_estimate;     /* What the focus keeps follows from an estimated tree. */
     struct cost total;
     struct cost unfocused_total;
@@ -104,6 +105,13 @@ static inline bool view_in_focus(const struct view *view, uint32_t frame)
 static inline uint32_t view_row_frame(const struct view *view, size_t row)
 {
     return view->item_frames[view->costs->items[row]];
+}
+
+/* The instruction itself, whichever frame pays for it. */
+static inline uint32_t view_row_location(const struct view *view, size_t row)
+{
+    uint32_t item = view->costs->items[row];
+    return view->costs == &view->profile->self_costs ? item : view->profile->nodes[item].location;
 }
 
 static inline bool view_keeps_row(const struct view *view, size_t row)

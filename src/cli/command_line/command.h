@@ -42,6 +42,7 @@ struct command {
     bool can_fold_addresses; /* It looks at machine code only for loops and Flops. */
     bool can_skip_estimate;  /* It needs a tree only for a focus, or for regions. */
     bool omits_helpers;      /* It leaves out MPI's helper threads under every metric. */
+    bool joins_profiles;     /* It reads a sampled and a counted one, as --with does. */
     bool writes_page;        /* That has every metric, but only the costlier machine code. */
     /* Returns the exit status. An error is printed by the caller; with one, a status of 0 or 1
      * becomes the one that suits the error's kind. */

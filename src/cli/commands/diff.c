@@ -104,7 +104,9 @@ static int run_diff(const struct arguments *arguments, GError **error)
     if (!after)
         return STATUS_ERROR;
     const char *metric = argument_text(arguments, "metric");
-    if (!metric && !(metric = diff_default_metric(before->profile, after->profile, error)))
+    bool by_variable = key_list_has(&keys, KEY_VARIABLE);
+    if (!metric && !by_variable &&
+        !(metric = diff_default_metric(before->profile, after->profile, error)))
         return STATUS_ERROR;
 
     struct reading *sides[] = {before, after};
@@ -114,7 +116,8 @@ static int run_diff(const struct arguments *arguments, GError **error)
             return STATUS_ERROR;
         }
     }
-    OWNED(diff) *diff = diff_create(before->view, after->view, &keys, noise_percent / 100);
+    OWNED(diff) *diff =
+        diff_create(reading_rows(before), reading_rows(after), &keys, noise_percent / 100);
     print_diff(before, after, diff);
     return check_growth(diff, allowed_percent);
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/comparison/diff.h"
+#include "cli/reading/joined.h"
 #include "cli/reading/page.h"
 #include "support/error.h"
 
@@ -47,6 +48,13 @@ static int run_html(const struct arguments *arguments, GError **error)
     if (base_path && (!base || !diff_default_metric(base->profile, reading->profile, error)))
         return STATUS_ERROR;
 
+    const char *partner_path = argument_text(arguments, "with");
+    OWNED(reading) *partner =
+        partner_path ? reading_join(reading, arguments, partner_path, error) : NULL;
+    OWNED(roofline) *roofline = partner ? roofline_of_readings(reading, partner, error) : NULL;
+    if (partner_path && !roofline)
+        return STATUS_ERROR;
+
     g_autofree char *path = given_path ? g_strdup(given_path) : default_path(reading->profile);
     if (!reading_spares(reading, path, error) || (base && !reading_spares(base, path, error)))
         return STATUS_ERROR;
@@ -55,6 +63,7 @@ static int run_html(const struct arguments *arguments, GError **error)
                                    .filter = filter,
                                    .opens_with_own_code = asks_for_own_code(arguments),
                                    .shows_helpers = asks_for_helpers(arguments),
+                                   .roofline = roofline,
                                    .without_source = argument_given(arguments, "no-source")};
     if (!save_page(reading, options, path, !is_piped || isatty(STDERR_FILENO), error))
         return STATUS_ERROR;
@@ -69,6 +78,10 @@ static const struct command_option html_options[] = {
      .value = "FILE",
      .help = "The file to write; - is standard output. Default: the profile's name with .html."},
     {.name = "base", .value = "BEFORE", .help = "Also compare with this earlier profile."},
+    {.name = "with",
+     .value = "OTHER",
+     .help = "Also draw a roofline. One of the profiles is sampled, and the other is of record "
+             "--roofline."},
     {.name = "no-source", .help = "Leave the text of source files out."},
     {.name = "open", .help = "Open the page with the program in BROWSER, or else with xdg-open."},
     {0},

@@ -21,6 +21,8 @@ static const struct command_option record_options[] = {
     {.name = "memory", .help = "Also record allocations, for sonde memory."},
     {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
     {.name = "cache", .help = "Also simulate the caches, as Cachegrind does. Implies --exact."},
+    {.name = "roofline",
+     .help = "As --cache, with all that sonde roofline needs. Measures the machine afterwards."},
     {.name = "branches", .help = "Also simulate branch prediction. Implies --exact."},
     {.name = "I1",
      .value = "SIZE,WAYS,LINE",
@@ -45,11 +47,13 @@ static bool read_simulation(const struct arguments *arguments, GPtrArray *settin
 {
     struct simulation_request request = {
         .branches = argument_given(arguments, "branches"),
+        .roofline = argument_given(arguments, "roofline"),
         .geometries = {argument_text(arguments, "I1"), argument_text(arguments, "D1"),
                        argument_text(arguments, "LL")},
     };
-    request.caches = argument_given(arguments, "cache") || request.geometries[CACHE_I1] ||
-                     request.geometries[CACHE_D1] || request.geometries[CACHE_LL];
+    request.caches = argument_given(arguments, "cache") || request.roofline ||
+                     request.geometries[CACHE_I1] || request.geometries[CACHE_D1] ||
+                     request.geometries[CACHE_LL];
     if (!simulation_settings(&request, settings, NULL, error))
         return false;
     g_ptr_array_add(settings, NULL);
@@ -80,6 +84,7 @@ static bool read_request(const struct arguments *arguments, const char *const *s
                                     .event = argument_text(arguments, "event"),
                                     .is_exact = argument_given(arguments, "exact") || settings[0],
                                     .exact_settings = settings,
+                                    .measures_ceilings = argument_given(arguments, "roofline"),
                                     .without_source = argument_given(arguments, "no-source"),
                                     .is_quiet = argument_given(arguments, "quiet")};
     if (arguments->operand_count == 0)
@@ -88,6 +93,9 @@ static bool read_request(const struct arguments *arguments, const char *const *s
     if (request->is_exact && (request->event || argument_given(arguments, "rate")))
         return fail_usage(error, "--rate and --event are for sampling, and this run would count "
                                  "instead.\nLeave them out, or record twice.");
+    if (request->measures_ceilings && argument_given(arguments, "duration"))
+        return fail_usage(error, "--roofline must count the same work as a sampled run, and "
+                                 "--duration would cut it elsewhere.\nUse a smaller input.");
     return read_hooks(arguments, request, error) &&
            argument_number(arguments, "rate", 1, HIGHEST_RATE, &request->rate, error);
 }

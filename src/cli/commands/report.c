@@ -117,10 +117,13 @@ static int run_report(const struct arguments *arguments, GError **error)
         return report_with(reading, arguments, &options.keys, error) ? STATUS_SUCCESS
                                                                      : STATUS_ERROR;
     OWNED(table) *table = table_create(&reading->output);
-    struct report_result result = fill_report_table(table, reading->view, &options);
+    struct report_result result = fill_report_table(table, reading_rows(reading), &options);
     reading_print_heading(reading);
     table_print(table, report_json_head(reading));
     print_legend(reading, &options, table, &result);
+    if (reading->by_variable && reading->by_variable->view.is_estimate)
+        reading_print_remark(reading, "These are estimates: where code has several callers, each "
+                                      "is taken to use its variables in the same proportions.");
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }
@@ -129,8 +132,8 @@ static const struct command_option report_options[] = {
     {.name = "by",
      .letter = 'b',
      .value = "KEY,...",
-     .help = "Group by function (the default), line, loop, file, module, class, region, thread, "
-             "rank, process, part, phase or time. Keys nest."},
+     .help = "Group by function (the default), line, loop, file, module, class, region, "
+             "variable, thread, rank, process, part, phase or time. Keys nest."},
     {.name = "sort",
      .letter = 's',
      .value = "self|inclusive",
@@ -147,6 +150,7 @@ static const struct command_example examples[] = {
     {"sonde report --by line --focus solve", "The costliest lines in solve and below it."},
     {"sonde report --by time,function", "How the run changes as it goes."},
     {"sonde report --by module,function --metric wall", "Running and blocked time, by library."},
+    {"sonde report --by variable,line", "After record --cache: which arrays miss, and where."},
     {"sonde report timed.sonde --with exact.sonde --by loop", "GFLOP/s and trip counts of loops."},
     {0},
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/roofline/roofline.h"
 #include "cli/reading/page_notice.h"
 #include "formats/html/sources.h"
 #include "profile/folder.h"
@@ -69,6 +70,10 @@ bool save_page(const struct reading *reading, struct page_options options, const
         return false;
     if (options.base.view)
         add_profile_paths(file->originals, options.base.view->profile);
+    if (options.roofline) {
+        add_profile_paths(file->originals, options.roofline->timed->profile);
+        add_profile_paths(file->originals, options.roofline->counted->profile);
+    }
     g_autoptr(GArray) sources = options.without_source
                                     ? g_array_new(false, false, sizeof(uint32_t))
                                     : embedded_files(reading->view, options.limits.source_bytes);

@@ -155,7 +155,10 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
     if (is_heap_metric(metric) && !check_heap_is_whole(reading->profile, arguments, error))
         return false;
     struct selection *selection = &reading->selection;
-    selection->metric = metric;
+    bool by_variable = mentions(arguments, "by", "variable");
+    if (by_variable && !check_has_variables(reading->profile, error))
+        return false;
+    selection->metric = !metric && by_variable ? METRIC_FOR_VARIABLES : metric;
     selection->without_inlining = argument_given(arguments, "no-inline");
     selection->with_loops = mentions(arguments, "by", "loop");
     selection->threads =
@@ -166,7 +169,8 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
         return false;
     omit_helpers(reading, arguments);
     reading->view = view_create(reading->profile, selection, error);
-    return reading->view != NULL;
+    return reading->view &&
+           (!by_variable || (reading->by_variable = variable_view_create(reading->view, error)));
 }
 
 static bool needs_addresses(const struct arguments *arguments)
@@ -191,10 +195,10 @@ static struct open_options options_for(const struct arguments *arguments)
         .savings.skips_estimate =
             command->can_skip_estimate && !needs_contexts && !mentions(arguments, "by", "region"),
         .savings.folds_trifles = command->writes_page && !has_selection,
-        .flops = is_flops_metric(argument_text(arguments, "metric")) ? FLOPS_NEEDED
-                 : argument_given(arguments, "with")                 ? FLOPS_IF_POSSIBLE
-                 : command->writes_page                              ? FLOPS_IF_EXACT
-                                                                     : FLOPS_UNWANTED,
+        .flops = is_flops_metric(argument_text(arguments, "metric"))            ? FLOPS_NEEDED
+                 : argument_given(arguments, "with") || command->joins_profiles ? FLOPS_IF_POSSIBLE
+                 : command->writes_page                                         ? FLOPS_IF_EXACT
+                                                                                : FLOPS_UNWANTED,
     };
 }
 
@@ -239,6 +243,8 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
         return NULL;
     heap_expect_large_arrays();
     reading->profile = profile_create();
+    profile_owner_misses(reading->profile)->is_wanted =
+        mentions(arguments, "by", "variable") || arguments->command->writes_page;
     reading->profile->wanted_job = (uint32_t)job;
     if (!cut_from_arguments(&reading->profile->cut, arguments, error))
         return NULL;
@@ -315,6 +321,7 @@ bool reading_spares(const struct reading *reading, const char *path, GError **er
 
 void reading_destroy(struct reading *reading)
 {
+    g_clear_pointer(&reading->by_variable, variable_view_destroy);
     g_clear_pointer(&reading->view, view_destroy);
     g_clear_pointer(&reading->profile, profile_destroy);
     g_free((void *)reading->selection.threads);

@@ -1,6 +1,7 @@
 /* What every reading command does first: open the profiles, and apply the common options. */
 #pragma once
 
+#include "analysis/variables/variable_view.h"
 #include "cli/command_line/command.h"
 #include "cli/output/cost_cells.h"
 
@@ -16,6 +17,7 @@ struct reading {
     struct profile *profile;
     struct selection selection;
     struct view *view;
+    struct variable_view *by_variable; /* NULL unless --by asks for it. */
     struct output output;
     char *focus_name; /* NULL without a focus. */
     uint32_t
@@ -53,6 +55,12 @@ bool reading_keep_inlining(struct reading *reading, GError **error);
 
 /* Fails if writing to `path` would replace a file that was read. */
 bool reading_spares(const struct reading *reading, const char *path, GError **error);
+
+/* The view to break down by the keys of --by. */
+static inline const struct view *reading_rows(const struct reading *reading)
+{
+    return reading->by_variable ? &reading->by_variable->view : reading->view;
+}
 
 static inline bool reading_is_text(const struct reading *reading)
 {

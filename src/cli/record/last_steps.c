@@ -10,6 +10,7 @@
 #include "cli/output/terminal.h"
 #include "cli/reading/page.h"
 #include "cli/summary/summary.h"
+#include "launch/measure_ceilings.h"
 #include "profile/folder.h"
 #include "profile/loading/load_periods.h"
 #include "profile/naming/symbolize.h"
@@ -57,6 +58,9 @@ static bool save_and_summarize(const struct steps *steps, GError **error)
         return false;
     *steps->are_names_saved = profile_has_saved_names(profile);
     warn_of_missing_phases(profile, steps->request->phase_functions);
+    g_autoptr(GError) failure = NULL;
+    if (steps->request->measures_ceilings && !measure_ceilings(profile, &failure))
+        print_problem(failure->message);
     if (steps->request->is_quiet)
         return true;
     mask_signal(SIG_UNBLOCK, SIGINT);

@@ -16,6 +16,7 @@ struct run_request {
     const char *const *exact_settings;  /* As exact_command_line takes them. */
     const char *const *phase_functions; /* Ends with NULL. */
     uint64_t duration;                  /* In nanoseconds; 0 for no limit. */
+    bool measures_ceilings;
     bool is_quiet;
     bool without_source;
 };

@@ -32,8 +32,9 @@ static void add_columns(struct report *report)
     struct table *table = report->table;
     const struct key_list *keys = &report->options->keys;
     bool is_text = table->output->format == FORMAT_TEXT;
-    bool by_function = key_list_has(keys, KEY_FUNCTION),
-         by_line = key_list_has(keys, KEY_LINE) || report->view->loops;
+    bool by_function = key_list_has(keys, KEY_FUNCTION), by_line = key_list_has(keys, KEY_LINE) ||
+                                                                   report->view->loops ||
+                                                                   report->view->is_by_variable;
     if (!is_text)
         add_key_columns(table, keys, true);
     table_add_column(

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/breakdown/period_rows.h"
+#include "analysis/variables/variable_view.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
@@ -63,8 +64,33 @@ static bool has_field(const struct key_list *keys, enum field field, bool with_s
     return false;
 }
 
+/* Where code has the usual names for a place, the variable's get longer ones. */
+static void add_variable_columns(struct table *table, const struct key_list *keys)
+{
+    bool has_code = has_field(keys, FIELD_FILE, false) || has_field(keys, FIELD_MODULE, false);
+    const char *const names[] = {"variable",
+                                 "storage",
+                                 "scope",
+                                 has_code ? "variable_module" : "module",
+                                 has_code ? "variable_file" : "file",
+                                 has_code ? "variable_line" : "line"};
+    table_add_data_columns(table, names, G_N_ELEMENTS(names));
+}
+
+static void add_variable_cells(struct table *table, const struct variable *variable)
+{
+    table_add_text(table, variable->name);
+    table_add_text(table, storage_name(variable->storage));
+    table_add_text(table, variable->scope);
+    table_add_text(table, variable->module);
+    table_add_text(table, variable->file);
+    table_add_number(table, variable->line, 0);
+}
+
 void add_key_columns(struct table *table, const struct key_list *keys, bool with_symbol)
 {
+    if (key_list_has(keys, KEY_VARIABLE))
+        add_variable_columns(table, keys);
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (has_field(keys, field, with_symbol))
             table_add_column(table, (struct column){.key = fields[field].name});
@@ -147,6 +173,8 @@ static void add_loop_field(struct table *table, const struct profile *profile,
 void add_key_cells(struct table *table, const struct breakdown *breakdown,
                    const struct breakdown_row *row, bool with_symbol)
 {
+    if (breakdown->values[KEY_VARIABLE])
+        add_variable_cells(table, frame_variable(breakdown->view, row->frame));
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!has_field(&breakdown->keys, field, with_symbol))
             continue;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/breakdown/period_rows.h"
+#include "analysis/variables/variable_view.h"
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
 #include "recording/period_records.h"
@@ -61,6 +62,14 @@ static struct key_label label_loop(const struct profile *profile, const struct l
                               profile_module_name(profile, loop->module)};
 }
 
+static struct key_label label_variable(const struct variable *variable)
+{
+    return (struct key_label){
+        describe_variable(variable),
+        variable->file ? g_strdup_printf("%s:%u", basename(variable->file), variable->line) : NULL,
+        variable->module};
+}
+
 struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,
                            enum key key)
 {
@@ -88,6 +97,8 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
         return (struct key_label){.name = text_or(module, "[no module]")};
     case KEY_CLASS:
         return (struct key_label){.name = text_or(function->scope, "[no class]")};
+    case KEY_VARIABLE:
+        return label_variable(frame_variable(breakdown->view, row->frame));
     case KEY_REGION:
         return (struct key_label){.name =
                                       text_or(region_name(profile, value), "[outside regions]")};
@@ -100,11 +111,11 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
 const char *key_heading(enum key key)
 {
     static const char *const headings[KEY_COUNT] = {
-        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function", [KEY_LOOP] = "Function",
-        [KEY_FILE] = "File",         [KEY_MODULE] = "Module", [KEY_CLASS] = "Class",
-        [KEY_REGION] = "Region",     [KEY_THREAD] = "Thread", [KEY_RANK] = "Rank",
-        [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",     [KEY_PHASE] = "Phase",
-        [KEY_TIME] = "Time",
+        [KEY_FUNCTION] = "Function", [KEY_LINE] = "Function",     [KEY_LOOP] = "Function",
+        [KEY_FILE] = "File",         [KEY_MODULE] = "Module",     [KEY_CLASS] = "Class",
+        [KEY_REGION] = "Region",     [KEY_VARIABLE] = "Variable", [KEY_THREAD] = "Thread",
+        [KEY_RANK] = "Rank",         [KEY_PROCESS] = "Process",   [KEY_PART] = "Part",
+        [KEY_PHASE] = "Phase",       [KEY_TIME] = "Time",
     };
     return headings[key];
 }

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analysis/comparison/rates.h"
-#include "analysis/view/quality.h"
 #include "cli/output/table_text.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/joined.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
@@ -121,46 +121,24 @@ static void print_rates(const struct reading *reading, const struct reading *oth
     reading_print_warnings(reading);
 }
 
-static bool counts_instructions(const struct profile *profile)
-{
-    return profile_find_metric(profile, "Ir") != NO_ID;
-}
-
-static bool check_kinds(const struct reading *reading, const struct reading *other, GError **error)
-{
-    if (counts_instructions(reading->profile) == counts_instructions(other->profile)) {
-        return fail(error,
-                    "--with joins a sampled profile and an exact one, and %s.\nRecord the same run "
-                    "once with and once without --exact, or compare these with sonde diff.",
-                    counts_instructions(other->profile) ? "both of these are counted"
-                                                        : "neither of these counts instructions");
-    }
-    const struct measure *measure = &reading->view->measure;
-    if (!measure->is_time && g_strcmp0(measure->name, "Ir") != 0)
-        return fail_usage(error, "--with shows time and instructions, not %s.\nUse --metric cpu.",
-                          measure->name);
-    return true;
-}
-
 bool report_with(const struct reading *reading, const struct arguments *arguments,
                  const struct key_list *keys, GError **error)
 {
     enum key key = keys->keys[0];
     if (keys->count > 1 || (key != KEY_FUNCTION && key != KEY_LOOP))
         return fail_usage(error, "--with takes --by function or --by loop.");
-    const char *path = argument_text(arguments, "with");
-    OWNED(reading) *other = reading_load(arguments, &path, 1, error);
-    bool has_time = reading->view->measure.is_time;
-    if (!other || !check_kinds(reading, other, error) ||
-        !reading_select(other, arguments, has_time ? "Ir" : "cpu", error) ||
-        !rates_check_profiles(reading->profile, other->profile, error))
+    const struct measure *measure = &reading->view->measure;
+    OWNED(reading) *other =
+        reading_join(reading, arguments, argument_text(arguments, "with"), error);
+    if (!other)
         return false;
+    bool has_time = measure->is_time;
+    if (!has_time && g_strcmp0(measure->name, "Ir") != 0)
+        return fail_usage(error, "--with shows time and instructions, not %s.\nUse --metric cpu.",
+                          measure->name);
 
     OWNED(rates) *rates =
         rates_create((has_time ? reading : other)->view, (has_time ? other : reading)->view, key);
-    g_autoptr(GPtrArray) warnings = view_warnings(other->view);
-    for (unsigned index = 0; index < warnings->len; index++)
-        profile_add_note(reading->profile, true, "%s: %s", path, (char *)warnings->pdata[index]);
     print_rates(reading, other, rates);
     return true;
 }

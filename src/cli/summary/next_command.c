@@ -42,6 +42,8 @@ static char *choose_command(const struct summary *summary, uint32_t hottest_id)
     const struct profile *profile = view->profile;
     if (profile_has_heap(profile))
         return g_strdup("memory");
+    if (profile_find_metric(profile, "D1wb") != NO_ID)
+        return g_strdup("roofline SAMPLED");
     if (summary->has_mpi_calls)
         return g_strdup("mpi");
     if (summary->has_idle_threads)

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/summary/parts.h"
+#include "profile/owner_misses.h"
 #include "support/units.h"
 
 /* NULL if the profile lacks the rate. */
@@ -28,8 +29,9 @@ void print_simulation(const struct summary *summary)
     g_autofree char *branches = total_rate(summary->view, "Brate");
     if (first && last) {
         g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text, "%s of data accesses miss D1, and %s miss LL. See --metric D1rate.",
-                        first, last);
+        g_string_printf(text, "%s of data accesses miss D1, and %s miss LL. See --metric D1rate%s.",
+                        first, last,
+                        profile_owner_misses(profile)->is_recorded ? " and --by variable" : "");
         for (uint32_t id = 0; id < profile->note_count; id++) {
             if (g_str_has_prefix(profile->notes[id].text, "Simulated caches"))
                 g_string_append_printf(text, "\n%s", profile->notes[id].text);

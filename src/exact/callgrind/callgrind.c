@@ -76,8 +76,9 @@ static void start_thread(struct thread *thread)
 
 /* Callgrind's files give each line's cost in each context. Only the tree's costs by function are
  * needed for code without lines. */
-static void choose_detail(struct module *module)
+static void choose_detail(struct module *module, const struct elf_file *file)
 {
+    (void)file;
     struct function_verdict verdict;
     module->splits_lines = settings.keeps_contexts &&
                            dump_writer_judge((struct place){module, 0}, &verdict) &&

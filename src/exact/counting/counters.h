@@ -13,7 +13,7 @@ struct counter {
     union {
         const struct path *path; /* COUNTER_PATH */
         const struct edge *edge; /* COUNTER_INCLUSIVE and COUNTER_CALLS */
-        struct place place;      /* COUNTER_SELF and COUNTER_REPEATS */
+        struct place place;      /* The others. */
     };
 };
 

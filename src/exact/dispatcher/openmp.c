@@ -108,6 +108,8 @@ static void entered(struct thread *thread, struct frame *frame)
 {
     const struct edge *edge = edge_of(frame);
     const struct openmp_entry *entry = entry_called_by(edge);
+    if (!entry && !edge->site.module->functions.has_openmp)
+        return;
     lock_take(&translator_lock);
     const struct fork *fork = NULL;
     if (entry)

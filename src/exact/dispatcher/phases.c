@@ -19,8 +19,9 @@ enum {
 
 static atomic_bool has_missed_finder;
 
-static void add_stops(struct module *module)
+static void add_stops(struct module *module, const struct elf_file *file)
 {
+    (void)file;
     if (settings.phase_finder && module->record.kind != MODULE_VDSO && !stops_add(module))
         atomic_store(&has_missed_finder, true);
 }

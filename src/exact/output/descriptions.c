@@ -162,5 +162,6 @@ void describe_counters(struct descriptions *descriptions, struct record_buffer *
 void descriptions_deinit(struct descriptions *descriptions)
 {
     id_map_deinit(&descriptions->modules);
+    id_map_deinit(&descriptions->owners);
     pages_free(descriptions->marks, sizeof *descriptions->marks);
 }

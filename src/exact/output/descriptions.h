@@ -19,6 +19,7 @@ struct batch {
 struct descriptions {
     struct batch waiting;
     struct id_map modules;
+    struct id_map owners; /* For simulation/owner_counts.c. */
     const struct module *last_module;
     struct described_marks *marks;
     uint64_t counters_base; /* Of the filling of the cache that the marks are about. */

@@ -219,6 +219,16 @@ void recorder_describe_ahead(const struct thread *thread)
     lock_release(&recorder->lock);
 }
 
+struct descriptions *recorder_descriptions(struct process *process)
+{
+    return &process->recorder->descriptions;
+}
+
+void recorder_note_repeats(struct process *process, size_t size)
+{
+    process->recorder->repeated_size += size;
+}
+
 void recorder_give_back(struct process *process)
 {
     lock_release(&process->recorder->lock);

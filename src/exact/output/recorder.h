@@ -39,6 +39,10 @@ void recorder_describe_ahead(const struct thread *thread);
 /* For a tool's own records. */
 struct record_buffer *recorder_borrow(struct process *process);
 void recorder_give_back(struct process *process);
+/* These two are for between those. The second takes the size of records that compaction would sum.
+ */
+struct descriptions *recorder_descriptions(struct process *process);
+void recorder_note_repeats(struct process *process, size_t size);
 
 /* The format is that of text_format. */
 __attribute__((format(printf, 2, 3))) void recorder_warn(struct process *process,

@@ -73,7 +73,7 @@ static const struct module *find_or_add(struct module wanted, const struct elf_f
     module->record.build_id_size = build_id.size;
     function_map_init(&module->functions, file, module->record.path);
     module->code_checksum = checksum_in_file(module, file);
-    tell_tools(module_added, module);
+    tell_tools(module_added, module, file);
     return newest = module;
 }
 

@@ -38,6 +38,9 @@ struct settings {
     struct callgrind_settings callgrind;
 
     const char *caches[3]; /* "SIZE,WAYS,LINE" of I1, D1 and LL; NULL unless they are simulated. */
+    const char *middle_cache; /* Likewise of L2, with `counts_traffic`. */
+    uint64_t counts_traffic;
+    uint64_t keeps_variables;
     uint64_t modify_is_read;
     uint64_t simulates_branches;
 

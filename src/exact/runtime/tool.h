@@ -8,6 +8,7 @@
 #include "exact/runtime/thread.h"
 
 struct edge;
+struct elf_file;
 struct emitter;
 struct instruction;
 struct module;
@@ -39,7 +40,7 @@ struct tool {
     void (*repeated)(struct thread *thread, uint64_t rounds, enum repeat_outcome outcome);
 
     /* Locked. May set `splits_lines`. */
-    void (*module_added)(struct module *module);
+    void (*module_added)(struct module *module, const struct elf_file *file);
 
     /* Locked. Whether calls over a new edge must go through the dispatcher, and so be reported
      * to the next two. `frame` is the top of the shadow stack in both. */

@@ -1,6 +1,7 @@
 #include "exact/simulation/misses.h"
 
 #include "exact/counting/calls.h"
+#include "exact/simulation/traffic.h"
 #include "exact/translator/code_cache.h"
 
 #define RARELY(condition) __builtin_expect(condition, false)
@@ -57,6 +58,21 @@ __attribute__((noinline)) static void count_late(struct thread *thread, const st
         count_share(thread, tally, *slot, 1);
 }
 
+/* `events` is a set of traffic_event. */
+__attribute__((noinline)) static void count_traffic(struct thread *thread,
+                                                    const struct block *block,
+                                                    struct access *access, unsigned events)
+{
+    uint32_t *slots = traffic_slots(
+        counter_at(&access->first_miss_slot, (struct origin){block, access->index}, access->event));
+    for (; events != 0; events &= events - 1) {
+        const enum traffic_event event = __builtin_ctz(events);
+        uint32_t slot = slots[event] - 1;
+        count_late(thread, block, access, &slot, traffic_events[event]);
+        slots[event] = slot + 1;
+    }
+}
+
 static inline bool misses_last_level(struct counting *counting, struct address_range bytes)
 {
     const struct last_level *cache = &counting->last_level;
@@ -81,16 +97,27 @@ static inline void count_miss(struct counting *counting, const struct block *blo
         thread->counters[access->first_miss_slot]++;
         thread->events[access->event]++;
     }
-    if (RARELY(misses_last_level(counting, bytes)))
+    const bool misses_last = misses_last_level(counting, bytes);
+    if (RARELY(misses_last))
         count_late(thread, block, access, &access->last_miss_slot,
                    simulation.last_misses[access->kind]);
+    if (access->kind == ACCESS_FETCH)
+        return;
+    if (simulation.keeps_owners) {
+        const uint32_t owner = owner_of_address(bytes.start);
+        count_for_owner(&core_of(thread)->owner_counts, owner, access->first_miss_slot);
+        if (RARELY(misses_last))
+            count_for_owner(&core_of(thread)->owner_counts, owner, access->last_miss_slot);
+    }
+    if (RARELY(simulation.tracks_writes))
+        count_traffic(thread, block, access, traffic_of_miss(thread, bytes, misses_last));
 }
 
 /* D1 has evicted a dirty line, to make room for the access. */
-static void write_back(struct thread *thread, const struct block *block,
-                       const struct access *access, uint64_t line)
+static void write_back(struct thread *thread, const struct block *block, struct access *access,
+                       uint64_t line)
 {
-    (void)thread, (void)block, (void)access, (void)line;
+    count_traffic(thread, block, access, traffic_of_write_back(thread, line));
 }
 
 /* Each missing line is a miss of the first access that touches it. */
@@ -152,7 +179,7 @@ static void catch_up(struct thread *thread)
 }
 
 /* Takes at most a line's length through the first level, and returns which lines missed. */
-static unsigned touch(struct thread *thread, const struct block *block, const struct access *access,
+static unsigned touch(struct thread *thread, const struct block *block, struct access *access,
                       struct address_range bytes, uint64_t moment)
 {
     struct first_level *cache = &core_of(thread)->caches[level_of(access)];

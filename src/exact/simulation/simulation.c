@@ -11,6 +11,7 @@
 #include "exact/simulation/arch/lanes.h"
 #include "exact/simulation/arch/miss_code.h"
 #include "exact/simulation/arch/strings.h"
+#include "exact/simulation/traffic.h"
 
 struct simulation simulation;
 
@@ -56,13 +57,12 @@ static void learn_thread_pointer(struct thread *thread)
 static void before_system_call(struct thread *thread)
 {
     misses_settle(thread);
-    core_of(thread)->sets_thread_pointer =
-        registers_system_call(&thread->machine.registers).number == SYS_arch_prctl;
+    core_of(thread)->system_call = registers_system_call(&thread->machine.registers).number;
 }
 
 static void after_system_call(struct thread *thread)
 {
-    if (core_of(thread)->sets_thread_pointer)
+    if (core_of(thread)->system_call == SYS_arch_prctl)
         learn_thread_pointer(thread);
 }
 
@@ -99,6 +99,14 @@ static void add_caches(void)
         simulation.first_misses[kind] = event_add_late(first_misses[kind], "misses");
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
         simulation.last_misses[kind] = event_add_late(last_misses[kind], "misses");
+    if (settings.counts_traffic)
+        traffic_init(settings.middle_cache ? read_geometry(settings.middle_cache)
+                                           : (struct geometry){0});
+    simulation.keeps_owners = settings.keeps_variables && !settings.dump_writer;
+    if (simulation.keeps_owners) {
+        allocations_tool_add();
+        owner_counts_tool_add();
+    }
 }
 
 static void add_branches(void)

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "base/id_map.h"
+#include "exact/simulation/allocations.h"
 #include "exact/simulation/branch_model.h"
 #include "exact/simulation/cache_model.h"
 #include "exact/simulation/mirror.h"
+#include "exact/simulation/owner_counts.h"
 #include "exact/translator/arch/instrument.h"
 #include "exact/translator/deferred_counts.h"
 
@@ -48,7 +50,10 @@ struct simulated_core {
     struct predictor predictor;
     uint64_t thread_pointer; /* The base of %fs. */
     uint32_t repeating;      /* The offset in the code cache of the current struct string_site. */
-    bool sets_thread_pointer;
+    long system_call;        /* The number of the one that is being made. */
+    struct open_allocation allocation;
+    struct owner_counts owner_counts;
+    struct middle_level *middle_level;
 };
 
 _Static_assert(sizeof(struct simulated_core) <= SIMULATION_ROOM, "struct thread lacks the room");
@@ -71,6 +76,7 @@ enum access_kind {
 struct simulation {
     bool has_caches;
     bool has_branches;
+    bool keeps_owners;
     bool tracks_writes; /* D1 knows which lines are dirty. */
     struct cache_shape shapes[CACHE_LEVELS];
     uint64_t shortest_line;

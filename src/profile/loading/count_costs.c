@@ -224,7 +224,8 @@ static void add_count(struct count_costs *costs, struct count count)
         costs_add(costs->calls.costs, call_row(costs, counter->site, counter->target),
                   counter->metric, count.value);
     } else {
-        add_self(costs, location_of(costs, counter->site, 0), counter->metric, count.value,
+        add_self(costs, location_of(costs, counter->site, 0),
+                 counter->kind == COUNTER_MASKED ? MASKED_COLUMN : counter->metric, count.value,
                  counter->kind == COUNTER_REPEATS);
     }
 }

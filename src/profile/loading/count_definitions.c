@@ -76,7 +76,7 @@ void count_definitions_read_counters(struct count_definitions *definitions,
 {
     for (uint64_t id = 0; bytes_left(fields) > 0;) {
         id += bytes_number(fields);
-        struct counter_definition counter = {.kind = read_below(fields, COUNTER_REPEATS + 1)};
+        struct counter_definition counter = {.kind = read_below(fields, COUNTER_MASKED + 1)};
         if (counter.kind == COUNTER_PATH) {
             read_path(definitions, image, &counter, fields);
         } else {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profile/ceilings.h"
 #include "profile/loading/image.h"
 #include "profile/loading/jobs.h"
 #include "profile/loading/load_counts.h"
@@ -58,6 +59,8 @@ static void load_record(struct profile *profile, struct image *image, struct rec
         finish_image(image);
         if (!profile_skips_launcher(profile, record->fields))
             image_init(image, profile, &record->fields);
+    } else if (record->type == RECORD_CEILINGS) {
+        load_ceilings(profile, &record->fields);
     } else if (image->profile && family < RECORD_FAMILY_COUNT && loaders[family]) {
         if (!profile->cut.reads_only_periods || loaders[family] == &core_loader ||
             loaders[family] == &period_loader)

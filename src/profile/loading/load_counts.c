@@ -1,6 +1,7 @@
 #include "profile/loading/load_counts.h"
 
 #include "profile/loading/count_contexts.h"
+#include "profile/loading/count_owners.h"
 #include "profile/naming/store.h"
 #include "support/array.h"
 #include "support/parallel.h"
@@ -28,6 +29,7 @@ struct count_state {
     uint64_t *pooled; /* By counter, once the threads share their counts; else NULL. */
     uint32_t pooled_count;
     struct context_records contexts;
+    struct owner_records owners;
     struct parallel_work *preparation; /* Of the symbols that folding will need; or NULL. */
 };
 
@@ -133,6 +135,8 @@ static void read_count_record(struct image *image, unsigned type, struct byte_re
         count_definitions_read_contexts(&state->definitions, image, fields);
     else if (type >= RECORD_FIRST_COSTS && type <= RECORD_MERGED_COSTS)
         context_records_add(&state->contexts, image, type, fields);
+    else if (type >= RECORD_STATIC_OWNER && type <= RECORD_OWNER_COUNTS)
+        owner_records_add(&state->owners, image, type, fields);
 }
 
 static uint64_t *weigh_blocks(const struct count_state *state)
@@ -168,6 +172,7 @@ static void finish_counts(struct image *image)
         g_free(own->counts);
     }
     context_records_finish(&state->contexts, costs);
+    owner_records_finish(&state->owners, image->profile, &state->definitions, costs);
     count_costs_destroy(costs);
     count_folds_deinit(&folds);
     count_definitions_deinit(&state->definitions);

@@ -27,6 +27,7 @@ struct arithmetic instruction_arithmetic(const struct instruction *instruction)
         operations_of(operations[operands.decoded.mnemonic], operands.decoded.avx.vector_length);
     arithmetic.operations = done.count;
     arithmetic.vector_bits = done.vector_bits;
+    arithmetic.lane_bits = operations[operands.decoded.mnemonic].lane_bits;
     arithmetic.does_nothing = operands.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
     for (unsigned index = 0; index < operands.decoded.operand_count; index++) {
         arithmetic.writes_memory |= operands.all[index].type == ZYDIS_OPERAND_TYPE_MEMORY &&

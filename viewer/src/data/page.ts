@@ -1,4 +1,5 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
+import type { Roofline, Variables } from "./caches";
 import type { Advice, Mpi, OpenMp, Verdicts } from "./findings";
 import type { Memory } from "./memory";
 import type { Periods } from "./periods";
@@ -51,6 +52,8 @@ export interface Page {
   timeline: Timeline | null;
   /** By metric. */
   periods: Periods[] | null;
+  variables: Variables | null;
+  roofline: Roofline | null;
   /** Sentences that say what was left out to keep the page small. */
   pruned: string[];
   hasSource: boolean;

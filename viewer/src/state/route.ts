@@ -40,6 +40,9 @@ const DEFAULT_ROUTE = {
   colour: "activity",
   region: "",
   matrix: "bytes",
+  // Caches
+  level: "first",
+  variable: "",
   // Comparison
   drawing: "flame",
   side: "after",

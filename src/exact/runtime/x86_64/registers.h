@@ -107,6 +107,12 @@ static inline uint64_t registers_argument(const struct registers *registers, uns
     return registers->general[order[index]];
 }
 
+/* After a function or a system call. */
+static inline uint64_t registers_result(const struct registers *registers)
+{
+    return registers->general[RAX];
+}
+
 static inline struct system_call registers_system_call(const struct registers *registers)
 {
     const uint64_t *general = registers->general;

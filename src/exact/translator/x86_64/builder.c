@@ -4,6 +4,7 @@
 #include "exact/runtime/tool.h"
 #include "exact/runtime/x86_64/processor.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/x86_64/masked_lanes.h"
 #include "exact/translator/x86_64/path_code.h"
 #include "exact/translator/x86_64/relocate.h"
 #include "exact/translator/x86_64/repeats.h"
@@ -200,6 +201,12 @@ static bool emit_instruction(const struct site *site, struct step *step)
     }
 }
 
+/* Callgrind's files have no place for them. */
+static bool counts_masked_lanes(const struct instruction *instruction)
+{
+    return instruction->mask_register != 0 && !settings.dump_writer;
+}
+
 static void emit_instructions(struct block *block)
 {
     bool goes_on = true;
@@ -222,6 +229,8 @@ static void emit_instructions(struct block *block)
         block->steps[index].is_vector = site.instruction->is_vector;
         block->has_flops |= site.instruction->flops > 0 && !settings.dump_writer;
         tell_tools(instrument, &site);
+        if (counts_masked_lanes(site.instruction))
+            emit_masked_count(&site);
         goes_on = emit_instruction(&site, &block->steps[index]);
     }
     block->steps[block->length].code_offset = (uint32_t)(out->next - block->code);
@@ -251,6 +260,8 @@ struct block *block_begin(uint64_t address)
     struct block *block = begin(address, SCAN_LIMIT);
     block->can_be_copied = allows_traces() && scan.module != &generated_code && !scan.is_volatile &&
                            !scan.has_odd_branch;
+    for (unsigned index = 0; index < scan.length; index++)
+        block->can_be_copied &= !counts_masked_lanes(&scan.instructions[index]);
     return block;
 }
 

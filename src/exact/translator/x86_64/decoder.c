@@ -192,8 +192,11 @@ static void describe_form(const ZydisDecodedInstruction *details,
     instruction->extends_base = context->vector_unified.B;
     instruction->switches_stack =
         switches_stack(details, context->vector_unified.R, context->vector_unified.B);
-    struct operations operations = operations_of(
-        operation_named(ZydisMnemonicGetString(details->mnemonic)), details->avx.vector_length);
+    struct operation operation = operation_named(ZydisMnemonicGetString(details->mnemonic));
+    struct operations operations = operations_of(operation, details->avx.vector_length);
+    instruction->flops_per_lane = operation.per_lane;
+    if (operations.count > 0 && details->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX)
+        instruction->mask_register = raw->evex.aaa;
     instruction->flops = operations.count;
     instruction->is_vector = operations.vector_bits > 0;
     describe_flags(details, instruction);

@@ -44,6 +44,8 @@ struct instruction {
     uint8_t length;
     uint8_t condition;
     uint8_t flops;
+    uint8_t flops_per_lane;
+    uint8_t mask_register;  /* Of AVX-512 arithmetic; else 0. */
     bool is_vector;         /* If it has any. */
     uint8_t relative_modrm; /* Where the ModRM byte of a RIP-relative operand is; else 0. */
     bool extends_index;     /* The encoding's X and B bits. */

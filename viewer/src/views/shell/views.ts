@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Page } from "../../data/page";
 import { AdviceView } from "../advice/advice-view";
+import { CachesView } from "../caches/caches-view";
 import { CompareView } from "../compare/compare-view";
 import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
@@ -49,6 +50,13 @@ const VIEWS: View[] = [
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
   { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
   { id: "scaling", label: "Scaling", Content: ScalingView, hasData: ({ scaling }) => !!scaling, isOptional: true },
+  {
+    id: "caches",
+    label: "Caches",
+    Content: CachesView,
+    hasData: ({ variables, roofline }) => !!variables || !!roofline,
+    isOptional: true,
+  },
 ];
 
 export function viewsWithTabs(page: Page): View[] {

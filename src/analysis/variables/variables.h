@@ -1,0 +1,43 @@
+/* Names the owners of data as the source does. Many owners may be one variable. */
+#pragma once
+
+#include "profile/owner_misses.h"
+
+enum storage {
+    STORAGE_UNKNOWN,
+    STORAGE_STATIC,
+    STORAGE_HEAP,
+    STORAGE_STACK,
+    STORAGE_CODE, /* No variable: instructions that are fetched. */
+};
+
+/* Text is interned, and NULL where it is unknown. */
+struct variable {
+    const char *name;
+    const char *scope; /* As for a static_variable; on the heap, the function that allocates it. */
+    const char *file;  /* Of its declaration or allocation. */
+    const char *module;
+    uint32_t line;
+    enum storage storage;
+};
+
+struct variables {
+    const struct profile *profile;
+    struct variable *variables;
+    uint32_t count;
+    uint32_t *by_owner; /* NO_ID until it is needed. */
+    struct id_map ids;
+    struct id_map names; /* For allocation_site_climb. */
+};
+
+void variables_init(struct variables *variables, const struct profile *profile);
+void variables_deinit(struct variables *variables);
+
+uint32_t variable_of_owner(struct variables *variables, uint32_t owner);
+uint32_t variable_for_code(struct variables *variables);
+
+/* "static", "heap" or "stack"; NULL for the others. */
+const char *storage_name(enum storage storage);
+
+/* For people: "physics::field", "u in /grid/", "[stack]". The caller frees it. */
+char *describe_variable(const struct variable *variable);

@@ -1,0 +1,86 @@
+// The variables that miss a cache, and the lines that use the selected one.
+import type { JSX } from "preact";
+import type { MissingLine, Variable, Variables } from "../../data/caches";
+import { parseIndex } from "../../state/route";
+import { useSession } from "../../state/session";
+import { Card } from "../../ui/card";
+import { Switch } from "../../ui/controls";
+import { Meter } from "../../ui/cost";
+import { percent, position, shortCount } from "../../ui/format";
+import { textColumn } from "../../ui/function-name";
+import { positionText, showPosition } from "../../ui/position";
+import { Table, type TableColumn } from "../../ui/table";
+
+function missesColumn<Row extends { misses: number }>(total: number): TableColumn<Row> {
+  return {
+    title: "Misses",
+    width: 190,
+    cell: ({ misses }) => (
+      <Meter share={misses / total} text={`${shortCount(misses)} · ${percent(misses / total)}`} />
+    ),
+    order: ({ misses }) => misses,
+  };
+}
+
+function Lines({ variable }: { variable: Variable }): JSX.Element {
+  const session = useSession();
+  const columns: TableColumn<MissingLine>[] = [
+    missesColumn(variable.misses),
+    textColumn("Function", ({ fn }) => session.profile.shortName(fn)),
+    textColumn("Line", (line) => positionText(session, line)),
+  ];
+  return (
+    <Card title="Where it is missed" hint={variable.name} isWide>
+      <Table
+        label="Lines that miss"
+        columns={columns}
+        rows={variable.lines}
+        rowLimit={8}
+        onChoose={(line) => session.navigate(showPosition(line))}
+      />
+    </Card>
+  );
+}
+
+export function VariableCards({ levels }: { levels: Variables }): JSX.Element {
+  const { route, navigate } = useSession();
+  const level = route.level === "last" ? "last" : "first";
+  const { total, isEstimate, variables } = levels[level];
+  const selected = variables.at(parseIndex(route.variable, variables.length) ?? 0);
+  const select = (variable: Variable): void =>
+    navigate({ variable: `${variables.indexOf(variable)}` }, "replace");
+  const columns: TableColumn<Variable>[] = [
+    missesColumn(total),
+    textColumn("Variable", ({ name }) => name),
+    { ...textColumn("Storage", ({ storage }) => storage ?? ""), width: "0.3fr" },
+    textColumn("Declared or allocated", ({ path, line }) => position(path ?? undefined, line)),
+    textColumn("Module", ({ module }) => module ?? ""),
+  ];
+  const choice = (
+    <Switch
+      label="Cache"
+      choices={[
+        ["first", "First level"],
+        ["last", "Last level"],
+      ]}
+      value={level}
+      onChange={(next) => navigate({ level: next, variable: "" })}
+    />
+  );
+  return (
+    <>
+      <Card title="Misses by variable" hint={isEstimate ? "Estimated" : ""} aside={choice} isWide>
+        <Table
+          label="Variables"
+          columns={columns}
+          rows={variables}
+          rowLimit={12}
+          isSelected={(variable) => variable === selected}
+          onChoose={select}
+          onReach={select}
+        />
+      </Card>
+      {selected && <Lines variable={selected} />}
+    </>
+  );
+}
