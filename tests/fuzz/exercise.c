@@ -9,6 +9,7 @@
 #include "analysis/memory/heap.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
+#include "analysis/periods/start_up.h"
 #include "analysis/view/quality.h"
 #include "formats/export/export.h"
 
@@ -39,6 +40,22 @@ static void export_all(const struct view *view)
     fclose(sink);
 }
 
+void exercise_periods(const char *path)
+{
+    OWNED(profile) *profile = profile_create();
+    profile->cut = (struct run_cut){.phases = g_strsplit("s*", " ", 0), .from = 3000000, .to = 900000000,
+                                    .splits_phases = true, .splits_time = true};
+    OWNED(view) *view = profile_open(profile, (const char *[]){path, NULL}, &(struct open_options){.time_rows = 20}, NULL)
+                            ? view_create(profile, &(struct selection){0}, NULL)
+                            : NULL;
+    if (!view)
+        return;
+    const struct key_list keys = {{KEY_TIME, KEY_PHASE}, 2};
+    check_sums(view, &keys);
+    diff_destroy(diff_create(view, view, &keys, USUAL_RUN_DRIFT));
+    g_ptr_array_unref(view_warnings(view));
+}
+
 void exercise_path(const char *path, const struct open_options *options)
 {
     OWNED(profile) *profile = profile_create();
@@ -63,6 +80,7 @@ void exercise_path(const char *path, const struct open_options *options)
     struct openmp_analysis *openmp = openmp_analyse(plain);
     g_clear_pointer(&openmp, openmp_analysis_destroy);
     analyse_memory(plain);
+    find_start_up(profile);
     export_all(plain);
 }
 

@@ -10,3 +10,6 @@ void exercise_path(const char *path, const struct open_options *options);
 
 /* The path of a file that holds these bytes until the next call. */
 const char *file_holding(const uint8_t *data, size_t size);
+
+/* Likewise, through a cut that keeps some phases and a window, and splits by both. */
+void exercise_periods(const char *path);

@@ -60,5 +60,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size -= file_size;
     }
     exercise_path(FOLDER, NULL);
+    exercise_periods(FOLDER);
     return 0;
 }

@@ -29,6 +29,16 @@ def test_a_moved_installation_profiles_the_example(prefix, build, engine):
     assert run("sh", "-c", next_command, env={"PATH": prefix / "bin"}, executable="/bin/sh").stdout
 
 
+def test_the_marks_of_phases_are_installed(prefix):
+    Path("a.f90").write_text('use sonde\ncall sonde_phase("solve")\nend\n')
+    Path("a.c").write_text('#include <sonde.h>\nint main(void) { sonde_phase("solve"); }\n')
+    run("gfortran", prefix / "include" / "sonde.f90", "a.f90", "-o", "fortran")
+    run("gcc", "-I", prefix / "include", "a.c", "-o", "c")
+    for name in ("fortran", "c"):
+        run(f"./{name}")
+        assert "start (" in run(prefix / "bin" / "sonde", "record", f"./{name}").stderr
+
+
 def test_doctor_finds_a_missing_engine(prefix):
     healthy = diagnoses(run(prefix / "bin" / "sonde", "doctor", "--format", "json").stdout)
     assert healthy["sampling"]["verdict"] == healthy["counting"]["verdict"] == "ok"
