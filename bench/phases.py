@@ -3,6 +3,8 @@
 from harness import ROOT, SONDE, Command, fresh, measure, megabytes, print_table
 
 MPI = {"UCX_TLS": "self", "UCX_LOG_LEVEL": "error"}
+BETWEEN: dict[str, list[str]] = {"Nothing": [], "An MPI call and an OpenMP region": ["parallel"]}
+ENGINES: dict[str, list[str]] = {"20000": [], "200": ["--exact"]}  # By the steps in a round.
 
 
 def nanoseconds(command: Command) -> str:
@@ -14,9 +16,9 @@ def changes() -> None:
     source = ROOT / "bench" / "programs" / "phase_changes.c"
     measure(["mpicc.mpich", "-O2", "-g", "-fopenmp", source, "-o", built])
     rows = []
-    for name, extra in (("Nothing", []), ("An MPI call and an OpenMP region", ["parallel"])):
+    for name, extra in BETWEEN.items():
         cells = [nanoseconds([built, "20000", *extra])]
-        for engine, steps in (([], "20000"), (["--exact"], "200")):
+        for steps, engine in ENGINES.items():
             recorder: Command = [SONDE, "record", "-q", "-o", fresh("phases.sonde"), *engine]
             cells.append(nanoseconds([*recorder, built, steps, *extra]))
         rows.append([name, *cells])

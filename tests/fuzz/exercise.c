@@ -43,9 +43,13 @@ static void export_all(const struct view *view)
 void exercise_periods(const char *path)
 {
     OWNED(profile) *profile = profile_create();
-    profile->cut = (struct run_cut){.phases = g_strsplit("s*", " ", 0), .from = 3000000, .to = 900000000,
-                                    .splits_phases = true, .splits_time = true};
-    OWNED(view) *view = profile_open(profile, (const char *[]){path, NULL}, &(struct open_options){.time_rows = 20}, NULL)
+    profile->cut = (struct run_cut){.phases = g_strsplit("s*", " ", 0),
+                                    .from = 3000000,
+                                    .to = 900000000,
+                                    .splits_phases = true,
+                                    .splits_time = true};
+    OWNED(view) *view = profile_open(profile, (const char *[]){path, NULL},
+                                     &(struct open_options){.time_rows = 20}, NULL)
                             ? view_create(profile, &(struct selection){0}, NULL)
                             : NULL;
     if (!view)

@@ -128,13 +128,16 @@ def test_mpi_pcontrol_and_the_fortran_module(build, implementation):
     assert first["dynamics::spin"] == pytest.approx(
         second["dynamics::spin"], rel=0.4 * (not engine)
     )
-    assert engine or "--phase 'level 1'" in " ".join(result.stderr.split())
+    if not engine:
+        assert "--phase 'level 1'" in " ".join(result.stderr.split())
+        barriers = sonde_json("mpi", "p", "--phase", "level 1")["rows"]
+        assert [(row["call"], row["calls"]) for row in barriers] == [("MPI_Barrier", 20)]
 
 
 def test_kokkos_regions_nest(build, engine):
     if not Path("/usr/include/trilinos/Kokkos_Core.hpp").exists():
         pytest.skip("Kokkos is not installed; scripts/setup test installs it")
-    program = build("regions.cpp", "-I/usr/include/trilinos", "-ltrilinos_kokkoscore")
+    program = build("regions.cpp", "-ltrilinos_kokkoscore")
     result = sonde("record", "-q", "-o", "p", *engine, program)
     assert (result.stdout, result.stderr) == (run(program).stdout, run(program).stderr)
     own = {"before()", "inside()", "after()"}

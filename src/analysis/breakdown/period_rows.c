@@ -57,6 +57,25 @@ static void add_to_sum(struct id_map *ids, uint64_t *sums, uint64_t key, uint64_
     *greatest = MAX(*greatest, *sum);
 }
 
+/* By the index of a period's time: whether its phase began more than once in its process. */
+static bool *find_steps(struct groups *groups, const struct periods *periods)
+{
+    g_autofree uint32_t *places = id_array_create(periods->time_count);
+    g_autofree uint64_t *entries = g_new0(uint64_t, periods->time_count + 1);
+    struct id_map phases = {0};
+    for (uint32_t index = 0; index < periods->time_count; index++) {
+        const struct period_time *time = &periods->times[index];
+        places[index] = id_map_intern(
+            &phases, id_pair(time->process, phase_number(groups, time->phase)), index);
+        entries[places[index]] += time->entries;
+    }
+    id_map_deinit(&phases);
+    bool *is_step = g_new(bool, periods->time_count + 1);
+    for (uint32_t index = 0; index < periods->time_count; index++)
+        is_step[index] = entries[places[index]] > 1;
+    return is_step;
+}
+
 /* By group. */
 static struct period_facts *sum_times(struct groups *groups)
 {
@@ -67,6 +86,8 @@ static struct period_facts *sum_times(struct groups *groups)
         g_new0(struct period_facts, periods->time_count + profile->thread_count + 1);
     g_autofree uint64_t *elapsed = g_new0(uint64_t, periods->time_count + 1);
     g_autofree uint64_t *entries = g_new0(uint64_t, periods->time_count + 1);
+    g_autofree uint64_t *stepping = g_new0(uint64_t, periods->time_count + 1);
+    g_autofree bool *is_step = find_steps(groups, periods);
     struct id_map stays = {0}, phases = {0};
     for (uint32_t index = 0; index < periods->time_count; index++) {
         const struct period_time *time = &periods->times[index];
@@ -75,6 +96,8 @@ static struct period_facts *sum_times(struct groups *groups)
         uint32_t group = group_of(groups, time->process, time->phase, time->slice);
         uint64_t stay = id_pair(group, time->process);
         add_to_sum(&stays, elapsed, stay, time->elapsed, &facts[group].elapsed);
+        add_to_sum(&stays, stepping, stay, is_step[index] ? time->elapsed : 0,
+                   &facts[group].stepping);
         add_to_sum(&phases, entries,
                    id_pair(id_map_find(&stays, stay), phase_number(groups, time->phase)),
                    time->entries, &facts[group].entries);
@@ -129,10 +152,11 @@ struct period_facts *breakdown_complete_periods(struct breakdown *breakdown)
     g_autofree struct period_facts *by_group = sum_times(&groups);
     struct period_facts *facts = g_new(struct period_facts, profile->thread_count + 1);
     for (uint32_t id = 0; id < profile->thread_count; id++) {
-        facts[id] =
+        struct period_facts window =
             breakdown->values[KEY_TIME] ? thread_window(profile, id) : (struct period_facts){0};
-        facts[id].elapsed = by_group[group_of_thread(&groups, id)].elapsed;
-        facts[id].entries = by_group[group_of_thread(&groups, id)].entries;
+        facts[id] = by_group[group_of_thread(&groups, id)];
+        facts[id].from = window.from;
+        facts[id].to = window.to;
     }
     add_empty_rows(breakdown, &groups, by_group);
     /* This sort is stable, so the rows of one time stay in order of cost. */

@@ -8,6 +8,7 @@ struct period_facts {
     uint64_t from, to; /* Both 0 unless time is a key. */
     uint64_t elapsed;  /* The longest that any one of the row's processes spent there. */
     uint64_t entries;  /* The most times that one phase began there, in one process. */
+    uint64_t stepping; /* The part of `elapsed` in phases that begin again and again. */
 };
 
 static inline bool key_is_of_periods(enum key key)

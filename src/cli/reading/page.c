@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/roofline/roofline.h"
+#include "analysis/view/own_frames.h"
 #include "cli/reading/page_notice.h"
 #include "formats/html/sources.h"
 #include "profile/folder.h"
@@ -42,8 +43,10 @@ static struct reading *read_by_periods(const struct reading *reading)
     arguments.command = &command;
     struct reading *split =
         reading_open_paths(&arguments, profile->paths, profile->path_count, NULL);
-    if (split)
-        split->arguments = reading->arguments;
+    if (!split)
+        return NULL;
+    split->arguments = reading->arguments;
+    outside_own_code(split->profile);
     return split;
 }
 

@@ -21,7 +21,7 @@ struct period_cells *period_cells_create(struct breakdown *breakdown, bool is_in
     *cells = (struct period_cells){.breakdown = breakdown,
                                    .facts = breakdown_complete_periods(breakdown)};
     for (uint32_t row = 0; row < breakdown->row_count; row++)
-        cells->has_steps |= cells->facts[breakdown->rows[row].thread].entries > 1;
+        cells->has_steps |= cells->facts[breakdown->rows[row].thread].stepping > 0;
     if (is_innermost && key_list_has_only_periods(&keys)) {
         keys.keys[keys.count++] = KEY_FUNCTION;
         cells->functions = breakdown_create(breakdown->view, &keys);
@@ -52,11 +52,12 @@ void add_period_cells(struct table *table, const struct period_cells *cells,
     bool is_text = table->output->format == FORMAT_TEXT;
     struct period_facts facts =
         cells && (is_period || !is_text) ? cells->facts[row->thread] : (struct period_facts){0};
-    bool has_steps = facts.entries > 0 && cells->has_steps;
+    bool has_steps = facts.entries > 0 && facts.stepping > 0;
     table_add_seconds(table, facts.elapsed ? (double)facts.elapsed / 1e9 : NAN);
     table_add_cell(table, facts.elapsed ? json_count(facts.entries) : NULL,
                    has_steps ? format_count(facts.entries).text : NULL);
-    table_add_seconds(table, has_steps ? (double)facts.elapsed / 1e9 / (double)facts.entries : NAN);
+    table_add_seconds(table,
+                      has_steps ? (double)facts.stepping / 1e9 / (double)facts.entries : NAN);
 }
 
 static bool is_in_period(const struct period_cells *cells, const struct breakdown_row *row,
@@ -92,7 +93,7 @@ char *describe_mostly(const struct period_cells *cells, const struct breakdown_r
 /* Some rows of time, taken together. */
 struct stretch {
     uint64_t from, to;
-    uint64_t elapsed, entries;
+    uint64_t stepping, entries;
     struct cost total;
     struct cost *functions;
 };
@@ -105,7 +106,7 @@ static struct stretch sum_rows(const struct period_cells *cells, uint32_t first,
         .to = cells->facts[rows[end - 1].thread].to,
         .functions = g_new0(struct cost, cells->breakdown->view->profile->function_count + 1)};
     for (uint32_t index = first; index < end; index++) {
-        sum.elapsed += cells->facts[rows[index].thread].elapsed;
+        sum.stepping += cells->facts[rows[index].thread].stepping;
         sum.entries += cells->facts[rows[index].thread].entries;
         cost_add(&sum.total, rows[index].self);
     }
@@ -124,8 +125,8 @@ static bool do_steps_grow(struct stretch early, struct stretch late)
 {
     const double least_ratio = 1.2;
     return early.entries >= 3 && late.entries >= 2 &&
-           (double)late.elapsed / (double)(late.entries + 1) >=
-               least_ratio * (double)early.elapsed / (double)(early.entries - 1);
+           (double)late.stepping / (double)(late.entries + 1) >=
+               least_ratio * (double)early.stepping / (double)(early.entries - 1);
 }
 
 static double variance_of(double share, struct cost total)
@@ -162,7 +163,7 @@ static uint32_t count_start_up_rows(const struct period_cells *cells)
     for (; count < breakdown->row_count; count++) {
         const struct period_facts *facts = &cells->facts[breakdown->rows[count].thread];
         /* Steps may have begun only at the end of their first row. */
-        if (cells->has_steps ? facts->entries > 1 : (facts->from + facts->to) / 2 >= end)
+        if (cells->has_steps ? facts->stepping > 0 : (facts->from + facts->to) / 2 >= end)
             return count + (cells->has_steps && count > 0);
     }
     return count;
@@ -190,8 +191,8 @@ char *describe_growth(const struct period_cells *cells)
     char *text = NULL;
     if (do_steps_grow(early, late))
         text = g_strdup_printf("Steps grow dearer: one takes %s from %s, and %s from %s.",
-                               format_nanoseconds(early.elapsed / early.entries).text, before,
-                               format_nanoseconds(late.elapsed / late.entries).text, after);
+                               format_nanoseconds(early.stepping / early.entries).text, before,
+                               format_nanoseconds(late.stepping / late.entries).text, after);
     else if (name)
         text = g_strdup_printf(
             "%s grows dearer: it has %s of the cost from %s, and %s from %s.", name,

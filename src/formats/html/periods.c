@@ -11,10 +11,10 @@ enum {
 static json_t *pack_row(const struct breakdown_row *row, const char *phase,
                         struct period_facts facts)
 {
-    return json_pack("{so so so so so so s[]}", "phase", json_text(phase), "from",
+    return json_pack("{so so so so so so so s[]}", "phase", json_text(phase), "from",
                      json_count(facts.from), "to", json_count(facts.to), "elapsed",
-                     json_count(facts.elapsed), "entries", json_count(facts.entries), "cost",
-                     json_count(row->self.amount), "functions");
+                     json_count(facts.elapsed), "entries", json_count(facts.entries), "stepping",
+                     json_count(facts.stepping), "cost", json_count(row->self.amount), "functions");
 }
 
 /* `partners` gives each function's id in the page. */
@@ -46,26 +46,31 @@ static json_t *pack_rows(const struct view *view, enum key key, const uint32_t *
     return rows;
 }
 
+static json_t *pack_table(const struct view *view, const uint32_t *partners)
+{
+    bool has_phases = profile_periods(view->profile)->phases->len > 1;
+    return json_pack(
+        "{so sb so so}", "metric", json_text(view->measure.name), "onlyOwn", view->whole != NULL,
+        "phases", has_phases ? pack_rows(view, KEY_PHASE, partners) : json_array(), "times",
+        view->profile->cut.splits_time ? pack_rows(view, KEY_TIME, partners) : json_array());
+}
+
 json_t *pack_periods(const struct view *whole, struct selected_view split)
 {
     if (!split.view)
         return json_null();
     const struct profile *profile = split.view->profile;
-    g_autofree uint32_t *partners = match_functions(split.view, whole);
+    g_autofree uint32_t *partners = match_functions(view_whole(split.view), whole);
     json_t *tables = json_array();
     for (uint32_t id = 0; id < MIN(profile->metric_count, METRICS_SHOWN); id++) {
         struct selection selection = *split.selection;
         selection.metric = profile->metrics[id].name;
-        OWNED(view) *view = view_create(profile, &selection, NULL);
-        if (!view)
+        selection.only_own = true;
+        OWNED(view) *own = view_create(profile, &selection, NULL);
+        if (!own)
             continue;
-        bool has_phases = profile_periods(profile)->phases->len > 1;
-        json_array_append_new(
-            tables,
-            json_pack("{so so so}", "metric", json_text(selection.metric), "phases",
-                      has_phases ? pack_rows(view, KEY_PHASE, partners) : json_array(), "times",
-                      profile->cut.splits_time ? pack_rows(view, KEY_TIME, partners)
-                                               : json_array()));
+        json_array_append_new(tables, pack_table(view_whole(own), partners));
+        json_array_append_new(tables, pack_table(own, partners));
     }
     return tables;
 }

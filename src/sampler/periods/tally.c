@@ -313,9 +313,30 @@ void tallies_start_image(void)
     state = (__typeof__(state)){0};
 }
 
+static bool take_lock(uint64_t patience)
+{
+    enum {
+        TRIES_BEFORE_SLEEPING = 1000
+    };
+    for (int tries = patience ? TRIES_BEFORE_SLEEPING : 1; tries > 0; tries--) {
+        if (take_flag(&state.is_locked, 0))
+            return true;
+    }
+    /* A handler that leaves a change of phase by longjmp keeps the lock. That is waited for once.
+     */
+    static bool has_waited_in_vain;
+    if (patience == 0 || has_waited_in_vain)
+        return false;
+    has_waited_in_vain = !take_flag(&state.is_locked, patience);
+    if (has_waited_in_vain)
+        sampler_note(true, "A change of phase was interrupted, so later costs may be missing or in "
+                           "the wrong phase.");
+    return !has_waited_in_vain;
+}
+
 bool tallies_pause(uint64_t patience)
 {
-    if (!take_flag(&state.is_locked, patience))
+    if (!take_lock(patience))
         return false;
     if (is_past_slice(ticks_now()))
         advance();

@@ -99,8 +99,11 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"steps", steps},   {"children", children}, {"names", many_names},
-                 {"dearer", dearer}, {"counted", counted}};
+    } cases[] = {{"steps", steps},
+                 {"children", children},
+                 {"names", many_names},
+                 {"dearer", dearer},
+                 {"counted", counted}};
     for (size_t index = 0; count > 1 && index < sizeof cases / sizeof *cases; index++) {
         if (strcmp(words[1], cases[index].name) == 0)
             cases[index].run();

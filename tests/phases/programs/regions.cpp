@@ -1,6 +1,18 @@
-#include <Kokkos_Core.hpp>
+#include <string>
 
 #include "../../work.h"
+
+// As in Kokkos_Core.hpp, which takes seconds to compile.
+namespace Kokkos
+{
+void initialize(int &count, char **words);
+void finalize();
+namespace Profiling
+{
+void pushRegion(const std::string &name);
+void popRegion();
+} // namespace Profiling
+} // namespace Kokkos
 
 DEFINE_WORK(before, 0.04)
 DEFINE_WORK(inside, 0.04)

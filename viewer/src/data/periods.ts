@@ -9,6 +9,8 @@ export interface Period {
   elapsed: number;
   /** How often a phase began in it. */
   entries: number;
+  /** The part of `elapsed` in phases that begin again and again. */
+  stepping: number;
   cost: number;
   /** The costliest, by self cost. */
   functions: { fn: number; cost: number }[];
@@ -16,6 +18,8 @@ export interface Period {
 
 export interface Periods {
   metric: string;
+  /** Whether other code is charged to own functions. */
+  onlyOwn: boolean;
   phases: Period[];
   times: Period[];
 }

@@ -10,9 +10,9 @@ enum {
 };
 
 /* Its user defines this, which must take the jump away. */
-void detour_reached(uint32_t number);
+void detour_reached(uint32_t index);
 
-void detour_make(uint8_t *detour, uint32_t number, const uint8_t *place);
+void detour_make(uint8_t *detour, uint32_t index, const uint8_t *place);
 
 /* The bytes that, at `place`, jump to `target`. */
 void detour_make_jump(uint8_t *jump, const uint8_t *place, const uint8_t *target);

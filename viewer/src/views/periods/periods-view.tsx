@@ -10,7 +10,7 @@ import { Card, Legend } from "../../ui/card";
 import { Meter, metricTitle } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
 import { count, duration, percent, shortAmount, timeSpan } from "../../ui/format";
-import { FunctionName } from "../../ui/function-name";
+import { ScopedName } from "../../ui/function-name";
 import { Notice, Warnings, WholeRunNotice } from "../../ui/notice";
 import { Table, type TableColumn } from "../../ui/table";
 
@@ -49,7 +49,7 @@ function Composition(props: { row: Period; functions: number[]; most: number }):
 }
 
 function stepColumns(rows: Period[]): TableColumn<Period>[] {
-  const perStep = ({ elapsed, entries }: Period): number => (entries > 1 ? elapsed / entries : 0);
+  const perStep = ({ stepping, entries }: Period): number => (entries > 0 ? stepping / entries : 0);
   const slowest = largest(rows.map(perStep));
   if (slowest === 0) return [];
   return [
@@ -57,13 +57,13 @@ function stepColumns(rows: Period[]): TableColumn<Period>[] {
       title: "Steps",
       hint: "How often a phase began",
       width: 80,
-      cell: ({ entries }) => entries > 1 && count(entries),
+      cell: (row) => perStep(row) > 0 && count(row.entries),
     },
     {
       title: "Per step",
       width: 100,
       cell: (row) =>
-        row.entries > 1 && <Meter share={perStep(row) / slowest} text={duration(perStep(row))} />,
+        perStep(row) > 0 && <Meter share={perStep(row) / slowest} text={duration(perStep(row))} />,
     },
   ];
 }
@@ -99,12 +99,16 @@ function PeriodCard(props: {
     {
       title: "Mostly",
       width: "1.5fr",
-      cell: (row) => row.functions.length > 0 && <FunctionName fn={row.functions[0].fn} />,
+      cell: (row) =>
+        row.functions.length > 0 && (
+          <ScopedName name={session.profile.shortName(row.functions[0].fn)} />
+        ),
     },
   ];
-  const legend = functions.map(
-    (fn, index): LegendEntry => [session.palette.series[index], session.profile.shortName(fn)],
-  );
+  const legend = functions.map((fn, index): LegendEntry => [
+    session.palette.series[index],
+    session.profile.shortName(fn),
+  ]);
   return (
     <Card title={props.title} hint={`${metricTitle(metric)}. ${props.hint}`} isWide>
       <Table
@@ -124,7 +128,8 @@ function PeriodCard(props: {
 export function PeriodsView(): JSX.Element {
   const session = useSession();
   const { periods, run } = session.page;
-  const shown = periods?.find(({ metric }) => metric === session.metric.name) ?? periods?.[0];
+  const tables = periods?.filter(({ onlyOwn }) => onlyOwn === session.onlyOwn);
+  const shown = tables?.find(({ metric }) => metric === session.metric.name) ?? tables?.[0];
   if (!shown)
     return (
       <Empty title="This page has no phases" command="sonde record --phase-at step ./model">
