@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 enum {
-    BATCHES = 100,
-    ROUNDS = 20000,
-    PROBES = 100000, /* Ten million in all. */
+    BATCHES = 2000, /* Brief, so that some are not interrupted on a busy machine. */
+    ROUNDS = 1000,
+    PROBES = 5000, /* Ten million in all. */
 };
 
 static void probe(void)

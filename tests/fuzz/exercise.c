@@ -7,7 +7,7 @@
 #include "analysis/comparison/diff.h"
 #include "analysis/hangs/hang.h"
 #include "analysis/memory/heap.h"
-#include "analysis/parallel/mpi.h"
+#include "analysis/parallel/mpi_waits.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/periods/start_up.h"
 #include "analysis/view/quality.h"
@@ -78,6 +78,9 @@ void exercise_path(const char *path, const struct open_options *options)
     diff_destroy(diff_create(plain, plain, &(struct key_list){{KEY_FUNCTION, KEY_LINE}, 2},
                              USUAL_RUN_DRIFT));
     struct mpi_analysis *mpi = mpi_analyse(plain);
+    uint32_t cause_count;
+    if (mpi)
+        g_free(mpi_find_causes(mpi, plain, &cause_count));
     g_clear_pointer(&mpi, mpi_analysis_destroy);
     struct hang *hang = hang_create(plain);
     g_clear_pointer(&hang, hang_destroy);

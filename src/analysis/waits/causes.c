@@ -28,6 +28,7 @@ struct finder {
     uint32_t *excess_ids; /* By culprit. */
     struct excess *excesses;
     uint32_t excess_count;
+    double unseen; /* How much of the late gaps may be code that no sample hit. */
     struct id_map place_ids, cause_ids;
     struct growing_cause *causes;
     uint32_t cause_count;
@@ -72,6 +73,7 @@ static struct excess *excess_of(struct finder *finder, uint32_t frame)
 static void add_gap(struct finder *finder, struct gap_term term)
 {
     struct gap_content content = gap_content(finder->contents, term.site, term.length_class);
+    finder->unseen += MAX(term.amount, 0) / (content.samples + 1);
     const struct gap_part *end = content.parts + content.part_count;
     for (const struct gap_part *part = content.parts; part < end; part++) {
         struct excess *excess = excess_of(finder, part->frame);
@@ -118,10 +120,11 @@ static void charge_excesses(struct finder *finder, const struct lateness *latene
             each->amount * (stands_out(each) ? clear_share / clear : (1 - clear_share) / faint);
         double noise = MIN(2 * sqrt(each->variance), wait);
         if (stands_out(each))
-            noise = MIN(noise, (1 - share) * wait + faint);
+            noise = MIN(noise, (1 - share) * wait + faint + finder->unseen);
         charge(finder, lateness, each->frame, factor * share, factor * noise);
     }
     finder->excess_count = 0;
+    finder->unseen = 0;
 }
 
 static int compare_terms(const void *left_pointer, const void *right_pointer)

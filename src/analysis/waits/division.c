@@ -140,6 +140,21 @@ static bool only_starts(const char *call)
            g_str_has_prefix(call, "MPI_Start");
 }
 
+/* A call that never returned has no operation, and was waiting all along. */
+static void add_open_calls(const struct divider *divider, const struct mpi_data *data)
+{
+    for (uint32_t index = 0; index < data->presences.thread_count; index++) {
+        const struct mpi_presence *open = &data->presences.threads[index];
+        if (open->cost == NO_ID)
+            continue;
+        struct site_sample *sample = &divider->samples[open->cost];
+        double time = CLAMP((double)data->costs[open->cost].time - sample->sure_time, 0,
+                            (double)open->lasted);
+        sample->sure_time += time;
+        divider->division->sites[open->cost].wait.amount += time;
+    }
+}
+
 static void find_scales(const struct divider *divider, const struct mpi_data *data)
 {
     for (uint32_t id = 0; id < data->cost_count; id++) {
@@ -201,6 +216,7 @@ struct division divide_time(const struct profile *profile, const struct events *
     struct divider divider = {&division, events, matches, samples};
     add_calls(&divider);
     trim_delays(&division);
+    add_open_calls(&divider, data);
     find_scales(&divider, data);
     double usual_share = sum_delays(&divider);
     for (uint32_t id = 0; id < data->cost_count; id++) {

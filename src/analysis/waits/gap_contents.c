@@ -143,6 +143,14 @@ static void add_part(struct gap_contents *contents, uint32_t frame, double weigh
     array_append(contents->content.parts, contents->content.part_count, part);
 }
 
+/* Stands in where nothing is known. */
+static void add_calling_code(struct gap_contents *contents, const struct mpi_cost *cost)
+{
+    uint32_t call = contents->view->item_frames[cost->node];
+    uint32_t caller = contents->view->frames[call].parent;
+    add_part(contents, caller == NO_ID ? call : caller, 1);
+}
+
 static void add_samples(struct gap_contents *contents, uint32_t gap)
 {
     for_each_member (index, contents->rows_by_gap, gap) {
@@ -197,13 +205,14 @@ static void add_sleeps(struct gap_contents *contents, const struct gap *gap)
         if (sleep.time > 0)
             add_part(contents, sleep.frame, sleep.time * pow(nearness, SHARPNESS));
     }
-    if (content->part_count == first)
-        return;
+    bool is_placed = content->part_count > first;
+    if (!is_placed)
+        add_calling_code(contents, cost);
     double asleep = sleep_in(gap) / (sleep_in(gap) + gap->sampled);
     scale_parts(content, first, asleep);
     for (uint32_t index = 0; index < first; index++)
         content->parts[index].share *= 1 - asleep;
-    content->samples += asleep * ENOUGH_SAMPLES;
+    content->samples = (1 - asleep) * content->samples + (is_placed ? asleep * ENOUGH_SAMPLES : 0);
 }
 
 struct gap_content gap_content(struct gap_contents *contents, uint32_t site, uint32_t length_class)
@@ -220,12 +229,8 @@ struct gap_content gap_content(struct gap_contents *contents, uint32_t site, uin
         if (gap != NO_ID)
             add_samples(contents, gap);
     }
-    const struct mpi_cost *cost = &contents->mpi->costs[site];
-    if (content->part_count == 0) {
-        uint32_t call = contents->view->item_frames[cost->node];
-        uint32_t caller = contents->view->frames[call].parent;
-        add_part(contents, caller == NO_ID ? call : caller, 1);
-    }
+    if (content->part_count == 0)
+        add_calling_code(contents, &contents->mpi->costs[site]);
     scale_parts(content, 0, 1);
     uint32_t gap = id_map_find(&contents->gap_ids, id_pair(site, length_class));
     if (gap != NO_ID && sleep_in(&contents->gaps[gap]) > 0)

@@ -56,7 +56,7 @@ static void fill_text(struct table *table, const struct profile *profile,
     };
     static const struct column closing[] = {
         {NULL, "Calling", COLUMN_FUNCTION, 3},
-        {NULL, "Others wait in", COLUMN_LABEL, 2},
+        {NULL, "Others wait in", COLUMN_LABEL, 0},
     };
     table_add_columns(table, opening, G_N_ELEMENTS(opening));
     table_add_source_columns(table, "Line", 1);
@@ -88,8 +88,9 @@ static void explain_causes(const struct reading *reading, const struct mpi_analy
         "longer than the waiting one. If it had waited itself, the blame moves on.",
         format_seconds(waiting / 1e9).text);
     if (unexplained > notable_share * waiting)
-        reading_print_remark(reading, "For %s, no kept call tells the cause.",
-                             format_seconds(unexplained / 1e9).text);
+        reading_print_remark(
+            reading, "For %s the cause is not known: no such call was kept, or it never returned.",
+            format_seconds(unexplained / 1e9).text);
 }
 
 bool print_causes(const struct reading *reading, const struct mpi_analysis *analysis, json_t *head,
@@ -104,7 +105,9 @@ bool print_causes(const struct reading *reading, const struct mpi_analysis *anal
     if (shown == 0 && reading_is_text(reading)) {
         json_decref(head);
         if (!is_overview)
-            terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0, "No rank waited for another.");
+            terminal_wrap(&reading->output.terminal, STYLE_PLAIN, 0,
+                          waiting > 0 ? "No call that returned tells who was late."
+                                      : "No rank waited for another.");
         return false;
     }
     OWNED(table) *table = table_create(&reading->output);

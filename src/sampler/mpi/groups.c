@@ -9,7 +9,6 @@
 
 struct group {
     struct communicator communicator; /* Not asked yet while its size is 0. */
-    struct identity identity;
     uint32_t membership;
     /* Each peer's world rank plus 2, 1 if it has none, and 0 until the first message to it: with
      * many ranks, translating them all would take long. */
@@ -41,9 +40,9 @@ static struct communicator introduce(word handle, word model)
         return ask_communicator(model);
     if (group->communicator.size == 0) {
         group->communicator = ask_communicator(model);
-        group->identity = identity_take(model, group->communicator.is_inter);
-        group->communicator.identity = identity_number(group->identity);
-        group->communicator.is_second_side = group->identity.is_second_side;
+        struct identity identity = identity_take(model, group->communicator.is_inter);
+        group->communicator.identity = identity.number;
+        group->communicator.is_second_side = identity.is_second_side;
         if (handle != mpi.world)
             membership_begin(&group->membership, handle, &group->communicator);
     }
@@ -181,7 +180,5 @@ void groups_forget(word handle)
     struct group *group = handle_table_find(&groups, handle);
     if (!group)
         return;
-    if (group->communicator.size > 0)
-        identity_release(group->identity);
     clear(group);
 }

@@ -1,5 +1,6 @@
 #include "sampler/mpi/identities.h"
 
+#include "base/scramble.h"
 #include "sampler/bounds.h"
 #include "sampler/mpi/handle_table.h"
 #include "sampler/mpi/library.h"
@@ -35,21 +36,14 @@ struct identity identity_take(word model, bool is_inter)
 {
     word group = 0;
     mpi.comm_group(model, &group);
-    struct identity identity = {.members = hash_members(group)};
+    uint64_t members = hash_members(group);
+    bool is_second_side = false;
     if (is_inter) {
         mpi.comm_remote_group(model, &group);
         uint64_t others = hash_members(group);
-        identity.is_second_side = others < identity.members;
-        identity.members += others;
+        is_second_side = others < members;
+        members += others;
     }
-    uint32_t *next = handle_table_add(&next_ordinals, identity.members);
-    identity.ordinal = next ? (*next)++ : 0;
-    return identity;
-}
-
-void identity_release(struct identity identity)
-{
-    uint32_t *next = handle_table_find(&next_ordinals, identity.members);
-    if (next && *next == identity.ordinal + 1)
-        --*next;
+    uint32_t *next = handle_table_add(&next_ordinals, members);
+    return (struct identity){scramble(members + (next ? (*next)++ : 0)), is_second_side};
 }

@@ -1,10 +1,9 @@
 #include "sampler/mpi/operation_log.h"
 
 #include "base/pages.h"
-#include "sampler/bounds.h"
+#include "base/scramble.h"
 #include "sampler/kernel.h"
 #include "sampler/process/image.h"
-#include "sampler/ticks.h"
 
 enum {
     MOST_KEPT = 8192,
@@ -13,8 +12,9 @@ enum {
     FIRST_SURE_SHIFT = 10,
 };
 
+struct thinning operation_thinning;
+
 static struct {
-    struct thinning thinning;
     uint8_t rarity, sure_shift; /* The thinning, as powers of two. */
     bool is_locked;
     bool owes_all;
@@ -25,8 +25,8 @@ static struct {
 
 static void update_thinning(void)
 {
-    state.thinning = (struct thinning){1 / (double)(UINT64_C(1) << state.rarity),
-                                       (double)(UINT64_C(1) << state.sure_shift)};
+    operation_thinning = (struct thinning){1 / (double)(UINT64_C(1) << state.rarity),
+                                           (double)(UINT64_C(1) << state.sure_shift)};
 }
 
 void operation_log_open(uint32_t world_size)
@@ -51,7 +51,7 @@ static void thin(void)
 {
     uint32_t lucky = 0, kept = 0, written = 0;
     for (uint32_t index = 0; index < state.count; index++)
-        lucky += lot_wins(state.kept[index].lot, state.thinning.least_chance);
+        lucky += lot_wins(state.kept[index].lot, operation_thinning.least_chance);
     if (lucky > state.count / 2 && state.rarity < LOT_BITS)
         state.rarity++;
     else
@@ -59,7 +59,7 @@ static void thin(void)
     update_thinning();
     for (uint32_t index = 0; index < state.count; index++) {
         const struct operation *operation = &state.kept[index];
-        if (!thinning_keeps(state.thinning, operation->lot, operation->weight))
+        if (!thinning_keeps(operation_thinning, operation->lot, operation->weight))
             continue;
         if (kept++ < index)
             state.kept[kept - 1] = state.kept[index];
@@ -69,8 +69,8 @@ static void thin(void)
     state.written = written;
 }
 
-static __attribute__((noinline)) void keep(const struct ticket *ticket, const struct timing *timing,
-                                           unsigned steps, uint32_t siblings, float weight)
+void operation_log_keep(const struct ticket *ticket, const struct timing *timing, unsigned steps,
+                        uint32_t siblings, uint64_t weight)
 {
     enum {
         LAST_SHIFT = 62
@@ -81,35 +81,21 @@ static __attribute__((noinline)) void keep(const struct ticket *ticket, const st
         thin();
     if (state.count < state.capacity) {
         struct operation *operation = &state.kept[state.count++];
-        *operation = (struct operation){.key = ticket->key,
+        *operation = (struct operation){.key = scramble(ticket->number) >> (64 - KEY_BITS),
                                         .lot = ticket->lot,
                                         .site = timing->site->id,
                                         .entered = timing->entered,
                                         .left = most(timing->left, timing->entered),
                                         .inside = (float)timing->inside,
-                                        .weight = weight,
+                                        .weight = (float)weight,
                                         .partners = ticket->partners,
                                         .siblings = siblings,
                                         .phase = (uint16_t)image.status.phase,
                                         .party = (uint8_t)ticket->party,
                                         .steps = (uint8_t)steps};
-        history_recall(timing->history, (uint64_t)ticket->horizon, operation);
+        history_recall(timing->history, ticket->horizon, operation);
     }
     drop_flag(&state.is_locked);
-}
-
-/* A partner can have waited for this operation only since the one before it, or, where it needs
- * this rank to be in MPI, during the gap. */
-void operation_log_add(const struct ticket *ticket, const struct timing *timing, unsigned steps,
-                       uint32_t siblings)
-{
-    float weight = 0;
-    if (steps & OPERATION_ENDS)
-        weight = (float)(int64_t)most(ticks_between(timing->entered, timing->left), timing->gap);
-    if ((steps & OPERATION_STARTS) && ticket->interval > weight)
-        weight = ticket->interval;
-    if (thinning_keeps(state.thinning, ticket->lot, weight))
-        keep(ticket, timing, steps, siblings, weight);
 }
 
 static void put_operation(struct record_buffer *out, const struct operation *operation,

@@ -1,99 +1,44 @@
 #include "sampler/mpi/operations.h"
 
-#include "base/scramble.h"
-#include "sampler/mpi/groups.h"
-#include "sampler/mpi/handle_table.h"
-#include "sampler/mpi/library.h"
-#include "sampler/ticks.h"
+#include "sampler/mpi/channels.h"
 
-enum {
-    CHANNEL_LIMIT = 1 << 17,
-    /* Some programs have a new tag for each step. Tags that are this far apart share a count. */
-    TAG_CLASSES = 251,
-};
-
-struct channel {
-    uint64_t count;
-    uint64_t last_entered;
-    float period; /* The longest of the recent intervals. */
-};
-
-static struct handle_table channels = {.entry_size = sizeof(struct channel)};
-
-static struct channel *find_channel(uint64_t name)
-{
-    struct channel *channel = handle_table_find(&channels, name);
-    if (channel || channels.ids.count < CHANNEL_LIMIT)
-        return channel ?: handle_table_add(&channels, name);
-    sampler_note(true, "A rank used so many communicators, partners and tags that its later ones "
-                       "were not timed, so waits in MPI may be too low.");
-    return NULL;
-}
-
-static uint64_t key_of(uint64_t number)
-{
-    return scramble(number) >> (64 - KEY_BITS) | 1;
-}
+/* For the functions that run in every call. */
+#define FLAT __attribute__((flatten))
 
 /* The lot depends on no partner or tag, so the messages of a regular exchange are kept together. */
-static void draw(struct ticket *ticket, struct channel *channel, uint64_t name, uint64_t identity,
+static void draw(struct ticket *ticket, struct channel *channel, int tag,
                  const struct timing *timing, bool is_taken)
 {
-    static const float forgetting = 0.875F;
-    ticket->key = key_of(name + channel->count);
-    ticket->lot = (uint32_t)scramble(identity + channel->count);
-    uint64_t since = channel->last_entered ?: operation_log_start();
-    ticket->interval = (float)(int64_t)ticks_between(since, timing->entered);
-    ticket->horizon = channel->period * forgetting;
-    if (ticket->interval > ticket->horizon)
-        ticket->horizon = ticket->interval;
-    if (is_taken)
-        *channel = (struct channel){channel->count + 1, timing->entered, ticket->horizon};
-}
-
-/* The same at both ends. A rank's own channels add the party, as it may send to itself. */
-static uint64_t name_link(const struct communicator *group, enum party party, int peer)
-{
-    uint32_t own = (uint32_t)group->rank * 2 + group->is_second_side;
-    uint32_t other = (uint32_t)peer * 2 + (group->is_inter && !group->is_second_side);
-    return scramble(group->identity ^
-                    (party == PARTY_SENDER ? id_pair(own, other) : id_pair(other, own)));
-}
-
-static struct channel *message_channel(uint64_t link, enum party party, int tag)
-{
-    return find_channel(link + (uint32_t)tag % TAG_CLASSES * 2 + party);
-}
-
-static void draw_message(struct ticket *ticket, const struct posted *posted, enum party party,
-                         int peer, int tag, const struct timing *timing, bool is_taken)
-{
-    const struct communicator *group = groups_known(posted->communicator);
-    ticket->key = 0;
-    if (!group || peer < 0)
+    ticket->number = 0;
+    if (!channel)
         return;
-    uint64_t link = name_link(group, party, peer);
-    struct channel *channel = message_channel(link, party, tag);
+    ticket->number = channel->name + id_pair((uint32_t)tag, 0) + channel->count;
+    ticket->lot = (uint32_t)scramble(channel->group.identity + channel->count);
+    ticket->interval = ticks_between(channel->last_entered, timing->entered);
+    ticket->horizon = most(ticket->interval, channel->period - channel->period / 8);
+    if (!is_taken)
+        return;
+    channel->count++;
+    channel->last_entered = timing->entered;
+    channel->period = ticket->horizon;
+}
+
+static void draw_message(struct ticket *ticket, word communicator, enum party party, int peer,
+                         int tag, const struct timing *timing, bool is_taken)
+{
+    enum channel_kind kind = party == PARTY_SENDER ? CHANNEL_SENDS : CHANNEL_RECEIVES;
     ticket->party = party;
     ticket->partners = 1;
-    if (channel)
-        draw(ticket, channel, link + id_pair((uint32_t)tag, 0), group->identity, timing, is_taken);
+    draw(ticket, peer < 0 ? NULL : channel_find(communicator, kind, peer, tag), tag, timing,
+         is_taken);
 }
 
 static void draw_from_status(struct posted *posted, const void *status, const struct timing *timing,
                              bool is_taken)
 {
     const int *origin = (const int *)status + mpi.abi.status_source;
-    draw_message(&posted->received, posted, PARTY_RECEIVER, origin[0], origin[1], timing, is_taken);
-}
-
-static void draw_collective(struct posted *posted, const struct timing *timing)
-{
-    const struct communicator *group = groups_known(posted->communicator);
-    struct channel *channel = group ? find_channel(posted->channel) : NULL;
-    posted->sent.key = 0;
-    if (channel)
-        draw(&posted->sent, channel, posted->channel, group->identity, timing, true);
+    draw_message(&posted->received, posted->communicator, PARTY_RECEIVER, origin[0], origin[1],
+                 timing, is_taken);
 }
 
 static enum party party_in(const struct mpi_call *call, const struct communicator *group)
@@ -115,29 +60,30 @@ static enum party party_in(const struct mpi_call *call, const struct communicato
     }
 }
 
-static void describe_collective(const struct mpi_call *call, struct posted *posted)
+/* Returns the channel of all the communicator's collectives. */
+static struct channel *describe_collective(const struct mpi_call *call, struct posted *posted)
 {
-    struct communicator group = groups_communicator(posted->communicator);
+    struct channel *channel = channel_find(posted->communicator, CHANNEL_COLLECTIVES, 0, 0);
     enum rule rule = call->entry->rule;
     bool is_near = rule == RULE_NEIGHBOR_GATHER || rule == RULE_NEIGHBOR_TO_ALL;
     posted->shape = is_near ? SHAPE_NEIGHBORS : SHAPE_COLLECTIVE;
-    posted->sent.party = party_in(call, &group);
-    posted->sent.partners = (uint32_t)(group.size - 1 + (group.is_inter ? group.peer_count : 0));
-    posted->channel = group.identity;
-    /* Persistent collectives are made in one order, but may be started in any. */
-    struct channel *made =
-        call_has(call, ROLE_PERSISTENT_REQUEST) ? find_channel(group.identity) : NULL;
-    if (made)
-        posted->channel = scramble(~group.identity + made->count++);
+    if (!channel)
+        return NULL;
+    const struct communicator *group = &channel->group;
+    posted->sent.party = party_in(call, group);
+    posted->sent.partners = (uint32_t)(group->size - 1 + (group->is_inter ? group->peer_count : 0));
+    return channel;
 }
 
-void operations_describe(const struct mpi_call *call, struct posted *posted)
+/* Returns a collective's channel. */
+static struct channel *describe(const struct mpi_call *call, struct posted *posted)
 {
+    channels.era += call_has(call, ROLE_NEW_COMMUNICATOR);
     posted->shape = SHAPE_NONE;
     posted->sends = posted->receives = posted->is_wild = false;
-    posted->sent.key = posted->received.key = 0;
+    posted->sent.number = posted->received.number = 0;
     if (!call_has(call, ROLE_COMMUNICATOR) || call_has(call, ROLE_PARTITIONS))
-        return;
+        return NULL;
     posted->communicator = *call_argument(call, ROLE_COMMUNICATOR);
     if (call_has(call, ROLE_DESTINATION)) {
         posted->shape = SHAPE_MESSAGES;
@@ -152,33 +98,39 @@ void operations_describe(const struct mpi_call *call, struct posted *posted)
         posted->receives = posted->source != mpi.abi.null_process;
         posted->is_wild = posted->receives && (posted->source < 0 || posted->receive_tag < 0);
     }
-    if (posted->shape == SHAPE_NONE)
-        describe_collective(call, posted);
+    return posted->shape == SHAPE_NONE ? describe_collective(call, posted) : NULL;
 }
 
-static void draw_tickets(struct posted *posted, const struct timing *timing, bool is_taken)
+FLAT void operations_describe(const struct mpi_call *call, struct posted *posted)
 {
-    if (posted->shape > SHAPE_MESSAGES)
-        draw_collective(posted, timing);
+    struct channel *collectives = describe(call, posted);
+    /* Persistent collectives are made in one order, but may be started in any. */
+    bool is_persistent = collectives && call_has(call, ROLE_PERSISTENT_REQUEST);
+    posted->persistent_number = is_persistent ? (int)(collectives->count++ % INT32_MAX) + 1 : 0;
+}
+
+static void draw_messages(struct posted *posted, const struct timing *timing, bool is_taken)
+{
     if (posted->sends) {
-        draw_message(&posted->sent, posted, PARTY_SENDER, posted->destination, posted->send_tag,
-                     timing, is_taken);
+        draw_message(&posted->sent, posted->communicator, PARTY_SENDER, posted->destination,
+                     posted->send_tag, timing, is_taken);
     }
     if (posted->receives && !posted->is_wild) {
-        draw_message(&posted->received, posted, PARTY_RECEIVER, posted->source, posted->receive_tag,
-                     timing, is_taken);
+        draw_message(&posted->received, posted->communicator, PARTY_RECEIVER, posted->source,
+                     posted->receive_tag, timing, is_taken);
     }
 }
 
 /* Each rank is taken to send one message, for which all its neighbours wait. */
-static void log_neighbors(const struct posted *posted, const struct timing *timing, unsigned steps,
-                          uint32_t siblings)
+static __attribute__((noinline)) void log_neighbors(const struct posted *posted,
+                                                    const struct timing *timing, unsigned steps,
+                                                    uint32_t siblings)
 {
     const struct communicator *group = groups_known(posted->communicator);
     if (!group)
         return;
     struct ticket ticket = posted->sent;
-    ticket.key = key_of(posted->sent.key + (uint32_t)group->rank);
+    ticket.number = scramble(posted->sent.number) + (uint32_t)group->rank;
     ticket.party = PARTY_SENDER;
     ticket.partners = 1;
     if (steps & OPERATION_STARTS)
@@ -186,7 +138,7 @@ static void log_neighbors(const struct posted *posted, const struct timing *timi
     struct neighbors near = groups_neighbors(posted->communicator);
     ticket.party = PARTY_RECEIVER;
     for (int index = 0; (steps & OPERATION_ENDS) && index < near.source_count; index++) {
-        ticket.key = key_of(posted->sent.key + (uint32_t)near.sources[index]);
+        ticket.number = scramble(posted->sent.number) + (uint32_t)near.sources[index];
         if (near.sources[index] != mpi.abi.null_process)
             operation_log_add(&ticket, timing, OPERATION_ENDS, siblings);
     }
@@ -195,11 +147,11 @@ static void log_neighbors(const struct posted *posted, const struct timing *timi
 static void log_tickets(const struct posted *posted, const struct timing *timing, unsigned steps,
                         uint32_t siblings)
 {
-    if (posted->sent.key && posted->shape == SHAPE_NEIGHBORS)
+    if (posted->sent.number && posted->shape == SHAPE_NEIGHBORS)
         log_neighbors(posted, timing, steps, siblings);
-    else if (posted->sent.key)
+    else if (posted->sent.number)
         operation_log_add(&posted->sent, timing, steps, siblings);
-    if (posted->received.key)
+    if (posted->received.number)
         operation_log_add(&posted->received, timing, steps, siblings);
 }
 
@@ -216,24 +168,31 @@ uint32_t operations_count(const struct posted *posted)
     return count;
 }
 
-void operations_pass(const struct mpi_call *call, const struct timing *timing)
+FLAT void operations_pass(const struct mpi_call *call, const struct timing *timing)
 {
-    if (!call_has(call, ROLE_COMMUNICATOR) || call_found_nothing(call))
+    if (call_found_nothing(call))
         return;
     struct posted posted;
-    operations_describe(call, &posted);
+    struct channel *collectives = describe(call, &posted);
     /* A probe leaves the message to a later receive. */
     bool is_taken = call->entry->rule != RULE_PROBE;
-    draw_tickets(&posted, timing, is_taken);
+    if (collectives)
+        draw(&posted.sent, collectives, 0, timing, true);
+    draw_messages(&posted, timing, is_taken);
     if (posted.is_wild)
         draw_from_status(&posted, call_pointer(call, ROLE_STATUSES), timing, is_taken);
     log_tickets(&posted, timing, OPERATION_ENDS | (is_taken ? OPERATION_STARTS : 0),
                 operations_count(&posted));
 }
 
-void operations_start(struct posted *posted, const struct timing *timing)
+FLAT void operations_start(struct posted *posted, const struct timing *timing)
 {
-    draw_tickets(posted, timing, true);
+    if (posted->shape > SHAPE_MESSAGES) {
+        int number = posted->persistent_number;
+        enum channel_kind kind = number ? CHANNEL_PERSISTENT : CHANNEL_COLLECTIVES;
+        draw(&posted->sent, channel_find(posted->communicator, kind, number, 0), 0, timing, true);
+    }
+    draw_messages(posted, timing, true);
     log_tickets(posted, timing, OPERATION_STARTS, 0);
 }
 
@@ -247,18 +206,16 @@ static bool was_cancelled(const void *status)
 
 static void return_ticket(const struct posted *posted)
 {
-    const struct communicator *group = groups_known(posted->communicator);
-    struct channel *channel =
-        group && posted->received.key
-            ? message_channel(name_link(group, PARTY_RECEIVER, posted->source), PARTY_RECEIVER,
-                              posted->receive_tag)
-            : NULL;
+    struct channel *channel = posted->received.number
+                                  ? channel_find(posted->communicator, CHANNEL_RECEIVES,
+                                                 posted->source, posted->receive_tag)
+                                  : NULL;
     if (channel)
         channel->count--;
 }
 
-void operations_end(struct posted *posted, const struct timing *timing, const void *status,
-                    uint32_t siblings)
+FLAT void operations_end(struct posted *posted, const struct timing *timing, const void *status,
+                         uint32_t siblings)
 {
     if (posted->receives && status && was_cancelled(status)) {
         return_ticket(posted);
@@ -268,7 +225,7 @@ void operations_end(struct posted *posted, const struct timing *timing, const vo
     if (!posted->is_wild || !status)
         return;
     draw_from_status(posted, status, timing, true);
-    if (posted->received.key)
+    if (posted->received.number)
         operation_log_add(&posted->received, timing, OPERATION_STARTS | OPERATION_ENDS, siblings);
-    posted->received.key = 0;
+    posted->received.number = 0;
 }

@@ -1,6 +1,4 @@
 /* Gives each message and collective a ticket that is the same on all ranks that take part.
- * MPI keeps the order of a communicator's collectives, and of the messages with one sender,
- * receiver and tag. So each of those is a *channel*, on which both ends count alike.
  * All of this is for calls that have succeeded, in the caller's turn. */
 #pragma once
 
@@ -22,8 +20,8 @@ struct posted {
     int destination, send_tag;
     int source, receive_tag;
     struct ticket sent;     /* Also that of a collective. */
-    struct ticket received; /* A key of 0 is no ticket. */
-    uint64_t channel;       /* Of a collective. */
+    struct ticket received; /* A number of 0 is no ticket. */
+    int persistent_number;  /* Of a persistent collective, from 1. */
 };
 
 /* For a call that both starts and ends its operations, or probes. */

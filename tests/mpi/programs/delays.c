@@ -281,7 +281,7 @@ static void run(const char *name, void (*step)(int), int rounds)
     for (int round = 0; round < rounds && !runs_ahead; round++) {
         double wait = fmax(others[round].ready - moments[round].waiting, 0);
         waited += wait;
-        explained += wait < 1.05 * others[round].delayed ? wait : 0;
+        explained += fabs(wait - others[round].delayed) < 0.1 * wait ? wait : 0;
         delayed += others[round].delayed;
     }
     printf("%s %d %f %f %f\n", name, rank, waited, explained, delayed);
