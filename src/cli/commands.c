@@ -10,6 +10,7 @@ extern const struct command advise_command;
 extern const struct command roofline_command;
 extern const struct command openmp_command;
 extern const struct command mpi_command;
+extern const struct command locks_command;
 extern const struct command memory_command;
 extern const struct command scale_command;
 extern const struct command merge_command;
@@ -34,6 +35,7 @@ const struct command *const commands[] = {
     &roofline_command,
     &openmp_command,
     &mpi_command,
+    &locks_command,
     &memory_command,
     &info_command,
     &diff_command,

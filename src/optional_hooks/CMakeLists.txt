@@ -27,3 +27,4 @@ function(sonde_hook_library name)
 endfunction()
 
 sonde_hook_library(memory)
+sonde_hook_library(locks)

@@ -7,6 +7,7 @@ const struct sampler_services *sampler;
 static const Elf64_Sym *definition_in(const struct link_map *link, const char *name)
 {
     struct dynamic_tables tables = dynamic_tables_read(link->l_addr, link->l_ld);
+    tables.skips_old_versions = true;
     return dynamic_tables_find(&tables, name, gnu_hash_of(name));
 }
 

@@ -2,11 +2,22 @@
  * the library's `sonde_NAME_hooks`, since any other might be a name of the program's too. */
 #pragma once
 
-#include "sampler/extension.h"
+#include "sampler/periods/tally.h"
+#include "sampler/ticks.h"
 
-/* The first three are extension.h's. */
+/* Those without a comment are as in extension.h, tally.h and ticks.h. */
 struct sampler_services {
     uint32_t (*present_stack)(uintptr_t return_address);
+    struct call_context *(*call_context)(uintptr_t return_address);
+    uint32_t (*address_stack)(uintptr_t address);
+    /* One frame at a static variable's address; NO_STACK for other memory. */
+    uint32_t (*data_stack)(const void *address);
+    void (*tally_init)(struct tally *tally, enum tally_table table);
+    void (*tally_add_lasting)(struct tally *tally, struct sums sums, uint64_t began, uint64_t now);
+    void (*tallies_put)(enum tally_table table, const struct flush *flush, put_tally_row *put_row,
+                        void *context);
+    struct period (*period_now)(void);
+    struct tick_mark (*tick_mark_now)(void);
     uint64_t (*elapsed)(void);
     void (*note)(bool is_warning, const char *text);
     /* As in the thread's record. NO_ID in a thread that is not sampled, or no longer. */

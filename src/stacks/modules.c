@@ -95,6 +95,17 @@ static struct known_module *find(struct module_table *table, uintptr_t pc)
     return discover(table, pc);
 }
 
+const struct unwind_module *module_table_find_data(struct module_table *table, uintptr_t address)
+{
+    struct known_module *module = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+    for (; module; module = module->older) {
+        if (address >= module->object.code.end && address < module->object.data_end &&
+            loaded_object_is_present(table->pid, &module->object))
+            return &module->object.code;
+    }
+    return NULL;
+}
+
 const struct unwind_module *module_table_find(struct module_table *table, uintptr_t pc)
 {
     uint32_t count = __atomic_load_n(&table->permanent_count, __ATOMIC_RELAXED);

@@ -28,6 +28,9 @@ struct module_table {
 /* NULL if `pc` is in no ELF object. */
 const struct unwind_module *module_table_find(struct module_table *table, uintptr_t pc);
 
+/* The module whose static data hold `address`, of those that were met; or NULL. */
+const struct unwind_module *module_table_find_data(struct module_table *table, uintptr_t address);
+
 /* Whether it is one of sonde's own libraries. */
 static inline bool module_table_is_own(const struct module_table *table, uint32_t module)
 {

@@ -60,6 +60,8 @@ def test_ranks_lose_what_was_planted_in_a_phase(build):
     result = sonde_json("scale", "run1", "run4", "--phase", "level 1")
     assert [(run["ranks"], run["threads"]) for run in result["runs"]] == [(1, 1), (4, 1)]
     assert_planted_losses(result)
+    without_mpi = sonde_json("scale", "run1", "run4", "--phase", "level 1", "--focus", "skewed")
+    assert without_mpi["runs"][-1]["loss_by_cause"]["imbalance"] == pytest.approx(0.15, **CLOSE)
 
 
 def test_weak_scaling_keeps_the_time(runs):

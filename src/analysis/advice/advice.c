@@ -28,6 +28,7 @@ static const struct {
     {advise_on_short_regions, TIME},
     {advise_on_region_imbalance, TIME},
     {advise_on_lock_contention, TIME},
+    {advise_on_mutex_contention, TIME},
 
     {advise_on_hangs, TIME},
     {advise_on_rank_imbalance, TIME},

@@ -82,6 +82,7 @@ void advise_on_short_regions(struct advisor *advisor);
 void advise_on_region_imbalance(struct advisor *advisor);
 void advise_on_lock_contention(struct advisor *advisor);
 void advise_on_hangs(struct advisor *advisor);
+void advise_on_mutex_contention(struct advisor *advisor);
 void advise_on_rank_imbalance(struct advisor *advisor);
 void advise_on_late_ranks(struct advisor *advisor);
 void advise_on_tiny_messages(struct advisor *advisor);

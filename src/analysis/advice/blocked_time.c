@@ -29,6 +29,8 @@ static bool waits_for_own_work(const char *name)
                                         "pthread_join",
                                         "__pthread_clockjoin",
                                         "pthread_cond_",
+                                        "pthread_mutex_",
+                                        "pthread_rwlock_",
                                         "pthread_barrier_",
                                         "sigsuspend",
                                         NULL};

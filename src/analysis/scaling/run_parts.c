@@ -7,6 +7,7 @@
 #include "analysis/view/regions.h"
 #include "analysis/view/thread_times.h"
 #include "analysis/view/time_split.h"
+#include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
 
 /* Of the busiest thread's processor time, for another to count as a worker. */
@@ -17,6 +18,7 @@ static const double lone_share = 0.1;
 struct division {
     const struct view *view;
     const struct profile *profile;
+    const char *program;
     struct time_metrics metrics;
     struct mpi_analysis *mpi; /* NULL without MPI; so is the next without OpenMP. */
     struct openmp_analysis *openmp;
@@ -42,24 +44,51 @@ static double wall_time(struct thread_times times)
     return seconds(times.running + times.queued + times.blocked);
 }
 
-static void find_lead(struct division *division)
+static bool is_waiting(enum time_use use)
+{
+    return use == TIME_MPI || use == TIME_OPENMP_WAITING || use == TIME_OPENMP_OVERHEAD;
+}
+
+static bool may_lead(const struct division *division, const struct process *process)
+{
+    if (division->mpi && process->rank != NO_ID)
+        return process->rank == division->mpi->busiest_rank;
+    return g_strcmp0(process->executable, division->program) == 0;
+}
+
+/* Returns how much longer it computes than the mean rank, by samples. */
+static double find_lead(struct division *division)
+{
+    const struct profile *profile = division->profile;
+    const struct costs *costs = division->view->costs;
+    g_autofree double *useful = g_new0(double, profile->process_count + 1);
+    for (size_t row = 0; row < costs->count; row++) {
+        const struct thread *thread = &profile->threads[costs->threads[row]];
+        if (thread->number == 0 && division->uses[view_row_frame(division->view, row)] != TIME_MPI)
+            useful[thread->process] += wall_time(times_of(division, row));
+    }
+    double most = -1, sum = 0;
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        const struct process *process = &profile->processes[id];
+        bool is_program = g_strcmp0(process->executable, division->program) == 0;
+        sum += is_program ? useful[id] : 0;
+        /* A rank's wrapper script lasts longer than its program. */
+        double score = is_program ? useful[id] : 0;
+        if (may_lead(division, process) && score > most) {
+            most = score;
+            division->run.lead = id;
+        }
+    }
+    return MAX(most - sum / division->run.ranks, 0);
+}
+
+static void count_threads(struct division *division)
 {
     const struct profile *profile = division->profile;
     const struct costs *costs = division->view->costs;
     g_autofree uint64_t *by_thread = g_new0(uint64_t, profile->thread_count + 1);
-    g_autofree uint64_t *by_process = g_new0(uint64_t, profile->process_count + 1);
-    for (size_t row = 0; row < costs->count; row++) {
-        const struct thread *thread = &profile->threads[costs->threads[row]];
-        uint32_t rank = profile->processes[thread->process].rank;
-        if (division->mpi && rank != NO_ID && rank != division->mpi->busiest_rank)
-            continue;
-        if (division->mpi && rank == NO_ID && profile->world_size > 0)
-            continue;
+    for (size_t row = 0; row < costs->count; row++)
         by_thread[costs->threads[row]] += times_of(division, row).running;
-        by_process[thread->process] += times_of(division, row).running;
-        if (by_process[thread->process] > by_process[division->run.lead])
-            division->run.lead = thread->process;
-    }
     uint64_t most = 0;
     for (uint32_t id = profile->thread_count; id-- > 0;) {
         if (profile->threads[id].process == division->run.lead) {
@@ -76,11 +105,6 @@ static void find_lead(struct division *division)
     workers = MIN(workers, MAX(process->processors, 1));
     division->run.has_other_threads = !division->openmp && workers > 1;
     division->run.threads = division->openmp ? division->openmp->threads : MAX(workers, 1);
-}
-
-static bool is_waiting(enum time_use use)
-{
-    return use == TIME_MPI || use == TIME_OPENMP_WAITING || use == TIME_OPENMP_OVERHEAD;
 }
 
 /* In a region, the whole team's samples share out the time that the main thread spent there. */
@@ -123,7 +147,6 @@ static double time_work(struct division *division)
     struct run_parts *run = &division->run;
     g_autofree double *of_lead = g_new0(double, profile->function_count + 1);
     g_autofree double *lead_waits = g_new0(double, profile->function_count + 1);
-    const char *program = profile->processes[division->run.lead].executable;
     for (size_t row = 0; row < view->costs->count; row++) {
         uint32_t id = view->costs->threads[row], frame = view_row_frame(view, row);
         const struct thread *thread = &profile->threads[id];
@@ -132,7 +155,7 @@ static double time_work(struct division *division)
         if (is_waiting(division->uses[frame])) {
             lead_waits[function] += id == division->main ? wall_time(times) : 0;
         } else if (thread->process == division->run.lead ||
-                   profile->processes[thread->process].executable == program) {
+                   profile->processes[thread->process].executable == division->program) {
             /* Other threads, such as a library's, sleep for want of work. */
             bool is_worker = thread->number == 0 || division->regions[frame] != NO_ID;
             double work = is_worker ? wall_time(times) : seconds(times.running + times.queued);
@@ -153,6 +176,12 @@ static double time_work(struct division *division)
     return lone;
 }
 
+static void add_excess(struct run_parts *run, double excess, double lone)
+{
+    run->parts[LOSS_SERIAL] += MIN(lone, excess);
+    run->parts[LOSS_IMBALANCE] += excess - MIN(lone, excess);
+}
+
 static void add_mpi(struct division *division, double lone)
 {
     const struct mpi_analysis *mpi = division->mpi;
@@ -169,8 +198,7 @@ static void add_mpi(struct division *division, double lone)
             run->parts[LOSS_MPI] += seconds(rank->in_mpi) - waiting;
         }
     }
-    run->parts[LOSS_SERIAL] += MIN(lone, most - mean);
-    run->parts[LOSS_IMBALANCE] += most - mean - MIN(lone, most - mean);
+    add_excess(run, most - mean, lone);
     for (const struct mpi_site *site = mpi->sites; site < mpi->sites + mpi->site_count; site++)
         run->collectives += site->kind == MPI_KIND_COLLECTIVE ? site->calls : 0;
     run->collectives /= mpi->rank_count;
@@ -229,6 +257,7 @@ struct run_parts divide_run(const struct view *view)
     struct division division = {
         .view = view,
         .profile = view->profile,
+        .program = main_executable(view->profile),
         .mpi = mpi,
         .openmp = openmp,
         .functions = functions,
@@ -238,7 +267,8 @@ struct run_parts divide_run(const struct view *view)
                 .functions = g_new0(struct function_times, view->profile->function_count + 1)}};
     struct run_parts *run = &division.run;
     find_time_metrics(view, &division.metrics);
-    find_lead(&division);
+    double excess = find_lead(&division);
+    count_threads(&division);
     time_lead(&division);
     double lone = time_work(&division), placed = 0;
     for (uint32_t id = 0; id < view->profile->function_count; id++)
@@ -246,6 +276,8 @@ struct run_parts divide_run(const struct view *view)
     run->elapsed = view->in_focus ? placed : seconds(gather_run_facts(view->profile).elapsed);
     if (mpi)
         add_mpi(&division, lone);
+    else if (run->ranks > 1)
+        add_excess(run, excess, lone);
     if (openmp)
         add_openmp(&division);
     if (run->has_other_threads)

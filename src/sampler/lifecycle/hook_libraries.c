@@ -22,6 +22,16 @@ static uint32_t thread_number(void)
     return current_thread ? current_thread->status.id : NO_ID;
 }
 
+static uint32_t data_stack(const void *address)
+{
+    const struct unwind_module *module =
+        image.is_recording ? module_table_find_data(&image.stacks.modules, (uintptr_t)address)
+                           : NULL;
+    return module ? stack_tree_intern(&image.stacks.tree, NO_STACK, module->id,
+                                      (uintptr_t)address - module->bias)
+                  : NO_STACK;
+}
+
 static void flush_on_work_stack(void *unused)
 {
     (void)unused;
@@ -49,6 +59,14 @@ void hook_libraries_start_image(bool is_forked)
 {
     static const struct sampler_services services = {
         .present_stack = sampler_present_stack,
+        .call_context = sampler_call_context,
+        .address_stack = sampler_address_stack,
+        .data_stack = data_stack,
+        .tally_init = tally_init,
+        .tally_add_lasting = tally_add_lasting,
+        .tallies_put = tallies_put,
+        .period_now = period_now,
+        .tick_mark_now = tick_mark_now,
         .elapsed = sampler_elapsed,
         .note = sampler_note,
         .thread_number = thread_number,

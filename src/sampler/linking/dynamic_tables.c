@@ -1,6 +1,8 @@
 #include "sampler/linking/dynamic_tables.h"
 
-#include <stdbool.h>
+enum {
+    OLD_VERSION = 0x8000
+};
 
 struct gnu_hash {
     uint32_t bucket_count, first_symbol, filter_size, filter_shift;
@@ -23,6 +25,8 @@ struct dynamic_tables dynamic_tables_read(uintptr_t bias, const Elf64_Dyn *dynam
             tables.gnu_hash = address;
         else if (dynamic->d_tag == DT_HASH)
             tables.sysv_hash = address;
+        else if (dynamic->d_tag == DT_VERSYM)
+            tables.versions = address;
         else if (dynamic->d_tag == DT_RELA)
             tables.relocations = address;
         else if (dynamic->d_tag == DT_RELASZ)
@@ -57,6 +61,8 @@ static uint32_t sysv_hash_of(const char *name)
 
 static bool defines(const struct dynamic_tables *tables, uint32_t index, const char *name)
 {
+    if (tables->skips_old_versions && tables->versions && tables->versions[index] & OLD_VERSION)
+        return false;
     const char *own = tables->names + tables->symbols[index].st_name;
     for (; *name && *own == *name; name++)
         own++;

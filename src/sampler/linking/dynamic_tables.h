@@ -3,6 +3,7 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,8 @@ struct dynamic_tables {
     const uint32_t *sysv_hash;
     const Elf64_Rela *relocations; /* Those with a symbol, apart from the PLT's. */
     size_t relocation_count;
+    const uint16_t *versions; /* By symbol; may be NULL. */
+    bool skips_old_versions;  /* Set it to find only what a new program would be linked with. */
 };
 
 /* `dynamic` may be NULL. */
@@ -20,7 +23,7 @@ struct dynamic_tables dynamic_tables_read(uintptr_t bias, const Elf64_Dyn *dynam
 
 uint32_t gnu_hash_of(const char *name);
 
-/* The object's definition of `name`, in any version, or NULL. */
+/* The object's definition of `name`, or NULL. */
 Elf64_Sym *dynamic_tables_find(const struct dynamic_tables *tables, const char *name,
                                uint32_t gnu_hash);
 

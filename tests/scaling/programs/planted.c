@@ -67,6 +67,7 @@ int main(int count, char **words)
         crowded();
     }
 #ifndef _OPENMP
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Pcontrol(2);
     MPI_Finalize();
 #endif

@@ -7,6 +7,7 @@ import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
 import { MemoryView } from "../memory/memory-view";
 import { Overview } from "../overview/overview";
+import { LocksView } from "../parallel/locks-view";
 import { RanksView } from "../parallel/ranks-view";
 import { ThreadsView } from "../parallel/threads-view";
 import { PeriodsView } from "../periods/periods-view";
@@ -49,6 +50,7 @@ const VIEWS: View[] = [
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
   { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
+  { id: "locks", label: "Locks", Content: LocksView, hasData: ({ locks }) => !!locks, isOptional: true },
   { id: "scaling", label: "Scaling", Content: ScalingView, hasData: ({ scaling }) => !!scaling, isOptional: true },
   {
     id: "caches",
