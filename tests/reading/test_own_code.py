@@ -79,6 +79,23 @@ def test_libraries_and_headers_are_charged_to_the_calling_line(counted):
     assert re.search(rf"client\.c:{line('the second')} +in vendor_work", text)
 
 
+def test_trees_and_listings_say_what_they_charge(counted):
+    for command in ["tree"], ["annotate", "step_two"]:
+        rows = sonde_json(*command, counted, "--mine")["rows"]
+        charges = [
+            (row["charged_for"], row["charged"])
+            for row in rows
+            if row["function"] == "step_two" and row["charged"]
+        ]
+        assert charges == [("vendor_work", tenths(4))]
+        assert "in vendor_work" in sonde(*command, counted, "--mine").stdout
+
+
+def test_asking_about_hidden_code_names_the_remedy(counted):
+    refusal = sonde("callers", "vendor_work", counted, "--mine", check=False)
+    assert (refusal.returncode, "--focus vendor_work" in refusal.stderr) == (1, True)
+
+
 def test_calls_are_those_of_own_functions(counted):
     rows = functions(counted, "--mine")
     calls = {name: rows[name]["calls"] for name in OWN}
@@ -132,6 +149,16 @@ def test_a_callgrind_file_is_charged_by_an_estimate(counted):
 def test_packages_are_known_by_their_paths(tmp_path, prefix, is_package):
     names = own_names(count(install(tmp_path, prefix)))
     assert (names == OWN) if is_package else (names >= {"vendor_kernel", "vendor_inlined"})
+
+
+@pytest.mark.parametrize(("mark", "modules"), [("conda-meta", ""), ("doc", "gcc/12:Vendor/2024a")])
+def test_packages_that_only_the_machine_knows_are_saved(tmp_path, mark, modules):
+    program = install(tmp_path, "sw/vendor-2024a")
+    (tmp_path / "sw/vendor-2024a" / mark).mkdir()
+    profile = count(program, env={"LOADEDMODULES": modules})
+    shutil.rmtree(tmp_path / "sw")
+    sonde("merge", profile, "-o", "merged")
+    assert own_names(profile) == own_names("merged") == OWN
 
 
 def test_a_numbered_folder_that_holds_the_program_is_own(tmp_path):

@@ -34,6 +34,7 @@ struct annotated_line {
     uint32_t function; /* The one with the most cost here; NO_ID where there is none. */
     /* `executions` is that of the line's most executed instruction, summed over its copies. */
     struct row_costs costs;
+    struct charge charge;
     const struct call_site **calls; /* By falling cost. */
     uint32_t call_count;
 };

@@ -39,6 +39,18 @@ static void choose_functions(struct listing *listing, const uint32_t *rows)
     }
 }
 
+static void add_charges(struct listing *listing, const uint32_t *rows)
+{
+    const struct view *view = listing->view;
+    struct charge_sums sums = {0};
+    for (uint32_t id = 0; view->whole && id < view->frame_count; id++) {
+        if (rows[id] != NO_ID)
+            charge_row(&sums, rows[id], &listing->annotation->lines[rows[id]].charge, view, id,
+                       view->frames[id].self.amount);
+    }
+    charge_sums_deinit(&sums);
+}
+
 /* Tells clones apart, but not a function from its cold part. */
 static uint32_t copy_of(const struct view *view, const struct location *location,
                         GHashTable *clones)
@@ -192,6 +204,7 @@ struct source_annotation *annotate_source(const struct view *view, const struct 
         annotation->total = sum_rows(view, rows, &annotation->lines->costs, annotation->line_count,
                                      sizeof *annotation->lines);
         choose_functions(&listing, rows);
+        add_charges(&listing, rows);
     }
     if (view->calls)
         annotation->total.inclusive = recorded_inclusive(&listing);

@@ -247,27 +247,19 @@ static void sum_charges(struct summation *summation)
 {
     const struct view *view = summation->view;
     struct breakdown *result = summation->result;
-    struct id_map pairs = {0};
-    g_autofree uint64_t *amounts = NULL; /* By pair of row and callee. */
-    uint32_t count = 0;
+    struct charge_sums sums = {0};
     for (size_t index = 0; index < view->costs->count; index++) {
-        uint32_t frame = view_row_frame(view, index), callee = view->frame_callees[frame];
-        uint64_t amount = callee == NO_ID ? 0 : view_row_cost(view, index).amount;
+        uint32_t frame = view_row_frame(view, index);
+        uint64_t amount =
+            view_frame_is_charged(view, frame) ? view_row_cost(view, index).amount : 0;
         if (amount == 0)
             continue;
         uint32_t team = summation->teams.parts[view->costs->threads[index]];
         uint32_t row = run_map_intern(
             &summation->rows, id_pair(team, summation->groups.parts[frame]), result->row_count);
-        uint32_t pair = id_map_intern(&pairs, id_pair(row, callee), count);
-        if (pair >= count)
-            pair = array_append(amounts, count, 0);
-        struct charge *charge = &result->rows[row].charge;
-        charge->amount += amount;
-        amounts[pair] += amount;
-        if (amounts[pair] > charge->callee_amount)
-            *charge = (struct charge){charge->amount, callee, amounts[pair]};
+        charge_row(&sums, row, &result->rows[row].charge, view, frame, amount);
     }
-    id_map_deinit(&pairs);
+    charge_sums_deinit(&sums);
 }
 
 static void prepare_calls(struct summation *summation)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/breakdown/keys.h"
+#include "analysis/view/charges.h"
 
 /* How a row's cost varies over the selected ranks; a rank without any counts as 0. */
 struct spread {
@@ -11,13 +12,6 @@ struct spread {
     uint64_t most;
     uint64_t sum; /* Without processes that are no rank. */
     uint32_t slowest_rank;
-};
-
-/* In a view of own code: the part of a row's self cost that ran in other code. */
-struct charge {
-    uint64_t amount;
-    uint32_t callee; /* Of the functions that were called for it, the costliest. */
-    uint64_t callee_amount;
 };
 
 struct breakdown_row {

@@ -16,6 +16,7 @@ struct draft {
     uint64_t *leads; /* By node: how much more cost its site has had than the other lines. */
     uint32_t count, lead_count;
     struct child_map index;
+    struct charge_sums charges;
     uint64_t least_amount;
 };
 
@@ -127,6 +128,7 @@ static void draft_downwards(struct draft *draft, const struct tree_options *opti
         }
         struct tree_node *node = &draft->nodes[nodes[id]];
         cost_add(&node->self, frame->self);
+        charge_row(&draft->charges, nodes[id], &node->charge, view, id, frame->self.amount);
         node->calls += has_calls ? view->frame_calls[id] : 0;
         if (draft->is_estimated && draft->is_estimated[id]) {
             node->is_self_estimated = true;
@@ -254,6 +256,7 @@ struct call_tree *call_tree_create(const struct view *view, const struct tree_op
                           .least_amount = least < 0x1p64 ? (uint64_t)least : UINT64_MAX};
     (options->is_inverted ? draft_upwards : draft_downwards)(&draft, options);
     child_map_deinit(&draft.index);
+    charge_sums_deinit(&draft.charges);
     arrange(tree, &draft);
     g_free(draft.nodes);
     g_free(draft.leads);

@@ -2,7 +2,7 @@
  * up. */
 #pragma once
 
-#include "analysis/view/view.h"
+#include "analysis/view/charges.h"
 
 enum tree_start {
     START_AT_ROOTS,
@@ -31,6 +31,7 @@ struct tree_node {
     uint64_t calls;        /* 0 if unknown, as in an inverted tree. */
     struct cost inclusive; /* Holds the children that were left out, too. */
     struct cost self;      /* Inverted: the cost of stacks that begin here. */
+    struct charge charge;  /* Not in an inverted tree. */
 };
 
 struct call_tree {

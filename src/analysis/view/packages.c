@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "profile/naming/package_folders.h"
 #include "support/name_syntax.h"
 #include "support/prefixes.h"
 #include "support/short_names.h"
@@ -81,7 +82,8 @@ static bool holds_program(const struct profile *profile, const char *folder, siz
 
 bool is_package_path(const struct profile *profile, const char *path)
 {
-    if (has_any_prefix(path, system_folders) || find_part(path, package_parts))
+    if (has_any_prefix(path, system_folders) || find_part(path, package_parts) ||
+        is_in_package_folder(profile, path))
         return true;
     for (const char *name = path, *end; (end = strchr(name, '/')); name = end + 1) {
         if (is_spack_folder(name, (size_t)(end - name)) ||

@@ -1,5 +1,5 @@
-/* Tells from a path or a name alone what the system, a compiler or a package manager installed, so
- * that a profile reads the same on any machine. */
+/* Tells from the profile alone what the system, a compiler or a package manager installed, so
+ * that it reads the same on any machine. */
 #pragma once
 
 #include "profile/profile.h"

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/annotate/loop_notes.h"
+#include "cli/output/charge_cells.h"
 #include "cli/output/table_text.h"
 #include "cli/reading/captions.h"
 
@@ -50,6 +51,7 @@ static void print_data(const struct listing_request *request,
     table_add_column(table, (struct column){.key = "line"});
     table_add_column(table, (struct column){.key = "function"});
     add_cost_keys(table);
+    add_charge_columns(table, view, 0);
     table_add_column(table, (struct column){.key = "source"});
     table_add_column(table, (struct column){.key = "source_state"});
     table_add_column(table, (struct column){.key = is_json ? "callees" : NULL});
@@ -62,6 +64,7 @@ static void print_data(const struct listing_request *request,
         table_add_number(table, line->number, 0);
         table_add_function(table, view->profile, line->function);
         add_cost_values(table, view, &line->costs);
+        add_charge_cells(table, view, &line->charge, line->costs.self);
         table_add_text(table, source_line(source, line->number));
         table_add_text(table, states[source->state]);
         table_add_cell(table, is_json ? json_calls(view, line) : NULL, NULL);
@@ -169,6 +172,12 @@ static void add_line(const struct layout *layout, const struct annotated_line *l
             take_piece(&rest, count < PIECES_PER_LINE ? layout->room - indent : UINT_MAX);
         g_autofree char *text = g_strdup_printf("%*s%s", (int)indent, "", piece);
         add_remark(layout, NULL, text, style);
+    }
+    g_autofree char *charge =
+        describe_charge(layout->view->profile, &line->charge, line->costs.self);
+    if (charge && share >= least_call_share) {
+        g_autofree char *text = g_strdup_printf("%*s%s", (int)indent, "", charge);
+        add_remark(layout, NULL, text, STYLE_COMMAND);
     }
     add_calls(layout, line, indent);
 }

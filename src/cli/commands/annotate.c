@@ -118,7 +118,8 @@ static int run_annotate(const struct arguments *arguments, GError **error)
     bool wants_code = argument_given(arguments, "asm");
     if (!reading || !add_source_directories(reading->profile, arguments, error) ||
         !subject_find(&subject, reading->profile, arguments->operands[0], error) ||
-        (wants_code && !reading_keep_inlining(reading, error)))
+        (wants_code && !reading_keep_inlining(reading, error)) ||
+        !reading_shows_any(reading, subject.functions, arguments->operands[0], error))
         return STATUS_ERROR;
     request.reading = reading;
     if (!argument_given(arguments, "top"))

@@ -256,7 +256,7 @@ static int run_calls(const struct arguments *arguments, bool looks_up, GError **
     g_autofree bool *chosen =
         reading ? lookup_function(reading->profile, arguments->operands[0], &function, error)
                 : NULL;
-    if (!chosen)
+    if (!chosen || !reading_shows_any(reading, chosen, arguments->operands[0], error))
         return STATUS_ERROR;
     OWNED(call_graph) *graph = call_graph_create(reading->view);
     g_autofree bool *is_estimated = g_new0(bool, reading->profile->function_count + 1);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/call_tree.h"
+#include "cli/output/charge_cells.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
 #include "support/array.h"
@@ -86,6 +87,8 @@ static struct table *create_table(struct drawing *drawing, bool is_inverted)
                                             COLUMN_FUNCTION, 0});
     table_add_column(table, (struct column){"module", "Module", COLUMN_TEXT, 4});
     table_add_source_columns(table, "Called at", 0);
+    if (!is_inverted)
+        add_charge_columns(table, view, 3);
     table_add_column(table, (struct column){"calls", "Calls", COLUMN_NUMBER, 3});
     table_add_column(
         table, (struct column){.key = table->output->format == FORMAT_JSON ? "estimated" : NULL});
@@ -113,6 +116,8 @@ static struct table *create_table(struct drawing *drawing, bool is_inverted)
             ->style = STYLE_FAINT;
         const struct location *site = node->site == NO_ID ? NULL : &profile->locations[node->site];
         table_add_source(table, profile, site ? site->file : NO_ID, site ? site->line : 0);
+        if (!is_inverted)
+            add_charge_cells(table, view, &node->charge, node->self);
         if (node->calls > 0)
             table_add_count(table, node->calls);
         else

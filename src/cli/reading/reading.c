@@ -16,6 +16,7 @@
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 #include "support/heap.h"
+#include "support/shell.h"
 
 enum {
     DEFAULT_TEXT_ROWS = 20
@@ -295,11 +296,29 @@ struct reading *reading_open(const struct arguments *arguments, uint32_t first_p
                               arguments->operand_count - first_profile, error);
 }
 
+bool reading_shows_any(const struct reading *reading, const bool *functions, const char *name,
+                       GError **error)
+{
+    const struct profile *profile = reading->profile;
+    if (!reading->selection.only_own || !functions)
+        return true;
+    const bool *own = own_functions(profile);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        if (functions[id] && (own[id] || profile->functions[id].flags & FUNCTION_MARKER))
+            return true;
+    }
+    g_autofree char *word = shell_word(name);
+    return fail(error,
+                "'%s' is not your own code, so --mine charges it to its callers.\n"
+                "See those with: sonde report --mine --by line --focus %s",
+                name, word);
+}
+
 bool reading_keep_inlining(struct reading *reading, GError **error)
 {
-    if (!reading->selection.without_inlining)
+    if (!reading->selection.without_inlining && !reading->selection.only_own)
         return true;
-    reading->selection.without_inlining = false;
+    reading->selection.without_inlining = reading->selection.only_own = false;
     view_destroy(reading->view);
     reading->view = view_create(reading->profile, &reading->selection, error);
     return reading->view != NULL;

@@ -50,7 +50,11 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
 void reading_destroy(struct reading *reading);
 DEFINE_CLEANUP(reading, reading_destroy)
 
-/* Undoes --no-inline, for commands that need the cost of each instruction. */
+/* Fails if --mine hides all of `functions`, a flag per function id, which `name` stands for. */
+bool reading_shows_any(const struct reading *reading, const bool *functions, const char *name,
+                       GError **error);
+
+/* Undoes --no-inline and --mine, for commands that need the cost of each instruction. */
 bool reading_keep_inlining(struct reading *reading, GError **error);
 
 /* Fails if writing to `path` would replace a file that was read. */

@@ -1,8 +1,8 @@
 #include "cli/report/breakdown_table.h"
 
 #include "analysis/calls/call_graph.h"
+#include "cli/output/charge_cells.h"
 #include "cli/output/cost_cells.h"
-#include "cli/report/charge_cells.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 #include "cli/report/loop_cells.h"
@@ -83,8 +83,7 @@ static void add_columns(struct report *report)
     table_add_column(table, key_list_has_only_periods(keys)
                                 ? (struct column){NULL, "Mostly", COLUMN_TEXT, 1}
                                 : source);
-    if (report->view->whole)
-        add_charge_columns(table);
+    add_charge_columns(table, report->view, 0);
     table_add_column(table, (struct column){NULL, "Module", COLUMN_TEXT, 4});
 }
 
@@ -179,8 +178,7 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     }
     table_add_cell(table, NULL, label.source)->style =
         key == KEY_LINE || key == KEY_LOOP ? STYLE_PLAIN : STYLE_FAINT;
-    if (level->view->whole)
-        add_charge_cells(table, level->view, row);
+    add_charge_cells(table, report->view, &row->charge, row->self);
     table_add_cell(table, NULL, label.module)->style = STYLE_FAINT;
     key_label_deinit(&label);
 }

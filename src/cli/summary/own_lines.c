@@ -1,5 +1,5 @@
+#include "cli/output/charge_cells.h"
 #include "cli/output/cost_cells.h"
-#include "cli/report/charge_cells.h"
 #include "cli/summary/parts.h"
 #include "profile/naming/source.h"
 #include "support/short_names.h"
@@ -35,7 +35,7 @@ static void add_line(struct table *table, const struct view *view, const struct 
     table_add_bar(table, share)->style = heat_style(share);
     table_add_cell(table, NULL, place);
     table_add_cell(table, NULL, text ?: name);
-    add_charge_cells(table, view, row);
+    add_charge_cells(table, view, location->line ? &row->charge : &(struct charge){0}, row->self);
 }
 
 void print_own_lines(const struct summary *summary)
@@ -48,7 +48,7 @@ void print_own_lines(const struct summary *summary)
     table_add_column(table, (struct column){NULL, "", COLUMN_LABEL, 1});
     table_add_column(table, (struct column){NULL, "Line", COLUMN_PLACE, 0});
     table_add_column(table, (struct column){NULL, "Source", COLUMN_CODE, 0});
-    add_charge_columns(table);
+    add_charge_columns(table, view, 0);
     /* Costs without a line, such as [OpenMP idle], follow those that have one. */
     for (int has_line = 1; has_line >= 0; has_line--) {
         for (uint32_t index = 0; index < MIN(lines->row_count, LINE_ROWS); index++) {

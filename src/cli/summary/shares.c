@@ -113,7 +113,7 @@ void print_phases(const struct summary *summary)
                             DOMINANT_SHARE * (double)graph->functions[function].inclusive.amount;
         if (!is_dominated && count > 1 && share_of(summary, &items[1]) >= LEAST_SHARE) {
             if (!(profile->functions[items[0].id].flags & FUNCTION_NAMELESS))
-                print_items(summary, "Phases:", items, count, 2, false);
+                print_items(summary, "Calls:", items, count, 2, false);
             return;
         }
         function = items[0].id;

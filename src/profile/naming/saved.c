@@ -67,6 +67,14 @@ static void read_source(struct symbol_store *store, struct profile *profile, con
     g_hash_table_insert(store->saved_sources, (void *)path, source);
 }
 
+static void read_package_folder(struct symbol_store *store, struct profile *profile,
+                                struct byte_reader *fields)
+{
+    const char *folder = profile_span_text(profile, bytes_span(fields));
+    if (folder)
+        g_ptr_array_add(store->package_folders, g_strdup(folder));
+}
+
 static void read_record(struct symbol_store *store, struct profile *profile, const char *file,
                         struct record *record)
 {
@@ -75,6 +83,8 @@ static void read_record(struct symbol_store *store, struct profile *profile, con
         read_part(store, profile, record);
     else if (record->type == RECORD_SYMBOL_SOURCE)
         read_source(store, profile, file, &record->fields);
+    else if (record->type == RECORD_SYMBOL_PACKAGE)
+        read_package_folder(store, profile, &record->fields);
 }
 
 static void read_file(struct symbol_store *store, struct profile *profile, const char *path)

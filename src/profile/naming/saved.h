@@ -10,6 +10,7 @@ enum symbols_record {
     RECORD_SYMBOL_CODE,
     RECORD_SYMBOL_SOURCE,
     RECORD_SYMBOL_VARIABLES,
+    RECORD_SYMBOL_PACKAGE,
 };
 
 /* A map, some code or the variables of one module. */
@@ -46,6 +47,8 @@ void save_variables(struct symbols_file *file, const struct module *module,
 /* `path` is the profile's name for the file that was read at `found`. */
 void save_source(struct symbols_file *file, const char *path, const char *found, bool is_suspect,
                  struct byte_span text);
+
+void save_package_folder(struct symbols_file *file, const char *folder);
 
 /* Returns 0 or an errno. */
 int symbols_file_finish(struct symbols_file *file);

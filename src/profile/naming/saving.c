@@ -99,6 +99,13 @@ void save_source(struct symbols_file *file, const char *path, const char *found,
     end_with_packed(file, text.data, text.size, Z_BEST_SPEED);
 }
 
+void save_package_folder(struct symbols_file *file, const char *folder)
+{
+    begin_record(file, RECORD_SYMBOL_PACKAGE);
+    record_put_text(&file->record, folder);
+    record_end(&file->record);
+}
+
 int symbols_file_finish(struct symbols_file *file)
 {
     if (file->draft)

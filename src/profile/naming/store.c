@@ -41,6 +41,7 @@ static void symbol_store_destroy(void *data)
     g_ptr_array_unref(store->files);
     g_array_unref(store->unclaimed);
     g_hash_table_unref(store->saved_sources);
+    g_ptr_array_unref(store->package_folders);
     g_free(store);
 }
 

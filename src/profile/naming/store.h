@@ -31,10 +31,11 @@ struct saved_source {
 };
 
 struct symbol_store {
-    GPtrArray *modules;        /* Of struct module_symbols, by module. */
-    GPtrArray *files;          /* The contents of the symbols files. */
-    GArray *unclaimed;         /* Of struct saved_part, for modules that may yet be loaded. */
-    GHashTable *saved_sources; /* From an interned path to struct saved_source. */
+    GPtrArray *modules;         /* Of struct module_symbols, by module. */
+    GPtrArray *files;           /* The contents of the symbols files. */
+    GArray *unclaimed;          /* Of struct saved_part, for modules that may yet be loaded. */
+    GHashTable *saved_sources;  /* From an interned path to struct saved_source. */
+    GPtrArray *package_folders; /* Each ends with a slash. */
     uint32_t paths_read;
     bool has_unsaved_names;
     struct profile *library; /* See borrow_symbols; or NULL. */

@@ -4,6 +4,7 @@
 
 #include "profile/folder.h"
 #include "profile/naming/batch.h"
+#include "profile/naming/package_folders.h"
 #include "profile/naming/saved.h"
 #include "profile/naming/variables.h"
 #include "support/array.h"
@@ -194,6 +195,8 @@ static void finish_saving(struct batch *batch)
 {
     g_clear_pointer(&batch->saving, parallel_finish);
     save_wanted_variables(batch);
+    if (batch->file.draft)
+        save_package_folders(&batch->file, batch->profile);
     /* Source goes first: once the names are there, no later reader tries again. */
     int failure =
         batch->file.draft && !batch->profile->without_source ? save_hot_sources(batch) : 0;

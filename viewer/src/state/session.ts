@@ -13,6 +13,8 @@ import { type Palette, usePalette } from "../theme/palette";
 import { type Navigate, type Route, useRoute } from "./route";
 
 export interface Session {
+  /** The page with all code. */
+  written: Page;
   page: Page;
   profile: Profile;
   route: Route;
@@ -38,11 +40,21 @@ export function useSession(): Session {
   return session;
 }
 
+type Basis = Pick<
+  Session,
+  "written" | "route" | "navigate" | "onlyOwn" | "palette" | "switchTheme"
+>;
+
 export function useNewSession(written: Page): Session {
   const [route, navigate] = useRoute();
-  const onlyOwn = route.code === "mine" || (route.code !== "all" && written.opensWithOwnCode);
-  const page = useMemo(() => (onlyOwn ? ownPage(written) : written), [onlyOwn]);
   const [palette, switchTheme] = usePalette();
+  const onlyOwn = route.code === "mine" || (route.code !== "all" && written.opensWithOwnCode);
+  return useSessionOn({ written, route, navigate, onlyOwn, palette, switchTheme });
+}
+
+export function useSessionOn(basis: Basis): Session {
+  const { written, route, onlyOwn, palette } = basis;
+  const page = useMemo(() => (onlyOwn ? ownPage(written) : written), [onlyOwn]);
   const profile = useMemo(() => new Profile(page.profile), [page]);
   const metric = profile.findMetric(route.metric);
   const { ranks, threads, parts } = route;
@@ -67,6 +79,5 @@ export function useNewSession(written: Page): Session {
   // A module keeps its colour whatever is chosen later.
   const modules = useMemo(() => rankModules(whole), [written]);
   const colours = useMemo(() => moduleColours(reading, modules, palette), [reading, palette]);
-  const choices = { route, navigate, onlyOwn, metric, filter, range };
-  return { page, profile, ...choices, reading, whole, palette, switchTheme, colours };
+  return { ...basis, page, profile, metric, filter, range, reading, whole, colours };
 }

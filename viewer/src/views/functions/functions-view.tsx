@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Reading } from "../../model/reading";
 import { varyingAxes } from "../../model/spread";
 import { selectedFunction } from "../../state/selection";
-import { useSession } from "../../state/session";
+import { SessionContext, useSession, useSessionOn } from "../../state/session";
 import { IconButton } from "../../ui/controls";
 import { Empty } from "../../ui/empty";
 import { Link } from "../../ui/link";
@@ -26,16 +26,18 @@ const PANES = [
   { id: "callees", label: "Callee map", Content: CalleeMapPane },
   { id: "callers", label: "Caller map", Content: CallerMapPane },
   { id: "source", label: "Source", Content: SourcePane },
-  { id: "code", label: "Machine code", Content: MachineCodePane },
-  { id: "flow", label: "Control flow", Content: ControlFlowPane },
+  { id: "code", label: "Machine code", Content: MachineCodePane, needsAllCode: true },
+  { id: "flow", label: "Control flow", Content: ControlFlowPane, needsAllCode: true },
   { id: "metrics", label: "Metrics", Content: MetricsPane },
   { id: "spread", label: "Spread", Content: SpreadPane },
 ];
 
 function NoCostNotice({ fn }: { fn: number }): JSX.Element | null {
-  const { reading, whole, range, metric } = useSession();
+  const { reading, whole, range, metric, onlyOwn, profile } = useSession();
   const isPresent = (each: Reading): boolean => each.inclusive[fn] > 0 || each.calls[fn] > 0;
   if (isPresent(reading)) return null;
+  if (onlyOwn && !profile.functions.isOwn[fn])
+    return <Notice>This is not your own code, so Mine charges it to its callers.</Notice>;
   if (!isPresent(whole)) return <Notice>No {metric.name} was measured in this function.</Notice>;
   return (
     <Notice>
@@ -44,12 +46,19 @@ function NoCostNotice({ fn }: { fn: number }): JSX.Element | null {
   );
 }
 
+/** Instructions keep their own costs, even where they are a library's inlined code. */
+function WithAllCode({ children }: { children: JSX.Element }): JSX.Element {
+  const session = useSessionOn({ ...useSession(), onlyOwn: false });
+  return <SessionContext.Provider value={session}>{children}</SessionContext.Provider>;
+}
+
 function Details({ fn }: { fn: number }): JSX.Element {
-  const { route, navigate, page, whole } = useSession();
+  const { route, navigate, page, whole, onlyOwn } = useSession();
   const isParallel = useMemo(() => varyingAxes(whole).length > 0, [page]);
   const panes = PANES.filter(({ id }) => id !== "spread" || isParallel);
   const current = panes.find(({ id }) => id === route.pane) ?? panes[0];
-  const content = <current.Content key={fn} fn={fn} />;
+  const plain = <current.Content key={fn} fn={fn} />;
+  const content = onlyOwn && current.needsAllCode ? <WithAllCode>{plain}</WithAllCode> : plain;
   return (
     <>
       <FunctionHeader fn={fn} />

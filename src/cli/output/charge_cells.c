@@ -1,0 +1,65 @@
+#include "cli/output/charge_cells.h"
+
+#include <string.h>
+
+#include "analysis/view/packages.h"
+#include "cli/output/cost_cells.h"
+#include "support/short_names.h"
+
+static const double LEAST_SHARE = 0.1;
+static const double NEARLY_ALL = 0.9;
+
+void add_charge_columns(struct table *table, const struct view *view, unsigned optional)
+{
+    if (!view->whole)
+        return;
+    table_add_column(table, (struct column){.key = "charged"});
+    table_add_column(table,
+                     (struct column){"charged_for", "Charged for", COLUMN_FUNCTION, optional});
+    table_add_column(table, (struct column){.key = "charged_for_cost"});
+}
+
+/* An address says less than the library that it is in. */
+static char *name_callee(const struct profile *profile, const struct function *callee)
+{
+    const char *operation = eigen_operation(callee->name);
+    if (operation)
+        return g_strconcat("Eigen::…::", operation, NULL);
+    const char *module = profile_module_name(profile, callee->module);
+    return callee->flags & FUNCTION_NAMELESS && module ? g_strdup(module)
+                                                       : bare_function_name(callee->name);
+}
+
+static void add_amount(struct table *table, const struct view *view, uint64_t amount)
+{
+    table_add_cell(
+        table, view->measure.is_rate ? NULL : json_cost(&view->measure, (struct cost){amount, 0}),
+        NULL);
+}
+
+char *describe_charge(const struct profile *profile, const struct charge *charge, struct cost self)
+{
+    double share = cost_share((struct cost){charge->callee_amount, 0}, self);
+    if (charge->amount == 0 || share < LEAST_SHARE)
+        return NULL;
+    g_autofree char *name = name_callee(profile, &profile->functions[charge->callee]);
+    return share >= NEARLY_ALL ? g_strconcat("in ", name, NULL)
+                               : g_strdup_printf("%.0f%% in %s", 100 * share, name);
+}
+
+void add_charge_cells(struct table *table, const struct view *view, const struct charge *charge,
+                      struct cost self)
+{
+    if (!view->whole)
+        return;
+    const struct profile *profile = view->profile;
+    g_autofree char *text =
+        table->output->format == FORMAT_TEXT ? describe_charge(profile, charge, self) : NULL;
+    const char *name = text ? strstr(text, "in ") + strlen("in ") : NULL;
+    add_amount(table, view, charge->amount);
+    /* Only the name may be shortened. */
+    table_add_cell(table,
+                   charge->amount ? json_text(profile->functions[charge->callee].name) : NULL, name)
+        ->prefix = text ? g_strndup(text, (size_t)(name - text)) : NULL;
+    add_amount(table, view, charge->callee_amount);
+}
