@@ -57,7 +57,7 @@ def test_cost_inside_a_library_is_traced_to_the_program(build):
     assert re.search(r"(?m) compare +qsort(_r)? in main$", summary)
 
 
-def test_a_phase_without_a_name_is_given_by_its_call(build):
+def test_a_callee_without_a_name_is_given_by_its_call(build):
     library = build("phases.c", "-DLIBRARY", "-shared", "-fPIC", "-s")
     program = build("phases.c", "-Wl,--no-as-needed", str(library))
     summary = sonde("record", "--exact", program, env={"COLUMNS": 160}).stderr

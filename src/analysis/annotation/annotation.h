@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/calls/call_graph.h"
+#include "analysis/view/charges.h"
 #include "symbols/instruction.h"
 
 /* What is annotated: a source file, or else the functions of one name with their OpenMP bodies. */

@@ -111,6 +111,30 @@ static bool program_has_own_code(const struct profile *profile, const bool *own)
     return false;
 }
 
+/* Counts also meet every library that was only loaded, or that serves a common one. */
+static void drop_uncalled_modules(struct survey *survey)
+{
+    const struct profile *profile = survey->profile;
+    g_autofree bool *is_called = g_new0(bool, profile->module_count + 1);
+    bool grows = false;
+    for (uint32_t id = 0; id < profile->module_count; id++)
+        grows |= is_called[id] = profile->modules[id].kind == MODULE_PROGRAM;
+    if (!grows || !profile_is_exact(profile))
+        return;
+    while (grows) {
+        grows = false;
+        for (const struct edge *edge = profile->edges; edge < profile->edges + profile->edge_count;
+             edge++) {
+            uint32_t from = profile->locations[edge->site].module,
+                     to = profile->locations[edge->target].module;
+            if (is_called[from] && !is_called[to] && survey->is_own_module[to])
+                grows = is_called[to] = true;
+        }
+    }
+    for (uint32_t id = 0; id < profile->module_count; id++)
+        survey->is_own_module[id] &= is_called[id];
+}
+
 static void judge_by_default(struct survey *survey, struct own_code *code)
 {
     const struct profile *profile = survey->profile;
@@ -122,6 +146,7 @@ static void judge_by_default(struct survey *survey, struct own_code *code)
     for (uint32_t id = 0; id < profile->file_count; id++)
         survey->is_own_file[id] |= !strstr(profile->files[id].path, "/include/");
     judge_modules(survey, true);
+    drop_uncalled_modules(survey);
     judge_functions(survey, code->functions);
 }
 

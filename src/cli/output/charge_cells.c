@@ -19,15 +19,15 @@ void add_charge_columns(struct table *table, const struct view *view, unsigned o
     table_add_column(table, (struct column){.key = "charged_for_cost"});
 }
 
-/* An address says less than the library that it is in. */
+/* An address, or the linker's entry, says less than the library that it is in. */
 static char *name_callee(const struct profile *profile, const struct function *callee)
 {
     const char *operation = eigen_operation(callee->name);
     if (operation)
         return g_strconcat("Eigen::…::", operation, NULL);
     const char *module = profile_module_name(profile, callee->module);
-    return callee->flags & FUNCTION_NAMELESS && module ? g_strdup(module)
-                                                       : bare_function_name(callee->name);
+    bool is_nameless = callee->flags & FUNCTION_NAMELESS || strcmp(callee->name, "_start") == 0;
+    return is_nameless && module ? g_strdup(module) : bare_function_name(callee->name);
 }
 
 static void add_amount(struct table *table, const struct view *view, uint64_t amount)

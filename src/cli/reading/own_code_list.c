@@ -7,7 +7,7 @@ enum {
     MOST_SHOWN = 6
 };
 
-/* Each once, in the profile's order. */
+/* Each once, with programs first. */
 static GPtrArray *own_paths(const struct profile *profile, bool of_modules)
 {
     const bool *own = own_functions(profile);
@@ -18,8 +18,10 @@ static GPtrArray *own_paths(const struct profile *profile, bool of_modules)
         const char *path = !of_modules                 ? profile_file_path(profile, function->file)
                            : function->module == NO_ID ? NULL
                                                        : profile->modules[function->module].path;
+        bool is_program =
+            of_modules && path && profile->modules[function->module].kind == MODULE_PROGRAM;
         if (own[id] && path && g_hash_table_add(seen, (void *)path))
-            g_ptr_array_add(paths, (void *)path);
+            g_ptr_array_insert(paths, is_program ? 0 : -1, (void *)path);
     }
     return paths;
 }

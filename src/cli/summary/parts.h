@@ -27,10 +27,10 @@ uint32_t print_hottest(const struct summary *summary);
  * than half. NULL where the profile does not tell. */
 char *describe_mostly_under(const struct summary *summary, uint32_t function);
 
-/* One line each: how the cost divides among the graph's functions, among the program's phases, and
- * among its libraries. */
+/* One line each: how the cost divides among the graph's functions, among the main program's calls,
+ * and among its libraries. */
 void print_functions(const struct summary *summary);
-void print_phases(const struct summary *summary);
+void print_main_calls(const struct summary *summary);
 void print_libraries(const struct summary *summary);
 
 /* The phases that the run marked. Returns whether it had any. */

@@ -13,7 +13,7 @@ enum {
 };
 
 static const double LEAST_SHARE = 0.03;
-/* A callee with this much of its caller's cost is no phase of it, but the same thing. */
+/* A callee with this much of its caller's cost is no part of it, but the same thing. */
 static const double DOMINANT_SHARE = 0.9;
 
 struct item {
@@ -33,7 +33,7 @@ static double share_of(const struct summary *summary, const struct item *item)
 }
 
 /* A library's entry point may jump on to code without a name. The line that calls it says more. */
-static char *name_phase(const struct summary *summary, uint32_t id)
+static char *name_call(const struct summary *summary, uint32_t id)
 {
     const struct profile *profile = summary->view->profile;
     const struct function *function = &profile->functions[id];
@@ -62,7 +62,7 @@ static void print_items(const struct summary *summary, const char *label, const 
          index++) {
         uint32_t id = items[index].id;
         g_autofree char *bare =
-            are_modules ? g_strdup(profile->modules[id].name) : name_phase(summary, id);
+            are_modules ? g_strdup(profile->modules[id].name) : name_call(summary, id);
         g_autofree char *name = printable(bare);
         g_autofree char *fitted = text_cut(name, terminal->width - LABEL_WIDTH - 7, CUT_START);
         g_autofree char *text =
@@ -95,7 +95,7 @@ static uint32_t list_callees(const struct call_graph *graph, uint32_t function, 
     return count;
 }
 
-void print_phases(const struct summary *summary)
+void print_main_calls(const struct summary *summary)
 {
     const struct call_graph *graph = summary->graph;
     const struct profile *profile = summary->view->profile;

@@ -122,7 +122,7 @@ static uint32_t print_body(struct summary *summary, const struct advice *advice)
     const struct terminal *terminal = &summary->output.terminal;
     uint32_t hottest = print_code(summary);
     if (!print_marked_phases(summary))
-        print_phases(summary);
+        print_main_calls(summary);
     print_start_up(summary);
     print_libraries(summary);
     print_simulation(summary);

@@ -53,6 +53,7 @@ static struct symbol_store *attach_store(struct profile *profile, struct profile
         .files = g_ptr_array_new_with_free_func(g_free),
         .unclaimed = g_array_new(false, false, sizeof(struct saved_part)),
         .saved_sources = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .package_folders = g_ptr_array_new_with_free_func(g_free),
         .library = library};
     profile_attach(profile, ATTACHMENT, store, symbol_store_destroy);
     return store;
