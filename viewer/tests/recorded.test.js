@@ -78,7 +78,7 @@ inBrowser("recorded profiles", async (check) => {
     ]);
     sonde("record", "--exact", "-o", "sorted", "--html", "sorted.html", "./sorting");
     const page = await open("sorted.html", "view=functions&units=amount");
-    await click(page, "button", "Mine");
+    await click(page, "checkbox", "My code");
     const { rows } = sondeJson("report", "sorted", "--mine");
     const read = () => readByName(page, "Functions", "Function", "Self", "Calls", "Charged for");
     const names = rows.map((row) => row.function).sort();

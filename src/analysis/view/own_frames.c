@@ -16,7 +16,8 @@ struct draft {
     struct traits *traits;
     uint32_t count, trait_count;
     struct id_map charges;
-    int8_t *renamers; /* By function: 1 or -1 for whether renames_charge holds, once known. */
+    int8_t
+        *operations; /* By function: 1 if it has a library_operation, -1 if not, 0 until asked. */
 };
 
 static uint32_t add_node(struct draft *draft, struct node node, struct traits traits)
@@ -33,11 +34,11 @@ static uint32_t intern_charge(struct draft *draft, uint32_t owner, struct traits
     return id == draft->count ? add_node(draft, draft->nodes[owner], traits) : id;
 }
 
-static bool is_renamer(struct draft *draft, uint32_t function)
+static bool is_operation(struct draft *draft, uint32_t function)
 {
-    int8_t *known = &draft->renamers[function];
+    int8_t *known = &draft->operations[function];
     if (*known == 0)
-        *known = renames_charge(&draft->profile->functions[function]) ? 1 : -1;
+        *known = library_operation(&draft->profile->functions[function]) ? 1 : -1;
     return *known > 0;
 }
 
@@ -74,8 +75,8 @@ static uint32_t *draft_frames(struct draft *draft, const struct frame_layout *wh
             continue;
         }
         struct traits caller = draft->traits[is_root ? above.owner : nodes[frame->parent]];
-        bool names_charge = caller.callee == NO_ID || (is_renamer(draft, frame->function) &&
-                                                       !is_renamer(draft, caller.callee));
+        bool names_charge = caller.callee == NO_ID || (is_operation(draft, frame->function) &&
+                                                       !is_operation(draft, caller.callee));
         traits.callee = names_charge ? frame->function : caller.callee;
         bool is_same = !names_charge && caller.in_focus == traits.in_focus;
         nodes[id] = is_same ? nodes[frame->parent] : intern_charge(draft, above.owner, traits);
@@ -83,16 +84,10 @@ static uint32_t *draft_frames(struct draft *draft, const struct frame_layout *wh
     return nodes;
 }
 
-bool renames_charge(const struct function *function)
-{
-    return function->scope && g_str_has_prefix(function->scope, "Eigen::internal") &&
-           eigen_operation(function->name);
-}
-
 uint32_t outside_own_code(struct profile *profile)
 {
     uint32_t function =
-        profile_intern_function(profile, (struct function){.name = OUTSIDE_OWN_CODE,
+        profile_intern_function(profile, (struct function){.name = "[outside own code]",
                                                            .module = MARKER_MODULE,
                                                            .file = NO_ID,
                                                            .flags = FUNCTION_MARKER});
@@ -104,7 +99,8 @@ struct own_frames fold_to_own_frames(const struct profile *profile,
                                      const struct frame_layout *whole, const struct loops *loops,
                                      const bool *in_focus)
 {
-    struct draft draft = {.profile = profile, .renamers = g_new0(int8_t, profile->function_count)};
+    struct draft draft = {.profile = profile,
+                          .operations = g_new0(int8_t, profile->function_count)};
     struct own_frames own = {.layout.item_frames = draft_frames(&draft, whole, in_focus)};
     g_autofree uint32_t *places =
         arrange_frames(profile, loops, draft.nodes, draft.count, &own.layout);
@@ -119,7 +115,7 @@ struct own_frames fold_to_own_frames(const struct profile *profile,
     }
     g_free(draft.nodes);
     g_free(draft.traits);
-    g_free(draft.renamers);
+    g_free(draft.operations);
     id_map_deinit(&draft.charges);
     return own;
 }

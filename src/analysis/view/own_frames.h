@@ -5,14 +5,9 @@
 
 #include "analysis/view/frames.h"
 
-#define OUTSIDE_OWN_CODE "[outside own code]"
-
 /* Returns the location that stands for stacks without own code. Call it before anything is sized
  * by the profile's functions or locations, as the first call adds one of each. */
 uint32_t outside_own_code(struct profile *profile);
-
-/* Whether a charge is named after this function rather than the one by which it was entered. */
-bool renames_charge(const struct function *function);
 
 struct own_frames {
     struct frame_layout layout; /* Without costs. Its items are the frames that were folded. */

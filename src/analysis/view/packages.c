@@ -40,12 +40,11 @@ static const char *const package_parts[] = {"/include/c++/",
                                             "/_deps/",
                                             NULL};
 
-/* The first of `parts` that is in `text`, or NULL. */
-static const char *find_part(const char *text, const char *const *parts)
+static bool has_any_part(const char *text, const char *const *parts)
 {
     while (*parts && !strstr(text, *parts))
         parts++;
-    return *parts;
+    return *parts != NULL;
 }
 
 /* Spack ends the name of a package's folder with a hash. */
@@ -65,7 +64,7 @@ static bool is_version_folder(const char *name)
     size_t digits = strspn(name, "0123456789");
     const char *rest = name + strcspn(name, "/");
     return digits > 0 && name[digits] == '.' && g_ascii_isdigit(name[digits + 1]) &&
-           find_part(rest, (const char *const[]){"/lib/", "/lib64/", "/include/", NULL});
+           has_any_part(rest, (const char *const[]){"/lib/", "/lib64/", "/include/", NULL});
 }
 
 /* Users number their own folders too. */
@@ -82,7 +81,7 @@ static bool holds_program(const struct profile *profile, const char *folder, siz
 
 bool is_package_path(const struct profile *profile, const char *path)
 {
-    if (has_any_prefix(path, system_folders) || find_part(path, package_parts) ||
+    if (has_any_prefix(path, system_folders) || has_any_part(path, package_parts) ||
         is_in_package_folder(profile, path))
         return true;
     for (const char *name = path, *end; (end = strchr(name, '/')); name = end + 1) {
@@ -114,11 +113,16 @@ bool is_library_function(const char *name)
     return has_any_prefix(name + return_type_length(name), prefixes) || strcmp(name, "_start") == 0;
 }
 
-const char *eigen_operation(const char *name)
+const char *library_operation(const struct function *function)
 {
-    static const char *const operations[] = {"product", "inverse", "solve", NULL};
-    g_autofree char *bare = strstr(name, "Eigen::") ? bare_function_name(name) : NULL;
-    if (!bare || !g_str_has_prefix(bare, "Eigen::internal::"))
+    static const char *const operations[] = {"Eigen::…::product", "Eigen::…::inverse",
+                                             "Eigen::…::solve"};
+    if (!function->scope || !g_str_has_prefix(function->scope, "Eigen::internal"))
         return NULL;
-    return find_part(bare, operations);
+    g_autofree char *bare = bare_function_name(function->name);
+    for (size_t index = 0; index < G_N_ELEMENTS(operations); index++) {
+        if (strstr(bare, strrchr(operations[index], ':') + 1))
+            return operations[index];
+    }
+    return NULL;
 }

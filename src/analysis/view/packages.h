@@ -14,5 +14,5 @@ bool is_common_library(const char *name);
 bool is_library_function(const char *name);
 
 /* Eigen works out an expression only as it is assigned, so the function that own code calls says
- * nothing. This gives what a function further down does, such as "product"; else NULL. */
-const char *eigen_operation(const char *name);
+ * nothing. This gives what a function further down does, such as "Eigen::…::product"; else NULL. */
+const char *library_operation(const struct function *function);

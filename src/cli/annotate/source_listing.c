@@ -176,7 +176,8 @@ static void add_line(const struct layout *layout, const struct annotated_line *l
     g_autofree char *charge =
         describe_charge(layout->view->profile, &line->charge, line->costs.self);
     if (charge && share >= least_call_share) {
-        g_autofree char *text = g_strdup_printf("%*s%s", (int)indent, "", charge);
+        g_autofree char *text = g_strdup_printf(
+            "%*s%s%s", (int)indent, "", g_ascii_isdigit(*charge) ? "of which " : "", charge);
         add_remark(layout, NULL, text, STYLE_COMMAND);
     }
     add_calls(layout, line, indent);

@@ -22,9 +22,9 @@ void add_charge_columns(struct table *table, const struct view *view, unsigned o
 /* An address, or the linker's entry, says less than the library that it is in. */
 static char *name_callee(const struct profile *profile, const struct function *callee)
 {
-    const char *operation = eigen_operation(callee->name);
+    const char *operation = library_operation(callee);
     if (operation)
-        return g_strconcat("Eigen::…::", operation, NULL);
+        return g_strdup(operation);
     const char *module = profile_module_name(profile, callee->module);
     bool is_nameless = callee->flags & FUNCTION_NAMELESS || strcmp(callee->name, "_start") == 0;
     return is_nameless && module ? g_strdup(module) : bare_function_name(callee->name);

@@ -83,7 +83,7 @@ static void add_columns(struct report *report)
     table_add_column(table, key_list_has_only_periods(keys)
                                 ? (struct column){NULL, "Mostly", COLUMN_TEXT, 1}
                                 : source);
-    add_charge_columns(table, report->view, 0);
+    add_charge_columns(table, report->view, report->view->loops ? 2 : 0);
     table_add_column(table, (struct column){NULL, "Module", COLUMN_TEXT, 4});
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/breakdown/reentry.h"
 #include "analysis/calls/call_graph.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/own_frames.h"
+#include "analysis/view/packages.h"
 #include "formats/html/sections.h"
 #include "formats/html/text_column.h"
 #include "support/array.h"
@@ -17,7 +17,7 @@ struct function_survey {
     const struct outline *outline;
     uint32_t count;
     struct parallel_work *work;
-    struct text_column *names, *short_names, *symbols, *scopes;
+    struct text_column *names, *short_names, *symbols, *scopes, *operations;
     struct call_graph *graph;
     struct reentry *reentries; /* Of a flat view. */
 };
@@ -44,6 +44,7 @@ static void gather_names(struct function_survey *survey)
         text_column_append(survey->short_names, short_name ?: function->name);
         text_column_append(survey->symbols, searchable_symbol(function));
         text_column_append(survey->scopes, function->scope);
+        text_column_append(survey->operations, library_operation(function));
     }
 }
 
@@ -79,6 +80,7 @@ struct function_survey *function_survey_start(const struct outline *outline)
         .short_names = text_column_create(),
         .symbols = text_column_create(),
         .scopes = text_column_create(),
+        .operations = text_column_create(),
     };
     survey->work = parallel_start_one(survey, survey_functions, (void *)outline->view);
     return survey;
@@ -100,7 +102,7 @@ json_t *pack_functions(struct page *page, struct function_survey *survey)
     set_column(page, table, "line", count, function_at(profile, row)->line);
     const bool *own = own_functions(profile);
     set_column(page, table, "isOwn", count, row < profile->function_count && own[row]);
-    set_column(page, table, "renamesCharge", count, renames_charge(function_at(profile, row)));
+    json_object_set_new(table, "operation", text_column_finish(survey->operations, page));
     set_column(page, table, "cycle", count,
                row < profile->function_count ? survey->graph->functions[row].cycle : 0);
     set_column(page, table, "component", counted, view->function_components[row]);

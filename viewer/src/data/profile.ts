@@ -49,8 +49,8 @@ export interface Functions {
   file: Column;
   line: Column;
   isOwn: Column;
-  /** Whether it says more about a call to a library than the function that was called. */
-  renamesCharge: Column;
+  /** What it does, where that says more about a call than the function that was called. */
+  operation: (string | null)[];
   /** From 1 for functions that call each other, else 0. */
   cycle: Column;
   /** With call costs: which functions can all reach each other. */

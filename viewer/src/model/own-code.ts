@@ -87,8 +87,7 @@ function draftFrames(
       return;
     }
     const entry = parent === NONE ? NONE : draft.frames.callee[ids[parent]];
-    const namesCharge =
-      entry === NONE || functions.renamesCharge[fn] > functions.renamesCharge[entry];
+    const namesCharge = entry === NONE || (functions.operation[fn] && !functions.operation[entry]);
     ids[frame] = namesCharge
       ? intern(charges, owner * functions.name.length + fn, () =>
           draft.add(draft.frames.parent[owner], draft.frames.place[owner], fn),

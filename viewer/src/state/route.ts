@@ -123,3 +123,8 @@ export function isChosenLine(route: Route, { file, line }: Line): boolean {
 export function showLine(at: Position): RouteChange {
   return showFunction(at.fn, { pane: "source", ...chooseLine(at) });
 }
+
+/** A path through the flame graph does not hold for other frames. */
+export function showCode(onlyOwn: boolean): RouteChange {
+  return { code: onlyOwn ? "mine" : "all", zoom: "", path: "" };
+}

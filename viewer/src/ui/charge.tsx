@@ -11,7 +11,10 @@ export function ChargeNote({ charge }: { charge: Charge }): JSX.Element {
   const { profile } = session;
   return (
     <span class="aside function-name" title={profile.functions.name[charge.callee]}>
-      {shortCost(session, charge.cost)} in <ScopedName name={profile.shortName(charge.callee)} />
+      {shortCost(session, charge.cost)} in{" "}
+      <ScopedName
+        name={profile.functions.operation[charge.callee] ?? profile.shortName(charge.callee)}
+      />
     </span>
   );
 }

@@ -37,7 +37,7 @@ function NoCostNotice({ fn }: { fn: number }): JSX.Element | null {
   const isPresent = (each: Reading): boolean => each.inclusive[fn] > 0 || each.calls[fn] > 0;
   if (isPresent(reading)) return null;
   if (onlyOwn && !profile.functions.isOwn[fn])
-    return <Notice>This is not your own code, so Mine charges it to its callers.</Notice>;
+    return <Notice>This is not your own code, so it is charged to its callers.</Notice>;
   if (!isPresent(whole)) return <Notice>No {metric.name} was measured in this function.</Notice>;
   return (
     <Notice>

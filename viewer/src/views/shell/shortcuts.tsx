@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { showCode } from "../../state/route";
 import { type Session, useSession } from "../../state/session";
 import { IconButton } from "../../ui/controls";
 import { showsAmounts } from "../../ui/cost";
@@ -18,7 +19,7 @@ export function useShortcuts(session: Session, showKeys: () => void): void {
       setTimeout(focusSearch);
     },
     "%": () => navigate({ units: showsAmounts(session) ? "share" : "amount" }),
-    m: () => navigate({ code: session.onlyOwn ? "all" : "mine", zoom: "", path: "" }),
+    m: () => navigate(showCode(!session.onlyOwn)),
     n: () => focusWidget(1),
     p: () => focusWidget(-1),
     t: session.switchTheme,

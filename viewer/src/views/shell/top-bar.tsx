@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { showCode } from "../../state/route";
 import { useSession } from "../../state/session";
-import { IconButton, Select, Switch } from "../../ui/controls";
+import { Checkbox, IconButton, Select, Switch } from "../../ui/controls";
 import { metricTitle } from "../../ui/cost";
 import { Icon } from "../../ui/icon";
 import { Link } from "../../ui/link";
@@ -27,14 +28,10 @@ export function TopBar({ onShowKeys }: { onShowKeys: () => void }): JSX.Element 
         ))}
       </nav>
       <span class="spacer" />
-      <Switch
-        label="Code"
-        choices={[
-          ["all", "All"],
-          ["mine", "Mine"],
-        ]}
-        value={session.onlyOwn ? "mine" : "all"}
-        onChange={(code) => navigate({ code, zoom: "", path: "" })}
+      <Checkbox
+        label="My code"
+        checked={session.onlyOwn}
+        onChange={(onlyOwn) => navigate(showCode(onlyOwn))}
       />
       <Select
         label="Metric"
