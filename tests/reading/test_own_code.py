@@ -250,7 +250,7 @@ def test_text_trees_start_at_the_program_and_show_lines(counted, build):
 def test_eigen_is_charged_by_its_operation(build):
     if not Path("/usr/include/eigen3").exists():
         pytest.skip("Eigen is not installed; scripts/setup test installs it")
-    program = build("product.cpp", "-O1", "-I/usr/include/eigen3")
+    program = build("product.cpp", "-O1")
     summary = sonde("record", "--exact", program, env={"COLUMNS": 120}).stderr
     number = line_of(PROGRAMS / "product.cpp", "the product")
     text = re.escape("Eigen::VectorXd result = left * right;")

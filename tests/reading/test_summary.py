@@ -10,7 +10,6 @@ from pytest import approx
 
 from harness import line_of, record, sonde, sonde_json
 
-
 PROGRAMS = Path(__file__).parent / "programs"
 
 

@@ -237,7 +237,7 @@ static void drop_nameless_roots(const struct profile *profile, bool *own)
 static const struct own_code *own_code_of(const struct profile *profile)
 {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_mutex_lock(&lock);
     struct own_code *code = profile_attachment(profile, ATTACHMENT);
     if (!code) {
         code = g_new0(struct own_code, 1);
@@ -248,6 +248,7 @@ static const struct own_code *own_code_of(const struct profile *profile)
     if (code->node_count != profile->node_count)
         drop_nameless_roots(profile, code->functions);
     code->node_count = profile->node_count;
+    g_mutex_unlock(&lock);
     return code;
 }
 

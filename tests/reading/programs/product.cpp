@@ -1,6 +1,6 @@
-#include <Eigen/Core>
+#include <eigen3/Eigen/Core>
 
-int main(int count, char **)
+int main(int count, char ** /* words */)
 {
     Eigen::MatrixXd left = Eigen::MatrixXd::Ones(200 * count, 200);
     Eigen::VectorXd right = Eigen::VectorXd::Ones(200), sum = Eigen::VectorXd::Zero(200);
