@@ -7,7 +7,9 @@ import json
 import os
 import re
 import statistics
+import subprocess
 import sys
+from typing import Any
 
 from harness import (
     ROOT,
@@ -36,11 +38,18 @@ def prefix(tool: str) -> Command:
     return [] if tool == "native" else [SONDE, "record", "-q", "-o", fresh(tool), *tool.split()[1:]]
 
 
-def memory_of(tool: str) -> dict[str, int]:
-    found: dict[str, int] = json.loads(
-        measure([SONDE, "memory", SCRATCH / tool, "-f", "json", "--top", "1"]).output
-    )
-    return found
+def read(command: str, tool: str) -> Any:
+    words: Command = [SONDE, command, SCRATCH / tool, "--format", "json"]
+    return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+
+
+def program_seconds(tool: str) -> float:
+    (row,) = read("info", tool)["rows"]
+    return float(row["user_time"] + row["system_time"])
+
+
+def medians(rounds: list[list[float]]) -> list[str]:
+    return [f"{statistics.median(column):.3f}" for column in zip(*rounds, strict=True)]
 
 
 def number_after(label: str, text: str) -> float:
@@ -74,15 +83,15 @@ def time_openfoam(rounds: int) -> None:
     os.environ["STEPS"] = "120"
     for index in range(len(TOOLS)):
         measure([ROOT / "bench" / "cases" / "openfoam.sh", SCRATCH / f"openfoam-{index}", "true"])
-    runs = [share_a_core([command(tool) for tool in TOOLS]) for _ in range(rounds)]
-    ratios = [
-        f"{statistics.median(run[index].cpu_seconds / run[0].cpu_seconds for run in runs):.3f}"
-        for index in range(1, len(TOOLS))
-    ]
-    native = statistics.median(run[0].cpu_seconds for run in runs)
-    print_table(["OpenFOAM", *TOOLS], [["Processor time", f"{native:.2f} s", *ratios]])
+    wholes, programs = [], []
+    for _ in range(rounds):
+        native, *others = (each.cpu_seconds for each in share_a_core(list(map(command, TOOLS))))
+        wholes.append([seconds / native for seconds in others])
+        programs.append([program_seconds(tool) / native for tool in TOOLS[1:3]])
+    rows = [["The program", *medians(programs), ""], ["With the profiler", *medians(wholes)]]
+    print_table(["OpenFOAM's processor time over native", *TOOLS[1:]], rows)
 
-    ours = memory_of("sonde --memory")
+    ours = read("memory", "sonde --memory")
     theirs = measure(["heaptrack_print", "-n", "0", *SCRATCH.glob("heaptrack.*")]).output
     peak = number_after("peak heap memory consumption:", theirs)
     calls = number_after("calls to allocation functions:", theirs)
@@ -100,7 +109,7 @@ def weigh_live_blocks() -> None:
     command: Command = [program("allocations"), str(LIVE_BLOCKS), str(LIVE_BLOCKS)]
     native = measure(command).peak_megabytes * 2**20
     measure([*prefix("sonde --memory"), *command])
-    ours = memory_of("sonde --memory")
+    ours = read("memory", "sonde --memory")
     # The sizes' mean is 44 bytes, and each has a pointer to it.
     truth = LIVE_BLOCKS * (44 + 8)
     row = [
