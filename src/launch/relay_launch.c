@@ -9,6 +9,7 @@
 #include "launch/forwarding.h"
 #include "launch/job_identity.h"
 #include "launch/launcher_line.h"
+#include "launch/origin.h"
 #include "launch/program.h"
 #include "observer/keeper.h"
 #include "profile/loading/load.h"
@@ -54,6 +55,7 @@ void relay_close(const char *profile)
     g_autofree char *path = g_build_filename(profile, RELAY_FILE, NULL);
     unlink(path);
     job_numbers_remove(profile);
+    origin_remove(profile);
 }
 
 static bool prepare_program(struct launch_plan *plan, unsigned index, bool refuses_static,

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from phases.phasing import ENGINES, phases, ran, recorded, total
 
 from harness import ROOT, SONDE, functions, record, run, sonde, sonde_json
-from mpi_harness import IMPLEMENTATIONS, mpirun, run_job
+from mpi_harness import IMPLEMENTATIONS, mpirun, run_job, script
+from phases.phasing import ENGINES, phases, ran, recorded, total
 
 PROGRAMS = Path(__file__).parent / "programs"
 OUTPUT = "<b>öutput</b>"
@@ -90,8 +90,8 @@ def test_names_past_the_limit_share_a_phase(build, engine):
 def test_phases_begin_at_functions_inlined_copies_and_plugins(build, engine):
     plugin = build("plugin.c", "-shared", "-fPIC")
     wanted = ["--phase-at", "step", "--phase-at", "finish", "--phase-at", "plug_in"]
-    script = f"{build('unmarked.c')} {plugin}"
-    result = sonde("record", "-q", "-o", "p", *engine, *wanted, "--phase-at=no", "sh", "-c", script)
+    line = f"{build('unmarked.c')} {plugin}"
+    result = sonde("record", "-q", "-o", "p", *engine, *wanted, "--phase-at=no", "sh", "-c", line)
     assert "--phase-at no began no phase" in result.stderr
     assert set(phases("p")) == {"start", "step", "finish", "plug_in"}
     own = {"read_input", "dynamics", "physics", "plug_in"}
@@ -153,14 +153,25 @@ def test_a_static_kokkos_takes_the_sampler_as_its_tool(build):
 
 
 def test_duration_stops_the_recording_but_not_the_program(build, engine):
-    script = f"{build('unmarked.c')}; exit 7"
+    line = f"{build('unmarked.c')}; exit 7"
     result = sonde(
-        "record", "-q", "-o", "p", *engine, "--duration=.24", "sh", "-c", script, check=False
+        "record", "-q", "-o", "p", *engine, "--duration=.24", "sh", "-c", line, check=False
     )
     assert (result.returncode, len(result.stdout.split())) == (7, 3)
     assert not {"dynamics", "physics"} & set(ran("p"))
     assert not any("cut short" in text for text in sonde_json("report", "p")["warnings"])
     assert engine or sonde_json("info", "p")["elapsed"] <= 0.241
+
+
+def test_time_counts_from_the_first_rank_however_long_the_launcher_waits():
+    Path("queue").mkdir()
+    launcher = script("queue/mpirun", "sleep 0.6", f'exec {mpirun("mpich", 1)[0]} "$@"')
+    run_job(SONDE, "record", "-q", "-o", "p", "--duration", 0.5, launcher, "-np", 2, "sleep", 0.7)
+    assert 0.1 < sonde_json("info", "p")["elapsed"] <= 0.5
+    assert sonde_json("report", "p", "--by", "time")["rows"][-1]["to"] == pytest.approx(
+        0.5, abs=0.01
+    )
+    assert not list(Path("p").glob(".*"))
 
 
 def test_duration_cuts_a_sleep_short():

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 import pytest
-from phases.phasing import phases, ran, recorded, total
 
 from harness import ROOT, line_of, record, run, sonde, sonde_json
+from phases.phasing import phases, ran, recorded, total
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@
 #include "analysis/view/ownership.h"
 #include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
+#include "profile/loading/load_periods.h"
 #include "support/array.h"
 #include "support/units.h"
 
@@ -78,7 +79,7 @@ static uint64_t kept_elapsed(const struct profile *profile)
         const struct process *process = &profile->processes[id];
         if (!is_wanted(profile, id) || process->elapsed == 0)
             continue;
-        uint64_t start = MAX(process->start, profile->start + profile->cut.from);
+        uint64_t start = MAX(process->start, profile_periods(profile)->origin + profile->cut.from);
         first_start = MIN(first_start, start);
         last_end = MAX(last_end, start + process->elapsed);
         if (profile->world_size == 0 || process->rank != NO_ID)

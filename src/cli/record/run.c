@@ -12,14 +12,15 @@
 #include "launch/exact_launch.h"
 #include "launch/launch_group.h"
 #include "launch/launcher_line.h"
+#include "launch/origin.h"
 #include "launch/phase_finder.h"
 #include "launch/program.h"
 #include "launch/relay_launch.h"
 #include "launch/sampler_launch.h"
 #include "observer/keeper.h"
 #include "observer/watcher.h"
-#include "profile/loading/load.h"
 #include "profile/perf_maps.h"
+#include "profile/profile.h"
 
 static void warn_of_write_failure(const char *profile, int cause)
 {
@@ -81,14 +82,6 @@ static bool prepare_engine(const struct run_request *request, struct launch_plan
     return plan->file != NULL;
 }
 
-/* All ranks count time from the same moment. */
-static uint64_t read_origin(const char *profile)
-{
-    OWNED(profile) *launch = profile_create();
-    profile_load_launch(launch, profile, NULL);
-    return launch->start;
-}
-
 /* Returns the watcher, if the engine has a use for one. */
 static struct watcher *direct_engine(const struct run_request *request, struct launch_plan *plan,
                                      const char *profile, const struct phase_finder *finder)
@@ -96,7 +89,7 @@ static struct watcher *direct_engine(const struct run_request *request, struct l
     struct directions directions = {.profile = profile,
                                     .keeper = keeper_listen(),
                                     .phase_finder = finder ? phase_finder_name(finder) : NULL,
-                                    .origin = read_origin(profile),
+                                    .origin = origin_claim(profile),
                                     .duration = request->duration};
     if (request->is_exact) {
         g_auto(GStrv) program = plan->arguments;

@@ -237,6 +237,7 @@ void image_settle_periods(struct image *image)
     struct periods *periods = periods_of(profile);
     add_unrecorded_time(state, process->elapsed);
     periods->lacks_slices |= !state->has_origin;
+    periods->origin = MAX(periods->origin, process->start - MIN(state->offset, process->start));
     periods->end = MAX(periods->end, state->offset + process->elapsed);
     struct id_map rows = {0};
     uint64_t kept = 0;

@@ -16,6 +16,7 @@ struct periods {
     struct period_time *times;
     uint32_t time_count;
     GPtrArray *phases; /* The names of all, kept or not, in the order in which they came. */
+    uint64_t origin;   /* The run's start, from the Unix epoch. */
     uint64_t end;      /* Of the last process, from the run's start. */
     unsigned shift;    /* Of the widest slices. */
     bool lacks_slices; /* Some process does not say when its costs arose. */

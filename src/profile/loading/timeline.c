@@ -166,7 +166,7 @@ struct timeline *timeline_create(const struct profile *profile, const bool *thre
     struct timeline *timeline = g_new0(struct timeline, 1);
     /* Its times are those of --from and --to, where the profile has those. */
     bool has_origin = profile->path_count == 1 && !profile_periods(profile)->lacks_slices;
-    timeline->start = has_origin ? profile->start : UINT64_MAX;
+    timeline->start = has_origin ? profile_periods(profile)->origin : UINT64_MAX;
     for (uint32_t process = 0; process < profile->process_count; process++)
         timeline->start = MIN(timeline->start, profile->processes[process].start);
     timeline->tracks = g_new0(struct timeline_track, profile->thread_count);
