@@ -3,6 +3,10 @@
 #include "cli/output/cost_cells.h"
 #include "support/array.h"
 
+enum {
+    IF_FILLED = 2 /* An optional column that stays, however short room is, unless it is blank. */
+};
+
 /* Zero is blank in text. */
 static struct cell *add_size(struct table *table, uint64_t size, const char *mark)
 {
@@ -53,9 +57,9 @@ size_t fill_line_table(struct table *table, const struct memory_report *report, 
 {
     const struct column columns[] = {
         {"peak", "Peak", COLUMN_NUMBER, 0},
-        {"peak_error", "Error", COLUMN_NUMBER, 0},
-        {"touched", "Touched", COLUMN_NUMBER, 0},
-        {"growth", "Growth", COLUMN_NUMBER, 0},
+        {"peak_error", "Error", COLUMN_NUMBER, IF_FILLED},
+        {"touched", "Touched", COLUMN_NUMBER, IF_FILLED},
+        {"growth", "Growth", COLUMN_NUMBER, IF_FILLED},
         {"allocated", "Allocated", COLUMN_NUMBER, 0},
         {"allocations", "Calls", COLUMN_NUMBER, 0},
         {"temporaries", "Temporary", COLUMN_NUMBER, report->order != HEAP_TEMPORARIES},
@@ -74,6 +78,11 @@ size_t fill_line_table(struct table *table, const struct memory_report *report, 
     g_ptr_array_sort_with_data(lines, by_amount, GINT_TO_POINTER(report->order));
     for (size_t index = 0; index < MIN(lines->len, limit); index++)
         add_line(table, report, lines->pdata[index]);
+    for (size_t cell = 0; cell < table->cell_count; cell++) {
+        struct column *column = &table->columns[cell % table->column_count];
+        if (column->optional == IF_FILLED && table->cells[cell].text)
+            column->optional = 0;
+    }
     return lines->len;
 }
 
