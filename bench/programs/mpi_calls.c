@@ -29,6 +29,26 @@ static void exchange(void)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
+/* Twenty frames deep, by two paths in turn that meet at one stack pointer. */
+static __attribute__((noinline)) void descend(int depth, int path)
+{
+    if (depth == 0) {
+        reduce();
+    } else if (depth == 10 && path) {
+        descend(depth - 1, path);
+        __asm__ volatile("nop");
+    } else {
+        descend(depth - 1, path);
+    }
+    __asm__ volatile("");
+}
+
+static void reduce_deep_down(void)
+{
+    static int path;
+    descend(20, path ^= 1);
+}
+
 static void time_calls(const char *name, void (*round)(void), int rounds, int calls_per_round)
 {
     double best = 1e9;
@@ -47,6 +67,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     time_calls("MPI_Iprobe", probe, PROBES, 1);
     time_calls("MPI_Allreduce", reduce, ROUNDS, 1);
+    time_calls("MPI_Allreduce, 20 frames down, by two paths", reduce_deep_down, ROUNDS, 1);
     time_calls("MPI_Irecv, MPI_Isend, MPI_Waitall", exchange, ROUNDS, 3);
     MPI_Finalize();
     return 0;

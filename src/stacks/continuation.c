@@ -12,7 +12,8 @@ static bool append_forker(struct unwinder *unwinder, const struct unwind_target 
     if (limit - stack->count < 3 || fork->call.return_address == 0)
         return false;
     stack->frames[stack->count++] = (struct unwind_frame){MARKER_OPENMP_FORK, MARKER_MODULE};
-    struct unwind_stack outer = {.frames = stack->frames + stack->count, .capacity = limit - stack->count};
+    struct unwind_stack outer = {.frames = stack->frames + stack->count,
+                                 .capacity = limit - stack->count};
     struct unwind_registers registers;
     unwind_registers_from_call(&registers, &fork->call);
     enum unwind_verdict verdict = unwind(unwinder, target, &registers, &outer);

@@ -1,8 +1,8 @@
 /* Recognises a stack that the calling thread has had before, without walking it.
  *
  * A walk leaves the words that decided it. If the same call comes with the same stack pointer and
- * those words are unchanged, so is the stack. They are compared in the walk's order, so none is read
- * unless a walk would read it too. A zeroed struct is empty. */
+ * those words are unchanged, so is the stack. They are compared in the walk's order, so none is
+ * read unless a walk would read it too. A zeroed struct is empty. */
 #pragma once
 
 #include "base/id_map.h"

@@ -29,7 +29,8 @@ static void use_register(struct unwind_trace *trace, const struct unwind_registe
 void trace_step(struct unwind_trace *trace, const struct unwind_rule *rule,
                 const struct unwind_registers *callee, const struct unwind_registers *caller)
 {
-    if (rule->kind == RULE_SIGNAL || (rule->cfa.kind != PLACE_VALUE && rule->cfa.kind != PLACE_AT)) {
+    if (rule->kind == RULE_SIGNAL ||
+        (rule->cfa.kind != PLACE_VALUE && rule->cfa.kind != PLACE_AT)) {
         trace->is_broken = true;
         return;
     }
@@ -37,7 +38,8 @@ void trace_step(struct unwind_trace *trace, const struct unwind_rule *rule,
     use_register(trace, callee, rule->cfa.base);
     if (rule->cfa.kind == PLACE_AT)
         add_word(trace, callee->value[rule->cfa.base] + rule->cfa.offset, cfa - rule->cfa_addend);
-    for (const struct place *place = rule->saved; place < rule->saved + rule->saved_count; place++) {
+    for (const struct place *place = rule->saved; place < rule->saved + rule->saved_count;
+         place++) {
         uintptr_t base = place->base == PLACE_BASE_CFA ? cfa : callee->value[place->base];
         trace->sources[place->restores] = place->kind == PLACE_AT ? base + place->offset : 0;
     }

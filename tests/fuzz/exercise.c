@@ -9,7 +9,7 @@
 #include "analysis/locks/locks.h"
 #include "analysis/memory/heap.h"
 #include "analysis/parallel/mpi_waits.h"
-#include "analysis/parallel/openmp.h"
+#include "analysis/parallel/openmp_causes.h"
 #include "analysis/periods/start_up.h"
 #include "analysis/view/quality.h"
 #include "formats/export/export.h"
@@ -86,6 +86,8 @@ void exercise_path(const char *path, const struct open_options *options)
     struct hang *hang = hang_create(plain);
     g_clear_pointer(&hang, hang_destroy);
     struct openmp_analysis *openmp = openmp_analyse(plain);
+    if (openmp)
+        g_free(find_barrier_causes(openmp, plain, &(uint32_t){0}));
     g_clear_pointer(&openmp, openmp_analysis_destroy);
     analyse_memory(plain);
     find_start_up(profile);

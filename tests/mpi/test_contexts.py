@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+
 from harness import ROOT, functions, line_of, run, sonde, sonde_json
 from mpi_harness import IMPLEMENTATIONS, record_job
 
@@ -21,7 +22,7 @@ def job(request, tmp_path_factory):
     run(compiler, "-O2", "-g", "-fopenmp", *PLAIN_CALLS, SOURCE, "-o", folder / "contexts")
     output = record_job(folder / "p", request.param, 2, folder / "contexts", env=SETTINGS).stdout
     rows = [map(float, line.split()) for line in output.splitlines()]
-    return folder / "p", dict(zip(["ocean", "land"], map(sum, zip(*rows))))
+    return folder / "p", dict(zip(["ocean", "land"], map(sum, zip(*rows, strict=True)), strict=True))
 
 
 def sites(profile, *options):
@@ -57,6 +58,14 @@ def test_a_row_for_each_context(job):
         ("synchronise", "exchange", "ocean", "main"): 6,
         ("synchronise", "exchange", "land", "main"): 14,
     }
+
+
+def test_a_librarys_calls_and_regions_lead_to_the_users_line(job):
+    place = ("main", line_of(SOURCE, "/* output */"), "write_field")
+    own = ["--mine-is", "*contexts.c"]
+    for row in [sites(job[0], *own)["MPI_Bcast"], regions(job[0], *own)["main"]]:
+        assert (row["function"], row["line"], row["via"]) == place
+    assert sites(job[0])["MPI_Bcast"]["function"] == "agree"
 
 
 def test_a_focus_keeps_the_calls_within_it(job):

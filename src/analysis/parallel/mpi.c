@@ -216,20 +216,20 @@ static void gather_links(struct mpi_analysis *analysis, const struct view *view)
     array_sort(analysis->links, analysis->link_count, compare_links);
 }
 
-static struct mpi_analysis *analyse(const struct view *asked, bool is_by_context)
+static struct mpi_analysis *analyse(const struct view *asked, struct mpi_analysis manner)
 {
     const struct view *view = view_whole(asked);
     const struct mpi_data *data = profile_mpi(view->profile);
     if (data && data->lacks_contexts && view->in_focus)
         return NULL;
     OWNED(mpi_analysis) *analysis = g_new0(struct mpi_analysis, 1);
-    analysis->is_by_context = is_by_context;
+    *analysis = manner;
     g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
     if (analysis->rank_count == 0)
         return NULL;
-    analysis->waits = waits_create(view->profile);
+    analysis->waits = analysis->borrows_waits ? analysis->waits : waits_create(view->profile);
     analysis->is_cost_in_view = g_new0(bool, data ? data->cost_count + 1 : 1);
-    mpi_gather_sites(analysis, asked, rank_indices);
+    mpi_gather_sites(analysis, view, rank_indices);
     if (analysis->site_count == 0)
         return NULL;
     analysis->is_timed = data != NULL;
@@ -251,12 +251,25 @@ static struct mpi_analysis *analyse(const struct view *asked, bool is_by_context
 
 struct mpi_analysis *mpi_analyse(const struct view *view)
 {
-    return analyse(view, false);
+    return analyse(view, (struct mpi_analysis){.is_in_own_terms = view->whole});
 }
 
 struct mpi_analysis *mpi_analyse_by_context(const struct view *view)
 {
-    return analyse(view, true);
+    return analyse(view,
+                   (struct mpi_analysis){.is_in_own_terms = view->whole, .is_by_context = true});
+}
+
+struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view)
+{
+    bool differs = false;
+    for (const struct mpi_site *site = analysis->sites;
+         site < analysis->sites + analysis->site_count; site++)
+        differs |= mpi_site_own_location(view->profile, site) != site->location;
+    return differs ? analyse(view, (struct mpi_analysis){.is_in_own_terms = true,
+                                                         .waits = analysis->waits,
+                                                         .borrows_waits = true})
+                   : NULL;
 }
 
 uint32_t mpi_site_own_location(const struct profile *profile, const struct mpi_site *site)
@@ -270,7 +283,8 @@ void mpi_analysis_destroy(struct mpi_analysis *analysis)
 {
     for (uint32_t id = 0; id < analysis->site_count; id++)
         g_free(analysis->sites[id].callers.items);
-    g_clear_pointer(&analysis->waits, waits_destroy);
+    if (!analysis->borrows_waits)
+        g_clear_pointer(&analysis->waits, waits_destroy);
     g_free(analysis->is_cost_in_view);
     g_free(analysis->sites);
     g_free(analysis->ranks);

@@ -67,7 +67,9 @@ struct mpi_link {
 
 /* The factors are from 0 to 1, and NAN where unknown. */
 struct mpi_analysis {
-    bool is_timed;       /* False for a counted profile. */
+    bool is_timed; /* False for a counted profile. */
+    bool is_in_own_terms;
+    bool borrows_waits;
     bool is_by_context;  /* Each site is one calling context. */
     const char *library; /* As it names itself; NULL if unknown. */
     uint64_t elapsed;    /* The longest span. */
@@ -96,6 +98,8 @@ struct mpi_analysis {
 /* Of the ranks, threads and focus of `view`. NULL if it holds no MPI call. */
 struct mpi_analysis *mpi_analyse(const struct view *view);
 struct mpi_analysis *mpi_analyse_by_context(const struct view *view);
+/* As for a view of own code; NULL if that would change nothing. It borrows from `analysis`. */
+struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view);
 void mpi_analysis_destroy(struct mpi_analysis *analysis);
 DEFINE_CLEANUP(mpi_analysis, mpi_analysis_destroy)
 

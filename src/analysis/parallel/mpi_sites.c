@@ -19,7 +19,6 @@ struct rank_time {
 struct gathering {
     struct mpi_analysis *analysis;
     const struct view *view;
-    bool is_in_own_terms;
     const uint32_t *rank_indices;
     uint32_t *own_frames;
     struct id_map keys; /* Each step of a site's key, made into an id. */
@@ -61,7 +60,7 @@ static uint32_t site_key(struct gathering *gathering, const struct mpi_site *sit
         const struct location *location = view_location(view, frame);
         key = extend_key(gathering, key, location->function);
         key = extend_key(gathering, extend_key(gathering, key, location->file), location->line);
-        frame = mpi_context_caller(view, frame, gathering->is_in_own_terms);
+        frame = mpi_context_caller(view, frame, gathering->analysis->is_in_own_terms);
     } while (gathering->analysis->is_by_context && frame != NO_ID);
     return key;
 }
@@ -73,7 +72,7 @@ static struct site_context add_context(struct gathering *gathering, const struct
     const struct frame *frames = gathering->view->frames;
     struct mpi_site site = {
         .call = cost->call, .kind = cost->kind, .frame = frames[call_frame].parent, .via = NO_ID};
-    if (gathering->is_in_own_terms)
+    if (gathering->analysis->is_in_own_terms)
         site.via = climb_to_own_code(gathering->view, gathering->own_frames, &site.frame);
     site.location = frames[site.frame].location;
     uint32_t id = intern(&gathering->sites, site_key(gathering, &site));
@@ -180,15 +179,14 @@ static int compare_sites(const void *left_pointer, const void *right_pointer)
 void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
                       const uint32_t *rank_indices)
 {
-    const struct view *whole = view_whole(view);
-    g_autofree uint32_t *own_frames = view_own_frames(whole);
-    g_autofree uint32_t *context_ids = id_array_create(whole->frame_count);
-    struct gathering gathering = {analysis,     whole,      whole != view,
-                                  rank_indices, own_frames, .context_ids = context_ids};
+    g_autofree uint32_t *own_frames = view_own_frames(view);
+    g_autofree uint32_t *context_ids = id_array_create(view->frame_count);
+    struct gathering gathering = {analysis, view, rank_indices, own_frames,
+                                  .context_ids = context_ids};
     add_timed_calls(&gathering);
     add_counted_calls(&gathering);
     g_autofree struct callers *callers = find_callers(
-        whole, own_frames, gathering.contexts, gathering.context_count, analysis->site_count);
+        view, own_frames, gathering.contexts, gathering.context_count, analysis->site_count);
     for (uint32_t id = 0; id < analysis->site_count; id++)
         analysis->sites[id].callers = callers[id];
     find_extremes(&gathering);

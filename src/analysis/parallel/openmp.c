@@ -171,7 +171,7 @@ static void sum_focus(struct openmp_analysis *analysis, const struct view *view,
             : efficiency_of_regions(analysis, analysis->serial - analysis->serial_in_mpi);
 }
 
-struct openmp_analysis *openmp_analyse(const struct view *view)
+static struct openmp_analysis *analyse(const struct view *view, bool is_in_own_terms)
 {
     const struct view *whole = view_whole(view);
     const struct openmp_data *data = profile_openmp(view->profile);
@@ -179,6 +179,7 @@ struct openmp_analysis *openmp_analyse(const struct view *view)
         return NULL;
     g_autofree bool *selected = select_processes(view, data);
     OWNED(openmp_analysis) *analysis = g_new0(struct openmp_analysis, 1);
+    analysis->is_in_own_terms = is_in_own_terms;
     prefer_ranks(analysis, view->profile, selected);
     if (!survey(analysis, view->profile, data, selected))
         return NULL;
@@ -191,6 +192,16 @@ struct openmp_analysis *openmp_analyse(const struct view *view)
     return g_steal_pointer(&analysis);
 }
 
+struct openmp_analysis *openmp_analyse(const struct view *view)
+{
+    return analyse(view, view->whole != NULL);
+}
+
+struct openmp_analysis *openmp_analyse_in_own_terms(const struct view *view)
+{
+    return analyse(view, true);
+}
+
 void openmp_analysis_destroy(struct openmp_analysis *analysis)
 {
     for (uint32_t index = 0; index < analysis->region_count; index++) {
@@ -198,6 +209,7 @@ void openmp_analysis_destroy(struct openmp_analysis *analysis)
         g_free(analysis->regions[index].callers.items);
     }
     g_free(analysis->regions);
+    g_free(analysis->site_regions);
     g_free(analysis->serial_functions);
     g_free(analysis->utilisation);
     g_free(analysis);

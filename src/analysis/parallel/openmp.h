@@ -41,6 +41,7 @@ struct openmp_region {
     uint64_t potential_gain;
     struct openmp_wait *waits; /* By line, with the region's end last. */
     uint32_t wait_count;
+    uint32_t id; /* In the order of discovery. */
 };
 
 struct serial_function {
@@ -50,6 +51,7 @@ struct serial_function {
 
 struct openmp_analysis {
     uint32_t ranks; /* What the times are means over; 1 without MPI. */
+    bool is_in_own_terms;
     bool is_of_ranks;
     bool omits_processes; /* Some that are no rank ran regions too. */
     uint32_t threads;     /* The most that a process had in its teams at once. */
@@ -64,11 +66,14 @@ struct openmp_analysis {
 
     struct openmp_region *regions;            /* By falling potential gain. */
     struct serial_function *serial_functions; /* Costliest first. */
+    uint32_t *site_regions;                   /* By site of load_openmp.h; NO_ID if out of view. */
     uint32_t region_count, serial_function_count;
 };
 
 /* NULL if no process in the view ran a parallel region under the sampler. */
 struct openmp_analysis *openmp_analyse(const struct view *view);
+/* As for a view of own code, whichever `view` is. */
+struct openmp_analysis *openmp_analyse_in_own_terms(const struct view *view);
 void openmp_analysis_destroy(struct openmp_analysis *analysis);
 DEFINE_CLEANUP(openmp_analysis, openmp_analysis_destroy)
 

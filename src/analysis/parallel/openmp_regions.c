@@ -19,7 +19,6 @@ struct gathering {
     const struct profile *profile;
     const struct view *view;
     const uint32_t *own_frames;
-    bool is_in_own_terms;
     struct site_context *contexts;
     uint32_t context_count;
     struct id_map context_ids; /* By frame. */
@@ -61,7 +60,7 @@ static struct site_context add_context(struct gathering *gathering, const struct
         frame = view->frames[frame].parent;
     uint32_t holder = region.body;
     region.via = NO_ID;
-    if (gathering->is_in_own_terms && !is_own_function(view->profile, region.body))
+    if (analysis->is_in_own_terms && !is_own_function(view->profile, region.body))
         region.via = climb_to_own_code(view, gathering->own_frames, &frame);
     if (region.via != NO_ID) {
         holder = view->frames[frame].function;
@@ -75,6 +74,7 @@ static struct site_context add_context(struct gathering *gathering, const struct
         id_map_intern(&gathering->places, id_pair(holder, region.line), gathering->places.count);
     uint32_t index =
         id_map_intern(&gathering->regions, id_pair(region.body, place), analysis->region_count);
+    region.id = index;
     if (index == analysis->region_count)
         array_append(analysis->regions, analysis->region_count, region);
     return (struct site_context){.site = index, .frame = frame};
@@ -221,6 +221,24 @@ static int compare_regions(const void *left, const void *right)
                                  id_pair(second->line, second->body));
 }
 
+/* Once the regions are in order. */
+static void link_sites(const struct gathering *gathering, const bool *processes)
+{
+    struct openmp_analysis *analysis = gathering->analysis;
+    const struct openmp_data *data = profile_openmp(gathering->profile);
+    g_autofree uint32_t *places = id_array_create(analysis->region_count);
+    for (uint32_t index = 0; index < analysis->region_count; index++)
+        places[analysis->regions[index].id] = index;
+    analysis->site_regions = id_array_create(data->site_count);
+    for (uint32_t index = 0; index < data->site_count; index++) {
+        const struct openmp_site *site = &data->sites[index];
+        uint32_t context =
+            id_map_find(&gathering->context_ids, gathering->view->item_frames[site->node]);
+        if (processes[site->process] && context != NO_ID)
+            analysis->site_regions[index] = places[gathering->contexts[context].site];
+    }
+}
+
 void openmp_gather_regions(struct openmp_analysis *analysis, const struct view *view,
                            const bool *processes)
 {
@@ -229,8 +247,8 @@ void openmp_gather_regions(struct openmp_analysis *analysis, const struct view *
     g_autofree uint64_t *outer_widths = g_new0(uint64_t, data->site_count + 1);
     const struct view *whole = view_whole(view);
     g_autofree uint32_t *own_frames = view_own_frames(whole);
-    struct gathering gathering = {analysis,   profile,       whole,
-                                  own_frames, whole != view, .outer_widths = outer_widths};
+    struct gathering gathering = {analysis, profile, whole, own_frames,
+                                  .outer_widths = outer_widths};
     for (uint32_t index = 0; index < data->site_count; index++)
         if (processes[data->sites[index].process] &&
             view_in_focus(whole, whole->item_frames[data->sites[index].node]))
@@ -243,6 +261,7 @@ void openmp_gather_regions(struct openmp_analysis *analysis, const struct view *
     }
     share_gains_among_forkers(analysis, data, processes);
     array_sort(analysis->regions, analysis->region_count, compare_regions);
+    link_sites(&gathering, processes);
     g_free(gathering.contexts);
     id_map_deinit(&gathering.context_ids);
     id_map_deinit(&gathering.places);

@@ -69,14 +69,14 @@ static uint64_t *forkers_time(const struct view *view, const bool *processes)
     return times;
 }
 
-void openmp_find_serial_functions(struct openmp_analysis *analysis, const struct view *asked,
+void openmp_find_serial_functions(struct openmp_analysis *analysis, const struct view *view,
                                   const bool *processes)
 {
-    const struct view *view = view_whole(asked);
+    view = view_whole(view);
     const struct profile *profile = view->profile;
     g_autofree uint64_t *by_frame = forkers_time(view, processes);
     g_autofree uint32_t *regions = view_frame_regions(view);
-    g_autofree uint32_t *own_frames = view == asked ? NULL : view_own_frames(view);
+    g_autofree uint32_t *own_frames = analysis->is_in_own_terms ? view_own_frames(view) : NULL;
     g_autofree uint64_t *times = g_new0(uint64_t, profile->function_count + 1);
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
         uint32_t charged = own_frames && own_frames[frame] != NO_ID ? own_frames[frame] : frame;

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/openmp/tables.h"
 #include "cli/reading/captions.h"
 #include "profile/loading/load_openmp.h"
@@ -49,6 +51,8 @@ static void print_text(const struct reading *reading, const struct openmp_analys
         terminal_wrap(&output->terminal, STYLE_PLAIN, 0,
                       "No region begins in this part of the run.");
     putchar('\n');
+    if (!profile_openmp(reading->profile)->lacks_contexts)
+        print_notable_barrier_causes(reading, analysis);
     print_serial_functions(reading, analysis);
     reading_print_remark(reading, "Waits are the team's mean, summed over instances. Gain is what "
                                   "the run would save without them and the runtime's overhead.");
@@ -80,6 +84,12 @@ static bool check_is_sampled(const struct view *view, GError **error)
 
 static int run_openmp(const struct arguments *arguments, GError **error)
 {
+    const char *by = argument_text(arguments, "by");
+    bool is_by_cause = g_strcmp0(by, "cause") == 0;
+    if (by && !is_by_cause && strcmp(by, "region") != 0) {
+        (void)fail_usage(error, "--by takes region or cause, not '%s'.", by);
+        return STATUS_USAGE;
+    }
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading || !check_is_sampled(reading->view, error))
         return STATUS_ERROR;
@@ -88,9 +98,16 @@ static int run_openmp(const struct arguments *arguments, GError **error)
         !refuse_filters(arguments, "focus mine mine-is",
                         "An older sonde recorded these regions without their callers.", error))
         return STATUS_USAGE;
+    if (data && data->lacks_contexts && is_by_cause) {
+        (void)fail(error, "This profile does not say which thread came last.\nAn older sonde made "
+                          "it: record again.");
+        return STATUS_ERROR;
+    }
     OWNED(openmp_analysis) *analysis = openmp_analyse(reading->view);
     reading_print_heading(reading);
-    if (!reading_is_text(reading))
+    if (is_by_cause && (analysis || !reading_is_text(reading)))
+        print_barrier_causes(reading, analysis, json_head(reading, analysis));
+    else if (!reading_is_text(reading))
         print_regions(reading, analysis ?: &(struct openmp_analysis){0},
                       json_head(reading, analysis));
     else if (analysis)
@@ -101,8 +118,18 @@ static int run_openmp(const struct arguments *arguments, GError **error)
     return STATUS_SUCCESS;
 }
 
+static const struct command_option openmp_options[] = {
+    {.name = "by",
+     .letter = 'b',
+     .value = "region|cause",
+     .help = "List the regions (the default), or the code that kept the last thread from their "
+             "barriers."},
+    {0},
+};
+
 static const struct command_example examples[] = {
     {"sonde openmp", "Serial time, and what each region loses to waiting."},
+    {"sonde openmp --by cause", "Which code makes the other threads wait."},
     {"sonde openmp --rank 3", "The same for one rank of a hybrid run."},
     {"sonde report --by region,function", "What ran in each region."},
     {0},
@@ -115,7 +142,7 @@ const struct command openmp_command = {
     .description = "Shows how much of the run was serial and in which functions, how many threads "
                    "were at work, and what each parallel region loses at its barriers and locks. "
                    "Spinning counts as waiting, and tasks as work.",
-    .options = {selection_options, output_options},
+    .options = {openmp_options, selection_options, output_options},
     .examples = examples,
     .run = run_openmp,
 };

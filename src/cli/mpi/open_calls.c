@@ -2,6 +2,7 @@
 
 #include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_sites.h"
+#include "analysis/view/start_up.h"
 #include "cli/reading/captions.h"
 #include "support/ranges.h"
 
@@ -33,7 +34,8 @@ static void add_place(struct table *table, const struct view *view, uint32_t fra
     table_add_source(table, view->profile, place.file, place.line);
 }
 
-static void add_group(struct table *table, const struct view *view, const struct rank_group *group)
+static void add_group(struct table *table, const struct view *view, const bool *is_start_up,
+                      const struct rank_group *group)
 {
     add_ranks(table, group->ranks);
     table_add_text(table, standing_name(group->first))->style = STYLE_BOLD;
@@ -48,8 +50,9 @@ static void add_group(struct table *table, const struct view *view, const struct
     uint32_t frame = standing_own_frame(view, group->first);
     uint32_t before_place = (uint32_t)(table->cell_count % table->column_count);
     add_place(table, view, frame, NULL);
-    for (uint32_t depth = 0; frame != NO_ID && depth < SHOWN_CALLERS &&
-                             (frame = mpi_context_caller(view, frame, true)) != NO_ID;
+    for (uint32_t depth = 0;
+         frame != NO_ID && depth < SHOWN_CALLERS &&
+         (frame = mpi_context_caller(view, frame, true)) != NO_ID && !is_start_up[frame];
          depth++) {
         for (uint32_t column = 0; column < before_place; column++)
             table_add_unknown(table);
@@ -66,8 +69,9 @@ static void fill_text(struct table *table, const struct hang *hang, uint32_t cou
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     table_add_source_columns(table, "Line", 1);
+    g_autofree bool *is_start_up = find_start_up_frames(hang->view);
     for (uint32_t id = 0; id < count; id++)
-        add_group(table, hang->view, &hang->groups[id]);
+        add_group(table, hang->view, is_start_up, &hang->groups[id]);
 }
 
 void print_open_calls(const struct reading *reading, const struct hang *hang, json_t *head)

@@ -11,7 +11,13 @@ char *describe_openmp(const struct openmp_analysis *analysis);
 void print_regions(const struct reading *reading, const struct openmp_analysis *analysis,
                    json_t *head);
 
+/* Likewise. `analysis` may be NULL. */
+void print_barrier_causes(const struct reading *reading, const struct openmp_analysis *analysis,
+                          json_t *head);
+
 /* These are for text alone. */
+void print_notable_barrier_causes(const struct reading *reading,
+                                  const struct openmp_analysis *analysis);
 void print_utilisation(const struct output *output, const struct openmp_analysis *analysis);
 void print_serial_functions(const struct reading *reading, const struct openmp_analysis *analysis);
 

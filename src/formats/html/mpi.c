@@ -34,6 +34,14 @@ static json_t *pack_causes(const struct view *view, const struct mpi_analysis *m
     return items;
 }
 
+static json_t *pack_sites(const struct view *view, const struct mpi_analysis *mpi)
+{
+    json_t *sites = json_array();
+    for (uint32_t index = 0; index < mpi->site_count; index++)
+        json_array_append_new(sites, pack_site(view, mpi, &mpi->sites[index]));
+    return sites;
+}
+
 static json_t *pack_ranks(struct page *page, const struct mpi_rank *ranks, uint32_t count)
 {
     json_t *table = json_object();
@@ -115,8 +123,8 @@ json_t *pack_mpi(struct page *page, const struct view *view)
     json_object_set_new(data, "causes", pack_causes(view, mpi));
     g_autoptr(GPtrArray) warnings = mpi_wait_warnings(mpi);
     json_object_set_new(data, "waitWarnings", json_texts(warnings));
-    json_t *sites = add_member(data, "sites", json_array());
-    for (uint32_t index = 0; index < mpi->site_count; index++)
-        json_array_append_new(sites, pack_site(view, mpi, &mpi->sites[index]));
+    json_object_set_new(data, "sites", pack_sites(view, mpi));
+    OWNED(mpi_analysis) *own = mpi_in_own_terms(mpi, view);
+    json_object_set_new(data, "ownSites", own ? pack_sites(view, own) : json_null());
     return data;
 }

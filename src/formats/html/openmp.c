@@ -1,6 +1,6 @@
-#include "analysis/parallel/openmp.h"
-
+#include "analysis/parallel/openmp_causes.h"
 #include "formats/html/sections.h"
+#include "profile/loading/load_openmp.h"
 
 static json_t *pack_waits(const struct openmp_region *region)
 {
@@ -47,6 +47,34 @@ static json_t *pack_region(const struct view *view, const struct openmp_region *
     return item;
 }
 
+/* The parts that differ in the user's own terms. */
+static void pack_places(struct page *page, json_t *data, const struct view *view,
+                        const struct openmp_analysis *openmp)
+{
+    json_t *regions = add_member(data, "regions", json_array());
+    for (uint32_t index = 0; index < openmp->region_count; index++)
+        json_array_append_new(regions, pack_region(view, &openmp->regions[index]));
+    json_t *serial = add_member(data, "serialFunctions", json_object());
+    uint32_t count = openmp->serial_function_count;
+    set_column(page, serial, "fn", count, openmp->serial_functions[row].function);
+    set_column(page, serial, "time", count, openmp->serial_functions[row].time);
+}
+
+static json_t *pack_causes(const struct view *view, const struct openmp_analysis *openmp)
+{
+    uint32_t count = 0;
+    g_autofree struct barrier_cause *causes = profile_openmp(view->profile)->lacks_contexts
+                                                  ? NULL
+                                                  : find_barrier_causes(openmp, view, &count);
+    json_t *items = json_array();
+    for (uint32_t index = 0; index < count; index++) {
+        json_t *item = barrier_cause_json(view->profile, &causes[index]);
+        json_object_set_new(item, "at", pack_location(view, causes[index].location));
+        json_array_append_new(items, item);
+    }
+    return items;
+}
+
 json_t *pack_openmp(struct page *page, const struct view *view)
 {
     OWNED(openmp_analysis) *openmp = openmp_analyse(view);
@@ -63,12 +91,9 @@ json_t *pack_openmp(struct page *page, const struct view *view)
     set_column(page, data, "utilisation", openmp->utilisation ? openmp->threads + 1 : 0,
                openmp->utilisation[row]);
 
-    json_t *regions = add_member(data, "regions", json_array());
-    for (uint32_t index = 0; index < openmp->region_count; index++)
-        json_array_append_new(regions, pack_region(view, &openmp->regions[index]));
-    json_t *serial = add_member(data, "serialFunctions", json_object());
-    uint32_t count = openmp->serial_function_count;
-    set_column(page, serial, "fn", count, openmp->serial_functions[row].function);
-    set_column(page, serial, "time", count, openmp->serial_functions[row].time);
+    pack_places(page, data, view, openmp);
+    OWNED(openmp_analysis) *own = openmp_analyse_in_own_terms(view);
+    pack_places(page, add_member(data, "own", json_object()), view, own);
+    json_object_set_new(data, "causes", pack_causes(view, openmp));
     return data;
 }

@@ -14,6 +14,7 @@ enum {
 struct openmp_state {
     struct id_map calls; /* Numbers each pair of region and call. */
     struct id_map sites;
+    struct id_map lateness;        /* By site and node. */
     struct byte_reader open_waits; /* The fields of the latest record. */
     struct openmp_site ignored;
 };
@@ -25,6 +26,7 @@ static void destroy_data(void *argument)
         g_free(data->processes[index].time_with);
     g_free(data->processes);
     g_free(data->sites);
+    g_free(data->lateness);
     g_free(data);
 }
 
@@ -52,14 +54,11 @@ uint32_t image_region(struct image *image, uint64_t region, struct byte_reader *
     return node == NO_ID ? NO_ID : image->profile->nodes[node].location;
 }
 
-/* Reads the fields that name a site. One that is damaged or of an unknown kind belongs to nothing.
- */
-static struct openmp_site *read_site_name(struct image *image, struct byte_reader *fields)
+/* A site that is damaged or of an unknown kind belongs to nothing. */
+static struct openmp_site *find_site(struct image *image, uint64_t region_stack,
+                                     uint64_t call_stack, uint64_t kind, struct byte_reader *fields)
 {
     struct openmp_state *state = state_of(image);
-    uint64_t region_stack = bytes_number(fields);
-    uint64_t call_stack = bytes_number(fields);
-    uint64_t kind = bytes_number(fields);
     uint32_t node = image_stack(image, region_stack, fields);
     uint32_t call = image_region(image, call_stack, fields);
     if (node == NO_ID)
@@ -82,6 +81,12 @@ static struct openmp_site *read_site_name(struct image *image, struct byte_reade
         array_append(data->sites, data->site_count, site);
     }
     return &data->sites[index];
+}
+
+static struct openmp_site *read_site_name(struct image *image, struct byte_reader *fields)
+{
+    uint64_t region = bytes_number(fields), call = bytes_number(fields);
+    return find_site(image, region, call, bytes_number(fields), fields);
 }
 
 /* It holds totals so far. */
@@ -131,6 +136,28 @@ static void read_elapsed(struct image *image, struct byte_reader *fields)
     struct openmp_amounts *amounts = &read_site_name(image, fields)->amounts;
     uint64_t elapsed = bytes_number(fields);
     amounts->elapsed += keeps_row(image, fields) ? elapsed : 0;
+}
+
+static void read_lateness(struct image *image, struct byte_reader *fields)
+{
+    const struct openmp_site *site =
+        find_site(image, bytes_number(fields), NO_STACK, OPENMP_FORK, fields);
+    uint32_t node = image_stack(image, bytes_number(fields), fields);
+    uint64_t last_time = bytes_number(fields), mean_time = bytes_number(fields);
+    uint64_t variance = bytes_number(fields);
+    if (!keeps_row(image, fields) || node == NO_ID)
+        return;
+    struct openmp_data *data = data_of(image->profile);
+    struct openmp_lateness fresh = {
+        .site = (uint32_t)(site - data->sites),
+        .node = openmp_tidy_stack(image->profile, node, ACTIVITY_WORKING, true)};
+    uint32_t id = id_map_intern(&state_of(image)->lateness, id_pair(fresh.site, fresh.node),
+                                data->lateness_count);
+    if (id == data->lateness_count)
+        array_append(data->lateness, data->lateness_count, fresh);
+    data->lateness[id].last_time += last_time;
+    data->lateness[id].mean_time += mean_time;
+    data->lateness[id].variance += variance;
 }
 
 static void add_open_waits(struct image *image, struct byte_reader *fields)
@@ -213,6 +240,8 @@ static void read_openmp_record(struct image *image, unsigned type, struct byte_r
         read_rows(image, fields, read_waits);
     else if (type == RECORD_OPENMP_ELAPSED)
         read_rows(image, fields, read_elapsed);
+    else if (type == RECORD_OPENMP_LATENESS)
+        read_rows(image, fields, read_lateness);
     else if (type == RECORD_OPENMP_OPEN_WAITS)
         state_of(image)->open_waits = *fields;
     else if (type == RECORD_OPENMP_THREADS)
@@ -236,6 +265,7 @@ static void finish_openmp(struct image *image)
     }
     id_map_deinit(&state->calls);
     id_map_deinit(&state->sites);
+    id_map_deinit(&state->lateness);
     g_free(state);
 }
 

@@ -33,10 +33,20 @@ struct openmp_process {
     uint64_t *time_with; /* In regions, with 1 to `most_working` threads at work, from index 0. */
 };
 
+/* How long a stack ran in a region before its barriers. Several may have the same site and node. */
+struct openmp_lateness {
+    uint32_t site; /* One of the region's. */
+    uint32_t node;
+    uint64_t last_time; /* In the thread that came last. */
+    uint64_t mean_time; /* In the team's mean. */
+    uint64_t variance;  /* Of their difference, in square microseconds. */
+};
+
 struct openmp_data {
     struct openmp_site *sites;
     struct openmp_process *processes;
-    uint32_t site_count, process_count;
+    struct openmp_lateness *lateness;
+    uint32_t site_count, process_count, lateness_count;
     bool has_untimed_regions;
     bool lacks_contexts; /* An older sonde recorded it. */
 };

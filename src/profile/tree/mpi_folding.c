@@ -174,9 +174,12 @@ static void fold_nodes(struct folder *folder)
                           : id;
     }
     struct costs *costs = &profile->stack_costs;
-    for (size_t row = 0; !profile_is_sampled(profile) && row < costs->count; row++)
-        costs->tallies[row] = is_inner[costs->items[row]] ? 0 : costs->tallies[row];
-    costs_map_items(costs, targets, profile->node_count);
+    /* Rows are not joined, as samples of running and of sleeping must stay apart. */
+    for (size_t row = 0; row < costs->count; row++) {
+        if (!profile_is_sampled(profile) && is_inner[costs->items[row]])
+            costs->tallies[row] = 0;
+        costs->items[row] = targets[costs->items[row]];
+    }
 }
 
 void fold_mpi_calls(struct profile *profile, bool keeps_internals)
@@ -189,9 +192,9 @@ void fold_mpi_calls(struct profile *profile, bool keeps_internals)
     if (!has_library && !data)
         return;
     folder.main_library = has_library ? folder.main_library : MARKER_MODULE;
-    g_autofree const char **names = folder.names = mpi_function_names(profile);
-    g_autoptr(GHashTable) locations = folder.locations = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) site_names = folder.site_names = g_hash_table_new(NULL, NULL);
+    folder.names = mpi_function_names(profile);
+    folder.locations = g_hash_table_new(g_str_hash, g_str_equal);
+    folder.site_names = g_hash_table_new(NULL, NULL);
     note_site_names(&folder, data);
     if (has_library && !keeps_internals && !profile->is_tree_estimated && profile->node_count > 0)
         fold_nodes(&folder);
@@ -204,4 +207,7 @@ void fold_mpi_calls(struct profile *profile, bool keeps_internals)
             array_append(profile->nodes, profile->node_count, node);
     }
     id_map_deinit(&folder.calls);
+    g_hash_table_unref(folder.site_names);
+    g_hash_table_unref(folder.locations);
+    g_free(folder.names);
 }

@@ -28,7 +28,7 @@ void extensions_end_thread(struct sampled_thread *thread)
 
 void extensions_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
-    openmp_note_sample(sample);
+    openmp_note_sample(thread, sample);
     history_note_sample(thread, sample);
     presence_note_sample(thread, sample);
     timeline_note_sample(thread, sample);

@@ -1,5 +1,6 @@
 #include "sampler/openmp/openmp.h"
 
+#include "sampler/openmp/lateness.h"
 #include "sampler/openmp/ompt.h"
 #include "sampler/openmp/team.h"
 #include "sampler/openmp/utilisation.h"
@@ -11,13 +12,16 @@ void openmp_start_image(bool is_forked)
     image_start = tick_mark_now();
     if (!is_forked)
         return;
+    lateness_forget();
     openmp_threads_forget();
     site_tallies_forget();
     utilisation_forget();
 }
 
-void openmp_note_sample(const struct sample *sample)
+void openmp_note_sample(struct sampled_thread *thread, const struct sample *sample)
 {
+    if (openmp_thread_of(thread))
+        lateness_note_sample(openmp_thread_of(thread), sample);
     utilisation_note_sample(sample);
 }
 
@@ -38,6 +42,7 @@ void openmp_flush(const struct flush *flush)
     }
     site_tallies_put(flush, rate);
     open_waits_put(flush->out, now.ticks, rate);
+    lateness_put(flush);
     utilisation_put(flush, rate);
 }
 

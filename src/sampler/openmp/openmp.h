@@ -5,7 +5,7 @@
 
 void openmp_start_image(bool is_forked);
 void openmp_end_thread(struct sampled_thread *thread);
-void openmp_note_sample(const struct sample *sample);
+void openmp_note_sample(struct sampled_thread *thread, const struct sample *sample);
 void openmp_before_flush(void);
 void openmp_flush(const struct flush *flush);
 

@@ -2,6 +2,7 @@
 
 #include "sampler/bounds.h"
 #include "sampler/openmp/arch/prefetch.h"
+#include "sampler/openmp/lateness.h"
 #include "sampler/openmp/utilisation.h"
 
 static void raise_to(uint64_t *shared, uint64_t now)
@@ -130,11 +131,15 @@ bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
 
 static void start_waiting(struct openmp_thread *self, struct wait *wait, uint64_t now)
 {
+    bool is_after_task = wait->is_suspended;
     wait->since = now;
     wait->is_suspended = false;
     set_activity(self, wait->activity, now);
     if (wait->last_work)
         raise_to(wait->last_work, now);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (self->work.count > 0 && (wait->barrier || wait == &self->level->closing))
+        lateness_note_arrival(self, is_after_task);
 }
 
 static void push_wait(struct openmp_thread *self, struct wait *wait, uint64_t now)

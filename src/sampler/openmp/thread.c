@@ -39,6 +39,7 @@ struct openmp_thread *openmp_thread_create(void)
     self->status = &thread->status;
     self->level = NULL;
     self->wait = NULL;
+    self->work.count = self->work.stride = self->work.joined = 0;
     self->recent = (struct recent_waits){0};
     memcpy(thread->room[EXTENSION_OPENMP], &self, sizeof self);
     return self;

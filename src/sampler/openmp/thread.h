@@ -10,6 +10,19 @@
 enum {
     CACHE_LINE = 64,
     HISTORY_LENGTH = 1024,
+    RECENT_WORK_LIMIT = 1024,
+};
+
+struct work_sample {
+    uint64_t time;
+    uint32_t stack, region;
+};
+
+/* A thread's samples since its last barrier; see lateness.h. */
+struct recent_work {
+    uint32_t count;
+    uint32_t stride, joined; /* An entry stands for `stride` + 1 samples, a power of two. */
+    struct work_sample samples[RECENT_WORK_LIMIT];
 };
 
 struct openmp_thread {
@@ -30,6 +43,7 @@ struct openmp_thread {
     /* A ring of changes: the tick, doubled, plus 1 if it began to work in a region. */
     volatile uint64_t change_count;
     volatile uint64_t changes[HISTORY_LENGTH];
+    struct recent_work work;
 };
 
 /* NULL if the thread has not been in a region. */

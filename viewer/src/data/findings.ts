@@ -109,6 +109,8 @@ export interface Mpi {
     busiest_rank: number | null;
   };
   sites: MpiSite[];
+  /** With libraries' calls at the user's lines; null if that changes nothing. */
+  ownSites: MpiSite[] | null;
   hang: Hang | null;
   causes: MpiCause[];
   waitWarnings: string[];
@@ -168,6 +170,16 @@ export interface Region extends Position {
   callers: RegionCaller[];
 }
 
+/** But for `at`, as `sonde openmp --by cause` has it, so times are seconds. */
+export interface BarrierCause {
+  at: Position;
+  caused: number;
+  caused_error: number;
+  callee: string | null;
+  asleep: boolean;
+  region: string;
+}
+
 /** With several ranks, times are means over them. */
 export interface OpenMp {
   ranks: number;
@@ -181,4 +193,6 @@ export interface OpenMp {
   utilisation: Column;
   regions: Region[];
   serialFunctions: { fn: Column; time: Column };
+  own: Pick<OpenMp, "regions" | "serialFunctions">;
+  causes: BarrierCause[];
 }

@@ -137,11 +137,13 @@ function ownProfile(data: ProfileData): [ProfileData, Int32Array] {
 
 export function ownPage(page: Page): Page {
   const [profile, ids] = ownProfile(page.profile);
-  const { base, timeline } = page;
+  const { base, timeline, mpi, openmp } = page;
   return {
     ...page,
     profile,
     base: base && { ...base, profile: ownProfile(base.profile)[0], verdicts: base.ownVerdicts },
+    mpi: mpi && { ...mpi, sites: mpi.ownSites ?? mpi.sites },
+    openmp: openmp && { ...openmp, ...openmp.own },
     timeline: timeline && {
       ...timeline,
       slices: {

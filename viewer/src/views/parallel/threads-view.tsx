@@ -12,6 +12,7 @@ import { count, duration, percent, plural } from "../../ui/format";
 import { functionColumn } from "../../ui/function-name";
 import { Warnings, WholeRunNotice } from "../../ui/notice";
 import { Table } from "../../ui/table";
+import { BarrierCauses } from "./barrier-causes";
 import { Regions } from "./regions";
 
 const LABELLED_BARS = 12;
@@ -135,6 +136,7 @@ export function ThreadsView(): JSX.Element {
       <Figures openmp={openmp} />
       {openmp.utilisation.length > 0 && <Utilisation openmp={openmp} />}
       <SerialFunctions openmp={openmp} />
+      {openmp.causes.length > 0 && <BarrierCauses causes={openmp.causes} />}
       {openmp.regions.length > 0 && <Regions regions={openmp.regions} />}
     </div>
   );

@@ -1,0 +1,67 @@
+/* In each region one thread has more to do, and does it first, so the others wait while it runs
+ * what they have all run. Prints each region's mean wait. */
+#include <omp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+static void work(double seconds)
+{
+    struct timespec start, time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do {
+        spin(0.0002);
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    } while ((double)(time.tv_sec - start.tv_sec) + (double)(time.tv_nsec - start.tv_nsec) / 1e9 <
+             seconds);
+}
+
+static void radiation(void)
+{
+    work(0.02);
+}
+
+static void read_table(void)
+{
+    usleep(60000);
+}
+
+static void dynamics(void)
+{
+    work(0.005);
+}
+
+static double mean_wait(const double *arrivals)
+{
+    return (arrivals[0] > arrivals[1] ? arrivals[0] - arrivals[1] : arrivals[1] - arrivals[0]) / 2;
+}
+
+int main(void)
+{
+    double arrivals[2], computing = 0, sleeping = 0;
+    for (int step = 0; step < 16; step++) {
+#pragma omp parallel num_threads(2)
+        {
+            if (omp_get_thread_num() == step % 2)
+                radiation();
+            dynamics();
+            arrivals[omp_get_thread_num()] = now();
+            if (step < 8) {
+#pragma omp barrier
+            }
+        }
+        computing += mean_wait(arrivals);
+    }
+    for (int step = 0; step < 6; step++) {
+#pragma omp parallel num_threads(2)
+        {
+            if (omp_get_thread_num() == 1)
+                read_table();
+            arrivals[omp_get_thread_num()] = now();
+        }
+        sleeping += mean_wait(arrivals);
+    }
+    printf("%f %f\n", computing, sleeping);
+    return 0;
+}
