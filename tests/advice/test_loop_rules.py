@@ -31,7 +31,7 @@ IN_C = {
 }
 EXPECTED = {
     "gcc": {**EVERYWHERE, **IN_C, "plain": ("scalar-loop", "flags")},
-    "clang": {**EVERYWHERE, **IN_C, "plain": ("narrow-vectors", None)},
+    "clang": {**EVERYWHERE, **IN_C},
     "gfortran": {
         **EVERYWHERE,
         "plain": ("scalar-loop", "flags"),

@@ -7,20 +7,14 @@ static char *write_remedy(const struct loop_case *subject, bool chooses_index)
     const char *wanted[] = {"-fno-trapping-math", NULL};
     g_autofree char *flags =
         build_sentence(missing_flags(subject->advisor->profile, build, subject->diagnosis, wanted));
-    /* Given a choice between two values, compilers move each load back under the if. */
-    if (chooses_index)
-        return g_strdup_printf(
-            "Choose by a weight, not by an index: w = 0.5 + %s(0.5, test) is 1 or 0, so %s.%s",
-            build->is_fortran ? "sign" : "copysign",
-            build->is_fortran ? "w*a(j-1) + (1-w)*a(j) is one or the other"
-                              : "w*a[j-1] + (1-w)*a[j] is one or the other",
-            flags);
-    if (!*flags)
+    if (!chooses_index && !*flags)
         return NULL;
-    return g_strdup_printf(
-        "Let the compiler work out both sides and choose.%s If only one side reads a scalar "
-        "argument or global, copy that to a local variable before the loop.",
-        flags);
+    /* Given a choice between two values, compilers move each load back under the if. */
+    const char *by_weight = build->is_fortran
+        ? "Choose by a weight, not by an index: with w = 0.5 + sign(0.5, test), read w*a(j-1) + (1-w)*a(j). Where min or max limits an index, do those passes in a loop of their own."
+        : "Choose by a weight, not by an index: with w = 0.5 + copysign(0.5, test), read w*a[j-1] + (1-w)*a[j]. Where an index is limited at the edge, do those passes in a loop of their own.";
+    return g_strdup_printf("%s%s If only one side of an if reads a global, saved or argument scalar, copy that to a local variable before the loop.",
+        chooses_index ? by_weight : "Let the compiler work out both sides and choose.", flags);
 }
 
 bool advise_on_branches(const struct loop_case *subject)

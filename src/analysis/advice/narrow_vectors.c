@@ -5,7 +5,7 @@
 
 enum {
     DIVISION_WEIGHT = 8, /* In additions, roughly. */
-    LEAST_WORK = 8,
+    WORK_PER_ACCESS = 3, /* With less, it waits for memory at any width. */
 };
 
 bool advise_on_narrow_vectors(const struct loop_case *subject)
@@ -15,10 +15,9 @@ bool advise_on_narrow_vectors(const struct loop_case *subject)
     uint32_t widest = processor_vector_bits(profile);
     uint32_t work = diagnosis->vector_count +
                     DIVISION_WEIGHT * (diagnosis->divisions + diagnosis->square_roots);
-    /* With less for each array, it waits for memory at any width. */
     if (diagnosis->vector_count <= diagnosis->scalar_count || diagnosis->vector_bits >= widest ||
         obstacles_of(diagnosis) & ~(OBSTACLE_SUM | OBSTACLE_EXTREME) ||
-        work < MAX(LEAST_WORK, 2 * diagnosis->arrays) || !is_long_loop(subject))
+        work < WORK_PER_ACCESS * diagnosis->access_count || !is_long_loop(subject))
         return false;
     char *flags = missing_flags(profile, &subject->build, diagnosis, NULL);
     if (!strstr(flags, "-march=native")) {

@@ -200,7 +200,6 @@ static void count_work(const struct diagnoser *diagnoser, const struct visit *vi
         diagnosis->divisions += step.action == ACTION_FLOAT_DIVIDE;
         diagnosis->square_roots += step.action == ACTION_FLOAT_ROOT;
         diagnosis->integer_divisions += step.action == ACTION_DIVIDE;
-        diagnosis->is_baseline |= step.is_baseline_float;
         if (step.action == ACTION_CALL)
             array_append(diagnosis->calls, diagnosis->call_count,
                          (struct loop_call){instruction->address,
@@ -234,6 +233,17 @@ static void count_branches(const struct pass *pass, struct diagnosis *diagnosis)
     diagnosis->may_end_early |= tests > 1.001;
 }
 
+/* A function is built for one kind of processor throughout, so the loop need not show it. */
+static bool is_built_for_baseline(const struct flow_graph *graph, uint32_t start)
+{
+    for (uint32_t count = 0; count < graph->instruction_count; count++) {
+        struct step step = instruction_step(&graph->instructions[(start + count) % graph->instruction_count]);
+        if (step.target.kind == TERM_NUMBER && step.target.base >= FIRST_FLOAT_REGISTER)
+            return step.is_baseline;
+    }
+    return false;
+}
+
 static void read_pass(struct diagnoser *diagnoser, const struct pass *pass, uint32_t loop,
                       struct diagnosis *diagnosis)
 {
@@ -246,6 +256,7 @@ static void read_pass(struct diagnoser *diagnoser, const struct pass *pass, uint
     }
     for (uint32_t visit = 0; visit < pass->visit_count; visit++)
         count_work(diagnoser, &pass->visits[visit], diagnosis);
+    diagnosis->is_baseline = is_built_for_baseline(&diagnoser->graph, diagnoser->graph.blocks[diagnoser->nest.loops[loop].header].first);
     count_branches(pass, diagnosis);
     diagnosis->dependences = find_dependences(pass);
     list_accesses(diagnoser, pass, loop, diagnosis);

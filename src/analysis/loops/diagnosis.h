@@ -60,8 +60,7 @@ struct diagnosis {
     uint32_t scalar_count, vector_count; /* Of floating-point arithmetic. */
     uint32_t divisions, square_roots, integer_divisions;
     uint32_t vector_bits;
-    bool is_baseline; /* Its arithmetic is in the encoding of the architecture's oldest processors.
-                       */
+    bool is_baseline; /* It was built for the architecture's oldest processors. */
 };
 
 /* It lives as long as the profile. Not thread-safe. */

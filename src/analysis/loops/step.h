@@ -50,7 +50,7 @@ struct step {
     uint64_t spoiled;       /* Other registers that it changes, as bits. */
     bool sets_flags;        /* From its result. */
     bool is_scalar;         /* Arithmetic on one floating-point number. */
-    bool is_baseline_float; /* In the encoding that every processor of the architecture has. */
+    bool is_baseline; /* If it uses a float register: in the encoding that all processors have. */
 };
 
 struct step instruction_step(const struct instruction *instruction);

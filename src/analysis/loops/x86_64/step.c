@@ -233,6 +233,6 @@ struct step instruction_step(const struct instruction *instruction)
     if (category == ZYDIS_CATEGORY_CMOV)
         step.action = ACTION_SELECT;
     step.is_scalar = step.action >= ACTION_FLOAT_ADD && name[strlen(name) - 2] == 's';
-    step.is_baseline_float = step.action >= ACTION_FLOAT_ADD && *name != 'v';
+    step.is_baseline = *name != 'v';
     return step;
 }
