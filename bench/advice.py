@@ -51,6 +51,7 @@ EXAMPLES = [
     Example("array-temporary", "gfortran", "arrays.f90", FORTRAN, ("rows",), None, ("columns",)),
     Example("formatted-io", "gfortran", "arrays.f90", (), ("formatted",), None, ("unformatted",)),
     Example("page-faults", "gcc", "buffers.c", (), ("afresh",), None, ("kept",)),
+    Example("memory-bound", "gcc", "streams.c", (), ("64",), ("-DFUSED",)),
     Example("cache-misses", "gcc", "transpose.c", (), ("30",), ("-DBLOCK=32",)),
 ]
 

@@ -95,7 +95,7 @@ def test_allocation_in_a_loop(build):
 def test_a_librarys_allocating_and_freeing_are_one_finding_at_the_users_line(build):
     if not Path("/usr/include/eigen3").exists():
         pytest.skip("Eigen (Debian's libeigen3-dev) is not installed")
-    program = build("temporaries.cpp", "-I/usr/include/eigen3", "-O1")
+    program = build("temporaries.cpp", "-O1")
     (finding,) = sonde_json("advise", record("p", "--exact", program))["rows"]
     assert finding["kind"] == "allocation"
     assert is_at(finding, "temporaries.cpp", "the sum")

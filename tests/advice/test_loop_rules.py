@@ -157,3 +157,20 @@ def test_a_transpose_is_told_to_work_in_blocks(build):
     assert not findings_in(
         record("q", "--cache", build("transpose.c", "-DBLOCK=32"), 1), "cache-misses"
     )
+
+
+def test_a_loop_that_waits_for_memory_is_not_told_to_vectorise(build):
+    sizes = sorted(Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size"))
+    megabytes = int(sizes[-1].read_text().strip("K\n")) // 1024 if sizes else 0
+    if not 0 < megabytes <= 64:
+        pytest.skip("arrays that are larger than this last level would take too long")
+    command = (build("streams.c"), 2 * megabytes)
+    timed = record("timed", "--rate", 4000, *command)
+    counted = record("counted", "--roofline", *command)
+
+    def kinds(*options):
+        return {row["function"]: row["kind"] for row in advice(timed, *options)}
+
+    assert kinds()["update"] == "scalar-loop"
+    assert kinds("--with", counted)["update"] == "memory-bound"
+    assert kinds("--with", counted)["in_cache"] == "scalar-loop"

@@ -38,6 +38,10 @@ def test_strides_and_dependences(build):
     widest = 512 if "avx512f" in flags else 256 if "avx" in flags else 128
     assert found["walks"]["processor_vector_bits"] == widest
 
+    narrow = sonde(
+        "report", profile, "--by", "loop", "--top", 0, "--focus", "walks", env={"COLUMNS": 70}
+    )
+    assert "strided, run-time stride, indirect" in narrow.stdout
     assert "stride 96 B" in sonde("annotate", "--asm", "walks", profile).stdout
     text = " ".join(sonde("annotate", "through_memory", profile).stdout.split())
     assert found["through_memory"]["diagnosis"] in text

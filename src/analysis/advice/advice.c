@@ -146,7 +146,7 @@ static void advisor_deinit(struct advisor *advisor)
     g_free(advisor->has_better_remedy);
 }
 
-struct advice *advice_create(const struct view *view)
+struct advice *advice_create(const struct view *view, const struct roofline *roofline)
 {
     view = view_whole(view);
     struct advice *advice = g_new0(struct advice, 1);
@@ -159,6 +159,7 @@ struct advice *advice_create(const struct view *view)
                               find_crowding(view),
                               advice,
                               subject_of(&view->measure),
+                              .roofline = roofline,
                               .openmp = openmp,
                               .mpi = mpi};
     advisor.has_better_remedy = g_new0(bool, view->profile->function_count + 1);

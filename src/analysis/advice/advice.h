@@ -55,7 +55,10 @@ struct advice {
     char *next_step; /* Without findings: the top cost and what to look at, or NULL for no cost. */
 };
 
-struct advice *advice_create(const struct view *view);
+struct roofline;
+
+/* `roofline` may be NULL. One of its profiles is the view's. */
+struct advice *advice_create(const struct view *view, const struct roofline *roofline);
 void advice_destroy(struct advice *advice);
 DEFINE_CLEANUP(advice, advice_destroy)
 

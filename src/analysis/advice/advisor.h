@@ -26,7 +26,8 @@ struct advisor {
     struct crowding crowding;
     struct advice *advice;
     enum subject subject;
-    struct hot_loops *hot; /* Of the program's own hot code. */
+    struct hot_loops *hot;           /* Of the program's own hot code. */
+    const struct roofline *roofline; /* NULL without a second profile. */
     uint64_t explained_kernel_time;
     struct cost *holder_costs;  /* By function: of its own code, with what is inlined there. */
     uint32_t *holder_locations; /* By function: its costliest location, or NO_ID. */

@@ -17,8 +17,8 @@ bool advise_on_aliasing(const struct loop_case *subject)
 {
     const struct build *build = &subject->build;
     const struct diagnosis *diagnosis = subject->diagnosis;
-    if (!is_long_scalar_loop(subject) || subject->hot->has_vector_copy || obstacles_of(diagnosis) ||
-        !may_alias(subject) || !can_tell_flags(build))
+    if (!is_scalar_and_could_gain(subject) || subject->hot->has_vector_copy ||
+        obstacles_of(diagnosis) || !may_alias(subject) || !can_tell_flags(build))
         return false;
     struct finding finding = loop_finding(
         subject, "Arrays that might overlap keep a loop scalar",

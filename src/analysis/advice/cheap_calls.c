@@ -102,7 +102,7 @@ bool advise_on_cheap_calls(const struct loop_case *subject)
     }
     /* The call that sets errno for sqrt is never made, and has a branch to itself. */
     uint32_t guards = routine && routine->flag && call->is_conditional ? diagnosis->call_count : 0;
-    bool frees_vectors = is_long_scalar_loop(subject) && diagnosis->branches <= guards &&
+    bool frees_vectors = is_scalar_and_could_gain(subject) && diagnosis->branches <= guards &&
                          !may_alias(subject) &&
                          (obstacles_of(diagnosis) & ~OBSTACLE_BRANCH) == OBSTACLE_CALL;
     double call_share = cost_share(subject->hot->calls, cost_with_calls(subject->hot));

@@ -25,19 +25,6 @@ static void sum_costs(struct hot_loops *hot, const struct view *view, const bool
         hot->call_costs[id] = cost_minus(hot->call_costs[id], hot->self_costs[id]);
 }
 
-static uint32_t function_of(const struct profile *profile, const struct loop *loop)
-{
-    uint32_t holder = profile_real_function(profile, loop->location);
-    for (uint32_t id = 0;
-         loop->source.function != profile->functions[holder].name && id < profile->function_count;
-         id++) {
-        if (profile->functions[id].name == loop->source.function &&
-            profile->functions[id].module == loop->module)
-            return id;
-    }
-    return holder;
-}
-
 static uint64_t amount_of(const struct hot_loops *hot, uint32_t loop)
 {
     return hot->self_costs[loop].amount + hot->call_costs[loop].amount;
@@ -69,7 +56,7 @@ static void sum_copies(struct hot_loops *hot, const struct profile *profile)
             owner = id_map_intern(
                 &statements, key,
                 array_append(hot->list, hot->count,
-                             (struct hot_loop){loop, .function = function_of(profile, loop)}));
+                             (struct hot_loop){loop, .function = loop_function(profile, loop)}));
         struct hot_loop *sum = &hot->list[owner];
         hot->owners[*id] = owner;
         cost_add(&sum->self, hot->self_costs[*id]);

@@ -7,7 +7,7 @@ bool advise_on_loop_flags(const struct loop_case *subject)
     struct subscript_uses uses = count_subscripts(subject->advisor->profile, loop, loop);
     /* At -O3, gfortran makes a copy of the loop for arrays whose first stride turns out to be 1. */
     unsigned harmless = uses.first > 0 && uses.later == 0 ? OBSTACLE_RUN_TIME_STRIDE : 0;
-    if (!is_long_scalar_loop(subject) || subject->hot->has_vector_copy ||
+    if (!is_scalar_and_could_gain(subject) || subject->hot->has_vector_copy ||
         obstacles_of(subject->diagnosis) & ~harmless || !is_vectoriser_off(&subject->build) ||
         may_alias(subject))
         return false;

@@ -10,6 +10,7 @@ static const struct {
     {advise_on_cheap_calls, TIME | WORK},
     {advise_on_loop_order, TIME | WORK | MISSES},
     {advise_on_cache_misses, TIME | WORK | MISSES},
+    {advise_on_memory_bound, TIME | WORK | MISSES},
     {advise_on_collapsed_loop, TIME | WORK},
     {advise_on_reduction, TIME | WORK},
     {advise_on_branches, TIME | WORK},
@@ -35,21 +36,21 @@ unsigned obstacles_of(const struct diagnosis *diagnosis)
                 : 0);
 }
 
-bool is_long_loop(const struct loop_case *subject)
+bool vectors_would_pay(const struct loop_case *subject)
 {
     /* Samples do not count trips, but a loop of a few costs little more than the one around it. */
     enum {
         TIMES_THE_OUTER_LOOP = 3
     };
     const struct hot_loop *hot = subject->hot;
-    return hot->loop->source.line > 0 &&
+    return hot->loop->source.line > 0 && !find_traffic_bound(subject->advisor, hot->loop) &&
            cost_with_calls(hot).amount >= TIMES_THE_OUTER_LOOP * hot->around.amount;
 }
 
-bool is_long_scalar_loop(const struct loop_case *subject)
+bool is_scalar_and_could_gain(const struct loop_case *subject)
 {
     return subject->diagnosis->scalar_count > 0 && subject->diagnosis->vector_count == 0 &&
-           is_long_loop(subject);
+           vectors_would_pay(subject);
 }
 
 struct subscript_uses count_subscripts(const struct profile *profile, const struct loop *body,

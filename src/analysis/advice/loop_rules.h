@@ -27,9 +27,14 @@ enum obstacle {
 
 unsigned obstacles_of(const struct diagnosis *diagnosis);
 
-/* Whether it has a line, and goes round often enough for vectors to pay. */
-bool is_long_loop(const struct loop_case *subject);
-bool is_long_scalar_loop(const struct loop_case *subject);
+/* Its row of the roofline if it is near the ceiling of memory or of the last level; else NULL. */
+const struct roofline_row *find_traffic_bound(const struct advisor *advisor,
+                                              const struct loop *loop);
+
+/* Whether it has a line, goes round often enough for vectors to pay, and does not wait for memory.
+ */
+bool vectors_would_pay(const struct loop_case *subject);
+bool is_scalar_and_could_gain(const struct loop_case *subject);
 
 /* Whether it has too many arrays for the compiler to check that none overlap. */
 bool may_alias(const struct loop_case *subject);
@@ -53,6 +58,7 @@ bool add_scalar_loop(const struct loop_case *subject, struct finding finding, co
 bool advise_on_cheap_calls(const struct loop_case *subject);
 bool advise_on_loop_order(const struct loop_case *subject);
 bool advise_on_cache_misses(const struct loop_case *subject);
+bool advise_on_memory_bound(const struct loop_case *subject);
 bool advise_on_collapsed_loop(const struct loop_case *subject);
 bool advise_on_reduction(const struct loop_case *subject);
 bool advise_on_branches(const struct loop_case *subject);

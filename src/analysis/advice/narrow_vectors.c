@@ -17,7 +17,7 @@ bool advise_on_narrow_vectors(const struct loop_case *subject)
                     DIVISION_WEIGHT * (diagnosis->divisions + diagnosis->square_roots);
     if (diagnosis->vector_count <= diagnosis->scalar_count || diagnosis->vector_bits >= widest ||
         obstacles_of(diagnosis) & ~(OBSTACLE_SUM | OBSTACLE_EXTREME) ||
-        work < WORK_PER_ACCESS * diagnosis->access_count || !is_long_loop(subject))
+        work < WORK_PER_ACCESS * diagnosis->access_count || !vectors_would_pay(subject))
         return false;
     char *flags = missing_flags(profile, &subject->build, diagnosis, NULL);
     if (!strstr(flags, "-march=native")) {

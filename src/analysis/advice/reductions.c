@@ -30,7 +30,7 @@ bool advise_on_reduction(const struct loop_case *subject)
     const struct diagnosis *diagnosis = subject->diagnosis;
     /* GCC may compute the terms as vectors, and still add them one by one. */
     if (obstacles_of(diagnosis) != OBSTACLE_SUM || !diagnosis->dependences.has_scalar_sum ||
-        !is_long_loop(subject) || !can_tell_flags(&subject->build))
+        !vectors_would_pay(subject) || !can_tell_flags(&subject->build))
         return false;
     char *remedy = write_remedy(subject);
     if (!remedy)

@@ -237,7 +237,8 @@ static void count_branches(const struct pass *pass, struct diagnosis *diagnosis)
 static bool is_built_for_baseline(const struct flow_graph *graph, uint32_t start)
 {
     for (uint32_t count = 0; count < graph->instruction_count; count++) {
-        struct step step = instruction_step(&graph->instructions[(start + count) % graph->instruction_count]);
+        struct step step =
+            instruction_step(&graph->instructions[(start + count) % graph->instruction_count]);
         if (step.target.kind == TERM_NUMBER && step.target.base >= FIRST_FLOAT_REGISTER)
             return step.is_baseline;
     }
@@ -256,7 +257,8 @@ static void read_pass(struct diagnoser *diagnoser, const struct pass *pass, uint
     }
     for (uint32_t visit = 0; visit < pass->visit_count; visit++)
         count_work(diagnoser, &pass->visits[visit], diagnosis);
-    diagnosis->is_baseline = is_built_for_baseline(&diagnoser->graph, diagnoser->graph.blocks[diagnoser->nest.loops[loop].header].first);
+    diagnosis->is_baseline = is_built_for_baseline(
+        &diagnoser->graph, diagnoser->graph.blocks[diagnoser->nest.loops[loop].header].first);
     count_branches(pass, diagnosis);
     diagnosis->dependences = find_dependences(pass);
     list_accesses(diagnoser, pass, loop, diagnosis);

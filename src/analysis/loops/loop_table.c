@@ -41,6 +41,19 @@ uint32_t loops_at(const struct loops *loops, uint32_t module, uint64_t address)
     return span ? span->loop : NO_ID;
 }
 
+uint32_t loop_function(const struct profile *profile, const struct loop *loop)
+{
+    uint32_t holder = profile_real_function(profile, loop->location);
+    for (uint32_t id = 0;
+         loop->source.function != profile->functions[holder].name && id < profile->function_count;
+         id++) {
+        if (profile->functions[id].name == loop->source.function &&
+            profile->functions[id].module == loop->module)
+            return id;
+    }
+    return holder;
+}
+
 struct trips loop_trips(const struct loops *loops, uint32_t loop, const bool *threads)
 {
     struct trips sum = {0};

@@ -70,5 +70,8 @@ DEFINE_CLEANUP(loops, loops_destroy)
 /* The innermost loop that holds an address, or NO_ID. */
 uint32_t loops_at(const struct loops *loops, uint32_t module, uint64_t address);
 
+/* The function whose line names the loop, which may be inlined. */
+uint32_t loop_function(const struct profile *profile, const struct loop *loop);
+
 /* Summed over `threads`, a flag per thread id or NULL for all. Zero unless `knows_trips`. */
 struct trips loop_trips(const struct loops *loops, uint32_t loop, const bool *threads);

@@ -47,9 +47,9 @@ struct step {
     enum action action;
     struct term target; /* A register is a number with only a base. */
     struct term sources[SOURCE_LIMIT];
-    uint64_t spoiled;       /* Other registers that it changes, as bits. */
-    bool sets_flags;        /* From its result. */
-    bool is_scalar;         /* Arithmetic on one floating-point number. */
+    uint64_t spoiled; /* Other registers that it changes, as bits. */
+    bool sets_flags;  /* From its result. */
+    bool is_scalar;   /* Arithmetic on one floating-point number. */
     bool is_baseline; /* If it uses a float register: in the encoding that all processors have. */
 };
 

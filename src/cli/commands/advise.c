@@ -2,7 +2,7 @@
 
 #include "cli/advice/findings.h"
 #include "cli/reading/captions.h"
-#include "cli/reading/reading.h"
+#include "cli/reading/joined.h"
 #include "support/error.h"
 
 enum {
@@ -40,7 +40,8 @@ static void print_data(const struct reading *reading, const struct advice *advic
     table_print(table, head);
 }
 
-static void print_text(const struct reading *reading, const struct advice *advice)
+static void print_text(const struct reading *reading, const struct advice *advice,
+                       bool has_roofline)
 {
     reading_print_heading(reading);
     const struct terminal *terminal = &reading->output.terminal;
@@ -60,9 +61,11 @@ static void print_text(const struct reading *reading, const struct advice *advic
         reading_print_remark(reading, "Gains are estimates, as shares of %s.",
                              reading->view->measure.is_time ? "the elapsed time"
                                                             : reading->view->measure.name);
-    if (reading->view->measure.is_sampled)
-        reading_print_remark(reading, "For advice on cache misses: sonde record --cache PROGRAM");
-    else
+    if (reading->view->measure.is_sampled && !has_roofline)
+        reading_print_remark(
+            reading,
+            "For advice on memory, add --with and a profile of: sonde record --roofline PROGRAM");
+    else if (!reading->view->measure.is_sampled)
         reading_print_remark(reading,
                              "For advice on waiting, threads and ranks: sonde record PROGRAM");
 }
@@ -76,16 +79,30 @@ static int run_advise(const struct arguments *arguments, GError **error)
         return fail_usage(error,
                           "advice is ranked by an amount, and %s is a rate.\nLeave out --metric.",
                           reading->view->measure.name);
-    OWNED(advice) *advice = advice_create(reading->view);
+    const char *partner_path = argument_text(arguments, "with");
+    OWNED(reading) *partner =
+        partner_path ? reading_join(reading, arguments, partner_path, error) : NULL;
+    OWNED(roofline) *roofline = partner ? roofline_of_readings(reading, partner, error) : NULL;
+    if (partner_path && !roofline)
+        return STATUS_ERROR;
+    OWNED(advice) *advice = advice_create(reading->view, roofline);
     if (reading_is_text(reading) && !argument_given(arguments, "top"))
         reading->output.top = DEFAULT_TEXT_FINDINGS;
     if (reading_is_text(reading))
-        print_text(reading, advice);
+        print_text(reading, advice, roofline);
     else
         print_data(reading, advice);
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }
+
+static const struct command_option advise_options[] = {
+    {.name = "with",
+     .value = "OTHER",
+     .help = "Also find the loops that wait for memory. One of the profiles is sampled, and the "
+             "other is of record --roofline."},
+    {0},
+};
 
 static const struct command_example advise_examples[] = {
     {"sonde advise", "What to change, from the newest profile here."},
@@ -100,7 +117,7 @@ const struct command advise_command = {
     .description =
         "Lists known causes of slowness that the profile has evidence for, by the gain to "
         "expect. Each has its places, the evidence and a remedy.",
-    .options = {selection_options, output_options},
+    .options = {advise_options, selection_options, output_options},
     .examples = advise_examples,
     .run = run_advise,
 };

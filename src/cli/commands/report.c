@@ -72,6 +72,20 @@ static void print_legend(const struct reading *reading, const struct report_opti
         reading_print_remark(reading, "%s", hint);
 }
 
+/* Takes over `lines`. */
+static void print_obstacles(const struct reading *reading, struct table *table, char *lines)
+{
+    const struct terminal *terminal = &reading->output.terminal;
+    g_auto(GStrv) each = lines && !table_shows_column(table, "obstacles")
+                             ? g_strsplit(g_strchomp(lines), "\n", -1)
+                             : NULL;
+    if (each)
+        terminal_print(terminal, STYLE_BOLD, "\nObstacles\n");
+    for (char **line = each; line && *line; line++)
+        terminal_wrap(terminal, STYLE_PLAIN, 0, *line);
+    g_free(lines);
+}
+
 static bool check_loops(const struct reading *reading, GError **error)
 {
     double share = reading->view->loops ? share_unsearched_for_loops(reading->view) : 0;
@@ -120,6 +134,7 @@ static int run_report(const struct arguments *arguments, GError **error)
     struct report_result result = fill_report_table(table, reading_rows(reading), &options);
     reading_print_heading(reading);
     table_print(table, report_json_head(reading));
+    print_obstacles(reading, table, result.obstacles);
     print_legend(reading, &options, table, &result);
     if (reading->by_variable && reading->by_variable->view.is_estimate)
         reading_print_remark(reading, "These are estimates: where code has several callers, each "

@@ -167,6 +167,8 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
     if (key_list_has_periods(&report->options->keys))
         add_period_cells(table, report->periods[depth], row, key_is_of_periods(key));
 
+    if (is_text && key == KEY_LOOP && row_loop(level, row))
+        note_obstacles(&report->result.obstacles, level->view->profile, row_loop(level, row));
     struct key_label label = is_text ? label_row(level, row, key) : (struct key_label){0};
     if (is_text && !label.source)
         label.source = describe_mostly(report->periods[depth], row);

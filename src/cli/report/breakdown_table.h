@@ -15,7 +15,8 @@ struct report_result {
     bool hides_nested_rows;
     bool shows_estimates;
     bool shows_bounds;
-    char *growth; /* A sentence about rows of time, to be freed; or NULL. */
+    char *obstacles; /* Lines about the first loops that have some, to be freed; or NULL. */
+    char *growth;    /* A sentence about rows of time, to be freed; or NULL. */
 };
 
 struct report_result fill_report_table(struct table *table, const struct view *view,

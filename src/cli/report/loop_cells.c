@@ -31,6 +31,23 @@ char *describe_loop(const struct profile *profile, const struct loop *loop)
     return g_strdup_printf("%s+%#" PRIx64, module ? module : "", loop->header);
 }
 
+void note_obstacles(char **lines, const struct profile *profile, const struct loop *loop)
+{
+    enum {
+        MOST_LINES = 8
+    };
+    g_autofree char *obstacles = list_obstacles(diagnose_loop(profile, loop));
+    g_autofree char *name = describe_loop(profile, loop);
+    g_autofree char *line = g_strdup_printf("%s: %s\n", name, obstacles ?: "");
+    unsigned count = 0;
+    for (const char *at = *lines; at && *at; at++)
+        count += *at == '\n';
+    if (!obstacles || count == MOST_LINES || (*lines && strstr(*lines, line)))
+        return;
+    g_autofree char *before = *lines;
+    *lines = g_strconcat(before ?: "", line, NULL);
+}
+
 void add_loop_columns(struct table *table)
 {
     table_add_columns(table, columns, G_N_ELEMENTS(columns));

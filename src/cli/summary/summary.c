@@ -183,7 +183,7 @@ bool print_summary(struct profile *profile, GError **error)
                               .facts = gather_run_facts(profile)};
     summary.output.terminal.width = MIN(summary.output.terminal.width, SUMMARY_WIDTH);
     struct parallel_work *graphing = parallel_start_one(&summary, analyse_code, view);
-    OWNED(advice) *advice = advice_create(summary.view);
+    OWNED(advice) *advice = advice_create(summary.view, NULL);
     parallel_finish(graphing);
 
     print_opening(&summary);

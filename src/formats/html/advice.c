@@ -43,9 +43,10 @@ static json_t *pack_finding(const struct finding *finding, const struct listing 
     return pack_place(item, listing, finding->module, finding->address);
 }
 
-json_t *pack_advice(const struct view *view, const struct listing *listing)
+json_t *pack_advice(const struct view *view, const struct roofline *roofline,
+                    const struct listing *listing)
 {
-    OWNED(advice) *advice = advice_create(view);
+    OWNED(advice) *advice = advice_create(view, roofline);
     json_t *groups = json_array();
     for (uint32_t id = 0; id < advice->group_count; id++) {
         const struct finding_group *group = &advice->groups[id];

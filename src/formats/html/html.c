@@ -49,7 +49,7 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "locks", pack_locks(page, view));
     json_object_set_new(data, "mpi", pack_mpi(page, view));
     json_object_set_new(data, "memory", pack_memory(page, view));
-    json_object_set_new(data, "advice", pack_advice(view, listing));
+    json_object_set_new(data, "advice", pack_advice(view, options->roofline, listing));
     json_object_set_new(data, "variables", pack_variables(subject));
     /* Last, since deriving a metric may add a note. */
     json_object_set_new(data, "run", pack_run(view));

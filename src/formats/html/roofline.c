@@ -6,28 +6,12 @@ enum {
     LOOP_LIMIT = 200
 };
 
-/* The function whose line names the loop, which may be inlined. */
-static uint32_t function_of(const struct view *view, uint32_t frame, const struct loop *loop)
-{
-    const struct profile *profile = view->profile;
-    for (uint32_t id = frame; id < view->frames[frame].end; id++) {
-        if (profile->functions[view->frames[id].function].name == loop->source.function)
-            return view->frames[id].function;
-    }
-    return profile_real_function(profile, loop->location);
-}
-
 static json_t *pack_loop_position(const struct breakdown *loops, const struct breakdown_row *row,
                                   const struct listing *listing)
 {
     const struct view *view = loops->view;
     const struct loop *loop = &view->loops->loops[breakdown_value(loops, row, KEY_LOOP)];
-    uint32_t frame = row->frame;
-    while (!view_frame_is_loop(view, frame))
-        frame = view->frames[frame].parent;
-    json_t *item = pack_position(
-        function_of(view, frame, loop),
-        profile_intern_file((struct profile *)view->profile, loop->source.file), loop->source.line);
+    json_t *item = pack_position(loop_function(view->profile, loop), loop->file, loop->source.line);
     struct location header = {.address = loop->header, .module = loop->module};
     json_object_set_new(item, "instruction", json_integer(page_id(listing_find(listing, &header))));
     return item;

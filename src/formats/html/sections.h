@@ -8,7 +8,8 @@ json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_sou
 json_t *pack_code(struct page *page, const struct lanes *lanes);
 json_t *pack_sources(struct page *page, const struct view *view);
 json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before);
-json_t *pack_advice(const struct view *view, const struct listing *listing);
+json_t *pack_advice(const struct view *view, const struct roofline *roofline,
+                    const struct listing *listing);
 
 /* Names and cycles take long, so they are worked out in the background. Meanwhile the profile may
  * gain metrics and notes, but no functions. Packing waits for the survey, and destroys it. */

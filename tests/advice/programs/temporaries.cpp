@@ -1,5 +1,5 @@
 // A sum that makes a temporary matrix on every pass.
-#include <Eigen/Core>
+#include <eigen3/Eigen/Core>
 
 int main(int argc, char **)
 {
