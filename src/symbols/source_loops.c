@@ -158,17 +158,18 @@ GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_co
     return scan.loops;
 }
 
-uint32_t collapsed_loops_at(char *const *lines, uint32_t line)
+const char *find_in_directives(char *const *lines, uint32_t line, const char *word)
 {
     for (uint32_t above = line - 1; above > 0 && line - above <= DIRECTIVE_LINES; above--) {
-        const char *text = lines[above - 1], *clause = strcasestr(text, "collapse");
-        if (clause && strchr(clause, '('))
-            return (uint32_t)strtoul(strchr(clause, '(') + 1, NULL, 10);
+        const char *text = lines[above - 1] + strspn(lines[above - 1], " \t");
         bool is_continued = above > 1 && g_str_has_suffix(lines[above - 2], "\\");
-        if (!strcasestr(text, "$omp") && !is_continued && !strchr("#", text[strspn(text, " \t")]))
+        bool is_directive = *text == '#' || strchr(text, '$');
+        if (*text && !is_directive && !is_continued)
             break;
+        if (strcasestr(text, word))
+            return strcasestr(text, word);
     }
-    return 0;
+    return NULL;
 }
 
 struct subscript_uses find_subscript_uses(const char *path, const char *line, const char *variable)

@@ -14,8 +14,8 @@ struct source_loop {
 /* Of struct source_loop, in the order written: each comes before those inside it. */
 GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_count);
 
-/* How many loops the OpenMP directive just above `line` collapses; 0 if it does not say. */
-uint32_t collapsed_loops_at(char *const *lines, uint32_t line);
+/* Where `word` stands in the directives just above `line`, in any case; or NULL. */
+const char *find_in_directives(char *const *lines, uint32_t line, const char *word);
 
 /* Where a line of Fortran has `variable` among the subscripts of its arrays. */
 struct subscript_uses {

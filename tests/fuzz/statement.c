@@ -16,6 +16,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_array_unref(find_source_loops(paths[path], lines, count));
         find_subscript_uses(paths[path], text, "i");
     }
-    collapsed_loops_at(lines, count + 1);
+    find_in_directives(lines, count + 1, "collapse");
     return 0;
 }

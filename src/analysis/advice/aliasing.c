@@ -1,16 +1,42 @@
-/* A loop in C or C++ that stays scalar because a store might change what it reads. */
+/* A loop that stays scalar because a store might change what it reads. */
 #include "analysis/advice/loop_rules.h"
+#include "profile/naming/source.h"
 
 enum {
     MOST_CHECKS = 10 /* That GCC and Clang make at run time, between pairs of arrays. */
 };
 
+static bool has_directive(const struct profile *profile, const struct loop *loop)
+{
+    char *const *lines = profile_source(profile, loop->file)->lines;
+    uint32_t line = loop->statement.first_line;
+    return line &&
+           (find_in_directives(lines, line, " simd") || find_in_directives(lines, line, "ivdep") ||
+            find_in_directives(lines, line, "assume_safety"));
+}
+
 bool may_alias(const struct loop_case *subject)
 {
-    const struct diagnosis *diagnosis = subject->diagnosis;
-    uint32_t written = diagnosis->written_arrays, others = diagnosis->arrays - written;
-    return !subject->build.is_fortran &&
-           written * others + written * (written - 1) / 2 > MOST_CHECKS;
+    const struct profile *profile = subject->advisor->profile;
+    const struct loop *loop = subject->hot->loop;
+    uint32_t written = subject->diagnosis->written_arrays,
+             others = subject->diagnosis->arrays - written;
+    /* Fortran's arguments never overlap, but gfortran forgets that in an OpenMP region. */
+    bool forgets = subject->build.family == FAMILY_GCC &&
+                   profile->functions[profile_real_function(profile, loop->location)].flags &
+                       FUNCTION_OPENMP_BODY;
+    return (!subject->build.is_fortran || forgets) &&
+           written * others + written * (written - 1) / 2 > MOST_CHECKS &&
+           !has_directive(profile, loop);
+}
+
+char *no_overlap_sentence(const struct build *build)
+{
+    return g_strdup_printf(" If the arrays never overlap, put %s on the line before the loop.",
+                           build->is_fortran ? "!GCC$ ivdep"
+                           : build->family == FAMILY_GCC
+                               ? "#pragma GCC ivdep"
+                               : "#pragma clang loop vectorize(assume_safety)");
 }
 
 bool advise_on_aliasing(const struct loop_case *subject)
@@ -25,12 +51,8 @@ bool advise_on_aliasing(const struct loop_case *subject)
         "It writes %u of its %u arrays, which makes too many pairs for the compiler to check.",
         diagnosis->written_arrays, diagnosis->arrays);
     finding.saving = (struct range){0.1, 0.6};
+    g_autofree char *directive = no_overlap_sentence(build);
     g_autofree char *flags =
         build_sentence(missing_flags(subject->advisor->profile, build, diagnosis, NULL));
-    return add_scalar_loop(
-        subject, finding, "aliasing",
-        g_strdup_printf(
-            "If the arrays never overlap, put #pragma %s on the line before the loop.%s",
-            build->family == FAMILY_GCC ? "GCC ivdep" : "clang loop vectorize(assume_safety)",
-            flags));
+    return add_scalar_loop(subject, finding, "aliasing", g_strconcat(directive, flags, NULL));
 }

@@ -7,7 +7,8 @@ static char *write_remedy(const struct loop_case *subject, bool chooses_index)
     const char *wanted[] = {"-fno-trapping-math", NULL};
     g_autofree char *flags =
         build_sentence(missing_flags(subject->advisor->profile, build, subject->diagnosis, wanted));
-    if (!chooses_index && !*flags)
+    g_autofree char *directive = may_alias(subject) ? no_overlap_sentence(build) : g_strdup("");
+    if (!chooses_index && !*flags && !*directive)
         return NULL;
     /* Given a choice between two values, compilers move each load back under the if. */
     const char *by_weight = build->is_fortran
@@ -18,9 +19,10 @@ static char *write_remedy(const struct loop_case *subject, bool chooses_index)
                                   "copysign(0.5, test), read w*a[j-1] + (1-w)*a[j]. Where an index "
                                   "is limited at the edge, do those passes in a loop of their own.";
     return g_strdup_printf(
-        "%s%s If only one side of an if reads a global, saved or argument scalar, copy that to a "
+        "%s%s%s If only one side of an if reads a global, saved or argument scalar, copy that to a "
         "local variable before the loop.",
-        chooses_index ? by_weight : "Let the compiler work out both sides and choose.", flags);
+        chooses_index ? by_weight : "Let the compiler work out both sides and choose.", directive,
+        flags);
 }
 
 bool advise_on_branches(const struct loop_case *subject)
@@ -32,7 +34,7 @@ bool advise_on_branches(const struct loop_case *subject)
     bool chooses_index = obstacles & OBSTACLE_CHOSEN_INDEX;
     if (!(diagnosis->branches || (chooses_index && diagnosis->chooses_by_data)) ||
         obstacles & ~(OBSTACLE_BRANCH | OBSTACLE_CHOSEN_INDEX) ||
-        !is_scalar_and_could_gain(subject) || subject->hot->has_vector_copy || may_alias(subject) ||
+        !is_scalar_and_could_gain(subject) || subject->hot->has_vector_copy ||
         !can_tell_flags(build))
         return false;
     char *remedy = write_remedy(subject, chooses_index);

@@ -1,4 +1,7 @@
 /* An OpenMP collapse that takes in the innermost loop, so that each pass works out its indices. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "analysis/advice/loop_rules.h"
 #include "profile/naming/source.h"
 #include "symbols/source_loops.h"
@@ -15,7 +18,10 @@ static uint32_t find_collapse(const struct profile *profile, const struct loop *
         const struct source_loop *next = &g_array_index(all, struct source_loop, index);
         if (next->first_line > loop->statement.last_line || next->last_line < loop->source.line)
             continue;
-        count = count ? count : collapsed_loops_at(text->lines, next->first_line);
+        const char *clause =
+            count ? NULL : find_in_directives(text->lines, next->first_line, "collapse");
+        if (clause && strchr(clause, '('))
+            count = (uint32_t)strtoul(strchr(clause, '(') + 1, NULL, 10);
         depth += count > 0;
     }
     return depth == count ? count : 0;

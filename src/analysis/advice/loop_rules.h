@@ -38,6 +38,8 @@ bool is_scalar_and_could_gain(const struct loop_case *subject);
 
 /* Whether it has too many arrays for the compiler to check that none overlap. */
 bool may_alias(const struct loop_case *subject);
+/* The remedy for that, after a space. The caller frees it. */
+char *no_overlap_sentence(const struct build *build);
 
 /* Where the Fortran statements of `body` have the variable of `loop` among their subscripts. All
  * strides of an assumed-shape array are set at run time, so only this can tell its order. */
