@@ -103,6 +103,13 @@ static bool add_roofline(const struct simulation_request *request, GPtrArray *se
 bool simulation_settings(const struct simulation_request *request, GPtrArray *settings,
                          char ***descriptions, GError **error)
 {
+    if (request->bursts && (request->branches || request->roofline))
+        return fail_usage(error,
+                          "--cache-sample cannot go with --%s, which needs the whole run.\nRecord "
+                          "twice, or use --cache.",
+                          request->branches ? "branches" : "roofline");
+    if (request->bursts)
+        g_ptr_array_add(settings, g_strdup("bursts=1"));
     if (request->branches)
         g_ptr_array_add(settings, g_strdup("branches=1"));
     if (!request->caches)

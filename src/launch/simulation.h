@@ -10,6 +10,7 @@ struct simulation_request {
     bool caches;
     bool branches;
     bool roofline;                        /* With the caches, their middle level and write-backs. */
+    bool bursts;                          /* Simulate the caches only in those. */
     bool modify_is_read;                  /* As in Cachegrind. Callgrind counts it as a write. */
     const char *geometries[CACHE_LEVELS]; /* "SIZE,WAYS,LINE", or NULL for this machine's. */
 };

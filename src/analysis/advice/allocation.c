@@ -57,8 +57,8 @@ static void charge_freeing(const struct advisor *advisor, GArray *calls)
     for (unsigned index = 0; index < calls->len; index++) {
         struct cost *cost = &library_call_at(calls, index)->cost;
         double share = cost_share(*cost, allocating);
-        cost_add(cost, (struct cost){scaled_count(freeing.amount, share),
-                                     scaled_count(freeing.basis, share)});
+        cost_add(cost, (struct cost){.amount = scaled_count(freeing.amount, share),
+                                     .basis = scaled_count(freeing.basis, share)});
     }
 }
 

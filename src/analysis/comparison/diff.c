@@ -6,6 +6,7 @@
 
 #include "analysis/breakdown/period_rows.h"
 #include "analysis/comparison/row_matching.h"
+#include "analysis/measure/burst_error.h"
 #include "analysis/variables/variable_view.h"
 #include "analysis/view/sampling_error.h"
 #include "support/array.h"
@@ -87,6 +88,9 @@ static enum verdict judge(const struct diff *diff, const double weights[2], stru
     if (weights[0] == 0 && weights[1] == 0) {
         double before = measure_value(&diff->before->measure, before_cost);
         double after = measure_value(&diff->after->measure, after_cost);
+        if (fabs(after - before) < burst_value_error(&diff->before->measure, before_cost) +
+                                       burst_value_error(&diff->after->measure, after_cost))
+            return VERDICT_SAME;
         bool is_same = diff->before->measure.is_rate
                            ? before == after || (isnan(before) && isnan(after))
                            : before_cost.amount == after_cost.amount;

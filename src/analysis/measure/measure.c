@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/measure/burst_error.h"
 #include "analysis/measure/flops.h"
+#include "profile/bursts.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 
@@ -123,7 +125,8 @@ GPtrArray *measure_names(const struct profile *profile)
 {
     GPtrArray *names = g_ptr_array_new();
     for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
-        if (!profile->metrics[metric].is_miscounted)
+        if (!profile->metrics[metric].is_miscounted &&
+            !metric_is_auxiliary(&profile->metrics[metric]))
             g_ptr_array_add(names, (void *)profile->metrics[metric].name);
     }
     for (size_t index = 0; index < G_N_ELEMENTS(derivations); index++) {
@@ -176,7 +179,8 @@ bool measure_find(struct measure *measure, const struct profile *profile, const 
     if (names->len == 0)
         return fail(error, "the profile is empty: it holds no metric.\nRecord it again.");
     const char *known = name ? find_name(names, name) : names->pdata[0];
-    if (!known && profile_find_metric(profile, name) != NO_ID)
+    uint32_t hidden = known ? NO_ID : profile_find_metric(profile, name);
+    if (hidden != NO_ID && profile->metrics[hidden].is_miscounted)
         return fail(error,
                     "%s cannot be shown, as its counter did not run all the time.\nSee the warning "
                     "in: sonde info",
@@ -198,6 +202,7 @@ bool measure_find(struct measure *measure, const struct profile *profile, const 
         measure->is_time = profile->metrics[metric].is_time;
         measure->is_bytes = strcmp(measure->unit, UNIT_BYTES) == 0;
         measure->amount = (struct weighted_sum){1, {{metric, 1}}};
+        measure_add_errors(measure, profile);
         return true;
     }
     const struct derivation *derivation = find_derivation(profile, known);
@@ -205,6 +210,7 @@ bool measure_find(struct measure *measure, const struct profile *profile, const 
     measure->is_rate = derivation->basis[0].metric != NULL;
     measure->amount = resolve_terms(profile, derivation->amount);
     measure->basis = resolve_terms(profile, derivation->basis);
+    measure_add_errors(measure, profile);
     return true;
 }
 

@@ -9,24 +9,29 @@
 struct cost {
     uint64_t amount;
     uint64_t basis;
+    float variance, doubt; /* Of an estimate from bursts: see burst_error.h. */
 };
 
 static inline void cost_add(struct cost *sum, struct cost cost)
 {
     sum->amount += cost.amount;
     sum->basis += cost.basis;
+    sum->variance += cost.variance;
+    sum->doubt += cost.doubt;
 }
 
 /* Stops at zero. */
 static inline struct cost cost_minus(struct cost left, struct cost right)
 {
     return (struct cost){left.amount - MIN(left.amount, right.amount),
-                         left.basis - MIN(left.basis, right.basis)};
+                         left.basis - MIN(left.basis, right.basis),
+                         MAX(left.variance - right.variance, 0), MAX(left.doubt - right.doubt, 0)};
 }
 
 static inline struct cost cost_least(struct cost left, struct cost right)
 {
-    return (struct cost){MIN(left.amount, right.amount), MIN(left.basis, right.basis)};
+    return (struct cost){MIN(left.amount, right.amount), MIN(left.basis, right.basis),
+                         MIN(left.variance, right.variance), MIN(left.doubt, right.doubt)};
 }
 
 /* `factor` is at most 1. */
@@ -61,6 +66,10 @@ struct measure {
     bool is_sampled;
     struct weighted_sum amount;
     struct weighted_sum basis;
+    /* These three are zero unless it is estimated from bursts. */
+    struct weighted_sum variance;
+    struct weighted_sum doubt;
+    double burst_worth;
 };
 
 /* A NULL name gives the profile's default. */
@@ -87,8 +96,10 @@ static inline struct cost measure_row(const struct measure *measure, const struc
 {
     uint64_t amount = weighted_value(&measure->amount, costs, row);
     if (measure->is_sampled)
-        return (struct cost){amount, amount ? costs->tallies[row] : 0};
-    return (struct cost){amount, weighted_value(&measure->basis, costs, row)};
+        return (struct cost){.amount = amount, .basis = amount ? costs->tallies[row] : 0};
+    return (struct cost){amount, weighted_value(&measure->basis, costs, row),
+                         (float)weighted_value(&measure->variance, costs, row),
+                         (float)weighted_value(&measure->doubt, costs, row)};
 }
 
 /* Seconds, a count or a rate; NAN for a rate of nothing. */

@@ -40,8 +40,8 @@ static json_t *cost_json(const struct view *view, const struct mpi_analysis *ana
     bool is_timed = analysis->is_timed;
     return json_pack(
         "{so so so}", "time", is_timed ? json_nanoseconds(amounts.cost) : json_null(), "inclusive",
-        is_timed ? json_null() : json_cost(&view->measure, (struct cost){amounts.cost, 0}), "calls",
-        json_count(amounts.calls));
+        is_timed ? json_null() : json_cost(&view->measure, (struct cost){.amount = amounts.cost}),
+        "calls", json_count(amounts.calls));
 }
 
 static json_t *callers_json(const struct view *view, const struct mpi_analysis *analysis,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/loops/loops.h"
+#include "analysis/measure/burst_error.h"
 #include "analysis/view/crowding.h"
 #include "analysis/view/heap_stacks.h"
 #include "analysis/view/ownership.h"
@@ -253,6 +254,12 @@ GPtrArray *view_warnings(const struct view *view)
     char *heap = heap_warning(view);
     if (heap)
         g_ptr_array_add(warnings, heap);
+    if (burst_error(&view->measure, view->total) > (double)view->total.amount / 2)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("Bursts cannot tell %s: its error is over half of it. The run is too "
+                            "short, or the cache takes too long to fill. Record with --cache.",
+                            view->measure.name));
     char *crowding = crowding_warning(view);
     if (crowding)
         g_ptr_array_add(warnings, crowding);

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/measure/burst_error.h"
 #include "analysis/view/quality.h"
 #include "cli/diff/diff_table.h"
 #include "cli/diff/heading.h"
@@ -68,6 +69,8 @@ static void print_diff(const struct reading *before, const struct reading *after
             "* marks a change that exceeds the noise: that of sampling, and %g%% "
             "for the speed of the machine. On a steady one, lower that with --noise.",
             100 * diff->run_drift);
+    } else if (row_count > 0 && is_from_bursts(&diff->after->measure)) {
+        reading_print_remark(after, "* marks a change that exceeds the errors of the bursts.");
     }
     print_warnings(&after->output, warnings);
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/measure/burst_error.h"
 #include "analysis/view/quality.h"
 #include "analysis/view/time_split.h"
 #include "cli/reading/captions.h"
@@ -86,8 +87,9 @@ static void print_metrics(const struct reading *reading)
         struct number_text amount = measure.is_time || measure.is_rate || measure.is_bytes
                                         ? format_cost(&measure, total)
                                         : format_count(total.amount);
-        print_fact(reading, index == 0 ? "Metrics" : "", "%-11s %*s%s  %s", measure.name,
+        print_fact(reading, index == 0 ? "Metrics" : "", "%-11s %*s%s%s  %s", measure.name,
                    (int)(14 - MIN(14, text_width(amount.text))), "", amount.text,
+                   format_burst_error(&measure, total).text,
                    description ? description : measure.unit);
     }
 }

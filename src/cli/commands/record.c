@@ -24,6 +24,8 @@ static const struct command_option record_options[] = {
     {.name = "cache", .help = "Also simulate the caches, as Cachegrind does. Implies --exact."},
     {.name = "roofline",
      .help = "As --cache, with all that sonde roofline needs. Measures the machine afterwards."},
+    {.name = "cache-sample",
+     .help = "As --cache, but only in bursts: several times faster, and misses are estimates."},
     {.name = "branches", .help = "Also simulate branch prediction. Implies --exact."},
     {.name = "I1",
      .value = "SIZE,WAYS,LINE",
@@ -48,11 +50,12 @@ static bool read_simulation(const struct arguments *arguments, GPtrArray *settin
 {
     struct simulation_request request = {
         .branches = argument_given(arguments, "branches"),
+        .bursts = argument_given(arguments, "cache-sample"),
         .roofline = argument_given(arguments, "roofline"),
         .geometries = {argument_text(arguments, "I1"), argument_text(arguments, "D1"),
                        argument_text(arguments, "LL")},
     };
-    request.caches = argument_given(arguments, "cache") || request.roofline ||
+    request.caches = argument_given(arguments, "cache") || request.roofline || request.bursts ||
                      request.geometries[CACHE_I1] || request.geometries[CACHE_D1] ||
                      request.geometries[CACHE_LL];
     if (!simulation_settings(&request, settings, NULL, error))

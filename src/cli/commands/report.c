@@ -112,9 +112,9 @@ static json_t *report_json_head(const struct reading *reading)
         reading->output.format == FORMAT_JSON) {
         struct runtime_cost runtime = runtime_cost_total(view);
         json_object_set_new(head, "in_mpi",
-                            json_cost(&view->measure, (struct cost){runtime.mpi, 0}));
+                            json_cost(&view->measure, (struct cost){.amount = runtime.mpi}));
         json_object_set_new(head, "in_openmp_runtime",
-                            json_cost(&view->measure, (struct cost){runtime.openmp, 0}));
+                            json_cost(&view->measure, (struct cost){.amount = runtime.openmp}));
     }
     return head;
 }

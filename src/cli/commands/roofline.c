@@ -122,7 +122,7 @@ static void print_legend(const struct reading *reading, const struct roofline *r
         reading,
         "Loops with enough samples have %s of the time. Traffic includes write-backs. Reaches is "
         "the share of the ceiling that bounds the loop; latency means that it is far below all.",
-        format_share(cost_share((struct cost){time, 0}, roofline->timed->total)).text);
+        format_share(cost_share((struct cost){.amount = time}, roofline->timed->total)).text);
     reading_print_remark(reading, "For the page: sonde html %s --with %s", timed, counted);
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/measure/burst_error.h"
+
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 
@@ -152,7 +154,9 @@ static void add_difference(struct table *table, const struct measure *measure, s
                            struct cost after, enum verdict verdict)
 {
     g_autofree char *difference = describe_difference(measure, before, after);
-    const char *mark = !measure->is_time ? "" : verdict == VERDICT_CHANGED ? " *" : "  ";
+    const char *mark = !measure->is_time && !is_from_bursts(measure) ? ""
+                       : verdict == VERDICT_CHANGED                  ? " *"
+                                                                     : "  ";
     g_autofree char *text = difference ? g_strconcat(difference, mark, NULL) : NULL;
     table_add_cell(table, NULL, text)->style = change_style(verdict, before, after);
 }

@@ -47,7 +47,7 @@ static void print_mpi_summary(const struct terminal *terminal, const struct view
 
 static void append_part(GString *text, const struct view *view, uint64_t amount, const char *where)
 {
-    struct cost cost = {amount, 0};
+    struct cost cost = {.amount = amount};
     if (amount > 0) {
         g_string_append_printf(text, "%s%s (%s) %s", text->len ? ", " : "",
                                format_cost(&view->measure, cost).text,

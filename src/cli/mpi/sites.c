@@ -54,7 +54,7 @@ static void add_text_columns(struct table *table, bool is_timed)
 static double share_of_all(const struct listing *listing, struct caller amounts)
 {
     if (!listing->analysis->is_timed)
-        return cost_share((struct cost){amounts.cost, 0}, listing->view->total);
+        return cost_share((struct cost){.amount = amounts.cost}, listing->view->total);
     return (double)amounts.cost / (double)MAX(listing->analysis->time, 1);
 }
 
@@ -65,7 +65,7 @@ static void add_cost(const struct listing *listing, struct caller amounts,
     if (listing->analysis->is_timed)
         table_add_seconds(table, (double)amounts.cost / 1e9);
     else
-        table_add_cost(table, listing->view, (struct cost){amounts.cost, 0}, NULL);
+        table_add_cost(table, listing->view, (struct cost){.amount = amounts.cost}, NULL);
     table_add_bar(table, share_of_all(listing, amounts))->style =
         heat_style(share_of_all(listing, amounts));
     add_wait_cells(table, wait);

@@ -33,7 +33,7 @@ static int compare_useful(const void *left_pointer, const void *right_pointer)
 static void add_amount(struct table *table, const struct view *view,
                        const struct mpi_analysis *analysis, uint64_t amount)
 {
-    struct cost cost = {amount, 0};
+    struct cost cost = {.amount = amount};
     if (analysis->is_timed)
         add_mpi_time(table, analysis, amount);
     else

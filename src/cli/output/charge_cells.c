@@ -33,13 +33,13 @@ static char *name_callee(const struct profile *profile, const struct function *c
 static void add_amount(struct table *table, const struct view *view, uint64_t amount)
 {
     table_add_cell(
-        table, view->measure.is_rate ? NULL : json_cost(&view->measure, (struct cost){amount, 0}),
+        table, view->measure.is_rate ? NULL : json_cost(&view->measure, (struct cost){.amount = amount}),
         NULL);
 }
 
 char *describe_charge(const struct profile *profile, const struct charge *charge, struct cost self)
 {
-    double share = cost_share((struct cost){charge->callee_amount, 0}, self);
+    double share = cost_share((struct cost){.amount = charge->callee_amount}, self);
     if (charge->amount == 0 || share < LEAST_SHARE)
         return NULL;
     g_autofree char *name = name_callee(profile, &profile->functions[charge->callee]);

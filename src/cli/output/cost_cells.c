@@ -1,8 +1,19 @@
 #include "cli/output/cost_cells.h"
 
+#include "analysis/measure/burst_error.h"
 #include "analysis/view/sampling_error.h"
 
 #include <math.h>
+
+/* Of the share, or of the rate, in points. */
+static char *error_column(const struct view *view, struct cost cost)
+{
+    if (!is_from_bursts(&view->measure))
+        return g_strdup("");
+    double whole = (double)(view->measure.is_rate ? cost.basis : view->total.amount);
+    double points = 100 * burst_error(&view->measure, cost) / whole;
+    return points < 99.9 ? g_strdup_printf(" ±%-4.1f", MAX(points, 0.1)) : g_strdup(" ±?   ");
+}
 
 struct cell *table_add_cost(struct table *table, const struct view *view, struct cost cost,
                             const char *mark)
@@ -12,11 +23,16 @@ struct cell *table_add_cost(struct table *table, const struct view *view, struct
     };
     const struct measure *measure = &view->measure;
     json_t *value = json_cost(measure, cost);
-    if (table->output->format != FORMAT_TEXT || (cost.amount == 0 && !measure->is_rate))
-        return table_add_cell(table, value, NULL);
+    if (table->output->format != FORMAT_TEXT || (cost.amount == 0 && !measure->is_rate)) {
+        struct cell *cell = table_add_cell(table, value, NULL);
+        table->has_errors |= is_from_bursts(measure);
+        cell->error =
+            is_from_bursts(measure) ? json_number(burst_value_error(measure, cost)) : NULL;
+        return cell;
+    }
 
     double share = cost_share(cost, view->total);
-    bool has_all_digits = !measure->is_time && !measure->is_bytes &&
+    bool has_all_digits = !measure->is_time && !measure->is_bytes && !is_from_bursts(measure) &&
                           table->output->terminal.width >= ROOM_FOR_ALL_DIGITS;
     struct number_text amount = has_all_digits     ? format_count(cost.amount)
                                 : measure->is_rate ? format_short_count(cost.amount)
@@ -25,8 +41,9 @@ struct cell *table_add_cost(struct table *table, const struct view *view, struct
         measure->is_rate ? format_cost(measure, cost) : format_share(share);
     /* Keeps the digits of seconds in line with those of milliseconds. */
     const char *padding = g_str_has_suffix(amount.text, " s") ? " " : "";
-    g_autofree char *text =
-        g_strdup_printf("%s%s%s %6s", mark ? mark : "", amount.text, padding, percent.text);
+    g_autofree char *error = error_column(view, cost);
+    g_autofree char *text = g_strdup_printf("%s%s%s %6s%s", mark ? mark : "", amount.text, padding,
+                                            percent.text, error);
     struct cell *cell = table_add_cell(table, value, text);
     cell->style = heat_style(share);
     return cell;
@@ -35,6 +52,9 @@ struct cell *table_add_cost(struct table *table, const struct view *view, struct
 struct cell *table_add_sampling_error(struct table *table, const struct view *view,
                                       struct cost cost)
 {
+    /* In text, the cost's own cell has it. */
+    if (is_from_bursts(&view->measure))
+        return table_add_cell(table, json_number(burst_value_error(&view->measure, cost)), NULL);
     if (!view->measure.is_sampled || view->total.basis == 0)
         return table_add_unknown(table);
     double error = sampling_error(view, cost);

@@ -23,6 +23,7 @@ static void clear_cells(struct table *table)
 {
     for (size_t index = 0; index < table->cell_count; index++) {
         json_decref(table->cells[index].value);
+        json_decref(table->cells[index].error);
         g_free(table->cells[index].text);
         g_free(table->cells[index].prefix);
         g_free(table->cells[index].suffix);
@@ -170,21 +171,63 @@ static void print_csv_value(FILE *stream, const json_t *value)
     }
 }
 
+static bool has_key(const struct table *table, const char *key)
+{
+    for (uint32_t column = 0; column < table->column_count; column++) {
+        if (g_strcmp0(table->columns[column].key, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A column of CSV and JSON. */
+struct field {
+    const char *key;
+    uint32_t column;
+    bool is_error;
+};
+
+static GArray *list_fields(struct table *table)
+{
+    GArray *fields = g_array_new(false, false, sizeof(struct field));
+    for (uint32_t column = 0; column < table->column_count; column++) {
+        struct field field = {table->columns[column].key, column, false};
+        if (field.key)
+            g_array_append_val(fields, field);
+    }
+    /* A maker's cells must be made before it is known whether they have errors. */
+    if (table_row_count(table) > 0)
+        table_row(table, 0);
+    for (uint32_t index = 0, count = fields->len; table->has_errors && index < count; index++) {
+        struct field field = g_array_index(fields, struct field, index);
+        g_autofree char *key = g_strconcat(field.key, "_error", NULL);
+        for (size_t row = 0; !field.is_error && row < table_row_count(table); row++)
+            field.is_error = table_row(table, row)[field.column].error != NULL;
+        field.key = g_intern_string(key);
+        if (field.is_error && !has_key(table, key))
+            g_array_append_val(fields, field);
+    }
+    return fields;
+}
+
+static json_t *value_of(const struct field *field, const struct cell *cells)
+{
+    return field->is_error ? cells[field->column].error : cells[field->column].value;
+}
+
 static void print_csv(struct table *table)
 {
     FILE *stream = table->output->terminal.stream;
+    g_autoptr(GArray) fields = list_fields(table);
     for (size_t line = 0; line <= table_row_count(table); line++) {
-        const char *separator = "";
         const struct cell *cells = line > 0 ? table_row(table, line - 1) : NULL;
-        for (uint32_t column = 0; column < table->column_count; column++) {
-            if (!table->columns[column].key)
-                continue;
-            fputs(separator, stream);
-            separator = ",";
+        for (unsigned index = 0; index < fields->len; index++) {
+            const struct field *field = &g_array_index(fields, struct field, index);
+            fputs(index > 0 ? "," : "", stream);
             if (!cells)
-                print_csv_text(stream, table->columns[column].key);
+                print_csv_text(stream, field->key);
             else
-                print_csv_value(stream, cells[column].value);
+                print_csv_value(stream, value_of(field, cells));
         }
         fputc('\n', stream);
     }
@@ -201,13 +244,13 @@ static void print_json(struct table *table, json_t *head)
         fputs(",\n", stream);
     }
     fputs("  \"rows\": [", stream);
+    g_autoptr(GArray) fields = list_fields(table);
     json_t *object = json_object();
     for (size_t row = 0; row < table_row_count(table); row++) {
         const struct cell *cells = table_row(table, row);
-        for (uint32_t column = 0; column < table->column_count; column++) {
-            if (table->columns[column].key)
-                json_object_set_nocheck(object, table->columns[column].key,
-                                        cells[column].value ? cells[column].value : json_null());
+        for (unsigned index = 0; index < fields->len; index++) {
+            const struct field *field = &g_array_index(fields, struct field, index);
+            json_object_set_nocheck(object, field->key, value_of(field, cells) ?: json_null());
         }
         fputs(row == 0 ? "\n    " : ",\n    ", stream);
         print_json_value(stream, object);

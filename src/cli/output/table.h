@@ -42,6 +42,7 @@ struct column {
 
 struct cell {
     json_t *value; /* NULL is unknown. */
+    json_t *error; /* Mostly NULL. Else CSV and JSON add a column, whose key ends in "_error". */
     char *text;    /* NULL is blank. */
     char *prefix;  /* Faint, and never shortened: tree lines, indentation. */
     char *suffix;  /* Likewise, after the text. */
@@ -64,6 +65,7 @@ struct table {
     uint32_t column_count;
     size_t cell_count;
     struct row_maker maker; /* Or all zero. */
+    bool has_errors;        /* Some cell has. */
 };
 
 struct table *table_create(const struct output *output);

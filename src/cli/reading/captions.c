@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/breakdown/period_rows.h"
+#include "analysis/measure/burst_error.h"
 #include "analysis/view/quality.h"
 #include "cli/output/table_text.h"
 #include "profile/loading/load_periods.h"
@@ -15,6 +16,9 @@ json_t *reading_json_head(const struct reading *reading)
         json_pack("{so so so so}", "metric", json_text(view->measure.name), "unit",
                   json_text(view->measure.unit), "total", json_cost(&view->measure, view->total),
                   "warnings", json_texts(warnings));
+    if (is_from_bursts(&view->measure))
+        json_object_set_new(head, "total_error",
+                            json_number(burst_value_error(&view->measure, view->total)));
     add_window(head, view->profile);
     return head;
 }
@@ -47,6 +51,7 @@ char *describe_total(const struct view *view)
                                    ? format_cost(measure, view->total)
                                    : format_count(view->total.amount);
     GString *text = g_string_new(total.text);
+    g_string_append(text, format_burst_error(measure, view->total).text);
     if (description && !measure->is_time)
         g_string_append_printf(text, " %s (%s)", description, measure->name);
     else
@@ -109,6 +114,10 @@ void reading_print_heading(const struct reading *reading)
     terminal_print(terminal, STYLE_FAINT, "  %s\n", short_source);
     g_autofree char *total = describe_total(reading->view);
     terminal_wrap(terminal, STYLE_PLAIN, 0, total);
+    if (is_from_bursts(&reading->view->measure))
+        terminal_wrap(terminal, STYLE_FAINT, 0,
+                      "Estimated from bursts. ± is the error at 95% confidence; after a "
+                      "percentage, in points.");
     print_selection(reading);
     fputc('\n', terminal->stream);
 }
@@ -116,8 +125,9 @@ void reading_print_heading(const struct reading *reading)
 void print_labelled_cost(const struct terminal *terminal, const struct view *view,
                          const char *label, struct cost cost)
 {
-    terminal_print(terminal, STYLE_PLAIN, "%s %s (%s)", label,
+    terminal_print(terminal, STYLE_PLAIN, "%s %s%s (%s)", label,
                    format_cost(&view->measure, cost).text,
+                   format_burst_error(&view->measure, cost).text,
                    format_share(cost_share(cost, view->total)).text);
 }
 

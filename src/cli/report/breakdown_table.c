@@ -90,7 +90,7 @@ static void add_columns(struct report *report)
 static void add_amount(struct report *report, uint64_t amount)
 {
     const struct measure *measure = &report->view->measure;
-    struct cost cost = {amount, 0};
+    struct cost cost = {.amount = amount};
     table_add_cell(report->table, json_cost(measure, cost), format_cost(measure, cost).text);
 }
 
@@ -107,10 +107,11 @@ static void add_spread(struct report *report, const struct breakdown *level,
             table_add_unknown(report->table);
         return;
     }
-    double mean = measure_value(measure, (struct cost){spread->sum, 0}) / level->rank_count;
+    double mean = measure_value(measure, (struct cost){.amount = spread->sum}) / level->rank_count;
     add_amount(report, spread->least);
-    table_add_cell(report->table, json_number(mean),
-                   format_cost(measure, (struct cost){spread->sum / level->rank_count, 0}).text);
+    table_add_cell(
+        report->table, json_number(mean),
+        format_cost(measure, (struct cost){.amount = spread->sum / level->rank_count}).text);
     add_amount(report, spread->most);
     table_add_number(report->table, spread->most ? spread->slowest_rank : NO_ID, NO_ID);
 }

@@ -78,7 +78,7 @@ char *describe_mostly_under(const struct summary *summary, uint32_t function)
     if (origin.amount == 0)
         return NULL;
     g_autofree char *name = name_origin(summary->view->profile, origin, function);
-    double share =
-        cost_share((struct cost){origin.amount, 0}, summary->graph->functions[function].self);
+    double share = cost_share((struct cost){.amount = origin.amount},
+                              summary->graph->functions[function].self);
     return share < 0.5 ? g_strdup_printf("%s (%.0f%%)", name, 100 * share) : g_steal_pointer(&name);
 }

@@ -29,7 +29,7 @@ static int compare_items(const void *left, const void *right)
 
 static double share_of(const struct summary *summary, const struct item *item)
 {
-    return cost_share((struct cost){item->amount, 0}, summary->view->total);
+    return cost_share((struct cost){.amount = item->amount}, summary->view->total);
 }
 
 /* A library's entry point may jump on to code without a name. The line that calls it says more. */

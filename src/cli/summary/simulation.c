@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/measure/burst_error.h"
 #include "cli/summary/parts.h"
 #include "profile/owner_misses.h"
 #include "support/units.h"
@@ -11,7 +12,9 @@ static char *total_rate(const struct view *view, const char *name)
     if (!measure_find(&measure, view->profile, name, NULL))
         return NULL;
     struct cost total = view_measure_total(view, &measure);
-    return total.basis > 0 ? g_strdup(format_share(measure_value(&measure, total)).text) : NULL;
+    return total.basis > 0 ? g_strconcat(format_cost(&measure, total).text,
+                                         format_burst_error(&measure, total).text, NULL)
+                           : NULL;
 }
 
 void print_summary_line(const struct summary *summary, const char *label, const char *text)

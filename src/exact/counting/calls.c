@@ -37,10 +37,14 @@ static void open_start(struct thread *thread)
     open_frame(thread, thread->frames);
 }
 
+void calls_choose_landings(struct thread *thread)
+{
+    thread->landings = edges_first_landing(variant_of(thread));
+}
+
 void calls_start(struct thread *thread)
 {
-    thread->landings =
-        edges_first_landing(thread->has_own_code ? FOR_FIRST_THREAD : FOR_ANY_THREAD);
+    calls_choose_landings(thread);
     thread->top = thread->frames;
     thread->stack_origin = STACK_POINTER(thread) + RETURN_ADDRESS_SIZE;
     open_start(thread);

@@ -13,6 +13,9 @@
  * it had must be paused. Needs the translator lock. */
 void calls_start(struct thread *thread);
 
+/* After the thread's variant of the code has changed. */
+void calls_choose_landings(struct thread *thread);
+
 /* With no call open, the thread has gone on to other code. Needs the translator lock. */
 void calls_restart(struct thread *thread);
 

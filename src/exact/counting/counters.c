@@ -35,11 +35,11 @@ uint32_t counter_create(struct counter meaning)
     return slot;
 }
 
-uint32_t counters_create_inclusive(const struct edge *edge)
+uint32_t counters_create_row(struct counter meaning, unsigned count)
 {
-    uint32_t first = take_slots(event_count);
-    for (unsigned event = 0; event < event_count; event++)
-        meanings[first + event] = (struct counter){COUNTER_INCLUSIVE, event, .edge = edge};
+    uint32_t first = take_slots(count);
+    for (unsigned index = 0; index < count; index++, meaning.event++)
+        meanings[first + index] = meaning;
     return first;
 }
 

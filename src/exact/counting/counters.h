@@ -21,8 +21,8 @@ void counters_init(void);
 
 uint32_t counter_create(struct counter meaning);
 
-/* One for each event, in a row. */
-uint32_t counters_create_inclusive(const struct edge *edge);
+/* For so many events from that of `meaning` on, in a row. They are not kept by context. */
+uint32_t counters_create_row(struct counter meaning, unsigned count);
 
 const struct counter *counter_meaning(uint32_t slot);
 uint32_t counters_in_use(void);

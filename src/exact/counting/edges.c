@@ -27,8 +27,8 @@ bool edge_is_linked(const struct edge *edge, enum code_variant variant)
 static void reset_edge(struct edge *edge)
 {
     edge->inclusive_counters = edge->calls_counter = NO_ID;
-    edge_unlink(edge, FOR_ANY_THREAD);
-    edge_unlink(edge, FOR_FIRST_THREAD);
+    for (enum code_variant variant = 0; variant < VARIANT_COUNT; variant++)
+        edge_unlink(edge, variant);
 }
 
 void edges_reset(const uint8_t *landing)
@@ -114,7 +114,9 @@ uint32_t edge_counters(struct edge *edge)
 {
     if (edge->inclusive_counters != NO_ID)
         return edge->inclusive_counters;
-    return settle_on(&edge->inclusive_counters, counters_create_inclusive(edge));
+    return settle_on(
+        &edge->inclusive_counters,
+        counters_create_row((struct counter){COUNTER_INCLUSIVE, .edge = edge}, event_count));
 }
 
 uint32_t edge_calls_counter(struct edge *edge)

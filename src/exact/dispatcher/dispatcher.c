@@ -101,6 +101,8 @@ const uint8_t *dispatch_resume(struct thread *thread)
         tell_tools(at_safe_point, thread);
         signals_deliver(thread);
     }
+    if (thread->countdown < 0)
+        tell_tools(countdown_ended, thread);
     if (linker_is_full())
         make_room(thread, linker_is_full, forget_code);
     if (contexts_are_full())
@@ -151,6 +153,8 @@ static void refuse_instruction(struct thread *thread, const struct exit *exit)
 
 const uint8_t *dispatch_exit(struct thread *thread)
 {
+    if (thread->machine.argument == DISPATCH_COUNTDOWN)
+        return dispatch_resume(thread);
     if (thread->machine.argument == DISPATCH_RETURN) {
         give_back_registers(thread);
         transfer_by_return(thread, 0);

@@ -17,6 +17,7 @@ void count_path(struct thread *thread, const struct path *path, int64_t times)
     replay_path(thread, thread->top->tally, path, (uint64_t)times);
     for (unsigned event = 0; event < event_count; event++)
         thread->events[event] += (uint64_t)times * costs[event];
+    thread->countdown -= times * costs[EVENT_INSTRUCTIONS];
     if (times > 0)
         tell_tools(path_taken, thread, path);
 }

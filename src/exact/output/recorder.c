@@ -57,8 +57,9 @@ static void record_simulated_caches(struct record_buffer *buffer)
     if (!settings.caches[0])
         return;
     char text[256];
-    text_format(text, sizeof text, "Simulated caches: --I1=%s --D1=%s --LL=%s", settings.caches[0],
-                settings.caches[1], settings.caches[2]);
+    text_format(text, sizeof text, "Simulated caches%s: --I1=%s --D1=%s --LL=%s",
+                settings.has_bursts ? ", in bursts" : "", settings.caches[0], settings.caches[1],
+                settings.caches[2]);
     record_note(buffer, false, text);
 }
 

@@ -55,6 +55,8 @@ static const struct setting {
     {"L2=", .text = &settings.middle_cache},
     {"traffic=", .number = &settings.counts_traffic},
     {"variables=", .number = &settings.keeps_variables},
+    {"bursts=", .number = &settings.has_bursts},
+    {"burst-seed=", .number = &settings.burst_seed},
     {"modify-is-read=", .number = &settings.modify_is_read},
     {"branches=", .number = &settings.simulates_branches},
     {"link=", .number = &settings.links},

@@ -41,6 +41,8 @@ struct settings {
     const char *middle_cache; /* Likewise of L2, with `counts_traffic`. */
     uint64_t counts_traffic;
     uint64_t keeps_variables;
+    uint64_t has_bursts;
+    uint64_t burst_seed; /* 0 for a random one. */
     uint64_t modify_is_read;
     uint64_t simulates_branches;
 

@@ -21,10 +21,11 @@ enum {
 
 /* The first thread has translations of its own, which reach its counters without %gs: processors
  * forward a store to the next load several times faster then. The other threads share theirs.
- * Cold code serves both. */
+ * Cold code serves all. */
 enum code_variant {
     FOR_ANY_THREAD,
     FOR_FIRST_THREAD,
+    FOR_BURSTS, /* For any thread during one: see simulation/bursts.h. */
     VARIANT_COUNT
 };
 
@@ -98,6 +99,7 @@ struct thread {
     const void *landings;                 /* In the first edge, the one for this thread's code. */
     uint64_t open_calls[OPEN_CALL_LIMIT]; /* The stack pointers of the calls within a trace. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
+    int64_t countdown;            /* In instructions: see `countdown_ended` in tool.h. */
     void *tool_state;
     uint32_t *touched_end; /* If set, a counter that leaves zero is listed here. */
     int64_t block_grant;
@@ -130,12 +132,20 @@ struct thread {
     bool is_described;
     bool has_phase_call; /* For dispatcher/phases.c. */
     bool has_own_code;
+    bool is_in_burst;
     bool may_have_deferred; /* It has run translated code since deferred_settle. */
 
     _Alignas(PAGE_BYTES) uint8_t simulation[SIMULATION_ROOM]; /* Untouched unless it is on. */
     _Alignas(PAGE_BYTES) struct guess guesses[GUESS_LIMIT];
     _Alignas(PAGE_BYTES) uint64_t counters[COUNTER_LIMIT];
 };
+
+static inline enum code_variant variant_of(const struct thread *thread)
+{
+    return thread->is_in_burst    ? FOR_BURSTS
+           : thread->has_own_code ? FOR_FIRST_THREAD
+                                  : FOR_ANY_THREAD;
+}
 
 struct thread *thread_create(struct process *process);
 void thread_destroy(struct thread *thread);

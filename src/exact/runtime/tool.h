@@ -58,6 +58,8 @@ struct tool {
 
     /* Runs between two instructions, after thread->machine.needs_attention was set. */
     void (*at_safe_point)(struct thread *thread);
+    /* Runs between two blocks, soon after thread->countdown has fallen below 0. */
+    void (*countdown_ended)(struct thread *thread);
     /* Runs ten times a second in the engine's own thread, which may stop the world. */
     void (*tick)(struct process *process);
 

@@ -58,6 +58,37 @@ void mirror_close(struct thread *thread)
     mirror_leave_to(thread, 0);
 }
 
+bool needs_more_than_mirror(const struct block *block)
+{
+    return block->module->splits_lines || (block->deferred && block->deferred->innermost);
+}
+
+/* Returns the innermost call's tally. */
+static struct tally *count_in_open_calls(struct thread *thread, const struct open_call *call,
+                                         unsigned event, uint64_t amount)
+{
+    const struct mirror *mirror = &core_of(thread)->mirror;
+    if (!call)
+        return mirror->tallies[mirror->depth - 1];
+    struct tally *caller = count_in_open_calls(thread, call->outer, event, amount);
+    struct tally *tally = context_child(thread, caller, call_key(call->edge));
+    tally->amounts[COLUMN_EVENTS + event] += amount;
+    return tally;
+}
+
+void mirror_count(struct thread *thread, const struct block *block, uint32_t slot, unsigned event,
+                  uint64_t amount)
+{
+    add_to_counter(thread, slot, amount);
+    thread->events[event] += amount;
+    if (!needs_more_than_mirror(block))
+        return;
+    struct tally *tally = count_in_open_calls(
+        thread, block->deferred ? block->deferred->innermost : NULL, event, amount);
+    if (block->module->splits_lines)
+        count_share(thread, tally, slot, amount);
+}
+
 void mirror_destroy(struct thread *thread)
 {
     const struct mirror *mirror = &core_of(thread)->mirror;

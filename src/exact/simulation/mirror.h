@@ -7,6 +7,8 @@
 
 #include "exact/runtime/thread.h"
 
+struct block;
+
 /* A zeroed one is empty. */
 struct mirror {
     struct tally **tallies;
@@ -23,5 +25,13 @@ void mirror_update(struct thread *thread);
 
 /* Before the thread's calls are paused. The queue must be empty. */
 void mirror_close(struct thread *thread);
+
+/* Whether the block's late events also go to calls that its trace has made, or to a line's share.
+ */
+bool needs_more_than_mirror(const struct block *block);
+
+/* Adds to a late event's counter for the block, in the mirror's context. */
+void mirror_count(struct thread *thread, const struct block *block, uint32_t slot, unsigned event,
+                  uint64_t amount);
 
 void mirror_destroy(struct thread *thread);

@@ -1,6 +1,5 @@
 #include "exact/simulation/misses.h"
 
-#include "exact/counting/calls.h"
 #include "exact/simulation/traffic.h"
 #include "exact/translator/code_cache.h"
 
@@ -24,38 +23,13 @@ static inline struct counting begin_counting(struct thread *thread, uint64_t mos
                              atomic_fetch_add(&stamps_taken, most_lines)};
 }
 
-/* The calls that a trace has made have no frames. */
-static struct tally *count_in_open_calls(struct thread *thread, struct tally *tally,
-                                         const struct open_call *call, unsigned event)
-{
-    if (!call)
-        return tally;
-    tally = count_in_open_calls(thread, tally, call->outer, event);
-    tally = context_child(thread, tally, call_key(call->edge));
-    tally->amounts[COLUMN_EVENTS + event]++;
-    return tally;
-}
-
-static bool has_own_context(const struct block *block)
-{
-    return block->module->splits_lines || (block->deferred && block->deferred->innermost);
-}
-
 /* Counts one of a late event, at the access. */
 __attribute__((noinline)) static void count_late(struct thread *thread, const struct block *block,
                                                  const struct access *access, uint32_t *slot,
                                                  unsigned event)
 {
-    add_to_counter(thread, counter_at(slot, (struct origin){block, access->index}, event), 1);
-    thread->events[event]++;
-    if (!has_own_context(block))
-        return;
-    const struct mirror *mirror = &core_of(thread)->mirror;
-    struct tally *tally =
-        count_in_open_calls(thread, mirror->tallies[mirror->depth - 1],
-                            block->deferred ? block->deferred->innermost : NULL, event);
-    if (block->module->splits_lines)
-        count_share(thread, tally, *slot, 1);
+    mirror_count(thread, block, counter_at(slot, (struct origin){block, access->index}, event),
+                 event, 1);
 }
 
 /* `events` is a set of traffic_event. */
@@ -85,13 +59,20 @@ static inline bool misses_last_level(struct counting *counting, struct address_r
     return is_miss;
 }
 
+/* `missed` is a set of note_kind. */
 static inline void count_miss(struct counting *counting, const struct block *block,
-                              struct access *access, struct address_range bytes)
+                              struct access *access, struct address_range bytes, unsigned missed)
 {
     struct thread *thread = counting->thread;
     if (RARELY(!access->is_plain)) {
+        if (simulation.has_bursts) {
+            count_in_burst(thread, block, access, bytes, missed & MISS_IS_DOUBTFUL,
+                           counting->stamp);
+            counting->stamp += 2;
+            return;
+        }
         count_late(thread, block, access, &access->first_miss_slot, access->event);
-        if (!has_own_context(block) && !thread->touched_end)
+        if (!needs_more_than_mirror(block) && !thread->touched_end)
             __atomic_store_n(&access->is_plain, true, __ATOMIC_RELEASE);
     } else {
         thread->counters[access->first_miss_slot]++;
@@ -125,12 +106,14 @@ static inline void count_run(struct counting *counting, struct access_run *run, 
                              unsigned missed)
 {
     const int second_line = run->line_size - (int)(address & (run->line_size - 1));
-    for (struct access *access = run->accesses; missed != 0; access++) {
+    for (struct access *access = run->accesses; missed & (MISSED_FIRST_LINE | MISSED_SECOND_LINE);
+         access++) {
         const unsigned touched = (access->offset < second_line) * MISSED_FIRST_LINE +
                                  (access->offset + access->size > second_line) * MISSED_SECOND_LINE;
         if (touched & missed)
             count_miss(counting, run->block, access,
-                       (struct address_range){address + (uint64_t)access->offset, access->size});
+                       (struct address_range){address + (uint64_t)access->offset, access->size},
+                       missed);
         missed &= ~touched;
     }
 }
@@ -190,6 +173,8 @@ static unsigned touch(struct thread *thread, const struct block *block, struct a
         struct loose_line evicted;
         if (first_level_line_misses(cache, shape, line, stamp_at(thread, moment), &evicted)) {
             missed |= which;
+            if (evicted.line.stamp <= core_of(thread)->burst.first_level_start)
+                missed |= MISS_IS_DOUBTFUL;
             catch_up(thread);
             if (evicted.is_dirty)
                 write_back(thread, block, access, evicted.line.address);
@@ -203,9 +188,10 @@ static unsigned touch(struct thread *thread, const struct block *block, struct a
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      struct address_range bytes, uint64_t moment)
 {
-    if (touch(thread, block, access, bytes, moment)) {
+    const unsigned missed = touch(thread, block, access, bytes, moment);
+    if (missed != 0) {
         struct counting counting = begin_counting(thread, MOST_LINES_PER_RUN);
-        count_miss(&counting, block, access, bytes);
+        count_miss(&counting, block, access, bytes, missed);
     }
 }
 

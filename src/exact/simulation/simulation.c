@@ -20,12 +20,13 @@ static void instrument(const struct site *site)
     static struct plan plan;
     static unsigned position;
     position = site->index == 0 && !site->is_stub ? 0 : position + 1;
+    const bool has_checks = simulates_caches(current_thread());
     if (position == 0)
-        plan_block(&plan, site);
+        plan_block(&plan, site, has_checks);
     const struct effects *effects = &plan.effects[position];
     if (simulation.has_branches)
         note_branch(site, effects);
-    if (simulation.has_caches && !site->is_stub)
+    if (has_checks && !site->is_stub)
         emit_cache_checks(site, &plan);
 
     if (is_repeated(site->instruction)) {
@@ -79,6 +80,14 @@ static struct geometry read_geometry(const char *text)
     return (struct geometry){numbers[0], numbers[1], numbers[2]};
 }
 
+static unsigned add_miss_event(const char *name)
+{
+    const unsigned event = event_add_late(name, "misses");
+    if (simulation.has_bursts)
+        add_error_events();
+    return event;
+}
+
 static void add_caches(void)
 {
     static const char *const first_misses[] = {"I1mr", "D1mr", "D1mw"};
@@ -96,17 +105,20 @@ static void add_caches(void)
     simulation.accesses[ACCESS_READ] = event_add("Dr", "reads");
     simulation.accesses[ACCESS_WRITE] = event_add("Dw", "writes");
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
-        simulation.first_misses[kind] = event_add_late(first_misses[kind], "misses");
+        simulation.first_misses[kind] = add_miss_event(first_misses[kind]);
     for (enum access_kind kind = 0; kind < ACCESS_KINDS; kind++)
-        simulation.last_misses[kind] = event_add_late(last_misses[kind], "misses");
+        simulation.last_misses[kind] = add_miss_event(last_misses[kind]);
     if (settings.counts_traffic)
         traffic_init(settings.middle_cache ? read_geometry(settings.middle_cache)
                                            : (struct geometry){0});
-    simulation.keeps_owners = settings.keeps_variables && !settings.dump_writer;
+    simulation.keeps_owners =
+        settings.keeps_variables && !settings.dump_writer && !simulation.has_bursts;
     if (simulation.keeps_owners) {
         allocations_tool_add();
         owner_counts_tool_add();
     }
+    if (simulation.has_bursts)
+        bursts_tool_add();
 }
 
 static void add_branches(void)
@@ -146,6 +158,7 @@ bool simulation_switch(bool is_on)
 void simulation_init(void)
 {
     simulation.has_caches = settings.caches[CACHE_LL] != NULL;
+    simulation.has_bursts = settings.has_bursts;
     simulation.has_branches = settings.simulates_branches;
     simulation.shortest_line = SHORTEST_LINE;
     if (simulation.has_caches)

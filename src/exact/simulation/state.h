@@ -5,6 +5,7 @@
 #include "base/id_map.h"
 #include "exact/simulation/allocations.h"
 #include "exact/simulation/branch_model.h"
+#include "exact/simulation/bursts.h"
 #include "exact/simulation/cache_model.h"
 #include "exact/simulation/mirror.h"
 #include "exact/simulation/owner_counts.h"
@@ -25,9 +26,10 @@ enum note_kind {
     /* A run at the address in `value` has missed: a set of these. */
     MISSED_FIRST_LINE = 1,
     MISSED_SECOND_LINE = 2,
-    NOTE_RETURN = 4, /* Only the first `value` bytes of the shadow stack are as they were. */
-    NOTE_CALL,       /* `value` is the next frame's tally. */
-    NOTE_EVICTION,   /* The run has pushed out the dirty line at `value`. */
+    MISS_IS_DOUBTFUL = 4, /* See count_in_burst. */
+    NOTE_RETURN = 8,      /* Only the first `value` bytes of the shadow stack are as they were. */
+    NOTE_CALL,            /* `value` is the next frame's tally. */
+    NOTE_EVICTION,        /* The run has pushed out the dirty line at `value`. */
 };
 
 struct note {
@@ -47,6 +49,7 @@ struct simulated_core {
     uint64_t queued_bytes;
     struct note queue[QUEUE_LENGTH + QUEUE_SLACK];
     struct mirror mirror;
+    struct burst burst;
     struct predictor predictor;
     uint64_t thread_pointer; /* The base of %fs. */
     uint32_t repeating;      /* The offset in the code cache of the current struct string_site. */
@@ -77,6 +80,7 @@ struct simulation {
     bool has_caches;
     bool has_branches;
     bool keeps_owners;
+    bool has_bursts;
     bool tracks_writes; /* D1 knows which lines are dirty. */
     struct cache_shape shapes[CACHE_LEVELS];
     uint64_t shortest_line;
@@ -88,6 +92,11 @@ struct simulation {
 };
 
 extern struct simulation simulation;
+
+static inline bool simulates_caches(const struct thread *thread)
+{
+    return simulation.has_caches && (!simulation.has_bursts || thread->is_in_burst);
+}
 
 /* An instruction that causes events. Its counters are made when they are first needed. */
 struct origin {

@@ -141,7 +141,7 @@ void path_costs(const struct path *path, uint32_t costs[EVENT_LIMIT])
         costs[event] = 0;
     unsigned end = path->length + (path->transfer & TRANSFER_THROUGH_STUB ? 1 : 0);
     for (const struct charge *charge = path->block->charges; charge; charge = charge->next) {
-        if (charge->index < end)
+        if (charge->index < end && is_running_event(charge->event))
             costs[charge->event] += charge->amount;
     }
 }

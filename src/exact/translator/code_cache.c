@@ -21,7 +21,7 @@ struct code_cache code_cache;
 
 enum code_variant own_variant(void)
 {
-    return current_thread()->has_own_code ? FOR_FIRST_THREAD : FOR_ANY_THREAD;
+    return variant_of(current_thread());
 }
 
 void translation_begin(void)

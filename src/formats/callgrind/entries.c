@@ -1,4 +1,5 @@
 #include "formats/callgrind/entries.h"
+#include "profile/bursts.h"
 
 #include <stdlib.h>
 
@@ -135,7 +136,8 @@ void entries_init(struct entries *entries, const struct view *view,
     const struct profile *profile = view->profile;
     uint32_t count = 2 * profile->function_count;
     /* Counts are written as they were recorded, unless only the tree can tell what is selected. */
-    bool follows_tree = profile_is_sampled(view->profile) || view->location_shares || view->whole;
+    bool follows_tree = profile_is_sampled(profile) || profile_has_bursts(profile) ||
+                        view->location_shares || view->whole;
     *entries = (struct entries){.view = view,
                                 .options = options,
                                 .threads = threads,

@@ -2,6 +2,7 @@
 
 #include "analysis/measure/executions.h"
 #include "formats/callgrind/write.h"
+#include "profile/bursts.h"
 
 /* NULL if the view has several. */
 static const struct process *only_process(const struct view *view)
@@ -33,7 +34,7 @@ bool export_callgrind(const struct view *view, FILE *stream, GError **error)
     if (chosen != NO_ID)
         metrics[options.metric_count++] = chosen;
     for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
-        if (metric != chosen)
+        if (metric != chosen && !metric_is_auxiliary(&profile->metrics[metric]))
             metrics[options.metric_count++] = metric;
     }
 

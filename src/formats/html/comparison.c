@@ -1,6 +1,7 @@
 #include "analysis/comparison/diff.h"
 #include "analysis/comparison/matching.h"
 #include "formats/html/sections.h"
+#include "profile/bursts.h"
 
 static struct view *view_of_metric(const struct profile *profile, struct selection selection,
                                    const char *metric, bool only_own)
@@ -33,7 +34,8 @@ static json_t *pack_all_verdicts(struct page *page, struct selected_view after,
     json_t *verdicts = json_object();
     for (uint32_t id = 0; id < profile->metric_count; id++) {
         const char *metric = profile->metrics[id].name;
-        if (!profile->metrics[id].is_time && !after.view->measure.is_sampled &&
+        if (!profile->metrics[id].is_time && !profile_has_bursts(profile) &&
+            !profile_has_bursts(before.view->profile) && !after.view->measure.is_sampled &&
             !before.view->measure.is_sampled)
             continue;
         OWNED(view) *earlier =

@@ -1,5 +1,7 @@
 #include "formats/html/sections.h"
 
+#include "analysis/measure/burst_error.h"
+
 static json_t *pack_terms(const struct weighted_sum *sum)
 {
     json_t *terms = json_array();
@@ -21,12 +23,17 @@ static json_t *pack_metrics(const struct view *view)
         double weight = measure.is_sampled
                             ? view_sample_weight(view, &measure, view_measure_total(view, &measure))
                             : 0;
-        json_array_append_new(
-            metrics,
+        json_t *metric =
             json_pack("{so so so sb sf so so}", "name", json_text(measure.name), "description",
                       json_text(metric_description(measure.name)), "unit", json_text(measure.unit),
                       "isTime", measure.is_time, "sampleWeight", weight, "terms",
-                      pack_terms(&measure.amount), "per", pack_terms(&measure.basis)));
+                      pack_terms(&measure.amount), "per", pack_terms(&measure.basis));
+        if (is_from_bursts(&measure))
+            json_object_set_new(metric, "bursts",
+                                json_pack("{so so sf}", "variance", pack_terms(&measure.variance),
+                                          "doubt", pack_terms(&measure.doubt), "worth",
+                                          measure.burst_worth));
+        json_array_append_new(metrics, metric);
     }
     return metrics;
 }

@@ -1,5 +1,6 @@
 #include "profile/tree/tree.h"
 
+#include "profile/bursts.h"
 #include "profile/tree/estimate.h"
 #include "profile/tree/mpi_folding.h"
 #include "profile/tree/spread.h"
@@ -21,11 +22,12 @@ static bool *threads_without_contexts(const struct profile *profile)
 
 static void build_from_counts(struct profile *profile, struct tree_savings savings)
 {
+    struct burst_correction *correction = burst_correction_take(profile);
     g_autofree bool *lacks = threads_without_contexts(profile);
     /* Only a Callgrind file that names callers can settle its contexts by edges alone. */
     bool may_be_settled = profile->self_costs.values[SPARE_COLUMN] != NULL;
     profile->is_tree_estimated |= lacks && !may_be_settled;
-    if (savings.skips_tree ||
+    if ((savings.skips_tree && !correction) ||
         (profile->is_tree_estimated && savings.skips_estimate && !profile->has_pools)) {
         costs_deinit(&profile->stack_costs);
     } else {
@@ -34,6 +36,7 @@ static void build_from_counts(struct profile *profile, struct tree_savings savin
         spread_contexts(profile, savings);
     }
     profile_drop_contexts(profile);
+    burst_correction_apply(correction, profile);
 }
 
 void profile_build_tree(struct profile *profile, struct tree_savings savings)

@@ -18,6 +18,15 @@ export interface Metric {
   terms: Terms;
   /** The denominator of a rate; empty for other metrics. */
   per: Terms;
+  /** Only for misses that were estimated from bursts. */
+  bursts?: Bursts;
+}
+
+export interface Bursts {
+  variance: Terms;
+  doubt: Terms;
+  /** What one burst stands for. */
+  worth: number;
 }
 
 /** Each row says what one lane spent on one item. */

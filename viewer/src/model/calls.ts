@@ -16,6 +16,7 @@ export interface Call {
 }
 
 export interface SiteCall extends Call {
+  site: number;
   caller: number;
   file: number;
   line: number;
@@ -39,6 +40,7 @@ export function callsBySite(reading: Reading, fn: number, direction: Direction):
       count: reading.siteCalls[site],
       isInlined: sites.isInlined[site] === 1,
       isBound: reading.siteIsBound[site] === 1,
+      site,
       caller: sites.caller[site],
       file: sites.file[site],
       line: sites.line[site],

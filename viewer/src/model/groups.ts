@@ -31,3 +31,8 @@ export function groupFunctions(reading: Reading, functions: number[], kind: Grou
   }
   return [...groups.values()].sort(costliestFirst);
 }
+
+/** What the group's functions cost in another reading. */
+export function groupCost({ functions }: Group, reading: Reading): number {
+  return functions.reduce((cost, fn) => cost + reading.self[fn], 0);
+}

@@ -1,5 +1,6 @@
 // What lies above or below a function at any distance.
 import { NONE } from "../data/profile";
+import { byReading } from "./burst-errors";
 import { type Direction, costliestFirst } from "./calls";
 import type { Reading } from "./reading";
 import { type Stacks, foldRecursion, stackTree, stacksOf } from "./stack-tree";
@@ -14,7 +15,9 @@ export function callTree(
 ): TreeNode {
   const { functionCount } = reading.profile;
   const stacks = stacksOf(reading);
-  return stackTree(isFolded ? foldRecursion(stacks, functionCount) : stacks, fn, direction);
+  const root = stackTree(isFolded ? foldRecursion(stacks, functionCount) : stacks, fn, direction);
+  root.remake = byReading((other) => callTree(other, fn, direction, isFolded));
+  return root;
 }
 
 function costsAbove({ frames, subtree }: Stacks, fn: number, costs: Float64Array): void {

@@ -2,9 +2,12 @@
 // pays only for what is large enough to draw.
 import { NONE } from "../data/profile";
 import { costliestFirst } from "./calls";
+import type { Reading } from "./reading";
 
 export class TreeNode {
   readonly depth: number;
+  /** Of a root: the same tree for another reading. */
+  remake?: (reading: Reading) => TreeNode;
   private found: TreeNode[] | null = null;
 
   /** The root of a whole profile has NONE for its function. */
@@ -22,6 +25,14 @@ export class TreeNode {
     this.found ??= this.expand?.(this).sort(costliestFirst) ?? [];
     this.expand = null;
     return this.found;
+  }
+
+  /** What the same place costs in another reading. */
+  costIn(reading: Reading): number {
+    const [root, ...steps] = this.path();
+    let node = root.remake?.(reading);
+    for (const { fn } of steps) node = node?.children.find((child) => child.fn === fn);
+    return node?.cost ?? 0;
   }
 
   /** From the root down to this node. */

@@ -3,6 +3,7 @@ import { createContext } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import type { Page } from "../data/page";
 import type { Metric } from "../data/profile";
+import { BurstErrors } from "../model/burst-errors";
 import { type Axis, type Filter, selectLanes, usableList } from "../model/filter";
 import { ownPage } from "../model/own-code";
 import { Profile } from "../model/profile";
@@ -25,6 +26,8 @@ export interface Session {
   filter: Filter;
   range: Range | null;
   reading: Reading;
+  /** Of `reading`, if its metric is estimated from bursts. */
+  errors?: BurstErrors;
   /** The costs without any filter. */
   whole: Reading;
   palette: Palette;
@@ -75,9 +78,10 @@ export function useSessionOn(basis: Basis): Session {
     if (!filter.threads) whole.slice.lanes.forEach((isShown, lane) => (lanes[lane] &= isShown));
     return new Reading({ profile, lanes, selfCosts }, metric.terms);
   }, [whole, filter, selfCosts]);
+  const errors = useMemo(() => metric.bursts && new BurstErrors(reading, metric.bursts), [reading]);
 
   // A module keeps its colour whatever is chosen later.
   const modules = useMemo(() => rankModules(whole), [written]);
   const colours = useMemo(() => moduleColours(reading, modules, palette), [reading, palette]);
-  return { ...basis, page, profile, metric, filter, range, reading, whole, colours };
+  return { ...basis, page, profile, metric, filter, range, reading, errors, whole, colours };
 }

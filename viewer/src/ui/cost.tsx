@@ -1,8 +1,10 @@
 // Costs as the user has chosen to see them: shares of what is in view, or amounts.
 import type { JSX } from "preact";
 import type { Metric } from "../data/profile";
+import type { Locator } from "../model/burst-errors";
 import { AXES } from "../model/filter";
 import { largest } from "../model/numbers";
+import type { Reading } from "../model/reading";
 import { type Session, useSession } from "../state/session";
 import { UNKNOWN, amount, count, percent, shortAmount, shortCount, timeSpan } from "./format";
 import type { TableColumn } from "./table";
@@ -10,6 +12,7 @@ import type { Fact } from "./tooltip";
 
 const NEGLIGIBLE_SHARE = 5e-5;
 const SHARE_WIDTH = 82;
+const ERROR_WIDTH = 44;
 // From here on, a narrow table gives counts to three digits.
 const LONG_COUNT = 1e7;
 
@@ -37,13 +40,25 @@ export function showsAmounts({ route }: Session): boolean {
   return route.units === "amount";
 }
 
+/** To follow a cost that was estimated from bursts: an amount, or points of a share. */
+export function errorText(session: Session, locate?: Locator, isAmount = false): string {
+  const { errors, metric, reading } = session;
+  if (!errors || !locate) return "";
+  const error = errors.of(locate);
+  if (isAmount) return ` ±${shortAmount(Math.ceil(error), metric)}`;
+  return error < reading.total
+    ? ` ±${Math.max(0.1, (100 * error) / reading.total).toFixed(1)}`
+    : " ±?";
+}
+
 export function shortCost(session: Session, cost: number): string {
   const { metric, reading } = session;
   return showsAmounts(session) ? shortAmount(cost, metric) : percent(cost / reading.total);
 }
 
-export function fullCost({ metric, reading }: Session, cost: number): string {
-  return `${percent(cost / reading.total)} · ${amount(cost, metric)}`;
+export function fullCost(session: Session, cost: number, locate?: Locator): string {
+  const share = percent(cost / session.reading.total);
+  return `${share} · ${amount(cost, session.metric)}${errorText(session, locate, true)}`;
 }
 
 /** The sign that belongs before any cost that includes calls. */
@@ -62,10 +77,12 @@ export function treeSign(session: Session): string {
 
 export function functionFacts(session: Session, fn: number): Fact[] {
   const { reading, profile } = session;
-  const inclusive = inclusiveSign(session, fn) + fullCost(session, reading.inclusive[fn]);
+  const inclusive =
+    inclusiveSign(session, fn) +
+    fullCost(session, reading.inclusive[fn], (each) => each.inclusive[fn]);
   const facts: [string, string | false | undefined][] = [
     ["Inclusive", reading.knowsInclusive && inclusive],
-    ["Self", fullCost(session, reading.self[fn])],
+    ["Self", fullCost(session, reading.self[fn], (each) => each.self[fn])],
     ["Calls", reading.calls[fn] > 0 && count(reading.calls[fn])],
     ["Module", profile.moduleName(fn)],
   ];
@@ -96,19 +113,29 @@ export function Cost(props: {
   sign?: string;
   scale?: number;
   isShort?: boolean;
+  locate?: Locator;
 }): JSX.Element {
   const session = useSession();
-  const { cost, sign = "", scale = session.reading.total } = props;
+  const { cost, scale = session.reading.total } = props;
+  const sign = (props.sign ?? "") + (session.errors && !props.locate ? "~" : "");
   const text =
     showsAmounts(session) && !props.isShort
       ? amount(cost, session.metric)
       : shortCost(session, cost);
-  return <Meter share={cost / scale} text={sign + text} title={sign + fullCost(session, cost)} />;
+  const error = errorText(session, props.locate, showsAmounts(session));
+  return (
+    <Meter
+      share={cost / scale}
+      text={sign + text + error}
+      title={sign + fullCost(session, cost, props.locate)}
+    />
+  );
 }
 
 function costWidth(session: Session): number {
   const digits = amount(session.reading.total, session.metric).length;
-  return showsAmounts(session) ? Math.max(88, 38 + 7.2 * digits) : SHARE_WIDTH;
+  const error = session.errors ? ERROR_WIDTH : 0;
+  return showsAmounts(session) ? Math.max(88, 38 + 7.2 * digits) + 2 * error : SHARE_WIDTH + error;
 }
 
 interface CostOptions<Row> {
@@ -116,23 +143,35 @@ interface CostOptions<Row> {
   sign?: (row: Row) => string;
   scale?: number;
   isKnown?: boolean;
+  locate?: (row: Row, reading: Reading) => number;
 }
 
 export function costColumn<Row>(
   session: Session,
   title: string,
   cost: (row: Row) => number,
-  { hint, sign, scale, isKnown = true }: CostOptions<Row> = {},
+  { hint, sign, scale, isKnown = true, locate }: CostOptions<Row> = {},
 ): TableColumn<Row> {
   const cell = (isShort: boolean) => (row: Row) =>
-    isKnown ? <Cost cost={cost(row)} sign={sign?.(row)} {...{ scale, isShort }} /> : UNKNOWN;
+    isKnown ? (
+      <Cost
+        cost={cost(row)}
+        sign={sign?.(row)}
+        locate={locate?.bind(null, row)}
+        {...{ scale, isShort }}
+      />
+    ) : (
+      UNKNOWN
+    );
   return {
     title,
     hint,
     width: costWidth(session),
     cell: cell(false),
     narrow:
-      session.reading.total < LONG_COUNT ? undefined : { width: SHARE_WIDTH, cell: cell(true) },
+      session.reading.total < LONG_COUNT || session.errors
+        ? undefined
+        : { width: SHARE_WIDTH, cell: cell(true) },
     order: isKnown ? cost : undefined,
   };
 }

@@ -161,6 +161,16 @@ static void emit_write_back(void)
     aim_jump(is_clean, out->next);
 }
 
+/* Likewise. */
+static void emit_doubt(enum cache_level level)
+{
+    emit_load(out, PLACE, in_thread(CORE_OFFSET(burst.first_level_start)));
+    emit_arithmetic(out, CMP, PLACE, LINE_FIELD(level, 0, stamp, RAX));
+    uint8_t *is_sure = emit_forward(IF_BELOW);
+    emit_with(OR, MISSED, MISS_IS_DOUBTFUL);
+    aim_jump(is_sure, out->next);
+}
+
 /* first_level_enter, for a line whose entry is empty. */
 static void emit_enter(enum cache_level level)
 {
@@ -175,6 +185,8 @@ static void emit_enter(enum cache_level level)
     emit_load_32(out, RAX, slot_place(level, 0));
     if (tracks_writes)
         emit_write_back();
+    if (simulation.has_bursts)
+        emit_doubt(level);
     emit_store_constant(out, LINE_FIELD(level, 0, address, RAX), 0);
     emit_place(out, level, PLACE, LINE);
     emit_lea(out, RAX, at(PLACE, FIRST_ENTRY * WORDS_PER_ENTRY));

@@ -179,7 +179,7 @@ static unsigned plan_stretch(struct planner *planner, unsigned start, unsigned e
     return position;
 }
 
-void plan_block(struct plan *plan, const struct site *first)
+void plan_block(struct plan *plan, const struct site *first, bool has_checks)
 {
     struct planner planner = {.plan = plan, .first = first, .length = first->following_count + 1};
     unsigned end = planner.length + first->stub_length;
@@ -193,6 +193,6 @@ void plan_block(struct plan *plan, const struct site *first)
     }
     if (!first->block->deferred)
         fetched.count = 0;
-    for (unsigned position = 0; simulation.has_caches && position < end;)
+    for (unsigned position = 0; has_checks && position < end;)
         position = plan_stretch(&planner, position, end);
 }

@@ -48,5 +48,5 @@ struct plan {
     unsigned position_count;
 };
 
-/* `first` is the site of the block's first instruction. */
-void plan_block(struct plan *plan, const struct site *first);
+/* `first` is the site of the block's first instruction. Without checks, it has only the effects. */
+void plan_block(struct plan *plan, const struct site *first, bool has_checks);

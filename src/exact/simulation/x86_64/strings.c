@@ -54,7 +54,8 @@ static void simulate_streams(struct thread *thread, struct string_site *string, 
 {
     const struct registers *registers = &thread->machine.registers;
     bool goes_down = registers->flags & FLAG_DIRECTION;
-    for (uint64_t round = 0, skipped; round < rounds; round += skipped) {
+    for (uint64_t round = 0, skipped; round < rounds && simulates_caches(thread);
+         round += skipped) {
         skipped = UINT64_MAX;
         for (unsigned index = 0; index < string->stream_count; index++) {
             struct access *access = &string->streams[index].access;

@@ -85,6 +85,7 @@ enum condition {
     IF_NOT_BELOW = 3,
     IF_EQUAL = 4,
     IF_NOT_EQUAL = 5,
+    IF_LESS = 12,
     ALWAYS = 16,
 };
 

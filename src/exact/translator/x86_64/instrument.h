@@ -27,7 +27,8 @@ struct site {
 /* Where the site's costs go. */
 struct place site_place(const struct site *site);
 
-/* The instruction causes `amount` of `event` each time. This emits no code. */
+/* The instruction causes `amount` of `event` each time. This emits no code. Contexts get only
+ * running events this way. */
 void site_charge(const struct site *site, unsigned event, unsigned amount);
 
 static inline struct operand counter_operand(uint32_t slot)

@@ -30,19 +30,19 @@ void emit_exit_jump(struct exit *exit, enum condition condition)
     exit->jump_end = emit_patchable_jump(out, condition, exit->unlinked_code);
 }
 
-static void emit_repayment(struct loan loan, const struct block *next)
+static void emit_repayment(struct emitter *to, struct loan loan, const struct block *next)
 {
     if (loan.has_flags && next->reads_flags)
-        emit_restore_flags(out);
+        emit_restore_flags(to);
     if (loan.has_flags)
-        emit_unspill(out, RAX);
+        emit_unspill(to, RAX);
     if (loan.has_rcx)
-        emit_unspill(out, RCX);
+        emit_unspill(to, RCX);
 }
 
 static void emit_arrival(struct loan loan, const struct block *next)
 {
-    emit_repayment(loan, next);
+    emit_repayment(out, loan, next);
     if (next->code)
         emit_jump(out, ALWAYS, block_entry(next));
 }
@@ -63,6 +63,22 @@ static void emit_counts(const struct path *path, helper_function *when_hot)
     }
     tell_tools(instrument_path, out, path);
     emit_context_changes(path);
+    if (some_tool_has(countdown_ended))
+        emit_arithmetic_constant(out, SUB, THREAD_FIELD(countdown),
+                                 (int32_t)costs[EVENT_INSTRUCTIONS]);
+}
+
+/* Follows emit_counts. A return need not look, since some other path soon will. */
+static void emit_countdown_check(struct loan loan, const struct block *next)
+{
+    struct emitter *cold = &code_cache.cold;
+    struct operand pc = THREAD_FIELD(machine.registers.pc);
+    emit_jump(out, IF_LESS, cold->next);
+    emit_repayment(cold, loan, next);
+    emit_store_constant_32(cold, pc, (uint32_t)next->address);
+    pc.displacement += sizeof(uint32_t);
+    emit_store_constant_32(cold, pc, (uint32_t)(next->address >> 32));
+    emit_dispatch(cold, DISPATCH_COUNTDOWN);
 }
 
 /* rcx holds the top frame. */
@@ -121,6 +137,8 @@ const uint8_t *emit_path(const struct path *path, const uint8_t *otherwise,
         loan.has_flags = true;
     }
     emit_counts(path, when_hot);
+    if (some_tool_has(countdown_ended))
+        emit_countdown_check(loan, path->target);
     emit_arrival(loan, path->target);
     return start;
 }
@@ -147,7 +165,7 @@ void emit_trace_edge(struct path *trace_edge, const struct open_call *innermost)
         emit_exit_jump(trace_edge->exit, IF_NOT_EQUAL);
         if (trace_edge->exit->kind == EXIT_RETURN)
             emit_return_within_trace(trace_edge);
-        emit_repayment((struct loan){true, true}, trace_edge->target);
+        emit_repayment(out, (struct loan){true, true}, trace_edge->target);
     } else if (trace_edge->exit->kind == EXIT_RETURN) {
         emit_lea(out, RSP, at(RSP, RETURN_ADDRESS_SIZE));
     }

@@ -10,6 +10,8 @@
 enum {
     /* The dispatcher's argument for a return that has been counted but not yet made. */
     DISPATCH_RETURN = UINT32_MAX,
+    /* For a path that has been counted, and has set the pc. */
+    DISPATCH_COUNTDOWN = UINT32_MAX - 1,
 };
 
 /* No code can be there: it is not canonical. */

@@ -1,6 +1,7 @@
 // The frame that source and machine code share: a long list of lines with a cursor.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Locator } from "../../model/burst-errors";
 import { useSession } from "../../state/session";
 import { Cost, showsAmounts } from "../../ui/cost";
 import { useScroller } from "../../ui/hooks";
@@ -9,7 +10,12 @@ import { listKeys, onKeys } from "../../ui/keys";
 export const LINE_HEIGHT = 20;
 const HEADER_HEIGHT = 28;
 
-export function CostCell(props: { cost: number; scale: number; sign?: string }): JSX.Element {
+export function CostCell(props: {
+  cost: number;
+  scale: number;
+  sign?: string;
+  locate?: Locator;
+}): JSX.Element {
   return <span class="cost">{props.cost > 0 && <Cost {...props} />}</span>;
 }
 
@@ -48,7 +54,7 @@ export function Listing<Row>(props: {
   });
   return (
     <div
-      class={showsAmounts(session) ? "listing amounts" : "listing"}
+      class={`listing ${showsAmounts(session) ? "amounts" : ""} ${session.errors ? "errors" : ""}`}
       role="listbox"
       aria-label={props.label}
       tabIndex={0}

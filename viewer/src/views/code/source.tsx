@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { SiteCall } from "../../model/calls";
-import { largest } from "../../model/numbers";
+import { largest, sum } from "../../model/numbers";
+import type { Reading } from "../../model/reading";
 import { chooseLine, isChosenLine, showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import { boundSign, shortCost } from "../../ui/cost";
@@ -57,12 +58,21 @@ export function SourceListing(props: { source: SourceLayout; isNarrow?: boolean 
     if (row.kind === "break") return <span class="aside">{row.text}</span>;
     const cost = row.kind === "line" ? row.cost : undefined;
     const sign = boundSign({ profile }, cost?.isBound);
+    const locate = (part: "frameSelf" | "frameSubtree") => (each: Reading) =>
+      sum(cost?.frames.map((frame) => each[part][frame]) ?? []);
     return (
       <>
         {(hasInclusive || props.isNarrow) && (
-          <CostCell cost={costOf(row)} scale={scale} sign={sign} />
+          <CostCell
+            cost={costOf(row)}
+            scale={scale}
+            sign={sign}
+            locate={locate(reading.knowsInclusive ? "frameSubtree" : "frameSelf")}
+          />
         )}
-        {!props.isNarrow && <CostCell cost={cost?.self ?? 0} scale={scale} />}
+        {!props.isNarrow && (
+          <CostCell cost={cost?.self ?? 0} scale={scale} locate={locate("frameSelf")} />
+        )}
         <span class="margin">{row.kind === "line" && row.line > 0 && row.line}</span>
         {"indentation" in row && <span>{row.indentation}</span>}
         {row.kind === "charge" && <ChargeNote charge={row.charge} />}

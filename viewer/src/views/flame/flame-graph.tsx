@@ -48,10 +48,10 @@ function paintLabel(
   context.fillText(caption, box.x + 12 + measure(fitted), y);
 }
 
-function costFacts(session: Session, { fn, cost }: TreeNode): Fact[] {
-  if (fn === NONE) return [["Cost", fullCost(session, cost)]];
-  const sign = treeSign(session);
-  return [["Cost here", sign + fullCost(session, cost)], ...functionFacts(session, fn)];
+function costFacts(session: Session, node: TreeNode): Fact[] {
+  const cost = fullCost(session, node.cost, (reading) => node.costIn(reading));
+  if (node.fn === NONE) return [["Cost", cost]];
+  return [["Cost here", treeSign(session) + cost], ...functionFacts(session, node.fn)];
 }
 
 export function FlameGraph(props: Props): JSX.Element {

@@ -1,6 +1,7 @@
 // Callers and callees side by side: the direct ones by call site, or all at any distance.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { byReading } from "../../model/burst-errors";
 import { type Direction, type SiteCall, callsBySite } from "../../model/calls";
 import { type Relative, relatives } from "../../model/relatives";
 import { type RouteChange, showFunction, showLine } from "../../state/route";
@@ -31,6 +32,7 @@ function DirectCalls({ fn, direction }: Props): JSX.Element {
   const columns: TableColumn<SiteCall>[] = [
     costColumn(session, "Cost", ({ cost }) => cost, {
       sign: ({ isBound }) => boundSign(session, isBound),
+      locate: ({ site }, each) => each.siteCosts[site],
       scale: reading.inclusive[fn],
       isKnown: reading.knowsInclusive,
     }),
@@ -74,6 +76,11 @@ function AllCalls({ fn, direction }: Props): JSX.Element {
     () => (reading.knowsInclusive ? relatives(reading, fn, direction) : []),
     [reading, fn],
   );
+  const sharedCosts = useMemo(
+    () =>
+      byReading((each) => new Map(relatives(each, fn, direction).map((row) => [row.fn, row.cost]))),
+    [fn],
+  );
   return (
     <Table<Relative>
       label={`All ${NOUNS[direction].toLowerCase()}s`}
@@ -81,6 +88,7 @@ function AllCalls({ fn, direction }: Props): JSX.Element {
         costColumn(session, "Cost", ({ cost }) => cost, {
           hint: "The cost that it shares with the selected function",
           sign: () => treeSign(session),
+          locate: (row, each) => sharedCosts(each).get(row.fn) ?? 0,
           scale: reading.inclusive[fn],
         }),
         functionColumn(session, (row) => row.fn, `${NOUNS[direction]} at any distance`),

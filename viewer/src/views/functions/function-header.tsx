@@ -1,18 +1,21 @@
 import type { JSX } from "preact";
+import type { Locator } from "../../model/burst-errors";
 import { framesWithin } from "../../model/function-costs";
 import { useSession } from "../../state/session";
-import { inclusiveSign } from "../../ui/cost";
+import { errorText, inclusiveSign } from "../../ui/cost";
 import { count, percent, position, shortAmount } from "../../ui/format";
 import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
 
 function Headline(props: {
   label: string;
-  cost: number;
   frames: () => Uint8Array;
+  locate: Locator;
   sign?: string;
 }): JSX.Element {
-  const { reading, metric } = useSession();
+  const session = useSession();
+  const { reading, metric } = session;
+  const cost = props.locate(reading);
   const error =
     metric.sampleWeight > 0 && reading.total > 0
       ? reading.samplingError(props.frames(), metric.sampleWeight)
@@ -23,14 +26,16 @@ function Headline(props: {
       <dd>
         <b>
           {props.sign}
-          {percent(props.cost / reading.total)}
+          {percent(cost / reading.total)}
         </b>{" "}
         {error !== null && (
           <span class="hint" title="The 95% interval of sampling, in points">
             ±{(100 * error).toFixed(1)} ·{" "}
           </span>
         )}
-        <span class="hint">{shortAmount(props.cost, metric)}</span>
+        <span class="hint">
+          {shortAmount(cost, metric) + errorText(session, props.locate, true)}
+        </span>
       </dd>
     </>
   );
@@ -62,14 +67,14 @@ export function FunctionHeader({ fn }: { fn: number }): JSX.Element {
         {reading.knowsInclusive && (
           <Headline
             label="Inclusive"
-            cost={reading.inclusive[fn]}
+            locate={(each) => each.inclusive[fn]}
             frames={() => framesWithin(profile, fn)}
             sign={inclusiveSign(session, fn)}
           />
         )}
         <Headline
           label="Self"
-          cost={reading.self[fn]}
+          locate={(each) => each.self[fn]}
           frames={() => Uint8Array.from(profile.frames.fn, (each) => Number(each === fn))}
         />
         {reading.calls[fn] > 0 && (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Group, type GroupKind, groupFunctions } from "../../model/groups";
+import { type Group, type GroupKind, groupCost, groupFunctions } from "../../model/groups";
 import { functionMatcher } from "../../model/names";
 import { showFunction } from "../../state/route";
 import { type Session, useSession } from "../../state/session";
@@ -26,6 +26,7 @@ export function inclusiveColumn(session: Session): TableColumn<number> {
   return costColumn(session, "Inclusive", (fn) => session.reading.inclusive[fn], {
     hint: "The cost of the function and of all that it calls. ≤ marks an upper bound, where only calls were recorded.",
     sign: (fn) => inclusiveSign(session, fn),
+    locate: (fn, reading) => reading.inclusive[fn],
     isKnown: session.reading.knowsInclusive,
   });
 }
@@ -33,6 +34,7 @@ export function inclusiveColumn(session: Session): TableColumn<number> {
 export function selfColumn(session: Session): TableColumn<number> {
   return costColumn(session, "Self", (fn) => session.reading.self[fn], {
     hint: "The cost of the function's own code",
+    locate: (fn, reading) => reading.self[fn],
   });
 }
 
@@ -43,6 +45,7 @@ function GroupTable(props: { kind: GroupKind; groups: Group[]; chosen?: Group })
   const columns: TableColumn<Group>[] = [
     costColumn(session, title, ({ cost }) => cost, {
       hint: "The self cost of its functions that are listed",
+      locate: groupCost,
     }),
     { title: "Functions", width: 82, cell: (group) => count(size(group)), order: size },
     {

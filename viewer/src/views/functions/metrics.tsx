@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Metric, Terms } from "../../data/profile";
+import { burstError } from "../../model/burst-errors";
 import { type FunctionCosts, functionCosts } from "../../model/function-costs";
 import { useSession } from "../../state/session";
 import { Meter, inclusiveSign } from "../../ui/cost";
@@ -29,14 +30,14 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
   const session = useSession();
   const { slice, calls } = session.reading;
   const { metrics, recorded } = session.profile.data;
+  const costsOf = useMemo(() => functionCosts(slice, fn), [slice, fn]);
   const rows = useMemo(() => {
-    const costsOf = functionCosts(slice, fn);
     return metrics.map((metric) => ({
       metric,
       costs: costsOf(metric.terms),
       per: metric.per.length > 0 ? costsOf(metric.per) : null,
     }));
-  }, [slice, fn]);
+  }, [costsOf]);
 
   function columnsFor(kind: "self" | "inclusive", title: string): TableColumn<Row>[] {
     const sign = kind === "inclusive" ? inclusiveSign(session, fn) : "";
@@ -45,14 +46,20 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
     function value(row: Row): string {
       const { metric, costs, per } = row;
       if (!isKnown(row)) return UNKNOWN;
-      return per ? percent(costs[kind] / per[kind]) : sign + amount(costs[kind], metric);
+      const show = (cost: number): string =>
+        per ? percent(cost / per[kind]) : (metric.bursts ? shortAmount : amount)(cost, metric);
+      const text = (per ? "" : sign) + show(costs[kind]);
+      if (!metric.bursts) return text;
+      const { variance, doubt } = metric.bursts;
+      const error = burstError(metric.bursts, costsOf(variance)[kind], costsOf(doubt)[kind]);
+      return `${text} ±${show(Math.min(Math.ceil(error), per?.[kind] ?? Infinity))}`;
     }
     function share(row: Row): JSX.Element | false {
       const part = row.costs[kind] / row.costs.total;
       return isKnown(row) && !row.per && <Meter share={part} text={percent(part)} />;
     }
     return [
-      { title, width: 124, cell: value },
+      { title, width: metrics.some(({ bursts }) => bursts) ? 156 : 124, cell: value },
       { title: "Share", width: 76, cell: share },
     ];
   }

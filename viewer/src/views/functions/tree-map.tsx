@@ -92,7 +92,7 @@ function TreeMap({ fn, direction }: { fn: number; direction: Direction }): JSX.E
     const lead = others.length > 0 ? "… " : "";
     const room = width - measure(lead + cost) - (cost ? 20 : 8);
     const facts: [string, string][] = [
-      ["Cost here", treeSign(session) + fullCost(session, node.cost)],
+      ["Cost here", treeSign(session) + fullCost(session, node.cost, (each) => node.costIn(each))],
     ];
     if (others.length > 0)
       facts.push([

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Group, groupFunctions } from "../../model/groups";
+import { type Group, groupCost, groupFunctions } from "../../model/groups";
 import { ALL_FUNCTIONS, showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Card, Swatch } from "../../ui/card";
@@ -53,7 +53,7 @@ export function Modules(): JSX.Element {
       <Table<Group>
         label="Modules"
         columns={[
-          costColumn(session, "Self", ({ cost }) => cost),
+          costColumn(session, "Self", ({ cost }) => cost, { locate: groupCost }),
           {
             title: "Module",
             width: "1fr",

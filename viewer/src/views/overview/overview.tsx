@@ -6,7 +6,7 @@ import { useComparison } from "../../state/comparison";
 import { ALL_FUNCTIONS } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
-import { metricTitle } from "../../ui/cost";
+import { errorText, metricTitle } from "../../ui/cost";
 import { count, duration, percent, plural, shortAmount } from "../../ui/format";
 import { Warnings } from "../../ui/notice";
 import { TopAdvice } from "../advice/advice-view";
@@ -88,7 +88,8 @@ function Change(): JSX.Element | null {
 }
 
 function Figures(): JSX.Element {
-  const { page, reading, metric, whole } = useSession();
+  const session = useSession();
+  const { page, reading, metric, whole } = session;
   const { run } = page;
   const calls = sum(reading.calls);
   return (
@@ -102,7 +103,7 @@ function Figures(): JSX.Element {
       )}
       <Figure
         label={metricTitle(metric)}
-        value={shortAmount(reading.total, metric)}
+        value={shortAmount(reading.total, metric) + errorText(session, (each) => each.total, true)}
         detail={
           metric.isTime
             ? reading === whole && !page.filter
