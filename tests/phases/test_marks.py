@@ -46,8 +46,10 @@ def test_sampled_phases_have_the_time_that_the_program_spent(build):
         assert rows[name]["self"] == pytest.approx(seconds, abs=2.5 * rows[name]["self_error"])
     slept = float(result.stdout)
     assert slept <= rows["asleep"]["elapsed"] < slept + 0.1
-    wall = phases(profile, "--metric", "wall", "--thread", 0)["asleep"]
-    assert wall["self"] == pytest.approx(slept, abs=2.5 * wall["self_error"])
+    # Only the time that a sample at its edge stands for can be in another phase.
+    wall = phases(profile, "--metric", "wall", "--thread", 0)
+    for name in ("asleep", "threaded"):
+        assert wall[name]["self"] == pytest.approx(wall[name]["elapsed"], rel=0.1)
     assert "usleep" not in ran(profile, "--metric", "wall", "--phase", "solve")
 
 

@@ -35,8 +35,6 @@ struct thread_sums {
     struct sample_series time, events;
     uint64_t blocked; /* By the thread's own clocks. */
     uint64_t probed;
-    uint64_t placed;
-    const struct row *last_placed;
     uint64_t queued; /* The part of `blocked` in which it only lacked a processor. */
     struct period_sums periods;
 };
@@ -132,7 +130,9 @@ static void add_weighted_row(struct image *image, const struct row *row,
 {
     /* Ticks only say where the kernel's points were. */
     bool is_time = row->kind == SAMPLE_POINT || row->kind == SAMPLE_KERNEL_POINT;
-    period_sum(image, row)->wall += row->waited + (is_time ? row->value : 0);
+    struct period_sum *sum = period_sum(image, row);
+    sum->wall += row->waited;
+    sum->weight += is_time ? (double)row->value : 0;
     sample_series_add(series, (struct series_row){.row = begin_row(image, row),
                                                   .weight = row->value,
                                                   .samples = row->samples,
@@ -355,6 +355,7 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
         if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {
             g_array_append_val(rows, row);
             thread_sums(image, row.whole)->probed += row.value;
+            period_sum(image, &row)->probed += row.value;
         }
     }
     g_free(table.stacks);
@@ -374,76 +375,80 @@ static void add_elapsed(void *context, struct period period, uint64_t elapsed)
     period_sum_of(&life->thread->periods, thread)->elapsed += elapsed;
 }
 
-static uint64_t unexplained(const struct period_sum *sum)
+/* Sets `sleep` of each period: a thread's blocked time fills what its running leaves of them. So
+ * its wall time in a phase is the phase's elapsed time, whichever sleeps the probes met. */
+static void share_out_sleep(struct image *image, struct thread_sums *thread, uint64_t total)
 {
-    return sum->elapsed - MIN(sum->elapsed, sum->wall);
-}
-
-/* They go to the periods of the thread's life that nothing else fills. */
-static void place_unseen_sleeps(struct image *image, struct thread_sums *thread)
-{
-    struct profile *profile = image->profile;
     struct period_sums *periods = &thread->periods;
-    struct portions sleeps = {.total = thread->blocked - thread->placed};
-    uint32_t marker = profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED);
-    struct row row = {.whole = thread->thread,
-                      .thread = thread->thread,
-                      .stack.node = profile_intern_node(profile, NO_ID, marker),
-                      .kind = SAMPLE_BLOCKED,
-                      .value = sleeps.total};
-    if (!profile_tells_periods_apart(profile)) {
-        add_row(image, &row);
+    if (!profile_tells_periods_apart(image->profile)) {
+        period_sum_of(periods, thread->thread)->sleep = total;
         return;
     }
-    uint64_t birth = thread_birth(image, thread->thread), death = birth + sleeps.total;
-    for (uint32_t index = 0; index < periods->count; index++)
-        death += periods->sums[index].wall;
-    image_visit_periods(image, birth, death, add_elapsed, &(struct life){image, thread});
-    double gaps = 0, life = 0;
+    uint64_t birth = thread_birth(image, thread->thread);
+    uint64_t death = birth + total + thread->time.measured;
+    double weight = 0, gaps = 0, life = 0;
     for (uint32_t index = 0; index < periods->count; index++) {
-        gaps += (double)unexplained(&periods->sums[index]);
-        life += (double)periods->sums[index].elapsed;
+        death += periods->sums[index].wall;
+        weight += periods->sums[index].weight;
     }
-    for (uint32_t index = 0; index < periods->count && life > 0; index++) {
+    image_visit_periods(image, birth, death, add_elapsed, &(struct life){image, thread});
+    g_autofree double *rooms = g_new(double, periods->count + 1);
+    for (uint32_t index = 0; index < periods->count; index++) {
         const struct period_sum *sum = &periods->sums[index];
-        double share = gaps > 0 ? (double)unexplained(sum) / gaps : (double)sum->elapsed / life;
-        row.thread = sum->thread;
-        row.value = take_portion(&sleeps, share * (double)sleeps.total);
-        if (row.value > 0)
-            add_row(image, &row);
+        double running = weight > 0 ? sum->weight / weight * (double)thread->time.measured : 0;
+        gaps += rooms[index] = MAX((double)sum->elapsed - (double)sum->wall - running, 0);
+        life += (double)sum->elapsed;
     }
+    struct portions sleeps = {.total = total};
+    for (uint32_t index = 0; index < periods->count && life > 0; index++) {
+        struct period_sum *sum = &periods->sums[index];
+        double share = gaps > 0 ? rooms[index] / gaps : (double)sum->elapsed / life;
+        sum->sleep = take_portion(&sleeps, share * (double)total);
+    }
+}
+
+static void place_unseen_sleeps(struct image *image, const struct thread_sums *thread,
+                                const struct period_sum *sum, uint64_t most_rounding)
+{
+    struct profile *profile = image->profile;
+    struct row rest = {.whole = thread->thread, .thread = sum->thread, .kind = SAMPLE_BLOCKED};
+    if (sum->last_placed && sum->sleep - sum->blocked <= most_rounding)
+        rest = *sum->last_placed;
+    else
+        rest.stack.node = profile_intern_node(
+            profile, NO_ID, profile_intern_address(profile, MARKER_MODULE, MARKER_BLOCKED));
+    rest.samples = rest.waited = 0;
+    rest.value = sum->sleep - sum->blocked;
+    add_row(image, &rest);
 }
 
 static void place_blocked_time(struct image *image, struct sample_state *state)
 {
-    struct profile *profile = image->profile;
-    enum ending ending = profile->processes[image->process].ending;
+    enum ending ending = image->profile->processes[image->process].ending;
     /* Otherwise the threads' own sums lack the time since each last ran. */
     bool is_settled = ending != ENDING_NONE && ending != ENDING_SIGNAL;
     g_autoptr(GArray) rows = read_probes(image, state);
+    for (uint32_t index = 0; index < state->thread_count; index++) {
+        struct thread_sums *thread = &state->threads[index];
+        thread->blocked = is_settled ? thread->blocked : MAX(thread->blocked, thread->probed);
+        if (thread->blocked > 0)
+            share_out_sleep(image, thread, thread->blocked);
+    }
     for (unsigned index = 0; index < rows->len; index++) {
         struct row *row = &g_array_index(rows, struct row, index);
-        struct thread_sums *thread = thread_sums(image, row->whole);
-        double stretch = (double)thread->blocked / (double)thread->probed;
+        struct period_sum *sum = period_sum(image, row);
         double most = MIN(MOST_STRETCH, 1 + 1 / (double)MAX(row->samples, 1));
-        stretch = CLAMP(stretch, is_settled ? 0 : 1, most);
+        double stretch = MIN((double)sum->sleep / (double)sum->probed, most);
         row->value = (uint64_t)MIN((double)row->value * stretch, (double)INT64_MAX);
-        thread->placed += row->value;
-        thread->last_placed = row;
+        sum->last_placed = row;
         add_row(image, row);
     }
     for (uint32_t index = 0; index < state->thread_count; index++) {
-        struct thread_sums *thread = &state->threads[index];
-        if (thread->blocked <= thread->placed)
-            continue;
-        if (!thread->last_placed || thread->blocked - thread->placed > rows->len) {
-            place_unseen_sleeps(image, thread);
-            continue;
+        const struct thread_sums *thread = &state->threads[index];
+        for (uint32_t each = 0; each < thread->periods.count; each++) {
+            if (thread->periods.sums[each].sleep > thread->periods.sums[each].blocked)
+                place_unseen_sleeps(image, thread, &thread->periods.sums[each], rows->len);
         }
-        struct row rounding = *thread->last_placed;
-        rounding.samples = rounding.waited = 0;
-        rounding.value = thread->blocked - thread->placed;
-        add_row(image, &rounding);
     }
 }
 
@@ -452,7 +457,7 @@ static void finish_thread(struct profile *profile, const struct sample_state *st
 {
     sample_series_finish(&sums->time, profile);
     sample_series_finish(&sums->events, profile);
-    double blocked = (double)MAX(MAX(sums->blocked, sums->placed), 1);
+    double blocked = (double)MAX(sums->blocked, 1);
     for (uint32_t index = 0; index < sums->periods.count; index++) {
         const struct period_sum *sum = &sums->periods.sums[index];
         if (sum->thread == NO_ID)

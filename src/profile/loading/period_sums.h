@@ -8,9 +8,12 @@
 struct period_sum {
     uint32_t thread;
     uint64_t elapsed; /* While the thread was alive. */
-    uint64_t wall;    /* That samples and probes account for. */
-    uint64_t blocked;
-    double weight;
+    uint64_t wall;    /* That needs no fitting. */
+    uint64_t sleep;   /* Its share of the thread's blocked time, */
+    uint64_t probed;  /* what probes saw of that, */
+    uint64_t blocked; /* and how much is in rows so far. */
+    const struct row *last_placed;
+    double weight; /* Of its samples. */
     double cpu_squares, wall_squares, event_squares;
 };
 
