@@ -2,7 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S ../base/*.S)
 add_library(sonde_sampler_code OBJECT ${sources})
 target_compile_options(sonde_sampler_code PRIVATE ${SONDE_SAMPLER_FLAGS})
 # A wide load of two fresh narrow stores waits for all earlier stores, and MPI's are slow.
-set_source_files_properties(mpi/history.c mpi/operations.c mpi/requests.c mpi/totals.c
+set_source_files_properties(mpi/history.c mpi/intercept.c mpi/operations.c mpi/requests.c
+    mpi/totals.c threads/own_stack.c
     PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_link_libraries(sonde_sampler_code PUBLIC sonde_stacks)
 

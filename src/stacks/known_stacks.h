@@ -31,13 +31,23 @@ struct known_stacks {
     uint64_t vacancy; /* In the index, for the stack that the last search did not find. */
 };
 
+static inline bool is_unchanged(const struct traced_word *word)
+{
+    return *word->address == word->value;
+}
+
 /* How many of the stack's words are as they were. */
 static inline uint32_t known_stack_agreement(const struct known_stack *stack)
 {
-    uint32_t count = 0;
-    while (count < stack->word_count && *stack->words[count].address == stack->words[count].value)
-        count++;
-    return count;
+    const struct traced_word *word = stack->words, *end = word + stack->word_count;
+    for (; end - word >= 4; word += 4) {
+        if (!is_unchanged(word) || !is_unchanged(word + 1) || !is_unchanged(word + 2) ||
+            !is_unchanged(word + 3))
+            break;
+    }
+    while (word < end && is_unchanged(word))
+        word++;
+    return (uint32_t)(word - stack->words);
 }
 
 static inline bool same_call_key(struct call_key left, struct call_key right)

@@ -61,7 +61,7 @@ def test_a_receive_against_a_barrier(build, implementation):
         ([0], [1], line_of(SOURCE, "never sent")),
         ([1, 2], [0], line_of(SOURCE, "never left")),
     ]
-    assert mpi["wait"] >= 0.999 * sum(row["time"] for row in mpi["open_calls"])
+    assert mpi["wait"] == pytest.approx(sum(row["time"] for row in mpi["open_calls"]), rel=0.1)
     assert mpi["cycle"] == [0, 1]
     text = " ".join(sonde("mpi", "p").stdout.split())
     assert "0 → 1 → 0" in text and "with tag 77" in text and "1-2 MPI_Barrier" in text

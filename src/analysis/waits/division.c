@@ -8,7 +8,6 @@
 /* What the kept calls of a site come to, before scaling. */
 struct site_sample {
     double sure_time;
-    double open_time; /* Of a call whose partner had not come when the job was killed. */
     uint32_t scaled_calls;
     double scale;
 };
@@ -161,7 +160,7 @@ static void find_scales(const struct divider *divider, const struct mpi_data *da
     for (uint32_t id = 0; id < data->cost_count; id++) {
         struct site_sample *sample = &divider->samples[id];
         struct estimate *scaled = &divider->division->sites[id].scaled_time, raw = *scaled;
-        double rest = MAX(0, (double)data->costs[id].time - sample->sure_time - sample->open_time);
+        double rest = MAX(0, (double)data->costs[id].time - sample->sure_time);
         sample->scale = raw.amount > 0 ? rest / raw.amount : 0;
         *scaled = (struct estimate){0};
         estimate_add(scaled, &raw, sample->scale);
@@ -215,11 +214,6 @@ struct division divide_time(const struct profile *profile, const struct events *
                                 .site_count = data->cost_count};
     g_autofree struct site_sample *samples = g_new0(struct site_sample, data->cost_count + 1);
     struct divider divider = {&division, events, matches, samples};
-    for (uint32_t id = 0; id < data->presences.thread_count; id++) {
-        const struct mpi_presence *presence = &data->presences.threads[id];
-        if (presence->partner_count > 0)
-            samples[presence->cost].open_time = (double)presence->lasted;
-    }
     add_calls(&divider);
     trim_delays(&division);
     add_open_calls(&divider, data);
@@ -232,7 +226,7 @@ struct division divide_time(const struct profile *profile, const struct events *
             site->wait.amount += usual_share * site->scaled_time.doubt;
         site->is_divided = has_partners(data->costs[id].kind);
         site->unmatched = MIN(site->unmatched, time);
-        site->wait.amount = MIN(site->wait.amount + samples[id].open_time, time);
+        site->wait.amount = MIN(site->wait.amount, time);
         site->wait.doubt = site->scaled_time.doubt + site->unmatched;
     }
     return division;

@@ -119,7 +119,9 @@ json_t *pack_mpi(struct page *page, const struct view *view)
     mpi_add_to_json(add_member(data, "job", json_object()), mpi);
     json_object_set_new(data, "ranks", pack_ranks(page, mpi->ranks, mpi->rank_count));
     json_object_set_new(data, "hang", pack_hang(view));
-    json_object_set_new(data, "matrix", pack_matrix(page, mpi));
+    json_object_set_new(
+        data, "matrix",
+        view->in_focus || profile_has_window(view->profile) ? json_null() : pack_matrix(page, mpi));
     json_object_set_new(data, "causes", pack_causes(view, mpi));
     g_autoptr(GPtrArray) warnings = mpi_wait_warnings(mpi);
     json_object_set_new(data, "waitWarnings", json_texts(warnings));

@@ -46,8 +46,35 @@ static inline void presence_add_partner(struct presence *presence, enum partner_
     presence->partner_count++;
 }
 
+/* Whether no member can leave before all have come. */
+static inline bool is_synchronising(const struct mpi_call *call)
+{
+    enum rule rule = call->entry->rule;
+    return rule == RULE_BARRIER || rule == RULE_ALL_REDUCE || rule == RULE_ALL_GATHER ||
+           call_has(call, ROLE_NEW_COMMUNICATOR);
+}
+
 /* Before a call: notes the partners that its arguments name. Those of requests may be added. */
-void presence_describe(struct presence *presence, const struct mpi_call *call);
+static inline void presence_describe(struct presence *presence, const struct mpi_call *call)
+{
+    presence->partner_count = 0;
+    if (call->entry->rule == RULE_FINALIZE && !call_has(call, ROLE_SESSION))
+        presence_add_partner(presence, PARTNER_ALL_MEMBERS, mpi.world, 0, 0);
+    if (!call_has(call, ROLE_COMMUNICATOR) || call_has(call, ROLE_NEW_REQUEST) ||
+        call_has(call, ROLE_PERSISTENT_REQUEST))
+        return;
+    word communicator = *call_argument(call, ROLE_COMMUNICATOR);
+    if (call_has(call, ROLE_SOURCE))
+        presence_add_partner(presence, PARTNER_SOURCE, communicator, call_int(call, ROLE_SOURCE),
+                             call_int(call, ROLE_RECEIVE_TAG));
+    if (call_has(call, ROLE_DESTINATION))
+        presence_add_partner(presence, PARTNER_DESTINATION, communicator,
+                             call_int(call, ROLE_DESTINATION), call_int(call, ROLE_SEND_TAG));
+    else if (!call_has(call, ROLE_SOURCE))
+        presence_add_partner(presence,
+                             is_synchronising(call) ? PARTNER_ALL_MEMBERS : PARTNER_SOME_MEMBERS,
+                             communicator, 0, 0);
+}
 
 static inline void presence_enter(struct presence *presence, const struct mpi_call *call,
                                   const struct site *site, uint64_t now)

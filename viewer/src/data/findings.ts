@@ -115,7 +115,7 @@ export interface Mpi {
   causes: MpiCause[];
   waitWarnings: string[];
   ranks: { rank: Column; host: (string | null)[]; useful: Column; inMpi: Column };
-  /** Senders and receivers are blocks of `ranksPerCell` ranks, `side` of them. */
+  /** Senders and receivers are blocks of `ranksPerCell` ranks, `side` of them. Null in a focus or window. */
   matrix: {
     side: number;
     ranksPerCell: number;
@@ -124,7 +124,7 @@ export interface Mpi {
     receiver: Column;
     messages: Column;
     bytes: Column;
-  };
+  } | null;
 }
 
 export const VERDICT = { unknown: 0, same: 1, changed: 2 } as const;

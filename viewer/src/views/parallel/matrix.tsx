@@ -17,7 +17,7 @@ const MARGIN = 38;
 const LARGEST_SIDE = 290;
 const LARGEST_CELL = 56;
 
-type Matrix = Mpi["matrix"];
+type Matrix = NonNullable<Mpi["matrix"]>;
 type Cell = [sender: number, receiver: number];
 
 function ranksIn({ ranksPerCell, rankCount }: Matrix, index: number): string {
@@ -111,10 +111,11 @@ function HeatMap({ matrix, kind }: { matrix: Matrix; kind: "bytes" | "messages" 
   );
 }
 
-export function CommunicationMatrix(): JSX.Element {
+export function CommunicationMatrix(): JSX.Element | null {
   const { page, route, navigate } = useSession();
   const { mpi } = page;
-  if (!mpi?.isTimed || mpi.matrix.sender.length === 0)
+  if (mpi && !mpi.matrix) return null;
+  if (!mpi?.isTimed || !mpi.matrix || mpi.matrix.sender.length === 0)
     return (
       <Card title="Communication">
         <Empty
