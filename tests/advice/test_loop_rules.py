@@ -10,6 +10,7 @@ from advice.advising import PROGRAMS, findings, findings_in, flags_in, is_at
 from harness import line_of, record, sonde, sonde_json
 
 PASSES = 300
+HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 BUILDS = {
     "gcc": ("kernels.c", "-fopenmp", "-lm"),
     "clang": ("kernels.c", "-fopenmp", "-lm"),
@@ -174,3 +175,11 @@ def test_a_loop_that_waits_for_memory_is_not_told_to_vectorise(build):
     assert kinds()["update"] == "scalar-loop"
     assert kinds("--with", counted)["update"] == "memory-bound"
     assert kinds("--with", counted)["in_cache"] == "scalar-loop"
+
+
+def test_a_loop_that_waits_for_page_faults_is_not_told_to_vectorise(build):
+    profile = record("p", "--rate", 4000, build("streams.c", "-DUNTOUCHED"), 128)
+    if "timers" in sonde("info", profile).stdout or "[always]" in HUGE_PAGES.read_text():
+        pytest.skip("this machine does not show the faults of small pages")
+    assert sonde_json("report", profile)["rows"][0]["function"] == "in_cache"
+    assert not findings_in(profile, "scalar-loop")

@@ -2,15 +2,19 @@
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
 
-static uint64_t kernel_time_below(const struct view *view, uint32_t frame)
+/* The finding about page faults may stand one function up, if this one only wraps the allocator. */
+static bool has_other_finding(const struct advisor *advisor, const struct library_call *call)
 {
-    uint64_t time = 0;
-    for (size_t row = 0; row < view->costs->count; row++) {
-        uint32_t leaf = view_row_frame(view, row);
-        if (leaf >= frame && leaf < view->frames[frame].end && view_keeps_row(view, row))
-            time += costs_value(view->costs, row, KERNEL_COLUMN);
-    }
-    return time;
+    const struct frame *frames = advisor->view->frames;
+    struct finding place = finding_at_call(advisor, call);
+    uint32_t frame = call->site;
+    while (frames[frame].location != call->blamed)
+        frame = frames[frame].parent;
+    return has_finding(advisor, "array-temporary", &place) ||
+           has_finding(advisor, "page-faults", &(struct finding){.function = place.function}) ||
+           has_finding(advisor, "page-faults",
+                       &(struct finding){
+                           .function = finding_at_frame(advisor, frames[frame].parent).function});
 }
 
 static bool is_under_eigen(const struct advisor *advisor, const struct library_call *call)
@@ -44,10 +48,7 @@ static void charge_freeing(const struct advisor *advisor, GArray *calls)
     struct cost allocating = {0}, freeing = {0};
     for (unsigned index = 0; index < calls->len; index++) {
         struct library_call *call = library_call_at(calls, index);
-        struct finding place = finding_at_call(advisor, call);
-        bool is_explained = has_finding(advisor, "array-temporary", &place) ||
-                            (advisor->explained_kernel_time > 0 &&
-                             call->cost.amount < 2 * kernel_time_below(advisor->view, call->site));
+        bool is_explained = has_other_finding(advisor, call);
         bool frees = is_deallocator(advisor->profile->functions[call->callee].name);
         if (!is_explained)
             cost_add(frees ? &freeing : &allocating, call->cost);

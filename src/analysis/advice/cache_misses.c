@@ -1,6 +1,6 @@
 /* A loop that jumps about in memory and misses the simulated cache, where no swap of loops helps.
  */
-#include "analysis/advice/loop_misses.h"
+#include "analysis/advice/loop_rules.h"
 
 enum {
     LEAST_MISSES = 10000
@@ -12,8 +12,8 @@ bool advise_on_cache_misses(const struct loop_case *subject)
 {
     const struct diagnosis *diagnosis = subject->diagnosis;
     uint32_t jumps = diagnosis->access_count - diagnosis->walks[WALK_CONTIGUOUS];
-    struct loop_misses counts = jumps ? count_misses(subject) : (struct loop_misses){0};
-    if (counts.misses < LEAST_MISSES ||
+    struct loop_misses counts = subject->hot->cache;
+    if (jumps == 0 || counts.misses < LEAST_MISSES ||
         (double)counts.misses < least_misses_per_jump * jumps * (double)counts.passes)
         return false;
     bool is_indirect =

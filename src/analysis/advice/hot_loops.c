@@ -4,9 +4,10 @@
 #include "analysis/view/own_code.h"
 #include "support/array.h"
 
-static void sum_costs(struct hot_loops *hot, const struct view *view, const bool *wanted)
+/* Returns the loop of each frame. */
+static uint32_t *sum_costs(struct hot_loops *hot, const struct view *view, const bool *wanted)
 {
-    g_autofree uint32_t *loops = id_array_create(view->frame_count);
+    uint32_t *loops = id_array_create(view->frame_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct location *location = view_location(view, id);
         if (wanted[view->frames[id].location] && location->module != MARKER_MODULE)
@@ -23,6 +24,7 @@ static void sum_costs(struct hot_loops *hot, const struct view *view, const bool
     }
     for (uint32_t id = 0; id < hot->loops->count; id++)
         hot->call_costs[id] = cost_minus(hot->call_costs[id], hot->self_costs[id]);
+    return loops;
 }
 
 static uint64_t amount_of(const struct hot_loops *hot, uint32_t loop)
@@ -70,6 +72,41 @@ static void sum_copies(struct hot_loops *hot, const struct profile *profile)
     id_map_deinit(&statements);
 }
 
+static void sum_other_metrics(struct hot_loops *hot, const struct view *view,
+                              const uint32_t *frame_loops)
+{
+    enum {
+        EXECUTIONS,
+        READS,
+        WRITES,
+        READ_MISSES,
+        WRITE_MISSES,
+        COUNT
+    };
+    static const char *const names[COUNT] = {"Ir", "Dr", "Dw", "D1mr", "D1mw"};
+    uint32_t metrics[COUNT];
+    bool has_cache = true;
+    for (size_t count = 0; count < COUNT; count++)
+        has_cache &= (metrics[count] = profile_find_metric(view->profile, names[count])) != NO_ID;
+    const struct costs *costs = view->costs;
+    bool has_kernel = view->measure.is_sampled && view->measure.is_time;
+    for (size_t row = 0; (has_cache || has_kernel) && row < costs->count; row++) {
+        uint32_t frame = view_row_frame(view, row), loop = frame_loops[frame];
+        if (loop == NO_ID || hot->owners[loop] == NO_ID || !view_keeps_row(view, row))
+            continue;
+        struct hot_loop *sum = &hot->list[hot->owners[loop]];
+        sum->kernel_time += has_kernel ? costs_value(costs, row, KERNEL_COLUMN) : 0;
+        if (!has_cache || sum->loop != &hot->loops->loops[loop])
+            continue;
+        if (view_location(view, frame)->address == sum->loop->header)
+            sum->cache.passes += costs_value(costs, row, metrics[EXECUTIONS]);
+        sum->cache.accesses +=
+            costs_value(costs, row, metrics[READS]) + costs_value(costs, row, metrics[WRITES]);
+        sum->cache.misses += costs_value(costs, row, metrics[READ_MISSES]) +
+                             costs_value(costs, row, metrics[WRITE_MISSES]);
+    }
+}
+
 struct hot_loops *hot_loops_create(const struct view *view, const bool *wanted)
 {
     struct hot_loops *hot = g_new0(struct hot_loops, 1);
@@ -78,8 +115,9 @@ struct hot_loops *hot_loops_create(const struct view *view, const bool *wanted)
     hot->self_costs = g_new0(struct cost, hot->loops->count + 1);
     hot->call_costs = g_new0(struct cost, hot->loops->count + 1);
     hot->owners = id_array_create(hot->loops->count);
-    sum_costs(hot, view, wanted);
+    g_autofree uint32_t *frame_loops = sum_costs(hot, view, wanted);
     sum_copies(hot, view->profile);
+    sum_other_metrics(hot, view, frame_loops);
     return hot;
 }
 

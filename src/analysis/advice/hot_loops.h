@@ -4,12 +4,21 @@
 #include "analysis/loops/diagnosis.h"
 #include "analysis/view/view.h"
 
+/* What the simulated first-level cache did. */
+struct loop_misses {
+    uint64_t passes; /* 0 if the cache was not simulated. */
+    uint64_t accesses;
+    uint64_t misses;
+};
+
 struct hot_loop {
-    const struct loop *loop; /* The costliest copy. */
-    uint32_t function;       /* The one whose source holds it. */
-    struct cost self;        /* Without inner loops... */
-    struct cost calls;       /* ...like this. */
-    struct cost around;      /* The same two, of the loop just outside that copy. */
+    const struct loop *loop;  /* The costliest copy. */
+    uint32_t function;        /* The one whose source holds it. */
+    struct cost self;         /* Without inner loops... */
+    struct cost calls;        /* ...like this. */
+    struct cost around;       /* The same two, of the loop just outside that copy. */
+    uint64_t kernel_time;     /* The part of `self` that was in the kernel, for page faults. */
+    struct loop_misses cache; /* Of the costliest copy. */
     bool has_vector_copy;
 };
 

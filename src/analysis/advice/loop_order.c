@@ -1,7 +1,7 @@
 /* An inner loop that strides through its arrays, where an outer one would take the next element. */
 #include <stdlib.h>
 
-#include "analysis/advice/loop_misses.h"
+#include "analysis/advice/loop_rules.h"
 #include "analysis/loops/description.h"
 
 enum {
@@ -97,7 +97,7 @@ bool advise_on_loop_order(const struct loop_case *subject)
         hot->calls.amount > 2 * hot->self.amount)
         return false;
     const struct loop *better = find_better_loop(subject);
-    struct loop_misses counts = count_misses(subject);
+    struct loop_misses counts = hot->cache;
     /* Misses also show it where the outer loop is in a caller, or its strides are unknown. */
     bool misses_all =
         counts.passes > 0 && strides.count == diagnosis->access_count &&

@@ -111,6 +111,7 @@ void advise_on_loops(struct advisor *advisor)
         /* A library's loop that was inlined bears an own line, but the user cannot change it. */
         if (!is_worth_advice(advisor, cost_with_calls(hot)) ||
             !is_own_function(profile, hot->function) || hot->loop->is_in_library ||
+            2 * hot->kernel_time > hot->self.amount ||
             advisor->has_better_remedy[profile_real_function(profile, hot->loop->location)])
             continue;
         struct loop_case subject = {advisor, hot, diagnose_loop(profile, hot->loop),

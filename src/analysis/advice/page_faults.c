@@ -4,6 +4,8 @@
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
 #include "analysis/view/own_code.h"
+#include "base/arch/architecture.h"
+#include "profile/loading/load_memory.h"
 #include "support/array.h"
 #include "symbols/instruction.h"
 #include "symbols/names.h"
@@ -94,13 +96,24 @@ static struct buffers find_buffers(const struct advisor *advisor, const struct l
     return buffers;
 }
 
-/* By frame. `*gives_back` is whether free was seen to return memory to the kernel. */
+/* Otherwise each page faulted about once, which no reuse can spare. */
+static bool faults_exceed_memory(const struct view *view)
+{
+    uint64_t resident = 0;
+    for (uint32_t process = 0; process < view->profile->process_count; process++) {
+        const struct footprint *footprint = process_footprint(view->profile, process);
+        resident += footprint ? footprint->peak_resident : 0;
+    }
+    return view_measure_total(view, &view->measure).amount * SMALLEST_PAGE > 2 * resident;
+}
+
+/* By frame. `*gives_back` is whether memory was seen to go back to the kernel. */
 static struct cost *find_fault_costs(const struct advisor *advisor, bool *gives_back)
 {
     const struct view *view = advisor->view;
     const struct profile *profile = advisor->profile;
     struct cost *costs = g_new0(struct cost, view->frame_count + 1);
-    *gives_back = advisor->subject == FAULTS;
+    *gives_back = advisor->subject == FAULTS && faults_exceed_memory(view);
     for (size_t row = 0; row < view->costs->count; row++) {
         struct cost cost = view_row_cost(view, row);
         uint32_t frame = view_row_frame(view, row);

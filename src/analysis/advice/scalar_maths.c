@@ -50,7 +50,8 @@ static bool has_only_vector_maths(const struct diagnosis *diagnosis)
 }
 
 /* NULL if there is none. */
-static char *write_remedy(const struct profile *profile, const struct hot_loop *hot)
+static char *write_remedy(const struct profile *profile, const struct hot_loop *hot,
+                          uint32_t caller)
 {
     struct build build = build_of(profile, hot->loop->location);
     const struct diagnosis *diagnosis = diagnose_loop(profile, hot->loop);
@@ -62,7 +63,8 @@ static char *write_remedy(const struct profile *profile, const struct hot_loop *
     const char *wanted[] = {"-fveclib=libmvec",
                             is_gcc && !build.is_fortran ? "-ffast-math" : "-fno-math-errno", NULL};
     g_autofree char *flags = missing_flags(profile, &build, diagnosis, wanted);
-    if (is_ready && (!*flags || hot->has_vector_copy))
+    /* A loop cannot be split in the middle of a function that it has inlined. */
+    if (is_ready ? !*flags || hot->has_vector_copy : caller != hot->function)
         return NULL;
     const char *risk = strstr(flags, "-ffast-math") ? ", and no value may be NaN or infinite" : "";
     g_autofree char *sentence =
@@ -95,7 +97,7 @@ void advise_on_scalar_maths(struct advisor *advisor)
         if (!is_worth_advice(advisor, call->cost) || finding.line == 0 ||
             cost_share(hot->calls, cost_with_calls(hot)) < least_share_of_loop ||
             (g_str_has_prefix(name, "pow") && has_finding(advisor, "pow-constant", &finding)) ||
-            !(finding.remedy = write_remedy(advisor->profile, hot)))
+            !(finding.remedy = write_remedy(advisor->profile, hot, finding.function)))
             continue;
         g_autofree char *cost = describe_calls(advisor, call, name);
         finding.kind = "scalar-maths";

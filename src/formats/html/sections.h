@@ -3,13 +3,13 @@
 
 #include "formats/html/lanes.h"
 
+struct roofline;
+
 json_t *pack_run(const struct view *view);
 json_t *pack_profile(struct page *page, const struct lanes *lanes, bool with_source);
 json_t *pack_code(struct page *page, const struct lanes *lanes);
 json_t *pack_sources(struct page *page, const struct view *view);
 json_t *pack_base(struct page *page, struct selected_view after, struct selected_view before);
-struct roofline;
-
 json_t *pack_advice(const struct view *view, const struct roofline *roofline,
                     const struct listing *listing);
 

@@ -1,4 +1,5 @@
-/* Sweeps arrays that fit no cache, twice in a row; or with FUSED, once. Usage: streams MEGABYTES */
+/* Sweeps arrays that fit no cache, twice in a row; or with FUSED, once. With UNTOUCHED,
+ * it only uses fresh pages. Usage: streams MEGABYTES */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,13 +31,17 @@ __attribute__((noinline)) static void in_cache(long n, double *a, const double *
 int main(int argc, char **argv)
 {
     long n = atol(argv[1]) << 16;
-    double *a = malloc(2 * n * sizeof *a), *b = a + n;
+    double *a = calloc(2 * n, sizeof *a), *b = a + n;
+#ifdef UNTOUCHED
+    in_cache(n, a, b);
+#else
     for (long i = 0; i < 2 * n; i += 512)
         a[i] = 1;
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         update(n, a, b);
     for (long left = 2 * n / FEW; left > 0; left--)
         in_cache(FEW - 2 + argc, a, b);
+#endif
     printf("%g\n", a[0]);
     free(a);
     return 0;
