@@ -1,6 +1,6 @@
-"""What sonde adds to one MPI call, and to a real run on two ranks.
+"""What sonde adds to one MPI call, and to a real run on two ranks, and the size of its files.
 
-Usage: bench/mpi.py [calls | openfoam [ROUNDS]]
+Usage: bench/mpi.py [calls | openfoam [ROUNDS] | size [STEPS]]
 """
 
 import bisect
@@ -15,6 +15,7 @@ from harness import ROOT, SONDE, Command, case, fresh, measure, print_table
 from turns import Runner, finish_in_turns
 
 OPENFOAM_STEPS = "600"
+FIVE_MINUTES_OF_STEPS = "18000"
 STRETCHES = 25
 
 
@@ -95,8 +96,23 @@ def time_openfoam(rounds: int) -> None:
     )
 
 
+def measure_size(steps: str) -> None:
+    profile = fresh("mpi.sonde")
+    measure(case("openfoam", "true"))
+    command = on_two_ranks(SONDE, "record", "-o", profile)
+    (runner,) = finish_in_turns([command], {"NP": "2", "STEPS": steps})
+    largest = max(path.stat().st_size for path in profile.glob("*.process"))
+    print_table(
+        ["Steps", "Elapsed", "Largest rank's file"],
+        [[steps, f"{runner.seconds:.0f} s", f"{largest / 1e6:.2f} MB"]],
+    )
+
+
 if __name__ == "__main__":
-    if sys.argv[1:2] != ["openfoam"]:
+    part = sys.argv[1] if len(sys.argv) > 1 else None
+    if part in (None, "calls"):
         time_calls()
-    if sys.argv[1:2] != ["calls"]:
+    if part in (None, "openfoam"):
         time_openfoam(max(int(sys.argv[2]), 2) if len(sys.argv) > 2 else 4)
+    if part == "size":
+        measure_size(sys.argv[2] if len(sys.argv) > 2 else FIVE_MINUTES_OF_STEPS)

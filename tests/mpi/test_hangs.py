@@ -63,6 +63,8 @@ def test_a_receive_against_a_barrier(build, implementation):
     ]
     assert mpi["wait"] == pytest.approx(sum(row["time"] for row in mpi["open_calls"]), rel=0.1)
     assert mpi["cycle"] == [0, 1]
+    (receive,) = [row for row in mpi["rows"] if row["call"] == "MPI_Recv"]
+    assert receive["wait"] == pytest.approx(receive["time"], rel=0.01)
     text = " ".join(sonde("mpi", "p").stdout.split())
     assert "0 → 1 → 0" in text and "with tag 77" in text and "1-2 MPI_Barrier" in text
     rows = csv.DictReader(sonde("mpi", "p", "--by", "open", "-f", "csv").stdout.splitlines())

@@ -59,7 +59,11 @@ class Run:
         assert result["wait"] == approx(self.waited[pattern, rank], rel=0.1, abs=3e-4)
         rows = [row for row in result["rows"] if names(row, function) and row["rank"] != rank]
         caused = sum(row["caused"] for row in rows)
-        assert 0.9 * self.explained[pattern, rank] <= caused <= 1.1 * self.delayed[pattern, rank]
+        # There, a long gap may also have had hardly a sample, which the error tells.
+        is_busy = any("queued" in warning for warning in result["warnings"])
+        error = sum(row["caused_error"] for row in result["rows"]) if is_busy else 0
+        assert 0.9 * self.explained[pattern, rank] - error <= caused
+        assert caused <= 1.1 * self.delayed[pattern, rank] + error
 
 
 @pytest.fixture(scope="module", params=IMPLEMENTATIONS)

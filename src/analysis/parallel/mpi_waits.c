@@ -37,7 +37,8 @@ static void find_factors(struct mpi_analysis *analysis, const struct mpi_rank *b
         return;
     analysis->serialisation_efficiency = useful / ideal;
     analysis->transfer_efficiency = ideal / elapsed;
-    analysis->factor_error = estimate_error(&busiest->wait.waiting) / ideal;
+    double all = busiest->wait.waiting.amount, share = all > 0 ? MAX(waiting, 0) / all : 1;
+    analysis->factor_error = share * estimate_error(&busiest->wait.waiting) / ideal;
 }
 
 void mpi_finish_waits(struct mpi_analysis *analysis, const struct profile *profile,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/scramble.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -10,6 +11,7 @@ struct site_sample {
     double sure_time;
     uint32_t scaled_calls;
     double scale;
+    double scaled_wait;
 };
 
 struct divider {
@@ -159,14 +161,16 @@ static void find_scales(const struct divider *divider, const struct mpi_data *da
 {
     for (uint32_t id = 0; id < data->cost_count; id++) {
         struct site_sample *sample = &divider->samples[id];
-        struct estimate *scaled = &divider->division->sites[id].scaled_time, raw = *scaled;
+        struct site_wait *site = &divider->division->sites[id];
+        struct estimate *scaled = &site->scaled_time, raw = *scaled;
         double rest = MAX(0, (double)data->costs[id].time - sample->sure_time);
         sample->scale = raw.amount > 0 ? rest / raw.amount : 0;
         *scaled = (struct estimate){0};
         estimate_add(scaled, &raw, sample->scale);
         /* A few calls may agree by chance, so their spread is not all of the error. */
         if (divider->events->thinning.least_chance < 1 && !only_starts(data->costs[id].call))
-            scaled->doubt = rest / (sample->scaled_calls + 1);
+            site->unseen = rest / (sample->scaled_calls + 1);
+        site->lot = (uint32_t)scramble(data->costs[id].node);
     }
 }
 
@@ -174,11 +178,12 @@ void division_count(const struct division *division, struct estimate *sum,
                     const struct delay *delay, double amount)
 {
     estimate_count(sum, amount, delay->event->operation->lot, delay->chance);
-    const struct estimate *time = &division->sites[delay->event->operation->site].scaled_time;
+    const struct site_wait *site = &division->sites[delay->event->operation->site];
+    const struct estimate *time = &site->scaled_time;
     /* Where chance gave a site too much time, scaling has taken the same from its waits. */
     if (delay->is_scaled && time->amount > 0) {
         estimate_add_spread(sum, time, -amount / time->amount);
-        sum->doubt += time->doubt * amount / time->amount;
+        estimate_add_error(sum, site->unseen * amount / time->amount, site->lot);
     }
 }
 
@@ -191,12 +196,16 @@ static double sum_delays(const struct divider *divider)
          delay++) {
         uint32_t site = delay->event->operation->site;
         division->groups[delay->group].wait += delay->amount;
-        if (delay->is_scaled)
-            wait += delay->amount *= divider->samples[site].scale;
+        if (delay->is_scaled) {
+            delay->amount *= divider->samples[site].scale;
+            divider->samples[site].scaled_wait += delay->amount;
+        }
         division_count(division, &division->sites[site].wait, delay, delay->amount);
     }
-    for (uint32_t site = 0; site < division->site_count; site++)
+    for (uint32_t site = 0; site < division->site_count; site++) {
+        wait += divider->samples[site].scaled_wait;
         time += division->sites[site].scaled_time.amount;
+    }
     return time > 0 ? MIN(wait / time, 1) : 0;
 }
 
@@ -223,11 +232,16 @@ struct division divide_time(const struct profile *profile, const struct events *
         struct site_wait *site = &division.sites[id];
         double time = (double)data->costs[id].time;
         if (samples[id].scaled_calls == 0)
-            site->wait.amount += usual_share * site->scaled_time.doubt;
+            site->wait.amount += usual_share * site->unseen;
         site->is_divided = has_partners(data->costs[id].kind);
         site->unmatched = MIN(site->unmatched, time);
         site->wait.amount = MIN(site->wait.amount, time);
-        site->wait.doubt = site->scaled_time.doubt + site->unmatched;
+        site->wait.doubt = site->unmatched;
+        /* Its delays have brought their share of this error. */
+        estimate_add_error(&site->wait,
+                           site->unseen *
+                               (1 - samples[id].scaled_wait / MAX(site->scaled_time.amount, 1)),
+                           site->lot);
     }
     return division;
 }

@@ -10,7 +10,9 @@ struct site_wait {
     bool is_divided; /* Not for files and one-sided calls, whose partners are unknown. */
     struct estimate wait;
     struct estimate scaled_time; /* Of the calls that were not sure to be kept. */
-    double unmatched;            /* The time of calls for which a partner's record is missing. */
+    double unseen;               /* How much of that may be unlike all the kept calls. */
+    uint32_t lot;     /* For that error: the same in all ranks, as they miss the same calls. */
+    double unmatched; /* The time of calls for which a partner's record is missing. */
 };
 
 /* A site's calls of about one length. */

@@ -11,6 +11,9 @@ enum {
     ESTIMATE_GROUPS = 16
 };
 
+/* Standard errors that hold 19 runs of 20, with that many groups. */
+#define STUDENT_FACTOR 2.13
+
 /* Zeroed, it is exactly nothing. */
 struct estimate {
     double amount;
@@ -23,6 +26,13 @@ static inline void estimate_count(struct estimate *sum, double amount, uint32_t 
 {
     sum->amount += amount;
     sum->groups[lot % ESTIMATE_GROUPS] += (float)(amount * sqrt(1 - chance));
+}
+
+/* An error of its own. Those with one `lot` add up, and others partly cancel. */
+static inline void estimate_add_error(struct estimate *sum, double error, uint32_t lot)
+{
+    double sign = lot / ESTIMATE_GROUPS % 2 ? 1 : -1;
+    sum->groups[lot % ESTIMATE_GROUPS] += (float)(sign * error / STUDENT_FACTOR);
 }
 
 static inline void estimate_add_spread(struct estimate *sum, const struct estimate *part,
@@ -42,12 +52,11 @@ static inline void estimate_add(struct estimate *sum, const struct estimate *par
 /* The true sum lies this near in 19 runs of 20. */
 static inline double estimate_error(const struct estimate *estimate)
 {
-    static const double student = 2.13;
     double sum = 0, squares = 0;
     for (int group = 0; group < ESTIMATE_GROUPS; group++) {
         sum += estimate->groups[group];
         squares += (double)estimate->groups[group] * estimate->groups[group];
     }
     double variance = (squares * ESTIMATE_GROUPS - sum * sum) / (ESTIMATE_GROUPS - 1);
-    return student * sqrt(fmax(variance, 0)) + estimate->doubt;
+    return STUDENT_FACTOR * sqrt(fmax(variance, 0)) + estimate->doubt;
 }

@@ -12,6 +12,7 @@
 enum {
     ENOUGH_SAMPLES = 4,
     NEAR_CLASSES = 3,
+    SLEEP_PER_CPU = 30,
 };
 
 /* The gaps of one site and length, in the whole run. */
@@ -100,7 +101,9 @@ static void gather_sleeps(struct gap_contents *contents)
     struct id_map ids = {0};
     for (size_t row = 0; cpu != NO_ID && wall != NO_ID && row < costs->count; row++) {
         uint32_t frame = view->item_frames[costs->items[row]];
-        if (costs_value(costs, row, cpu) > 0 || is_in_call[frame] || own[frame] == NO_ID)
+        /* A sample may fall on the very instruction that sleeps. */
+        if (costs_value(costs, row, cpu) > costs_value(costs, row, wall) / SLEEP_PER_CPU ||
+            is_in_call[frame] || own[frame] == NO_ID)
             continue;
         uint32_t id = id_map_intern(&ids, id_pair(costs->threads[row], own[frame]), count);
         if (id == count) {

@@ -24,6 +24,11 @@ static struct moment {
     double waiting, ready, delayed;
 } * moments, *now_in;
 
+static int round_number(void)
+{
+    return (int)(now_in - moments);
+}
+
 static double read_clock(clockid_t clock)
 {
     struct timespec time;
@@ -79,7 +84,7 @@ static void reduce(MPI_Comm communicator)
     MPI_Allreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, communicator);
 }
 
-static void collective(int round)
+static void collective(void)
 {
     if (rank == 1)
         radiation();
@@ -87,7 +92,7 @@ static void collective(int round)
 }
 
 /* What the late rank runs while the other waits is not the cause. */
-static void masked(int round)
+static void masked(void)
 {
     if (rank == 1)
         radiation();
@@ -95,21 +100,21 @@ static void masked(int round)
     reduce(MPI_COMM_WORLD);
 }
 
-static void alternating(int round)
+static void alternating(void)
 {
-    if (round % 2 == rank)
+    if (round_number() % 2 == rank)
         (rank == 0 ? radiation : chemistry)();
     reduce(MPI_COMM_WORLD);
 }
 
-static void sleeping(int round)
+static void sleeping(void)
 {
     if (rank == 1)
         nap();
     reduce(MPI_COMM_WORLD);
 }
 
-static void subcommunicator(int round)
+static void subcommunicator(void)
 {
     if (rank == 1)
         radiation();
@@ -117,19 +122,19 @@ static void subcommunicator(int round)
     MPI_Bcast(&in, 1, MPI_DOUBLE, 0, reversed);
 }
 
-static void pipeline(int round)
+static void pipeline(void)
 {
     if (rank == 1)
         radiation();
     arrive();
     if (rank == 1)
-        MPI_Send(&out, 1, MPI_DOUBLE, 0, round, MPI_COMM_WORLD);
+        MPI_Send(&out, 1, MPI_DOUBLE, 0, round_number(), MPI_COMM_WORLD);
     else
         MPI_Recv(&in, 1, MPI_DOUBLE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
 }
 
-static void receiver(int round)
+static void receiver(void)
 {
     if (rank == 1)
         radiation();
@@ -150,14 +155,14 @@ static void exchange(void *from, void *to, int bytes, int source)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
-static void halo(int round)
+static void halo(void)
 {
     if (rank == 1)
         radiation();
-    exchange(&out, &in, sizeof in, round % 2 ? other : MPI_ANY_SOURCE);
+    exchange(&out, &in, sizeof in, round_number() % 2 ? other : MPI_ANY_SOURCE);
 }
 
-static void persistent(int round)
+static void persistent(void)
 {
     if (rank == 1)
         radiation();
@@ -166,7 +171,7 @@ static void persistent(int round)
     MPI_Waitall(2, lasting, MPI_STATUSES_IGNORE);
 }
 
-static void probing(int round)
+static void probing(void)
 {
     if (rank == 1)
         radiation();
@@ -176,7 +181,7 @@ static void probing(int round)
     MPI_Recv(&in, 1, MPI_DOUBLE, other, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static void nonblocking(int round)
+static void nonblocking(void)
 {
     MPI_Request request;
     if (rank == 1)
@@ -186,7 +191,7 @@ static void nonblocking(int round)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void polling(int round)
+static void polling(void)
 {
     MPI_Request request;
     if (rank == 1)
@@ -197,7 +202,7 @@ static void polling(int round)
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
 }
 
-static void neighbors(int round)
+static void neighbors(void)
 {
     double both[2];
     if (rank == 1)
@@ -207,7 +212,7 @@ static void neighbors(int round)
 }
 
 /* So many other calls that few are kept. */
-static void rare(int round)
+static void rare(void)
 {
     for (int call = 0; call < 100000; call++)
         MPI_Allreduce(&out, &in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF);
@@ -218,7 +223,7 @@ static void rare(int round)
 }
 
 /* A message that is not buffered moves only while its receiver is in MPI. */
-static void progress(int round)
+static void progress(void)
 {
     MPI_Request request;
     if (rank == 0) {
@@ -235,7 +240,7 @@ static void progress(int round)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-static void bulk(int round)
+static void bulk(void)
 {
     arrive();
     MPI_Sendrecv(large, LARGE, MPI_BYTE, other, 4, large + LARGE, LARGE, MPI_BYTE, other, 4,
@@ -244,7 +249,7 @@ static void bulk(int round)
 
 static const struct {
     const char *name;
-    void (*step)(int round);
+    void (*step)(void);
 } patterns[] = {
     {"collective", collective},
     {"alternating", alternating},
@@ -264,13 +269,13 @@ static const struct {
     {"rare", rare},
 };
 
-static void run(const char *name, void (*step)(int), int rounds)
+static void run(const char *name, void (*step)(void), int rounds)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     memset(moments, 0, (size_t)rounds * sizeof *moments);
     for (int round = 0; round < rounds; round++) {
         now_in = &moments[round];
-        step(round);
+        step();
     }
     struct moment *others = moments + rounds;
     MPI_Sendrecv(moments, 3 * rounds, MPI_DOUBLE, other, 9, others, 3 * rounds, MPI_DOUBLE, other,
