@@ -116,10 +116,12 @@ def test_work_that_both_ranks_do_is_not_the_cause(runs):
 
 
 def test_polling_is_waiting(runs):
-    result = runs("kinds").result("polling")
-    # What passes between two polls is not time in MPI.
-    assert 0 < result["wait"] <= 1.1 * runs("kinds").waited["polling", 0]
-    assert names(result["rows"][0], "radiation")
+    run = runs("kinds")
+    result = sonde_json("mpi", run.profile, "--focus", "polling", "--rank", 0)
+    (tests,) = [row for row in result["rows"] if row["call"] == "MPI_Test"]
+    # The loop probes too, and what passes between two polls is not time in MPI.
+    assert 0.3 * tests["time"] < tests["wait"] <= 1.1 * run.waited["polling", 0]
+    assert any(names(row, "radiation") for row in run.result("polling")["rows"][:2])
 
 
 def test_a_sender_waits_for_a_receiver_that_has_posted_but_computes(runs):

@@ -147,3 +147,8 @@ static inline bool call_found_nothing(const struct mpi_call *call)
     enum role answer = call_has(call, ROLE_DONE_FLAG) ? ROLE_DONE_FLAG : ROLE_DONE_COUNT;
     return call_has(call, answer) && *(const int *)call_pointer(call, answer) == 0;
 }
+
+static inline bool call_is_poll(const struct mpi_call *call)
+{
+    return call_has(call, ROLE_DONE_FLAG) || call_has(call, ROLE_DONE_COUNT);
+}

@@ -32,13 +32,12 @@ struct __attribute__((may_alias)) history {
     bool was_sampled;
     uint8_t halvings; /* In a long gap, each entry stands for 2^halvings samples. */
     uint16_t joined;
-    struct site *polled; /* Where the last call was in vain, or NULL. */
-    uint64_t polls_entered, polls_inside, polls_gap;
+    bool was_in_vain; /* The last call. */
     struct recent_gaps gaps;
     uint64_t slept; /* As the samples since the last call tell. */
 };
 
-_Static_assert(offsetof(struct history, gaps) == 64, "most calls touch one cache line");
+_Static_assert(sizeof(struct history) <= 64, "one cache line");
 
 static struct history *history_of(struct sampled_thread *thread)
 {
@@ -50,9 +49,9 @@ static struct step *step_at(const struct history *history, uint64_t number)
     return &history->memory->steps[number % STEP_LIMIT];
 }
 
-static void add_step(struct history *history, const struct timing *timing, bool is_polling)
+static void add_step(struct history *history, const struct timing *timing)
 {
-    if (is_polling && timing->gap < BRIEF_GAP) {
+    if (history->was_in_vain && timing->gap < BRIEF_GAP) {
         struct step *last = step_at(history, history->step_count - 1);
         last->length = (float)(int64_t)ticks_between(last->entered, timing->left);
     } else {
@@ -80,17 +79,21 @@ void history_add_call(struct sampled_thread *thread, struct timing *timing, bool
         gaps_settle(&history->gaps, __atomic_exchange_n(&history->slept, 0, __ATOMIC_RELAXED),
                     timing->left);
     }
-    bool is_polling = history->polled == timing->site;
-    add_step(history, timing, is_polling);
-    if (is_polling) {
-        timing->entered = history->polls_entered;
-        timing->inside += history->polls_inside;
-        timing->gap = history->polls_gap;
+    add_step(history, timing);
+    history->was_in_vain = is_in_vain;
+}
+
+void history_join_polls(struct timing *timing, bool is_in_vain)
+{
+    struct site *site = timing->site;
+    if (site->polls.entered) {
+        timing->entered = site->polls.entered;
+        timing->inside += site->polls.inside;
+        timing->gap = site->polls.gap;
     }
-    history->polled = is_in_vain ? timing->site : NULL;
-    history->polls_entered = timing->entered;
-    history->polls_inside = timing->inside;
-    history->polls_gap = timing->gap;
+    site->polls.entered = is_in_vain ? timing->entered : 0;
+    site->polls.inside = timing->inside;
+    site->polls.gap = timing->gap;
 }
 
 static void offer(struct operation *operation, uint32_t site, bool is_call, uint64_t end,

@@ -17,6 +17,9 @@ struct timing {
 /* For each call, in its turn. `is_in_vain` for a test or probe that found nothing. */
 void history_add_call(struct sampled_thread *thread, struct timing *timing, bool is_in_vain);
 
+/* Then, for a test or probe: makes `timing` stand for its site's polls since the last success. */
+void history_join_polls(struct timing *timing, bool is_in_vain);
+
 /* Fills in the operation's past: the latest long stretches, within `horizon` before it. */
 void history_recall(const struct history *history, uint64_t horizon, struct operation *operation);
 

@@ -163,6 +163,8 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
     presence_leave(presence_of(thread), was_in_vain);
     take_turn();
     history_add_call(thread, timing, was_in_vain);
+    if (call_is_poll(call))
+        history_join_polls(timing, was_in_vain);
     if (has_succeeded && call_has(call, ROLE_NEW_COMMUNICATOR))
         groups_note_new(call);
     if (rule == RULE_COMPLETE)

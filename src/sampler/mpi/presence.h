@@ -79,7 +79,7 @@ static inline void presence_describe(struct presence *presence, const struct mpi
 static inline void presence_enter(struct presence *presence, const struct mpi_call *call,
                                   const struct site *site, uint64_t now)
 {
-    presence->is_polling &= call_has(call, ROLE_DONE_FLAG) || call_has(call, ROLE_DONE_COUNT);
+    presence->is_polling &= call_is_poll(call);
     presence->since = presence->is_polling ? presence->since : now;
     presence->site = site;
     presence->has_called = true;

@@ -22,6 +22,9 @@ struct site {
     bool is_in_region;
     struct site *next;
     bool is_described;
+    struct {
+        uint64_t entered, inside, gap;
+    } polls; /* Those in vain since the last that succeeded, if `entered` is not 0. */
 };
 
 /* Past a limit on sites, a new one keeps only the call of its `stack`. NULL when memory runs out.

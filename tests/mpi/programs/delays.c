@@ -198,8 +198,10 @@ static void polling(void)
         radiation();
     arrive();
     MPI_Ibarrier(MPI_COMM_WORLD, &request);
-    for (int is_done = 0; !is_done;)
+    for (int is_done = 0, is_found; !is_done;) {
+        MPI_Iprobe(other, 99, MPI_COMM_WORLD, &is_found, MPI_STATUS_IGNORE);
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    }
 }
 
 static void neighbors(void)
