@@ -121,7 +121,7 @@ function Callers({ mpi, site }: { mpi: Mpi; site: MpiSite }): JSX.Element {
           onChoose={({ at }) => session.navigate(showPosition(at))}
         />
       ) : (
-        <p class="hint">No other line of your code leads here.</p>
+        <div class="body hint">No other line of your code leads here.</div>
       )}
     </Card>
   );
@@ -137,7 +137,7 @@ export function CallSites({ mpi }: { mpi: Mpi }): JSX.Element {
     ...(mpi.job.wait === null ? [] : WAIT_COLUMNS),
     {
       title: "Call",
-      width: "1.4fr",
+      width: "2.2fr",
       cell: ({ call, kind }) => <span title={kind ?? undefined}>{call}</span>,
       order: ({ call }) => call,
     },
