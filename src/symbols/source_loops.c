@@ -8,6 +8,7 @@
 enum {
     DEPTH_LIMIT = 64, /* Loops deeper than this get no extent. */
     DIRECTIVE_LINES = 6,
+    BODY_LIMIT = 32 << 10, /* Of the text that is searched for neighbours. */
 };
 
 struct open_loop {
@@ -111,6 +112,20 @@ static void end_c_statement(struct scan *scan)
     scan->ended_line = 0;
 }
 
+/* It is the word before the first equals sign. */
+static void name_c_variable(struct source_loop *loop, const char *header)
+{
+    const char *end = header + strcspn(header, "=;"), *start = end;
+    if (*end != '=' || !is_word(header, "for"))
+        return;
+    while (start > header && start[-1] == ' ')
+        start--;
+    while (start > header && is_word_letter(start[-1]))
+        start--;
+    if (word_length(start) < sizeof loop->variable)
+        memcpy(loop->variable, start, word_length(start));
+}
+
 static void read_c_word(struct scan *scan, const char *word)
 {
     struct open_loop *inner = scan->depth > 0 ? &scan->open[scan->depth - 1] : NULL;
@@ -119,7 +134,7 @@ static void read_c_word(struct scan *scan, const char *word)
     if (is_while && inner && inner->awaits_while && inner->braces == scan->braces)
         inner->awaits_while = false;
     else if (is_while || (is_word(word, "for") && (next == '(' || !next)))
-        open_loop(scan, (struct open_loop){.braces = scan->braces});
+        name_c_variable(open_loop(scan, (struct open_loop){.braces = scan->braces}), word);
     else if (is_word(word, "do") && (next == '{' || !next))
         open_loop(scan, (struct open_loop){.braces = scan->braces, .awaits_while = true});
 }
@@ -170,6 +185,62 @@ const char *find_in_directives(char *const *lines, uint32_t line, const char *wo
             return strcasestr(text, word);
     }
     return NULL;
+}
+
+/* The length of the name at `text` with the brackets that follow it. */
+static size_t element_length(const char *text)
+{
+    size_t length = word_length(text);
+    for (int depth = 0; text[length] && (depth > 0 || strchr("([", text[length])); length++)
+        depth += (strchr("([", text[length]) != NULL) - (strchr(")]", text[length]) != NULL);
+    return length;
+}
+
+static bool is_shifted(const char *element, size_t length, const char *variable)
+{
+    for (const char *at = element; at < element + length; at += MAX(word_length(at), 1)) {
+        if (is_word(at, variable) && (at[word_length(at)] == '+' || at[word_length(at)] == '-'))
+            return true;
+    }
+    return false;
+}
+
+static bool has_neighbour(const char *body, const char *element, size_t length,
+                          const char *variable)
+{
+    size_t name = word_length(element);
+    for (const char *at = body; *at; at += MAX(word_length(at), 1)) {
+        if (strncmp(at, element, name + 1) != 0)
+            continue;
+        size_t other = element_length(at);
+        if ((other != length || strncmp(at, element, length) != 0) &&
+            (is_shifted(at, other, variable) || is_shifted(element, length, variable)))
+            return true;
+    }
+    return false;
+}
+
+bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    for (uint32_t line = loop->first_line;
+         *loop->variable && line <= loop->last_line && body->len < BODY_LIMIT; line++) {
+        g_autofree char *code = code_of_line(path, lines[line - 1]);
+        for (const char *at = code; *at; at++) {
+            if (*at != ' ' || (is_word_letter(at[-1]) && is_word_letter(at[1])))
+                g_string_append_c(body, is_fortran_file(path) ? g_ascii_tolower(*at) : *at);
+        }
+        g_string_append_c(body, '\n');
+    }
+    g_string_truncate(body, BODY_LIMIT);
+    for (const char *at = body->str; *at; at += MAX(word_length(at), 1)) {
+        size_t length = is_word_letter(*at) ? element_length(at) : 0;
+        const char *sign = at + length + (at[length] && strchr("+-*/", at[length]));
+        if (length > word_length(at) && sign[0] == '=' && sign[1] != '=' &&
+            has_neighbour(body->str, at, length, loop->variable))
+            return true;
+    }
+    return false;
 }
 
 struct subscript_uses find_subscript_uses(const char *path, const char *line, const char *variable)

@@ -8,7 +8,7 @@
 struct source_loop {
     uint32_t first_line; /* That of its do, for or while, from 1. */
     uint32_t last_line;
-    char variable[32]; /* In Fortran, in lower case; else empty. */
+    char variable[32]; /* In Fortran in lower case. Empty if it has none. */
 };
 
 /* Of struct source_loop, in the order written: each comes before those inside it. */
@@ -16,6 +16,9 @@ GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_co
 
 /* Where `word` stands in the directives just above `line`, in any case; or NULL. */
 const char *find_in_directives(char *const *lines, uint32_t line, const char *word);
+
+/* Whether the loop assigns to an array that it also uses at `variable` plus or minus something. */
+bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop);
 
 /* Where a line of Fortran has `variable` among the subscripts of its arrays. */
 struct subscript_uses {

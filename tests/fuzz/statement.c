@@ -13,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t path = 0; path < G_N_ELEMENTS(paths); path++) {
         g_ptr_array_unref(
             read_allocating_statement(paths[path], lines, count, count / 2 + 1).variables);
-        g_array_unref(find_source_loops(paths[path], lines, count));
+        g_autoptr(GArray) loops = find_source_loops(paths[path], lines, count);
+        if (loops->len > 0)
+            uses_own_neighbours(paths[path], lines, (struct source_loop *)loops->data);
         find_subscript_uses(paths[path], text, "i");
     }
     find_in_directives(lines, count + 1, "collapse");

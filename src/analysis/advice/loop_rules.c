@@ -2,6 +2,7 @@
 
 #include "analysis/view/own_code.h"
 #include "profile/naming/source.h"
+#include "symbols/statement.h"
 
 static const struct {
     bool (*advise)(const struct loop_case *subject);
@@ -36,6 +37,12 @@ unsigned obstacles_of(const struct diagnosis *diagnosis)
                 : 0);
 }
 
+bool may_recur(const struct profile *profile, const struct loop *loop)
+{
+    return uses_own_neighbours(loop->source.file, profile_source(profile, loop->file)->lines,
+                               &loop->statement);
+}
+
 bool vectors_would_pay(const struct loop_case *subject)
 {
     /* Samples do not count trips, but a loop of a few costs little more than the one around it. */
@@ -44,6 +51,7 @@ bool vectors_would_pay(const struct loop_case *subject)
     };
     const struct hot_loop *hot = subject->hot;
     return hot->loop->source.line > 0 && !find_traffic_bound(subject->advisor, hot->loop) &&
+           !may_recur(subject->advisor->profile, hot->loop) &&
            cost_with_calls(hot).amount >= TIMES_THE_OUTER_LOOP * hot->around.amount;
 }
 
@@ -59,7 +67,8 @@ struct subscript_uses count_subscripts(const struct profile *profile, const stru
     const struct source_text *text = profile_source(profile, body->file);
     struct subscript_uses sum = {0};
     for (uint32_t line = body->source.line;
-         *loop->statement.variable && loop->file == body->file && line <= body->statement.last_line;
+         is_fortran_file(body->source.file) && *loop->statement.variable &&
+         loop->file == body->file && line <= body->statement.last_line;
          line++) {
         struct subscript_uses uses =
             find_subscript_uses(body->source.file, text->lines[line - 1], loop->statement.variable);

@@ -27,12 +27,15 @@ enum obstacle {
 
 unsigned obstacles_of(const struct diagnosis *diagnosis);
 
+/* Whether the source shows what may be a recurrence through memory. The machine code hides one if
+ * the load and the store have pointers of their own, or a stride that is set at run time. */
+bool may_recur(const struct profile *profile, const struct loop *loop);
+
 /* Its row of the roofline if it is near the ceiling of memory or of the last level; else NULL. */
 const struct roofline_row *find_traffic_bound(const struct advisor *advisor,
                                               const struct loop *loop);
 
-/* Whether it has a line, goes round often enough for vectors to pay, and does not wait for memory.
- */
+/* Whether it has a line and many passes, and waits neither for memory nor for its last pass. */
 bool vectors_would_pay(const struct loop_case *subject);
 bool is_scalar_and_could_gain(const struct loop_case *subject);
 

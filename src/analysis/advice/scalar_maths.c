@@ -28,7 +28,7 @@ static const struct hot_loop *loop_of_scalar_call(const struct advisor *advisor,
         return NULL;
     const struct diagnosis *diagnosis = diagnose_loop(advisor->profile, hot->loop);
     if (!diagnosis->is_known || diagnosis->dependences.recurs_through_call ||
-        diagnosis->may_end_early)
+        diagnosis->may_end_early || may_recur(advisor->profile, hot->loop))
         return NULL;
     for (const struct loop_call *next = diagnosis->calls;
          next < diagnosis->calls + diagnosis->call_count; next++) {

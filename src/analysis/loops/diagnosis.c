@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/loops/changes.h"
+#include "analysis/loops/pass.h"
 #include "analysis/measure/executions.h"
 #include "support/array.h"
 #include "symbols/arithmetic.h"

@@ -1,12 +1,12 @@
-/* Follows every value through one pass of a loop, in terms of those at the start of the pass.
+/* The values in one pass of a loop, in terms of those at the start of the pass.
  *
  * A *cell* is a register, or memory at an address that the loop does not change, such as a stack
  * slot. A value is a sum of multiples of *symbols*: what a cell held at the start, or the result of
- * something that is not such a sum. Of an inner loop, only the first pass is followed. */
+ * something that is not such a sum. */
 #pragma once
 
-#include "analysis/loops/nest.h"
 #include "analysis/loops/step.h"
+#include "base/id_map.h"
 
 enum {
     PART_LIMIT = 6
@@ -83,10 +83,12 @@ struct pass {
     uint32_t value_count, symbol_count, cell_count, transfer_count, visit_count;
 };
 
-/* Returns false for a loop that is too large to follow. Call pass_deinit in any case. */
-bool pass_init(struct pass *pass, const struct observed_code *code, const struct flow_graph *graph,
-               const struct nest *nest, uint32_t loop);
-void pass_deinit(struct pass *pass);
+/* These return the id of a new value. */
+uint32_t add_constant(struct pass *pass, int64_t constant);
+uint32_t add_symbol(struct pass *pass, struct symbol symbol);
+uint32_t add_result(struct pass *pass, enum action action, uint32_t left, uint32_t right);
+/* left + right * factor */
+uint32_t add_multiple(struct pass *pass, uint32_t left_id, uint32_t right_id, int64_t factor);
 
 /* The symbol that a value is, with nothing added; or NO_ID. */
 static inline uint32_t value_symbol(const struct value *value)

@@ -162,6 +162,16 @@ contains
     end do
   end subroutine
 
+  subroutine shaped_recurrence(a, b)
+    integer :: i, j
+    real(8) :: a(:, :), b(:, :)
+    do j = 1, size(a, 2)
+      do i = 3, size(a, 1)
+        a(i, j) = 0.5d0*a(i - 2, j) + b(i, j)
+      end do
+    end do
+  end subroutine
+
   subroutine series(n, b)
     integer :: n, i
     real(8) :: b(n*n)
@@ -207,6 +217,7 @@ program main
     if (runs("narrow")) call narrow(n, a, b)
     if (runs("outer_maths")) call outer_maths(n, a, b)
     if (runs("recurrence")) call recurrence(n, a, b)
+    if (runs("shaped_recurrence")) call shaped_recurrence(a, b)
     if (runs("series")) call series(n, b)
     if (runs("transposing")) call transposing(n, a, b)
   end do
