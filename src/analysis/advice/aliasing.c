@@ -6,13 +6,13 @@ enum {
     MOST_CHECKS = 10 /* That GCC and Clang make at run time, between pairs of arrays. */
 };
 
+/* Only the line just above counts, as one under an #if may have been left out. */
 static bool has_directive(const struct profile *profile, const struct loop *loop)
 {
-    char *const *lines = profile_source(profile, loop->file)->lines;
     uint32_t line = loop->statement.first_line;
-    return line &&
-           (find_in_directives(lines, line, " simd") || find_in_directives(lines, line, "ivdep") ||
-            find_in_directives(lines, line, "assume_safety"));
+    return line > 1 && g_regex_match_simple("(pragma |\\$)omp .*simd|GCC\\$? ivdep|assume_safety",
+                                            profile_source(profile, loop->file)->lines[line - 2],
+                                            G_REGEX_CASELESS, 0);
 }
 
 bool may_alias(const struct loop_case *subject)
