@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import CASES, SONDE, case, fresh, measure, print_table, program, share_a_core
+from harness import CASES, SONDE, Command, case, fresh, measure, print_table, program, share_a_core
 
 ROUNDS = 2
 CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
@@ -44,14 +44,14 @@ def peer_ceilings(threads: int, vectors: str) -> dict[str, float]:
 
 def own_ceilings(threads: int) -> tuple[dict[str, float], int, float]:
     """Also gives the width of the vectors, and the seconds that measuring took."""
-    command = [program("busy", "-fopenmp")]
+    command: Command = [program("busy", "-fopenmp")]
     environment = {"OMP_NUM_THREADS": str(threads)}
     profiles = [fresh("timed"), fresh("cached"), fresh("counted")]
     seconds = [
         measure([SONDE, "record", "-q", "-o", profile, *option, *command], environment).seconds
         for profile, option in zip(profiles, [[], ["--cache"], ["--roofline"]], strict=True)
     ]
-    report = [SONDE, "roofline", profiles[0], profiles[2], "--format=json"]
+    report: Command = [SONDE, "roofline", profiles[0], profiles[2], "--format=json"]
     found = json.loads(subprocess.run(report, capture_output=True, check=True).stdout)["ceilings"]
     flat = {"compute": found["compute"]}
     for level in ("L2", "L3", "memory"):
@@ -79,9 +79,9 @@ def compare_ceilings() -> None:
 def cost_of_variables(names: list[str]) -> None:
     rows = []
     for name in names:
-        commands = []
+        commands: list[Command] = []
         for keeps in (0, 1):
-            record = [SONDE, "record", "-q", "--cache", "-o", fresh(f"variables-{keeps}")]
+            record: Command = [SONDE, "record", "-q", "--cache", "-o", fresh(f"variables-{keeps}")]
             script, folder, *_ = case(name)
             settings = f"SONDE_EXACT_SETTINGS=variables={keeps}"
             commands.append([script, f"{folder}-{keeps}", "env", settings, *record])

@@ -3,6 +3,7 @@
 #include "support/array.h"
 #include "support/error.h"
 #include "support/sharing.h"
+#include "symbols/routines.h"
 
 /* Misses are known by context and by variable, but not by both. So at each instruction, the
  * contexts share its variables in proportion. */
@@ -115,7 +116,7 @@ static struct entries list_variables(struct variable_view *split, const bool *ha
                           (struct portion){miss->amount,
                                            variable_of_owner(&split->variables, miss->owner), 0});
         }
-        uint32_t code = variable_for_code(&split->variables);
+        uint32_t code = nameless_variable(&split->variables, STORAGE_CODE);
         for (size_t row = 0; row < (is_fetch_metric(profile, metric) ? own->count : 0); row++) {
             if (costs_value(own, row, metric) > 0)
                 add_entry(&list, profile, location_in_tree(profile, has_context, own->items[row]),
@@ -185,7 +186,9 @@ static uint64_t amount_in_doubt(const struct view *view, const struct sharing *s
 static void divide(struct division *division, struct entries contexts, struct entries variables)
 {
     struct variable_view *split = division->split;
-    uint32_t unknown = variable_of_owner(&split->variables, OWNER_IS_UNKNOWN);
+    const struct profile *profile = split->view.profile;
+    uint32_t unknown = nameless_variable(&split->variables, STORAGE_UNKNOWN);
+    uint32_t in_mpi = nameless_variable(&split->variables, STORAGE_IN_MPI);
     g_autoptr(GArray) givers = g_array_new(false, false, sizeof(struct portion));
     g_autoptr(GArray) takers = g_array_new(false, false, sizeof(struct portion));
     while (contexts.count > 0) {
@@ -195,8 +198,10 @@ static void divide(struct division *division, struct entries contexts, struct en
         struct sharing sharing = {(struct portion *)givers->data, (struct portion *)takers->data,
                                   givers->len, takers->len};
         share_out(&sharing, 1, add_share, division);
+        const char *module = profile_module_name(profile, profile->locations[place >> 32].module);
+        uint32_t rest = module && is_mpi_library(module) ? in_mpi : unknown;
         for (uint32_t giver = 0; giver < sharing.giver_count; giver++)
-            add_share(division, sharing.givers[giver].id, unknown, sharing.givers[giver].left);
+            add_share(division, sharing.givers[giver].id, rest, sharing.givers[giver].left);
         division->estimated += amount_in_doubt(split->original, &sharing);
     }
 }

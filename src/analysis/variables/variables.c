@@ -88,25 +88,24 @@ uint32_t variable_of_owner(struct variables *variables, uint32_t id)
     return variables->by_owner[id] = intern_variable(variables, variable);
 }
 
-uint32_t variable_for_code(struct variables *variables)
+uint32_t nameless_variable(struct variables *variables, enum storage storage)
 {
-    return intern_variable(variables, (struct variable){.storage = STORAGE_CODE});
+    return intern_variable(variables, (struct variable){.storage = storage});
 }
 
 const char *storage_name(enum storage storage)
 {
-    static const char *const names[STORAGE_CODE + 1] = {
+    static const char *const names[STORAGE_COUNT] = {
         [STORAGE_STATIC] = "static", [STORAGE_HEAP] = "heap", [STORAGE_STACK] = "stack"};
     return names[storage];
 }
 
 char *describe_variable(const struct variable *variable)
 {
-    static const char *const nameless[] = {[STORAGE_UNKNOWN] = "[unknown data]",
-                                           [STORAGE_STATIC] = "[other static data]",
-                                           [STORAGE_HEAP] = "[allocator's own]",
-                                           [STORAGE_STACK] = "[stack]",
-                                           [STORAGE_CODE] = "[instructions]"};
+    static const char *const nameless[] = {
+        [STORAGE_UNKNOWN] = "[unknown data]", [STORAGE_STATIC] = "[other static data]",
+        [STORAGE_HEAP] = "[allocator's own]", [STORAGE_STACK] = "[stack]",
+        [STORAGE_CODE] = "[instructions]",    [STORAGE_IN_MPI] = "[inside MPI calls]"};
     if (!variable->scope)
         return g_strdup(variable->name ?: nameless[variable->storage]);
     if (variable->storage == STORAGE_STATIC && variable->scope[0] != '/')

@@ -8,7 +8,10 @@ enum storage {
     STORAGE_STATIC,
     STORAGE_HEAP,
     STORAGE_STACK,
-    STORAGE_CODE, /* No variable: instructions that are fetched. */
+    /* These are no variables. */
+    STORAGE_CODE,   /* Instructions that are fetched. */
+    STORAGE_IN_MPI, /* Whatever the inside of an MPI call uses, where that is folded. */
+    STORAGE_COUNT,
 };
 
 /* Text is interned, and NULL where it is unknown. */
@@ -33,8 +36,8 @@ struct variables {
 void variables_init(struct variables *variables, const struct profile *profile);
 void variables_deinit(struct variables *variables);
 
-uint32_t variable_of_owner(struct variables *variables, uint32_t owner);
-uint32_t variable_for_code(struct variables *variables);
+uint32_t variable_of_owner(struct variables *variables, uint32_t id);
+uint32_t nameless_variable(struct variables *variables, enum storage storage);
 
 /* "static", "heap" or "stack"; NULL for the others. */
 const char *storage_name(enum storage storage);

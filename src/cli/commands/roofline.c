@@ -22,15 +22,15 @@ static const struct column columns[] = {
     {"threads", "Threads", COLUMN_NUMBER, 2},
     {"flops", NULL, COLUMN_NUMBER, 0},
     {"gflops", "GFLOP/s", COLUMN_NUMBER, 0},
-    {"gbytes_L2", "L2 GB/s", COLUMN_NUMBER, 3},
-    {"gbytes_L3", "L3 GB/s", COLUMN_NUMBER, 4},
-    {"gbytes_memory", "Mem GB/s", COLUMN_NUMBER, 0},
+    {"gbytes_L2", "L2", COLUMN_NUMBER, 0},
+    {"gbytes_L3", "L3", COLUMN_NUMBER, 0},
+    {"gbytes_memory", "Memory", COLUMN_NUMBER, 0},
     {"bytes_L2", NULL, COLUMN_NUMBER, 0},
     {"bytes_L3", NULL, COLUMN_NUMBER, 0},
     {"bytes_memory", NULL, COLUMN_NUMBER, 0},
     {"level", NULL, COLUMN_LABEL, 0},
     {"gbytes", NULL, COLUMN_NUMBER, 0},
-    {"intensity", "Op./B", COLUMN_NUMBER, 1},
+    {"intensity", "Op./B", COLUMN_NUMBER, 0},
     {"bound", "Bound", COLUMN_LABEL, 0},
     {"of_ceiling", "Reaches", COLUMN_NUMBER, 0},
     {"ceiling", NULL, COLUMN_NUMBER, 0},
@@ -70,7 +70,8 @@ static void add_row(struct table *table, const struct roofline *roofline, uint32
     const struct breakdown *timed = roofline->rates->timed;
     add_place(table, timed->view->profile, row->loop);
     table_add_cell(table, NULL, (char[]){plot_mark(roofline, index), '\0'})->style = STYLE_HOT;
-    table_add_cost(table, timed->view, row->rate->timed->self, NULL);
+    table_add_cell(table, json_cost(&timed->view->measure, row->rate->timed->self),
+                   format_share(cost_share(row->rate->timed->self, timed->view->total)).text);
     table_add_sampling_error(table, timed->view, row->rate->timed->self);
     table_add_cell(table, json_count(row->threads),
                    roofline->ceilings->threads > 1 ? format_count(row->threads).text : NULL);
@@ -120,8 +121,9 @@ static void print_legend(const struct reading *reading, const struct roofline *r
     }
     reading_print_remark(
         reading,
-        "Loops with enough samples have %s of the time. Traffic includes write-backs. Reaches is "
-        "the share of the ceiling that bounds the loop; latency means that it is far below all.",
+        "Loops with enough samples have %s of the time. L2, L3 and Memory are GB/s, with "
+        "write-backs. Reaches is the share of the ceiling that bounds the loop; latency means that "
+        "it is far below all.",
         format_share(cost_share((struct cost){.amount = time}, roofline->timed->total)).text);
     reading_print_remark(reading, "For the page: sonde html %s --with %s", timed, counted);
 }

@@ -7,16 +7,16 @@ enum {
 #define SPIN(values)                                                                               \
     for (int round = 0; round < ROUNDS; round++)                                                   \
         for (int i = 0; i < LENGTH; i++)                                                           \
-    (values)[i] = 0.5 * (values)[i] + 1
+            (values)[i] = 0.5 * (values)[i] + 1;
 
 __attribute__((noipa)) static void by_all(double *values)
 {
-    SPIN(values);
+    SPIN(values)
 }
 
 __attribute__((noipa)) static void by_one(double *values)
 {
-    SPIN(values);
+    SPIN(values)
 }
 
 int main(void)
