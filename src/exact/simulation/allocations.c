@@ -125,8 +125,9 @@ static void entered(struct thread *thread, struct frame *frame)
 static uint32_t owner_for(const struct frame *frame)
 {
     uint32_t node = nodes[node_of(frame)].context;
-    return nodes[node].is_kept && FIRST_HEAP_OWNER + node < OWNER_LIMIT ? FIRST_HEAP_OWNER + node
-                                                                        : OWNER_ALLOCATOR;
+    return nodes[node].is_kept && FIRST_HEAP_OWNER + node + 1 < OWNER_LIMIT
+               ? FIRST_HEAP_OWNER + node
+               : OWNER_ALLOCATOR;
 }
 
 static void leaving(struct thread *thread, struct frame *frame)

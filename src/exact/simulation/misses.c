@@ -86,9 +86,9 @@ static inline void count_miss(struct counting *counting, const struct block *blo
         return;
     if (simulation.keeps_owners) {
         const uint32_t owner = owner_of_address(bytes.start);
-        count_for_owner(&core_of(thread)->owner_counts, owner, access->first_miss_slot);
+        count_for_owner(thread, &core_of(thread)->owner_counts, owner, access->first_miss_slot);
         if (RARELY(misses_last))
-            count_for_owner(&core_of(thread)->owner_counts, owner, access->last_miss_slot);
+            count_for_owner(thread, &core_of(thread)->owner_counts, owner, access->last_miss_slot);
     }
     if (RARELY(simulation.tracks_writes))
         count_traffic(thread, block, access, traffic_of_miss(thread, bytes, misses_last));

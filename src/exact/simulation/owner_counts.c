@@ -1,6 +1,9 @@
 #include "exact/simulation/owner_counts.h"
 
+#include <sys/mman.h>
+
 #include "base/pages.h"
+#include "base/syscall.h"
 #include "exact/counting/edges.h"
 #include "exact/output/descriptions.h"
 #include "exact/output/phase_records.h"
@@ -14,49 +17,59 @@ enum {
     FIRST_CAPACITY = 1 << 10
 };
 
-static size_t size_of(const struct owner_counts *counts)
-{
-    return ((size_t)counts->mask + 1) * sizeof *counts->entries;
-}
+struct owner_sum {
+    uint32_t owner;
+    uint32_t slot;
+    uint64_t misses;
+};
 
-static struct owner_counts empty_counts(uint32_t capacity)
+static struct owner_sum *sum_of(struct owner_counts *counts, uint32_t owner, uint32_t slot)
 {
-    return (struct owner_counts){must_map(capacity * sizeof(struct owner_count)), capacity - 1, 0};
-}
-
-static void replace_counts(struct owner_counts *counts, struct owner_counts fresh)
-{
-    lock_take(&context_memory_lock);
-    if (counts->entries)
-        pages_free(counts->entries, size_of(counts));
-    *counts = fresh;
-    lock_release(&context_memory_lock);
-}
-
-static void grow(struct owner_counts *counts)
-{
-    struct owner_counts larger = empty_counts(2 * (counts->mask + 1)), old = *counts;
-    for (const struct owner_count *entry = old.entries; entry <= old.entries + old.mask; entry++) {
-        if (entry->key)
-            owner_count_find(&larger, entry->key)->misses = entry->misses;
+    uint32_t id = id_map_find(&counts->ids, id_pair(slot, owner));
+    if (id != NO_ID)
+        return &counts->sums[id];
+    id = counts->ids.count;
+    /* The child of a fork frees this memory, so it must not fork while that moves. */
+    if (id == counts->capacity) {
+        lock_take(&context_memory_lock);
+        size_t size = counts->capacity * sizeof *counts->sums;
+        counts->capacity = counts->capacity ? 2 * counts->capacity : FIRST_CAPACITY;
+        counts->sums =
+            must_have(pages_resize(counts->sums, size, counts->capacity * sizeof *counts->sums));
+        id_map_reserve(&counts->ids, (uint32_t)counts->capacity + 1);
+        lock_release(&context_memory_lock);
     }
-    replace_counts(counts, larger);
+    must_intern(&counts->ids, id_pair(slot, owner), id);
+    counts->sums[id] = (struct owner_sum){owner, slot, 0};
+    return &counts->sums[id];
 }
 
-/* Puts the entry where its hash leads, so that a key in use is found at the first try. */
-struct owner_count *owner_count_find(struct owner_counts *counts, uint64_t key)
+static uint64_t length_of(struct stretch stretch, uint64_t end)
 {
-    if (counts->used > counts->mask / 2)
-        grow(counts);
-    struct owner_count *home = &counts->entries[owner_count_hash(key) & counts->mask],
-                       *found = home;
-    while (found->key && found->key != key)
-        found = found == counts->entries + counts->mask ? counts->entries : found + 1;
-    counts->used += found->key == 0;
-    struct owner_count wanted = {key, found->misses};
-    *found = *home;
-    *home = wanted;
-    return home;
+    return (struct stretch){.start = end - stretch.start}.start;
+}
+
+__attribute__((noinline)) void begin_stretch(struct thread *thread, uint32_t slot, uint32_t owner)
+{
+    struct owner_counts *counts = &core_of(thread)->owner_counts;
+    struct stretch *stretch = &counts->stretches[slot];
+    uint64_t before = thread->counters[slot] - 1;
+    /* A counter's first stretch gets a sum at once, by which a collection finds the counter. */
+    struct owner_sum *sum = sum_of(counts, stretch->owner ? stretch->owner - 1U : owner, slot);
+    sum->misses += stretch->owner ? length_of(*stretch, before) : 0;
+    *stretch = (struct stretch){owner + 1, before};
+}
+
+static void end_stretches(struct thread *thread, struct owner_counts *counts)
+{
+    for (uint32_t id = 0; id < counts->ids.count; id++) {
+        uint32_t slot = counts->sums[id].slot;
+        struct stretch stretch = counts->stretches[slot];
+        if (stretch.owner)
+            sum_of(counts, stretch.owner - 1U, slot)->misses +=
+                length_of(stretch, thread->counters[slot]);
+        counts->stretches[slot] = (struct stretch){0};
+    }
 }
 
 static uint32_t caller_of(uint32_t owner)
@@ -93,47 +106,64 @@ static void describe_owner(struct descriptions *descriptions, struct record_buff
     }
 }
 
+static void release_sums(struct owner_counts *counts)
+{
+    pages_free(counts->sums, counts->capacity * sizeof *counts->sums);
+    id_map_deinit(&counts->ids);
+    *counts = (struct owner_counts){.stretches = counts->stretches};
+}
+
 static void put_counts(struct thread *thread)
 {
     struct owner_counts *counts = &core_of(thread)->owner_counts;
-    if (counts->used == 0)
+    if (counts->ids.count == 0)
         return;
+    end_stretches(thread, counts);
     struct record_buffer *buffer = recorder_borrow(thread->process);
-    const struct owner_count *end = counts->entries + counts->mask + 1;
-    for (const struct owner_count *entry = counts->entries; entry < end; entry++)
-        describe_owner(recorder_descriptions(thread->process), buffer, entry->key >> 32);
+    const struct owner_sum *end = counts->sums + counts->ids.count;
+    struct descriptions *descriptions = recorder_descriptions(thread->process);
+    const uint32_t old_owners = descriptions->owners.count;
+    size_t repeats = 0; /* A row of a new owner is none. */
+    for (const struct owner_sum *sum = counts->sums; sum < end; sum++) {
+        uint32_t order = id_map_find(&descriptions->owners, sum->owner);
+        repeats += order < old_owners || sum->owner < FIRST_STATIC_OWNER;
+        if (order == NO_ID)
+            describe_owner(descriptions, buffer, sum->owner);
+    }
     size_t size_before = buffer->size;
     record_begin(buffer, RECORD_OWNER_COUNTS);
     record_put_number(buffer, thread_in_phase(thread));
     record_put_number(buffer, 0);
     uint64_t last = 0;
-    for (struct owner_count *entry = counts->entries; entry < end; entry++) {
-        if (!entry->key)
-            continue;
-        uint64_t id =
-            (entry->key >> 32 << COUNTER_ID_BITS) + counters_base() + (uint32_t)entry->key - 1;
+    for (const struct owner_sum *sum = counts->sums; sum < end; sum++) {
+        uint64_t id = ((uint64_t)sum->owner << COUNTER_ID_BITS) + counters_base() + sum->slot;
         record_put_signed(buffer, (int64_t)(id - last));
-        record_put_signed(buffer, (int64_t)entry->misses);
-        *entry = (struct owner_count){0};
+        record_put_signed(buffer, (int64_t)sum->misses);
         last = id;
     }
     record_end(buffer);
-    counts->used = 0;
-    recorder_note_repeats(thread->process, buffer->size - size_before);
+    recorder_note_repeats(thread->process,
+                          (buffer->size - size_before) * repeats / counts->ids.count);
     recorder_give_back(thread->process);
+    release_sums(counts);
 }
 
 static void release_counts(struct thread *thread)
 {
     struct owner_counts *counts = &core_of(thread)->owner_counts;
-    if (counts->entries)
-        pages_free(counts->entries, size_of(counts));
+    release_sums(counts);
+    pages_free(counts->stretches, COUNTER_LIMIT * sizeof *counts->stretches);
+    counts->stretches = NULL;
 }
 
 /* The child of a fork starts with its parent's. */
 static void start_counts(struct thread *thread)
 {
-    replace_counts(&core_of(thread)->owner_counts, empty_counts(FIRST_CAPACITY));
+    struct owner_counts *counts = &core_of(thread)->owner_counts;
+    const size_t size = COUNTER_LIMIT * sizeof *counts->stretches;
+    release_counts(thread);
+    counts->stretches = must_map(size);
+    raw_syscall(SYS_madvise, counts->stretches, size, MADV_NOHUGEPAGE);
 }
 
 void owner_counts_tool_add(void)

@@ -1,35 +1,34 @@
 /* A thread's data misses since its last collection, by counter and by the owner of the address.
- * A zeroed struct has none. */
+ *
+ * An instruction mostly misses in one variable for a long stretch. Its counter counts those misses
+ * anyway, so only a change of owner needs work. A zeroed struct has none. */
 #pragma once
 
 #include "base/id_map.h"
 #include "exact/simulation/owners.h"
 
-struct owner_count {
-    uint64_t key; /* The owner, and one more than the counter's slot; 0 for a free entry. */
-    uint64_t misses;
+struct thread;
+
+struct stretch {
+    uint64_t owner : 24; /* Plus one; 0 if the counter has none. */
+    uint64_t start : 40; /* The low bits of the counter before it. */
 };
 
 struct owner_counts {
-    struct owner_count *entries;
-    uint32_t mask; /* One less than their number. */
-    uint32_t used;
+    struct stretch *stretches; /* By slot. */
+    struct owner_sum *sums;    /* Of those that have ended, in the order of their first. */
+    struct id_map ids;
+    size_t capacity;
 };
 
 void owner_counts_tool_add(void);
 
-struct owner_count *owner_count_find(struct owner_counts *counts, uint64_t key);
+void begin_stretch(struct thread *thread, uint32_t slot, uint32_t owner);
 
-static inline uint32_t owner_count_hash(uint64_t key)
+/* For a miss that the counter has just counted. */
+static inline void count_for_owner(struct thread *thread, const struct owner_counts *counts,
+                                   uint32_t owner, uint32_t slot)
 {
-    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-}
-
-static inline void count_for_owner(struct owner_counts *counts, uint32_t owner, uint32_t slot)
-{
-    uint64_t key = id_pair(owner, slot + 1);
-    struct owner_count *entry = &counts->entries[owner_count_hash(key) & counts->mask];
-    if (entry->key != key)
-        entry = owner_count_find(counts, key);
-    entry->misses++;
+    if (__builtin_expect(counts->stretches[slot].owner != owner + 1, false))
+        begin_stretch(thread, slot, owner);
 }
