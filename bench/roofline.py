@@ -47,9 +47,10 @@ def own_ceilings(threads: int) -> tuple[dict[str, float], int, float]:
     command: Command = [program("busy", "-fopenmp")]
     environment = {"OMP_NUM_THREADS": str(threads)}
     profiles = [fresh("timed"), fresh("cached"), fresh("counted")]
+    options: list[Command] = [[], ["--cache"], ["--roofline"]]
     seconds = [
         measure([SONDE, "record", "-q", "-o", profile, *option, *command], environment).seconds
-        for profile, option in zip(profiles, [[], ["--cache"], ["--roofline"]], strict=True)
+        for profile, option in zip(profiles, options, strict=True)
     ]
     report: Command = [SONDE, "roofline", profiles[0], profiles[2], "--format=json"]
     found = json.loads(subprocess.run(report, capture_output=True, check=True).stdout)["ceilings"]
