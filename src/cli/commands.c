@@ -10,6 +10,7 @@ extern const struct command advise_command;
 extern const struct command roofline_command;
 extern const struct command openmp_command;
 extern const struct command mpi_command;
+extern const struct command io_command;
 extern const struct command locks_command;
 extern const struct command memory_command;
 extern const struct command scale_command;
@@ -37,6 +38,7 @@ const struct command *const commands[] = {
     &mpi_command,
     &locks_command,
     &memory_command,
+    &io_command,
     &info_command,
     &diff_command,
     &scale_command,

@@ -1,5 +1,6 @@
 # Each library has its own copy of these, so that "the next definition" is the one after its own.
-add_library(sonde_hook_support STATIC hooks.c ../base/${SONDE_ARCHITECTURE}/memory_functions.S
+add_library(sonde_hook_support STATIC hooks.c keyed_tallies.c
+    ../base/${SONDE_ARCHITECTURE}/memory_functions.S
     ../sampler/linking/dynamic_tables.c ../sampler/linking/interpose.c ../sampler/linking/libc.c)
 target_compile_options(sonde_hook_support PRIVATE ${SONDE_SAMPLER_FLAGS})
 target_link_libraries(sonde_hook_support PUBLIC sonde_stacks)
@@ -28,3 +29,4 @@ endfunction()
 
 sonde_hook_library(memory)
 sonde_hook_library(locks)
+sonde_hook_library(io)

@@ -7,8 +7,9 @@ const struct sampler_services *sampler;
 static const Elf64_Sym *definition_in(const struct link_map *link, const char *name)
 {
     struct dynamic_tables tables = dynamic_tables_read(link->l_addr, link->l_ld);
+    const Elf64_Sym *any = dynamic_tables_find(&tables, name, gnu_hash_of(name));
     tables.skips_old_versions = true;
-    return dynamic_tables_find(&tables, name, gnu_hash_of(name));
+    return any ? dynamic_tables_find(&tables, name, gnu_hash_of(name)) ?: any : NULL;
 }
 
 static const struct link_map *own_link(void)

@@ -2,7 +2,7 @@
  * docs/internals/optional-hooks.md says how to add one. */
 #pragma once
 
-#include "sampler/hook_library.h"
+#include "sampler/lifecycle/hook_library.h"
 #include "sampler/linking/interpose.h"
 
 /* NULL until hooks_start, and hooks then only pass calls on. */
@@ -29,11 +29,12 @@ struct code_range {
 struct code_range code_of_next_definer(const char *name);
 
 /* NEXT(write)(descriptor, data, size), for a function with a declaration. */
-#define NEXT(name)                                                                                 \
+#define NEXT(name) NEXT_NAMED(name, #name)
+#define NEXT_NAMED(like, name)                                                                     \
     ({                                                                                             \
         static void *found;                                                                        \
         void *function = __atomic_load_n(&found, __ATOMIC_RELAXED);                                \
         if (__builtin_expect(!function, 0))                                                        \
-            __atomic_store_n(&found, function = next_definition(#name), __ATOMIC_RELAXED);         \
-        (__typeof__(&(name)))function;                                                             \
+            __atomic_store_n(&found, function = next_definition(name), __ATOMIC_RELAXED);          \
+        (__typeof__(&(like)))function;                                                             \
     })

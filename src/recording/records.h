@@ -35,7 +35,8 @@ enum record_family {
     RECORD_FAMILY_WAITS = 144,
     RECORD_FAMILY_PERIODS = 160,
     RECORD_FAMILY_LOCKS = 176,
-    RECORD_FAMILY_NEXT = 192, /* A new family takes this number, and raises it. */
+    RECORD_FAMILY_IO = 192,
+    RECORD_FAMILY_NEXT = 208, /* A new family takes this number, and raises it. */
     RECORD_FAMILY_SIZE = 16,
     RECORD_FAMILY_COUNT = RECORD_FAMILY_NEXT / RECORD_FAMILY_SIZE,
 };

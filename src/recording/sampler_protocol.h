@@ -7,7 +7,7 @@
 #define SAMPLER_LIBRARY "libsonde-sampler.so"
 
 /* Each is an option of `record`, and a library libsonde-NAME.so from src/optional_hooks/NAME/. */
-#define HOOK_LIBRARIES(X) X(memory) X(locks)
+#define HOOK_LIBRARIES(X) X(memory) X(locks) X(io)
 #define HOOK_LIBRARY_ID(name) HOOK_LIBRARY_##name,
 
 enum {

@@ -6,6 +6,7 @@
 #include "analysis/breakdown/breakdown.h"
 #include "analysis/comparison/diff.h"
 #include "analysis/hangs/hang.h"
+#include "analysis/io/io.h"
 #include "analysis/locks/locks.h"
 #include "analysis/memory/heap.h"
 #include "analysis/parallel/mpi_waits.h"
@@ -91,6 +92,7 @@ void exercise_path(const char *path, const struct open_options *options)
     g_clear_pointer(&openmp, openmp_analysis_destroy);
     analyse_memory(plain);
     find_start_up(profile);
+    OWNED(io_analysis) *io = io_analyse(plain);
     OWNED(lock_analysis) *locks = locks_analyse(plain);
     export_all(plain);
 }

@@ -6,7 +6,7 @@ from harness import SONDE, run, sonde_json
 
 # The options of `sonde record` that are hardest on a program.
 ENGINES = {
-    "sampled": ["--rate", "20000", "--memory", "--locks"],
+    "sampled": ["--rate", "20000", "--memory", "--locks", "--io"],
     "exact": ["--exact"],
 }
 

@@ -35,6 +35,7 @@ static const struct {
     {advise_on_late_ranks, TIME},
     {advise_on_tiny_messages, TIME},
 
+    {advise_on_small_io, TIME},
     {advise_on_blocked_time, TIME},
     {advise_on_kernel_time, TIME},
     {advise_on_heap, ANY},

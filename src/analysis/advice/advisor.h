@@ -87,6 +87,7 @@ void advise_on_mutex_contention(struct advisor *advisor);
 void advise_on_rank_imbalance(struct advisor *advisor);
 void advise_on_late_ranks(struct advisor *advisor);
 void advise_on_tiny_messages(struct advisor *advisor);
+void advise_on_small_io(struct advisor *advisor);
 void advise_on_blocked_time(struct advisor *advisor);
 void advise_on_kernel_time(struct advisor *advisor);
 void advise_on_heap(struct advisor *advisor);

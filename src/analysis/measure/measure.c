@@ -6,6 +6,7 @@
 #include "analysis/measure/burst_error.h"
 #include "analysis/measure/flops.h"
 #include "profile/bursts.h"
+#include "profile/loading/load_io.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 
@@ -56,6 +57,10 @@ static const char *const descriptions[][2] = {
     {"allocations", "calls that allocate"},
     {"temporaries", "blocks freed at once"},
     {"unfreed", "never freed"},
+    {"bytes_read", "read from files"},
+    {"bytes_written", "written to files"},
+    {"io_calls", "system calls on files"},
+    {"io_time", "time in calls on files"},
     {"Ir", "instructions"},
     {"Dr", "data reads"},
     {"Dw", "data writes"},
@@ -151,6 +156,8 @@ static const char *how_to_get(const char *name)
         return "\nCounts come from: sonde record --exact PROGRAM";
     if (is_heap_metric(name))
         return "\nThe heap comes from: sonde record --memory PROGRAM";
+    if (is_io_metric(name))
+        return "\nOperations on files come from: sonde record --io PROGRAM";
     if (!metric_description(name) || strcmp(name, "Ge") == 0)
         return "";
     if (strcmp(name, "L2m") == 0 || g_str_has_suffix(name, "wb"))

@@ -19,6 +19,7 @@ static const struct command_option record_options[] = {
      .value = "NAME",
      .help = "Also sample a perf event: cycles, cache-misses, branch-misses, page-faults, ..."},
     {.name = "memory", .help = "Also record allocations, for sonde memory."},
+    {.name = "io", .help = "Also record operations on files, for sonde io."},
     {.name = "locks", .help = "Also record waits for mutexes, for sonde locks."},
     {.name = "exact", .help = "Count every instruction, call and jump instead of sampling."},
     {.name = "cache", .help = "Also simulate the caches, as Cachegrind does. Implies --exact."},

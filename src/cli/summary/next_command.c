@@ -1,6 +1,8 @@
 #include <string.h>
 
 #include "cli/summary/parts.h"
+#include "profile/loading/load_io.h"
+#include "profile/loading/load_locks.h"
 #include "profile/loading/load_memory.h"
 #include "support/shell.h"
 #include "support/short_names.h"
@@ -42,6 +44,10 @@ static char *choose_command(const struct summary *summary, uint32_t hottest_id)
     const struct profile *profile = view->profile;
     if (profile_has_heap(profile))
         return g_strdup("memory");
+    if (profile_io(profile))
+        return g_strdup("io");
+    if (profile_locks(profile))
+        return g_strdup("locks");
     if (profile_find_metric(profile, "D1wb") != NO_ID)
         return g_strdup("roofline SAMPLED");
     if (summary->has_mpi_calls)

@@ -2,7 +2,9 @@
 #include <signal.h>
 #include <string.h>
 
+#include "analysis/view/time_split.h"
 #include "base/clock.h"
+#include "cli/io/tables.h"
 #include "cli/memory/sentences.h"
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
@@ -81,6 +83,20 @@ static void print_memory(const struct summary *summary, const struct sizes *size
     print_summary_line(summary, "Memory:  ", text->str);
 }
 
+static void append_files(GString *text, const struct view *view)
+{
+    OWNED(io_analysis) *io = io_analyse(view);
+    struct time_split split = split_time(view);
+    uint64_t on_files = split.times[TIME_FILES] + split.times[TIME_UNPLACED_KERNEL];
+    if (io && io->file_count > 0)
+        g_string_append_printf(text, ". %s takes longest, %s",
+                               short_path(view->profile, io->files->path),
+                               format_nanoseconds(io->files->amounts.time).text);
+    else if (!io && on_files > split.total / 20)
+        g_string_append(text, ". To see the files and lines, record with --io");
+    g_string_append_c(text, '.');
+}
+
 static void print_traffic(const struct summary *summary, const struct sizes *sizes)
 {
     const struct process_size *busiest = sizes->rows;
@@ -97,7 +113,7 @@ static void print_traffic(const struct summary *summary, const struct sizes *siz
             format_bytes(busiest->bytes_read + busiest->bytes_written).text,
             summary->view->profile->processes[busiest->process].rank,
             format_bytes((sizes->bytes_read + sizes->bytes_written) / sizes->count).text);
-    g_string_append_c(text, '.');
+    append_files(text, summary->view);
     print_summary_line(summary, "I/O:     ", text->str);
 }
 

@@ -46,6 +46,7 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "timeline", pack_timeline(page, lanes));
     json_object_set_new(data, "periods", pack_periods(view, options->split));
     json_object_set_new(data, "openmp", pack_openmp(page, view));
+    json_object_set_new(data, "io", pack_io(page, view));
     json_object_set_new(data, "locks", pack_locks(page, view));
     json_object_set_new(data, "mpi", pack_mpi(page, view));
     json_object_set_new(data, "memory", pack_memory(page, view));

@@ -22,6 +22,7 @@ json_t *pack_functions(struct page *page, struct function_survey *survey);
 json_t *pack_scaling(const struct scaling *scaling);
 json_t *pack_timeline(struct page *page, const struct lanes *lanes);
 json_t *pack_periods(const struct view *whole, struct selected_view split);
+json_t *pack_io(struct page *page, const struct view *view);
 json_t *pack_locks(struct page *page, const struct view *view);
 json_t *pack_openmp(struct page *page, const struct view *view);
 json_t *pack_variables(struct selected_view subject);

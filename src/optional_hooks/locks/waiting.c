@@ -2,8 +2,18 @@
 
 #include "base/id_map.h"
 #include "base/pages.h"
-#include "optional_hooks/locks/totals.h"
+#include "optional_hooks/keyed_tallies.h"
 #include "recording/sample_records.h"
+
+/* The fields of a key. Those after the first two are stacks. */
+enum {
+    THREAD,
+    ACCESS,
+    LOCK,
+    WAITER,
+    TAKER,
+    RELEASE,
+};
 
 /* One for each thread that has waited. Never unmapped, as a flush reads it; a later thread reuses
  * it. */
@@ -13,7 +23,7 @@ struct waiter {
     bool is_busy;   /* A signal handler may lock too. */
     uint64_t began; /* 0 unless the rest describes a wait that is under way. */
     const void *lock;
-    struct wait_key key;
+    struct tally_key key;
     struct ticket ticket;
     /* What the thread holds meanwhile, which tells who is who in a deadlock. */
     struct {
@@ -24,7 +34,7 @@ struct waiter {
 
 static struct waiter *waiters;
 static __thread struct waiter *own_waiter __attribute__((tls_model("initial-exec")));
-static struct tick_mark first_mark;
+static struct keyed_tallies *tallies;
 
 static struct waiter *take_waiter(void)
 {
@@ -81,7 +91,7 @@ static void flush_if_deadlocked(const struct waiter *waiter)
 
 struct waiter *wait_begin(const void *lock, enum lock_access access, uintptr_t caller)
 {
-    uint32_t thread = sampler ? sampler->thread_number() : NO_ID;
+    uint32_t thread = tallies ? sampler->thread_number() : NO_ID;
     if (thread == NO_ID)
         return NULL;
     struct waiter *waiter = own_waiter = own_waiter ?: take_waiter();
@@ -92,10 +102,12 @@ struct waiter *wait_begin(const void *lock, enum lock_access access, uintptr_t c
     uint64_t now = ticks_now();
     queue_join(lock, &waiter->ticket, now);
     waiter->lock = lock;
-    waiter->key = (struct wait_key){
-        .thread = thread, .access = access, .waiter = sampler->call_context(caller)->stack};
+    waiter->key = (struct tally_key){{[THREAD] = thread + 1,
+                                      [ACCESS] = access,
+                                      [WAITER] = sampler->call_context(caller)->stack}};
     /* After the stack, which makes the modules that it passes through known. */
-    waiter->key.lock = totals_have_room() ? sampler->data_stack(lock) : NO_STACK;
+    waiter->key.fields[LOCK] =
+        keyed_tallies_have_room(tallies, DETAILED_KEYS) ? sampler->data_stack(lock) : NO_STACK;
     for (uint32_t index = 0; index < HELD_LIMIT; index++) {
         waiter->held[index].lock = index < held.count ? held.items[index].lock : NULL;
         waiter->held[index].taker =
@@ -107,6 +119,14 @@ struct waiter *wait_begin(const void *lock, enum lock_access access, uintptr_t c
     return waiter;
 }
 
+static struct tally *tally_for(struct tally_key key)
+{
+    struct tally *tally = keyed_tally_for(tallies, &key, DETAILED_KEYS);
+    key.fields[THREAD] = 0;
+    key.fields[LOCK] = NO_STACK;
+    return tally ?: keyed_tally_for(tallies, &key, ALL_KEYS);
+}
+
 void wait_end(struct waiter *waiter)
 {
     uint64_t began = waiter->began, now = ticks_now(), all = 0;
@@ -115,13 +135,13 @@ void wait_end(struct waiter *waiter)
     uint32_t count = queue_leave(waiter->lock, &waiter->ticket, holdings);
     for (uint32_t index = 0; index < count; index++)
         all += holdings[index].time;
-    for (uint32_t index = 0; waiter->key.waiter != NO_STACK && index < count; index++) {
-        struct wait_key key = waiter->key;
-        key.taker = frame_of_call(holdings[index].holder.taker);
-        key.release = holdings[index].holder.release;
+    for (uint32_t index = 0; waiter->key.fields[WAITER] != NO_STACK && index < count; index++) {
+        struct tally_key key = waiter->key;
+        key.fields[TAKER] = frame_of_call(holdings[index].holder.taker);
+        key.fields[RELEASE] = holdings[index].holder.release;
         double share = (double)holdings[index].time / (double)all;
-        totals_add(key, (uint64_t)(share * (double)ticks_between(began, now)), index == 0, began,
-                   now);
+        struct sums sums = {{(uint64_t)(share * (double)ticks_between(began, now)), index == 0}};
+        sampler->tally_add_lasting(tally_for(key), sums, began, now);
     }
     waiter->is_busy = false;
 }
@@ -136,18 +156,19 @@ void note_contended_release(const void *lock, uintptr_t taker, uintptr_t caller)
 void locks_flush(const struct flush *flush);
 void locks_flush(const struct flush *flush)
 {
-    struct tick_mark now = sampler->tick_mark_now();
-    double tick = nanoseconds_per_tick(first_mark, now);
-    totals_flush(flush, tick);
+    keyed_tallies_put(TALLIES_LOCKS, RECORD_LOCK_WAITS, 1, flush);
+    double tick = sampler->tick_length();
     record_begin(flush->out, RECORD_OPEN_LOCK_WAITS);
     for (const struct waiter *waiter = __atomic_load_n(&waiters, __ATOMIC_ACQUIRE); waiter;
          waiter = waiter->next) {
-        struct wait_key key = waiter->key;
+        struct tally_key key = waiter->key;
         uint64_t began = __atomic_load_n(&waiter->began, __ATOMIC_ACQUIRE);
-        if (began == 0 || key.waiter == NO_STACK)
+        if (began == 0 || key.fields[WAITER] == NO_STACK)
             continue;
-        waiting_holder(waiter->lock, &key.taker);
-        put_wait(flush->out, &key, (double)ticks_between(began, now.ticks) * tick, 1);
+        waiting_holder(waiter->lock, &key.fields[TAKER]);
+        put_key(flush->out, &key);
+        record_put_number(flush->out, (uint64_t)((double)ticks_between(began, ticks_now()) * tick));
+        record_put_number(flush->out, 1);
         record_put_period(flush->out, sampler->period_now());
     }
     record_end(flush->out);
@@ -160,8 +181,7 @@ static void start_image(const struct sampler_services *services, bool is_forked)
         queues_forget();
     }
     hooks_start(services);
-    first_mark = services->tick_mark_now();
-    totals_start();
+    tallies = keyed_tallies_create(tallies, TALLIES_LOCKS);
 }
 
 static void end_thread(void)
@@ -171,4 +191,5 @@ static void end_thread(void)
     own_waiter = NULL;
 }
 
-INTERPOSE const struct hook_library sonde_locks_hooks = {start_image, end_thread, locks_flush};
+INTERPOSE const struct hook_library sonde_locks_hooks = {
+    .start_image = start_image, .end_thread = end_thread, .flush = locks_flush};

@@ -206,4 +206,5 @@ void memory_flush(const struct flush *flush)
         drop_flag(&state.is_locked);
 }
 
-INTERPOSE const struct hook_library sonde_memory_hooks = {start_image, end_thread, memory_flush};
+INTERPOSE const struct hook_library sonde_memory_hooks = {
+    .start_image = start_image, .end_thread = end_thread, .flush = memory_flush};

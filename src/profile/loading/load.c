@@ -10,6 +10,7 @@
 #include "profile/loading/image.h"
 #include "profile/loading/jobs.h"
 #include "profile/loading/load_counts.h"
+#include "profile/loading/load_io.h"
 #include "profile/loading/load_locks.h"
 #include "profile/loading/load_memory.h"
 #include "profile/loading/load_mpi.h"
@@ -38,6 +39,7 @@ static const struct family_loader *const loaders[RECORD_FAMILY_COUNT] = {
     [RECORD_FAMILY_WAITS / RECORD_FAMILY_SIZE] = &wait_loader,
     [RECORD_FAMILY_MEMORY / RECORD_FAMILY_SIZE] = &memory_loader,
     [RECORD_FAMILY_LOCKS / RECORD_FAMILY_SIZE] = &lock_loader,
+    [RECORD_FAMILY_IO / RECORD_FAMILY_SIZE] = &io_loader,
 };
 
 static void finish_image(struct image *image)

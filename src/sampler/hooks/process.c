@@ -4,6 +4,7 @@
 #include "sampler/hooks/exec.h"
 #include "sampler/kernel.h"
 #include "sampler/lifecycle/finish.h"
+#include "sampler/lifecycle/hook_libraries.h"
 #include "sampler/lifecycle/start.h"
 #include "sampler/linking/interpose.h"
 #include "sampler/linking/libc.h"
@@ -36,6 +37,7 @@ static void after_fork_in_child(void)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
+    hook_libraries_before_exit();
     finish_for_exit(status);
 }
 

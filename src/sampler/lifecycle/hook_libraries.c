@@ -1,9 +1,9 @@
 #include "sampler/lifecycle/hook_libraries.h"
 
 #include "sampler/arch/calls.h"
-#include "sampler/hook_library.h"
 #include "sampler/kernel.h"
 #include "sampler/lifecycle/flush.h"
+#include "sampler/lifecycle/hook_library.h"
 #include "sampler/process/image.h"
 #include "sampler/threads/thread.h"
 
@@ -30,6 +30,11 @@ static uint32_t data_stack(const void *address)
     return module ? stack_tree_intern(&image.stacks.tree, NO_STACK, module->id,
                                       (uintptr_t)address - module->bias)
                   : NO_STACK;
+}
+
+static double tick_length(void)
+{
+    return nanoseconds_per_tick(image.first_mark, tick_mark_now());
 }
 
 static void flush_on_work_stack(void *unused)
@@ -66,7 +71,7 @@ void hook_libraries_start_image(bool is_forked)
         .tally_add_lasting = tally_add_lasting,
         .tallies_put = tallies_put,
         .period_now = period_now,
-        .tick_mark_now = tick_mark_now,
+        .tick_length = tick_length,
         .elapsed = sampler_elapsed,
         .note = sampler_note,
         .thread_number = thread_number,
@@ -82,8 +87,16 @@ void hook_libraries_start_image(bool is_forked)
 void hook_libraries_end_thread(void)
 {
     for (int index = 0; index < HOOK_LIBRARY_COUNT; index++) {
-        if (libraries[index])
+        if (libraries[index] && libraries[index]->end_thread)
             libraries[index]->end_thread();
+    }
+}
+
+void hook_libraries_before_exit(void)
+{
+    for (int index = 0; image.is_recording && index < HOOK_LIBRARY_COUNT; index++) {
+        if (libraries[index] && libraries[index]->before_exit)
+            libraries[index]->before_exit();
     }
 }
 

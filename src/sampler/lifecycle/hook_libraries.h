@@ -9,4 +9,5 @@ void hook_libraries_locate(struct object_roots *roots);
 
 void hook_libraries_start_image(bool is_forked);
 void hook_libraries_end_thread(void);
+void hook_libraries_before_exit(void);
 void hook_libraries_flush(const struct flush *flush);

@@ -1,6 +1,7 @@
 // All that `sonde html` puts in a page. Times are nanoseconds, and what is unknown is null.
 import type { Roofline, Variables } from "./caches";
 import type { Advice, Mpi, OpenMp, Verdicts } from "./findings";
+import type { Io } from "./io";
 import type { Locks } from "./locks";
 import type { Memory } from "./memory";
 import type { Periods } from "./periods";
@@ -47,6 +48,7 @@ export interface Page {
   base: Base | null;
   scaling: Scaling | null;
   advice: Advice;
+  io: Io | null;
   locks: Locks | null;
   mpi: Mpi | null;
   memory: Memory | null;

@@ -5,6 +5,7 @@ import { CachesView } from "../caches/caches-view";
 import { CompareView } from "../compare/compare-view";
 import { FlameView } from "../flame/flame-view";
 import { FunctionsView } from "../functions/functions-view";
+import { FilesView } from "../io/files-view";
 import { MemoryView } from "../memory/memory-view";
 import { Overview } from "../overview/overview";
 import { LocksView } from "../parallel/locks-view";
@@ -50,6 +51,7 @@ const VIEWS: View[] = [
   { id: "compare", label: "Compare", Content: CompareView, hasData: ({ base }) => !!base },
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
   { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
+  { id: "files", label: "Files", Content: FilesView, hasData: ({ io }) => !!io, isOptional: true },
   { id: "locks", label: "Locks", Content: LocksView, hasData: ({ locks }) => !!locks, isOptional: true },
   { id: "scaling", label: "Scaling", Content: ScalingView, hasData: ({ scaling }) => !!scaling, isOptional: true },
   {

@@ -17,7 +17,8 @@ struct sampler_services {
     void (*tallies_put)(enum tally_table table, const struct flush *flush, put_tally_row *put_row,
                         void *context);
     struct period (*period_now)(void);
-    struct tick_mark (*tick_mark_now)(void);
+    /* In nanoseconds. */
+    double (*tick_length)(void);
     uint64_t (*elapsed)(void);
     void (*note)(bool is_warning, const char *text);
     /* As in the thread's record. NO_ID in a thread that is not sampled, or no longer. */
@@ -31,6 +32,7 @@ struct sampler_services {
 /* Called as extension.h says of its calls with the same names. */
 struct hook_library {
     void (*start_image)(const struct sampler_services *services, bool is_forked);
-    void (*end_thread)(void);
+    void (*end_thread)(void);  /* This and the next may be NULL. */
+    void (*before_exit)(void); /* After the last destructor, if the program calls exit. */
     void (*flush)(const struct flush *flush);
 };
