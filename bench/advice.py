@@ -32,9 +32,11 @@ class Example:
     arguments: tuple[str, ...] = ()
     mended_flags: tuple[str, ...] | None = None
     mended_arguments: tuple[str, ...] | None = None
+    more_passes: int = 1  # How many times as much the mended run does.
 
 
 FORTRAN = ("-fno-inline", "-fno-ipa-modref")
+LARGE = "-DSIZE=3000"
 BLAS = Path("/usr/lib/x86_64-linux-gnu/blas")
 EXAMPLES = [
     Example("pow-constant", "gcc", "maths.c", (), ("20000",), ("-DCALL=x*sqrt(x)",)),
@@ -47,12 +49,18 @@ EXAMPLES = [
         (),
         ("-lopenblas",),
     ),
-    Example("allocation", "g++", "containers.cpp", mended_arguments=("reuse",)),
-    Example("array-temporary", "gfortran", "arrays.f90", FORTRAN, ("rows",), None, ("columns",)),
-    Example("formatted-io", "gfortran", "arrays.f90", (), ("formatted",), None, ("unformatted",)),
+    Example("allocation", "g++", "containers.cpp", mended_arguments=("reuse",), more_passes=10),
+    Example(
+        "array-temporary", "gfortran", "arrays.f90", FORTRAN, ("rows",), None, ("columns",), 20
+    ),
+    Example(
+        "formatted-io", "gfortran", "arrays.f90", (), ("formatted",), None, ("unformatted",), 375
+    ),
     Example("page-faults", "gcc", "buffers.c", (), ("afresh",), None, ("kept",)),
-    Example("memory-bound", "gcc", "streams.c", (), ("64",), ("-DFUSED",)),
-    Example("cache-misses", "gcc", "transpose.c", (), ("30",), ("-DBLOCK=32",)),
+    Example(
+        "memory-bound", "gcc", "streams.c", ("-DSWEEPS=30",), ("128",), ("-DSWEEPS=30", "-DFUSED")
+    ),
+    Example("cache-misses", "gcc", "transpose.c", (LARGE,), ("8",), (LARGE, "-DBLOCK=32")),
 ]
 
 
@@ -62,9 +70,9 @@ def build(compiler: str, source: str, *flags: str) -> Path:
     return path
 
 
-def gain(slow: list[str | Path], mended: list[str | Path]) -> str:
+def gain(slow: list[str | Path], mended: list[str | Path], more_passes: int = 1) -> str:
     before, after = share_a_core([slow, mended])
-    return f"{1 - after.cpu_seconds / before.cpu_seconds:.0%}"
+    return f"{1 - after.cpu_seconds / more_passes / before.cpu_seconds:.0%}"
 
 
 def follow_loop_findings(compiler: str) -> dict[tuple[str, str], str]:
@@ -90,7 +98,7 @@ def follow(example: Example) -> str:
     if example.mended_flags is not None:
         mended = build(example.compiler, example.source, *example.mended_flags)
     arguments = example.mended_arguments or example.arguments
-    return gain([slow, *example.arguments], [mended, *arguments])
+    return gain([slow, *example.arguments], [mended, *arguments], example.more_passes)
 
 
 def main() -> None:

@@ -92,6 +92,11 @@ def test_allocation_in_a_loop(build):
     assert not findings("allocation", program, "reuse")
 
 
+def test_a_map_gets_a_remedy_of_its_own(build):
+    (finding,) = findings("allocation", "--exact", build("containers.cpp", "-DMAP"))
+    assert "std::vector instead" in finding["remedy"]
+
+
 def test_a_librarys_allocating_and_freeing_are_one_finding_at_the_users_line(build):
     if not Path("/usr/include/eigen3").exists():
         pytest.skip("Eigen (Debian's libeigen3-dev) is not installed")

@@ -10,7 +10,7 @@ enum {
     LEAST_SAMPLES = 10
 };
 
-static const double least_share = 0.01;
+static const double least_share = 0.005;
 
 bool is_worth_advice(const struct advisor *advisor, struct cost cost)
 {

@@ -1,4 +1,6 @@
 /* A function that spends its time allocating and freeing memory. */
+#include <string.h>
+
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
 
@@ -17,13 +19,14 @@ static bool has_other_finding(const struct advisor *advisor, const struct librar
                            .function = finding_at_frame(advisor, frames[frame].parent).function});
 }
 
-static bool is_under_eigen(const struct advisor *advisor, const struct library_call *call)
+/* Whether a library function on the way to the allocator has `word` in its name. */
+static bool passes_through(const struct advisor *advisor, const struct library_call *call,
+                           const char *word)
 {
     const struct view *view = advisor->view;
     for (uint32_t id = call->site; view->frames[id].location != call->blamed;
          id = view->frames[id].parent) {
-        if (g_str_has_prefix(advisor->profile->functions[view->frames[id].function].name,
-                             "Eigen::"))
+        if (strstr(advisor->profile->functions[view->frames[id].function].name, word))
             return true;
     }
     return false;
@@ -31,7 +34,10 @@ static bool is_under_eigen(const struct advisor *advisor, const struct library_c
 
 static const char *choose_remedy(const struct advisor *advisor, const struct library_call *call)
 {
-    if (is_under_eigen(advisor, call))
+    if (passes_through(advisor, call, "_node<"))
+        return "A map, set or list allocates each element by itself. Keep them in a std::vector "
+               "instead: indexed by the key if that is a small number, or else sorted.";
+    if (passes_through(advisor, call, "Eigen::"))
         return "Give small matrices a fixed size (Matrix<double, 2, 4>), declare the others "
                "outside the loop, and write a.noalias() += b*c, which needs no temporary.";
     if (build_of(advisor->profile, advisor->view->frames[call->site].location).is_fortran)

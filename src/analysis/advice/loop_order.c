@@ -3,6 +3,7 @@
 
 #include "analysis/advice/loop_rules.h"
 #include "analysis/loops/description.h"
+#include "profile/naming/source.h"
 
 enum {
     CACHE_LINE = 64
@@ -11,6 +12,7 @@ enum {
 /* Of the bytes that a pass takes in strides, for those that a swap makes contiguous. */
 static const double least_cured_share = 0.6;
 static const double least_misses_per_array = 0.5;
+static const double least_share_for_unknown_rows = 0.02;
 
 struct strides {
     uint32_t count;
@@ -74,6 +76,19 @@ static const struct loop *find_better_loop(const struct loop_case *subject)
     return NULL;
 }
 
+/* A stride that is set at run time may be a row of a few elements, too short for an inner loop. So
+ * the stake must be higher, and a directive shows that the author chose this order. */
+static bool may_have_short_rows(const struct loop_case *subject, struct strides strides)
+{
+    const struct loop *loop = subject->hot->loop;
+    char *const *lines = profile_source(subject->advisor->profile, loop->file)->lines;
+    uint32_t line = loop->statement.first_line;
+    return strides.longest == 0 && (cost_share(subject->hot->self, subject->advisor->view->total) <
+                                        least_share_for_unknown_rows ||
+                                    (line && (find_in_directives(lines, line, "ivdep") ||
+                                              find_in_directives(lines, line, "simd"))));
+}
+
 static const char *choose_remedy(const struct loop_case *subject)
 {
     const struct dependences *needs = &subject->diagnosis->dependences;
@@ -96,7 +111,8 @@ bool advise_on_loop_order(const struct loop_case *subject)
     if (!diagnosis->is_innermost || diagnosis->may_end_early || strides.count == 0 ||
         hot->calls.amount > 2 * hot->self.amount)
         return false;
-    const struct loop *better = find_better_loop(subject);
+    const struct loop *better =
+        may_have_short_rows(subject, strides) ? NULL : find_better_loop(subject);
     struct loop_misses counts = hot->cache;
     /* Misses also show it where the outer loop is in a caller, or its strides are unknown. */
     bool misses_all =

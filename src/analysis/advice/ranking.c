@@ -5,7 +5,7 @@
 #include "analysis/view/thread_times.h"
 #include "support/array.h"
 
-static const double least_group_share = 0.03;
+static const double least_group_share = 0.02;
 
 /* The longest that a thread ran or, for a main thread, was blocked too. Queueing is left out, as it
  * depends on what else the machine did. */

@@ -180,6 +180,17 @@ contains
     end do
   end subroutine
 
+  subroutine short_rows(rows, n, a, b)
+    integer :: rows, n, i, j
+    real(8) :: a(rows, n), b(rows, n)
+    do i = 1, rows
+      !dir$ ivdep
+      do j = 1, n
+        a(i, j) = 0.5d0*a(i, j) + b(i, j)
+      end do
+    end do
+  end subroutine
+
   subroutine transposing(n, a, b)
     integer :: n, i, j
     real(8) :: a(n, n), b(n, n)
@@ -218,6 +229,7 @@ program main
     if (runs("outer_maths")) call outer_maths(n, a, b)
     if (runs("recurrence")) call recurrence(n, a, b)
     if (runs("shaped_recurrence")) call shaped_recurrence(a, b)
+    if (runs("short_rows")) call short_rows(2, n*n/2, a, b)
     if (runs("series")) call series(n, b)
     if (runs("transposing")) call transposing(n, a, b)
   end do

@@ -3,9 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef SWEEPS
+#define SWEEPS 3
+#endif
+
 enum {
-    SWEEPS = 3,
-    FEW = 500,
+    FEW = 500
 };
 
 __attribute__((noinline)) static void update(long n, double *a, const double *b)

@@ -2,10 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    SIZE = 1040
-};
-
+#ifndef SIZE
+#define SIZE 1040
+#endif
 #ifndef BLOCK
 #define BLOCK SIZE
 #endif
