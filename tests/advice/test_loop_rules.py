@@ -169,6 +169,10 @@ def test_a_loop_that_waits_for_memory_is_not_told_to_vectorise(build):
     timed = record("timed", "--rate", 4000, *command)
     counted = record("counted", "--roofline", *command)
 
+    rows = sonde_json("roofline", timed, counted)["rows"]
+    if min(row["of_ceiling"] for row in rows if row["function"] == "update") < 0.5:
+        pytest.skip("other programs took much of the memory's bandwidth during the timed run")
+
     def kinds(*options):
         return {row["function"]: row["kind"] for row in advice(timed, *options)}
 

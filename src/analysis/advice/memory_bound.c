@@ -3,7 +3,8 @@
 #include "analysis/advice/loop_rules.h"
 #include "analysis/roofline/roofline.h"
 
-static const double least_share_of_ceiling = 0.6;
+/* The ceilings are measured with vectors, and a scalar stream reaches about two thirds of them. */
+static const double least_share_of_ceiling = 0.5;
 
 const struct roofline_row *find_traffic_bound(const struct advisor *advisor,
                                               const struct loop *loop)
@@ -34,9 +35,10 @@ bool advise_on_memory_bound(const struct loop_case *subject)
         row->traffic[row->level] / 1e9, row->bound == BOUND_L3 ? "the last-level cache" : "memory",
         100 * row->of_ceiling, roofline_intensity(row, row->level));
     finding.kind = "memory-bound";
-    finding.remedy = g_strdup(
-        "Vectors will not help. Move fewer bytes: fuse it with the next loop over the same arrays, "
-        "work in blocks that fit the cache, or store the data in single precision.");
+    finding.remedy =
+        g_strdup("Vectors will gain little. Move fewer bytes: fuse it with the next loop over the "
+                 "same arrays, "
+                 "work in blocks that fit the cache, or store the data in single precision.");
     add_finding(subject->advisor, finding);
     return true;
 }
