@@ -1,8 +1,10 @@
-/* Preloaded, it gives `main` the same environment and the same place within a page of stack under
- * any tool. A first level's sets depend on nothing but places within pages. */
+/* Preloaded, it gives the stack and every allocation the same place within a page under any tool.
+ * A first level's sets depend on nothing else. Each allocation takes a page or more. */
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PAGE = 4096
@@ -13,12 +15,38 @@ typedef int start_function(main_function *, int, char **, void *, void *, void *
 
 static main_function *real_main;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+void *malloc(size_t size)
+{
+    return memalign(PAGE, size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    void *memory = memalign(PAGE, count * size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *realloc(void *old, size_t size)
+{
+    void *memory = memalign(PAGE, size);
+    size_t kept = malloc_usable_size(old);
+    if (memory && old)
+        memcpy(memory, old, kept < size ? kept : size);
+    free(old);
+    return memory;
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    *memory = memalign(alignment > PAGE ? alignment : PAGE, size);
+    return *memory == NULL;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
 static int aligned_main(int count, char **arguments, char **environment)
 {
-    static const char *const of_tools[] = {"LD_PRELOAD",        "LD_LIBRARY_PATH",   "VALGRIND_LIB",
-                                           "VALGRIND_LAUNCHER", "GLIBCPP_FORCE_NEW", "GLIBCXX_FORCE_NEW", "_"};
-    for (unsigned index = 0; index < sizeof of_tools / sizeof *of_tools; index++)
-        unsetenv(of_tools[index]);
     volatile char padding[(uintptr_t)__builtin_frame_address(0) % PAGE + 1];
     padding[0] = 0;
     return real_main(count, arguments, environment) + padding[0];

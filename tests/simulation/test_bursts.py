@@ -44,7 +44,9 @@ def by_line(profile, metric):
 
 def by_context(profile, metric):
     path, found = [], {}
-    for row in sonde_json("tree", profile, "--metric", metric, "--threshold", "0", "--focus", "main")["rows"]:
+    for row in sonde_json(
+        "tree", profile, "--metric", metric, "--threshold", "0", "--focus", "main"
+    )["rows"]:
         path[row["depth"] :] = [row["function"]]
         if row["module"] == "walks":
             found[tuple(path)] = (row["inclusive"], row.get("inclusive_error"))
@@ -103,6 +105,12 @@ def test_each_view_has_the_errors(runs, command):
     assert "±" not in sonde(*command, whole, "--metric", "D1rate").stdout
     table = sonde(*command, sampled, "--metric", "D1mr", "--format=csv").stdout
     assert any(float(row["inclusive_error"] or 0) > 0 for row in csv.DictReader(io.StringIO(table)))
+
+
+def test_no_estimated_rate_exceeds_all_accesses(runs):
+    for profile in runs[10][1]:
+        rows = sonde_json("report", profile, "--by", "line", "--metric", "D1rate")["rows"]
+        assert max(row["self"] or 0 for row in rows) == 1
 
 
 def test_a_merge_has_the_sum_and_a_diff_no_change(runs):

@@ -49,10 +49,8 @@ double burst_error(const struct measure *measure, struct cost cost)
 {
     /* What no burst met may still be as much as three stand for. */
     const double z = 1.96, unseen = 3;
-    double error =
-        hypot(z * sqrt((double)cost.variance * VARIANCE_UNIT), unseen * measure->burst_worth) +
-        cost.doubt;
-    return measure->is_rate ? MIN(error, (double)MAX(cost.amount, cost.basis)) : error;
+    return hypot(z * sqrt((double)cost.variance * VARIANCE_UNIT), unseen * measure->burst_worth) +
+           cost.doubt;
 }
 
 double burst_value_error(const struct measure *measure, struct cost cost)

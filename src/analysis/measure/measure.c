@@ -223,6 +223,9 @@ bool measure_find(struct measure *measure, const struct profile *profile, const 
 
 double measure_value(const struct measure *measure, struct cost cost)
 {
+    /* An estimate of misses can exceed the accesses. */
+    if (measure->is_rate && is_from_bursts(measure))
+        cost.amount = MIN(cost.amount, cost.basis);
     if (measure->is_rate)
         return cost.basis ? (double)cost.amount / (double)cost.basis : NAN;
     return measure->is_time ? (double)cost.amount / 1e9 : (double)cost.amount;

@@ -140,6 +140,11 @@ static inline struct last_level last_level_in(void *memory, struct cache_shape s
                                shape};
 }
 
+static inline struct resident_line *home_of(const struct last_level *cache, uint64_t address)
+{
+    return &cache->lines[(address & cache->home_mask) >> cache->shape.line_shift];
+}
+
 /* Swaps `line`, or else the oldest of its set, with what its home holds. */
 static inline void last_level_bring_home(const struct last_level *cache, uint64_t line,
                                          struct resident_line *home)
@@ -162,8 +167,7 @@ static inline void last_level_bring_home(const struct last_level *cache, uint64_
 static inline bool last_level_line_misses(const struct last_level *cache, uint64_t line,
                                           uint64_t stamp, struct resident_line *replaced)
 {
-    struct resident_line *home =
-        &cache->lines[(line & cache->home_mask) >> cache->shape.line_shift];
+    struct resident_line *home = home_of(cache, line);
     if (__builtin_expect(home->address != line && home->stamp != 0, false))
         last_level_bring_home(cache, line, home);
     *replaced = *home;

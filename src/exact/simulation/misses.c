@@ -141,6 +141,7 @@ __attribute__((flatten, noinline)) static void work_off_queue(struct thread *thr
     struct counting counting = begin_counting(thread, count * MOST_LINES_PER_RUN);
     core->queued_bytes = 0;
     for (const struct note *note = core->queue; note < core->queue + count; note++) {
+        __builtin_prefetch(home_of(&counting.last_level, note[NOTES_AHEAD].value), true);
         if (RARELY(note->kind >= NOTE_RETURN))
             follow_note(thread, note);
         else

@@ -41,13 +41,14 @@ struct note {
 enum {
     QUEUE_LENGTH = 256,
     QUEUE_SLACK = 8, /* For the notes that follow a look at the room. */
+    NOTES_AHEAD = 16, /* So long before a note is read, its line of the last level is fetched. */
 };
 
 struct simulated_core {
     struct first_level caches[CACHE_LL];
     struct pending_run pending;
     uint64_t queued_bytes;
-    struct note queue[QUEUE_LENGTH + QUEUE_SLACK];
+    struct note queue[QUEUE_LENGTH + QUEUE_SLACK + NOTES_AHEAD];
     struct mirror mirror;
     struct burst burst;
     struct predictor predictor;

@@ -30,4 +30,4 @@ static inline struct operand thread_element(size_t offset, enum gpr index, unsig
     thread_element(CORE_OFFSET(caches[CACHE_D1].is_dirty[(entry)*WORDS_PER_ENTRY]), place, 0)
 
 /* place_of, but counted from FIRST_ENTRY. */
-void emit_place(struct emitter *out, enum cache_level level, enum gpr place, enum gpr address);
+void emit_place(struct emitter *to, enum cache_level level, enum gpr place, enum gpr address);

@@ -47,12 +47,12 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
       const { metric, costs, per } = row;
       if (!isKnown(row)) return UNKNOWN;
       const show = (cost: number): string =>
-        per ? percent(cost / per[kind]) : (metric.bursts ? shortAmount : amount)(cost, metric);
+        per ? percent(Math.min(cost / per[kind], 1)) : (metric.bursts ? shortAmount : amount)(cost, metric);
       const text = (per ? "" : sign) + show(costs[kind]);
       if (!metric.bursts) return text;
       const { variance, doubt } = metric.bursts;
       const error = burstError(metric.bursts, costsOf(variance)[kind], costsOf(doubt)[kind]);
-      return `${text} ±${show(Math.min(Math.ceil(error), per?.[kind] ?? Infinity))}`;
+      return `${text} ±${show(Math.ceil(error))}`;
     }
     function share(row: Row): JSX.Element | false {
       const part = row.costs[kind] / row.costs.total;
