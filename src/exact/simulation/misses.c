@@ -59,12 +59,19 @@ static inline bool misses_last_level(struct counting *counting, struct address_r
     return is_miss;
 }
 
+static bool is_easy(const struct thread *thread, const struct block *block,
+                    const struct access *access)
+{
+    return !needs_more_than_mirror(block) && !thread->touched_end && !simulation.tracks_writes &&
+           simulation.shapes[level_of(access)].line_size == simulation.shapes[CACHE_LL].line_size;
+}
+
 /* `missed` is a set of note_kind. */
 static inline void count_miss(struct counting *counting, const struct block *block,
                               struct access *access, struct address_range bytes, unsigned missed)
 {
     struct thread *thread = counting->thread;
-    if (RARELY(!access->is_plain)) {
+    if (RARELY(!access->is_easy)) {
         if (simulation.has_bursts) {
             count_in_burst(thread, block, access, bytes, missed & MISS_IS_DOUBTFUL,
                            counting->stamp);
@@ -72,8 +79,7 @@ static inline void count_miss(struct counting *counting, const struct block *blo
             return;
         }
         count_late(thread, block, access, &access->first_miss_slot, access->event);
-        if (!needs_more_than_mirror(block) && !thread->touched_end)
-            __atomic_store_n(&access->is_plain, true, __ATOMIC_RELEASE);
+        __atomic_store_n(&access->is_easy, is_easy(thread, block, access), __ATOMIC_RELEASE);
     } else {
         thread->counters[access->first_miss_slot]++;
         thread->events[access->event]++;
@@ -134,15 +140,47 @@ __attribute__((noinline)) static void follow_note(struct thread *thread, const s
         write_back(thread, run_of(note)->block, run_of(note)->accesses, note->value);
 }
 
+/* Counts the commonest misses, and returns the first note that is none. They are of a run's first
+ * access, within one line, which is at home in the last level. This loop keeps nothing on the stack,
+ * since reading that back would wait for the counter's address. */
+__attribute__((noinline)) static const struct note *
+count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp)
+{
+    const struct last_level *cache = &simulation.last_level;
+    for (;; note++) {
+        __builtin_prefetch(home_of(cache, note[NOTES_AHEAD].value), true);
+        if (note->kind != MISSED_FIRST_LINE && note->kind != MISSED_SECOND_LINE)
+            return note;
+        const struct access *access = run_of(note)->accesses;
+        const uint64_t start = note->value + (uint64_t)access->offset, size = cache->shape.line_size;
+        const uint64_t line = (note->value & -size) + (note->kind - MISSED_FIRST_LINE) * size;
+        struct resident_line *home = home_of(cache, line);
+        if (!access->is_easy || ((start ^ line) | ((start + access->size - 1) ^ line)) >= size ||
+            home->address != line)
+            return note;
+        if (simulation.keeps_owners && access->kind != ACCESS_FETCH &&
+            !is_owner_known(&core_of(thread)->owner_counts, owner_of_address(start),
+                            access->first_miss_slot))
+            return note;
+        home->stamp = ++stamp;
+        thread->counters[access->first_miss_slot]++;
+        thread->events[access->event]++;
+    }
+}
+
 __attribute__((flatten, noinline)) static void work_off_queue(struct thread *thread)
 {
     struct simulated_core *core = core_of(thread);
     const size_t count = core->queued_bytes / sizeof *core->queue;
     struct counting counting = begin_counting(thread, count * MOST_LINES_PER_RUN);
-    core->queued_bytes = 0;
-    for (const struct note *note = core->queue; note < core->queue + count; note++) {
-        __builtin_prefetch(home_of(&counting.last_level, note[NOTES_AHEAD].value), true);
-        if (RARELY(note->kind >= NOTE_RETURN))
+    core->queued_bytes = core->queue[count].kind = 0;
+    for (const struct note *note = core->queue;; note++) {
+        const struct note *first = note;
+        note = count_easy_misses(thread, first, counting.stamp);
+        counting.stamp += (uint64_t)(note - first);
+        if (note == core->queue + count)
+            return;
+        if (note->kind >= NOTE_RETURN)
             follow_note(thread, note);
         else
             count_run(&counting, run_of(note), note->value, note->kind);

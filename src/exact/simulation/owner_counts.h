@@ -25,10 +25,15 @@ void owner_counts_tool_add(void);
 
 void begin_stretch(struct thread *thread, uint32_t slot, uint32_t owner);
 
+static inline bool is_owner_known(const struct owner_counts *counts, uint32_t owner, uint32_t slot)
+{
+    return counts->stretches[slot].owner == owner + 1;
+}
+
 /* For a miss that the counter has just counted. */
 static inline void count_for_owner(struct thread *thread, const struct owner_counts *counts,
                                    uint32_t owner, uint32_t slot)
 {
-    if (__builtin_expect(counts->stretches[slot].owner != owner + 1, false))
+    if (__builtin_expect(!is_owner_known(counts, owner, slot), false))
         begin_stretch(thread, slot, owner);
 }

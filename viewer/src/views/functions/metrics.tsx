@@ -47,7 +47,9 @@ export function MetricsPane({ fn }: { fn: number }): JSX.Element {
       const { metric, costs, per } = row;
       if (!isKnown(row)) return UNKNOWN;
       const show = (cost: number): string =>
-        per ? percent(Math.min(cost / per[kind], 1)) : (metric.bursts ? shortAmount : amount)(cost, metric);
+        per
+          ? percent(Math.min(cost / per[kind], 1))
+          : (metric.bursts ? shortAmount : amount)(cost, metric);
       const text = (per ? "" : sign) + show(costs[kind]);
       if (!metric.bursts) return text;
       const { variance, doubt } = metric.bursts;
