@@ -141,8 +141,8 @@ __attribute__((noinline)) static void follow_note(struct thread *thread, const s
 }
 
 /* Counts the commonest misses, and returns the first note that is none. They are of a run's first
- * access, within one line, which is at home in the last level. This loop keeps nothing on the stack,
- * since reading that back would wait for the counter's address. */
+ * access, within one line, which is at home in the last level. This loop keeps nothing on the
+ * stack, since reading that back would wait for the counter's address. */
 __attribute__((noinline)) static const struct note *
 count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp)
 {
@@ -152,7 +152,8 @@ count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp
         if (note->kind != MISSED_FIRST_LINE && note->kind != MISSED_SECOND_LINE)
             return note;
         const struct access *access = run_of(note)->accesses;
-        const uint64_t start = note->value + (uint64_t)access->offset, size = cache->shape.line_size;
+        const uint64_t start = note->value + (uint64_t)access->offset,
+                       size = cache->shape.line_size;
         const uint64_t line = (note->value & -size) + (note->kind - MISSED_FIRST_LINE) * size;
         struct resident_line *home = home_of(cache, line);
         if (!access->is_easy || ((start ^ line) | ((start + access->size - 1) ^ line)) >= size ||

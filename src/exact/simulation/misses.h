@@ -14,7 +14,7 @@ struct access {
     uint8_t kind;
     uint8_t index; /* Of the instruction in its block. */
     uint8_t event; /* Of a first-level miss. */
-    bool is_easy; /* That has its counter, and count_easy_misses may count it. */
+    bool is_easy;  /* That has its counter, and count_easy_misses may count it. */
 };
 
 static inline struct access access_of(enum access_kind kind, unsigned size, unsigned index)

@@ -40,7 +40,7 @@ struct note {
 
 enum {
     QUEUE_LENGTH = 256,
-    QUEUE_SLACK = 8, /* For the notes that follow a look at the room. */
+    QUEUE_SLACK = 8,  /* For the notes that follow a look at the room. */
     NOTES_AHEAD = 16, /* So long before a note is read, its line of the last level is fetched. */
 };
 
