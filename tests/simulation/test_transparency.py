@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from exact.counts import MODES
+from exact.test_traces import Maze
 from harness import functions, record, run, sonde
 
 PROGRAMS = Path(__file__).parent.parent / "exact" / "programs"
@@ -24,3 +26,13 @@ def test_the_program_runs_as_without_it(build, source, flags):
         return {name: row["self"] for name, row in rows if row["module"] == Path(program).name}
 
     assert own_costs("simulated") == own_costs(record("plain", "--exact", program)) != {}
+
+
+@pytest.mark.parametrize("option", ["--cache", "--cache-sample"])
+def test_signals_find_the_programs_own_registers_in_traces(option):
+    Path("maze.s").write_text(Maze(1).source())
+    run("gcc", "-O1", PROGRAMS / "maze.c", "maze.s", "-o", "maze")
+    tiny = ["--I1=256,1,64", "--D1=256,1,64"]
+    settings = {"SONDE_EXACT_SETTINGS": MODES["early traces, checkpoints"]}
+    result = sonde("record", "-q", option, *tiny, "./maze", "storm", env=settings)
+    assert result.stdout == run("./maze", "storm").stdout != ""
