@@ -1,7 +1,5 @@
 #include "exact/simulation/simulation.h"
 
-#include <sys/mman.h>
-
 #include "exact/counting/calls.h"
 #include "exact/runtime/arch/switch.h"
 #include "exact/runtime/failure.h"
@@ -103,7 +101,6 @@ static void add_caches(void)
     }
     const struct cache_shape last = simulation.shapes[CACHE_LL];
     simulation.last_level = last_level_in(must_map(last_level_size(last)), last);
-    raw_syscall(SYS_madvise, simulation.last_level.lines, last_level_size(last), MADV_HUGEPAGE);
 
     simulation.accesses[ACCESS_READ] = event_add("Dr", "reads");
     simulation.accesses[ACCESS_WRITE] = event_add("Dw", "writes");
