@@ -5,7 +5,10 @@ import statistics
 from harness import CASES, SONDE, Command, case, fresh, print_table, program, share_a_core
 
 ROUNDS = 5
-CALLS = [("locks", "--locks", "A free mutex, locked and unlocked", 15), ("small_calls", "--io", "A write of one byte", 300)]
+CALLS = [
+    ("locks", "--locks", "A free mutex, locked and unlocked", 15),
+    ("small_calls", "--io", "A write of one byte", 300),
+]
 
 
 def recorder(*options: str) -> Command:

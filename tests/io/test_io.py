@@ -42,7 +42,12 @@ def test_posix_calls(everything):
 
 def test_streams_count_each_byte_once(everything):
     files = files_of(everything)
-    assert values(files["text"], "bytes_written", "bytes_read", "size", "opens") == (100000, 100000, 100000, 1)
+    assert values(files["text"], "bytes_written", "bytes_read", "size", "opens") == (
+        100000,
+        100000,
+        100000,
+        1,
+    )
     assert files["wide"]["bytes_written"] == 4
     assert values(files["unclosed"], "bytes_written", "size") == (13, 13)
 
@@ -50,22 +55,39 @@ def test_streams_count_each_byte_once(everything):
 def test_steps_are_one_row_that_shows_writing_over(everything):
     row = files_of(everything)["run7_step*.nc"]
     assert values(row, "files", "opens", "bytes_written", "size") == (12, 12, 24 * MIB, 12 * MIB)
-    assert "run7_step*.nc got 25.2 MB for a size of 12.6 MB" in sonde("io", everything, "-n", "0").stdout
+    assert (
+        "run7_step*.nc got 25.2 MB for a size of 12.6 MB"
+        in sonde("io", everything, "-n", "0").stdout
+    )
 
 
 def test_sizes_metrics_and_focus_agree(everything):
     total = sonde_json("io", everything)
     sizes = sonde_json("io", everything, "--by", "size")["rows"]
     assert sum(row["bytes"] for row in sizes) == total["bytes_read"] + total["bytes_written"]
-    assert [values(row, "calls", "bytes") for row in sizes if row["from"] == MIB] == [(27, 27 * MIB)]
-    assert sonde_json("report", everything, "-m", "bytes_written")["total"] == total["bytes_written"]
+    assert [values(row, "calls", "bytes") for row in sizes if row["from"] == MIB] == [
+        (27, 27 * MIB)
+    ]
+    assert (
+        sonde_json("report", everything, "-m", "bytes_written")["total"] == total["bytes_written"]
+    )
     assert set(files_of(everything, "--focus", "write_steps")) == {"run7_step*.nc"}
 
 
 def test_fortran_netcdf_and_hdf5_match_strace(build):
     options = run(need("nf-config"), "--fflags", "--flibs").stdout.split()
     program = build("units.f90", *options)
-    run(need("strace"), "-f", "-y", "-s0", "-e", "write,pwrite64,writev,read,pread64", "-o", "trace", program)
+    run(
+        need("strace"),
+        "-f",
+        "-y",
+        "-s0",
+        "-e",
+        "write,pwrite64,writev,read,pread64",
+        "-o",
+        "trace",
+        program,
+    )
     traced = Counter()
     for call, path, result in re.findall(r"(\w+)\(\d+<(.*?)>.* = (\d+)", Path("trace").read_text()):
         name, is_write = Path(path).name, "write" in call
@@ -87,16 +109,27 @@ def test_fortran_netcdf_and_hdf5_match_strace(build):
 
 def test_cpp_streams_lead_to_the_line(build):
     record("run", "--io", build("stream.cpp"))
-    assert values(files_of("run")["stream.txt"], "writes", "bytes_written", "opens") == (100, 1000, 1)
+    assert values(files_of("run")["stream.txt"], "writes", "bytes_written", "opens") == (
+        100,
+        1000,
+        1,
+    )
     assert written_by_line("run", "stream.txt")[line_of(PROGRAMS / "stream.cpp", "flushes")] == 1000
 
 
 @pytest.mark.parametrize("implementation", IMPLEMENTATIONS)
 def test_ranks_files_are_grouped_and_mpi_io_is_counted(build, implementation):
-    record_job("run", implementation, 2, "--io", build("ranks.c", compiler=f"mpicc.{implementation}"))
+    record_job(
+        "run", implementation, 2, "--io", build("ranks.c", compiler=f"mpicc.{implementation}")
+    )
     files = files_of("run")
     assert values(files["part.*"], "files", "ranks", "bytes_written", "size") == (2, 2, 2000, 2000)
-    assert values(files["shared"], "files", "ranks", "bytes_written", "size") == (1, 2, 2 << 16, 2 << 16)
+    assert values(files["shared"], "files", "ranks", "bytes_written", "size") == (
+        1,
+        2,
+        2 << 16,
+        2 << 16,
+    )
     assert written_by_line("run", "shared")[line_of(PROGRAMS / "ranks.c", "shares")] == 2 << 16
     assert files_of("run", "--rank", "1")["part.0001"]["bytes_written"] == 1000
 

@@ -19,16 +19,24 @@ def scenes(build, tmp_path_factory):
 
 
 def rows_of(profile, waiter, *options):
-    return [row for row in sonde_json("locks", profile, *options)["rows"] if row["waiter"] == waiter]
+    return [
+        row for row in sonde_json("locks", profile, *options)["rows"] if row["waiter"] == waiter
+    ]
 
 
 def lock_findings(profile):
-    return [row for row in sonde_json("advise", profile)["rows"] if row["kind"] == "lock-contention"]
+    return [
+        row for row in sonde_json("advise", profile)["rows"] if row["kind"] == "lock-contention"
+    ]
 
 
 @pytest.mark.parametrize(
     ("waiter", "lock", "holder"),
-    [("lookup", "table_lock", "rebuild"), ("answer", "table_lock", "announce"), ("impatient", "[unnamed]", "rebuild")],
+    [
+        ("lookup", "table_lock", "rebuild"),
+        ("answer", "table_lock", "announce"),
+        ("impatient", "[unnamed]", "rebuild"),
+    ],
 )
 def test_a_wait_has_its_lock_holder_and_length(scenes, waiter, lock, holder):
     profile, measured = scenes
@@ -39,8 +47,14 @@ def test_a_wait_has_its_lock_holder_and_length(scenes, waiter, lock, holder):
 
 def test_lines_are_those_that_take_the_lock(scenes):
     (row,) = rows_of(scenes[0], "lookup")
-    assert (row["holder_file"], row["holder_line"]) == (str(SOURCE), line_of(SOURCE, "rebuild takes"))
-    assert (row["waiter_file"], row["waiter_line"]) == (str(SOURCE), line_of(SOURCE, "lookup waits"))
+    assert (row["holder_file"], row["holder_line"]) == (
+        str(SOURCE),
+        line_of(SOURCE, "rebuild takes"),
+    )
+    assert (row["waiter_file"], row["waiter_line"]) == (
+        str(SOURCE),
+        line_of(SOURCE, "lookup waits"),
+    )
 
 
 def test_a_wait_is_shared_among_its_holders(scenes):
@@ -55,7 +69,9 @@ def test_a_wait_is_shared_among_its_holders(scenes):
 
 def test_filters_keep_their_waits(scenes):
     profile, _ = scenes
-    assert [row["waiter"] for row in sonde_json("locks", profile, "--focus", "lookup")["rows"]] == ["lookup"]
+    assert [row["waiter"] for row in sonde_json("locks", profile, "--focus", "lookup")["rows"]] == [
+        "lookup"
+    ]
     assert sonde_json("locks", profile, "--thread", "1")["rows"] == []
     assert rows_of(profile, "lookup", "--from", "1.2") == []
     assert rows_of(profile, "impatient", "--from", "1.2") != []

@@ -1,13 +1,26 @@
 // The Scaling view, on runs with one thread and two.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { PROGRAMS, SONDE, assertShown, click, figure, inBrowser, readTable, run, sonde, sondeJson } from "./harness.js";
+import {
+  PROGRAMS,
+  SONDE,
+  assertShown,
+  click,
+  figure,
+  inBrowser,
+  readTable,
+  run,
+  sonde,
+  sondeJson,
+} from "./harness.js";
 
 inBrowser("scaling", async (check) => {
   const source = join(PROGRAMS, "../../../tests/scaling/programs/planted.c");
   run("gcc", ["-O2", "-g", "-fopenmp", source, "-o", "planted"]);
   for (const threads of ["1", "2"])
-    run(SONDE, ["record", "-q", "-o", `run${threads}`, "./planted", "weak"], { OMP_NUM_THREADS: threads });
+    run(SONDE, ["record", "-q", "-o", `run${threads}`, "./planted", "weak"], {
+      OMP_NUM_THREADS: threads,
+    });
   sonde("scale", "run1", "run2", "--html", "scaling.html");
 
   await check("it has the command line's numbers", async (open) => {

@@ -1,5 +1,7 @@
 #include "analysis/loops/changes.h"
 
+#include <glib.h>
+
 enum {
     ROUNDS = 6, /* Each finds the cells that follow those of the round before. */
     CHOICE_DEPTH = 6,

@@ -1,5 +1,7 @@
 #include "analysis/loops/dependences.h"
 
+#include <glib.h>
+
 #include <stdlib.h>
 
 #include "analysis/loops/changes.h"

@@ -14,11 +14,21 @@ import { PositionLink, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
 
 function column<Row>(title: string, value: (row: Row) => number, format = count): TableColumn<Row> {
-  return { title, width: 80, cell: (row) => (value(row) > 0 ? format(value(row)) : ""), order: value };
+  return {
+    title,
+    width: 80,
+    cell: (row) => (value(row) > 0 ? format(value(row)) : ""),
+    order: value,
+  };
 }
 
 function timeColumn<Row extends { time: number }>(io: Io): TableColumn<Row> {
-  return { title: "Time", width: 130, cell: ({ time }) => <Meter share={time / (io.time || 1)} text={duration(time)} />, order: ({ time }) => time };
+  return {
+    title: "Time",
+    width: 130,
+    cell: ({ time }) => <Meter share={time / (io.time || 1)} text={duration(time)} />,
+    order: ({ time }) => time,
+  };
 }
 
 function amountColumns<Row extends IoAmounts>(io: Io): TableColumn<Row>[] {
@@ -55,7 +65,16 @@ function Tables({ io }: { io: Io }): JSX.Element {
       <Card title="Files" hint="Choose one to see only its lines" isWide>
         <Table<IoFile>
           label="Files"
-          columns={[...amountColumns(io), column("Size", ({ size }) => size, bytes), { title: "Path", width: "3fr", cell: (file) => <FileName file={file} />, order: ({ path }) => path }]}
+          columns={[
+            ...amountColumns(io),
+            column("Size", ({ size }) => size, bytes),
+            {
+              title: "Path",
+              width: "3fr",
+              cell: (file) => <FileName file={file} />,
+              order: ({ path }) => path,
+            },
+          ]}
           rows={io.files}
           rowLimit={10}
           isSelected={(file) => file === chosen}
@@ -67,7 +86,11 @@ function Tables({ io }: { io: Io }): JSX.Element {
           label="Lines that use files"
           columns={[
             ...amountColumns(io),
-            { title: "Line", width: "2fr", cell: ({ at }) => (at.fn === NONE ? "outside your code" : <PositionLink at={at} />) },
+            {
+              title: "Line",
+              width: "2fr",
+              cell: ({ at }) => (at.fn === NONE ? "outside your code" : <PositionLink at={at} />),
+            },
             textColumn("File", ({ file }) => baseName(io.files[file].path)),
           ]}
           rows={sites}
@@ -75,10 +98,18 @@ function Tables({ io }: { io: Io }): JSX.Element {
           onOpen={({ at }) => navigate(showPosition(at))}
         />
       </Card>
-      <Card title="Sizes of reads and writes" hint="As they reached the kernel, after any buffering">
+      <Card
+        title="Sizes of reads and writes"
+        hint="As they reached the kernel, after any buffering"
+      >
         <Table<SizeClass>
           label="Sizes"
-          columns={[timeColumn(io), column("Calls", ({ calls }) => calls), column("Bytes", (row) => row.bytes, bytes), textColumn("Size", ({ from }) => `from ${bytes(from)}`)]}
+          columns={[
+            timeColumn(io),
+            column("Calls", ({ calls }) => calls),
+            column("Bytes", (row) => row.bytes, bytes),
+            textColumn("Size", ({ from }) => `from ${bytes(from)}`),
+          ]}
           rows={io.sizes}
           rowLimit={io.sizes.length}
         />
@@ -101,8 +132,16 @@ export function FilesView(): JSX.Element {
       <Warnings run={run} />
       <div class="figures">
         <Figure label="Time on files" value={duration(io.time)} detail="summed over the threads" />
-        <Figure label="Read" value={bytes(io.bytesRead)} detail={`in ${plural(io.reads, "call")}`} />
-        <Figure label="Written" value={bytes(io.bytesWritten)} detail={`in ${plural(io.writes, "call")}`} />
+        <Figure
+          label="Read"
+          value={bytes(io.bytesRead)}
+          detail={`in ${plural(io.reads, "call")}`}
+        />
+        <Figure
+          label="Written"
+          value={bytes(io.bytesWritten)}
+          detail={`in ${plural(io.writes, "call")}`}
+        />
       </div>
       <Tables io={io} />
     </div>

@@ -12,7 +12,12 @@ import { Table, type TableColumn } from "../../ui/table";
 
 function columnsFor(total: number): TableColumn<Contention>[] {
   return [
-    { title: "Wait", width: 160, cell: ({ wait }) => <Meter share={wait / total} text={duration(wait)} />, order: ({ wait }) => wait },
+    {
+      title: "Wait",
+      width: 160,
+      cell: ({ wait }) => <Meter share={wait / total} text={duration(wait)} />,
+      order: ({ wait }) => wait,
+    },
     { title: "Waits", width: 88, cell: ({ waits }) => count(waits), order: ({ waits }) => waits },
     {
       title: "Lock",
@@ -45,10 +50,21 @@ export function LocksView(): JSX.Element {
       <WholeRunNotice />
       <Warnings run={run} />
       <div class="figures">
-        <Figure label="Waiting for locks" value={duration(locks.wait)} detail={`${percent(locks.wait / (locks.threadTime || 1))} of the waiting threads' time`} />
+        <Figure
+          label="Waiting for locks"
+          value={duration(locks.wait)}
+          detail={`${percent(locks.wait / (locks.threadTime || 1))} of the waiting threads' time`}
+        />
       </div>
       <Card title="Locks" hint="A wait is shared among those who held the lock meanwhile" isWide>
-        <Table label="Locks" columns={columnsFor(locks.wait)} rows={locks.rows} rowLimit={20} empty="No thread waited for a lock." onOpen={({ holder }) => navigate(showPosition(holder))} />
+        <Table
+          label="Locks"
+          columns={columnsFor(locks.wait)}
+          rows={locks.rows}
+          rowLimit={20}
+          empty="No thread waited for a lock."
+          onOpen={({ holder }) => navigate(showPosition(holder))}
+        />
       </Card>
     </div>
   );

@@ -54,11 +54,19 @@ function LossShares({ runs }: { runs: ScaledRun[] }): JSX.Element {
     <Card title="Where each run's time goes" hint="As shares of its elapsed time">
       <Table<ScaledRun>
         label="Shares of the loss"
-        columns={[column("Processors", (run) => count(processors(run))), { title: "", width: "1fr", cell: bar }]}
+        columns={[
+          column("Processors", (run) => count(processors(run))),
+          { title: "", width: "1fr", cell: bar },
+        ]}
         rows={runs}
         rowLimit={8}
       />
-      <Legend entries={[[palette.work, "Perfect scaling"], ...causes.map(([, colour, label]) => [colour, label] as const)]} />
+      <Legend
+        entries={[
+          [palette.work, "Perfect scaling"],
+          ...causes.map(([, colour, label]) => [colour, label] as const),
+        ]}
+      />
     </Card>
   );
 }
@@ -89,14 +97,22 @@ function Functions({ scaling }: { scaling: Scaling }): JSX.Element {
   const rows = scaling.functions.filter(({ loss }) => loss[last] > 0);
   const most = largest([scaling.runs[last].loss, ...rows.map(({ loss }) => loss[last])]);
   const columns: TableColumn<ScaledFunction>[] = [
-    { title: "Loss", width: 160, cell: ({ loss }) => <Meter share={loss[last] / most} text={seconds(loss[last])} /> },
+    {
+      title: "Loss",
+      width: 160,
+      cell: ({ loss }) => <Meter share={loss[last] / most} text={seconds(loss[last])} />,
+    },
     column("Speed-up", ({ speedup }) => times(speedup[last])),
     column("First run", ({ elapsed }) => seconds(elapsed[0])),
     column("Last run", ({ elapsed }) => seconds(elapsed[last])),
     functionColumn(session, ({ fn }) => fn),
   ];
   return (
-    <Card title="Functions that lose most" hint="With the libraries that they call, and their waits" isWide>
+    <Card
+      title="Functions that lose most"
+      hint="With the libraries that they call, and their waits"
+      isWide
+    >
       <Table
         label="Functions that lose most"
         columns={columns}
@@ -113,7 +129,10 @@ export function ScalingView(): JSX.Element {
   const { scaling, run } = useSession().page;
   if (!scaling)
     return (
-      <Empty title="This page has one run" command="sonde scale run1.sonde run2.sonde run4.sonde --html scaling.html">
+      <Empty
+        title="This page has one run"
+        command="sonde scale run1.sonde run2.sonde run4.sonde --html scaling.html"
+      >
         This view plots the speed-up over several runs, and says where they lose time:
       </Empty>
     );
@@ -130,8 +149,16 @@ export function ScalingView(): JSX.Element {
           share={Math.min(last.efficiency ?? 0, 1)}
           detail={range}
         />
-        <Figure label="Speed-up" value={times(last.speedup)} detail={`${times(processors(last) / processors(runs[0]))} would be perfect`} />
-        <Figure label="Loss" value={seconds(last.loss)} detail={`of ${seconds(last.elapsed)} elapsed`} />
+        <Figure
+          label="Speed-up"
+          value={times(last.speedup)}
+          detail={`${times(processors(last) / processors(runs[0]))} would be perfect`}
+        />
+        <Figure
+          label="Loss"
+          value={seconds(last.loss)}
+          detail={`of ${seconds(last.elapsed)} elapsed`}
+        />
       </div>
       <Card title="Speed-up" hint="The dashed line is perfect scaling">
         <SpeedupPlot runs={runs} />

@@ -25,24 +25,47 @@ export function SpeedupPlot({ runs }: { runs: ScaledRun[] }): JSX.Element {
   const step = Math.ceil((highest - lowest) / MOST_TICKS);
   const ticks = Array.from({ length: (highest - lowest) / step + 1 }, (_, i) => lowest + i * step);
   return (
-    <svg class="plot" role="img" aria-label="Speed-up" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} font-size="11" fill={palette.muted}>
+    <svg
+      class="plot"
+      role="img"
+      aria-label="Speed-up"
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      font-size="11"
+      fill={palette.muted}
+    >
       {ticks.map((tick) => (
         <g>
           <line x1={LEFT} x2={RIGHT} y1={y(tick)} y2={y(tick)} stroke={palette.line} />
           <text x={LEFT - 8} y={y(tick) + 4} text-anchor="end">{`${2 ** tick}×`}</text>
         </g>
       ))}
-      <line x1={x(0)} y1={y(0)} x2={x(widest)} y2={y(widest)} stroke={palette.muted} stroke-dasharray="4 4" />
-      <polyline points={runs.map((run) => `${x(growth(run))},${y(gain(run))}`).join(" ")} fill="none" stroke={palette.accent} stroke-width="2" />
+      <line
+        x1={x(0)}
+        y1={y(0)}
+        x2={x(widest)}
+        y2={y(widest)}
+        stroke={palette.muted}
+        stroke-dasharray="4 4"
+      />
+      <polyline
+        points={runs.map((run) => `${x(growth(run))},${y(gain(run))}`).join(" ")}
+        fill="none"
+        stroke={palette.accent}
+        stroke-width="2"
+      />
       {runs.map((run) => (
         <g>
           <circle cx={x(growth(run))} cy={y(gain(run))} r="4" fill={palette.accent}>
             <title>{`${run.profile}: ${run.speedup?.toFixed(2) ?? "no"} times as fast, ${percent(run.efficiency ?? NaN)} efficient`}</title>
           </circle>
-          <text x={x(growth(run))} y={BOTTOM + 16} text-anchor="middle">{count(processors(run))}</text>
+          <text x={x(growth(run))} y={BOTTOM + 16} text-anchor="middle">
+            {count(processors(run))}
+          </text>
         </g>
       ))}
-      <text x={(LEFT + RIGHT) / 2} y={HEIGHT - 6} text-anchor="middle">processors</text>
+      <text x={(LEFT + RIGHT) / 2} y={HEIGHT - 6} text-anchor="middle">
+        processors
+      </text>
     </svg>
   );
 }

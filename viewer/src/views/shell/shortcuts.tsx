@@ -13,7 +13,9 @@ export function useShortcuts(session: Session, showKeys: () => void): void {
   const { navigate } = session;
   const focusSearch = (): void => document.querySelector<HTMLElement>(".search input")?.focus();
   const handle = onKeys({
-    ...Object.fromEntries(viewsWithTabs(session.page).map(({ id }, index) => [index + 1, () => navigate({ view: id })])),
+    ...Object.fromEntries(
+      viewsWithTabs(session.page).map(({ id }, index) => [index + 1, () => navigate({ view: id })]),
+    ),
     "/": () => {
       if (!document.querySelector(".search")) navigate({ view: "functions", alone: "" });
       setTimeout(focusSearch);

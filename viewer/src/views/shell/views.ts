@@ -52,8 +52,20 @@ const VIEWS: View[] = [
   { id: "memory", label: "Memory", Content: MemoryView, hasData: ({ memory }) => !!memory },
   { id: "periods", label: "Phases", Content: PeriodsView, hasData: ({ periods }) => !!periods },
   { id: "files", label: "Files", Content: FilesView, hasData: ({ io }) => !!io, isOptional: true },
-  { id: "locks", label: "Locks", Content: LocksView, hasData: ({ locks }) => !!locks, isOptional: true },
-  { id: "scaling", label: "Scaling", Content: ScalingView, hasData: ({ scaling }) => !!scaling, isOptional: true },
+  {
+    id: "locks",
+    label: "Locks",
+    Content: LocksView,
+    hasData: ({ locks }) => !!locks,
+    isOptional: true,
+  },
+  {
+    id: "scaling",
+    label: "Scaling",
+    Content: ScalingView,
+    hasData: ({ scaling }) => !!scaling,
+    isOptional: true,
+  },
   {
     id: "caches",
     label: "Caches",
