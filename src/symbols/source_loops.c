@@ -53,10 +53,11 @@ static const char *after_word(const char *text)
 
 static struct source_loop *open_loop(struct scan *scan, struct open_loop loop)
 {
+    uint32_t parent = scan->depth > 0 ? scan->open[scan->depth - 1].index : UINT32_MAX;
     loop.index = scan->loops->len;
     if (scan->depth < DEPTH_LIMIT)
         scan->open[scan->depth++] = loop;
-    g_array_append_vals(scan->loops, &(struct source_loop){scan->line, scan->line, ""}, 1);
+    g_array_append_vals(scan->loops, &(struct source_loop){scan->line, scan->line, parent, ""}, 1);
     return &g_array_index(scan->loops, struct source_loop, loop.index);
 }
 
@@ -171,6 +172,24 @@ GArray *find_source_loops(const char *path, char *const *lines, uint32_t line_co
     }
     end_c_statement(&scan);
     return scan.loops;
+}
+
+const struct source_loop *source_loop_around(const GArray *loops, const struct source_loop *inner,
+                                             uint32_t line)
+{
+    const struct source_loop *all = (const struct source_loop *)loops->data;
+    uint32_t begun = 0;
+    for (uint32_t end = loops->len; !inner && begun < end;) {
+        uint32_t middle = begun + (end - begun) / 2;
+        if (all[middle].first_line <= line)
+            begun = middle + 1;
+        else
+            end = middle;
+    }
+    uint32_t index = inner ? inner->parent : begun - 1;
+    while (index != UINT32_MAX && all[index].last_line < line)
+        index = all[index].parent;
+    return index == UINT32_MAX ? NULL : &all[index];
 }
 
 const char *find_in_directives(char *const *lines, uint32_t line, const char *word)

@@ -249,9 +249,7 @@ static bool is_built_for_baseline(const struct flow_graph *graph, uint32_t start
 static void read_pass(struct diagnoser *diagnoser, const struct pass *pass, uint32_t loop,
                       struct diagnosis *diagnosis)
 {
-    diagnosis->is_innermost = true;
-    for (uint32_t id = loop; id < diagnoser->nest.count; id++)
-        diagnosis->is_innermost &= diagnoser->nest.loops[id].parent != loop;
+    diagnosis->is_innermost = diagnoser->nest.loops[loop].is_innermost;
     for (const struct cell *cell = pass->cells; cell < pass->cells + pass->cell_count; cell++) {
         diagnosis->inductions += is_induction(pass, cell);
         diagnosis->wrapping_counters += is_wrapping_counter(pass, cell);

@@ -114,14 +114,11 @@ static void ask_instruction(struct loop_namer *namer, const struct loop *loop, u
     for (uint32_t level = 0; level < count; level++) {
         const struct file *file = file_named(namer, chain[level].file);
         uint32_t start = level == 0 && holder->file == file->id ? directive : 0;
-        for (unsigned index = 0; index < file->loops->len; index++) {
-            const struct source_loop *statement =
-                &g_array_index(file->loops, struct source_loop, index);
-            if (statement->first_line > chain[level].line)
-                break;
-            if (statement->last_line >= chain[level].line && statement->first_line >= start)
-                vote(poll, chain[level], statement, level);
-        }
+        uint32_t line = chain[level].line;
+        for (const struct source_loop *statement = source_loop_around(file->loops, NULL, line);
+             statement && statement->first_line >= start;
+             statement = source_loop_around(file->loops, statement, line))
+            vote(poll, chain[level], statement, level);
     }
 }
 
@@ -140,31 +137,26 @@ static bool is_implied(struct loop_namer *namer, const struct poll *poll,
     return strchr(code, ':') || (uses.first + uses.later == 0 && !strchr(code, '&'));
 }
 
-static bool is_taken_inside(const struct nest *nest, const struct source_loop *const *statements,
-                            uint32_t loop, const struct source_loop *statement)
+/* For the set of the statements that a loop's inner loops are named by. */
+static uint64_t taken_key(uint32_t loop, const struct source_loop *statement)
 {
-    for (uint32_t inner = loop + 1; inner < nest->count; inner++) {
-        if (statements[inner] == statement && nest_holds(nest, loop, nest->loops[inner].header))
-            return true;
-    }
-    return false;
+    return id_pair(loop, (uint32_t)(uintptr_t)statement);
 }
 
 static const struct candidate *choose(struct loop_namer *namer, const struct poll *poll,
-                                      const struct nest *nest,
-                                      const struct source_loop *const *statements, uint32_t loop)
+                                      const struct id_map *taken, uint32_t loop)
 {
     const struct candidate *best = NULL, *tested = NULL;
     for (const struct candidate *next = poll->candidates;
          next < poll->candidates + poll->candidate_count; next++) {
         if (next->votes < most * poll->voters ||
-            is_taken_inside(nest, statements, loop, next->statement))
+            id_map_find(taken, taken_key(loop, next->statement)) != NO_ID)
             continue;
         if (is_same_line(next->line, poll->test))
             tested = next;
         if (next->votes >= nearly_all * poll->voters &&
             (!best || next->level > best->level ||
-             (next->level == best->level && next->line.line >= best->line.line)))
+             (next->level == best->level && next->statement > best->statement)))
             best = next;
     }
     return tested ? tested : best && !is_implied(namer, poll, best->statement) ? best : NULL;
@@ -176,9 +168,9 @@ static void take_poll(struct loop_namer *namer, const struct flow_graph *graph,
 {
     g_autofree uint64_t *addresses = NULL;
     uint32_t count = 0;
-    for (uint32_t block = 0; block < graph->block_count; block++) {
-        uint32_t end = nest_holds(nest, id, block) ? graph->blocks[block].end : 0;
-        for (uint32_t next = graph->blocks[block].first; next < end; next++)
+    for (uint32_t place = nest->loops[id].first; place < nest->loops[id].end; place++) {
+        const struct block *block = &graph->blocks[nest->ordered[place]];
+        for (uint32_t next = block->first; next < block->end; next++)
             array_append(addresses, count, graph->instructions[next].address);
     }
     for (uint32_t next = 0; next < count; next += 1 + count / MOST_POLLED)
@@ -188,8 +180,7 @@ static void take_poll(struct loop_namer *namer, const struct flow_graph *graph,
 void name_loops(struct loop_namer *namer, const struct flow_graph *graph, const struct nest *nest,
                 struct loop *loops)
 {
-    g_autofree const struct source_loop **statements =
-        g_new0(const struct source_loop *, nest->count);
+    struct id_map taken = {0};
     for (uint32_t id = nest->count; id-- > 0;) {
         struct loop *loop = &loops[id];
         uint64_t test = block_last(graph, nest->loops[id].test)->address;
@@ -201,10 +192,12 @@ void name_loops(struct loop_namer *namer, const struct flow_graph *graph, const 
         struct poll poll = {.test = loop->source, .is_test_in_library = count < length};
         if (length > 0)
             take_poll(namer, graph, nest, id, loop, &poll);
-        const struct candidate *chosen = choose(namer, &poll, nest, statements, id);
+        const struct candidate *chosen = choose(namer, &poll, &taken, id);
         if (chosen) {
             loop->source = chosen->line;
-            statements[id] = chosen->statement;
+            for (uint32_t outer = nest->loops[id].parent; outer != NO_ID;
+                 outer = nest->loops[outer].parent)
+                id_map_intern(&taken, taken_key(outer, chosen->statement), true);
             loop->statement = *chosen->statement;
         }
         loop->is_in_library = !chosen && poll.is_test_in_library;
@@ -216,6 +209,7 @@ void name_loops(struct loop_namer *namer, const struct flow_graph *graph, const 
                 namer->profile->functions[profile_real_function(namer->profile, loop->location)]
                     .name;
     }
+    id_map_deinit(&taken);
 }
 
 void loop_namer_deinit(struct loop_namer *namer)

@@ -45,12 +45,10 @@ static void add_loops(struct search *search)
     uint32_t first = loops->count, module = search->code.extent.module;
     for (uint32_t id = 0; id < nest->count; id++) {
         uint32_t parent = nest->loops[id].parent == NO_ID ? NO_ID : first + nest->loops[id].parent;
-        if (parent != NO_ID)
-            loops->loops[parent].is_innermost = false;
         array_append(loops->loops, loops->count,
                      (struct loop){.parent = parent,
                                    .depth = parent == NO_ID ? 1 : loops->loops[parent].depth + 1,
-                                   .is_innermost = true,
+                                   .is_innermost = nest->loops[id].is_innermost,
                                    .module = module,
                                    .header = block_address(graph, nest->loops[id].header),
                                    .location = profile_outermost(search->code.profile,

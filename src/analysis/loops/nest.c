@@ -40,7 +40,7 @@ static bool peel(struct nest *nest, const struct flow_graph *graph, uint32_t *ta
             loops[component] =
                 array_append(nest->loops, nest->count,
                              (struct nested_loop){nest->block_loops[block], headers[component],
-                                                  headers[component]});
+                                                  headers[component], .is_innermost = true});
         }
         nest->block_loops[block] = loops[component];
     }
@@ -65,6 +65,32 @@ static int rank_as_test(const struct nest *nest, const struct flow_graph *graph,
     return 4 * leaves + 2 * goes_back + (block == header);
 }
 
+static void order_blocks(struct nest *nest, const struct flow_graph *graph)
+{
+    g_autofree uint32_t *sizes = g_new0(uint32_t, nest->count + 1);
+    for (uint32_t block = 0; block < graph->block_count; block++)
+        sizes[MIN(nest->block_loops[block], nest->count)]++;
+    for (uint32_t id = nest->count; id-- > 0;)
+        sizes[MIN(nest->loops[id].parent, nest->count)] += sizes[id];
+    /* Each `end` moves on as inner loops, and then the loop's own blocks, take their places. */
+    uint32_t taken = 0;
+    for (struct nested_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
+        uint32_t *next = loop->parent == NO_ID ? &taken : &nest->loops[loop->parent].end;
+        loop->first = loop->end = *next;
+        *next += sizes[loop - nest->loops];
+        if (loop->parent != NO_ID)
+            nest->loops[loop->parent].is_innermost = false;
+    }
+    nest->ordered = id_array_create(taken);
+    nest->places = id_array_create(graph->block_count);
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        if (nest->block_loops[block] == NO_ID)
+            continue;
+        nest->places[block] = nest->loops[nest->block_loops[block]].end++;
+        nest->ordered[nest->places[block]] = block;
+    }
+}
+
 void nest_init(struct nest *nest, const struct flow_graph *graph)
 {
     *nest = (struct nest){.block_loops = id_array_create(graph->block_count)};
@@ -74,6 +100,10 @@ void nest_init(struct nest *nest, const struct flow_graph *graph)
     memcpy(tails, graph->tails, graph->arc_count * sizeof *tails);
     for (int depth = 0; depth < DEPTH_LIMIT && peel(nest, graph, tails); depth++)
         continue;
+    if (nest->count == 0)
+        return;
+    order_blocks(nest, graph);
+    nest->arcs = grouping_create(graph->tails, graph->arc_count, graph->block_count);
     for (uint32_t block = 0; block < graph->block_count; block++) {
         uint32_t loop = nest->block_loops[block];
         if (loop != NO_ID && rank_as_test(nest, graph, loop, block) >=
@@ -86,12 +116,13 @@ void nest_deinit(struct nest *nest)
 {
     g_free(nest->loops);
     g_free(nest->block_loops);
+    g_free(nest->ordered);
+    g_free(nest->places);
+    grouping_deinit(&nest->arcs);
 }
 
 bool nest_holds(const struct nest *nest, uint32_t loop, uint32_t block)
 {
-    uint32_t inner = block == NO_ID ? NO_ID : nest->block_loops[block];
-    while (inner != NO_ID && inner != loop)
-        inner = nest->loops[inner].parent;
-    return inner == loop;
+    return block != NO_ID && nest->places[block] >= nest->loops[loop].first &&
+           nest->places[block] < nest->loops[loop].end;
 }

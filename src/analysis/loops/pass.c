@@ -207,12 +207,16 @@ struct entrance {
 };
 
 struct route {
-    struct grouping arcs;
-    struct entrance *entrances;
+    struct entrance *entrances; /* By place in the loop. */
     uint32_t *ready;
     uint32_t ready_count;
     uint32_t *at_end;
 };
+
+static uint32_t place_of(const struct walk *walk, uint32_t block)
+{
+    return walk->nest->places[block] - walk->nest->loops[walk->loop].first;
+}
 
 static bool goes_back(const struct walk *walk, uint32_t arc)
 {
@@ -233,13 +237,13 @@ static void follow_arcs(struct walk *walk, struct route *route, uint32_t block)
     struct pass *pass = walk->pass;
     uint32_t header = nest->loops[walk->loop].header;
     struct visit visit = {block, value_in(pass, walk->now, FLAGS_REGISTER),
-                          route->entrances[block].chance, 0, false};
-    for_each_member (arc, route->arcs, block) {
+                          route->entrances[place_of(walk, block)].chance, 0, false};
+    for_each_member (arc, nest->arcs, block) {
         visit.leaves |= !stays(walk, *arc);
         visit.ways_on +=
             stays(walk, *arc) && (!goes_back(walk, *arc) || walk->graph->heads[*arc] == header);
     }
-    for_each_member (arc, route->arcs, block) {
+    for_each_member (arc, nest->arcs, block) {
         uint32_t head = walk->graph->heads[*arc];
         if (!stays(walk, *arc) || (goes_back(walk, *arc) && head != header))
             continue;
@@ -248,12 +252,14 @@ static void follow_arcs(struct walk *walk, struct route *route, uint32_t block)
         for (uint32_t inner = nest->block_loops[block];
              !nest_holds(nest, inner, head) || (head == header && inner != walk->loop);
              inner = nest->loops[inner].parent)
-            leave_inner_loop(pass, values, route->entrances[nest->loops[inner].header].values);
-        join(pass, head == header ? &route->at_end : &route->entrances[head].values, values);
+            leave_inner_loop(pass, values,
+                             route->entrances[place_of(walk, nest->loops[inner].header)].values);
+        join(pass, head == header ? &route->at_end : &route->entrances[place_of(walk, head)].values,
+             values);
         if (head == header)
             continue;
-        route->entrances[head].chance += visit.chance / visit.ways_on;
-        if (--route->entrances[head].arcs_to_come == 0)
+        route->entrances[place_of(walk, head)].chance += visit.chance / visit.ways_on;
+        if (--route->entrances[place_of(walk, head)].arcs_to_come == 0)
             array_append(route->ready, route->ready_count, head);
     }
     if (nest->block_loops[block] == walk->loop)
@@ -263,20 +269,23 @@ static void follow_arcs(struct walk *walk, struct route *route, uint32_t block)
 static void follow_blocks(struct walk *walk, const struct step *steps, const uint32_t *first_steps)
 {
     const struct flow_graph *graph = walk->graph;
-    struct route route = {grouping_create(graph->tails, graph->arc_count, graph->block_count),
-                          .entrances = g_new0(struct entrance, graph->block_count)};
-    for (uint32_t arc = 0; arc < graph->arc_count; arc++)
-        route.entrances[graph->heads[arc]].arcs_to_come +=
-            stays(walk, arc) && !goes_back(walk, arc);
-    uint32_t header = walk->nest->loops[walk->loop].header;
-    route.entrances[header] = (struct entrance){g_malloc0(sizeof(state)), 1, 0};
+    const struct nested_loop *loop = &walk->nest->loops[walk->loop];
+    struct route route = {.entrances = g_new0(struct entrance, loop->end - loop->first)};
+    for (uint32_t place = loop->first; place < loop->end; place++) {
+        for_each_member (arc, walk->nest->arcs, walk->nest->ordered[place]) {
+            if (stays(walk, *arc) && !goes_back(walk, *arc))
+                route.entrances[place_of(walk, graph->heads[*arc])].arcs_to_come++;
+        }
+    }
+    uint32_t header = loop->header;
+    route.entrances[place_of(walk, header)] = (struct entrance){g_malloc0(sizeof(state)), 1, 0};
     array_append(route.ready, route.ready_count, header);
     state now;
     walk->now = now;
     for (uint32_t next = 0; next < route.ready_count; next++) {
         uint32_t block = route.ready[next];
-        const struct step *step = &steps[first_steps[block]];
-        memcpy(now, route.entrances[block].values, sizeof now);
+        const struct step *step = &steps[first_steps[place_of(walk, block)]];
+        memcpy(now, route.entrances[place_of(walk, block)].values, sizeof now);
         for (walk->instruction = graph->blocks[block].first;
              walk->instruction < graph->blocks[block].end; walk->instruction++)
             take_step(walk, step++);
@@ -285,9 +294,8 @@ static void follow_blocks(struct walk *walk, const struct step *steps, const uin
     walk->now = NULL;
     for (uint32_t cell = 0; route.at_end && cell < walk->pass->cell_count; cell++)
         walk->pass->cells[cell].end = value_in(walk->pass, route.at_end, cell);
-    for (uint32_t block = 0; block < graph->block_count; block++)
-        g_free(route.entrances[block].values);
-    grouping_deinit(&route.arcs);
+    for (uint32_t place = 0; place < loop->end - loop->first; place++)
+        g_free(route.entrances[place].values);
     g_free(route.entrances);
     g_free(route.ready);
     g_free(route.at_end);
@@ -299,12 +307,12 @@ bool pass_init(struct pass *pass, const struct observed_code *code, const struct
     *pass = (struct pass){0};
     struct walk walk = {pass, code, graph, nest, .loop = loop};
     g_autofree struct step *steps = NULL;
-    g_autofree uint32_t *first_steps = id_array_create(graph->block_count);
+    const struct nested_loop *nested = &nest->loops[loop];
+    g_autofree uint32_t *first_steps = id_array_create(nested->end - nested->first);
     uint32_t step_count = 0;
-    for (uint32_t block = 0; block < graph->block_count; block++) {
-        if (!nest_holds(nest, loop, block))
-            continue;
-        first_steps[block] = step_count;
+    for (uint32_t place = nested->first; place < nested->end; place++) {
+        uint32_t block = nest->ordered[place];
+        first_steps[place - nested->first] = step_count;
         for (uint32_t id = graph->blocks[block].first; id < graph->blocks[block].end; id++) {
             if (step_count == INSTRUCTION_LIMIT)
                 return false;
