@@ -152,8 +152,8 @@ void describe_counters(struct descriptions *descriptions, struct record_buffer *
                        const uint64_t *values, uint32_t slot_count)
 {
     const bool *is_described = described_counters(descriptions);
-    for (uint32_t slot = 0; slot < slot_count; slot++) {
-        if (values[slot] != 0 && !is_described[slot])
+    for (uint32_t slot = 0; (slot = next_counted(values, slot, slot_count)) < slot_count; slot++) {
+        if (!is_described[slot])
             describe_counter(descriptions, buffer, slot);
     }
     describe_waiting_counters(descriptions, buffer);

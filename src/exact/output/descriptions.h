@@ -37,6 +37,19 @@ void describe_waiting_counters(struct descriptions *descriptions, struct record_
 void describe_counters(struct descriptions *descriptions, struct record_buffer *buffer,
                        const uint64_t *values, uint32_t slot_count);
 
+/* The first slot from `slot` on that has counted, or `slot_count`. Between two phases few have. */
+static inline uint32_t next_counted(const uint64_t *values, uint32_t slot, uint32_t slot_count)
+{
+    for (; slot + 8 <= slot_count; slot += 8) {
+        const uint64_t *eight = values + slot;
+        if (eight[0] | eight[1] | eight[2] | eight[3] | eight[4] | eight[5] | eight[6] | eight[7])
+            break;
+    }
+    while (slot < slot_count && values[slot] == 0)
+        slot++;
+    return slot;
+}
+
 void put_place(struct record_buffer *buffer, struct place place);
 
 void descriptions_deinit(struct descriptions *descriptions);

@@ -152,13 +152,12 @@ static void put_counts(struct recorder *recorder, struct thread *thread, uint32_
     record_put_number(buffer, recorder->part);
     uint64_t base = counters_base();
     uint64_t last_id = 0;
-    for (uint32_t slot = 0; slot < slot_count; slot++) {
-        if (thread->counters[slot] != 0) {
-            record_put_signed(buffer, (int64_t)(base + slot - last_id));
-            record_put_signed(buffer, (int64_t)thread->counters[slot]);
-            thread->counters[slot] = 0;
-            last_id = base + slot;
-        }
+    uint64_t *values = thread->counters;
+    for (uint32_t slot = 0; (slot = next_counted(values, slot, slot_count)) < slot_count; slot++) {
+        record_put_signed(buffer, (int64_t)(base + slot - last_id));
+        record_put_signed(buffer, (int64_t)values[slot]);
+        values[slot] = 0;
+        last_id = base + slot;
     }
     record_end(buffer);
     recorder->repeated_size += buffer->size - size_before;
