@@ -53,6 +53,9 @@ void fold_inner_calls(struct batch *batch);
 /* Corrects the lines of the calls that start GCC's parallel regions. */
 void place_forks(struct profile *profile);
 
+/* Corrects the lines of the calls that gfortran puts at a procedure's heading or end. */
+void place_fortran_calls(struct batch *batch);
+
 /* Saves the source files that are not yet saved, hottest first, within their budget. Returns 0 or
  * an errno. */
 int save_hot_sources(const struct batch *batch);

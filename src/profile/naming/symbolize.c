@@ -241,6 +241,7 @@ void profile_symbolize(struct profile *profile)
     apply_names(batch);
     fold_inner_calls(batch);
     place_forks(profile);
+    place_fortran_calls(batch);
     g_ptr_array_foreach(batch->jobs, release_binary, batch);
     g_clear_pointer(&batch->calls, g_free);
     g_clear_pointer(&batch->places, g_free);
