@@ -85,6 +85,11 @@ def test_the_summary_says_how_to_leave_start_up_out(unmarked):
     assert "read_input" not in kept and kept["step"] > 0.3
 
 
+def test_the_way_to_leave_start_up_out_keeps_every_later_phase(build):
+    _, result = recorded(build("two_stages.c"))
+    assert "any report with --phase dynamics --phase physics " in " ".join(result.stderr.split())
+
+
 def test_steps_that_grow_dearer(build):
     profile, result = recorded(build("marked.c", "-pthread"), "dearer")
     assert "start-up" not in result.stderr

@@ -51,17 +51,16 @@ static bool is_start_up_name(const char *name)
 static struct start_up find_in_phases(const GArray *phases)
 {
     struct start_up found = {.location = NO_ID};
-    uint64_t all = 0, longest = 0;
+    uint64_t all = 0;
     for (unsigned index = 0; index < phases->len; index++) {
         const struct phase_time *phase = &g_array_index(phases, struct phase_time, index);
         all += phase->elapsed;
-        if (!found.main_phase && is_start_up_name(phase->name)) {
+        if (found.phase_count == index && is_start_up_name(phase->name)) {
             found.elapsed += phase->elapsed;
-        } else if (phase->elapsed >= longest) {
-            longest = phase->elapsed;
-            found.main_phase = phase->name;
+            found.phase_count++;
         }
     }
+    found.end = found.elapsed;
     found.share = (double)found.elapsed / (double)MAX(all, 1);
     /* Phases that cover little are islands in a run that is otherwise unmarked. */
     return (double)(all - found.elapsed) > 0.1 * (double)all ? found : (struct start_up){0};
@@ -198,5 +197,5 @@ struct start_up find_start_up(const struct profile *profile)
         return (struct start_up){0};
     g_autoptr(GArray) phases = list_phases(profile);
     struct start_up found = find_in_phases(phases);
-    return found.main_phase ? found : find_unmarked_start_up(profile);
+    return found.phase_count ? found : find_unmarked_start_up(profile);
 }

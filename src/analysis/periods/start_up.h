@@ -6,9 +6,9 @@
 struct start_up {
     uint64_t elapsed; /* 0 if none was found. */
     double share;
-    const char *main_phase; /* The longest of the other phases, if the run marked its start-up. */
-    uint64_t end;           /* Otherwise: when it ended, from the run's start, */
-    uint32_t location;      /* and the line of own code that took the most of it, or NO_ID. */
+    uint64_t end;         /* From the run's start. */
+    uint32_t phase_count; /* How many of the first phases it is; 0 if the run did not mark it. */
+    uint32_t location;    /* If not: the line of own code that took the most of it, or NO_ID. */
 };
 
 /* By the run's phases, if they tell. The profile must have no cut. */

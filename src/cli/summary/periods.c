@@ -9,6 +9,7 @@
 enum {
     LABEL_WIDTH = 9,
     PHASES_NAMED = 6,
+    PHASES_TO_TYPE = 3,
 };
 
 static void print_line(const struct summary *summary, const char *label, const char *text)
@@ -44,6 +45,22 @@ bool print_marked_phases(const struct summary *summary)
     return true;
 }
 
+/* The options that keep all of the run but its start-up. */
+static void append_filter(GString *text, const struct profile *profile,
+                          const struct start_up *start_up)
+{
+    g_autoptr(GArray) phases = list_phases(profile);
+    if (start_up->phase_count == 0 || phases->len - start_up->phase_count > PHASES_TO_TYPE) {
+        double seconds = (double)start_up->end / 1e9, step = pow(10, floor(log10(seconds)) - 1);
+        g_string_append_printf(text, " --from %g", ceil(seconds / step) * step);
+        return;
+    }
+    for (unsigned index = start_up->phase_count; index < phases->len; index++) {
+        g_autofree char *name = shell_word(g_array_index(phases, struct phase_time, index).name);
+        g_string_append_printf(text, " --phase %s", name);
+    }
+}
+
 void print_start_up(const struct summary *summary)
 {
     const double least_share = 0.2;
@@ -54,17 +71,14 @@ void print_start_up(const struct summary *summary)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "start-up took %s, %.0f%% of the run",
                     format_nanoseconds(start_up.elapsed).text, 100 * start_up.share);
-    if (start_up.main_phase) {
-        g_autofree char *name = shell_word(start_up.main_phase);
-        g_string_append_printf(text, ". Leave it out of any report with --phase %s", name);
-    } else {
+    if (start_up.phase_count == 0) {
         const struct location *place =
             start_up.location == NO_ID ? NULL : &profile->locations[start_up.location];
         g_autofree char *line = place ? describe_source(profile, place->file, place->line) : NULL;
-        double seconds = (double)start_up.end / 1e9, step = pow(10, floor(log10(seconds)) - 1);
-        g_string_append_printf(
-            text, ", in code that never ran again%s%s%s. Leave it out of any report with --from %g",
-            line ? " (most at " : "", line ?: "", line ? ")" : "", ceil(seconds / step) * step);
+        g_string_append_printf(text, ", in code that never ran again%s%s%s",
+                               line ? " (most at " : "", line ?: "", line ? ")" : "");
     }
+    g_string_append(text, ". Leave it out of any report with");
+    append_filter(text, profile, &start_up);
     print_line(summary, "Start:", text->str);
 }
