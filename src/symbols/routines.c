@@ -164,3 +164,8 @@ bool is_mpi_library(const char *name)
                                         "libmca_",    "mca_",      NULL};
     return name && has_any_prefix(name, parts);
 }
+
+bool is_sonde_library(const char *name)
+{
+    return name && g_str_has_prefix(name, "libsonde-");
+}

@@ -21,3 +21,4 @@ bool is_string_library(const char *name);
 bool is_c_library(const char *name);
 bool is_openmp_library(const char *name);
 bool is_mpi_library(const char *name);
+bool is_sonde_library(const char *name);

@@ -1,6 +1,7 @@
 """--mine and --focus, on a program whose costs follow from its loop counts."""
 
 import gzip
+import json
 import re
 import shutil
 from collections import Counter
@@ -128,6 +129,73 @@ def test_exports_hold_only_own_code(counted):
     assert b"step_two" in names
     assert b"vendor_inlined" not in names
     assert b"vendor_work" not in names
+
+
+def test_callers_and_diff_say_what_a_row_was_charged_for(counted):
+    (call,) = sonde_json("callers", "step_two", counted, "--mine")["rows"]
+    assert (call["charged"], call["charged_for"]) == (tenths(4), "vendor_work")
+    assert re.search(
+        r"Self .* in vendor_work", sonde("callees", "step_two", counted, "--mine").stdout
+    )
+    rows = sonde_json("diff", counted, counted, "--mine", "--by", "line")["rows"]
+    (row,) = [row for row in rows if row["line"] == line("the header")]
+    assert (row["charged"], row["charged_for"]) == (tenths(2), "vendor_inlined")
+
+
+def test_info_applies_a_focus_to_its_metrics(counted):
+    facts = sonde("info", counted, "--focus", "step_two").stdout
+    assert int(re.search(r"Ir +([\d,]+)", facts)[1].replace(",", "")) == tenths(4)
+
+
+@pytest.fixture(scope="module")
+def stand_ins(build, tmp_path_factory):
+    profile = tmp_path_factory.mktemp("stand_ins") / "run"
+    return record(profile, "--rate", 2000, build("stand_ins.c", "-pthread"))
+
+
+def test_a_charge_has_the_name_that_the_line_calls(stand_ins):
+    rows = sonde_json("report", stand_ins, "--mine", "--by", "line")["rows"]
+    charges = {row["line"]: row["charged_for"] for row in rows}
+    marks = {"zeroing": "calloc", "unlocking": "pthread_mutex_unlock", "marking": "sonde_phase"}
+    for mark, callee in marks.items():
+        assert charges[line_of(PROGRAMS / "stand_ins.c", f"the {mark}")] == callee
+
+
+def test_sonde_itself_is_never_own(stand_ins):
+    assert own_names(stand_ins) == {"main", "zero", "take_turn"}
+    modules = {row["module"] for row in functions(stand_ins, "--mine-is", "*").values()}
+    assert "libc.so.6" in modules
+    assert "libsonde-sampler.so" not in modules
+
+
+def test_a_trace_holds_only_the_focus(stand_ins):
+    trace = sonde("export", stand_ins, "--to", "trace", "--focus", "zero", "-o", "-").stdout
+    names = {event["name"] for event in json.loads(trace)["traceEvents"]}
+    assert "zero" in names
+    assert not names & {"take_turn", "sonde_phase"}
+
+
+def test_a_constructor_is_charged_under_its_class(build):
+    record("run", "--exact", build("filling.cpp"))
+    assert re.search(r"(?m) in std::vector +filling$", sonde("report", "run", "--mine").stdout)
+
+
+def test_fortran_calls_without_a_line_are_found_in_the_source(build):
+    record_job("job", "openmpi", 1, build("generic.f90", compiler="mpif90.openmpi"))
+    sites = {(row["call"], row["line"]) for row in sonde_json("mpi", "job")["rows"]}
+    assert sites == {
+        (f"MPI_{call}", line_of(PROGRAMS / "generic.f90", f"! the {mark}"))
+        for call, mark in (
+            ("Init", "beginning"),
+            ("Ibarrier", "first start"),
+            ("Waitall", "first wait"),
+            ("Ibarrier", "second start"),
+            ("Waitall", "second wait"),
+            ("Finalize", "end"),
+        )
+    }
+    (call,) = sonde_json("callers", "begin", "job")["rows"]
+    assert call["line"] == line_of(PROGRAMS / "generic.f90", "! the inlined")
 
 
 def test_a_callgrind_file_is_charged_by_an_estimate(counted):

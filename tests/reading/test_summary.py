@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pytest import approx
 
-from harness import line_of, record, sonde, sonde_json
+from harness import SONDE, line_of, record, sonde, sonde_json
+from mpi_harness import mpirun, run_job
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -37,6 +38,16 @@ def test_how_the_elapsed_time_divides(build):
     slack = 5 + shares["unplaced blocking"]
     assert shown == [approx(100 * part / sum(seconds), abs=slack) for part in seconds]
     assert shares["unplaced blocking"] < min(shown[1:])
+
+
+def test_a_rank_that_yields_its_processor_is_still_in_mpi(build):
+    program = build("yielding.c", compiler="mpicc.openmpi")
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    job = run_job(*pinned, *mpirun("openmpi", 2), SONDE, "record", "-o", "job", program)
+    seconds = [float(word) for word in job.stdout.split()]
+    facts = sonde("info", "job", "--phase", "loop", env={"COLUMNS": 200}).stdout
+    share = re.search(r"(?m)^Time .* MPI (\d+)%", facts)[1]
+    assert int(share) >= 100 * sum(seconds[::2]) / sum(seconds[1::2]) - 3
 
 
 def test_namesakes_and_a_caller_with_less_than_half_are_marked(build):

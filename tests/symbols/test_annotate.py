@@ -135,5 +135,5 @@ def test_what_has_no_code_does_not_ask_for_a_rebuild(build):
 
 def test_a_system_library_does_not_ask_for_a_rebuild(counted):
     text = sonde("annotate", "exit", counted, env={"COLUMNS": 200}).stdout
-    assert "libc.so.6 is a system library" in text
+    assert "libc.so.6 is a library" in text
     assert "-g" not in text.split()

@@ -25,6 +25,24 @@ inBrowser("phases", async (check) => {
     assert.ok((await readTable(page, "Phases", "Phase")).flat().includes("<b>öutput</b>"));
   });
 
+  await check(
+    "the overview divides the time as info does, below a bar of one row",
+    async (open) => {
+      const page = await open("run.html", "view=overview");
+      await page.setViewportSize({ width: 1280, height: 800 });
+      const card = await page.getByRole("region", { name: "How the time divides" }).innerText();
+      const computing = /computing ([\d.]+)%/;
+      const [shown, said] = [card, String(sonde("info", "run"))].map(
+        (text) => computing.exec(text)[1],
+      );
+      assert.ok(Math.abs(shown - said) <= 0.55, `${shown} against ${said}`);
+      const [bar, tabs] = await Promise.all(
+        [".top-bar", ".top-bar .tabs"].map((part) => page.locator(part).boundingBox()),
+      );
+      assert.ok(bar.height < tabs.height + 2);
+    },
+  );
+
   await check("a page of one phase holds no other", async (open) => {
     sonde("html", "run", "--phase", "solve", "-o", "solve.html");
     const page = await open("solve.html", "view=periods&code=mine");

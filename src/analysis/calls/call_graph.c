@@ -47,12 +47,17 @@ static uint32_t *add_nested_frames(struct site_builder *builder)
                                     view_location(view, id)->inlined_at != NO_ID);
     }
     g_autofree bool *outermost = view_outermost_frames(view, sites, graph->site_count);
+    struct charge_sums charges = {0};
     for (uint32_t id = 0; id < view->frame_count; id++) {
+        if (sites[id] != NO_ID)
+            charge_row(&charges, sites[id], &graph->sites[sites[id]].charge, view, id,
+                       view->frames[id].self.amount);
         if (outermost[id])
             cost_add(&graph->sites[sites[id]].inclusive, view->frames[id].inclusive);
         if (view->frame_calls && sites[id] != NO_ID)
             graph->sites[sites[id]].calls += view->frame_calls[id];
     }
+    charge_sums_deinit(&charges);
     return sites;
 }
 
@@ -181,6 +186,7 @@ struct call_graph *call_graph_create(const struct view *tree)
         graph->functions[breakdown_value(rows, row, KEY_FUNCTION)] = (struct graph_function){
             .self = row->self,
             .inclusive = row->inclusive,
+            .charge = row->charge,
             .calls = row->calls,
             .is_present = true,
             .was_called = row->was_called,

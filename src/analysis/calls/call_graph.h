@@ -8,6 +8,7 @@
 struct graph_function {
     struct cost self;
     struct cost inclusive;
+    struct charge charge;
     struct cost as_root; /* The part of `inclusive` that has no caller. */
     uint64_t calls;
     uint32_t cycle; /* From 1, in order of cost, for functions that call each other; else 0. */
@@ -22,7 +23,8 @@ struct call_site {
     uint32_t callee;
     uint32_t location; /* Of one of the calls: it has the file and the line. */
     struct cost inclusive;
-    uint64_t calls; /* 0 if unknown. */
+    struct charge charge; /* Of the callee's own lines, in these calls. */
+    uint64_t calls;       /* 0 if unknown. */
     bool is_inlined;
     bool inclusive_is_bound;
 };

@@ -8,6 +8,7 @@
 #include "profile/busiest.h"
 #include "support/array.h"
 #include "support/error.h"
+#include "symbols/routines.h"
 
 #define ATTACHMENT "own code"
 
@@ -174,6 +175,8 @@ static bool add_matches(struct survey *survey, const char *given, bool *own)
         is_matched[id] = glob_matches(pattern, profile->files[id].path, FNM_LEADING_DIR);
     bool matches_any = false;
     for (uint32_t id = 0; id < profile->function_count; id++) {
+        if (is_sonde_library(profile_module_name(profile, profile->functions[id].module)))
+            continue;
         uint32_t file = survey->function_files[id];
         bool is_header = file != NO_ID && !survey->is_own_file[file] &&
                          strstr(profile->files[file].path, "/include/");
@@ -269,6 +272,16 @@ bool is_own_file(const struct profile *profile, const char *path)
         has_function = true;
     }
     return !has_function && !is_package_path(profile, path);
+}
+
+bool module_has_own_code(const struct profile *profile, uint32_t module)
+{
+    const bool *own = own_functions(profile);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        if (own[id] && profile->functions[id].module == module)
+            return true;
+    }
+    return false;
 }
 
 bool is_program_installed(const struct profile *profile)

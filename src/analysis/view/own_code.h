@@ -20,6 +20,9 @@ static inline bool is_own_function(const struct profile *profile, uint32_t funct
 /* By its functions or, if the profile has none from it, by its path, which is interned. */
 bool is_own_file(const struct profile *profile, const char *path);
 
+/* It looks at every function. */
+bool module_has_own_code(const struct profile *profile, uint32_t module);
+
 /* Whether the program is itself a package, so that it is taken for own with its libraries. */
 bool is_program_installed(const struct profile *profile);
 

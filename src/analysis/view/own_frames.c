@@ -1,5 +1,6 @@
 #include "analysis/view/own_frames.h"
 
+#include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/packages.h"
 #include "support/array.h"
@@ -77,7 +78,9 @@ static uint32_t *draft_frames(struct draft *draft, const struct frame_layout *wh
         struct traits caller = draft->traits[is_root ? above.owner : nodes[frame->parent]];
         bool names_charge = caller.callee == NO_ID || (is_operation(draft, frame->function) &&
                                                        !is_operation(draft, caller.callee));
-        traits.callee = names_charge ? frame->function : caller.callee;
+        uint32_t site = is_root ? outside : whole->frames[frame->parent].location;
+        traits.callee =
+            names_charge ? written_callee(profile, site, frame->function) : caller.callee;
         bool is_same = !names_charge && caller.in_focus == traits.in_focus;
         nodes[id] = is_same ? nodes[frame->parent] : intern_charge(draft, above.owner, traits);
     }

@@ -6,9 +6,9 @@
 enum owner module_owner(const struct profile *profile, uint32_t module)
 {
     static const char *const cpp[] = {"libstdc++", "libc++", NULL};
-    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",  "libifport",
-                                           "libflang",    "libnvf",   "linux-vdso", "[vdso]",
-                                           "libsonde-",   NULL};
+    static const char *const runtimes[] = {"libgfortran", "libgcc_s", "libifcore",
+                                           "libifport",   "libflang", "libnvf",
+                                           "linux-vdso",  "[vdso]",   NULL};
     static const char *const beneath_mpi[] = {"libpmix", "libhwloc",  "libucp", "libuct",
                                               "libucs",  "libfabric", NULL};
     if (module == MARKER_MODULE)
@@ -17,7 +17,7 @@ enum owner module_owner(const struct profile *profile, uint32_t module)
     if (!name)
         return OWNER_USER;
     if (is_c_library(name) || is_maths_library(name) || is_string_library(name) ||
-        has_any_prefix(name, runtimes))
+        is_sonde_library(name) || has_any_prefix(name, runtimes))
         return OWNER_RUNTIME;
     if (is_openmp_library(name) || is_mpi_library(name) || has_any_prefix(name, beneath_mpi))
         return OWNER_PARALLEL_RUNTIME;

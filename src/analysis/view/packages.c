@@ -106,10 +106,19 @@ bool is_common_library(const char *name)
 
 bool is_library_function(const char *name)
 {
-    static const char *const prefixes[] = {
-        "std::",        "__gnu_cxx::",     "Eigen::",   "boost::",
-        "Kokkos::",     "_gfortran",       "_FortranA", "Fortran::runtime::",
-        "operator new", "operator delete", NULL};
+    static const char *const prefixes[] = {"std::",
+                                           "__gnu_cxx::",
+                                           "Eigen::",
+                                           "boost::",
+                                           "Kokkos::",
+                                           "_gfortran",
+                                           "_FortranA",
+                                           "Fortran::runtime::",
+                                           "operator new",
+                                           "operator delete",
+                                           "sonde_phase",
+                                           "sonde::",
+                                           NULL};
     return has_any_prefix(name + return_type_length(name), prefixes) || strcmp(name, "_start") == 0;
 }
 

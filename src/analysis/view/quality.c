@@ -7,7 +7,7 @@
 #include "analysis/measure/burst_error.h"
 #include "analysis/view/crowding.h"
 #include "analysis/view/heap_stacks.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/own_code.h"
 #include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_periods.h"
@@ -285,16 +285,20 @@ GPtrArray *view_warnings(const struct view *view)
 char *missing_lines_hint(const struct view *view)
 {
     const struct profile *profile = view->profile;
-    g_autofree bool *runtimes = g_new(bool, profile->module_count);
-    /* Nobody rebuilds a system library: what matters about its time is the line that caused it. */
-    for (uint32_t id = 0; id < profile->module_count; id++)
-        runtimes[id] = profile->modules[id].kind > MODULE_PROGRAM || !is_own_module(profile, id);
+    /* Nobody rebuilds a library: what matters about its time is the line that caused it. */
+    g_autofree bool *is_rebuilt = g_new0(bool, profile->module_count);
+    const bool *own = own_functions(profile);
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        uint32_t module = profile->functions[id].module;
+        if (own[id] && module != NO_ID && profile->modules[module].kind <= MODULE_PROGRAM)
+            is_rebuilt[module] = true;
+    }
     g_autofree uint32_t *owners = id_array_create(view->frame_count);
     g_autofree uint64_t *amounts = g_new0(uint64_t, profile->module_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
         uint32_t module = profile->functions[frame->function].module;
-        if (module != NO_ID && !runtimes[module])
+        if (module != NO_ID && is_rebuilt[module])
             owners[id] = view_location(view, id)->line == 0 && !profile->modules[module].has_lines
                              ? module
                              : NO_ID;

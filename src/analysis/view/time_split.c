@@ -8,6 +8,7 @@
 #include "analysis/view/quality.h"
 #include "analysis/view/thread_times.h"
 #include "profile/busiest.h"
+#include "profile/loading/load_mpi.h"
 #include "profile/markers.h"
 #include "support/prefixes.h"
 #include "symbols/routines.h"
@@ -111,6 +112,34 @@ static void add_row(struct thread_split *thread, unsigned use, struct thread_tim
     thread->split.times[TIME_BLOCKED] += times.blocked;
 }
 
+/* MPI's calls are timed exactly. Samples miss their short sleeps, and give the time in which a rank
+ * has yielded its processor to whatever it computes next. */
+static void complete_mpi_time(const struct view *view, const uint8_t *uses,
+                              struct thread_split *threads)
+{
+    static const enum time_use donors[] = {TIME_UNPLACED_BLOCKING, TIME_QUEUED,
+                                           TIME_UNPLACED_KERNEL};
+    const struct profile *profile = view->profile;
+    const struct mpi_data *mpi = profile_mpi(profile);
+    if (!mpi || view->in_focus)
+        return;
+    g_autofree struct time_split *timed = g_new0(struct time_split, profile->thread_count + 1);
+    for (uint32_t id = 0; id < mpi->cost_count; id++) {
+        const struct mpi_cost *cost = &mpi->costs[id];
+        bool is_file = uses[view->item_frames[cost->node]] == TIME_FILES;
+        timed[cost->thread].times[is_file ? TIME_FILES : TIME_MPI] += cost->time;
+    }
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        uint64_t *times = threads[id].split.times;
+        for (size_t index = 0; index < 2 * G_N_ELEMENTS(donors); index++) {
+            enum time_use use = index % 2 ? TIME_FILES : TIME_MPI, donor = donors[index / 2];
+            uint64_t moved = MIN(times[donor], MAX(timed[id].times[use], times[use]) - times[use]);
+            times[donor] -= moved;
+            times[use] += moved;
+        }
+    }
+}
+
 /* Such as a library's idle pool, or the tee that a program's output goes through. */
 static bool is_bystander(const struct profile *profile, uint32_t id,
                          const struct thread_split *thread, const char *program)
@@ -144,6 +173,7 @@ struct time_split split_time(const struct view *view)
             add_row(&threads[view->costs->threads[row]], use == TIME_JOINING ? TIME_BLOCKED : use,
                     row_times(view, metrics, row));
     }
+    complete_mpi_time(view, uses, threads);
     g_autofree bool *is_helper = find_helper_threads(profile);
     const char *program = main_executable(profile);
     for (uint32_t id = 0; id < profile->thread_count; id++) {
@@ -156,7 +186,7 @@ struct time_split split_time(const struct view *view)
     return split;
 }
 
-char *describe_time_split(const struct time_split *split)
+const char *time_use_name(enum time_use use)
 {
     static const char *const names[TIME_USE_COUNT] = {
         [TIME_COMPUTING] = "computing",
@@ -169,11 +199,17 @@ char *describe_time_split(const struct time_split *split)
         [TIME_UNPLACED_KERNEL] = "unplaced kernel time",
         [TIME_UNPLACED_BLOCKING] = "unplaced blocking",
     };
+    return names[use];
+}
+
+char *describe_time_split(const struct time_split *split)
+{
     GString *text = g_string_new(NULL);
     for (enum time_use use = 0; split->total > 0 && use < TIME_USE_COUNT; use++) {
         double percent = 100.0 * (double)split->times[use] / (double)split->total;
         if (percent > 0.5 || use == TIME_COMPUTING)
-            g_string_append_printf(text, "%s%s %.0f%%", text->len ? ", " : "", names[use], percent);
+            g_string_append_printf(text, "%s%s %.0f%%", text->len ? ", " : "", time_use_name(use),
+                                   percent);
     }
     return g_string_free(text, text->len == 0);
 }

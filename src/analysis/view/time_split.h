@@ -27,5 +27,7 @@ struct time_split split_time(const struct view *view);
 /* An enum time_use for each frame, by its stack alone; a later value for waiting in a join. */
 uint8_t *time_uses_by_frame(const struct view *view);
 
+const char *time_use_name(enum time_use use);
+
 /* "computing 71%, MPI 20%, files 9%"; NULL without times. */
 char *describe_time_split(const struct time_split *split);

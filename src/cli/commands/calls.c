@@ -5,7 +5,8 @@
 #include "analysis/calls/call_graph.h"
 #include "analysis/calls/call_tree.h"
 #include "analysis/view/lookup.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/own_code.h"
+#include "cli/output/charge_cells.h"
 #include "cli/output/table_text.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
@@ -135,6 +136,8 @@ static void add_row(struct table *table, const struct query *query, const struct
         table_add_flag(table, site->inclusive_is_bound);
         table_add_flag(table, is_estimated);
     }
+    if (!query->is_transitive)
+        add_charge_cells(table, view, &site->charge, site->inclusive);
 }
 
 static struct table *create_table(const struct query *query)
@@ -157,6 +160,8 @@ static struct table *create_table(const struct query *query)
         table_add_column(table, (struct column){.key = "inclusive_is_bound"});
         table_add_column(table, (struct column){.key = "estimated"});
     }
+    if (!query->is_transitive)
+        add_charge_columns(table, query->reading->view, 2);
     for (uint32_t index = 0; index < MIN(query->row_count, query->reading->output.top); index++)
         add_row(table, query, &query->rows[index]);
     return table;
@@ -172,6 +177,10 @@ static void print_subject(const struct query *query, uint32_t function)
     terminal_print(terminal, STYLE_PLAIN, "%s of ", titles[query->looks_up][query->is_transitive]);
     terminal_print(terminal, STYLE_BOLD, "%s\n", fitted);
     print_labelled_cost(terminal, view, "Self", query->self);
+    g_autofree char *charge =
+        describe_charge(view->profile, &query->graph->functions[function].charge, query->self);
+    if (charge)
+        terminal_print(terminal, STYLE_PLAIN, " %s", charge);
     if (view->knows_inclusive)
         print_labelled_cost(terminal, view,
                             query->inclusive_is_bound ? ", inclusive at most" : ", inclusive",
@@ -240,11 +249,11 @@ static void print_remarks(const struct query *query)
     uint32_t module = lacks_lines ? profile->functions[query->rows[0].caller].module : NO_ID;
     if (module == NO_ID || module == MARKER_MODULE || profile->modules[module].is_unreadable)
         return;
-    if (is_own_module(profile, module))
+    if (module_has_own_code(profile, module))
         reading_print_remark(reading, "Build %s with -g to see the line of each call.",
                              profile->modules[module].name);
     else if (query->looks_up)
-        reading_print_remark(reading, "The caller is in a system library; --all goes on up.");
+        reading_print_remark(reading, "The caller is in a library; --all goes on up.");
 }
 
 static int run_calls(const struct arguments *arguments, bool looks_up, GError **error)
@@ -282,6 +291,9 @@ static int run_calls(const struct arguments *arguments, bool looks_up, GError **
                             json_text(reading->profile->functions[function].name));
         json_object_set_new(head, "estimated", json_boolean(is_estimate(&query)));
         table_print(table, head);
+    } else if (reading->view->whole) {
+        printf("The profile holds no call %s. Without --mine, it shows those of other code.\n",
+               looks_up ? "to it from your own code" : "from it to your own code");
     } else {
         puts(looks_up ? "The profile holds no call to it." : "The profile holds no call from it.");
     }

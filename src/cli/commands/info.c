@@ -74,6 +74,14 @@ static void print_fact(const struct reading *reading, const char *label, const c
     terminal_wrap(&reading->output.terminal, STYLE_PLAIN, LABEL_WIDTH, text);
 }
 
+static struct cost kept_total(const struct reading *reading, const struct measure *measure)
+{
+    struct selection selection = reading->selection;
+    selection.metric = measure->name;
+    OWNED(view) *view = selection.focus ? view_create(reading->profile, &selection, NULL) : NULL;
+    return view ? view->total : view_measure_total(reading->view, measure);
+}
+
 static void print_metrics(const struct reading *reading)
 {
     const struct profile *profile = reading->profile;
@@ -82,7 +90,7 @@ static void print_metrics(const struct reading *reading)
         struct measure measure;
         if (!measure_find(&measure, profile, names->pdata[index], NULL))
             continue;
-        struct cost total = view_measure_total(reading->view, &measure);
+        struct cost total = kept_total(reading, &measure);
         const char *description = metric_description(measure.name);
         struct number_text amount = measure.is_time || measure.is_rate || measure.is_bytes
                                         ? format_cost(&measure, total)
@@ -131,6 +139,9 @@ static void print_facts(const struct reading *reading, const struct run_facts *f
                    format_share((double)facts->complete_stacks / (double)facts->samples).text,
                    format_count(facts->lost_samples).text);
     }
+    if (reading->focus_name)
+        print_fact(reading, "Focus", "%s. The metrics, time and costs below are within it.",
+                   reading->focus_name);
     print_metrics(reading);
     struct time_split split = split_time(reading->view);
     g_autofree char *uses = describe_time_split(&split);

@@ -4,6 +4,7 @@
 
 #include "analysis/measure/burst_error.h"
 
+#include "cli/output/charge_cells.h"
 #include "cli/report/key_cells.h"
 #include "cli/report/key_labels.h"
 
@@ -227,14 +228,19 @@ uint32_t fill_diff_table(struct table *table, const struct diff *diff)
         add_text_columns(table, diff);
     else
         add_data_columns(table, &diff->afters->keys);
+    add_charge_columns(table, diff->after, 1);
     uint32_t count = 0;
     for (uint32_t index = 0; index < diff->row_count; index++) {
         const struct diff_row *row = &diff->rows[index];
         bool differs = row->before.self.amount != row->after.self.amount ||
                        row->before.inclusive.amount != row->after.inclusive.amount ||
                        calls_differ(row);
-        if ((differs || !is_text) && count++ < table->output->top)
-            (is_text ? add_text_row : add_data_row)(table, diff, row);
+        if ((!differs && is_text) || count++ >= table->output->top)
+            continue;
+        (is_text ? add_text_row : add_data_row)(table, diff, row);
+        const struct breakdown_row *named = row->after.row ?: row->before.row;
+        add_charge_cells(table, row->after.row ? diff->after : diff->before, &named->charge,
+                         named->self);
     }
     return count;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/view/packages.h"
+#include "analysis/view/callees.h"
 #include "cli/output/cost_cells.h"
 #include "support/short_names.h"
 
@@ -19,21 +19,11 @@ void add_charge_columns(struct table *table, const struct view *view, unsigned o
     table_add_column(table, (struct column){.key = "charged_for_cost"});
 }
 
-/* An address, or the linker's entry, says less than the library that it is in. */
-static char *name_callee(const struct profile *profile, const struct function *callee)
-{
-    const char *operation = library_operation(callee);
-    if (operation)
-        return g_strdup(operation);
-    const char *module = profile_module_name(profile, callee->module);
-    bool is_nameless = callee->flags & FUNCTION_NAMELESS || strcmp(callee->name, "_start") == 0;
-    return is_nameless && module ? g_strdup(module) : bare_function_name(callee->name);
-}
-
 static void add_amount(struct table *table, const struct view *view, uint64_t amount)
 {
     table_add_cell(
-        table, view->measure.is_rate ? NULL : json_cost(&view->measure, (struct cost){.amount = amount}),
+        table,
+        view->measure.is_rate ? NULL : json_cost(&view->measure, (struct cost){.amount = amount}),
         NULL);
 }
 
@@ -42,7 +32,9 @@ char *describe_charge(const struct profile *profile, const struct charge *charge
     double share = cost_share((struct cost){.amount = charge->callee_amount}, self);
     if (charge->amount == 0 || share < LEAST_SHARE)
         return NULL;
-    g_autofree char *name = name_callee(profile, &profile->functions[charge->callee]);
+    const struct function *callee = &profile->functions[charge->callee];
+    g_autofree char *name =
+        plainer_callee_name(profile, callee) ?: bare_function_name(callee->name);
     return share >= NEARLY_ALL ? g_strconcat("in ", name, NULL)
                                : g_strdup_printf("%.0f%% in %s", 100 * share, name);
 }

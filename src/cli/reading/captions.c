@@ -92,8 +92,9 @@ static void print_selection(const struct reading *reading)
                        "Other code is charged to the own code that called it\n");
     if (reading->focus_name) {
         g_autofree char *fitted = fit_function_name(reading->focus_name, terminal->width - 30);
-        terminal_print(terminal, STYLE_PLAIN, "Only within %s, %s of the run\n", fitted,
-                       format_share(cost_share(view->total, view->unfocused_total)).text);
+        terminal_print(terminal, STYLE_PLAIN, "Only within %s, %s of %s\n", fitted,
+                       format_share(cost_share(view->total, view->unfocused_total)).text,
+                       kept ? "that" : "the run");
     }
 }
 

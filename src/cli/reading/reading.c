@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "analysis/measure/flops.h"
+#include "analysis/view/callees.h"
 #include "analysis/view/focus.h"
 #include "analysis/view/helper_threads.h"
 #include "analysis/view/lookup.h"
@@ -101,8 +102,10 @@ static bool select_own_code(struct reading *reading, const struct arguments *arg
 {
     /* A page has a switch, and so needs all the code. */
     reading->selection.only_own = asks_for_own_code(arguments) && !arguments->command->writes_page;
-    if (reading->selection.only_own || arguments->command->writes_page)
+    if (reading->selection.only_own || arguments->command->writes_page) {
         outside_own_code(reading->profile);
+        find_written_callees(reading->profile);
+    }
     g_autofree const char **globs = argument_texts(arguments, "mine-is");
     return !*globs || choose_own_code(reading->profile, globs, error);
 }

@@ -1,5 +1,6 @@
 #include "cli/reading/remarks.h"
 
+#include "analysis/view/own_code.h"
 #include "analysis/view/ownership.h"
 #include "cli/reading/captions.h"
 #include "profile/loading/load_mpi.h"
@@ -40,9 +41,9 @@ void remark_on_missing_lines(const struct reading *reading, uint32_t function)
                              "%s stands for no code, so it has no lines; sonde tree shows where "
                              "it arises.",
                              subject->name);
-    else if (module && !is_own_module(profile, subject->module))
+    else if (module && !module_has_own_code(profile, subject->module))
         reading_print_remark(reading,
-                             "%s is a system library without lines. For the lines that lead "
+                             "%s is a library without lines. For the lines that lead "
                              "there, see: sonde callers FUNCTION",
                              module);
     /* Where the binary could not be read, a warning says so, and a rebuild would only do harm. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/own_frames.h"
 #include "analysis/view/ownership.h"
@@ -172,6 +173,7 @@ static uint8_t *find_sides(const struct profile *profile)
 bool print_summary(struct profile *profile, GError **error)
 {
     outside_own_code(profile);
+    find_written_callees(profile);
     g_autofree uint8_t *sides = profile->context_count > MANY_CONTEXTS ? find_sides(profile) : NULL;
     profile_build_tree(profile, (struct tree_savings){.folds_trifles = true, .sides = sides});
     OWNED(view) *view =

@@ -92,6 +92,12 @@ static void add_stack(struct lane *lane, const struct view *view,
     add_names(lane, slice, names, MIN(depth, DEPTH_LIMIT));
 }
 
+static bool is_in_focus(const struct view *view, const struct timeline_slice *slice)
+{
+    return slice->node == NO_ID ? !view->in_focus
+                                : view_in_focus(view, view->item_frames[slice->node]);
+}
+
 static void put_name(const struct lane *lane, const char *what, const char *name)
 {
     put_event(lane->stream,
@@ -136,6 +142,8 @@ bool export_trace(const struct view *view, FILE *stream, GError **error)
         struct lane stacks = {stream, names, "stack", pid, 2 * index + 2, 0, 0, {{0}}};
         put_names(&states, &stacks, profile, thread);
         for (uint32_t slice = 0; slice < track->slice_count; slice++) {
+            if (!is_in_focus(view, &track->slices[slice]))
+                continue;
             add_state(&states, &track->slices[slice]);
             add_stack(&stacks, view, &track->slices[slice]);
         }

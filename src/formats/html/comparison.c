@@ -1,11 +1,22 @@
+#include <string.h>
+
 #include "analysis/comparison/diff.h"
 #include "analysis/comparison/matching.h"
+#include "analysis/view/helper_threads.h"
 #include "formats/html/sections.h"
 #include "profile/bursts.h"
 
-static struct view *view_of_metric(const struct profile *profile, struct selection selection,
+static struct view *view_of_metric(const struct page *page, struct selected_view subject,
                                    const char *metric, bool only_own)
 {
+    const struct profile *profile = subject.view->profile;
+    struct selection selection = *subject.selection;
+    g_autofree bool *is_helper =
+        page->shows_helpers || strcmp(metric, "wall") != 0 ? NULL : find_helper_threads(profile);
+    g_autofree bool *threads = g_new(bool, profile->thread_count + 1);
+    for (uint32_t id = 0; id < profile->thread_count; id++)
+        threads[id] = subject.view->threads[id] && !(is_helper && is_helper[id]);
+    selection.threads = threads;
     selection.only_own = only_own;
     selection.metric = metric;
     return view_create(profile, &selection, NULL);
@@ -38,9 +49,8 @@ static json_t *pack_all_verdicts(struct page *page, struct selected_view after,
             !profile_has_bursts(before.view->profile) && !after.view->measure.is_sampled &&
             !before.view->measure.is_sampled)
             continue;
-        OWNED(view) *earlier =
-            view_of_metric(before.view->profile, *before.selection, metric, only_own);
-        OWNED(view) *later = view_of_metric(profile, *after.selection, metric, only_own);
+        OWNED(view) *earlier = view_of_metric(page, before, metric, only_own);
+        OWNED(view) *later = view_of_metric(page, after, metric, only_own);
         if (earlier && later)
             json_object_set_new(verdicts, metric, pack_verdicts(page, earlier, later));
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/breakdown/reentry.h"
 #include "analysis/calls/call_graph.h"
+#include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/packages.h"
 #include "formats/html/sections.h"
@@ -17,7 +18,7 @@ struct function_survey {
     const struct outline *outline;
     uint32_t count;
     struct parallel_work *work;
-    struct text_column *names, *short_names, *symbols, *scopes, *operations;
+    struct text_column *names, *short_names, *symbols, *scopes, *callee_names;
     struct call_graph *graph;
     struct reentry *reentries; /* Of a flat view. */
 };
@@ -44,7 +45,9 @@ static void gather_names(struct function_survey *survey)
         text_column_append(survey->short_names, short_name ?: function->name);
         text_column_append(survey->symbols, searchable_symbol(function));
         text_column_append(survey->scopes, function->scope);
-        text_column_append(survey->operations, library_operation(function));
+        g_autofree char *callee_name =
+            plainer_callee_name(survey->outline->view->profile, function);
+        text_column_append(survey->callee_names, callee_name);
     }
 }
 
@@ -80,7 +83,7 @@ struct function_survey *function_survey_start(const struct outline *outline)
         .short_names = text_column_create(),
         .symbols = text_column_create(),
         .scopes = text_column_create(),
-        .operations = text_column_create(),
+        .callee_names = text_column_create(),
     };
     survey->work = parallel_start_one(survey, survey_functions, (void *)outline->view);
     return survey;
@@ -102,7 +105,9 @@ json_t *pack_functions(struct page *page, struct function_survey *survey)
     set_column(page, table, "line", count, function_at(profile, row)->line);
     const bool *own = own_functions(profile);
     set_column(page, table, "isOwn", count, row < profile->function_count && own[row]);
-    json_object_set_new(table, "operation", text_column_finish(survey->operations, page));
+    json_object_set_new(table, "calleeName", text_column_finish(survey->callee_names, page));
+    set_column(page, table, "isOperation", count,
+               library_operation(function_at(profile, row)) != NULL);
     set_column(page, table, "cycle", count,
                row < profile->function_count ? survey->graph->functions[row].cycle : 0);
     set_column(page, table, "component", counted, view->function_components[row]);

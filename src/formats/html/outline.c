@@ -1,5 +1,6 @@
 #include "formats/html/outline.h"
 
+#include "analysis/view/callees.h"
 #include "formats/html/pruning.h"
 #include "support/child_map.h"
 
@@ -38,7 +39,7 @@ static uint32_t intern_site(struct builder *builder, uint32_t frame, uint32_t ca
     uint32_t id = number_pair(&builder->sites, builder->place_lines[place], callee);
     if (id == outline->site_count)
         array_append(outline->sites, outline->site_count,
-                     (struct outline_site){place, callee, true});
+                     (struct outline_site){place, callee, callee, true});
     outline->sites[id].is_inlined &= is_inlined;
     return id;
 }
@@ -108,8 +109,12 @@ static void add_frames(struct builder *builder, const enum fate *fates)
         else if (fate != FATE_DROPPED)
             outline->frame_ids[id] =
                 intern_frame(builder, anchor, place_at(builder, frame->location));
-        if (fate == FATE_KEPT)
-            anchors[id] = outline->frame_ids[id];
+        if (fate != FATE_KEPT)
+            continue;
+        anchors[id] = outline->frame_ids[id];
+        if (anchor != NO_ID)
+            outline->sites[outline->frames[anchors[id]].site].written_callee = written_callee(
+                view->profile, view->frames[frame->parent].location, frame->function);
     }
 }
 

@@ -22,6 +22,7 @@ struct outline_frame {
 struct outline_site {
     uint32_t place; /* Of one of the calls. */
     uint32_t callee;
+    uint32_t written_callee; /* See analysis/view/callees.h. */
     bool is_inlined;
 };
 

@@ -89,6 +89,7 @@ static json_t *pack_sites(struct page *page, const struct outline *outline)
     json_t *table = json_object();
     set_column(page, table, "caller", count, places[sites[row].place].function);
     set_column(page, table, "callee", count, sites[row].callee);
+    set_column(page, table, "writtenCallee", count, sites[row].written_callee);
     set_column(page, table, "file", count, page_id(places[sites[row].place].file));
     set_column(page, table, "line", count, places[sites[row].place].line);
     set_column(page, table, "isInlined", count, sites[row].is_inlined);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "analysis/view/quality.h"
+#include "analysis/view/time_split.h"
 #include "formats/html/sections.h"
 #include "profile/busiest.h"
 
@@ -45,6 +46,16 @@ static char *start_text(const struct profile *profile)
     return profile->start && start ? g_date_time_format(start, "%F %R %Z") : NULL;
 }
 
+static json_t *pack_time_uses(const struct view *view)
+{
+    struct time_split split = split_time(view);
+    json_t *uses = json_array();
+    for (enum time_use use = 0; split.total > 0 && use < TIME_USE_COUNT; use++)
+        json_array_append_new(uses, json_pack("{ss sf}", "name", time_use_name(use), "share",
+                                              (double)split.times[use] / (double)split.total));
+    return uses;
+}
+
 json_t *pack_run(const struct view *view)
 {
     const struct profile *profile = view->profile;
@@ -61,6 +72,7 @@ json_t *pack_run(const struct view *view)
     json_object_set_new(run, "threads", json_count(facts.threads));
     json_object_set_new(run, "samples", json_count(view->measure.is_sampled ? facts.samples : 0));
     json_object_set_new(run, "completeStacks", json_count(facts.complete_stacks));
+    json_object_set_new(run, "timeUses", pack_time_uses(view));
     json_object_set_new(run, "notes", pack_notes(view));
     json_t *paths = add_member(run, "paths", json_array());
     for (uint32_t index = 0; index < profile->path_count; index++)

@@ -7,6 +7,7 @@
 #include "profile/naming/variables.h"
 #include "recording/keeper_link.h"
 #include "support/array.h"
+#include "symbols/routines.h"
 
 #define ATTACHMENT "memory"
 
@@ -200,7 +201,7 @@ static void list_modules(struct image *image, struct process_heap *heap)
         uint32_t found = id_map_find(&image->modules, id);
         const struct module *module = found == NO_ID ? NULL : &image->profile->modules[found];
         bool is_library = module && module->kind == MODULE_FILE && !is_system_path(module->path) &&
-                          !g_str_has_prefix(module->name, "libsonde-");
+                          !is_sonde_library(module->name);
         if (is_library || (module && module->kind == MODULE_PROGRAM)) {
             array_append(heap->modules, heap->module_count, found);
             profile_want_variables(image->profile, found);

@@ -132,8 +132,7 @@ static const char *entered_call(const struct folder *folder, struct node node)
                                            GUINT_TO_POINTER(profile->nodes[node.parent].location));
     if (is_library)
         return site ?: UNKNOWN_CALL;
-    return site && g_str_has_prefix(profile_module_name(profile, module) ?: "", "libsonde-") ? site
-                                                                                             : NULL;
+    return is_sonde_library(profile_module_name(profile, module)) ? site : NULL;
 }
 
 static bool is_callback(const struct profile *profile, struct node call, uint32_t location)

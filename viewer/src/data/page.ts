@@ -27,6 +27,8 @@ export interface Run {
   threads: number;
   samples: number;
   completeStacks: number;
+  /** How the threads' elapsed time divides; empty for counts. */
+  timeUses: { name: string; share: number }[];
   notes: Note[];
 }
 

@@ -58,8 +58,10 @@ export interface Functions {
   file: Column;
   line: Column;
   isOwn: Column;
-  /** What it does, where that says more about a call than the function that was called. */
-  operation: (string | null)[];
+  /** What to say that a line is charged for, where that is not the short name. */
+  calleeName: (string | null)[];
+  /** It says more about a call than the function that was called does. */
+  isOperation: Column;
   /** From 1 for functions that call each other, else 0. */
   cycle: Column;
   /** With call costs: which functions can all reach each other. */
@@ -92,6 +94,8 @@ export interface Frames {
 export interface Sites {
   caller: Column;
   callee: Column;
+  /** As the line names it, where the C library or sonde stepped in. Not among own code. */
+  writtenCallee?: Column;
   file: Column;
   line: Column;
   isInlined: Column;

@@ -66,7 +66,7 @@ function withPlaceOutside({ places, functions }: ProfileData): ProfileData["plac
 /** Gives each frame's id in the draft. */
 function draftFrames(
   draft: Draft,
-  { frames, places, functions, modules }: ProfileData,
+  { frames, places, sites, functions, modules }: ProfileData,
 ): Int32Array {
   const outside = draft.add(NONE, places.fn.length, NONE);
   const ids = new Int32Array(frames.parent.length);
@@ -87,10 +87,12 @@ function draftFrames(
       return;
     }
     const entry = parent === NONE ? NONE : draft.frames.callee[ids[parent]];
-    const namesCharge = entry === NONE || (functions.operation[fn] && !functions.operation[entry]);
+    const namesCharge =
+      entry === NONE || (functions.isOperation[fn] && !functions.isOperation[entry]);
+    const callee = sites.writtenCallee?.[frames.site[frame]] ?? fn;
     ids[frame] = namesCharge
-      ? intern(charges, owner * functions.name.length + fn, () =>
-          draft.add(draft.frames.parent[owner], draft.frames.place[owner], fn),
+      ? intern(charges, owner * functions.name.length + callee, () =>
+          draft.add(draft.frames.parent[owner], draft.frames.place[owner], callee),
         )
       : ids[parent];
   });

@@ -13,7 +13,7 @@ export function ChargeNote({ charge }: { charge: Charge }): JSX.Element {
     <span class="aside function-name" title={profile.functions.name[charge.callee]}>
       {shortCost(session, charge.cost)} in{" "}
       <ScopedName
-        name={profile.functions.operation[charge.callee] ?? profile.shortName(charge.callee)}
+        name={profile.functions.calleeName[charge.callee] ?? profile.shortName(charge.callee)}
       />
     </span>
   );

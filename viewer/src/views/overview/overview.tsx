@@ -12,6 +12,7 @@ import { Warnings } from "../../ui/notice";
 import { TopAdvice } from "../advice/advice-view";
 import { relativeText } from "../compare/change";
 import { FlameCard, HotFunctions, Modules } from "./cost-cards";
+import { TimeUses } from "./time-uses";
 
 const ENGINES: Partial<Record<string, string>> = {
   sampled: "Sampled",
@@ -149,6 +150,7 @@ export function Overview(): JSX.Element {
       <Heading run={page.run} />
       <Warnings run={page.run} />
       <Figures />
+      <TimeUses />
       <HotFunctions />
       <Modules />
       <TopAdvice />
