@@ -2,16 +2,19 @@
  * Usage: multiply_ranks FOLDER RANKS PROCESS_FILE...
  *
  * Each rank gets its own host, rank, neighbours and costs, and its samples fall on other
- * instructions, so that the stacks of all ranks together grow as they do in a real job. */
+ * instructions, so that the stacks of all ranks together grow as they do in a real job.
+ * Its messages and collectives are with the rank beside it, as they were in the real one. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/scramble.h"
 #include "recording/mpi_records.h"
 #include "recording/reader.h"
 #include "recording/sample_records.h"
+#include "recording/wait_records.h"
 #include "recording/writer.h"
 
 enum {
@@ -21,7 +24,7 @@ enum {
 };
 
 static struct record_buffer out;
-static unsigned rank, world_size;
+static unsigned rank, world_size, real_size;
 
 static void copy_numbers(struct byte_reader *fields, int count)
 {
@@ -90,6 +93,27 @@ static void vary_traffic(struct byte_reader *fields)
     }
 }
 
+/* Each copy of the real job has keys of its own. */
+static void vary_operations(struct byte_reader *fields)
+{
+    enum {
+        CLOCK_FIELDS = 6,
+        FIELDS_BEFORE_ENTRY = 5,
+        FIELDS_AFTER_ENTRY = 4,
+    };
+    copy_numbers(fields, CLOCK_FIELDS);
+    while (bytes_left(fields) > 0) {
+        record_put_number(&out,
+                          bytes_number(fields) ^ scramble(rank / real_size) >> (64 - KEY_BITS));
+        copy_numbers(fields, FIELDS_BEFORE_ENTRY);
+        record_put_signed(&out, bytes_signed(fields));
+        copy_numbers(fields, FIELDS_AFTER_ENTRY);
+        uint64_t stretches = bytes_number(fields);
+        record_put_number(&out, stretches);
+        copy_numbers(fields, 3 * (int)stretches);
+    }
+}
+
 static void vary_record(struct record *record)
 {
     struct byte_reader *fields = &record->fields;
@@ -113,6 +137,8 @@ static void vary_record(struct record *record)
         vary_rows(fields, 7, 2);
     } else if (record->type == RECORD_MPI_PERIOD_TRAFFIC) {
         vary_traffic(fields);
+    } else if (record->type == RECORD_OPERATIONS) {
+        vary_operations(fields);
     } else {
         copy_rest(fields);
     }
@@ -146,8 +172,9 @@ int main(int argc, char **argv)
     if (argc < 4)
         return 2;
     world_size = (unsigned)strtoul(argv[2], NULL, 10);
+    real_size = (unsigned)argc - 3;
     for (rank = 0; rank < world_size; rank++) {
-        if (!write_rank(argv[1], argv[3 + rank % (unsigned)(argc - 3)])) {
+        if (!write_rank(argv[1], argv[3 + rank % real_size])) {
             perror(argv[1]);
             return 1;
         }

@@ -134,21 +134,20 @@ static enum claim claim_new_name(struct launch_group *group, const struct launch
     return claim;
 }
 
-struct launch_group *launch_group_join(const char *path, struct launch_record launch,
-                                       GError **error)
+static struct launch_group *join(const char *path, struct launch_record launch, bool is_copy,
+                                 GError **error)
 {
     OWNED(launch_group) *group = g_new0(struct launch_group, 1);
     group->path = g_strdup(path);
-    bool runs_now = launch.start == 0;
-    group->is_rank = find_rank((const char *const *)environ, runs_now ? launch.arguments[0] : NULL,
-                               &group->rank);
+    group->is_rank =
+        !is_copy && find_rank((const char *const *)environ, launch.arguments[0], &group->rank);
     g_autofree char *identity =
         launch_group_has_company(group) ? job_identity(&group->rank) : g_uuid_string_random();
     g_autofree char *directory = g_get_current_dir();
     launch.identity = identity;
     launch.user = geteuid();
     launch.sonde_version = SONDE_VERSION;
-    if (runs_now) {
+    if (!is_copy) {
         launch.directory = directory;
         launch.start = (uint64_t)g_get_real_time() * 1000;
     }
@@ -171,6 +170,18 @@ struct launch_group *launch_group_join(const char *path, struct launch_record la
                                ? g_strdup(group->path)
                                : g_build_filename(directory, group->path, NULL);
     return g_steal_pointer(&group);
+}
+
+struct launch_group *launch_group_join(const char *path, struct launch_record launch,
+                                       GError **error)
+{
+    return join(path, launch, false, error);
+}
+
+bool create_profile_folder(const char *path, struct launch_record launch, GError **error)
+{
+    OWNED(launch_group) *group = join(path, launch, true, error);
+    return group != NULL;
 }
 
 struct launch_group *launch_group_visit(const char *absolute_path)

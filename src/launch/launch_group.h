@@ -19,9 +19,12 @@ struct launch_group {
 
 /* Makes the folder and its launch file, or joins the one that another rank made. `path` may be
  * NULL, for a new name in the current folder. Of `launch`, only `engine` and `arguments` are
- * needed; a `start` of 0 means that this process runs them, here and now. */
+ * needed. */
 struct launch_group *launch_group_join(const char *path, struct launch_record launch,
                                        GError **error);
+
+/* For a profile that is made from others, and says of its run what `launch` does. */
+bool create_profile_folder(const char *path, struct launch_record launch, GError **error);
 
 /* For a rank whose profile is made and finished by a command around the launcher. */
 struct launch_group *launch_group_visit(const char *absolute_path);

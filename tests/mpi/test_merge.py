@@ -64,9 +64,9 @@ def test_in_parallel_the_result_is_the_same():
     many_processes("p")
     sonde("merge", "p", "-o", "alone")
     result = run_job(*mpirun("mpich", 3), SONDE, "merge", "p", "-o", "together")
-    assert result.stderr.count("Merged") == 1
+    assert result.stderr.count("Merged") == 1 and "alone" not in result.stderr
     # Only one task of this job merges.
-    sonde("merge", "p", "-o", "deserted", env=slurm_task(1, 2))
+    sonde("merge", "p", "-o", "deserted", env={**slurm_task(1, 2), "SONDE_MPI_LIBRARY": ""})
 
     names = [path.name for path in Path("alone").iterdir() if path.name != "launch"]
     assert sum(name.endswith(".pack") for name in names) >= 2

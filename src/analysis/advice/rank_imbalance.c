@@ -3,6 +3,7 @@
 #include "analysis/parallel/mpi.h"
 #include "analysis/view/ownership.h"
 #include "analysis/view/thread_times.h"
+#include "profile/loading/job_summary.h"
 #include "support/array.h"
 
 enum {
@@ -42,8 +43,9 @@ static uint32_t find_excess(const struct advisor *advisor, uint64_t lead)
         uint32_t rank = profile_thread_rank(view->profile, costs->threads[row]);
         uint32_t function = functions[view_row_frame(view, row)];
         /* Only the main thread holds up the other ranks. */
-        if (rank == NO_ID || function == NO_ID ||
-            view->profile->threads[costs->threads[row]].number != 0)
+        const struct thread *thread = &view->profile->threads[costs->threads[row]];
+        if (function == NO_ID || thread->number != 0 ||
+            (rank == NO_ID && !is_pool_of_ranks(view->profile, thread->process)))
             continue;
         struct thread_times times = row_times(view, metrics, row);
         excess[function] += (double)(times.running + times.queued + times.blocked) *

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/thread_times.h"
+#include "profile/loading/job_summary.h"
 #include "support/array.h"
 
 static const double least_group_share = 0.02;
@@ -28,7 +29,7 @@ static uint64_t longest_thread_time(const struct view *view)
         blocked[thread->whole] -= MIN(blocked[thread->whole], thread->queued_after_sleeps);
     uint64_t longest = 0;
     for (uint32_t id = 0; id < profile->thread_count; id++)
-        longest = MAX(longest, running[id] + blocked[id]);
+        longest = MAX(longest, (running[id] + blocked[id]) / threads_stood_for(profile, id));
     return longest;
 }
 
@@ -48,10 +49,10 @@ static double threads_sharing(const struct view *view, uint32_t function)
     for (size_t row = 0; row < view->costs->count; row++) {
         uint64_t amount = is_below[view_row_frame(view, row)] ? view_row_cost(view, row).amount : 0;
         all += amount;
-        uint64_t *sum = &sums[view->profile->threads[view->costs->threads[row]].whole];
-        *sum += amount;
-        most = MAX(most, *sum);
+        sums[view->profile->threads[view->costs->threads[row]].whole] += amount;
     }
+    for (uint32_t id = 0; id < view->profile->thread_count; id++)
+        most = MAX(most, sums[id] / threads_stood_for(view->profile, id));
     return most ? (double)all / (double)most : 1;
 }
 

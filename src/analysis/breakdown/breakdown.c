@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "analysis/breakdown/reentry.h"
+#include "analysis/view/digests.h"
+#include "profile/loading/job_summary.h"
 #include "support/array.h"
 #include "support/grouping.h"
 #include "support/run_map.h"
@@ -186,7 +188,9 @@ static void widen(struct spread *spread, uint64_t amount, uint32_t rank, bool is
 static void close_lane(struct summation *summation, uint32_t thread)
 {
     struct breakdown *result = summation->result;
-    uint32_t rank = profile_thread_rank(summation->view->profile, thread);
+    const struct profile *profile = summation->view->profile;
+    uint32_t rank = profile_thread_rank(profile, thread);
+    bool is_pool = is_pool_of_ranks(profile, profile->threads[thread].process);
     for (uint32_t index = 0; index < summation->touched_count; index++) {
         uint32_t group = summation->touched[index];
         struct group_sum *sum = &summation->sums[group];
@@ -215,10 +219,32 @@ static void close_lane(struct summation *summation, uint32_t thread)
             widen(&row->self_spread, sum->self.amount, rank, row->ranks_seen == 0);
             widen(&row->inclusive_spread, sum->inclusive.amount, rank, row->ranks_seen == 0);
             row->ranks_seen++;
+        } else if (is_pool) {
+            row->self_spread.sum += sum->self.amount;
+            row->inclusive_spread.sum += sum->inclusive.amount;
+            row->has_pools = true;
         }
     }
     summation->touched_count = 0;
     summation->lane_total = (struct cost){0};
+}
+
+static bool uses_totals(const struct breakdown *result)
+{
+    return (result->values[KEY_RANK] || result->values[KEY_PROCESS]) &&
+           selects_pools(result->view->profile, result->view->threads);
+}
+
+/* A summed rank's lane has only its totals, and so only keys of threads. */
+static void add_total_row(struct summation *summation, const struct costs *totals, size_t row)
+{
+    struct cost cost = measure_row(&summation->view->measure, totals, row);
+    if (cost.amount == 0 && cost.basis == 0)
+        return;
+    struct group_sum *sum = touch(summation, 0, 0);
+    cost_add(&summation->lane_total, cost);
+    cost_add(&sum->self, cost);
+    cost_add(&sum->inclusive, cost);
 }
 
 static void sum_lanes(struct summation *summation)
@@ -226,8 +252,15 @@ static void sum_lanes(struct summation *summation)
     const struct view *view = summation->view;
     uint32_t thread_count = view->profile->thread_count, lane_count = summation->lanes.count;
     g_autofree uint32_t *lanes = id_array_create(thread_count);
-    for (uint32_t thread = 0; thread < thread_count; thread++)
-        lanes[thread] = view->threads[thread] ? summation->lanes.parts[thread] : NO_ID;
+    bool has_totals = uses_totals(summation->result);
+    for (uint32_t thread = 0; thread < thread_count; thread++) {
+        if (view->threads[thread] &&
+            !(has_totals && thread_role(view->profile, thread) == ROLE_POOL))
+            lanes[thread] = summation->lanes.parts[thread];
+    }
+    const struct costs *totals =
+        has_totals ? &profile_summary(view->profile)->totals : &(struct costs){0};
+    OWNED(row_groups) *total_rows = row_groups_create(totals, lanes, lane_count);
     OWNED(row_groups) *self_rows = row_groups_create(view->costs, lanes, lane_count);
     OWNED(row_groups) *call_rows = row_groups_create(
         view->calls ? &view->profile->call_costs : &(struct costs){0}, lanes, lane_count);
@@ -235,6 +268,8 @@ static void sum_lanes(struct summation *summation)
     for (uint32_t lane = 0; thread_count > 0 && lane < lane_count; lane++) {
         for_each_row (row, self_rows, lane)
             add_self_row(summation, row);
+        for_each_row (row, total_rows, lane)
+            add_total_row(summation, totals, row);
         add_risen_costs(summation);
         for_each_row (row, call_rows, lane)
             add_call_row(summation, row);
@@ -329,6 +364,52 @@ static uint32_t count_ranks(const struct view *view, const uint32_t *ranks)
     return count;
 }
 
+static void separate_pools(struct partition *lanes, const struct profile *profile)
+{
+    g_autofree uint32_t *are_pools = id_array_create(profile->thread_count);
+    for (uint32_t id = 0; id < profile->thread_count; id++)
+        are_pools[id] = is_pool_of_ranks(profile, profile->threads[id].process);
+    refine(lanes, are_pools, profile->thread_count);
+}
+
+uint64_t breakdown_digest(const struct breakdown *breakdown, const struct breakdown_row *row,
+                          enum row_order cost)
+{
+    const struct view *view = breakdown->view;
+    const struct profile *profile = view->profile;
+    enum key key = breakdown->keys.keys[0];
+    uint64_t digest = digest_text(2 * cost + !view->whole, view->measure.name);
+    digest = digest_text(digest, key_name(key));
+    if (breakdown->keys.count > 1 || view->is_by_variable)
+        return 0;
+    uint32_t value = breakdown_value(breakdown, row, key);
+    switch (key) {
+    case KEY_FUNCTION:
+        return digest_function(digest, profile, value);
+    case KEY_LINE:
+        digest = digest_function(digest, profile, view->frames[row->frame].function);
+        return digest_line(digest, profile, view_location(view, row->frame));
+    case KEY_THREAD:
+        return digest_text(digest + value, NULL);
+    case KEY_MODULE:
+        return digest_text(digest, value == NO_ID ? NULL : profile->modules[value].path);
+    default:
+        return 0;
+    }
+}
+
+static void recall_spread(const struct breakdown *result, struct breakdown_row *row,
+                          enum row_order cost)
+{
+    struct spread *spread = cost == ORDER_BY_SELF ? &row->self_spread : &row->inclusive_spread;
+    struct rank_spread kept = {breakdown_digest(result, row, cost), .sum = spread->sum,
+                               .most_rank = NO_ID};
+    if (spread->sum == 0)
+        return;
+    summary_find_spread(result->view->profile, result->rank_count, &kept);
+    *spread = (struct spread){kept.least, kept.most, kept.sum, kept.most_rank};
+}
+
 struct breakdown *breakdown_create(const struct view *view, const struct key_list *keys)
 {
     /* Edges do not say in which region a function ran. */
@@ -346,6 +427,8 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
     summation.lanes = partition_by(result, true);
     g_autofree uint32_t *ranks = key_values(view, KEY_RANK);
     refine(&summation.lanes, ranks, view->profile->thread_count);
+    if (profile_summary(view->profile))
+        separate_pools(&summation.lanes, view->profile);
     result->rank_count =
         result->values[KEY_RANK] || result->values[KEY_PROCESS] ? 1 : count_ranks(view, ranks);
     summation.links = link_frames(result, &summation.groups);
@@ -355,7 +438,7 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
     summation.is_rising = g_new0(uint64_t, view->frame_count / 64 + 1);
     prepare_calls(&summation);
     sum_lanes(&summation);
-    if (view->frame_callees)
+    if (view->frame_callees && !uses_totals(result))
         sum_charges(&summation);
     mark_estimates(&summation);
 
@@ -363,6 +446,10 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
          row++) {
         if (row->ranks_seen < result->rank_count)
             row->self_spread.least = row->inclusive_spread.least = 0;
+        if (row->has_pools) {
+            recall_spread(result, row, ORDER_BY_SELF);
+            recall_spread(result, row, ORDER_BY_INCLUSIVE);
+        }
     }
 
     void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,

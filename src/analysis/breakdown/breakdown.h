@@ -10,8 +10,8 @@
 struct spread {
     uint64_t least;
     uint64_t most;
-    uint64_t sum; /* Without processes that are no rank. */
-    uint32_t slowest_rank;
+    uint64_t sum;          /* Without processes that are no rank. */
+    uint32_t slowest_rank; /* NO_ID if a summary knows only the sum. */
 };
 
 struct breakdown_row {
@@ -26,6 +26,7 @@ struct breakdown_row {
     bool inclusive_is_bound;
     bool is_estimate; /* It depends on how a context's cost divides among its lines. */
     bool was_called;  /* `calls` is known. */
+    bool has_pools;   /* Some of its cost is of summed ranks. */
     uint32_t ranks_seen;
     struct spread self_spread;
     struct spread inclusive_spread;
@@ -64,3 +65,8 @@ enum row_order {
 
 /* By that cost, falling, and then by the other. */
 void breakdown_sort(struct breakdown *breakdown, enum row_order order);
+
+/* Knows one of a row's two costs again in another profile. 0 unless the only key is function, line,
+ * module or thread. */
+uint64_t breakdown_digest(const struct breakdown *breakdown, const struct breakdown_row *row,
+                          enum row_order cost);

@@ -16,6 +16,11 @@ static const char *const names[KEY_COUNT + 1] = {
     [KEY_TIME] = "time",         [KEY_VARIABLE] = "variable",
 };
 
+const char *key_name(enum key key)
+{
+    return names[key];
+}
+
 bool key_list_parse(struct key_list *list, const char *text, GError **error)
 {
     *list = (struct key_list){0};

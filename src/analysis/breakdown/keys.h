@@ -46,3 +46,6 @@ static inline bool key_is_of_threads(enum key key)
 
 /* One value per thread if key_is_of_threads, else one per frame. */
 uint32_t *key_values(const struct view *view, enum key key);
+
+/* As --by takes it. */
+const char *key_name(enum key key);

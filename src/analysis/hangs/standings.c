@@ -4,6 +4,7 @@
 
 #include "analysis/parallel/runtimes.h"
 #include "base/clock.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_samples.h"
 #include "support/array.h"
@@ -197,6 +198,7 @@ struct standings find_standings(const struct view *view)
     const struct mpi_data *data = profile_mpi(view->profile);
     /* The ranks of several runs have nothing to do with each other. */
     if (!data || data->presences.thread_count == 0 || view->profile->path_count > 1 ||
+        profile_summary(view->profile) ||
         view->profile->world_size > view->profile->process_count + MOST_MISSING_RANKS)
         return (struct standings){0};
     struct standings standings = {.rank_count = MAX(view->profile->world_size, 1),

@@ -12,11 +12,13 @@ static uint64_t peak_heap_of(const struct profile *profile, uint32_t process)
     return peak;
 }
 
-static int largest_first(const void *left, const void *right)
+static int largest_first(const void *left, const void *right, void *context)
 {
     const struct process_size *first = left, *second = right;
+    const struct process *processes = context;
     return compare_values(second->peak_resident, first->peak_resident)
-               ?: compare_values(first->process, second->process);
+               ?: compare_values(processes[first->process].rank, processes[second->process].rank)
+ ?: compare_values(first->process, second->process);
 }
 
 static void add_process(struct process_size *row, const struct profile *profile, uint32_t process)
@@ -59,7 +61,8 @@ struct sizes *sizes_create(const struct view *view)
         add_process(&sizes->rows[row], profile, process);
     }
     id_map_deinit(&rows);
-    array_sort(sizes->rows, sizes->count, largest_first);
+    if (sizes->rows)
+        qsort_r(sizes->rows, sizes->count, sizeof *sizes->rows, largest_first, profile->processes);
     for (uint32_t row = 0; row < sizes->count; row++) {
         sizes->mean_resident += sizes->rows[row].peak_resident;
         sizes->bytes_read += sizes->rows[row].bytes_read;

@@ -8,6 +8,7 @@
 #include "analysis/parallel/openmp.h"
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/own_code.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -34,6 +35,8 @@ static bool *find_mpi_processes(const struct view *view)
     const struct mpi_data *data = profile_mpi(profile);
     for (uint32_t id = 0; data && id < data->cost_count; id++)
         uses_mpi[profile->threads[data->costs[id].thread].process] = true;
+    for (uint32_t id = 0; data && id < data->span_count; id++)
+        uses_mpi[profile->threads[data->spans[id].main_thread].process] = true;
     g_autofree struct mpi_entry *entries = mpi_entries_by_frame(view);
     for (size_t row = 0; entries && row < view->costs->count; row++) {
         if (entries[view_row_frame(view, row)].call)
@@ -69,7 +72,7 @@ static uint32_t *list_ranks(struct mpi_analysis *analysis, const struct view *vi
     for (uint32_t thread = 0; thread < profile->thread_count; thread++) {
         const struct process *process = &profile->processes[profile->threads[thread].process];
         if (!view->threads[thread] || !uses_mpi[profile->threads[thread].process] ||
-            is_of_other_job(process))
+            is_of_other_job(process) || thread_role(profile, thread) == ROLE_POOL)
             continue;
         struct mpi_rank rank = {.rank = rank_of(process), .host = process->host};
         indices[thread] = rank.rank;
@@ -220,7 +223,8 @@ static struct mpi_analysis *analyse(const struct view *asked, struct mpi_analysi
 {
     const struct view *view = view_whole(asked);
     const struct mpi_data *data = profile_mpi(view->profile);
-    if (data && data->lacks_contexts && view->in_focus)
+    bool is_summed = selects_pools(view->profile, view->threads);
+    if (data && (data->lacks_contexts || is_summed) && view->in_focus)
         return NULL;
     OWNED(mpi_analysis) *analysis = g_new0(struct mpi_analysis, 1);
     *analysis = manner;
@@ -239,7 +243,7 @@ static struct mpi_analysis *analyse(const struct view *asked, struct mpi_analysi
         split_spans(analysis, data, rank_indices);
         if (view->in_focus)
             split_focus(analysis, view, rank_indices);
-        else
+        else if (!is_summed)
             gather_links(analysis, view);
     } else {
         split_counts(analysis, view, rank_indices);
@@ -258,6 +262,13 @@ struct mpi_analysis *mpi_analyse_by_context(const struct view *view)
 {
     return analyse(view,
                    (struct mpi_analysis){.is_in_own_terms = view->whole, .is_by_context = true});
+}
+
+struct mpi_analysis *mpi_analyse_without_waits(const struct view *view, bool is_by_context)
+{
+    return analyse(view, (struct mpi_analysis){.is_in_own_terms = view->whole,
+                                               .is_by_context = is_by_context,
+                                               .borrows_waits = true});
 }
 
 struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view)

@@ -41,7 +41,7 @@ struct mpi_site {
     uint64_t inclusive;  /* In a counted profile only: the view's metric, inside the call. */
     uint64_t least_time; /* In any one rank; 0 if some rank never came here. */
     uint64_t most_time;
-    uint32_t most_time_rank;
+    uint32_t most_time_rank; /* NO_ID if a summary has lost these three. */
     struct mpi_wait wait;
     struct callers callers; /* Their cost is `time`, or `inclusive` if counted. */
 };
@@ -98,6 +98,8 @@ struct mpi_analysis {
 /* Of the ranks, threads and focus of `view`. NULL if it holds no MPI call. */
 struct mpi_analysis *mpi_analyse(const struct view *view);
 struct mpi_analysis *mpi_analyse_by_context(const struct view *view);
+/* Quicker. */
+struct mpi_analysis *mpi_analyse_without_waits(const struct view *view, bool is_by_context);
 /* As for a view of own code; NULL if that would change nothing. It borrows from `analysis`. */
 struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view);
 void mpi_analysis_destroy(struct mpi_analysis *analysis);

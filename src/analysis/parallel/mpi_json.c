@@ -79,6 +79,9 @@ json_t *mpi_site_json(const struct view *view, const struct mpi_analysis *analys
         json_count(site->bytes_received), "kind", mpi_kind_name(site->kind), "min_time",
         json_nanoseconds(site->least_time), "max_time", json_nanoseconds(site->most_time),
         "max_time_rank", json_count(site->most_time_rank));
+    if (site->most_time_rank == NO_ID)
+        json_object_update_new(timed,
+                               json_pack("{sn sn sn}", "min_time", "max_time", "max_time_rank"));
     const char *key;
     json_t *value;
     json_object_foreach(timed, key, value)

@@ -5,8 +5,10 @@
 
 #include "analysis/parallel/mpi_waits.h"
 #include "analysis/parallel/runtimes.h"
+#include "analysis/view/digests.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/view.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -65,6 +67,20 @@ static uint32_t site_key(struct gathering *gathering, const struct mpi_site *sit
     return key;
 }
 
+uint64_t mpi_site_digest(const struct mpi_analysis *analysis, const struct view *view,
+                         const struct mpi_site *site)
+{
+    uint64_t digest =
+        digest_text(analysis->is_in_own_terms + 2U * analysis->is_by_context, site->call);
+    digest = digest_function(digest, view->profile, site->via);
+    uint32_t frame = site->frame;
+    do {
+        digest = digest_line(digest, view->profile, view_location(view, frame));
+        frame = mpi_context_caller(view, frame, analysis->is_in_own_terms);
+    } while (analysis->is_by_context && frame != NO_ID);
+    return digest;
+}
+
 static struct site_context add_context(struct gathering *gathering, const struct mpi_cost *cost,
                                        uint32_t call_frame)
 {
@@ -81,13 +97,19 @@ static struct site_context add_context(struct gathering *gathering, const struct
     return (struct site_context){.site = id, .frame = site.frame};
 }
 
+static bool is_selected_pool(const struct view *view, uint32_t thread)
+{
+    return view->threads[thread] &&
+           is_pool_of_ranks(view->profile, view->profile->threads[thread].process);
+}
+
 /* `frame` is that of the MPI function. */
 static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, uint32_t frame,
                      uint64_t inclusive)
 {
     struct mpi_analysis *analysis = gathering->analysis;
     uint32_t rank_index = gathering->rank_indices[cost->thread];
-    if (rank_index == NO_ID)
+    if (rank_index == NO_ID && !is_selected_pool(gathering->view, cost->thread))
         return;
     if (gathering->context_ids[frame] == NO_ID)
         gathering->context_ids[frame] = array_append(gathering->contexts, gathering->context_count,
@@ -106,6 +128,8 @@ static void add_cost(struct gathering *gathering, const struct mpi_cost *cost, u
     if (analysis->waits)
         mpi_add_wait(analysis, site,
                      (uint32_t)(cost - profile_mpi(gathering->view->profile)->costs), cost->time);
+    if (rank_index == NO_ID)
+        return;
 
     struct mpi_rank *rank = &analysis->ranks[rank_index];
     rank->calls += cost->calls;
@@ -156,7 +180,8 @@ static void find_extremes(const struct gathering *gathering)
         bool is_first = ranks_seen[entry->site]++ == 0;
         if (is_first || entry->time < site->least_time)
             site->least_time = entry->time;
-        if (is_first || entry->time > site->most_time) {
+        if (is_first || entry->time > site->most_time ||
+            (entry->time == site->most_time && entry->rank < site->most_time_rank)) {
             site->most_time = entry->time;
             site->most_time_rank = entry->rank;
         }
@@ -164,6 +189,30 @@ static void find_extremes(const struct gathering *gathering)
     for (uint32_t id = 0; id < analysis->site_count; id++) {
         if (ranks_seen[id] < analysis->rank_count)
             analysis->sites[id].least_time = 0;
+    }
+}
+
+static void add_summed_ranks(const struct gathering *gathering)
+{
+    struct mpi_analysis *analysis = gathering->analysis;
+    const struct profile *profile = gathering->view->profile;
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        if (gathering->rank_indices[id] == NO_ID || !gathering->view->threads[id])
+            continue;
+        struct summary_thread thread = summary_thread(profile, id);
+        struct mpi_rank *rank = &analysis->ranks[gathering->rank_indices[id]];
+        rank->calls += thread.calls;
+        rank->bytes_sent += thread.bytes_sent;
+        rank->bytes_received += thread.bytes_received;
+    }
+    for (struct mpi_site *site = analysis->sites; site < analysis->sites + analysis->site_count;
+         site++) {
+        struct rank_spread spread = {mpi_site_digest(analysis, gathering->view, site),
+                                     .sum = site->time, .most_rank = NO_ID};
+        summary_find_spread(profile, analysis->rank_count, &spread);
+        site->least_time = spread.least;
+        site->most_time = spread.most;
+        site->most_time_rank = spread.most_rank;
     }
 }
 
@@ -190,6 +239,8 @@ void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
     for (uint32_t id = 0; id < analysis->site_count; id++)
         analysis->sites[id].callers = callers[id];
     find_extremes(&gathering);
+    if (selects_pools(view->profile, view->threads))
+        add_summed_ranks(&gathering);
     array_sort(analysis->sites, analysis->site_count, compare_sites);
 
     id_map_deinit(&gathering.keys);

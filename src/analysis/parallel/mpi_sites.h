@@ -11,3 +11,7 @@ void mpi_gather_sites(struct mpi_analysis *analysis, const struct view *view,
 
 /* The next frame up in a site's context, or NO_ID. */
 uint32_t mpi_context_caller(const struct view *view, uint32_t frame, bool only_own);
+
+/* Knows a site again in another profile. `view` is a whole one. */
+uint64_t mpi_site_digest(const struct mpi_analysis *analysis, const struct view *view,
+                         const struct mpi_site *site);

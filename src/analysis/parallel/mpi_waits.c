@@ -1,6 +1,7 @@
 #include "analysis/parallel/mpi_waits.h"
 
 #include "analysis/measure/cost_json.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 
 /* Of the time in calls that can wait. */
@@ -41,6 +42,36 @@ static void find_factors(struct mpi_analysis *analysis, const struct mpi_rank *b
     analysis->factor_error = share * estimate_error(&busiest->wait.waiting) / ideal;
 }
 
+/* A summed rank's sites are those of its pool, so its waits are the ones that it kept itself. */
+static void add_summed_waits(struct mpi_analysis *analysis, const struct profile *profile,
+                             const uint32_t *rank_indices)
+{
+    const struct mpi_data *data = profile_mpi(profile);
+    const struct division *division = &analysis->waits->division;
+    const struct events *events = &analysis->waits->events;
+    g_autofree struct estimate *waits = g_new0(struct estimate, profile->thread_count + 1);
+    g_autofree uint32_t *kept = g_new0(uint32_t, profile->thread_count + 1);
+    for (uint32_t index = 0; index < events->count; index++)
+        kept[events->all[index].thread] += event_ends(&events->all[index]);
+    for (const struct delay *delay = division->delays;
+         delay < division->delays + division->delay_count; delay++) {
+        uint32_t thread = delay->event->thread;
+        if (data->costs[delay->event->operation->site].thread ==
+            summary_thread(profile, thread).pool)
+            division_count(division, &waits[thread], delay, delay->amount);
+    }
+    for (const struct mpi_span *span = data->spans; span < data->spans + data->span_count; span++) {
+        uint32_t thread = span->main_thread;
+        if (thread_role(profile, thread) != ROLE_SUMMED || rank_indices[thread] == NO_ID)
+            continue;
+        uint64_t time = summary_thread(profile, thread).time_with_partners;
+        struct site_wait sum = {.is_divided = true, .wait = waits[thread]};
+        sum.wait.amount = MIN(sum.wait.amount, (double)time);
+        sum.wait.doubt += events->thinning.least_chance < 1 ? (double)time / (kept[thread] + 1) : 0;
+        add_wait(&analysis->ranks[rank_indices[thread]].wait, &sum, time);
+    }
+}
+
 void mpi_finish_waits(struct mpi_analysis *analysis, const struct profile *profile,
                       const uint32_t *rank_indices)
 {
@@ -49,6 +80,8 @@ void mpi_finish_waits(struct mpi_analysis *analysis, const struct profile *profi
         return;
     const struct mpi_data *data = profile_mpi(profile);
     g_autofree const struct mpi_span **spans = profile_mpi_spans(profile);
+    if (profile_summary(profile))
+        add_summed_waits(analysis, profile, rank_indices);
     g_autofree bool *is_of_busiest = g_new0(bool, data->cost_count + 1);
     for (uint32_t id = 0; id < data->cost_count; id++) {
         const struct mpi_cost *cost = &data->costs[id];
@@ -69,7 +102,10 @@ struct wait_cause *mpi_find_causes(const struct mpi_analysis *analysis, const st
                                    uint32_t *count)
 {
     *count = 0;
-    return analysis->waits
+    /* A chain of waits through a pool cannot be followed for some ranks alone. */
+    bool is_of_some =
+        profile_summary(view->profile) && !selects_pools(view->profile, view->threads);
+    return analysis->waits && !is_of_some
                ? find_wait_causes(analysis->waits, view, analysis->is_cost_in_view, count)
                : NULL;
 }

@@ -5,6 +5,7 @@
 #include "analysis/parallel/openmp_regions.h"
 #include "analysis/parallel/openmp_serial.h"
 #include "base/clock.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_openmp.h"
 #include "profile/loading/load_periods.h"
@@ -22,14 +23,19 @@ static bool *select_processes(const struct view *view, const struct openmp_data 
     return selected;
 }
 
+static bool is_of_rank(const struct profile *profile, uint32_t process)
+{
+    return profile->processes[process].rank != NO_ID || is_pool_of_ranks(profile, process);
+}
+
 /* A job script's other programs belong in no mean over ranks. */
 static void prefer_ranks(struct openmp_analysis *analysis, const struct profile *profile,
                          bool *selected)
 {
     for (uint32_t id = 0; id < profile->process_count; id++)
-        analysis->is_of_ranks |= selected[id] && profile->processes[id].rank != NO_ID;
+        analysis->is_of_ranks |= selected[id] && is_of_rank(profile, id);
     for (uint32_t id = 0; analysis->is_of_ranks && id < profile->process_count; id++) {
-        if (selected[id] && profile->processes[id].rank == NO_ID) {
+        if (selected[id] && !is_of_rank(profile, id)) {
             selected[id] = false;
             analysis->omits_processes = true;
         }
@@ -44,7 +50,7 @@ static bool survey(struct openmp_analysis *analysis, const struct profile *profi
     analysis->processors = UINT32_MAX;
     for (uint32_t index = 0; index < data->process_count; index++) {
         const struct openmp_process *each = &data->processes[index];
-        if (!selected[each->process])
+        if (!selected[each->process] || process_role(profile, each->process) == ROLE_POOL)
             continue;
         const struct process *process = &profile->processes[each->process];
         id_map_intern(&ranks, process->rank, 0);

@@ -8,6 +8,7 @@
 #include "analysis/view/thread_times.h"
 #include "analysis/view/time_split.h"
 #include "profile/busiest.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 
 /* Of the busiest thread's processor time, for another to count as a worker. */
@@ -74,7 +75,7 @@ static double find_lead(struct division *division)
         sum += is_program ? useful[id] : 0;
         /* A rank's wrapper script lasts longer than its program. */
         double score = is_program ? useful[id] : 0;
-        if (may_lead(division, process) && score > most) {
+        if (process_role(profile, id) == ROLE_KEPT && may_lead(division, process) && score > most) {
             most = score;
             division->run.lead = id;
         }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/thread_times.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_openmp.h"
 #include "support/array.h"
 #include "support/units.h"
@@ -38,6 +39,21 @@ static void add_teams(struct demand *demands, const struct profile *profile)
     }
 }
 
+/* Their time is in the pools' rows, which do not say whose it is. */
+static void add_summed_threads(struct demand *demands, uint64_t *wanted, const struct view *view,
+                               struct time_metrics metrics)
+{
+    const struct costs *totals = &profile_summary(view->profile)->totals;
+    for (size_t row = 0; row < totals->count; row++) {
+        uint32_t thread = totals->threads[row];
+        uint64_t cpu = costs_value(totals, row, metrics.cpu);
+        uint64_t wall = cpu > 0 ? costs_value(totals, row, metrics.wall) : 0;
+        wanted[thread] += wall;
+        if (view->threads[thread] && !view->in_focus)
+            demands[view->profile->threads[thread].process].queued += wall - MIN(wall, cpu);
+    }
+}
+
 /* A thread counts if it is in a team, or wants a processor for most of its process's life. All
  * threads take processors, whichever of them the view shows. */
 static struct demand *find_demands(const struct view *view, struct time_metrics metrics,
@@ -56,6 +72,8 @@ static struct demand *find_demands(const struct view *view, struct time_metrics 
             wanted[profile->threads[costs->threads[row]].whole] +=
                 costs_value(costs, row, metrics.wall);
     }
+    if (profile_summary(profile))
+        add_summed_threads(demands, wanted, view, metrics);
     for (uint32_t id = 0; id < profile->thread_count; id++)
         wanted[profile->threads[id].whole] += profile->threads[id].queued_after_sleeps;
     for (uint32_t id = 0; id < profile->process_count; id++)

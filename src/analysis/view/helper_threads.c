@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/ownership.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/prefixes.h"
 
@@ -37,8 +38,12 @@ static uint8_t *node_origins(const struct profile *profile, const uint8_t *modul
         origins[id] = node->parent == NO_ID ? ORIGIN_UNKNOWN : origins[node->parent];
         if (origins[id] != ORIGIN_UNKNOWN)
             continue;
-        const struct function *function =
-            &profile->functions[profile_real_function(profile, node->location)];
+        uint32_t named = profile_real_function(profile, node->location);
+        if (named == NO_ID) {
+            origins[id] = modules[profile->locations[node->location].module];
+            continue;
+        }
+        const struct function *function = &profile->functions[named];
         if (function->flags & FUNCTION_MARKER && !strstr(function->name, "OpenMP"))
             continue;
         origins[id] = function->module == NO_ID || has_any_prefix(function->name, calls)
@@ -78,7 +83,9 @@ bool *find_helper_threads(const struct profile *profile)
         /* Where blocked threads cannot be looked at, a helper may have no stack at all. */
         bool is_silent = seen[firsts[id]] == ORIGIN_UNKNOWN && spans[thread->process];
         has_any |= is_helper[id] =
-            thread->number > 0 && (seen[firsts[id]] & ORIGIN_MPI || is_silent);
+            thread_role(profile, id) != ROLE_KEPT
+                ? summary_thread(profile, id).is_helper
+                : thread->number > 0 && (seen[firsts[id]] & ORIGIN_MPI || is_silent);
     }
     return has_any ? g_steal_pointer(&is_helper) : NULL;
 }

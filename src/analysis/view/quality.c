@@ -9,6 +9,7 @@
 #include "analysis/view/heap_stacks.h"
 #include "analysis/view/own_code.h"
 #include "profile/busiest.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_periods.h"
 #include "support/array.h"
@@ -33,7 +34,7 @@ static uint32_t count_threads(const struct profile *profile)
     struct id_map seen = {0};
     for (uint32_t id = 0; id < profile->thread_count; id++) {
         const struct thread *thread = &profile->threads[id];
-        if (is_wanted(profile, thread->process) &&
+        if (is_wanted(profile, thread->process) && thread_role(profile, id) != ROLE_POOL &&
             (profile->processes[thread->process].ending != ENDING_EXEC || thread->number > 0))
             id_map_intern(&seen, id_pair(thread->process, thread->number), 0);
     }

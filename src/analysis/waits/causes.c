@@ -2,6 +2,7 @@
 
 #include "analysis/waits/culprits.h"
 #include "analysis/waits/gap_contents.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -34,15 +35,19 @@ struct finder {
     uint32_t cause_count;
 };
 
+/* `frame` is NO_ID for unknown code. */
 static void charge(struct finder *finder, const struct lateness *lateness, uint32_t frame,
                    double factor, double noise)
 {
     const struct profile *profile = finder->view->profile;
-    struct culprit culprit = finder->culprits[frame];
+    struct culprit culprit =
+        frame == NO_ID ? (struct culprit){NO_ID, NO_ID, NO_ID} : finder->culprits[frame];
     uint32_t rank = profile_thread_rank(profile, lateness->thread);
     uint32_t waiting_site = finder->waits->division.groups[lateness->group].site;
     struct wait_cause cause = {.rank = rank == NO_ID ? 0 : rank,
-                               .location = finder->view->frames[culprit.frame].location,
+                               .location = frame == NO_ID
+                                               ? profile_summary(profile)->unknown_place
+                                               : finder->view->frames[culprit.frame].location,
                                .callee = culprit.callee,
                                .call = profile_mpi(profile)->costs[waiting_site].call,
                                .is_transfer = lateness->site != NO_ID};
@@ -148,9 +153,16 @@ static void charge_computing(struct finder *finder, const double *factors)
         const struct lateness *lateness = &chains->latenesses[sum.lateness];
         if (!(factors[lateness->group] > 0))
             continue;
-        add_gap(finder, sum);
-        if (next == chains->term_count || terms[next].lateness != sum.lateness)
+        /* A pool's gaps are those of all its ranks, so they cannot say what delayed one. */
+        bool is_known = thread_role(finder->view->profile, lateness->thread) == ROLE_KEPT;
+        if (is_known)
+            add_gap(finder, sum);
+        if (next < chains->term_count && terms[next].lateness == sum.lateness)
+            continue;
+        if (is_known)
             charge_excesses(finder, lateness, factors[lateness->group]);
+        else
+            charge(finder, lateness, NO_ID, factors[lateness->group], 0);
     }
 }
 

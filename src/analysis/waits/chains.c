@@ -18,7 +18,7 @@ struct arc {
 struct builder {
     struct chains *chains;
     const struct division *division;
-    struct id_map computing_ids, moving_ids, arc_ids;
+    struct id_map culprit_ids, lateness_ids, arc_ids;
     struct arc *arcs;
 };
 
@@ -104,11 +104,10 @@ static uint32_t add_lateness(struct builder *builder, const struct delay *delay,
     struct chains *chains = builder->chains;
     struct lateness fresh = {
         .group = delay->group, .thread = delay->match->late->thread, .site = site};
-    uint32_t id = site == NO_ID
-                      ? id_map_intern(&builder->computing_ids, id_pair(fresh.group, fresh.thread),
-                                      chains->lateness_count)
-                      : id_map_intern(&builder->moving_ids, id_pair(fresh.group, site),
-                                      chains->lateness_count);
+    uint32_t culprit = id_map_intern(&builder->culprit_ids, id_pair(fresh.thread, site),
+                                     builder->culprit_ids.count);
+    uint32_t id = id_map_intern(&builder->lateness_ids, id_pair(fresh.group, culprit),
+                                chains->lateness_count);
     if (id == chains->lateness_count)
         array_append(chains->latenesses, chains->lateness_count, fresh);
     division_count(builder->division, &chains->latenesses[id].wait, delay, amount);
@@ -187,8 +186,8 @@ struct chains chains_create(const struct division *division)
         chains.amounts[id] = (uint64_t)MIN(builder.arcs[id].amount, (double)INT64_MAX);
     }
     g_free(builder.arcs);
-    id_map_deinit(&builder.computing_ids);
-    id_map_deinit(&builder.moving_ids);
+    id_map_deinit(&builder.culprit_ids);
+    id_map_deinit(&builder.lateness_ids);
     id_map_deinit(&builder.arc_ids);
     return chains;
 }

@@ -102,7 +102,8 @@ static void add_calls(struct divider *divider)
 {
     const struct event *end = divider->events->all + divider->events->count;
     for (const struct event *first = divider->events->all, *next; first < end; first = next) {
-        for (next = first + 1; next < end && next->operation->site == first->operation->site &&
+        for (next = first + 1; next < end && next->thread == first->thread &&
+                               next->operation->site == first->operation->site &&
                                next->operation->entered == first->operation->entered;)
             next++;
         if (first->kept_to > first->kept_from)
@@ -209,12 +210,6 @@ static double sum_delays(const struct divider *divider)
     return time > 0 ? MIN(wait / time, 1) : 0;
 }
 
-static bool has_partners(enum mpi_kind kind)
-{
-    return kind == MPI_KIND_POINT_TO_POINT || kind == MPI_KIND_COMPLETION ||
-           kind == MPI_KIND_COLLECTIVE || kind == MPI_KIND_COMMUNICATOR;
-}
-
 struct division divide_time(const struct profile *profile, const struct events *events,
                             const struct match *matches)
 {
@@ -233,7 +228,7 @@ struct division divide_time(const struct profile *profile, const struct events *
         double time = (double)data->costs[id].time;
         if (samples[id].scaled_calls == 0)
             site->wait.amount += usual_share * site->unseen;
-        site->is_divided = has_partners(data->costs[id].kind);
+        site->is_divided = mpi_kind_has_partners(data->costs[id].kind);
         site->unmatched = MIN(site->unmatched, time);
         site->wait.amount = MIN(site->wait.amount, time);
         site->wait.doubt = site->unmatched;

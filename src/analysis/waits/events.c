@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
 
@@ -73,7 +74,8 @@ struct events events_create(const struct profile *profile)
     g_autofree struct placed_process *placed = g_new0(struct placed_process, data->clock_count + 1);
     for (uint32_t id = 0; id < data->clock_count; id++) {
         const struct process *process = placed[id].process = &profile->processes[id];
-        if (data->clocks[id].tick > 0 && (process->rank != NO_ID || process->job == 0))
+        if (data->clocks[id].tick > 0 && process_role(profile, id) != ROLE_POOL &&
+            (process->rank != NO_ID || process->job == 0))
             placed[id].clock = &data->clocks[id];
     }
     struct events events = {.all = g_new(struct event, data->operation_count + 1),
@@ -81,6 +83,7 @@ struct events events_create(const struct profile *profile)
                             .thinning = data->thinning};
     g_autofree const struct placed_process **keepers =
         place_processes(placed, data->clock_count, &events.host_count);
+    g_autofree const struct mpi_span **spans = profile_mpi_spans(profile);
     for (uint32_t index = 0; index < data->operation_count; index++) {
         const struct kept_operation *kept = &data->operations[index];
         const struct placed_process *owner = &placed[kept->process];
@@ -89,13 +92,16 @@ struct events events_create(const struct profile *profile)
         const struct placed_process *keeper = keepers[owner->host];
         uint64_t origin = keepers[0]->process->start;
         const struct mpi_cost *cost = &costs[kept->operation.site];
+        /* A summed rank's sites are those of its pool. */
+        bool is_pooled = profile->threads[cost->thread].process != kept->process;
         events.sorted[events.count] = &events.all[events.count];
         events.all[events.count++] = (struct event){
             .operation = &kept->operation,
             .entered = system_time(keeper, origin, kept->operation.entered),
             .left = system_time(keeper, origin, kept->operation.left),
             .tick = keeper->clock->tick,
-            .thread = cost->thread,
+            .thread = is_pooled && spans[kept->process] ? spans[kept->process]->main_thread
+                                                        : cost->thread,
             .host = owner->host,
             .run = owner->run,
             .sends_at_once = kept->operation.party == PARTY_SENDER && sends_at_once(cost),

@@ -1,11 +1,13 @@
 #include "analysis/waits/waits.h"
 
 #include "analysis/waits/clocks.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 
 struct waits *waits_create(const struct profile *profile)
 {
-    if (!profile_mpi(profile) || !profile_waits(profile) || !profile_waits(profile)->clocks)
+    if (!profile_mpi(profile) || !profile_waits(profile) || !profile_waits(profile)->clocks ||
+        (profile_summary(profile) && profile_summary(profile)->has_open_calls))
         return NULL;
     struct waits *waits = g_new0(struct waits, 1);
     waits->events = events_create(profile);

@@ -7,6 +7,7 @@
 #include "cli/reading/captions.h"
 #include "cli/reading/own_code_list.h"
 #include "cli/reading/reading.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_memory.h"
 
 enum {
@@ -178,6 +179,12 @@ static struct process_sum *sum_processes(const struct view *view)
             cost_add(&sums[profile->threads[costs->threads[row]].process].cost,
                      view_row_cost(view, row));
     }
+    costs = profile_summary(profile) ? &profile_summary(profile)->totals : NULL;
+    for (size_t row = 0; costs && row < costs->count; row++) {
+        if (view->threads[costs->threads[row]])
+            cost_add(&sums[profile->threads[costs->threads[row]].process].cost,
+                     measure_row(&view->measure, costs, row));
+    }
     return sums;
 }
 
@@ -258,7 +265,8 @@ static int run_info(const struct arguments *arguments, GError **error)
         has_later_job |= profile->processes[id].job > 1;
     size_t row_count = 0;
     for (uint32_t id = 0; id < profile->process_count; id++) {
-        if ((sums[id].is_selected || sums[id].threads == 0) && row_count++ < reading->output.top)
+        if (process_role(profile, id) != ROLE_POOL &&
+            (sums[id].is_selected || sums[id].threads == 0) && row_count++ < reading->output.top)
             add_process(table, reading->view, &profile->processes[id], &sums[id], has_later_job);
     }
     if (reading_is_text(reading))

@@ -3,6 +3,7 @@
 #include "cli/memory/sentences.h"
 #include "cli/memory/tables.h"
 #include "cli/reading/captions.h"
+#include "profile/loading/job_summary.h"
 #include "support/error.h"
 
 struct listing {
@@ -201,7 +202,8 @@ static int run_memory(const struct arguments *arguments, GError **error)
         print_listing(reading, &report, by, TIME_STEPS);
     else
         print_listing(reading, &report, by == OVERVIEW ? BY_LINE : by, reading->output.top);
-    if (!heap)
+    const struct job_summary *summary = profile_summary(reading->profile);
+    if (!heap && !(summary && summary->has_skipped_details))
         reading_print_remark(reading,
                              "To see what holds the memory: sonde record --memory PROGRAM");
     reading_print_warnings(reading);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/merge/reduction.h"
 #include "cli/output/output_file.h"
 #include "cli/output/progress.h"
 #include "cli/reading/newest.h"
@@ -33,31 +34,32 @@ static bool merge_foreign(const struct arguments *arguments, const char *const *
     return output_file_commit(file, error);
 }
 
-static struct launch_group *join_output(const struct merge *merge, const char *path, GError **error)
+static bool create_output(const struct merge *merge, const char *path, GError **error)
 {
     const struct profile *origin = merge->origin;
     g_auto(GStrv) words = NULL;
     if (!origin->command || !g_shell_parse_argv(origin->command, NULL, &words, NULL))
         words = g_new0(char *, 1);
-    return launch_group_join(
-        path,
-        (struct launch_record){.engine = origin->engine,
-                               .directory = origin->directory,
-                               .start = origin->start,
-                               .without_source = origin->without_source || origin->is_received,
-                               .arguments = (const char *const *)words},
-        error);
+    struct launch_record launch = {.engine = origin->engine,
+                                   .directory = origin->directory,
+                                   .start = origin->start,
+                                   .without_source = origin->without_source || origin->is_received,
+                                   .arguments = (const char *const *)words};
+    if (!create_profile_folder(path, launch, error))
+        return false;
+    merge_limit_readers(merge, path);
+    return true;
 }
 
-static bool write_packs(const struct merge *merge, uint32_t first, uint32_t step, const char *path,
+static void write_packs(const struct merge *merge, struct job_link *link, const char *path,
                         GError **error)
 {
     struct progress progress = {.label = "Merging"};
-    uint32_t pack = first;
-    for (; pack < merge->pack_count && merge_write_pack(merge, pack, path, error); pack += step)
+    for (uint32_t pack = link->task;
+         pack < merge->pack_count && merge_write_pack(merge, pack, path, error);
+         pack += link->task_count)
         progress_advance(&progress, pack + 1, merge->pack_count);
     progress_wipe(&progress);
-    return pack >= merge->pack_count;
 }
 
 static bool save_names(const char *path, GError **error)
@@ -66,30 +68,63 @@ static bool save_names(const char *path, GError **error)
     return profile != NULL;
 }
 
-static bool merge_recorded(const char *const *inputs, const char *path, bool is_quiet,
-                           GError **error)
+static bool check_can_summarise(const struct merge *merge, GError **error)
+{
+    const struct profile *origin = merge->origin;
+    if (origin->path_count > 1)
+        return fail_usage(error, "--summary takes one profile.\nSummarise each by itself.");
+    return profile_is_sampled(origin) ||
+           fail(error,
+                "%s was counted, and only a sampled profile can be summarised.\n"
+                "Merge it without --summary.",
+                origin->paths[0]);
+}
+
+/* Only task 0 has an error after a failure, so that it is told once. */
+static struct merge *merge_together(struct job_link *link, const char *const *inputs,
+                                    const char *path, bool is_summary, GError **error)
 {
     OWNED(merge) *merge = merge_create(inputs, error);
-    OWNED(launch_group) *group = merge ? join_output(merge, path, error) : NULL;
-    if (!group)
-        return false;
-    merge_limit_readers(merge, group->path);
-    bool is_written =
-        write_packs(merge, group->rank.number, MAX(group->rank.world_size, 1), path, error);
-    if (!launch_group_leave(group))
-        return is_written;
-    /* The last to finish also does the share of any rank that never came. */
-    if (!is_written || !write_packs(merge, 0, 1, path, error) ||
-        !merge_copy_symbols(merge, path, error) ||
+    bool has_output = merge && (!is_summary || check_can_summarise(merge, error)) &&
+                      link->task == 0 && create_output(merge, path, error);
+    if (job_link_agree(link, error)) {
+        (is_summary ? write_job_summary : write_packs)(merge, link, path, error);
+        if (job_link_agree(link, error))
+            return g_steal_pointer(&merge);
+    }
+    if (has_output)
+        remove_folder(path);
+    return NULL;
+}
+
+static bool merge_recorded(const struct arguments *arguments, const char *const *inputs,
+                           const char *path, GError **error)
+{
+    bool is_summary = argument_given(arguments, "summary");
+    bool is_quiet = argument_given(arguments, "quiet");
+    struct terminal terminal = terminal_for(stderr);
+    OWNED(job_link) *link = job_link_create(error);
+    if (!link || (link->is_cut_off && link->task > 0))
+        return link != NULL;
+    if (link->is_cut_off && !is_quiet)
+        terminal_wrap(&terminal, STYLE_PLAIN, 0,
+                      "Task 0 merges alone, as no MPI library joins the tasks. To share the work, "
+                      "use mpirun or srun --mpi=pmix, or name the library in " MPI_LIBRARY_VARIABLE
+                      ".");
+    OWNED(merge) *merge = merge_together(link, inputs, path, is_summary, error);
+    bool is_first = link->task == 0;
+    g_clear_pointer(&link, job_link_destroy);
+    if (!is_first || !merge)
+        return !is_first;
+    if (!merge_copy_symbols(merge, path, error) ||
         (merge->lacks_names && !save_names(path, error))) {
         remove_folder(path);
         return false;
     }
-    struct terminal terminal = terminal_for(stderr);
-    if (!is_quiet) {
-        terminal_print(&terminal, STYLE_PLAIN, "Merged %s file%s into %s\n",
-                       format_count(merge->files->len).text, plural(merge->files->len), path);
-    }
+    if (!is_quiet)
+        terminal_print(&terminal, STYLE_PLAIN, "%s %s file%s into %s\n",
+                       is_summary ? "Summarised" : "Merged", format_count(merge->files->len).text,
+                       plural(merge->files->len), path);
     return true;
 }
 
@@ -103,7 +138,12 @@ static bool merge_inputs(const struct arguments *arguments, const char *const *i
         *(is_profile_folder(*input) ? &recorded : &foreign) = *input;
     }
     if (!foreign)
-        return merge_recorded(inputs, path, argument_given(arguments, "quiet"), error);
+        return merge_recorded(arguments, inputs, path, error);
+    if (argument_given(arguments, "summary"))
+        return fail(error,
+                    "%s was not recorded by sonde, so it has no ranks to summarise.\n"
+                    "Merge it without --summary.",
+                    foreign);
     if (!recorded)
         return merge_foreign(arguments, inputs, path, error);
     return fail(error,
@@ -127,6 +167,9 @@ static int run_merge(const struct arguments *arguments, GError **error)
 
 static const struct command_option merge_options[] = {
     {.name = "output", .letter = 'o', .value = "PATH", .help = "The profile to write; a new one."},
+    {.name = "summary",
+     .help = "For a job too large to read rank by rank: keep the sums, each rank's totals, and a "
+             "few telling ranks in full."},
     {.name = "quiet", .letter = 'q', .help = "Print nothing but errors."},
     {.name = "exe", .value = "PROGRAM", .help = "The program that wrote gmon.out files."},
     {0},
@@ -135,6 +178,7 @@ static const struct command_option merge_options[] = {
 static const struct command_example examples[] = {
     {"sonde merge run.sonde -o small.sonde", "Before copying a profile off the cluster."},
     {"srun sonde merge run.sonde -o small.sonde", "The same, shared among the job's tasks."},
+    {"mpirun sonde merge --summary run.sonde -o brief.sonde", "For many thousands of ranks."},
     {0},
 };
 
@@ -143,7 +187,8 @@ const struct command merge_command = {
     .operands = "PROFILE... -o PATH",
     .summary = "Turn profiles into one with few, small files",
     .description = "Writes one compact profile that reads as the sum of the others, with nothing "
-                   "left out. Under mpirun or srun the ranks share the work, with the same result. "
+                   "left out unless --summary is given. Under mpirun or srun the tasks share the "
+                   "work through MPI, with the same result. "
                    "Files of other profilers are summed into one Callgrind file.",
     .options = {merge_options},
     .examples = examples,

@@ -8,6 +8,7 @@
 #include "cli/mpi/waits.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/reading.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/error.h"
 
@@ -185,6 +186,8 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
         : reading->selection.focus
             ? "Call sites are summed over ranks. In a focus, compute times come from samples, and "
               "the traffic between ranks is not known."
+        : selects_pools(reading->profile, reading->view->threads)
+            ? "Call sites are summed over ranks. A summary has only the traffic of its kept ranks."
         : profile_has_window(reading->profile)
             ? "Call sites are summed over ranks. The traffic between ranks is not known in a "
               "window."

@@ -144,7 +144,10 @@ static void add_site(const struct listing *listing, const struct mpi_site *site)
             bare_function_name(listing->view->profile->functions[site->via].name);
         table->cells[name].suffix = g_strdup_printf(" in %s", via);
     }
-    add_mpi_time(table, analysis, site->most_time);
+    if (site->most_time_rank == NO_ID)
+        table_add_unknown(table);
+    else
+        add_mpi_time(table, analysis, site->most_time);
     table_add_number(table, analysis->is_timed ? site->most_time_rank : NO_ID, NO_ID);
     if (analysis->is_by_context)
         add_stack(listing, site);

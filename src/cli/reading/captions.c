@@ -6,6 +6,7 @@
 #include "analysis/measure/burst_error.h"
 #include "analysis/view/quality.h"
 #include "cli/output/table_text.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_periods.h"
 
 json_t *reading_json_head(const struct reading *reading)
@@ -76,10 +77,19 @@ static void print_selection(const struct reading *reading)
     g_autofree char *kept = describe_kept_part(reading->profile);
     if (kept)
         terminal_wrap(terminal, STYLE_PLAIN, 0, kept);
+    if (selects_pools(reading->profile, view->threads)) {
+        g_autofree char *ranks = describe_kept_ranks(reading->profile);
+        terminal_print(terminal, STYLE_PLAIN, "A summary; in full it has only --rank %s\n", ranks);
+        if (profile_summary(reading->profile)->has_skipped_details)
+            terminal_print(
+                terminal, STYLE_PLAIN,
+                "Without what --memory, --locks or --io recorded; those ranks have it\n");
+    }
     uint32_t selected = 0, whole = 0;
     for (uint32_t thread = 0; thread < reading->profile->thread_count; thread++) {
         selected += view->threads[thread];
-        whole += view->threads[thread] && reading->profile->threads[thread].whole == thread;
+        whole += view->threads[thread] && reading->profile->threads[thread].whole == thread &&
+                 thread_role(reading->profile, thread) != ROLE_POOL;
     }
     if (selected + reading->omitted_helpers < reading->profile->thread_count)
         terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", whole,

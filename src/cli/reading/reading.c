@@ -13,7 +13,9 @@
 #include "cli/output/progress.h"
 #include "cli/reading/cut_options.h"
 #include "cli/reading/newest.h"
+#include "cli/reading/summary_limits.h"
 #include "formats/input.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 #include "support/heap.h"
@@ -168,8 +170,8 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
     selection->threads =
         lookup_threads(reading->profile, argument_text(arguments, "rank"),
                        argument_text(arguments, "thread"), argument_text(arguments, "part"), error);
-    if (!selection->threads || !select_own_code(reading, arguments, error) ||
-        !select_focus(reading, arguments, error))
+    if (!selection->threads || !check_summary_limits(reading, arguments, error) ||
+        !select_own_code(reading, arguments, error) || !select_focus(reading, arguments, error))
         return false;
     omit_helpers(reading, arguments);
     reading->view = view_create(reading->profile, selection, error);
@@ -250,6 +252,8 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
     profile_owner_misses(reading->profile)->is_wanted =
         mentions(arguments, "by", "variable") || arguments->command->writes_page;
     reading->profile->wanted_job = (uint32_t)job;
+    if (argument_given(arguments, "rank"))
+        summary_want_details(reading->profile);
     if (!cut_from_arguments(&reading->profile->cut, arguments, error))
         return NULL;
     bool is_open = profile_open(reading->profile, list, &options, error);

@@ -94,6 +94,14 @@ static void add_amount(struct report *report, uint64_t amount)
     table_add_cell(report->table, json_cost(measure, cost), format_cost(measure, cost).text);
 }
 
+static void add_extreme(struct report *report, const struct spread *spread, uint64_t amount)
+{
+    if (spread->slowest_rank == NO_ID)
+        table_add_unknown(report->table);
+    else
+        add_amount(report, amount);
+}
+
 static void add_spread(struct report *report, const struct breakdown *level,
                        const struct breakdown_row *row)
 {
@@ -108,11 +116,11 @@ static void add_spread(struct report *report, const struct breakdown *level,
         return;
     }
     double mean = measure_value(measure, (struct cost){.amount = spread->sum}) / level->rank_count;
-    add_amount(report, spread->least);
+    add_extreme(report, spread, spread->least);
     table_add_cell(
         report->table, json_number(mean),
         format_cost(measure, (struct cost){.amount = spread->sum / level->rank_count}).text);
-    add_amount(report, spread->most);
+    add_extreme(report, spread, spread->most);
     table_add_number(report->table, spread->most ? spread->slowest_rank : NO_ID, NO_ID);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/html/lanes.h"
 
 #include "analysis/view/helper_threads.h"
+#include "profile/loading/job_summary.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -25,11 +26,13 @@ static uint32_t assign_lanes(struct lanes *lanes, struct coarseness coarseness)
     uint32_t highest_rank = 0;
     g_clear_pointer(&lanes->lanes, g_free);
     lanes->count = 0;
+    /* The page would take a summary's few kept ranks for all of them. */
+    bool has_ranks = !selects_pools(view->profile, view->threads);
     for (uint32_t id = 0; id < view->profile->thread_count; id++) {
         if (!view->threads[id])
             continue;
         const struct thread *thread = &view->profile->threads[id];
-        uint32_t rank = profile_thread_rank(view->profile, id);
+        uint32_t rank = has_ranks ? profile_thread_rank(view->profile, id) : NO_ID;
         uint32_t block = rank == NO_ID ? NO_ID : rank / coarseness.ranks_per_lane;
         struct lane lane = {NO_ID, NO_ID, coarseness.merges_threads ? NO_ID : thread->number,
                             coarseness.merges_parts ? NO_ID : thread->part,
@@ -137,6 +140,14 @@ struct lanes *lanes_create(struct page *page, const struct outline *outline)
     lanes->is_helper = page->shows_helpers ? NULL : find_helper_threads(outline->view->profile);
     lanes->thread_lanes = id_array_create(outline->view->profile->thread_count);
     g_autofree struct page_item *items = self_items(outline);
+    if (selects_pools(outline->view->profile, outline->view->threads)) {
+        g_autofree char *ranks = describe_kept_ranks(outline->view->profile);
+        page_note_pruning(
+            page,
+            "This is a summary, so costs are summed over all ranks, and the timeline "
+            "has only the kept ones. For all that those recorded: sonde html --rank %s",
+            ranks);
+    }
     struct coarseness coarseness = {.ranks_per_lane = 1};
     for (;;) {
         uint32_t highest_rank = assign_lanes(lanes, coarseness);

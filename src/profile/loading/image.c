@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arch/architecture.h"
+#include "profile/loading/jobs.h"
 #include "profile/perf_maps.h"
 #include "support/shell.h"
 
@@ -209,9 +210,6 @@ static void read_ending(struct process *process, struct byte_reader *fields)
 
 static void read_rank(struct image *image, struct byte_reader *fields)
 {
-    enum {
-        RANK_LIMIT = 1 << 24
-    };
     uint64_t rank = bytes_number(fields);
     uint64_t world_size = bytes_number(fields);
     uint64_t job = bytes_left(fields) > 0 ? bytes_number(fields) : 0;

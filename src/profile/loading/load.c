@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "profile/ceilings.h"
 #include "profile/loading/image.h"
 #include "profile/loading/jobs.h"
@@ -24,6 +25,7 @@
 #include "profile/loading/process_file.h"
 #include "profile/loading/ranks.h"
 #include "profile/loading/sample_weights.h"
+#include "profile/loading/summary_records.h"
 #include "recording/reader.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -65,7 +67,11 @@ static void load_record(struct profile *profile, struct image *image, struct rec
             image_init(image, profile, &record->fields);
     } else if (record->type == RECORD_CEILINGS) {
         load_ceilings(profile, &record->fields);
-    } else if (image->profile && family < RECORD_FAMILY_COUNT && loaders[family]) {
+    } else if (record->type == RECORD_SUMS || record->type == RECORD_SPREADS) {
+        if (!image->profile && !profile->cut.reads_only_periods)
+            load_summary_record(profile, (unsigned)record->type, &record->fields);
+    } else if (image->profile && family < RECORD_FAMILY_COUNT && loaders[family] &&
+               !summary_skips_record(profile, record->type)) {
         if (!profile->cut.reads_only_periods || loaders[family] == &core_loader ||
             loaders[family] == &period_loader)
             loaders[family]->read(image, (unsigned)record->type, &record->fields);
@@ -90,9 +96,23 @@ static bool load_packed_file(struct profile *profile, const char *pack_name, str
     g_autoptr(GByteArray) contents = pack_extract(pack, fields, rest, &name);
     if (!contents)
         return true;
-    g_autofree char *label = g_strdup_printf("%s in %s", name, pack_name);
+    g_autofree char *label =
+        profile_summary(profile) ? g_strdup(name) : g_strdup_printf("%s in %s", name, pack_name);
     return load_file(profile, label, (struct byte_span){contents->data, contents->len}, NULL,
                      error);
+}
+
+/* A file may be kept while its neighbours are summed, so its costs must not depend on theirs. */
+static void finish_summarised_file(struct profile *profile, const char *name,
+                                   struct byte_span contents, uint32_t first_process)
+{
+    struct job_summary *summary = profile_edit_summary(profile);
+    profile_finish_brief_threads(profile);
+    if (summary->is_growing)
+        array_append(summary->files, summary->file_count,
+                     (struct source_process_file){g_strdup(text_file_name(name)),
+                                                  g_bytes_new(contents.data, contents.size),
+                                                  first_process, profile->process_count});
 }
 
 /* `pack` is NULL inside a pack, since they do not nest. */
@@ -115,6 +135,7 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
     enum record_verdict verdict;
     size_t offset;
     bool is_readable = true;
+    uint32_t first_process = profile->process_count;
     do {
         offset = contents.size - bytes_left(&file);
         verdict = recording_read_record(&file, &record);
@@ -128,6 +149,9 @@ static bool load_file(struct profile *profile, const char *name, struct byte_spa
     if (image.profile)
         profile->processes[image.process].is_last_image = true;
     finish_image(&image);
+    if (profile_summary(profile) && profile->process_count > first_process &&
+        process_role(profile, first_process) == ROLE_KEPT && !(pack && pack->files_extracted))
+        finish_summarised_file(profile, name, contents, first_process);
 
     if (verdict == RECORD_TORN) {
         profile_add_note(profile, true, "%s ends inside a record; what came before it is shown.",
@@ -236,7 +260,8 @@ GPtrArray *profile_list_process_files(const char *folder, GError **error)
                        sscanf(name, PACK_NAME_FORMAT, &number, &expected_packs) == 2;
         packs += is_pack;
         /* Copying through macOS leaves a hidden "._" twin beside each file. */
-        if (is_pack || (name[0] != '.' && g_str_has_suffix(name, RECORDING_PROCESS_SUFFIX)))
+        if (is_pack || strcmp(name, SUMMARY_FILE) == 0 ||
+            (name[0] != '.' && g_str_has_suffix(name, RECORDING_PROCESS_SUFFIX)))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
     if (packs < expected_packs) {
@@ -259,6 +284,12 @@ bool profile_load_folder(struct profile *profile, const char *path,
     g_autoptr(GPtrArray) files = profile_list_process_files(path, error);
     if (!files)
         return false;
+    if (profile->path_count > 1 &&
+        (is_summary_folder(path) || is_summary_folder(profile->paths[0])))
+        return fail(error,
+                    "%s is a summary, which cannot be summed with another profile.\nRead it "
+                    "alone, or compare the two with sonde diff.",
+                    is_summary_folder(path) ? path : profile->paths[0]);
     uint32_t processes_before = profile->process_count, world_size_before = profile->world_size;
     profile->world_size = 0;
     for (unsigned index = 0; index < files->len; index++) {

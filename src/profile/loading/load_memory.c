@@ -67,22 +67,27 @@ uint64_t heap_error(uint64_t variance)
     return (uint64_t)(3 * sqrt((double)variance));
 }
 
-static struct process_memory *memory_of(struct image *image)
+static struct process_memory *memory_of(struct profile *profile, uint32_t process)
 {
-    struct profile *profile = image->profile;
     if (!profile_attachment(profile, ATTACHMENT))
         profile_attach(profile, ATTACHMENT,
                        g_hash_table_new_full(NULL, NULL, NULL, destroy_process_memory),
                        (GDestroyNotify)g_hash_table_unref);
-    if (!find_memory(profile, image->process))
-        g_hash_table_insert(profile_attachment(profile, ATTACHMENT),
-                            GUINT_TO_POINTER(image->process), g_new0(struct process_memory, 1));
-    return find_memory(profile, image->process);
+    if (!find_memory(profile, process))
+        g_hash_table_insert(profile_attachment(profile, ATTACHMENT), GUINT_TO_POINTER(process),
+                            g_new0(struct process_memory, 1));
+    return find_memory(profile, process);
+}
+
+void set_process_footprint(struct profile *profile, uint32_t process,
+                           const struct footprint *footprint)
+{
+    memory_of(profile, process)->footprint = *footprint;
 }
 
 static struct process_heap *heap_of(struct image *image)
 {
-    struct process_memory *memory = memory_of(image);
+    struct process_memory *memory = memory_of(image->profile, image->process);
     memory->heap = memory->heap ?: g_new0(struct process_heap, 1);
     return memory->heap;
 }
@@ -101,7 +106,7 @@ static void read_footprint(struct image *image, struct byte_reader *fields)
     footprint.bytes_written = bytes_number(fields);
     curve_read(&footprint.resident, fields);
     if (!fields->failed)
-        memory_of(image)->footprint = footprint;
+        set_process_footprint(image->profile, image->process, &footprint);
 }
 
 static void read_heap(struct image *image, struct byte_reader *fields)

@@ -46,6 +46,9 @@ extern const struct family_loader memory_loader;
 const struct footprint *process_footprint(const struct profile *profile, uint32_t process);
 const struct process_heap *process_heap(const struct profile *profile, uint32_t process);
 
+void set_process_footprint(struct profile *profile, uint32_t process,
+                           const struct footprint *footprint);
+
 static inline bool profile_has_heap(const struct profile *profile)
 {
     return profile_is_sampled(profile) && profile_find_metric(profile, METRIC_PEAK) != NO_ID;

@@ -42,14 +42,19 @@ const struct mpi_span **profile_mpi_spans(const struct profile *profile)
     return spans;
 }
 
+struct mpi_data *profile_edit_mpi(struct profile *profile)
+{
+    if (!profile_mpi(profile))
+        profile_attach(profile, ATTACHMENT, g_new0(struct mpi_data, 1), destroy_data);
+    return profile_attachment(profile, ATTACHMENT);
+}
+
 static struct mpi_image *state_of(struct image *image)
 {
-    if (!profile_mpi(image->profile))
-        profile_attach(image->profile, ATTACHMENT, g_new0(struct mpi_data, 1), destroy_data);
     struct mpi_image *state = image->family_state[FAMILY];
     if (!state) {
         state = image->family_state[FAMILY] = g_new0(struct mpi_image, 1);
-        state->data = profile_attachment(image->profile, ATTACHMENT);
+        state->data = profile_edit_mpi(image->profile);
         state->span = NO_ID;
     }
     return state;

@@ -50,6 +50,13 @@ struct mpi_data {
     uint32_t cost_count, traffic_count, span_count;
 };
 
+/* Whether such a call's time divides into waiting and transfer. */
+static inline bool mpi_kind_has_partners(enum mpi_kind kind)
+{
+    return kind == MPI_KIND_POINT_TO_POINT || kind == MPI_KIND_COMPLETION ||
+           kind == MPI_KIND_COLLECTIVE || kind == MPI_KIND_COMMUNICATOR;
+}
+
 extern const struct family_loader mpi_loader;
 
 /* The index into `costs` of one of the image's sites; 0, after failing `fields`, if there is none.
@@ -58,5 +65,7 @@ uint32_t image_mpi_cost(const struct image *image, uint64_t site, struct byte_re
 
 /* NULL if no image recorded any. */
 const struct mpi_data *profile_mpi(const struct profile *profile);
+/* Makes it if there is none. */
+struct mpi_data *profile_edit_mpi(struct profile *profile);
 /* By process; NULL for one that did not call MPI_Init. The caller frees the array. */
 const struct mpi_span **profile_mpi_spans(const struct profile *profile);

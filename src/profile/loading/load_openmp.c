@@ -35,7 +35,7 @@ const struct openmp_data *profile_openmp(const struct profile *profile)
     return profile_attachment(profile, ATTACHMENT);
 }
 
-static struct openmp_data *data_of(struct profile *profile)
+struct openmp_data *profile_edit_openmp(struct profile *profile)
 {
     if (!profile_openmp(profile))
         profile_attach(profile, ATTACHMENT, g_new0(struct openmp_data, 1), destroy_data);
@@ -67,7 +67,7 @@ static struct openmp_site *find_site(struct image *image, uint64_t region_stack,
         return &state->ignored;
 
     struct profile *profile = image->profile;
-    struct openmp_data *data = data_of(profile);
+    struct openmp_data *data = profile_edit_openmp(profile);
     uint32_t pair =
         id_map_intern(&state->calls, id_pair(region_stack, call_stack), state->calls.count);
     uint32_t index = id_map_intern(&state->sites, id_pair(pair, kind), data->site_count);
@@ -102,7 +102,7 @@ static void read_old_site(struct image *image, struct byte_reader *fields)
     amounts.outer_width = bytes_number(fields);
     if (!fields->failed)
         site->amounts = amounts;
-    data_of(image->profile)->lacks_contexts = true;
+    profile_edit_openmp(image->profile)->lacks_contexts = true;
 }
 
 static void read_team(struct image *image, struct byte_reader *fields)
@@ -147,7 +147,7 @@ static void read_lateness(struct image *image, struct byte_reader *fields)
     uint64_t variance = bytes_number(fields);
     if (!keeps_row(image, fields) || node == NO_ID)
         return;
-    struct openmp_data *data = data_of(image->profile);
+    struct openmp_data *data = profile_edit_openmp(image->profile);
     struct openmp_lateness fresh = {
         .site = (uint32_t)(site - data->sites),
         .node = openmp_tidy_stack(image->profile, node, ACTIVITY_WORKING, true)};
@@ -183,7 +183,7 @@ static struct openmp_process *read_forker(struct image *image, struct byte_reade
 {
     struct openmp_process fresh = {.process = image->process};
     fresh.forker = image_thread(image, bytes_number(fields), 0, fields);
-    struct openmp_data *data = data_of(image->profile);
+    struct openmp_data *data = profile_edit_openmp(image->profile);
     if (!fields->failed && !process_of(image))
         array_append(data->processes, data->process_count, fresh);
     return fields->failed ? NULL : process_of(image);
@@ -233,7 +233,7 @@ static void read_openmp_record(struct image *image, unsigned type, struct byte_r
     else if (type == RECORD_OPENMP_PROCESS)
         read_old_process(image, fields);
     else if (type == RECORD_OPENMP_UNTIMED)
-        data_of(image->profile)->has_untimed_regions = true;
+        profile_edit_openmp(image->profile)->has_untimed_regions = true;
     else if (type == RECORD_OPENMP_TEAMS)
         read_rows(image, fields, read_team);
     else if (type == RECORD_OPENMP_WAITS)

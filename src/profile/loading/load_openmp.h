@@ -55,6 +55,8 @@ extern const struct family_loader openmp_loader;
 
 /* NULL if there is none. */
 const struct openmp_data *profile_openmp(const struct profile *profile);
+/* Makes it if there is none. */
+struct openmp_data *profile_edit_openmp(struct profile *profile);
 
 /* The location for the `region` of a sample; NO_ID for none. */
 uint32_t image_region(struct image *image, uint64_t region, struct byte_reader *fields);

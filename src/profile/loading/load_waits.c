@@ -35,7 +35,7 @@ const struct wait_data *profile_waits(const struct profile *profile)
     return profile_attachment(profile, ATTACHMENT);
 }
 
-static struct wait_data *data_of(struct profile *profile)
+struct wait_data *profile_edit_waits(struct profile *profile)
 {
     if (!profile_waits(profile)) {
         struct wait_data *data = g_new0(struct wait_data, 1);
@@ -55,12 +55,10 @@ static void drop_thinned(struct wait_data *data)
     data->operation_count = count;
 }
 
-/* As the ranks do, so that a job of any size fits in memory. */
-static void make_room(struct wait_data *data)
+void thin_operations(struct wait_data *data, uint32_t limit)
 {
     drop_thinned(data);
-    for (int step = 0; step < SHIFT_LIMIT && data->operation_count > OPERATION_LIMIT / 4 * 3;
-         step++) {
+    for (int step = 0; step < SHIFT_LIMIT && data->operation_count > limit; step++) {
         uint32_t lucky = 0;
         for (uint32_t index = 0; index < data->operation_count; index++)
             lucky += lot_wins(data->operations[index].operation.lot, data->thinning.least_chance);
@@ -173,13 +171,13 @@ static struct kept_operation read_operation(struct image *image, uint64_t previo
 
 static void read_operations(struct image *image, struct byte_reader *fields)
 {
-    struct wait_data *data = data_of(image->profile);
+    struct wait_data *data = profile_edit_waits(image->profile);
     uint64_t previous = read_clock_and_thinning(image, data, fields);
     while (bytes_left(fields) > 0) {
         struct kept_operation kept = read_operation(image, previous, fields);
         previous = kept.operation.entered;
-        if (data->operation_count == OPERATION_LIMIT)
-            make_room(data);
+        if (data->operation_count >= OPERATION_LIMIT)
+            thin_operations(data, OPERATION_LIMIT / 4 * 3);
         if (!fields->failed && passes_thinning(data, &kept))
             array_append(data->operations, data->operation_count, kept);
     }
@@ -187,7 +185,7 @@ static void read_operations(struct image *image, struct byte_reader *fields)
 
 static void read_gaps(struct image *image, struct gap_ids *ids, struct byte_reader *fields)
 {
-    struct wait_data *data = data_of(image->profile);
+    struct wait_data *data = profile_edit_waits(image->profile);
     while (bytes_left(fields) > 0) {
         struct gap_row row = {.site = image_mpi_cost(image, bytes_number(fields), fields)};
         uint64_t length_class = bytes_number(fields);

@@ -45,6 +45,11 @@ extern const struct family_loader wait_loader;
 
 /* NULL if no image recorded any. */
 const struct wait_data *profile_waits(const struct profile *profile);
+/* Makes it if there is none. */
+struct wait_data *profile_edit_waits(struct profile *profile);
+
+/* Keeps fewer, as the ranks themselves do, so that a job of any size fits in memory. */
+void thin_operations(struct wait_data *data, uint32_t limit);
 
 static inline bool passes_thinning(const struct wait_data *data, const struct kept_operation *kept)
 {

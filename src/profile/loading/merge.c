@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "profile/folder.h"
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load.h"
 #include "profile/loading/pack.h"
 #include "profile/loading/process_file.h"
@@ -61,6 +62,9 @@ static bool add_input(struct merge *merge, const char *folder, GError **error)
                                      : NULL;
     if (!files)
         return false;
+    if (is_summary_folder(folder))
+        return fail(error, "%s is a summary, which cannot be merged again.\nRead it as it is.",
+                    folder);
     if (files->len == 0)
         return fail(error, "%s is empty: no process was recorded in it.\nLeave it out.", folder);
     for (unsigned index = 0; index < files->len; index++)
@@ -101,6 +105,15 @@ static void limit_folder(const char *output, const GPtrArray *originals)
     close(folder);
 }
 
+void merge_limit_to_readers_of_files(const struct merge *merge, uint32_t first, uint32_t end,
+                                     const char *output)
+{
+    g_autoptr(GPtrArray) contents = g_ptr_array_new();
+    for (uint32_t file = first; file < end; file++)
+        g_ptr_array_add(contents, merge->files->pdata[file]);
+    limit_folder(output, contents);
+}
+
 void merge_limit_readers(const struct merge *merge, const char *output)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -122,16 +135,10 @@ static bool pack_file(struct pack *pack, struct record_buffer *out, const char *
 {
     g_autofree char *name = g_path_get_basename(path);
     g_autoptr(GBytes) contents = process_file_read(path, error);
-    if (!contents)
-        return false;
-    if (!pack_add(pack, out, name,
-                  (struct byte_span){g_bytes_get_data(contents, NULL), g_bytes_get_size(contents)}))
-        return fail(error,
-                    "%s is larger than the 512 MiB that can be merged.\nRead its profile "
-                    "as it is.",
-                    path);
-    return !out->failed ||
-           fail(error, "memory ran out while merging %s.\nUse a larger node.", path);
+    return contents && pack_add(pack, out, name,
+                                (struct byte_span){g_bytes_get_data(contents, NULL),
+                                                   g_bytes_get_size(contents)},
+                                error);
 }
 
 bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error)
@@ -139,21 +146,14 @@ bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *outp
     g_autofree char *path =
         g_strdup_printf("%s/" PACK_NAME_FORMAT, output, pack + 1, merge->pack_count);
     uint32_t file = merge->pack_starts[pack], end = merge->pack_starts[pack + 1];
-    if (access(path, F_OK) == 0)
-        return true;
-    g_autoptr(GPtrArray) contents = g_ptr_array_new();
-    for (uint32_t each = file; each < end; each++)
-        g_ptr_array_add(contents, merge->files->pdata[each]);
-    limit_folder(output, contents);
+    merge_limit_to_readers_of_files(merge, file, end, output);
     if (is_pack(merge, file))
         return copy_file(merge->files->pdata[file], path, error);
 
     struct pack state = {0};
     struct record_buffer out = {0};
     recording_put_header(&out);
-    record_begin(&out, RECORD_PACK_SIZE);
-    record_put_number(&out, end - file);
-    record_end(&out);
+    pack_promise(&out, end - file);
     while (file < end && pack_file(&state, &out, merge->files->pdata[file], error))
         file++;
     bool is_written =

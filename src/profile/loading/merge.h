@@ -1,7 +1,7 @@
 /* Turns recorded profiles into one with few, small files, which reads as their sum.
  *
  * The work falls into packs that depend on nothing but the input, so any number of processes can
- * share it out without talking, and the result is the same byte for byte. */
+ * share it out, and the result is the same byte for byte. */
 #pragma once
 
 #include "profile/profile.h"
@@ -20,10 +20,12 @@ struct merge *merge_create(const char *const *folders, GError **error);
 void merge_destroy(struct merge *merge);
 DEFINE_CLEANUP(merge, merge_destroy)
 
-/* Does nothing if the pack is there already; one that is there is whole. */
 bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error);
 
 bool merge_copy_symbols(const struct merge *merge, const char *output, GError **error);
 
 /* Closes the folder to all who cannot read the inputs. Call it before writing there. */
 void merge_limit_readers(const struct merge *merge, const char *output);
+/* Likewise for some of `files`. */
+void merge_limit_to_readers_of_files(const struct merge *merge, uint32_t first, uint32_t end,
+                                     const char *output);

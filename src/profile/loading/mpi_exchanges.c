@@ -1,5 +1,6 @@
 #include "profile/loading/mpi_exchanges.h"
 
+#include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 
 /* A rank's point-to-point bytes. */
@@ -97,7 +98,7 @@ void settle_mpi_exchanges(struct profile *profile, uint32_t first_process)
         inbox->sites += is_exchange(cost);
         most_sites = MAX(most_sites, inbox->sites);
     }
-    if (most_sites == 0 || sent == received)
+    if (most_sites == 0 || (sent == received && !profile_summary(profile)))
         return;
     for (uint32_t id = 0; id < data->traffic_count; id++) {
         if (rank_in(job, data->traffic[id].process) == NO_ID)
@@ -106,7 +107,7 @@ void settle_mpi_exchanges(struct profile *profile, uint32_t first_process)
         linked += data->traffic[id].bytes;
     }
     /* Links also hold one-sided calls, and MPI_Start also starts collectives. */
-    if (linked != sent || !have_all_finished(job, data)) {
+    if (linked != sent || profile_summary(profile) || !have_all_finished(job, data)) {
         profile_add_note(profile, true,
                          "This MPI library does not tell how much MPI_Isendrecv received, so that "
                          "is given as the size of its buffers.");

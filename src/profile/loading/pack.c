@@ -4,6 +4,7 @@
 
 #include "profile/packed.h"
 #include "recording/reader.h"
+#include "support/error.h"
 #include "support/parallel.h"
 
 enum {
@@ -62,11 +63,20 @@ static void put_pieces(struct pack *pack, struct record_buffer *pieces, struct b
     }
 }
 
+void pack_promise(struct record_buffer *out, uint32_t count)
+{
+    record_begin(out, RECORD_PACK_SIZE);
+    record_put_number(out, count);
+    record_end(out);
+}
+
 bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
-              struct byte_span contents)
+              struct byte_span contents, GError **error)
 {
     if (contents.size > RECORD_SIZE_LIMIT / 2)
-        return false;
+        return fail(error,
+                    "%s is larger than the 512 MiB that can be merged.\nRead its profile as it is.",
+                    name);
     struct record_buffer pieces = {0};
     put_pieces(pack, &pieces, contents);
     uLongf size = compressBound(pieces.size);
@@ -79,7 +89,8 @@ bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
     record_put_span(out, deflated, size);
     record_end(out);
     record_buffer_deinit(&pieces);
-    return true;
+    return !out->failed ||
+           fail(error, "memory ran out while merging %s.\nUse a larger node.", name);
 }
 
 static bool join_pieces(struct pack *pack, struct byte_reader *pieces, GByteArray *contents)

@@ -34,9 +34,12 @@ struct pack {
 
 void pack_deinit(struct pack *pack);
 
-/* Adds a RECORD_PACKED_FILE. Returns false for a file that is too large for a record. */
+/* Says how many files will follow. */
+void pack_promise(struct record_buffer *out, uint32_t count);
+
+/* Adds a RECORD_PACKED_FILE. */
 bool pack_add(struct pack *pack, struct record_buffer *out, const char *name,
-              struct byte_span contents);
+              struct byte_span contents, GError **error);
 
 /* From the fields of a RECORD_PACKED_FILE. Fails `fields` and returns NULL if it is damaged.
  * The files that follow it in `rest` are inflated in the background, and must be asked for in
