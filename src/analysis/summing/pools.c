@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/view/helper_threads.h"
+#include "base/scramble.h"
 #include "support/array.h"
 
 struct pooling {
@@ -224,6 +225,32 @@ static void sum_gaps(struct pooling *pooling, const struct wait_data *data, cons
     id_map_deinit(&ids);
 }
 
+/* Gaps times stacks would outgrow all else. So light rows are kept by lot, and stand for the rest.
+ * A gap's total serves only to find its sleep, so it goes if that is slight. */
+static void thin_gaps(struct wait_data *sums)
+{
+    enum {
+        GAP_LIMIT = 1 << 15
+    };
+    if (sums->gap_count <= GAP_LIMIT)
+        return;
+    uint64_t quantum = 1;
+    for (uint32_t id = 0; id < sums->gap_count; id++)
+        quantum +=
+            sums->gaps[id].node == NO_ID ? sums->gaps[id].whole_count : sums->gaps[id].whole_time;
+    quantum = quantum / GAP_LIMIT + 1;
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < sums->gap_count; id++) {
+        struct gap_row gap = sums->gaps[id];
+        if (gap.node == NO_ID ? gap.whole_count < quantum
+                              : gap.whole_time <= scramble(id + gap.whole_time) % quantum)
+            continue;
+        gap.whole_time = gap.node == NO_ID ? gap.whole_time : MAX(gap.whole_time, quantum);
+        sums->gaps[count++] = gap;
+    }
+    sums->gap_count = count;
+}
+
 static void sum_waits(struct pooling *pooling, const struct wait_data *data, const uint32_t *sites)
 {
     const struct profile *profile = pooling->profile;
@@ -244,6 +271,7 @@ static void sum_waits(struct pooling *pooling, const struct wait_data *data, con
             array_append(sums->operations, sums->operation_count, kept);
     }
     sum_gaps(pooling, data, sites);
+    thin_gaps(sums);
 }
 
 static uint32_t *sum_openmp_sites(struct pooling *pooling, const struct openmp_data *data)

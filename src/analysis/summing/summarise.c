@@ -10,8 +10,8 @@
 #include "support/error.h"
 
 enum {
-    /* They take about 15 MB, and most of the time of sonde mpi. */
-    OPERATION_LIMIT = 1 << 18
+    /* They take about 10 MB, and much of the time of sonde mpi. */
+    OPERATION_LIMIT = 1 << 17
 };
 
 static struct profile *start_profile(const char *folder, GError **error)
