@@ -16,41 +16,41 @@ enum {
 
 /* What an argument means, and its letter in the table. */
 // clang-format off
-#define FOR_EACH_ROLE(X)                                                                           \
-    X(SEND_BUFFER, 'b')                                                                            \
-    X(RECEIVE_BUFFER, 'B')                                                                         \
-    X(COUNT, 'n') /* Of what is sent, or of requests; 1 if absent. */                              \
-    X(RECEIVE_COUNT, 'N')                                                                          \
-    X(PARTITIONS, 'P') /* With this, the count is of one partition, and an MPI_Count. */           \
-    X(COUNTS, 'v')                                                                                 \
-    X(RECEIVE_COUNTS, 'V')                                                                         \
-    X(TYPE, 't')                                                                                   \
-    X(RECEIVE_TYPE, 'T')                                                                           \
-    X(TYPES, 'w')                                                                                  \
-    X(RECEIVE_TYPES, 'W')                                                                          \
-    X(DESTINATION, 'd')                                                                            \
-    X(SOURCE, 's')                                                                                 \
-    X(SEND_TAG, 'g')                                                                               \
-    X(RECEIVE_TAG, 'G')                                                                            \
-    X(ROOT, 'r')                                                                                   \
-    X(COMMUNICATOR, 'c')                                                                           \
-    X(NEW_COMMUNICATOR, 'C')                                                                       \
-    X(WINDOW, 'o')                                                                                 \
-    X(OPERATION, 'x')                                                                              \
-    X(NEW_REQUEST, 'q')                                                                            \
-    X(PERSISTENT_REQUEST, 'p')                                                                     \
-    X(REQUESTS, 'R')                                                                               \
-    X(STATUSES, 'u')                                                                               \
-    X(DONE_FLAG, 'f')                                                                              \
-    X(DONE_COUNT, 'k')                                                                             \
-    X(DONE_INDICES, 'i')                                                                           \
-    X(FREED_HANDLE, 'h')                                                                           \
-    X(SESSION, 'S')
+#define FOR_EACH_ROLE(X, _)                                                                        \
+    X(SEND_BUFFER, 'b', _)                                                                         \
+    X(RECEIVE_BUFFER, 'B', _)                                                                      \
+    X(COUNT, 'n', _) /* Of what is sent, or of requests; 1 if absent. */                           \
+    X(RECEIVE_COUNT, 'N', _)                                                                       \
+    X(PARTITIONS, 'P', _) /* With this, the count is of one partition, and an MPI_Count. */        \
+    X(COUNTS, 'v', _)                                                                              \
+    X(RECEIVE_COUNTS, 'V', _)                                                                      \
+    X(TYPE, 't', _)                                                                                \
+    X(RECEIVE_TYPE, 'T', _)                                                                        \
+    X(TYPES, 'w', _)                                                                               \
+    X(RECEIVE_TYPES, 'W', _)                                                                       \
+    X(DESTINATION, 'd', _)                                                                         \
+    X(SOURCE, 's', _)                                                                              \
+    X(SEND_TAG, 'g', _)                                                                            \
+    X(RECEIVE_TAG, 'G', _)                                                                         \
+    X(ROOT, 'r', _)                                                                                \
+    X(COMMUNICATOR, 'c', _)                                                                        \
+    X(NEW_COMMUNICATOR, 'C', _)                                                                    \
+    X(WINDOW, 'o', _)                                                                              \
+    X(OPERATION, 'x', _)                                                                           \
+    X(NEW_REQUEST, 'q', _)                                                                         \
+    X(PERSISTENT_REQUEST, 'p', _)                                                                  \
+    X(REQUESTS, 'R', _)                                                                            \
+    X(STATUSES, 'u', _)                                                                            \
+    X(DONE_FLAG, 'f', _)                                                                           \
+    X(DONE_COUNT, 'k', _)                                                                          \
+    X(DONE_INDICES, 'i', _)                                                                        \
+    X(FREED_HANDLE, 'h', _)                                                                        \
+    X(SESSION, 'S', _)
 // clang-format on
 
 enum role {
-#define AS_ROLE(name, letter) ROLE_##name,
-    FOR_EACH_ROLE(AS_ROLE)
+#define AS_ROLE(name, letter, _) ROLE_##name,
+    FOR_EACH_ROLE(AS_ROLE, )
 #undef AS_ROLE
     ROLE_LIMIT
 };
@@ -63,6 +63,7 @@ enum rule {
     RULE_ABORT,
     RULE_FREE_GROUP,
     RULE_FREE_REQUEST,
+    RULE_CANCEL,
     RULE_BARRIER,
     RULE_PROBE,
     RULE_MATCHING_PROBE,
@@ -88,39 +89,31 @@ enum rule {
     RULE_NEIGHBOR_TO_ALL,
 };
 
+/* The program empties the caches between calls, so this is one line. */
 struct mpi_function {
-    const char *name; /* With the P of the profiling interface. */
-    const char *roles;
+    _Alignas(64) const char *name; /* With the P of the profiling interface. */
     enum mpi_kind kind;
-    enum rule rule;
-    bool has_large_counts;
-};
-
-/* One exported symbol. A zeroed struct has not been looked up yet. The program empties the caches
- * between calls, so all that a call needs to know of its function is in this one line. */
-struct entry_point {
-    _Alignas(64) void *target;
     enum rule rule;
     bool has_large_counts;
     uint8_t positions[ROLE_LIMIT]; /* By role, from 1; 0 if the function has no such argument. */
 };
 
-_Static_assert(sizeof(struct entry_point) == 64, "one cache line");
+_Static_assert(sizeof(struct mpi_function) == 64, "one cache line");
 
+/* Pass it by value to what is not inlined, or the compiler forgets which function it is. */
 struct mpi_call {
     const struct mpi_function *function;
-    struct entry_point *entry;
     word *arguments;
 };
 
 static inline bool call_has(const struct mpi_call *call, enum role role)
 {
-    return call->entry->positions[role] != 0;
+    return call->function->positions[role] != 0;
 }
 
 static inline word *call_argument(const struct mpi_call *call, enum role role)
 {
-    return &call->arguments[call->entry->positions[role] - 1];
+    return &call->arguments[call->function->positions[role] - 1];
 }
 
 static inline int call_int(const struct mpi_call *call, enum role role)
@@ -137,8 +130,8 @@ static inline int64_t call_count(const struct mpi_call *call, enum role role)
 {
     if (!call_has(call, role))
         return 1;
-    return call->entry->has_large_counts ? (int64_t)*call_argument(call, role)
-                                         : call_int(call, role);
+    return call->function->has_large_counts ? (int64_t)*call_argument(call, role)
+                                            : call_int(call, role);
 }
 
 /* Whether it is a test or a probe that has succeeded, but found nothing done. */

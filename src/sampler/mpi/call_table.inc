@@ -81,7 +81,7 @@ CALL(Request_get_status_any, request_get_status_any, 5, COMPLETION, NONE, ".....
 CALL(Request_get_status_some, request_get_status_some, 5, COMPLETION, NONE, ".....")
 CALL(Parrived, parrived, 3, COMPLETION, NONE, "...")
 CALL(Request_free, request_free, 1, COMPLETION, FREE_REQUEST, "h")
-CALL(Cancel, cancel, 1, COMPLETION, NONE, ".")
+CALL(Cancel, cancel, 1, COMPLETION, CANCEL, "R")
 CALL(Probe, probe, 4, COMPLETION, PROBE, "sGcu")
 CALL(Iprobe, iprobe, 5, COMPLETION, PROBE, "sGcfu")
 CALL(Mprobe, mprobe, 5, COMPLETION, MATCHING_PROBE, "sGc.u")

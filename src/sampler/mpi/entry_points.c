@@ -3,7 +3,7 @@
  * Both MPI_X and PMPI_X are measured, because Fortran bindings and other tools call the latter.
  * The Fortran names only note the program's call site for the C function that they will reach. */
 #include "sampler/linking/interpose.h"
-#include "sampler/mpi/intercept.h"
+#include "sampler/mpi/functions.h"
 
 #define JOIN(left, right) JOIN_EXPANDED(left, right)
 #define JOIN_EXPANDED(left, right) left##right
@@ -34,22 +34,19 @@
 #define LIST_12(type) LIST_11(type), type a12
 #define LIST_13(type) LIST_12(type), type a13
 
-#define C_ENTRY(symbol, function, count, is_profiling)                                             \
+#define C_ENTRY(symbol, Name, count, is_of_profiling)                                              \
     INTERPOSE int symbol(LIST(count, word));                                                       \
     int symbol(LIST(count, word))                                                                  \
     {                                                                                              \
-        static struct entry_point entry;                                                           \
+        static struct entry_point entry = {.is_profiling = (is_of_profiling)};                     \
         word arguments[ARGUMENT_LIMIT] = {LIST(count, )};                                          \
-        return mpi_intercept(&(function), &entry, is_profiling, arguments,                         \
-                             __builtin_return_address(0));                                         \
+        return intercept_##Name(&entry, arguments, __builtin_return_address(0));                   \
     }
 
-#define C_ENTRIES(Name, count, kind, rule, roles, has_large_counts)                                \
+#define C_ENTRIES(Name, count, roles)                                                              \
     _Static_assert(sizeof(roles) == (count) + 1, "a role for each argument of MPI_" #Name);        \
-    static const struct mpi_function function_##Name = {"PMPI_" #Name, roles, MPI_KIND_##kind,     \
-                                                        RULE_##rule, has_large_counts};            \
-    C_ENTRY(MPI_##Name, function_##Name, count, false)                                             \
-    C_ENTRY(PMPI_##Name, function_##Name, count, true)
+    C_ENTRY(MPI_##Name, Name, count, false)                                                        \
+    C_ENTRY(PMPI_##Name, Name, count, true)
 
 /* Fortran adds the error code and the lengths of up to two strings. Where there are none, those
  * words are read from the caller's frame and ignored. */
@@ -66,13 +63,13 @@
 
 /* mpif.h and `use mpi` share the first name; `use mpi_f08` has one of the others. */
 #define CALL(Name, name, count, kind, rule, roles)                                                 \
-    C_ENTRIES(Name, count, kind, rule, roles, false)                                               \
+    C_ENTRIES(Name, count, roles)                                                                  \
     FORTRAN_ENTRY(mpi_##name##_, count)                                                            \
     FORTRAN_ENTRY(mpi_##name##_f08_, count)                                                        \
     FORTRAN_ENTRY(mpi_##name##_f08ts_, count)
 
 #define LARGE(Name, name, count, kind, rule, roles)                                                \
-    C_ENTRIES(Name##_c, count, kind, rule, roles, true)                                            \
+    C_ENTRIES(Name##_c, count, roles)                                                              \
     FORTRAN_ENTRY(mpi_##name##_f08_large_, count)                                                  \
     FORTRAN_ENTRY(mpi_##name##_f08ts_large_, count)
 

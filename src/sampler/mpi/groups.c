@@ -33,14 +33,14 @@ static struct communicator ask_communicator(word handle)
 }
 
 /* `model` has the same members, and is ready to be asked about them. */
-static struct communicator introduce(word handle, word model)
+static struct communicator introduce(word handle, word model, uint64_t parent)
 {
     struct group *group = handle_table_add(&groups, handle);
     if (!group)
         return ask_communicator(model);
     if (group->communicator.size == 0) {
         group->communicator = ask_communicator(model);
-        struct identity identity = identity_take(model, group->communicator.is_inter);
+        struct identity identity = identity_take(model, group->communicator.is_inter, parent);
         group->communicator.identity = identity.number;
         group->communicator.is_second_side = identity.is_second_side;
         if (handle != mpi.world)
@@ -58,7 +58,7 @@ const struct communicator *groups_known(word communicator)
 struct communicator groups_communicator(word communicator)
 {
     const struct communicator *known = groups_known(communicator);
-    return known ? *known : introduce(handle_value(communicator), communicator);
+    return known ? *known : introduce(handle_value(communicator), communicator, 0);
 }
 
 static void clear(struct group *group)
@@ -69,17 +69,17 @@ static void clear(struct group *group)
     *group = (struct group){.membership = group->membership};
 }
 
-void groups_note_new(const struct mpi_call *call)
+void groups_note_new(struct mpi_call call)
 {
-    word handle = handle_at(call_pointer(call, ROLE_NEW_COMMUNICATOR), 0);
+    word handle = handle_at(call_pointer(&call, ROLE_NEW_COMMUNICATOR), 0);
     /* The handle's last owner may have been freed unseen, inside another call. */
-    struct group *stale = handle_table_find(&groups, handle);
-    if (stale)
-        clear(stale);
+    groups_forget(handle);
+    if (handle == mpi.no_communicator)
+        return;
+    word parent = call_has(&call, ROLE_COMMUNICATOR) ? *call_argument(&call, ROLE_COMMUNICATOR) : 0;
     /* That of MPI_Comm_idup may not be used until its request is complete. */
-    bool is_ready = !call_has(call, ROLE_NEW_REQUEST);
-    if (handle != mpi.no_communicator)
-        introduce(handle, is_ready ? handle : *call_argument(call, ROLE_COMMUNICATOR));
+    introduce(handle, call_has(&call, ROLE_NEW_REQUEST) ? parent : handle,
+              parent ? groups_communicator(parent).identity : 0);
 }
 
 static struct neighbors ask_neighbors(word handle)
@@ -153,32 +153,17 @@ static uint32_t translate(struct group *group, word handle, bool is_window, int 
     return result;
 }
 
-static uint32_t world_rank_of(word handle, bool is_window, int rank)
+uint32_t groups_world_rank(word handle, bool is_window, int rank)
 {
-    if (handle == mpi.world)
-        return (uint32_t)rank;
     struct group *group = handle_table_add(&groups, handle);
     if (group && group->world_ranks && group->world_ranks[rank])
         return group->world_ranks[rank] - 2;
     return translate(group, handle, is_window, rank);
 }
 
-uint32_t groups_world_rank(word communicator, int rank)
-{
-    return world_rank_of(handle_value(communicator), false, rank);
-}
-
-uint32_t groups_destination(const struct mpi_call *call)
-{
-    bool is_window = call_has(call, ROLE_WINDOW);
-    word handle = handle_value(*call_argument(call, is_window ? ROLE_WINDOW : ROLE_COMMUNICATOR));
-    return world_rank_of(handle, is_window, call_int(call, ROLE_DESTINATION));
-}
-
 void groups_forget(word handle)
 {
     struct group *group = handle_table_find(&groups, handle);
-    if (!group)
-        return;
-    clear(group);
+    if (group)
+        clear(group);
 }

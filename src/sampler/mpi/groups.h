@@ -20,7 +20,7 @@ struct communicator groups_communicator(word communicator);
 const struct communicator *groups_known(word communicator);
 
 /* After a successful call that makes a communicator. */
-void groups_note_new(const struct mpi_call *call);
+void groups_note_new(struct mpi_call call);
 
 /* Those of a communicator's topology, in the order of the blocks of a neighbourhood collective.
  * MPI_PROC_NULL stands for one beyond the edge of a grid. */
@@ -32,10 +32,9 @@ struct neighbors {
 /* There are none when memory runs out. */
 struct neighbors groups_neighbors(word communicator);
 
-/* The rank in MPI_COMM_WORLD of a peer, or of the call's destination; NO_ID for a process of
- * another world. */
-uint32_t groups_world_rank(word communicator, int rank);
-uint32_t groups_destination(const struct mpi_call *call);
+/* The rank in MPI_COMM_WORLD of a peer in a communicator or window; NO_ID for a process of another
+ * world. */
+uint32_t groups_world_rank(word handle, bool is_window, int rank);
 
 /* Before a communicator or window is freed. */
 void groups_forget(word handle);

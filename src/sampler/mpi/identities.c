@@ -32,7 +32,7 @@ static uint64_t hash_members(word group)
     return hash;
 }
 
-struct identity identity_take(word model, bool is_inter)
+struct identity identity_take(word model, bool is_inter, uint64_t parent)
 {
     word group = 0;
     mpi.comm_group(model, &group);
@@ -44,6 +44,7 @@ struct identity identity_take(word model, bool is_inter)
         is_second_side = others < members;
         members += others;
     }
-    uint32_t *next = handle_table_add(&next_ordinals, members);
-    return (struct identity){scramble(members + (next ? (*next)++ : 0)), is_second_side};
+    uint64_t family = members + scramble(parent);
+    uint32_t *next = handle_table_add(&next_ordinals, family);
+    return (struct identity){scramble(family + (next ? (*next)++ : 0)), is_second_side};
 }

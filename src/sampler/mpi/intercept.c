@@ -1,7 +1,6 @@
 #include "sampler/mpi/intercept.h"
 
 #include <pthread.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "recording/rank.h"
@@ -58,17 +57,9 @@ static inline int call_target(void *target, const word *a)
 }
 
 static __attribute__((cold, noinline)) void *resolve(const struct mpi_function *function,
-                                                     struct entry_point *entry, bool is_profiling)
+                                                     struct entry_point *entry)
 {
-#define AS_LETTER(name, letter) letter,
-    static const char letters[] = {FOR_EACH_ROLE(AS_LETTER)};
-    for (int role = 0; role < ROLE_LIMIT; role++) {
-        const char *place = strchr(function->roles, letters[role]);
-        entry->positions[role] = place ? (uint8_t)(place - function->roles + 1) : 0;
-    }
-    entry->rule = function->rule;
-    entry->has_large_counts = function->has_large_counts || entry->positions[ROLE_PARTITIONS];
-    void *target = require_real_function(function->name + !is_profiling);
+    void *target = require_real_function(function->name + !entry->is_profiling);
     __atomic_store_n(&entry->target, target, __ATOMIC_RELEASE);
     return target;
 }
@@ -108,11 +99,11 @@ static const void *session_of(const struct mpi_call *call)
 }
 
 /* The span lasts from the first start of MPI, by MPI_Init or by a session, to the last end. */
-static __attribute__((cold, noinline)) void note_start(const struct mpi_call *call,
+static __attribute__((cold, noinline)) void note_start(const void *session,
                                                        const struct sampled_thread *thread)
 {
     pthread_mutex_lock(&lock);
-    library_note_start(session_of(call));
+    library_note_start(session);
     if (mpi.world)
         groups_communicator(mpi.world);
     if (open_starts++ == 0)
@@ -125,7 +116,7 @@ static void prepare(const struct mpi_call *call, struct presence *presence,
                     struct completion *completion, word *spare_status)
 {
     presence_describe(presence, call);
-    switch (call->entry->rule) {
+    switch (call->function->rule) {
     case RULE_COMPLETE:
         completion_init(completion, call, presence);
         break;
@@ -140,9 +131,13 @@ static void prepare(const struct mpi_call *call, struct presence *presence,
     case RULE_FREE_GROUP:
     case RULE_FREE_REQUEST:
         if (call_pointer(call, ROLE_FREED_HANDLE)) {
-            (call->entry->rule == RULE_FREE_GROUP ? groups_forget : requests_forget)(
+            (call->function->rule == RULE_FREE_GROUP ? groups_forget : requests_forget)(
                 handle_at(call_pointer(call, ROLE_FREED_HANDLE), 0));
         }
+        break;
+    case RULE_CANCEL:
+        if (call_pointer(call, ROLE_REQUESTS))
+            requests_cancel(handle_at(call_pointer(call, ROLE_REQUESTS), 0));
         break;
     case RULE_FINALIZE:
         library_note_end(session_of(call));
@@ -157,7 +152,7 @@ static void prepare(const struct mpi_call *call, struct presence *presence,
 static void account(const struct mpi_call *call, struct sampled_thread *thread,
                     struct timing *timing, struct completion *completion, int result)
 {
-    enum rule rule = call->entry->rule;
+    enum rule rule = call->function->rule;
     bool has_succeeded = result == MPI_SUCCEEDED;
     bool was_in_vain = has_succeeded && call_found_nothing(call);
     presence_leave(presence_of(thread), was_in_vain);
@@ -166,7 +161,7 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
     if (call_is_poll(call))
         history_join_polls(timing, was_in_vain);
     if (has_succeeded && call_has(call, ROLE_NEW_COMMUNICATOR))
-        groups_note_new(call);
+        groups_note_new(*call);
     if (rule == RULE_COMPLETE)
         completion_finish(completion, call, timing, result);
     else if (has_succeeded && rule == RULE_START)
@@ -206,7 +201,7 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
     recent_time_enter(&state_of(thread)->recent, entered);
     presence_enter(presence_of(thread), call, site, entered);
     /* No sample may come any more: the one kills, and the other may wait asleep. */
-    if (call->entry->rule == RULE_ABORT || call->entry->rule == RULE_FINALIZE)
+    if (call->function->rule == RULE_ABORT || call->function->rule == RULE_FINALIZE)
         sampler_flush();
     int result = call_target(target, call->arguments);
     uint64_t left = ticks_now();
@@ -215,18 +210,18 @@ static int measure(const struct mpi_call *call, void *target, struct sampled_thr
 
     account(call, thread, &(struct timing){.site = site, .entered = entered, .left = left},
             &completion, result);
-    if (call->entry->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)
-        note_start(call, thread);
+    if (call->function->rule == RULE_INITIALIZE && result == MPI_SUCCEEDED)
+        note_start(session_of(call), thread);
     return result;
 }
 
-int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, bool is_profiling,
-                  word *arguments, void *return_address)
+int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, word *arguments,
+                  void *return_address)
 {
-    struct mpi_call call = {function, entry, arguments};
+    struct mpi_call call = {function, arguments};
     void *target = __atomic_load_n(&entry->target, __ATOMIC_ACQUIRE);
     if (!target)
-        target = resolve(function, entry, is_profiling);
+        target = resolve(function, entry);
 
     struct sampled_thread *thread = current_thread;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);

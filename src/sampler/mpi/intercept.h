@@ -6,9 +6,15 @@
 #include "sampler/extension.h"
 #include "sampler/mpi/call.h"
 
-/* `arguments` has ARGUMENT_LIMIT words. `is_profiling` tells PMPI_X from MPI_X. */
-int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, bool is_profiling,
-                  word *arguments, void *return_address);
+/* One exported symbol. */
+struct entry_point {
+    void *target;      /* NULL until it has been looked up. */
+    bool is_profiling; /* PMPI_X, not MPI_X. */
+};
+
+/* `arguments` has ARGUMENT_LIMIT words. */
+int mpi_intercept(const struct mpi_function *function, struct entry_point *entry, word *arguments,
+                  void *return_address);
 
 /* `arguments` has three words more. */
 void mpi_intercept_fortran(const char *symbol, void **target, const word *arguments,

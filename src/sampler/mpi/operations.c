@@ -2,9 +2,6 @@
 
 #include "sampler/mpi/channels.h"
 
-/* For the functions that run in every call. */
-#define FLAT __attribute__((flatten))
-
 /* The lot depends on no partner or tag, so the messages of a regular exchange are kept together. */
 static void draw(struct ticket *ticket, struct channel *channel, int tag,
                  const struct timing *timing, bool is_taken)
@@ -43,7 +40,7 @@ static void draw_from_status(struct posted *posted, const void *status, const st
 
 static enum party party_in(const struct mpi_call *call, const struct communicator *group)
 {
-    switch (call->entry->rule) {
+    switch (call->function->rule) {
     case RULE_BROADCAST:
     case RULE_SCATTER:
         return call_int(call, ROLE_ROOT) == (group->is_inter ? mpi.abi.own_root : group->rank)
@@ -64,7 +61,7 @@ static enum party party_in(const struct mpi_call *call, const struct communicato
 static struct channel *describe_collective(const struct mpi_call *call, struct posted *posted)
 {
     struct channel *channel = channel_find(posted->communicator, CHANNEL_COLLECTIVES, 0, 0);
-    enum rule rule = call->entry->rule;
+    enum rule rule = call->function->rule;
     bool is_near = rule == RULE_NEIGHBOR_GATHER || rule == RULE_NEIGHBOR_TO_ALL;
     posted->shape = is_near ? SHAPE_NEIGHBORS : SHAPE_COLLECTIVE;
     if (!channel)
@@ -101,7 +98,7 @@ static struct channel *describe(const struct mpi_call *call, struct posted *post
     return posted->shape == SHAPE_NONE ? describe_collective(call, posted) : NULL;
 }
 
-FLAT void operations_describe(const struct mpi_call *call, struct posted *posted)
+void operations_describe(const struct mpi_call *call, struct posted *posted)
 {
     struct channel *collectives = describe(call, posted);
     /* Persistent collectives are made in one order, but may be started in any. */
@@ -168,14 +165,14 @@ uint32_t operations_count(const struct posted *posted)
     return count;
 }
 
-FLAT void operations_pass(const struct mpi_call *call, const struct timing *timing)
+void operations_pass(const struct mpi_call *call, const struct timing *timing)
 {
     if (call_found_nothing(call))
         return;
     struct posted posted;
     struct channel *collectives = describe(call, &posted);
     /* A probe leaves the message to a later receive. */
-    bool is_taken = call->entry->rule != RULE_PROBE;
+    bool is_taken = call->function->rule != RULE_PROBE;
     if (collectives)
         draw(&posted.sent, collectives, 0, timing, true);
     draw_messages(&posted, timing, is_taken);
@@ -185,7 +182,7 @@ FLAT void operations_pass(const struct mpi_call *call, const struct timing *timi
                 operations_count(&posted));
 }
 
-FLAT void operations_start(struct posted *posted, const struct timing *timing)
+void operations_start(struct posted *posted, const struct timing *timing)
 {
     if (posted->shape > SHAPE_MESSAGES) {
         int number = posted->persistent_number;
@@ -204,7 +201,7 @@ static bool was_cancelled(const void *status)
     return is_cancelled;
 }
 
-static void return_ticket(const struct posted *posted)
+void operations_withdraw(const struct posted *posted)
 {
     struct channel *channel = posted->received.number
                                   ? channel_find(posted->communicator, CHANNEL_RECEIVES,
@@ -214,11 +211,11 @@ static void return_ticket(const struct posted *posted)
         channel->count--;
 }
 
-FLAT void operations_end(struct posted *posted, const struct timing *timing, const void *status,
-                         uint32_t siblings)
+void operations_end(struct posted *posted, const struct timing *timing, const void *status,
+                    uint32_t siblings)
 {
     if (posted->receives && status && was_cancelled(status)) {
-        return_ticket(posted);
+        operations_withdraw(posted);
         return;
     }
     log_tickets(posted, timing, OPERATION_ENDS, siblings);

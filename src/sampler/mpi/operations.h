@@ -31,6 +31,9 @@ void operations_pass(const struct mpi_call *call, const struct timing *timing);
 void operations_describe(const struct mpi_call *call, struct posted *posted);
 void operations_start(struct posted *posted, const struct timing *timing);
 
+/* For a receive that was cancelled, and so leaves its ticket to the next. */
+void operations_withdraw(const struct posted *posted);
+
 /* How many operations end with the request. */
 uint32_t operations_count(const struct posted *posted);
 

@@ -49,7 +49,7 @@ static inline void presence_add_partner(struct presence *presence, enum partner_
 /* Whether no member can leave before all have come. */
 static inline bool is_synchronising(const struct mpi_call *call)
 {
-    enum rule rule = call->entry->rule;
+    enum rule rule = call->function->rule;
     return rule == RULE_BARRIER || rule == RULE_ALL_REDUCE || rule == RULE_ALL_GATHER ||
            call_has(call, ROLE_NEW_COMMUNICATOR);
 }
@@ -58,7 +58,7 @@ static inline bool is_synchronising(const struct mpi_call *call)
 static inline void presence_describe(struct presence *presence, const struct mpi_call *call)
 {
     presence->partner_count = 0;
-    if (call->entry->rule == RULE_FINALIZE && !call_has(call, ROLE_SESSION))
+    if (call->function->rule == RULE_FINALIZE && !call_has(call, ROLE_SESSION))
         presence_add_partner(presence, PARTNER_ALL_MEMBERS, mpi.world, 0, 0);
     if (!call_has(call, ROLE_COMMUNICATOR) || call_has(call, ROLE_NEW_REQUEST) ||
         call_has(call, ROLE_PERSISTENT_REQUEST))

@@ -12,6 +12,7 @@ struct request {
     uint32_t seen_in; /* The last wait or test that was given it. */
     bool is_persistent;
     bool is_active;
+    bool is_cancelled; /* The program has asked for that. */
     struct posted posted;
     struct transfer transfer; /* Of a persistent one. */
 };
@@ -24,6 +25,7 @@ static void start(struct request *request, const struct transfer *transfer,
 {
     request->site = transfer->awaits_status ? timing->site : NULL;
     request->is_active = true;
+    request->is_cancelled = false;
     operations_start(&request->posted, timing);
 }
 
@@ -51,7 +53,7 @@ static void track(const struct mpi_call *call, const struct transfer *transfer,
 void requests_account(const struct mpi_call *call, const struct timing *timing)
 {
     struct transfer transfer = {0};
-    bool moves_bytes = call->entry->rule > RULE_START;
+    bool moves_bytes = call->function->rule > RULE_START;
     if (moves_bytes)
         find_transfer(call, &transfer);
     if (call_has(call, ROLE_NEW_REQUEST) || call_has(call, ROLE_PERSISTENT_REQUEST)) {
@@ -77,11 +79,22 @@ void requests_start(const struct mpi_call *call, const struct timing *timing)
     }
 }
 
-void requests_forget(word request)
+void requests_cancel(word request)
 {
     struct request *entry = handle_table_find(&requests, request);
     if (entry)
-        *entry = (struct request){.serial = entry->serial + 1};
+        entry->is_cancelled = true;
+}
+
+void requests_forget(word request)
+{
+    struct request *entry = handle_table_find(&requests, request);
+    if (!entry)
+        return;
+    /* No status will tell, so the program is taken to know that no message has come. */
+    if (entry->is_active && entry->is_cancelled)
+        operations_withdraw(&entry->posted);
+    *entry = (struct request){.serial = entry->serial + 1};
 }
 
 static void release(struct completion *completion)

@@ -97,8 +97,9 @@ static struct site *find_site(struct site wanted, bool may_add)
     }
 }
 
-struct site *mpi_totals_site(const struct mpi_function *function, uint32_t stack,
-                             void *return_address, const struct thread_status *thread)
+__attribute__((noinline)) struct site *mpi_totals_site(const struct mpi_function *function,
+                                                       uint32_t stack, void *return_address,
+                                                       const struct thread_status *thread)
 {
     struct site wanted = {.function = function,
                           .stack = stack,

@@ -32,8 +32,8 @@ static inline uint64_t whole(const struct mpi_call *call, const struct side *sid
 static int64_t count_at(const struct mpi_call *call, const struct side *side, int index)
 {
     const void *counts = call_pointer(call, side->counts);
-    return call->entry->has_large_counts ? ((const int64_t *)counts)[index]
-                                         : ((const int *)counts)[index];
+    return call->function->has_large_counts ? ((const int64_t *)counts)[index]
+                                            : ((const int *)counts)[index];
 }
 
 /* The part of a buffer that belongs to `count` processes, from `first`. */
@@ -58,12 +58,20 @@ static bool is_in_place(const struct mpi_call *call, const struct side *side)
     return *call_argument(call, side->buffer) == mpi.abi.in_place;
 }
 
+static uint32_t destination_in_world(const struct mpi_call *call)
+{
+    bool is_window = call_has(call, ROLE_WINDOW);
+    word handle = handle_value(*call_argument(call, is_window ? ROLE_WINDOW : ROLE_COMMUNICATOR));
+    int rank = call_int(call, ROLE_DESTINATION);
+    return handle == mpi.world ? (uint32_t)rank : groups_world_rank(handle, is_window, rank);
+}
+
 static void to_destination(const struct mpi_call *call, struct transfer *transfer)
 {
     if (call_has(call, ROLE_DESTINATION)) {
         if (call_int(call, ROLE_DESTINATION) < 0)
             return;
-        transfer->peer = groups_destination(call);
+        transfer->peer = destination_in_world(call);
         transfer->is_to_peer = transfer->peer != NO_ID;
     }
     transfer->sent = whole(call, &sending);
@@ -74,7 +82,7 @@ static void from_window(const struct mpi_call *call, struct transfer *transfer)
     to_destination(call, transfer);
     transfer->received = transfer->sent;
     transfer->is_from_peer = transfer->is_to_peer;
-    if (call->entry->rule == RULE_GET ||
+    if (call->function->rule == RULE_GET ||
         (call_has(call, ROLE_OPERATION) &&
          handle_value(*call_argument(call, ROLE_OPERATION)) == mpi.no_operation)) {
         transfer->sent = 0;
@@ -120,7 +128,7 @@ static struct transfer rooted(const struct mpi_call *call, const struct communic
     bool is_root = root == (group->is_inter ? mpi.abi.own_root : group->rank);
     if (!is_root && root < 0)
         return transfer;
-    switch (call->entry->rule) {
+    switch (call->function->rule) {
     case RULE_BROADCAST:
         *(is_root ? &transfer.sent : &transfer.received) = whole(call, &sending);
         break;
@@ -155,18 +163,19 @@ static uint64_t neighbors_blocks(const struct mpi_call *call, const struct side 
 static struct transfer with_neighbors(const struct mpi_call *call)
 {
     struct neighbors near = groups_neighbors(*call_argument(call, ROLE_COMMUNICATOR));
-    int sent_blocks = call->entry->rule == RULE_NEIGHBOR_GATHER ? 1 : near.destination_count;
+    int sent_blocks = call->function->rule == RULE_NEIGHBOR_GATHER ? 1 : near.destination_count;
     return (struct transfer){.sent = neighbors_blocks(call, &sending, near.destinations,
                                                       near.destination_count, sent_blocks),
                              .received = neighbors_blocks(call, &receiving, near.sources,
                                                           near.source_count, near.source_count)};
 }
 
-__attribute__((noinline)) static struct transfer collective(const struct mpi_call *call)
+__attribute__((noinline)) static struct transfer collective(struct mpi_call copy)
 {
+    const struct mpi_call *call = &copy;
     struct communicator group = groups_communicator(*call_argument(call, ROLE_COMMUNICATOR));
     struct transfer transfer = {0};
-    switch (call->entry->rule) {
+    switch (call->function->rule) {
     case RULE_REDUCE_SCATTER:
         transfer.sent = blocks(call, &receiving, 0, group.size);
         transfer.received = blocks(call, &receiving, group.rank, 1);
@@ -191,7 +200,7 @@ __attribute__((noinline)) static struct transfer collective(const struct mpi_cal
 
 void find_transfer(const struct mpi_call *call, struct transfer *transfer)
 {
-    enum rule rule = call->entry->rule;
+    enum rule rule = call->function->rule;
     transfer->awaits_status = rule == RULE_RECEIVE || rule == RULE_EXCHANGE;
     if (rule == RULE_SEND || rule == RULE_EXCHANGE)
         to_destination(call, transfer);
@@ -204,5 +213,5 @@ void find_transfer(const struct mpi_call *call, struct transfer *transfer)
     else if (rule == RULE_GET || rule == RULE_SWAP)
         from_window(call, transfer);
     else if (rule != RULE_RECEIVE)
-        *transfer = collective(call);
+        *transfer = collective(*call);
 }

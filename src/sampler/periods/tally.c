@@ -195,10 +195,8 @@ static bool is_past_slice(uint64_t now)
     return now >= __atomic_load_n(&state.end_ticks, __ATOMIC_RELAXED);
 }
 
-static void advance_if_due(uint64_t now)
+static __attribute__((cold, noinline)) void try_to_advance(void)
 {
-    if (!is_past_slice(now))
-        return;
     /* A handler of the program's might exit, or never return. */
     uint64_t mask = block_all_signals();
     if (take_flag(&state.is_locked, 0)) {
@@ -208,7 +206,13 @@ static void advance_if_due(uint64_t now)
     change_signal_mask(SIG_SETMASK, mask);
 }
 
-void tally_note_change(struct tally *tally)
+static void advance_if_due(uint64_t now)
+{
+    if (is_past_slice(now))
+        try_to_advance();
+}
+
+__attribute__((noinline)) void tally_note_change(struct tally *tally)
 {
     if (__atomic_load_n(&tally->is_changed, __ATOMIC_SEQ_CST) ||
         __atomic_exchange_n(&tally->is_changed, true, __ATOMIC_SEQ_CST))
