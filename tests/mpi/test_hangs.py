@@ -13,6 +13,7 @@ from harness import SONDE, line_of, sonde, sonde_json
 from mpi_harness import IMPLEMENTATIONS, SETTINGS, mpirun, record_job
 
 SOURCE = Path(__file__).parent / "programs" / "hangs.c"
+SETTING_UP = ("MPI_Init_thread", "MPI_Comm_split", "MPI_Intercomm_create")
 
 
 def compile_for(build, implementation):
@@ -23,7 +24,7 @@ def compile_for(build, implementation):
 def stands_still(ranks, seconds):
     result = sonde("mpi", "p", "--format", "json", check=False)
     groups = json.loads(result.stdout)["open_groups"] if result.returncode == 0 else []
-    still = [g for g in groups if (g["time"] or 0) >= seconds and g["call"] != "MPI_Init"]
+    still = [g for g in groups if (g["time"] or 0) >= seconds and g["call"] not in SETTING_UP]
     return sum(len(group["ranks"]) for group in still) == ranks
 
 
@@ -83,6 +84,16 @@ def test_peers_are_ranks_of_the_world(build):
     assert calls(mpi) == [(rank, "MPI_Ssend", (rank - 1) % 3, 5) for rank in range(3)]
     assert mpi["cycle"] == [0, 2, 1]
     assert len(mpi["open_groups"]) == 1
+
+
+def test_peers_across_an_intercommunicator(build):
+    mpi, _ = kill_when_hung(build, "openmpi", 6, "bridge")
+    assert calls(mpi)[0] == (0, "MPI_Recv", 5, 6)
+    assert [(g["ranks"], g["waits_for"]) for g in mpi["open_groups"]] == [
+        ([0], [5]),
+        ([1, 2, 3, 4, 5], [0]),
+    ]
+    assert mpi["cycle"] == [0, 5]
 
 
 def test_a_rank_outside_mpi_is_the_cause_and_no_deadlock(build):

@@ -14,7 +14,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 FLAGS = ("-fno-inline", "-fno-ipa-icf", "-fno-optimize-sibling-calls", "-lm")
 LATE_IN_RADIATION = [
     *("collective", "subcommunicator", "nonblocking", "neighbors"),
-    *("pipeline", "receiver", "halo", "persistent", "probing"),
+    *("pipeline", "receiver", "halo", "persistent", "probing", "intercommunicator"),
 ]
 RUNS = {
     "long": (
@@ -29,6 +29,8 @@ RUNS = {
         "rare",
     ),
     "kinds": (0.01, 4, *LATE_IN_RADIATION, "polling", "progress", "bulk"),
+    "threads": (0.01, 4, "collective", "threaded"),
+    "mpi 4": (0.01, 4, "collective", "persistent_sums"),
     "short": (0.0001, 300, "collective", "alternating", "receiver", "halo"),
 }
 
@@ -72,6 +74,8 @@ def runs(request, build, tmp_path_factory):
     made = {}
 
     def get(name):
+        if name == "mpi 4" and request.param == "openmpi":
+            pytest.skip("Open MPI 4.1 has no MPI_Allreduce_init")
         if name not in made:
             profile = tmp_path_factory.mktemp(name) / "p"
             command = ("-q", "--rate", 2000, program, *RUNS[name])
@@ -101,6 +105,14 @@ def test_delays_of_50_ms_and_100_microseconds(runs, name, pattern):
 def test_ranks_that_take_turns(runs, name):
     runs(name).check("alternating", "radiation", rank=1)
     runs(name).check("alternating", "chemistry", rank=0)
+
+
+def test_threads_on_communicators_that_were_made_in_different_orders(runs):
+    runs("threads").check("threaded", "radiation")
+
+
+def test_persistent_collectives_that_are_started_in_different_orders(runs):
+    runs("mpi 4").check("persistent_sums", "radiation")
 
 
 def test_a_sleep_is_a_cause_too(runs):

@@ -22,3 +22,19 @@ def test_the_code_that_kept_the_last_thread(build, compiler):
     waits = sum(row["imbalance"] for row in sonde_json("openmp", "p")["rows"])
     assert sum(row["caused"] for row in rows) == pytest.approx(waits, abs=1e-6)
     assert "radiation" in sonde("openmp", "p").stdout
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"], ids=["libgomp", "libomp"])
+def test_tasks_and_nested_regions_that_kept_it(build, compiler):
+    flags = ["-fopenmp", "-fno-inline", "-fno-optimize-sibling-calls"]
+    program = build("late_inside.c", *flags, compiler=compiler)
+    result = sonde("record", "-q", "-o", "p", program, env={"OMP_WAIT_POLICY": "passive"})
+    waited = dict(map(str.split, result.stdout.splitlines()))
+    rows = sonde_json("openmp", "p", "--by", "cause")["rows"]
+    culprits = {"awaited_task": "radiation", "inner_thread": "radiation", "inner_team": "nest"}
+    rows_of_nest = [row for row in rows if row["region"].startswith("nest")]
+    assert rows_of_nest[0]["callee"] == "radiation"
+    for region, culprit in culprits.items():
+        first = next(row for row in rows if row["region"].startswith(region))
+        assert culprit in f"{first['function']} {first['callee']}"
+        assert first["caused"] == pytest.approx(float(waited[region]), rel=0.1)

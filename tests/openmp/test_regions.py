@@ -76,6 +76,7 @@ def test_serial_time_and_skews_that_cancel_out(parallel, policy):
     untimed = result["elapsed"] - own["balanced"] - own["skewed"] - own["serial"]
     assert result["serial"] == close_to(own["serial"] + untimed)
     assert result["serial_functions"][0]["function"] == "spin"
+    assert "[OpenMP runtime]" not in [row["function"] for row in result["serial_functions"]]
     assert sum(result["utilisation"]) == pytest.approx(result["elapsed"])
     assert result["utilisation"][2] == pytest.approx(own["both_working"], rel=0.15, abs=0.05)
 

@@ -89,11 +89,11 @@ static void add_sleeping(struct inquiry *inquiry)
     }
 }
 
-static double barrier_waits(const struct openmp_region *region)
+static double team_waits(const struct openmp_region *region)
 {
     uint64_t sum = 0;
     for (uint32_t index = 0; index < region->wait_count; index++)
-        sum += region->waits[index].kind <= OPENMP_BARRIER ? region->waits[index].wait : 0;
+        sum += openmp_site_is_lock(region->waits[index].kind) ? 0 : region->waits[index].wait;
     return (double)sum;
 }
 
@@ -113,7 +113,7 @@ static void add_cause(struct inquiry *inquiry, struct barrier_cause cause)
 static void judge_region(struct inquiry *inquiry, const struct grouping *by_region, uint32_t id)
 {
     const struct openmp_region *region = &inquiry->analysis->regions[id];
-    double ranks = inquiry->analysis->ranks, wait = barrier_waits(region) * ranks;
+    double ranks = inquiry->analysis->ranks, wait = team_waits(region) * ranks;
     double running = 0, asleep = 0, variance = 0;
     for_each_member (index, *by_region, id) {
         running += sure_excess(&inquiry->suspects[*index]);
@@ -151,7 +151,7 @@ struct barrier_cause *find_barrier_causes(const struct openmp_analysis *analysis
                                           const struct view *view, uint32_t *count)
 {
     view = view_whole(view);
-    g_autofree struct culprit *culprits = find_culprits(view);
+    g_autofree struct culprit *culprits = find_culprits_in_teams(view);
     struct inquiry inquiry = {analysis, view, .culprits = culprits};
     add_running(&inquiry);
     add_sleeping(&inquiry);

@@ -5,6 +5,7 @@
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/regions.h"
+#include "analysis/view/time_split.h"
 #include "profile/loading/load_openmp.h"
 #include "profile/markers.h"
 #include "support/array.h"
@@ -76,11 +77,14 @@ void openmp_find_serial_functions(struct openmp_analysis *analysis, const struct
     const struct profile *profile = view->profile;
     g_autofree uint64_t *by_frame = forkers_time(view, processes);
     g_autofree uint32_t *regions = view_frame_regions(view);
+    g_autofree uint8_t *uses = time_uses_by_frame(view);
     g_autofree uint32_t *own_frames = analysis->is_in_own_terms ? view_own_frames(view) : NULL;
     g_autofree uint64_t *times = g_new0(uint64_t, profile->function_count + 1);
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
         uint32_t charged = own_frames && own_frames[frame] != NO_ID ? own_frames[frame] : frame;
-        times[view->frames[charged].function] += regions[frame] == NO_ID ? by_frame[frame] : 0;
+        /* Starting a team is the region's time, though its body is not on the stack yet. */
+        if (regions[frame] == NO_ID && uses[frame] != TIME_OPENMP_OVERHEAD)
+            times[view->frames[charged].function] += by_frame[frame];
     }
     fit_to_serial_time(profile, times, analysis->serial * analysis->ranks);
     for (uint32_t function = 0; function < profile->function_count; function++)

@@ -95,7 +95,8 @@ static uint32_t name_piece(const struct view *view, struct piece_ids *ids, struc
                          fresh_id);
 }
 
-struct culprit *find_culprits(const struct view *view)
+/* A function with one of the `independent` flags answers for itself. */
+static struct culprit *find(const struct view *view, uint32_t independent)
 {
     g_autofree uint32_t *own = view_own_frames(view);
     g_autofree struct relation *relations = find_relations(view, own);
@@ -103,13 +104,15 @@ struct culprit *find_culprits(const struct view *view)
     struct piece_ids ids = {0};
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
         uint32_t parent = view->frames[frame].parent, function = view->frames[frame].function;
-        uint32_t caller = own_caller(view, own, frame);
+        bool is_independent = view->profile->functions[function].flags & independent;
+        uint32_t caller = is_independent ? NO_ID : own_caller(view, own, frame);
         bool inherits = caller != NO_ID && culprits[caller].frame != caller;
         struct culprit culprit = {.frame = frame, .callee = NO_ID};
         if (own[frame] != NO_ID && own[frame] != frame) {
             culprit = culprits[parent];
             culprit.callee = culprit.callee == NO_ID ? function : culprit.callee;
-        } else if (relations[frame].is_shared && (!inherits || relations[frame].is_all)) {
+        } else if (caller != NO_ID && relations[frame].is_shared &&
+                   (!inherits || relations[frame].is_all)) {
             culprit = (struct culprit){.frame = caller, .callee = function};
         } else if (inherits) {
             culprit = culprits[caller];
@@ -120,4 +123,14 @@ struct culprit *find_culprits(const struct view *view)
     id_map_deinit(&ids.calls);
     id_map_deinit(&ids.pieces);
     return culprits;
+}
+
+struct culprit *find_culprits(const struct view *view)
+{
+    return find(view, 0);
+}
+
+struct culprit *find_culprits_in_teams(const struct view *view)
+{
+    return find(view, FUNCTION_OPENMP_BODY);
 }

@@ -15,3 +15,5 @@ struct culprit {
 
 /* By frame, whatever the view selects. */
 struct culprit *find_culprits(const struct view *view);
+/* Likewise, but no caller answers for an OpenMP region, as the whole team has the same. */
+struct culprit *find_culprits_in_teams(const struct view *view);

@@ -59,7 +59,7 @@ static void fill_text(struct table *table, const struct profile *profile,
         {NULL, "Others wait in", COLUMN_LABEL, 0},
     };
     table_add_columns(table, opening, G_N_ELEMENTS(opening));
-    table_add_source_columns(table, "Line", 1);
+    table_add_source_columns(table, "Line", 0);
     table_add_columns(table, closing, G_N_ELEMENTS(closing));
     for (const struct wait_cause *cause = causes; cause < causes + count; cause++) {
         const struct location *location = &profile->locations[cause->location];

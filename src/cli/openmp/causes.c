@@ -36,7 +36,7 @@ static void fill_text(struct table *table, const struct profile *profile,
                                             {NULL, "", COLUMN_NUMBER, 3},
                                             {NULL, "Last thread was in", COLUMN_FUNCTION, 0}};
     static const struct column closing[] = {{NULL, "Calling", COLUMN_FUNCTION, 2},
-                                            {NULL, "Region", COLUMN_FUNCTION, 1}};
+                                            {NULL, "Region", COLUMN_FUNCTION, 0}};
     table_add_columns(table, opening, G_N_ELEMENTS(opening));
     table_add_source_columns(table, "Line", 0);
     table_add_columns(table, closing, G_N_ELEMENTS(closing));

@@ -35,6 +35,13 @@ static void halve(struct recent_work *work)
     work->stride = least(2 * work->stride + 1, UINT16_MAX);
 }
 
+static void add_work(struct recent_work *work, struct work_sample sample)
+{
+    if (work->count == RECENT_WORK_LIMIT)
+        halve(work);
+    work->samples[work->count++] = sample;
+}
+
 void lateness_note_sample(struct openmp_thread *self, const struct sample *sample)
 {
     enum activity activity = self->status->activity;
@@ -47,11 +54,20 @@ void lateness_note_sample(struct openmp_thread *self, const struct sample *sampl
         work->samples[work->count - 1].time += sample->running;
         return;
     }
-    if (work->count == RECENT_WORK_LIMIT)
-        halve(work);
     work->joined = 1;
-    work->samples[work->count++] =
-        (struct work_sample){sample->running, sample->stack, sample->region};
+    add_work(work, (struct work_sample){sample->running, sample->stack, sample->region});
+}
+
+void lateness_note_inner_wait(struct openmp_thread *self, uint64_t ticks)
+{
+    add_work(&self->work, (struct work_sample){(uint64_t)((double)ticks * openmp_tick()),
+                                               self->status->region, self->level->outer_region});
+    self->work.joined = 0;
+}
+
+static bool is_at_barrier(const struct wait *wait, const struct level *level)
+{
+    return wait->barrier || wait == &level->closing;
 }
 
 /* The others run on meanwhile, but one that is misread is about as late as this one. */
@@ -64,8 +80,10 @@ static bool is_last(const struct openmp_thread *self)
         if (!level || level->team != own->team || level->start != own->start)
             continue;
         const struct wait *wait = __atomic_load_n(&each->wait, __ATOMIC_ACQUIRE);
-        if (!wait || wait->is_suspended || wait->barrier != self->wait->barrier ||
-            (!wait->barrier && wait != &level->closing))
+        if (!wait || wait->is_suspended || wait->activity != ACTIVITY_OPENMP_WAIT)
+            return false;
+        if (is_at_barrier(wait, level) && is_at_barrier(self->wait, own) &&
+            wait->barrier != self->wait->barrier)
             return false;
         waiting++;
     }
@@ -92,26 +110,35 @@ static struct tally *find_tally(uint32_t region, uint32_t stack)
     return &place->tally;
 }
 
+static void count_sample(const struct work_sample *sample, uint32_t size, bool was_last)
+{
+    struct tally *tally = find_tally(sample->region, sample->stack);
+    uint64_t mean = sample->time / size;
+    uint64_t excess = (was_last ? sample->time - mean : mean) / MICROSECOND;
+    if (tally)
+        tally_add(tally, (struct sums){{was_last ? sample->time : 0, mean, excess * excess}},
+                  ticks_now());
+}
+
 void lateness_note_arrival(struct openmp_thread *self, bool is_after_task)
 {
     struct recent_work *work = &self->work;
-    uint32_t size = self->level->size, region = self->status->region;
-    bool was_last = size > 1 && is_last(self);
-    /* Tasks go to whichever thread is free, so only those that end last keep anyone. */
-    bool counts = size > 1 && (was_last || !is_after_task);
-    uint64_t now = ticks_now();
+    const struct level *level = self->level;
+    uint32_t region = self->status->region;
     /* Earlier samples may be of a region around this one. */
-    for (; work->count > 0 && work->samples[work->count - 1].region == region; work->count--) {
-        const struct work_sample *sample = &work->samples[work->count - 1];
-        struct tally *tally = counts ? find_tally(region, sample->stack) : NULL;
-        uint64_t mean = sample->time / size;
-        uint64_t excess = (was_last ? sample->time - mean : mean) / MICROSECOND;
-        if (tally)
-            tally_add(tally, (struct sums){{was_last ? sample->time : 0, mean, excess * excess}},
-                      now);
+    uint32_t first = work->count;
+    while (first > 0 && work->samples[first - 1].region == region)
+        first--;
+    bool was_last = first < work->count && level->size > 1 && is_last(self);
+    /* Tasks go to whichever thread is free, so only those that end last keep anyone. */
+    bool counts = level->size > 1 && (was_last || !is_after_task);
+    for (uint32_t index = first; index < work->count; index++) {
+        if (counts)
+            count_sample(&work->samples[index], level->size, was_last);
+        work->samples[index].region = level->outer_region;
     }
     work->joined = 0;
-    if (!self->level->outer)
+    if (!level->outer)
         work->count = work->stride = 0;
 }
 

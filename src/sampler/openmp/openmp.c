@@ -25,6 +25,11 @@ void openmp_note_sample(struct sampled_thread *thread, const struct sample *samp
     utilisation_note_sample(sample);
 }
 
+double openmp_tick(void)
+{
+    return nanoseconds_per_tick(image_start, tick_mark_now());
+}
+
 void openmp_before_flush(void)
 {
     utilisation_before_flush();

@@ -6,6 +6,8 @@
 void openmp_start_image(bool is_forked);
 void openmp_end_thread(struct sampled_thread *thread);
 void openmp_note_sample(struct sampled_thread *thread, const struct sample *sample);
+/* In nanoseconds. */
+double openmp_tick(void);
 void openmp_before_flush(void);
 void openmp_flush(const struct flush *flush);
 

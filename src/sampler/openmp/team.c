@@ -92,6 +92,15 @@ static void note_recent(struct openmp_thread *self, enum activity activity, uint
     self->recent.region = self->status->region;
 }
 
+/* For a wait that this thread sees end. */
+static void note_end(struct openmp_thread *self, const struct wait *wait, uint64_t now)
+{
+    uint64_t stretch = ticks_between(wait->since, now);
+    note_recent(self, wait->activity, stretch);
+    if (self->level->outer && self->level->size > 1 && wait->activity == ACTIVITY_OPENMP_WAIT)
+        lateness_note_inner_wait(self, wait->waited + stretch);
+}
+
 /* A worker is not told when its team ends, so it finds out when the next one starts. */
 static void leave_closing_barrier(struct openmp_thread *self, uint64_t now)
 {
@@ -131,14 +140,14 @@ bool member_begin(struct openmp_thread *self, struct team *team, uint32_t size)
 
 static void start_waiting(struct openmp_thread *self, struct wait *wait, uint64_t now)
 {
-    bool is_after_task = wait->is_suspended;
+    bool is_after_task = wait->is_suspended || (wait->outer && !self->level->outer);
     wait->since = now;
     wait->is_suspended = false;
     set_activity(self, wait->activity, now);
     if (wait->last_work)
         raise_to(wait->last_work, now);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (self->work.count > 0 && (wait->barrier || wait == &self->level->closing))
+    if (self->work.count > 0 && wait->activity == ACTIVITY_OPENMP_WAIT)
         lateness_note_arrival(self, is_after_task);
 }
 
@@ -206,7 +215,7 @@ void team_end(struct openmp_thread *self)
     solo_tally_add_lasting(&tally->waits, ticks_between(mean_work, until_last_work),
                            level->start + least(mean_work, elapsed), now);
     solo_tally_add(&tally->waits, WAIT_OVERHEAD, elapsed - until_last_work);
-    note_recent(self, ACTIVITY_OPENMP_WAIT, ticks_between(level->closing.since, now));
+    note_end(self, &level->closing, now);
     if (!level->outer)
         parallel_time_end(now);
     self->wait = level->closing.outer;
@@ -256,7 +265,7 @@ void wait_end(struct openmp_thread *self)
                            wait->since - wait->waited, now);
     solo_tally_add(&tally->waits, WAIT_OVERHEAD, release / level->size);
     solo_tally_add(&tally->waits, WAIT_COUNT, !wait->barrier || level->is_master);
-    note_recent(self, wait->activity, stretch);
+    note_end(self, wait, now);
     self->wait = wait->outer;
     set_activity(self, wait->outer_activity, now);
     wait->outer = self->spare_waits;

@@ -4,6 +4,7 @@
  * Usage: delays SECONDS ROUNDS PATTERN... */
 #include <math.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +17,8 @@ enum {
 static int rank, size, other;
 static double delay, in, out;
 static char *large;
-static MPI_Comm reversed, line;
-static MPI_Request lasting[2];
+static MPI_Comm reversed, line, bridge, copies[2];
+static MPI_Request lasting[2], lasting_sums[2];
 
 /* In each round: when this rank began to wait, and when it did what the other waits for. */
 static struct moment {
@@ -213,6 +214,47 @@ static void neighbors(void)
     MPI_Neighbor_allgather(&out, 1, MPI_DOUBLE, both, 1, MPI_DOUBLE, line);
 }
 
+static void intercommunicator(void)
+{
+    if (rank == 1)
+        radiation();
+    if (round_number() % 2) {
+        reduce(bridge);
+    } else {
+        arrive();
+        MPI_Sendrecv(&out, 1, MPI_DOUBLE, 0, 0, &in, 1, MPI_DOUBLE, 0, 0, bridge,
+                     MPI_STATUS_IGNORE);
+    }
+}
+
+/* Unlike other collectives, these may be started in any order. */
+static void persistent_sums(void)
+{
+    if (rank == 1)
+        radiation();
+    arrive();
+    MPI_Start(&lasting_sums[rank]);
+    MPI_Start(&lasting_sums[other]);
+    MPI_Waitall(2, lasting_sums, MPI_STATUSES_IGNORE);
+}
+
+static void *pass_barrier(void *communicator)
+{
+    MPI_Barrier(*(MPI_Comm *)communicator);
+    return NULL;
+}
+
+/* Another thread is in MPI meanwhile. */
+static void threaded(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, pass_barrier, &copies[1]);
+    if (rank == 1)
+        radiation();
+    reduce(copies[0]);
+    pthread_join(thread, NULL);
+}
+
 /* So many other calls that few are kept. */
 static void rare(void)
 {
@@ -269,6 +311,9 @@ static const struct {
     {"progress", progress},
     {"masked", masked},
     {"rare", rare},
+    {"intercommunicator", intercommunicator},
+    {"persistent_sums", persistent_sums},
+    {"threaded", threaded},
 };
 
 static void run(const char *name, void (*step)(void), int rounds)
@@ -305,11 +350,29 @@ static void set_up(void)
     MPI_Start(&lasting[0]);
     MPI_Cancel(&lasting[0]);
     MPI_Wait(&lasting[0], MPI_STATUS_IGNORE);
+    MPI_Request requests[2];
+    MPI_Irecv(&in, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, &requests[0]);
+    MPI_Cancel(&requests[0]);
+    MPI_Request_free(&requests[0]);
+
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, other, 8, &bridge);
+    /* The ranks make these in opposite orders, as threads may. */
+    MPI_Comm parents[] = {MPI_COMM_WORLD, line};
+    MPI_Comm_idup(parents[rank], &copies[rank], &requests[0]);
+    MPI_Comm_idup(parents[other], &copies[other], &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+#if MPI_VERSION >= 4
+    static double sums[2];
+    for (int index = 0; index < 2; index++)
+        MPI_Allreduce_init(&out, &sums[index], 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
+                           MPI_INFO_NULL, &lasting_sums[index]);
+#endif
 }
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int is_threaded = strcmp(argv[argc - 1], "threaded") == 0;
+    MPI_Init_thread(&argc, &argv, is_threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     other = 1 - rank;

@@ -1,5 +1,6 @@
 /* Hangs in the way that its argument names. */
 #include <mpi.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -47,9 +48,34 @@ static void poll_for_one_that_has_finished(void)
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
+/* The odd ranks are one side. Rank 0 waits for the last of them, which waits for the even ones. */
+static void cross_a_bridge(void)
+{
+    MPI_Comm side, bridge;
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &side);
+    MPI_Intercomm_create(side, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &bridge);
+    if (rank == 0)
+        MPI_Recv(&word, 1, MPI_INT, size / 2 - 1, 6, bridge, MPI_STATUS_IGNORE);
+    MPI_Barrier(bridge);
+}
+
+static void *receive_tag(void *tag)
+{
+    MPI_Recv(&(int){0}, 1, MPI_INT, 1 - rank, *(int *)tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void receive_in_threads(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, receive_tag, &(int){2});
+    receive_tag(&(int){1});
+}
+
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int is_threaded = strcmp(argv[1], "threads") == 0;
+    MPI_Init_thread(&argc, &argv, is_threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (strcmp(argv[1], "receive") == 0)
@@ -60,5 +86,9 @@ int main(int argc, char **argv)
         wait_for_a_sleeper();
     else if (strcmp(argv[1], "poll") == 0)
         poll_for_one_that_has_finished();
+    else if (strcmp(argv[1], "bridge") == 0)
+        cross_a_bridge();
+    else if (is_threaded)
+        receive_in_threads();
     return MPI_Finalize();
 }
