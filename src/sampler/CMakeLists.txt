@@ -1,13 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S ../base/*.S)
 add_library(sonde_sampler_code OBJECT ${sources})
 target_compile_options(sonde_sampler_code PRIVATE ${SONDE_SAMPLER_FLAGS})
-# What runs in every MPI call. GCC optimises it as one when linking, for mpi/functions.c; functions
-# that it had merged for being alike would not be inlined there.
+# What runs in every MPI call. GCC optimises it as one when linking, for mpi/functions.c.
 set(link_time $<$<C_COMPILER_ID:GNU>:-flto=auto>)
 set(in_every_call mpi/functions.c mpi/history.c mpi/intercept.c mpi/operations.c mpi/requests.c
     mpi/totals.c mpi/transfer.c periods/tally.c)
 set_property(SOURCE ${in_every_call}
-    PROPERTY COMPILE_OPTIONS ${link_time} "$<$<C_COMPILER_ID:GNU>:-ffat-lto-objects;-fno-ipa-icf>")
+    PROPERTY COMPILE_OPTIONS ${link_time} $<$<C_COMPILER_ID:GNU>:-ffat-lto-objects>)
 # A wide load of two fresh narrow stores waits for all earlier stores, and MPI's are slow.
 set_property(SOURCE ${in_every_call} threads/own_stack.c
     APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -78,6 +78,13 @@ def test_exchanges_at_two_sites_get_the_right_total_and_a_warning(build):
     assert "split between call sites is an estimate" in " ".join(sonde_json("mpi", "p")["warnings"])
 
 
+def test_following_many_requests_takes_nothing_from_the_heap(build):
+    record_job("p", "mpich", 1, "--memory", build("many_requests.c", "-w", compiler="mpicc.mpich"))
+    (receives,) = [row for row in sonde_json("mpi", "p")["rows"] if row["call"] == "MPI_Irecv"]
+    assert receives["bytes_received"] == 4 * sum(range(61))
+    assert "MPI_Waitall" not in functions("p", "--metric", "allocations", "--top", 0)
+
+
 def test_a_session_in_place_of_mpi_init(build):
     record_job("p", "mpich", 2, build("session.c", compiler="mpicc.mpich"))
     assert measured_sites() == expected_sites("session.c")

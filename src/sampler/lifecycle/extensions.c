@@ -1,6 +1,7 @@
 #include "sampler/extension.h"
 #include "sampler/lifecycle/hook_libraries.h"
 #include "sampler/mpi/gaps.h"
+#include "sampler/mpi/intercept.h"
 #include "sampler/mpi/operation_log.h"
 #include "sampler/mpi/presence.h"
 #include "sampler/mpi/totals.h"
@@ -20,7 +21,7 @@ void extensions_start_image(bool is_forked)
 
 void extensions_end_thread(struct sampled_thread *thread)
 {
-    history_end_thread(thread);
+    mpi_end_thread(thread);
     timeline_end_thread(thread);
     openmp_end_thread(thread);
     hook_libraries_end_thread();

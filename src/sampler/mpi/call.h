@@ -106,27 +106,30 @@ struct mpi_call {
     word *arguments;
 };
 
-static inline bool call_has(const struct mpi_call *call, enum role role)
+/* The linker would merge the copies of these, and then not inline them. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE bool call_has(const struct mpi_call *call, enum role role)
 {
     return call->function->positions[role] != 0;
 }
 
-static inline word *call_argument(const struct mpi_call *call, enum role role)
+ALWAYS_INLINE word *call_argument(const struct mpi_call *call, enum role role)
 {
     return &call->arguments[call->function->positions[role] - 1];
 }
 
-static inline int call_int(const struct mpi_call *call, enum role role)
+ALWAYS_INLINE int call_int(const struct mpi_call *call, enum role role)
 {
     return (int)*call_argument(call, role);
 }
 
-static inline void *call_pointer(const struct mpi_call *call, enum role role)
+ALWAYS_INLINE void *call_pointer(const struct mpi_call *call, enum role role)
 {
     return (void *)*call_argument(call, role);
 }
 
-static inline int64_t call_count(const struct mpi_call *call, enum role role)
+ALWAYS_INLINE int64_t call_count(const struct mpi_call *call, enum role role)
 {
     if (!call_has(call, role))
         return 1;
@@ -135,13 +138,13 @@ static inline int64_t call_count(const struct mpi_call *call, enum role role)
 }
 
 /* Whether it is a test or a probe that has succeeded, but found nothing done. */
-static inline bool call_found_nothing(const struct mpi_call *call)
+ALWAYS_INLINE bool call_found_nothing(const struct mpi_call *call)
 {
     enum role answer = call_has(call, ROLE_DONE_FLAG) ? ROLE_DONE_FLAG : ROLE_DONE_COUNT;
     return call_has(call, answer) && *(const int *)call_pointer(call, answer) == 0;
 }
 
-static inline bool call_is_poll(const struct mpi_call *call)
+ALWAYS_INLINE bool call_is_poll(const struct mpi_call *call)
 {
     return call_has(call, ROLE_DONE_FLAG) || call_has(call, ROLE_DONE_COUNT);
 }

@@ -15,7 +15,7 @@ struct handle_table {
 };
 
 /* NULL for a handle that was never added. Adding another moves all entries. */
-static inline void *handle_table_find(const struct handle_table *table, word handle)
+ALWAYS_INLINE void *handle_table_find(const struct handle_table *table, word handle)
 {
     uint32_t id = id_map_find(&table->ids, handle);
     return id == NO_ID ? NULL : table->entries + id * table->entry_size;

@@ -18,6 +18,7 @@ struct mpi_thread {
     uintptr_t measured_frame;
     void *fortran_return_address;
     struct recent_time recent;
+    struct completion spare;
 };
 
 _Static_assert(sizeof(struct mpi_thread) <= EXTENSION_ROOM, "fits in the thread's room");
@@ -112,13 +113,15 @@ static __attribute__((cold, noinline)) void note_start(const void *session,
     pthread_mutex_unlock(&lock);
 }
 
-static void prepare(const struct mpi_call *call, struct presence *presence,
+static void prepare(const struct mpi_call *call, struct sampled_thread *thread,
                     struct completion *completion, word *spare_status)
 {
+    struct presence *presence = presence_of(thread);
     presence_describe(presence, call);
     switch (call->function->rule) {
     case RULE_COMPLETE:
-        completion_init(completion, call, presence);
+        completion_move(completion, &state_of(thread)->spare);
+        completion_prepare(completion, call, presence);
         break;
     case RULE_PROBE:
     case RULE_MATCHING_PROBE:
@@ -169,6 +172,8 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
     else if (has_succeeded)
         requests_account(call, timing);
     end_turn();
+    if (rule == RULE_COMPLETE)
+        completion_move(&state_of(thread)->spare, completion);
 }
 
 /* One instruction can call several functions through a pointer. */
@@ -184,13 +189,13 @@ static struct site *find_site(const struct mpi_call *call, struct call_context *
 static int measure(const struct mpi_call *call, void *target, struct sampled_thread *thread,
                    void *return_address)
 {
-    struct completion completion;
+    struct completion completion = {0};
     word spare_status[LARGEST_STATUS / sizeof(word)] = {0};
     struct call_context *context = sampler_call_context((uintptr_t)return_address);
     take_turn();
     struct site *site = find_site(call, context, return_address, &thread->status);
     if (site)
-        prepare(call, presence_of(thread), &completion, spare_status);
+        prepare(call, thread, &completion, spare_status);
     end_turn();
     if (!site)
         return call_target(target, call->arguments);
@@ -263,4 +268,10 @@ void mpi_intercept_fortran(const char *symbol, void **target, const word *argume
 double mpi_take_share(struct sampled_thread *thread)
 {
     return recent_time_take(&state_of(thread)->recent, ticks_now());
+}
+
+void mpi_end_thread(struct sampled_thread *thread)
+{
+    history_end_thread(thread);
+    completion_deinit(&state_of(thread)->spare);
 }

@@ -23,3 +23,5 @@ void mpi_intercept_fortran(const char *symbol, void **target, const word *argume
 /* The share of the time since this was last asked that the thread spent in MPI calls. At signal
  * time, in the sampled thread. */
 double mpi_take_share(struct sampled_thread *thread);
+
+void mpi_end_thread(struct sampled_thread *thread);

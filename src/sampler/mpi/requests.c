@@ -1,7 +1,6 @@
 #include "sampler/mpi/requests.h"
 
-#include <stdlib.h>
-
+#include "base/pages.h"
 #include "sampler/mpi/handle_table.h"
 #include "sampler/mpi/library.h"
 
@@ -16,6 +15,15 @@ struct request {
     struct posted posted;
     struct transfer transfer; /* Of a persistent one. */
 };
+
+struct awaited {
+    word request;
+    struct site *site; /* NULL for a request that is no receive. */
+    uint32_t serial;
+    uint32_t operation_count;
+};
+
+static const size_t room_per_request = sizeof(struct awaited) + LARGEST_STATUS;
 
 static struct handle_table requests = {.entry_size = sizeof(struct request)};
 static uint32_t completion_count;
@@ -97,11 +105,27 @@ void requests_forget(word request)
     *entry = (struct request){.serial = entry->serial + 1};
 }
 
-static void release(struct completion *completion)
+void completion_deinit(struct completion *completion)
 {
-    if (completion->awaited != completion->few_awaited)
-        free(completion->awaited);
-    completion->awaited = NULL;
+    if (completion->awaited)
+        pages_free(completion->awaited, completion->capacity * room_per_request);
+    *completion = (struct completion){0};
+}
+
+void completion_move(struct completion *to, struct completion *from)
+{
+    completion_deinit(to);
+    to->awaited = from->awaited;
+    to->capacity = from->capacity;
+    *from = (struct completion){0};
+}
+
+static __attribute__((cold, noinline)) bool make_room(struct completion *completion, int64_t count)
+{
+    completion_deinit(completion);
+    completion->awaited = pages_allocate(2 * (size_t)count * room_per_request);
+    completion->capacity = completion->awaited ? 2 * (uint32_t)count : 0;
+    return completion->awaited != NULL;
 }
 
 static void add_partners(struct presence *presence, const struct posted *posted)
@@ -116,21 +140,18 @@ static void add_partners(struct presence *presence, const struct posted *posted)
         presence_add_partner(presence, PARTNER_SOME_MEMBERS, posted->communicator, 0, 0);
 }
 
-void completion_init(struct completion *completion, const struct mpi_call *call,
-                     struct presence *presence)
+void completion_prepare(struct completion *completion, const struct mpi_call *call,
+                        struct presence *presence)
 {
     int64_t count = call_count(call, ROLE_COUNT);
     const void *handles = call_pointer(call, ROLE_REQUESTS);
-    completion->awaited = NULL;
-    if (count <= 0 || !handles)
+    completion->is_followed = false;
+    if (count <= 0 || !handles || (count > completion->capacity && !make_room(completion, count)))
         return;
-    bool are_few = count <= FEW_REQUESTS;
-    struct awaited *awaited = completion->awaited =
-        are_few ? completion->few_awaited
-                : malloc((size_t)count * (sizeof *awaited + LARGEST_STATUS));
+    struct awaited *awaited = completion->awaited;
     completion_count++;
     bool has_receive = false, has_active = false;
-    for (int64_t index = 0; awaited && index < count; index++) {
+    for (int64_t index = 0; index < count; index++) {
         word handle = handle_at(handles, index);
         struct request *request = handle_table_find(&requests, handle);
         /* Libraries give one handle to all sends that were complete at once. */
@@ -146,10 +167,9 @@ void completion_init(struct completion *completion, const struct mpi_call *call,
         has_active |= awaited[index].request != 0;
     }
     word *statuses = call_argument(call, ROLE_STATUSES);
-    if (!has_active)
-        release(completion);
-    else if (has_receive && *statuses == mpi.abi.status_ignore)
-        *statuses = are_few ? (word)completion->few_statuses : (word)(awaited + count);
+    completion->is_followed = has_active;
+    if (has_receive && *statuses == mpi.abi.status_ignore)
+        *statuses = (word)(awaited + count);
 }
 
 /* The same four arguments describe all, any and some; MPI_UNDEFINED is negative. */
@@ -194,10 +214,10 @@ static void end_requests(const struct completion *completion, const struct mpi_c
     }
 }
 
-void completion_finish(struct completion *completion, const struct mpi_call *call,
+void completion_finish(const struct completion *completion, const struct mpi_call *call,
                        const struct timing *timing, int result)
 {
-    if (!completion->awaited)
+    if (!completion->is_followed)
         return;
     if (result == MPI_SUCCEEDED) {
         end_requests(completion, call, timing);
@@ -205,5 +225,4 @@ void completion_finish(struct completion *completion, const struct mpi_call *cal
         for (int64_t index = call_count(call, ROLE_COUNT); index-- > 0;)
             stop_awaiting(&completion->awaited[index]);
     }
-    release(completion);
 }

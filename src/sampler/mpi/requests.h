@@ -16,27 +16,23 @@ void requests_cancel(word request);
 void requests_forget(word request);
 
 enum {
-    FEW_REQUESTS = 8,
-    LARGEST_STATUS = 32,
+    LARGEST_STATUS = 32
 };
 
-struct awaited {
-    word request;
-    struct site *site; /* NULL for a request that is no receive. */
-    uint32_t serial;
-    uint32_t operation_count;
-};
-
-/* What has to be noted before a wait or test, which resets the handles that it completes. */
+/* What has to be noted before a wait or test, which resets the handles that it completes.
+ * Its memory is kept for the next, and is not from the program's heap. Zeroed, it is empty. */
 struct completion {
-    struct awaited *awaited; /* NULL if none of the requests is being followed. */
-    struct awaited few_awaited[FEW_REQUESTS];
-    word few_statuses[FEW_REQUESTS * LARGEST_STATUS / sizeof(word)];
+    struct awaited *awaited; /* Followed by room for their statuses. */
+    uint32_t capacity;
+    bool is_followed; /* Whether any of the requests is. */
 };
 
 /* Gives the call room for statuses if the program passed MPI_STATUSES_IGNORE, and notes the
  * requests' partners. */
-void completion_init(struct completion *completion, const struct mpi_call *call,
-                     struct presence *presence);
-void completion_finish(struct completion *completion, const struct mpi_call *call,
+void completion_prepare(struct completion *completion, const struct mpi_call *call,
+                        struct presence *presence);
+void completion_finish(const struct completion *completion, const struct mpi_call *call,
                        const struct timing *timing, int result);
+/* A call takes the thread's memory for itself, since a coroutine may make another meanwhile. */
+void completion_move(struct completion *to, struct completion *from);
+void completion_deinit(struct completion *completion);
