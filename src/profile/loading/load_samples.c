@@ -386,7 +386,7 @@ static void share_out_sleep(struct image *image, struct thread_sums *thread, uin
     }
     uint64_t birth = thread_birth(image, thread->thread);
     uint64_t death = birth + total + thread->time.measured;
-    double weight = 0, gaps = 0, life = 0;
+    double weight = 0, gaps = 0, seen = 0, life = 0;
     for (uint32_t index = 0; index < periods->count; index++) {
         death += periods->sums[index].wall;
         weight += periods->sums[index].weight;
@@ -397,13 +397,20 @@ static void share_out_sleep(struct image *image, struct thread_sums *thread, uin
         const struct period_sum *sum = &periods->sums[index];
         double running = weight > 0 ? sum->weight / weight * (double)thread->time.measured : 0;
         gaps += rooms[index] = MAX((double)sum->elapsed - (double)sum->wall - running, 0);
+        seen += MIN(rooms[index], (double)sum->probed);
         life += (double)sum->elapsed;
     }
+    /* Queueing counts with the next sample, and so leaves room in a period that had no sleep. The
+     * sleep that probes saw therefore comes first. */
+    double first = MIN(seen, (double)total);
     struct portions sleeps = {.total = total};
     for (uint32_t index = 0; index < periods->count && life > 0; index++) {
         struct period_sum *sum = &periods->sums[index];
-        double share = gaps > 0 ? rooms[index] / gaps : (double)sum->elapsed / life;
-        sum->sleep = take_portion(&sleeps, share * (double)total);
+        double probed = MIN(rooms[index], (double)sum->probed);
+        double share =
+            gaps > seen ? (rooms[index] - probed) / (gaps - seen) : (double)sum->elapsed / life;
+        sum->sleep =
+            take_portion(&sleeps, probed / MAX(seen, 1) * first + share * ((double)total - first));
     }
 }
 
