@@ -4,10 +4,12 @@ import base64
 import gzip
 import re
 import time
+from pathlib import Path
 
 import pytest
 
 from harness import BUILD, sonde
+from mpi_harness import record_job
 
 HAS_VIEWER = (BUILD / "viewer" / "page.html").exists()
 with_viewer = pytest.mark.skipif(not HAS_VIEWER, reason="this build has no viewer")
@@ -101,3 +103,16 @@ def test_a_build_without_the_viewer_says_how_to_get_it(folder):
         assert result.returncode == status
         assert "without the viewer" in result.stderr
         assert "scripts/setup" in result.stderr
+
+
+@with_viewer
+def test_helper_threads_stay_out_of_the_verdicts(build):
+    source = Path(__file__).parents[1] / "reading" / "programs" / "helped.c"
+    record_job("job", "openmpi", 1, build(source, compiler="mpicc.openmpi"))
+
+    def sample_weights(*options):
+        data = data_of(sonde("html", "job", "--base", "job", "-o", "-", *options).stdout)
+        return re.findall(rb'"wall": ?{[^{]*"sampleWeight": ?([^,]*)', data)
+
+    assert sample_weights() == sample_weights("--thread", 0) != []
+    assert sample_weights() != sample_weights("--internals")

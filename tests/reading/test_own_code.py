@@ -166,6 +166,8 @@ def test_sonde_itself_is_never_own(stand_ins):
     modules = {row["module"] for row in functions(stand_ins, "--mine-is", "*").values()}
     assert "libc.so.6" in modules
     assert "libsonde-sampler.so" not in modules
+    rows = [row for row in functions(stand_ins).values() if row["module"] == "libsonde-sampler.so"]
+    assert {row["file"] for row in rows} == {None}
 
 
 def test_a_trace_holds_only_the_focus(stand_ins):

@@ -78,20 +78,21 @@ bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t row
     return true;
 }
 
-static bool fail_for_phase(const GPtrArray *phases, const char *pattern, GError **error)
+static bool fail_for_phase(const char *path, const GPtrArray *phases, const char *pattern,
+                           GError **error)
 {
     enum {
         MOST_NAMED = 12
     };
     if (phases->len <= 1)
         return fail(error,
-                    "--phase '%s' matches nothing, as the run had no phases.\nRecord it with "
+                    "--phase '%s' matches nothing, as %s had no phases.\nRecord it with "
                     "--phase-at FUNCTION, or keep a stretch of time with --from and --to.",
-                    pattern);
+                    pattern, path);
     g_autoptr(GString) list = g_string_new(NULL);
     for (unsigned index = 0; index < MIN(phases->len, MOST_NAMED); index++)
         g_string_append_printf(list, "%s'%s'", index ? ", " : "", (char *)phases->pdata[index]);
-    return fail(error, "--phase '%s' matches no phase of the run.\nIt had %s%s.", pattern,
+    return fail(error, "--phase '%s' matches no phase of %s.\nIt had %s%s.", pattern, path,
                 list->str,
                 phases->len > MOST_NAMED ? " and more: see sonde report --by phase" : "");
 }
@@ -104,7 +105,7 @@ bool cut_check(const struct profile *profile, GError **error)
         for (unsigned index = 0; index < periods->phases->len; index++)
             is_known |= g_pattern_match_simple(*pattern, periods->phases->pdata[index]);
         if (!is_known)
-            return fail_for_phase(periods->phases, *pattern, error);
+            return fail_for_phase(profile->paths[0], periods->phases, *pattern, error);
     }
     if (profile_has_window(profile) && periods->time_count == 0)
         return fail(error,

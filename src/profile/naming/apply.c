@@ -3,6 +3,7 @@
 #include "profile/perf_maps.h"
 #include "support/array.h"
 #include "symbols/names.h"
+#include "symbols/routines.h"
 
 /* The model's ids for the things of the maps, by their addresses. */
 struct translation {
@@ -102,9 +103,13 @@ void apply_names(struct batch *batch)
             location.function = generated_function(profile, location.module, location.address);
         } else if (!place->map) {
             location.function = whole_module(profile, location.module);
-        } else if (batch->routines[id]) {
+        } else if (batch->routines[id] ||
+                   is_sonde_library(profile->modules[location.module].name)) {
+            /* sonde's own lines would only bring its source into the profile and the page. */
+            const char *name =
+                batch->routines[id] ?: place->map->functions[place->extent->function].name;
             location.function =
-                profile_intern_function(profile, (struct function){.name = batch->routines[id],
+                profile_intern_function(profile, (struct function){.name = name,
                                                                    .symbol = place->extent->symbol,
                                                                    .module = location.module,
                                                                    .file = NO_ID,
