@@ -1,14 +1,15 @@
 # Each library has its own copy of these, so that "the next definition" is the one after its own.
 add_library(sonde_hook_support STATIC hooks.c keyed_tallies.c
     ../base/${SONDE_ARCHITECTURE}/memory_functions.S
-    ../sampler/linking/dynamic_tables.c ../sampler/linking/interpose.c ../sampler/linking/libc.c)
+    ../sampler/linking/dynamic_tables.c ../sampler/linking/interpose.c ../sampler/linking/libc.c
+    ../sampler/linking/patching.c ../sampler/linking/${SONDE_ARCHITECTURE}/jumps.c)
 target_compile_options(sonde_hook_support PRIVATE ${SONDE_SAMPLER_FLAGS})
 target_link_libraries(sonde_hook_support PUBLIC sonde_stacks)
 
 # libsonde-NAME.so, from the folder NAME. As for the sampler, an undefined reference in the second
 # link means that NAME_flush calls something that is not safe at signal time.
 function(sonde_hook_library name)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/${SONDE_ARCHITECTURE}/*.[cS])
     add_library(${name}_hooks OBJECT ${sources})
     target_compile_options(${name}_hooks PRIVATE ${SONDE_SAMPLER_FLAGS} -fno-builtin -fno-plt)
     target_link_libraries(${name}_hooks PUBLIC sonde_hook_support)

@@ -1,6 +1,7 @@
 #include "optional_hooks/hooks.h"
 
 #include "sampler/linking/dynamic_tables.h"
+#include "sampler/linking/patching.h"
 
 const struct sampler_services *sampler;
 
@@ -55,6 +56,25 @@ bool is_defined_earlier(const char *name)
     while (link != own_link() && !definition_in(link, name))
         link = link->l_next;
     return link != own_link();
+}
+
+struct code_range function_in_program(const char *name)
+{
+    const Elf64_Sym *symbol = definition_in(_r_debug.r_map, name);
+    if (!symbol || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
+        return (struct code_range){0};
+    uintptr_t start = _r_debug.r_map->l_addr + symbol->st_value;
+    return (struct code_range){start, start + symbol->st_size};
+}
+
+/* The dynamic linker passes a local symbol by. */
+void withdraw_if_unbacked(const char *name)
+{
+    Elf64_Sym *own = (Elf64_Sym *)definition_in(own_link(), name);
+    if (next_definer(name) || !code_unprotect(own, sizeof *own))
+        return;
+    own->st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
+    code_protect(own, sizeof *own);
 }
 
 struct code_range code_of_next_definer(const char *name)

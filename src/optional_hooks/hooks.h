@@ -25,6 +25,13 @@ struct code_range {
     uintptr_t start, end;
 };
 
+/* One that the executable itself exports; else empty. */
+struct code_range function_in_program(const char *name);
+
+/* Takes a hook away if the program started with no library that has its function. Libraries that
+ * are loaded later may each bring their own, and one hook cannot stand in for several. */
+void withdraw_if_unbacked(const char *name);
+
 /* Of the library with the next definition, if the program started with it; else empty. */
 struct code_range code_of_next_definer(const char *name);
 

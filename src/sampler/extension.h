@@ -56,13 +56,13 @@ const char *sampler_start_variable(const char *name);
  */
 
 /* The calling thread's stack, from the call that will return to `return_address` out to its root.
- * An OpenMP worker's goes on into the code that forked it. It costs about as much as a sample, so
- * keep the id. Not at signal time. */
+ * An OpenMP worker's goes on into the code that forked it. A new stack costs about as much as a
+ * sample, and one that the thread has had before a few nanoseconds. Not at signal time. */
 uint32_t sampler_present_stack(uintptr_t return_address);
 
-/* The same in a few nanoseconds if the thread has been there before, for hooks that ask at every
- * call. Where new stacks keep coming faster than walking them is affordable, some are given as by
- * sampler_lone_call_stack. Valid until the next call. Only in a sampled thread. */
+/* The same for hooks that ask at every call. Where new stacks keep coming faster than walking them
+ * is affordable, some are given as by sampler_lone_call_stack. Valid until the next call of either.
+ * Only in a sampled thread. */
 struct call_context *sampler_call_context(uintptr_t return_address);
 
 /* The call alone, below a marker for the frames that were left out. */

@@ -1,6 +1,7 @@
 """`record --io` against arithmetic and strace."""
 
 import re
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -132,6 +133,22 @@ def test_ranks_files_are_grouped_and_mpi_io_is_counted(build, implementation):
     )
     assert written_by_line("run", "shared")[line_of(PROGRAMS / "ranks.c", "shares")] == 2 << 16
     assert files_of("run", "--rank", "1")["part.0001"]["bytes_written"] == 1000
+
+
+def test_threads_vfork_exec_and_a_kill_lose_nothing(build):
+    result = sonde("record", "--io", "-o", "run", build("files.c"), "family", check=False)
+    assert result.returncode == -signal.SIGKILL
+    files = files_of("run")
+    assert values(files["thread*"], "files", "writes", "bytes_written") == (2, 1000, 10000)
+    assert values(files_of("run", "--thread", 1)["thread*"], "writes", "files") == (500, None)
+    assert values(files["inherited"], "writes", "bytes_written", "size") == (2, 120, 120)
+    assert [files[name]["bytes_written"] for name in ("parent", "child")] == [7, 0]
+
+
+def test_a_signal_handler_may_write_in_the_middle_of_a_hook(build):
+    logged = int(sonde("record", "--io", "-o", "run", build("files.c"), "signals").stdout)
+    files = files_of("run")
+    assert (files["deep"]["writes"], files["log"]["writes"]) == (20000, logged)
 
 
 def test_the_table_is_bounded_and_loses_no_call(build):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from mpi_harness import IMPLEMENTATIONS, record_job
 PROGRAMS = Path(__file__).parent / "programs"
 MIB = 1 << 20
 AMOUNTS = ["peak", "allocated", "allocations", "temporaries", "unfreed"]
-ALLOCATORS = {"tcmalloc": "libtcmalloc_minimal.so.4", "jemalloc": "libjemalloc.so.2"}
+ALLOCATORS = ["libtcmalloc_minimal", "libjemalloc"]
 
 
 def rows_at(memory, source, mark):
@@ -146,10 +147,15 @@ def test_merging_keeps_everything(recorded):
     assert sonde_json("memory", "merged") == sonde_json("memory", recorded("kinds"))
 
 
-@pytest.mark.parametrize("allocator", ["libc", *ALLOCATORS])
-@pytest.mark.parametrize("how", ["linked", "preloaded"])
-def test_new_is_counted_once_over_each_allocator(build, allocator, how):
-    library = ALLOCATORS.get(allocator, "libc.so.6")
+@pytest.mark.parametrize(
+    ("library", "how"),
+    [
+        ("libc.so.6", "linked"),
+        *((f"{name}.a", "linked") for name in ALLOCATORS),
+        *((f"{name}.so", how) for name in ALLOCATORS for how in ("linked", "preloaded")),
+    ],
+)
+def test_new_is_counted_once_over_each_allocator(build, library, how):
     path = run("gcc", f"-print-file-name={library}").stdout.strip()
     if path == library:
         pytest.skip(f"{library} is not installed; scripts/setup test installs it")
@@ -167,19 +173,49 @@ def test_new_is_counted_once_over_each_allocator(build, allocator, how):
     assert memory["peak_heap"] < 8_200_000
 
 
-def test_a_librarys_own_allocator_is_seen_through(build):
-    library = build("own_malloc.c", "-shared", "-fPIC", "-fno-builtin", name="libown.so")
-    memory = memory_of(build("objects.cpp", library))
+@pytest.mark.parametrize("flags", ["-shared -fPIC", "-c", "-c -O0", "-c -Os -fcf-protection"])
+def test_a_programs_own_allocator_is_seen_through(build, flags):
+    name = "own" + flags.replace(" ", "") + (".so" if "shared" in flags else ".o")
+    memory = memory_of(
+        build("objects.cpp", build("own_malloc.c", *flags.split(), "-fno-builtin", name=name))
+    )
     assert amounts_at(memory, "objects.cpp", "// aligned")[1:3] == [1280, 1]
     assert amounts_at(memory, "objects.cpp", "// loop")[1:3] == [2_000_000, 50_000]
-    assert memory["peak_heap"] < 8_200_000
+    assert row_at(memory, "objects.cpp", "// vector")["peak"] == 8_000_000
+    assert memory["peak_heap"] < 11_000_000  # The arena has 64 MiB, and nothing is given back.
 
 
-def test_a_malloc_in_the_program_shows_as_its_mapping(build):
-    own = build("own_malloc.c", "-c", "-fno-builtin", name="own.o")
-    memory = memory_of(build("objects.cpp", own))
-    assert memory["peak_heap"] == 64 * MIB
-    assert any("malloc of its own" in warning for warning in memory["warnings"])
+def test_each_way_that_a_malloc_can_begin_is_moved_and_keeps_all_registers(build):
+    memory = memory_of(build("prologues.c", "-fno-builtin"))
+    assert amounts_at(memory, "prologues.c", "/* kept")[1:] == [1000, 1, 0, 1000]
+    assert amounts_at(memory, "prologues.c", "/* freed")[1:] == [600, 1, 1, 0]
+    assert amounts_at(memory, "prologues.c", "/* aligned")[1:] == [640, 1, 0, 640]
+
+
+def test_a_malloc_that_jumps_to_its_start_is_left_alone(build):
+    memory = memory_of(build("prologues.c", "-fno-builtin", "-DLOOPS", name="loops"))
+    assert any("malloc cannot be followed" in warning for warning in memory["warnings"])
+
+
+def test_each_plug_in_keeps_its_own_new(build):
+    plugins = [
+        build("own_new.cpp", "-shared", "-fPIC", f"-DMARK={mark}", name=f"new{mark}.so")
+        for mark in (1, 2)
+    ]
+    script = "import ctypes, sys; print([ctypes.CDLL(path).mark() for path in sys.argv[1:]])"
+    result = sonde("record", "-q", "--memory", sys.executable, "-c", script, *plugins)
+    assert result.stdout == "[1, 2]\n"
+
+
+def test_a_small_peak_under_much_traffic_is_not_overstated(recorded):
+    memory = sonde_json("memory", recorded("traffic"))
+    assert memory["peak_heap"] == pytest.approx(4e6, abs=memory["peak_error"])
+    assert memory["peak_heap"] == pytest.approx(4e6, rel=0.25)
+
+
+def test_a_thread_that_stops_in_a_hook_holds_up_no_other(recorded):
+    warnings = sonde_json("memory", recorded("stopped"))["warnings"]
+    assert any("--memory ended early" in warning for warning in warnings)
 
 
 def test_fortran(build):

@@ -84,6 +84,8 @@ def test_a_programs_own_filter_needs_only_the_calls_that_the_manual_lists(build)
     allowed = ",".join(f"ALLOW(SYS_{call})" for call in re.findall(r"`(\w+)`", table))
     program = build("late_filter.c", "-pthread", f"-DALLOWED={allowed}", name="late_filter")
     assert_shares(record_measuring(build, program))
+    record("hooked", "--memory", "--io", "--locks", program)
+    assert any(row["path"].endswith("/absent") for row in sonde_json("io", "hooked")["rows"])
 
 
 def test_queueing_after_a_sleep_is_seen(build):

@@ -6,11 +6,13 @@ from harness import SONDE, run, sonde_json
 
 # The options of `sonde record` that are hardest on a program.
 ENGINES = {
+    "plain": ["--rate", "20000"],
     "sampled": ["--rate", "20000", "--memory", "--locks", "--io"],
     "exact": ["--exact"],
 }
 
-each_engine = pytest.mark.parametrize("engine", ENGINES)
+# same_as_native adds "plain" to "sampled", so that the two share a native run.
+each_engine = pytest.mark.parametrize("engine", ["sampled", "exact"])
 PROFILE = "run.sonde"
 
 
@@ -22,10 +24,12 @@ def same_as_native(engine, *command, prefix=(), status=0, **options):
     """Returns the output, which must be the native one. `prefix` goes in front of both runs."""
     native = run(*prefix, *command, check=False, **options)
     assert native.returncode == status, native.stderr
-    recorded = run(*prefix, *recorder(engine), *command, check=False, **options)
-    assert (recorded.returncode, recorded.stderr) == (status, native.stderr)
-    assert recorded.stdout == native.stdout
-    return recorded.stdout
+    plain = [recorder("plain", "plain.sonde")] if engine == "sampled" else []
+    for record in (*plain, recorder(engine)):
+        recorded = run(*prefix, *record, *command, check=False, **options)
+        assert (recorded.returncode, recorded.stderr) == (status, native.stderr), record
+        assert recorded.stdout == native.stdout, record
+    return native.stdout
 
 
 def inclusive_costs(profile=PROFILE):

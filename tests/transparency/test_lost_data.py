@@ -28,13 +28,13 @@ def count_warnings(result):
     return sum(line.startswith("sonde:") for line in result.stderr.splitlines())
 
 
-@each_engine
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
     "how, status",
     [("term", -signal.SIGTERM), ("kill", -signal.SIGKILL), ("segv", -signal.SIGSEGV), ("_exit", 7)],
 )
 def test_sudden_end_keeps_the_profile_and_says_so(engine, build, how, status):
-    seconds = 0.4 if engine == "sampled" else 2.5
+    seconds = 2.5 if engine == "exact" else 0.4
     result = run(*NO_CORE, *recorder(engine), build("ending.c"), how, seconds, check=False)
     assert result.returncode == status
     assert inclusive_costs()["long_work"] > 0

@@ -27,6 +27,7 @@ union entry {
 
 static union entry entries[DESCRIPTOR_LIMIT];
 static unsigned entry_end;
+static long owner;
 
 static union entry entry_of(unsigned descriptor)
 {
@@ -35,9 +36,11 @@ static union entry entry_of(unsigned descriptor)
                                      : 0};
 }
 
+/* A child of vfork has descriptors of its own, but its parent's table. */
 static void set_entry(unsigned descriptor, union entry entry)
 {
-    if (descriptor >= DESCRIPTOR_LIMIT)
+    if (descriptor >= DESCRIPTOR_LIMIT || entry.bits == entry_of(descriptor).bits ||
+        raw_syscall(SYS_getpid) != owner)
         return;
     __atomic_store_n(&entries[descriptor].bits, entry.bits, __ATOMIC_RELAXED);
     unsigned end = __atomic_load_n(&entry_end, __ATOMIC_RELAXED);
@@ -50,14 +53,16 @@ void descriptors_start(void)
 {
     memset(entries, 0, entry_end * sizeof *entries);
     entry_end = 0;
+    owner = raw_syscall(SYS_getpid);
 }
 
 /* Returns its length, or a negative number. Two letters of room are left after it. */
 static long read_descriptor_path(int descriptor, char *path)
 {
     struct short_text link = {0};
-    text_add(&link, "/proc/thread-self/fd/");
-    text_add_number(&link, (uint64_t)descriptor, 10);
+    text_add(&link, descriptor == AT_FDCWD ? "/proc/thread-self/cwd" : "/proc/thread-self/fd/");
+    if (descriptor != AT_FDCWD)
+        text_add_number(&link, (uint64_t)descriptor, 10);
     long length = raw_syscall(SYS_readlink, link.data, path, PATH_ROOM - 2);
     if (length < 0 || length == PATH_ROOM - 2)
         return -1;
@@ -120,14 +125,20 @@ static bool append_parts(char *whole, size_t length, const char *path)
     return true;
 }
 
+/* getcwd is faster, but a program's own filter need not allow it. */
+static long read_folder_path(int folder, char *path)
+{
+    return folder == AT_FDCWD && !sampler->has_own_filter()
+               ? raw_syscall(SYS_getcwd, path, PATH_ROOM - 2) - 1
+               : read_descriptor_path(folder, path);
+}
+
 struct file path_file(int folder, const char *path, bool is_for_writing)
 {
     if (!*path && folder != AT_FDCWD)
         return descriptor_file(folder, false);
     char whole[PATH_ROOM];
-    long length = *path == '/'         ? 0
-                  : folder == AT_FDCWD ? raw_syscall(SYS_getcwd, whole, PATH_ROOM - 2) - 1
-                                       : read_descriptor_path(folder, whole);
+    long length = *path == '/' ? 0 : read_folder_path(folder, whole);
     if (length < 0 || !append_parts(whole, length == 1 ? 0 : (size_t)length, path))
         return (struct file){OTHER_FILES, 0};
     return file_named(whole, is_for_writing);

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "optional_hooks/memory/mappings.h"
+#include "optional_hooks/memory/operators.h"
+#include "optional_hooks/memory/own_allocator.h"
 #include "sampler/kernel.h"
 
 enum {
@@ -9,33 +11,52 @@ enum {
     GROWTH_WORTH_A_FLUSH = 8 << 20,
     /* Looking for touched pages takes at most this fraction of the time. */
     TOUCH_CHECK_SHARE = 500,
+    SPINS_BEFORE_SLEEP = 1 << 14,
 };
 
 __thread struct heap_thread heap_thread;
-bool program_has_malloc;
+bool bypasses_malloc;
 
 static struct code_range allocator_code;
 
 static struct state {
     bool is_locked;
+    bool was_inside; /* The holder, before it took the lock. */
+    bool is_abandoned;
     uint64_t flushed_size;
     uint64_t next_touch_check;
 } state;
 
-/* Returns whether the thread was inside before. */
+/* The holder may never come back, as when a signal handler has stopped it, or after _Fork. */
+static bool wait_for_lock(void)
+{
+    for (unsigned spins = 0; spins < SPINS_BEFORE_SLEEP; spins++) {
+        if (!__atomic_load_n(&state.is_locked, __ATOMIC_RELAXED) && take_flag(&state.is_locked, 0))
+            return true;
+    }
+    if (take_flag(&state.is_locked, 3 * SECOND))
+        return true;
+    __atomic_store_n(&state.is_abandoned, true, __ATOMIC_RELAXED);
+    sampler->note(true, "A thread was stopped in the middle of an allocation, so --memory ended "
+                        "early. The heap's figures are of the run until then.");
+    return false;
+}
+
 static bool lock(void)
 {
     bool was_inside = heap_thread.is_inside;
     heap_thread.is_inside = true;
-    for (unsigned tries = 1; !take_flag(&state.is_locked, 0); tries++) {
-        if (tries % 256 == 0)
-            raw_syscall(SYS_sched_yield);
+    if (__atomic_load_n(&state.is_abandoned, __ATOMIC_RELAXED) || !wait_for_lock()) {
+        heap_thread.is_inside = was_inside;
+        return false;
     }
-    return was_inside;
+    state.was_inside = was_inside;
+    return true;
 }
 
-static void unlock(bool was_inside)
+static void unlock(void)
 {
+    bool was_inside = state.was_inside;
     uint64_t size = holdings_live_bytes();
     bool has_grown = size > state.flushed_size + state.flushed_size / 8 + GROWTH_WORTH_A_FLUSH;
     state.flushed_size = has_grown ? size : state.flushed_size;
@@ -55,11 +76,12 @@ static uint32_t own_holding(uint32_t stack)
 void heap_confirm_last_block(void)
 {
     struct heap_thread *thread = &heap_thread;
-    bool was_inside = lock();
+    if (!lock())
+        return;
     live_blocks_reweigh(disguised(thread->last_block), thread->last_site->holding,
                         thread->withheld_weight);
     thread->withheld_weight = 0;
-    unlock(was_inside);
+    unlock();
 }
 
 static void count_sample(void *block, size_t size, uint64_t key, uint32_t holding, uint64_t start)
@@ -76,11 +98,12 @@ static void count_sample(void *block, size_t size, uint64_t key, uint32_t holdin
 
 void heap_sample(void *block, size_t size, uintptr_t caller)
 {
-    if (!sampler)
+    if (!sampler || __atomic_load_n(&state.is_abandoned, __ATOMIC_RELAXED))
         return;
-    uint64_t start = site_begin_sample(heap_thread.table);
+    uint64_t start = ticks_now();
     uint32_t stack = sampler->present_stack(caller);
-    bool was_inside = lock();
+    if (!lock())
+        return;
     uint32_t holding = own_holding(stack);
     /* Nothing would give back the table of a thread whose end the sampler does not see. */
     if (!heap_thread.table && sampler->thread_number() != NO_ID)
@@ -92,14 +115,15 @@ void heap_sample(void *block, size_t size, uintptr_t caller)
         count_sample(block, size, site_key(caller, size), holding, start);
     else if (holding != NO_ID)
         holding_add_calls(holding, (struct call_counts){.calls = 1, .bytes = size});
-    unlock(was_inside);
+    unlock();
 }
 
 struct block heap_take_block(void *block)
 {
-    bool was_inside = lock();
+    if (!lock())
+        return (struct block){0};
     struct block taken = live_blocks_take((uintptr_t)block);
-    unlock(was_inside);
+    unlock();
     return taken;
 }
 
@@ -108,20 +132,20 @@ void heap_undo_release(struct block block, uintptr_t last_block)
     if (last_block != heap_thread.last_block)
         heap_thread.last_site->counts.temporaries--;
     heap_thread.last_block = last_block;
-    if (!block.address)
+    if (!block.address || !lock())
         return;
-    bool was_inside = lock();
     live_blocks_add(block);
-    unlock(was_inside);
+    unlock();
 }
 
 void heap_note_mapping(uintptr_t start, size_t size, uintptr_t caller)
 {
-    if (!sampler || heap_thread.is_inside ||
+    if (!sampler || heap_thread.is_inside || heap_thread.new_caller ||
         (caller >= allocator_code.start && caller < allocator_code.end))
         return;
     uint32_t stack = sampler->present_stack(caller);
-    bool was_inside = lock();
+    if (!lock())
+        return;
     uint32_t holding = own_holding(stack);
     mappings_remove(start, start + size);
     if (holding != NO_ID) {
@@ -129,24 +153,24 @@ void heap_note_mapping(uintptr_t start, size_t size, uintptr_t caller)
         mappings_add(
             (struct block){.address = start, .size = size, .holding = holding, .weight = 1});
     }
-    unlock(was_inside);
+    unlock();
 }
 
 struct block heap_note_unmapping(uintptr_t start, size_t size)
 {
-    if (!sampler || heap_thread.is_inside || size == 0)
+    if (!sampler || heap_thread.is_inside || size == 0 || !lock())
         return (struct block){0};
-    bool was_inside = lock();
     struct block piece = mappings_remove(start, start + size);
-    unlock(was_inside);
+    unlock();
     return piece;
 }
 
 void heap_restore_mapping(struct block piece)
 {
-    bool was_inside = lock();
+    if (!lock())
+        return;
     mappings_add(piece);
-    unlock(was_inside);
+    unlock();
 }
 
 static void start_image(const struct sampler_services *services, bool is_forked)
@@ -158,14 +182,14 @@ static void start_image(const struct sampler_services *services, bool is_forked)
         state = (struct state){0};
         heap_thread = (struct heap_thread){0};
     } else {
-        program_has_malloc = is_defined_earlier("malloc");
+        bypasses_malloc = is_defined_earlier("malloc") && !own_allocator_divert();
+        operators_withdraw_unbacked();
         allocator_code = code_of_next_definer("malloc");
     }
     holdings_forget();
-    if (program_has_malloc)
-        services->note(true, "The program has a malloc of its own, so its memory is shown as that "
-                             "gets it from the system or the C library. To see each allocation, "
-                             "link the allocator as a shared library.");
+    if (bypasses_malloc)
+        services->note(true, "The program's malloc cannot be followed, as under a sanitizer. So memory "
+                             "is shown as that gets it from the system or the C library.");
     hooks_start(services);
 }
 
@@ -175,10 +199,11 @@ static void end_thread(void)
         return;
     if (heap_thread.withheld_weight)
         heap_confirm_last_block();
-    bool was_inside = lock();
+    if (!lock())
+        return;
     site_table_release(heap_thread.table);
     heap_thread = (struct heap_thread){0};
-    unlock(was_inside);
+    unlock();
 }
 
 static void check_touched(bool is_last)

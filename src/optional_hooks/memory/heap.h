@@ -22,8 +22,8 @@ struct heap_thread {
 
 extern __thread struct heap_thread heap_thread __attribute__((tls_model("initial-exec")));
 
-/* Whether calls of malloc reach the program's own, in place of the hook. */
-extern bool program_has_malloc;
+/* Whether the program's calls of malloc reach no hook. */
+extern bool bypasses_malloc;
 
 /* A leak checker would take a plain address in a thread's variables for the program's pointer. */
 static inline uintptr_t disguised(uintptr_t address)
@@ -44,8 +44,9 @@ static inline void heap_note_allocation(void *block, size_t size, uintptr_t call
         return;
     if (__builtin_expect(thread->withheld_weight, 0))
         heap_confirm_last_block();
-    struct site *site = thread->table ? site_slot(thread->table, site_key(caller, size)) : NULL;
-    if (__builtin_expect(!site || site_draws_sample(thread->table, site), 0)) {
+    struct site_table *table = thread->table;
+    struct site *site = table ? &table->sites[*site_slot(table, site_key(caller, size))] : NULL;
+    if (__builtin_expect(!site || site_draws_sample(table, site), 0)) {
         heap_sample(block, size, caller);
         return;
     }
@@ -56,6 +57,26 @@ static inline void heap_note_allocation(void *block, size_t size, uintptr_t call
 }
 
 /* The rest is for any thread. */
+
+static inline uintptr_t heap_take_caller(uintptr_t direct_caller)
+{
+    uintptr_t caller = heap_thread.new_caller ?: direct_caller;
+    heap_thread.new_caller = 0;
+    return caller;
+}
+
+/* Makes a call that gives a block. What an allocator calls in its turn is not counted again. */
+#define NOTE_ALLOCATION(call, size, caller)                                                        \
+    ({                                                                                             \
+        bool was_inside = heap_thread.is_inside;                                                   \
+        heap_thread.is_inside = true;                                                              \
+        void *result = call;                                                                       \
+        if (!was_inside) {                                                                         \
+            heap_note_allocation(result, size, heap_take_caller(caller));                          \
+            heap_thread.is_inside = false;                                                         \
+        }                                                                                          \
+        result;                                                                                    \
+    })
 
 /* Returns the block, with an address of 0 if it was not being followed. */
 struct block heap_take_block(void *block);
@@ -74,6 +95,17 @@ static inline struct block heap_note_release(void *block)
         thread->withheld_weight = 0;
     }
     return live_blocks_may_have((uintptr_t)block) ? heap_take_block(block) : (struct block){0};
+}
+
+static inline void *heap_reallocate(void *(*real)(void *, size_t), void *block, size_t size,
+                                    uintptr_t caller)
+{
+    uintptr_t last_block = heap_thread.last_block;
+    struct block old = heap_note_release(block);
+    void *moved = NOTE_ALLOCATION(real(block, size), size, caller);
+    if (!moved && size > 0)
+        heap_undo_release(old, last_block);
+    return moved;
 }
 
 /* A mapping that an allocator makes for itself is left out. */

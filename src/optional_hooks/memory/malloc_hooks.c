@@ -5,32 +5,12 @@
 
 #include "optional_hooks/memory/heap.h"
 
-/* What an allocator calls in its turn is no allocation of the program's. */
-#define NOTE_ALLOCATION(call, size)                                                                \
-    ({                                                                                             \
-        bool was_inside = heap_thread.is_inside;                                                   \
-        heap_thread.is_inside = true;                                                              \
-        void *result = call;                                                                       \
-        if (!was_inside) {                                                                         \
-            heap_note_allocation(result, size, take_caller(CALLER));                               \
-            heap_thread.is_inside = false;                                                         \
-        }                                                                                          \
-        result;                                                                                    \
-    })
-
-static inline uintptr_t take_caller(uintptr_t direct_caller)
-{
-    uintptr_t caller = heap_thread.new_caller ?: direct_caller;
-    heap_thread.new_caller = 0;
-    return caller;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters bring their own.
 #define ALLOCATOR_HOOK(name, parameters, arguments, size)                                          \
     INTERPOSE void *name parameters;                                                               \
     void *name parameters                                                                          \
     {                                                                                              \
-        return NOTE_ALLOCATION(NEXT(name) arguments, size);                                        \
+        return NOTE_ALLOCATION(NEXT(name) arguments, size, CALLER);                                        \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -38,12 +18,7 @@ static inline uintptr_t take_caller(uintptr_t direct_caller)
     INTERPOSE void *name(void *block, size_t size);                                                \
     void *name(void *block, size_t size)                                                           \
     {                                                                                              \
-        uintptr_t last_block = heap_thread.last_block;                                             \
-        struct block old = heap_note_release(block);                                               \
-        void *moved = NOTE_ALLOCATION(NEXT(name)(block, size), size);                              \
-        if (!moved && size > 0)                                                                    \
-            heap_undo_release(old, last_block);                                                    \
-        return moved;                                                                              \
+        return heap_reallocate(NEXT(name), block, size, CALLER); \
     }
 
 #define FREE_HOOK(name)                                                                            \
@@ -73,6 +48,6 @@ FREE_HOOK(__libc_free)
 INTERPOSE int posix_memalign(void **block, size_t alignment, size_t size)
 {
     int error;
-    NOTE_ALLOCATION((error = NEXT(posix_memalign)(block, alignment, size)) ? NULL : *block, size);
+    NOTE_ALLOCATION((error = NEXT(posix_memalign)(block, alignment, size)) ? NULL : *block, size, CALLER);
     return error;
 }

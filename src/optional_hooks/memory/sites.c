@@ -1,17 +1,22 @@
 #include "optional_hooks/memory/sites.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/pages.h"
-#include "sampler/arch/ticks.h"
+#include "optional_hooks/hooks.h"
 #include "sampler/bounds.h"
 
 enum {
-    SAMPLES_PER_REVIEW = 256,
-    SAMPLES_PER_TIMING = 16,
-    /* Samples may take this fraction of a thread's time. Unused time is saved up, for bursts. */
-    SHARE_OF_TIME = 50,
-    MOST_SAVED_TIME = 30 * MILLISECOND,
-    REVIEWS_TO_SPEND_SAVINGS = 32,
+    SAMPLES_PER_REVIEW = 64,
+    TICKS_PER_REVIEW = 1 << 24,
+    LONGEST_SAMPLE = 1 << 17, /* In ticks. After more, the thread was off its processor. */
+    TICKS_TO_FORGET_A_SAMPLE = 512,
+    /* Samples may take this fraction of a thread's time, and borrow more. */
+    SHARE_OF_TIME = 100,
+    FREE_DEBT = 6 * MILLISECOND,
+    DEBT_PER_DOUBLING = 1200 * MICROSECOND,
+    MOST_DEBT = FREE_DEBT + 20 * DEBT_PER_DOUBLING,
     /* The interval is at least the small blocks' bytes over this, which bounds the live samples. */
     LIVE_SAMPLES = 16384,
 };
@@ -30,14 +35,12 @@ struct site_table *site_table_take(void)
         table = table->next;
     if (!table && (table = pages_allocate(sizeof *table))) {
         table->random = ticks_now();
-        table->interval = 1;
-        table->saved_time = MOST_SAVED_TIME;
         table->next = tables;
         tables = table;
     }
     if (table) {
         table->is_taken = true;
-        table->last_review = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        table->time_at_review = read_clock(CLOCK_THREAD_CPUTIME_ID);
     }
     return table;
 }
@@ -57,66 +60,61 @@ static void settle(struct site *site)
 void sites_settle(void)
 {
     for (struct site_table *table = tables; table; table = table->next) {
-        for (uint32_t index = 0; index < table->used_count; index++)
-            settle(&table->sites[table->used[index]]);
+        for (uint32_t index = 1; index <= table->count; index++)
+            settle(&table->sites[index]);
     }
 }
 
 /* Holdings are a thread's own, so the next thread begins each site with a sample. */
 void site_table_release(struct site_table *table)
 {
-    for (uint32_t index = 0; index < table->used_count; index++) {
-        struct site *site = &table->sites[table->used[index]];
-        settle(site);
-        site->period = 1;
+    for (uint32_t index = 1; index <= table->count; index++) {
+        settle(&table->sites[index]);
+        table->sites[index].period = 1;
     }
     table->is_taken = false;
 }
 
 static void drop_sites(struct site_table *table)
 {
-    for (; table->used_count > 0; table->used_count--) {
-        struct site *site = &table->sites[table->used[table->used_count - 1]];
-        settle(site);
-        *site = (struct site){0};
-    }
+    for (; table->count > 0; table->count--)
+        settle(&table->sites[table->count]);
+    memset(table->slots, 0, sizeof table->slots);
 }
 
 struct site *site_open(struct site_table *table, uint64_t key)
 {
-    if (table->used_count >= SITE_SLOTS / 4 * 3)
+    if (table->count == SITE_LIMIT)
         drop_sites(table);
-    struct site *site = site_slot(table, key);
-    if (!site->key) {
-        *site = (struct site){.key = key, .period = 1, .holding = NO_ID};
-        table->used[table->used_count++] = (uint16_t)(site - table->sites);
+    uint16_t *slot = site_slot(table, key);
+    if (!*slot) {
+        *slot = (uint16_t)++table->count;
+        table->sites[*slot] = (struct site){.key = key, .period = 1, .holding = NO_ID};
     }
-    return site;
+    return &table->sites[*slot];
 }
 
-uint64_t site_begin_sample(const struct site_table *table)
+static void charge_sample(struct site_table *table, uint64_t start)
 {
-    bool is_timed = table && table->samples % SAMPLES_PER_TIMING == 0;
-    return is_timed ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
-}
-
-static void review_interval(struct site_table *table, uint64_t start)
-{
-    if (start != 0)
-        table->time_spent += SAMPLES_PER_TIMING * (read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
-    if (++table->samples % SAMPLES_PER_REVIEW != 0)
+    uint64_t ticks = ticks_now();
+    table->ticks_spent +=
+        least(ticks_between(start, ticks), LONGEST_SAMPLE) + TICKS_TO_FORGET_A_SAMPLE;
+    if (++table->samples < SAMPLES_PER_REVIEW && ticks - table->ticks_at_review < TICKS_PER_REVIEW)
         return;
     uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t earned = (now - table->last_review) / SHARE_OF_TIME;
-    uint64_t allowed = earned + table->saved_time / REVIEWS_TO_SPEND_SAVINGS;
-    if (table->time_spent > allowed)
-        table->interval = least(2 * table->interval, LARGE_BLOCK);
-    else if (2 * table->time_spent < allowed)
-        table->interval = most(table->interval / 2, 1);
-    uint64_t saved = table->saved_time + earned;
-    table->saved_time = least(saved - least(saved, table->time_spent), MOST_SAVED_TIME);
-    table->time_spent = 0;
-    table->last_review = now;
+    uint64_t owed = table->debt + (uint64_t)((double)table->ticks_spent * sampler->tick_length());
+    uint64_t earned = (now - table->time_at_review) / SHARE_OF_TIME;
+    table->debt = least(owed - least(owed, earned), MOST_DEBT);
+    table->samples = table->ticks_spent = 0;
+    table->time_at_review = now;
+    table->ticks_at_review = ticks;
+}
+
+/* The mean bytes from one sample to the next. It follows the debt and not the latest cost, as the
+ * longest interval sets the error: a steady one is best, however much the program's pace varies. */
+static uint64_t affordable_interval(const struct site_table *table)
+{
+    return UINT64_C(1) << (table->debt - least(table->debt, FREE_DEBT)) / DEBT_PER_DOUBLING;
 }
 
 void site_end_sample(struct site_table *table, struct site *site, uint32_t holding, uint64_t start)
@@ -124,13 +122,13 @@ void site_end_sample(struct site_table *table, struct site *site, uint32_t holdi
     settle(site);
     site->holding = holding;
     uint64_t least_size = UINT64_C(1) << site->key % 64;
-    uint64_t interval = most(table->interval, holdings_small_bytes() / LIVE_SAMPLES);
+    uint64_t interval = most(affordable_interval(table), holdings_small_bytes() / LIVE_SAMPLES);
     uint64_t paced = least(interval, LARGE_BLOCK) / least_size;
     /* A sample stands for no more calls than the site has had, so rare sites are seen too. */
     uint64_t period = least(paced, site->counts.calls);
     /* A longer interval would not spare those, nor large blocks. */
     if (period == paced && least_size < LARGE_BLOCK)
-        review_interval(table, start);
+        charge_sample(table, start);
     /* Without a holding, the recording has ended. */
     site->period = holding == NO_ID ? UINT32_MAX : (uint32_t)most(period, 1);
     if (period > 1)

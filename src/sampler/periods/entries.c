@@ -2,22 +2,17 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/arch/architecture.h"
 #include "base/pages.h"
 #include "recording/phase_marks.h"
 #include "sampler/kernel.h"
 #include "sampler/linking/interpose.h"
+#include "sampler/linking/patching.h"
 #include "sampler/periods/arch/detour.h"
 #include "sampler/periods/phases.h"
 #include "sampler/process/image.h"
 #include "sampler/process/settings.h"
-
-/* The headers of glibc 2.28 have it, but a kernel before 4.17 takes the address as a hint. */
-#ifndef MAP_FIXED_NOREPLACE
-#define MAP_FIXED_NOREPLACE 0x100000
-#endif
 
 struct trap {
     uint8_t *place; /* NULL once it has sprung. */
@@ -31,17 +26,6 @@ static struct {
     uint32_t count;
     bool is_locked;
 } state;
-
-static bool overwrite(uint8_t *place, const uint8_t *bytes)
-{
-    uintptr_t page = (uintptr_t)place & -PAGE_BYTES;
-    size_t size = (uintptr_t)place + ARCHITECTURE_JUMP_SIZE - page;
-    if (raw_syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-        return false;
-    detour_overwrite(place, bytes);
-    raw_syscall(SYS_mprotect, page, size, PROT_READ | PROT_EXEC);
-    return true;
-}
 
 /* Entries too close together share one jump. */
 static bool overlap(uint32_t left, uint32_t right)
@@ -71,28 +55,12 @@ void detour_reached(uint32_t index)
             if (overlap(index, each))
                 begin_once(each);
         }
-        if (trap->place && overwrite(trap->place, trap->original))
+        if (trap->place && code_overwrite(trap->place, trap->original))
             trap->place = NULL;
         drop_flag(&state.is_locked);
     }
     change_signal_mask(SIG_SETMASK, mask);
     errno = programs_errno;
-}
-
-/* Below the code, where no heap will grow. */
-static uint8_t *map_within_reach(uintptr_t code, size_t size)
-{
-    const uintptr_t step = 1 << 20;
-    for (uintptr_t distance = step; distance < DETOUR_REACH && distance < code; distance += step) {
-        uintptr_t wanted = (code - distance) & -PAGE_BYTES;
-        long mapped = raw_syscall(SYS_mmap, wanted, size, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-        if ((uintptr_t)mapped == wanted)
-            return (uint8_t *)wanted;
-        if (mapped > 0)
-            raw_syscall(SYS_munmap, mapped, size);
-    }
-    return NULL;
 }
 
 static bool set_trap(uint32_t first, uint32_t index, const uint8_t *detour)
@@ -106,8 +74,8 @@ static bool set_trap(uint32_t first, uint32_t index, const uint8_t *detour)
         return false;
     state.traps[index].place = place;
     memcpy(state.traps[index].original, place, sizeof jump);
-    detour_make_jump(jump, place, detour);
-    return overwrite(place, jump);
+    make_jump(jump, place, detour);
+    return code_overwrite(place, jump);
 }
 
 static bool set_traps(uint32_t first, uintptr_t code)
@@ -117,7 +85,7 @@ static bool set_traps(uint32_t first, uintptr_t code)
     for (uint32_t index = first; detours && index < state.count; index++)
         detour_make(detours + (size_t)(index - first) * DETOUR_SIZE, index,
                     (const uint8_t *)state.entries[index].patch);
-    if (!detours || raw_syscall(SYS_mprotect, detours, size, PROT_READ | PROT_EXEC) != 0)
+    if (!detours || !code_protect(detours, size))
         return false;
     bool are_set = true;
     for (uint32_t index = first; index < state.count; index++)

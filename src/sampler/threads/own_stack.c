@@ -57,31 +57,20 @@ static uint32_t walk_from_frame(struct thread *thread, const void *frame, struct
     return walk.stack;
 }
 
-/* Not inlined, so that the walk starts in its caller. */
-__attribute__((noinline)) uint32_t sampler_present_stack(uintptr_t return_address)
-{
-    struct thread *thread = this_thread();
-    if (!thread || !image.is_recording)
-        return sampler_address_stack(return_address - 1);
-    struct capture capture = {.innermost_call = return_address - 1};
-    return walk_from_frame(thread, __builtin_frame_address(0), &capture);
-}
-
 static bool may_walk(struct thread_contexts *contexts)
 {
-    if (!contexts->trace && !(contexts->trace = pages_allocate(sizeof *contexts->trace)))
-        return false;
     uint64_t now = ticks_now();
     contexts->first_walk = contexts->first_walk ?: now;
     uint64_t further = ticks_between(contexts->first_walk, now) / TICKS_PER_FURTHER_WALK;
-    return image.is_recording && contexts->walks < FREE_WALKS + further;
+    return contexts->walks < FREE_WALKS + further;
 }
 
-static __attribute__((cold, noinline)) struct call_context *learn_context(struct thread *thread,
-                                                                          struct call_key key)
+static __attribute__((cold, noinline)) struct call_context *
+learn_context(struct thread *thread, struct call_key key, bool is_rationed)
 {
     struct thread_contexts *contexts = &thread->contexts;
-    if (!may_walk(contexts)) {
+    contexts->trace = contexts->trace ?: pages_allocate(sizeof *contexts->trace);
+    if (!contexts->trace || !image.is_recording || (is_rationed && !may_walk(contexts))) {
         contexts->passing =
             (struct call_context){NULL, sampler_lone_call_stack(key.return_address)};
         return &contexts->passing;
@@ -89,7 +78,8 @@ static __attribute__((cold, noinline)) struct call_context *learn_context(struct
     struct unwind_trace *trace = contexts->trace;
     trace->first_frame_pointer = key.sp;
     struct capture capture = {.innermost_call = key.return_address - 1,
-                              .shortens_recursion = ++contexts->walks > WALKS_WITH_RECURSION,
+                              .shortens_recursion =
+                                  is_rationed && ++contexts->walks > WALKS_WITH_RECURSION,
                               .trace = trace};
     uint32_t stack = walk_from_frame(thread, (const void *)key.sp, &capture);
     contexts->passing = (struct call_context){NULL, stack};
@@ -97,15 +87,42 @@ static __attribute__((cold, noinline)) struct call_context *learn_context(struct
                ?: &contexts->passing;
 }
 
-__attribute__((noinline)) struct call_context *sampler_call_context(uintptr_t return_address)
+/* The key and the walk start from the frame of the function that this is inlined in. */
+static inline __attribute__((always_inline)) struct call_context *
+find_context(struct thread *thread, uintptr_t return_address, bool is_rationed)
 {
-    struct thread *thread = this_thread();
+    struct thread_contexts *contexts = &thread->contexts;
+    if (__builtin_expect(contexts->is_in_use, 0)) {
+        contexts->of_handler = (struct call_context){NULL, sampler_lone_call_stack(return_address)};
+        return &contexts->of_handler;
+    }
+    contexts->is_in_use = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    /* A new library may have the addresses of one that is gone. */
+    uint64_t loads = __atomic_load_n(&image.status.loads, __ATOMIC_RELAXED);
+    if (__builtin_expect(contexts->loads != loads, 0)) {
+        known_stacks_clear(&contexts->known);
+        contexts->loads = loads;
+    }
     struct call_key key = {return_address, (uintptr_t)__builtin_frame_address(0),
                            thread->shared.status.region};
     struct call_context *context =
-        known_stacks_find(&thread->contexts.known, key) ?: learn_context(thread, key);
-    __asm__ volatile(""); /* A tail call would give up the frame that the key stands for. */
+        known_stacks_find(&contexts->known, key) ?: learn_context(thread, key, is_rationed);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    contexts->is_in_use = false;
     return context;
+}
+
+__attribute__((noinline)) uint32_t sampler_present_stack(uintptr_t return_address)
+{
+    struct thread *thread = this_thread();
+    return thread && image.is_recording ? find_context(thread, return_address, false)->stack
+                                        : sampler_address_stack(return_address - 1);
+}
+
+__attribute__((noinline)) struct call_context *sampler_call_context(uintptr_t return_address)
+{
+    return find_context(this_thread(), return_address, true);
 }
 
 uint32_t sampler_address_stack(uintptr_t address)
@@ -131,4 +148,5 @@ void thread_contexts_forget(struct thread_contexts *contexts)
 {
     known_stacks_clear(&contexts->known);
     contexts->first_walk = contexts->walks = 0;
+    contexts->is_in_use = false;
 }

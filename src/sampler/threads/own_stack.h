@@ -7,9 +7,12 @@
 
 struct thread;
 
-/* For sampler_call_context. A zeroed struct is empty. */
+/* For sampler_present_stack and sampler_call_context. A zeroed struct is empty. */
 struct thread_contexts {
+    bool is_in_use; /* A signal handler that calls a hook meanwhile must leave the rest alone. */
+    uint64_t loads; /* Of libraries, when `known` was last cleared. */
     struct known_stacks known;
+    struct call_context of_handler;
     struct call_context passing; /* One that is not remembered. */
     uint64_t first_walk;         /* In ticks. */
     uint64_t walks;

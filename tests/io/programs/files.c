@@ -3,6 +3,8 @@
 #include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -12,6 +14,10 @@
 #include <wchar.h>
 
 #include "../../work.h"
+
+enum {
+    INHERITED = 50
+};
 
 static char block[1 << 20];
 
@@ -98,11 +104,75 @@ static void use_many(void)
     CHECK(write(create("result"), block, 1000) == 1000);
 }
 
+static void *write_in_thread(void *path)
+{
+    int descriptor = create(path);
+    for (int count = 0; count < 500; count++)
+        CHECK(write(descriptor, block, 10) == 10); /* in a thread */
+    return NULL;
+}
+
+/* The child of vfork reuses the numbers of its parent's descriptors. */
+static void use_family(char *program)
+{
+    pthread_t threads[2];
+    for (int index = 0; index < 2; index++)
+        pthread_create(&threads[index], NULL, write_in_thread, index ? "thread1" : "thread2");
+    for (int index = 0; index < 2; index++)
+        pthread_join(threads[index], NULL);
+    CHECK(dup2(create("inherited"), INHERITED) == INHERITED);
+    CHECK(write(INHERITED, block, 100) == 100);
+    int own = create("parent");
+    if (vfork() == 0) { // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+        close(own);     // NOLINT(clang-analyzer-unix.Vfork)
+        _exit(create("child") != own);
+    }
+    wait(NULL);
+    CHECK(write(own, block, 7) == 7);
+    execl(program, program, "successor", NULL);
+}
+
+static int log_file;
+static volatile int logged;
+
+static void log_signal(int number)
+{
+    (void)number;
+    logged += write(log_file, block, 1) == 1;
+}
+
+/* Each depth is a new stack, for the handler too. */
+DISTINCT static void write_at_depth(int descriptor, int depth)
+{
+    if (depth > 0)
+        write_at_depth(descriptor, depth - 1);
+    CHECK(write(descriptor, block, 1) == 1);
+}
+
+static void write_under_signals(void)
+{
+    log_file = create("log");
+    signal(SIGALRM, log_signal);
+    ualarm(100, 100);
+    for (int round = 0; round < 100; round++)
+        write_at_depth(create("deep"), 199);
+    signal(SIGALRM, SIG_IGN);
+    printf("%d", logged);
+}
+
 int main(int count, char **words)
 {
     const char *scene = words[count - 1];
     if (strcmp(scene, "many") == 0) {
         use_many();
+    } else if (strcmp(scene, "family") == 0) {
+        use_family(words[0]);
+    } else if (strcmp(scene, "successor") == 0) {
+        CHECK(write(INHERITED, block, 20) == 20);
+        work(0.3);
+        raise(SIGKILL);
+    } else if (strcmp(scene, "signals") == 0) {
+        write_under_signals();
     } else if (strcmp(scene, "all") == 0) {
         use_posix();
         pid_t child = fork();

@@ -17,8 +17,8 @@ int main(void)
     MPI_File shared;
     MPI_File_open(MPI_COMM_WORLD, "shared", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
                   &shared);
-    MPI_File_write_at(shared, rank * sizeof block, block, sizeof block, MPI_BYTE,
-                      MPI_STATUS_IGNORE); /* shares */
+    MPI_File_write_at(shared, rank * sizeof block, block, sizeof block, MPI_BYTE, /* shares */
+                      MPI_STATUS_IGNORE);
     MPI_File_close(&shared);
     MPI_Finalize();
 }

@@ -15,6 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../../transparency/programs/filter.h"
+
 #define MIB ((size_t)1 << 20)
 #define APART __attribute__((noinline, noclone))
 
@@ -101,6 +103,45 @@ static void threads(void)
     }
 }
 
+/* 200 blocks of 20 kB are live at any time, and the program works between its calls. */
+static void traffic(void)
+{
+    void *live[200] = {0};
+    for (int pass = 0; pass < 50000; pass++) {
+        free(live[pass % 200]);
+        live[pass % 200] = use(malloc(20000));
+        multiply(10000);
+    }
+}
+
+static volatile int is_stopped;
+
+static void stop_here(int number)
+{
+    (void)number;
+    for (is_stopped = 1;;)
+        pause();
+}
+
+/* Freeing the peak's block makes sonde call mincore under its lock, and the filter traps that. */
+static void *stop_in_hook(void *block)
+{
+    signal(SIGSYS, stop_here);
+    install_filter(SYS_prctl, SECCOMP_RET_ERRNO);
+    install_filter(SYS_mincore, SECCOMP_RET_TRAP);
+    free(block);
+    abort();
+}
+
+static void outlive_stopped_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, stop_in_hook, use(malloc(2 * MIB)));
+    while (!is_stopped)
+        usleep(1000);
+    free(use(malloc(2 * MIB)));
+}
+
 static void move_bytes(size_t written, size_t wanted)
 {
     static char bytes[MIB];
@@ -148,6 +189,10 @@ int main(int count, char **arguments)
         churn(NULL);
     if (strcmp(way, "threads") == 0)
         threads();
+    if (strcmp(way, "traffic") == 0)
+        traffic();
+    if (strcmp(way, "stopped") == 0)
+        outlive_stopped_thread();
     if (strcmp(way, "many") == 0)
         keep_small_blocks((void *)2000000);
     if (strcmp(way, "family") == 0)

@@ -53,6 +53,7 @@ int main(void)
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
                 &(struct sock_fprog){sizeof steps / sizeof *steps, steps}) == 0);
+    CHECK(!fopen("absent", "r"));
     in_main();
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, run_thread, NULL) == 0);
