@@ -6,6 +6,7 @@
 enum io_record {
     RECORD_IO_FILE = RECORD_FAMILY_IO,
     RECORD_IO_CALLS = RECORD_FAMILY_IO + 1,
+    RECORD_IO_MEMBERS = RECORD_FAMILY_IO + 2,
 };
 
 enum io_operation {

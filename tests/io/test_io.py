@@ -139,7 +139,7 @@ def test_threads_vfork_exec_and_a_kill_lose_nothing(build):
     result = sonde("record", "--io", "-o", "run", build("files.c"), "family", check=False)
     assert result.returncode == -signal.SIGKILL
     files = files_of("run")
-    assert values(files["thread*"], "files", "writes", "bytes_written") == (2, 1000, 10000)
+    assert values(files["thread*"], "files", "writes", "size") == (2, 1001, 10005)
     assert values(files_of("run", "--thread", 1)["thread*"], "writes", "files") == (500, None)
     assert values(files["inherited"], "writes", "bytes_written", "size") == (2, 120, 120)
     assert [files[name]["bytes_written"] for name in ("parent", "child")] == [7, 0]

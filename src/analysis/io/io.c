@@ -11,7 +11,8 @@ struct joined {
     const char *path;
     uint64_t differing;
     bool has_more;
-    bool is_partly_kept;
+    bool is_partly_kept;    /* A filter left out some of the writing. */
+    bool has_unused_members; /* Perhaps, as it left out other calls of a kept process. */
 };
 
 struct gathering {
@@ -101,34 +102,35 @@ static void gather_calls(struct gathering *gathering)
     }
     for (uint32_t index = 0; index < data->call_count; index++) {
         const struct io_calls *calls = &data->calls[index];
-        if (calls->operation != IO_WRITE || is_kept(gathering->view, calls))
+        if (is_kept(gathering->view, calls))
             continue;
         uint32_t id =
             id_map_find(&gathering->file_ids, hash_path(data->groups[calls->group].path, false));
-        if (id != NO_ID)
-            gathering->joined[id].is_partly_kept = true;
+        if (id == NO_ID)
+            continue;
+        gathering->joined[id].is_partly_kept |= calls->operation == IO_WRITE;
+        gathering->joined[id].has_unused_members |= gathering->group_files[calls->group] != NO_ID;
     }
 }
 
-/* Processes that used the same files count them once, and the last to write saw the largest size.
- */
+/* A file that several processes used counts once, and the last to write saw the largest size. */
 static void count_files(struct gathering *gathering)
 {
     const struct io_data *data = gathering->data;
-    struct id_map sets = {0};
-    g_autofree uint64_t *sizes = g_new0(uint64_t, data->group_count);
-    for (uint32_t id = 0; id < data->group_count; id++) {
-        const struct io_group *group = &data->groups[id];
-        if (gathering->group_files[id] == NO_ID)
+    struct id_map firsts = {0};
+    g_autofree uint64_t *sizes = g_new0(uint64_t, data->member_count);
+    for (uint32_t id = 0; id < data->member_count; id++) {
+        const struct io_member *member = &data->members[id];
+        uint32_t row = gathering->group_files[member->group];
+        if (row == NO_ID)
             continue;
-        struct io_file *file = &gathering->analysis->files[gathering->group_files[id]];
-        uint32_t first = id_map_intern(
-            &sets, identity_with_number(group->file_hashes, gathering->group_files[id]), id);
-        file->files += first == id ? group->file_count : 0;
-        file->size += group->size - MIN(group->size, sizes[first]);
-        sizes[first] = MAX(sizes[first], group->size);
+        struct io_file *file = &gathering->analysis->files[row];
+        uint32_t first = id_map_intern(&firsts, identity_with_number(member->hash, row), id);
+        file->files += first == id;
+        file->size += member->size - MIN(member->size, sizes[first]);
+        sizes[first] = MAX(sizes[first], member->size);
     }
-    id_map_deinit(&sets);
+    id_map_deinit(&firsts);
 }
 
 static char *path_pattern(const struct joined *joined)
@@ -196,7 +198,7 @@ struct io_analysis *io_analyse(const struct view *view)
         file->path = path_pattern(joined);
         if (joined->has_more || joined->is_partly_kept || is_cut)
             file->size = 0;
-        if (joined->has_more || ((is_cut || gathering.view->in_focus) && file->files > 1))
+        if (joined->has_more || ((is_cut || joined->has_unused_members) && file->files > 1))
             file->files = 0;
     }
     sort_rows(analysis);

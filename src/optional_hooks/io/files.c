@@ -20,10 +20,14 @@ enum {
 struct group {
     const char *path; /* Of its first member. */
     uint64_t differing;
-    uint64_t member_count;
-    uint64_t member_hashes; /* Their sum, which tells whether two processes used the same files. */
-    uint64_t size;
     bool has_more; /* Than are counted. */
+    bool is_changed;
+};
+
+struct member {
+    uint64_t hash; /* Of its path, which tells whether two processes used the same file. */
+    uint64_t size; /* If it was written. */
+    uint32_t group;
     bool is_changed;
 };
 
@@ -31,9 +35,9 @@ static struct table {
     bool is_locked;
     struct arena paths;
     struct id_map group_ids, member_ids;
-    uint32_t group_count;
+    uint32_t group_count, member_count;
     struct group groups[GROUP_LIMIT];
-    uint64_t sizes[MEMBER_LIMIT]; /* By member, if it was written. */
+    struct member members[MEMBER_LIMIT]; /* From 1. */
 } * table;
 
 bool files_start(void)
@@ -55,6 +59,7 @@ static uint32_t find_group(const char *path, uint32_t limit)
     table->groups[id].path = arena_copy_text(&table->paths, path, strlen(path));
     if (!table->groups[id].path || id_map_intern(&table->group_ids, key, id) != id)
         return NO_ID;
+    table->groups[id].is_changed = true;
     __atomic_store_n(&table->group_count, id + 1, __ATOMIC_RELEASE);
     return id;
 }
@@ -80,15 +85,17 @@ static struct file add_member(char *path, bool is_for_writing)
     if (id == NO_ID)
         return (struct file){OTHER_FILES, 0};
     struct group *group = &table->groups[id];
-    uint32_t fresh = table->member_ids.count + 1;
+    uint32_t fresh = table->member_count + 1;
     uint32_t member = fresh < MEMBER_LIMIT ? id_map_intern(&table->member_ids, hash, fresh)
                                            : id_map_find(&table->member_ids, hash);
     if (member == fresh || member == NO_ID) {
         group->differing |= differing_numbers(group->path, path);
         group->has_more |= member == NO_ID;
-        group->member_count += member == fresh;
-        group->member_hashes += member == fresh ? hash : 0;
         __atomic_store_n(&group->is_changed, true, __ATOMIC_RELEASE);
+    }
+    if (member == fresh) {
+        table->members[member] = (struct member){.hash = hash, .group = id, .is_changed = true};
+        __atomic_store_n(&table->member_count, member, __ATOMIC_RELEASE);
     }
     return (struct file){id, member == NO_ID ? 0 : member};
 }
@@ -108,30 +115,41 @@ struct file file_named(char *path, bool is_for_writing)
 
 void file_note_size(struct file file, uint64_t size)
 {
-    uint64_t before = file.member
-                          ? __atomic_exchange_n(&table->sizes[file.member], size, __ATOMIC_RELAXED)
-                          : size;
-    if (before == size)
-        return;
-    __atomic_add_fetch(&table->groups[file.group].size, size - before, __ATOMIC_RELAXED);
-    __atomic_store_n(&table->groups[file.group].is_changed, true, __ATOMIC_RELEASE);
+    struct member *member = &table->members[file.member];
+    if (__atomic_exchange_n(&member->size, size, __ATOMIC_RELAXED) != size)
+        __atomic_store_n(&member->is_changed, true, __ATOMIC_RELEASE);
+}
+
+static bool is_due(bool *is_changed, const struct flush *flush)
+{
+    return (*is_changed && __atomic_exchange_n(is_changed, false, __ATOMIC_ACQUIRE)) ||
+           flush->from_start;
 }
 
 void files_put(const struct flush *flush)
 {
-    uint32_t count = __atomic_load_n(&table->group_count, __ATOMIC_ACQUIRE);
-    for (uint32_t id = OTHER_FILES + 1; id < count; id++) {
+    /* In this order, so that each member's group is there. */
+    uint32_t member_count = __atomic_load_n(&table->member_count, __ATOMIC_ACQUIRE);
+    uint32_t group_count = __atomic_load_n(&table->group_count, __ATOMIC_ACQUIRE);
+    for (uint32_t id = OTHER_FILES + 1; id < group_count; id++) {
         struct group *group = &table->groups[id];
-        if (!__atomic_exchange_n(&group->is_changed, false, __ATOMIC_ACQUIRE) && !flush->from_start)
+        if (!is_due(&group->is_changed, flush))
             continue;
         record_begin(flush->out, RECORD_IO_FILE);
         record_put_number(flush->out, id);
         record_put_text(flush->out, group->path);
         record_put_number(flush->out, group->differing);
-        record_put_number(flush->out, group->member_count);
         record_put_number(flush->out, group->has_more);
-        record_put_number(flush->out, group->member_hashes);
-        record_put_number(flush->out, group->size);
         record_end(flush->out);
     }
+    record_begin(flush->out, RECORD_IO_MEMBERS);
+    for (uint32_t id = 1; id <= member_count; id++) {
+        struct member *member = &table->members[id];
+        if (!is_due(&member->is_changed, flush))
+            continue;
+        record_put_number(flush->out, member->group);
+        record_put_number(flush->out, member->hash);
+        record_put_number(flush->out, __atomic_load_n(&member->size, __ATOMIC_RELAXED));
+    }
+    record_end(flush->out);
 }

@@ -19,7 +19,7 @@ static const struct metric_record metric_kinds[IO_METRIC_COUNT] = {
 };
 
 struct io_image {
-    struct id_map groups;
+    struct id_map groups, members;
     struct id_map kinds, places, rows; /* They join the rows of different periods. */
     uint32_t first_call;
 };
@@ -37,6 +37,7 @@ static void destroy_data(void *pointer)
 {
     struct io_data *data = pointer;
     g_free(data->groups);
+    g_free(data->members);
     g_free(data->calls);
     g_free(data);
 }
@@ -63,10 +64,7 @@ static void read_group(struct image *image, struct io_image *state, struct byte_
     uint64_t id = bytes_number(fields);
     struct io_group group = {.path = profile_span_text(image->profile, bytes_span(fields))};
     group.differing = bytes_number(fields);
-    group.file_count = bytes_number(fields);
     group.has_more = bytes_number(fields) != 0;
-    group.file_hashes = bytes_number(fields);
-    group.size = bytes_number(fields);
     if (!group.path || id == OTHER_FILES)
         bytes_fail(fields);
     if (fields->failed)
@@ -75,6 +73,23 @@ static void read_group(struct image *image, struct io_image *state, struct byte_
     if (index == data->group_count)
         array_append(data->groups, data->group_count, group);
     data->groups[index] = group;
+}
+
+static void read_members(struct io_data *data, struct io_image *state, struct byte_reader *fields)
+{
+    while (bytes_left(fields) > 0) {
+        struct io_member member = {.group = id_map_find(&state->groups, bytes_number(fields))};
+        member.hash = bytes_number(fields);
+        member.size = bytes_number(fields);
+        if (member.group == NO_ID)
+            bytes_fail(fields);
+        if (fields->failed)
+            return;
+        uint32_t index = id_map_intern(&state->members, member.hash, data->member_count);
+        if (index == data->member_count)
+            array_append(data->members, data->member_count, member);
+        data->members[index] = member;
+    }
 }
 
 static void add_calls(struct io_data *data, struct io_image *state, struct io_calls calls)
@@ -136,6 +151,8 @@ static void read_io_record(struct image *image, unsigned type, struct byte_reade
     }
     if (type == RECORD_IO_FILE)
         read_group(image, state, fields);
+    else if (type == RECORD_IO_MEMBERS)
+        read_members(data_of(image->profile), state, fields);
     else if (type == RECORD_IO_CALLS)
         read_calls(image, state, fields);
 }
@@ -171,6 +188,7 @@ static void finish_io(struct image *image)
     if (profile_is_sampled(image->profile))
         add_costs(image->profile, data->calls + state->first_call, data->calls + data->call_count);
     id_map_deinit(&state->groups);
+    id_map_deinit(&state->members);
     id_map_deinit(&state->kinds);
     id_map_deinit(&state->places);
     id_map_deinit(&state->rows);

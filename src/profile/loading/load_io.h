@@ -16,10 +16,14 @@ enum io_metric {
 struct io_group {
     const char *path; /* Of one of them. */
     uint64_t differing;
-    uint64_t file_count;
-    bool has_more;
-    uint64_t file_hashes; /* Equal for groups of the same files. */
-    uint64_t size;        /* Of those that were written, in the end. */
+    bool has_more; /* Files than it has members. */
+};
+
+/* One file of a group. */
+struct io_member {
+    uint32_t group;
+    uint64_t hash; /* Of its path. */
+    uint64_t size; /* In the end, if the image wrote it; else 0. */
 };
 
 struct io_calls {
@@ -33,8 +37,9 @@ struct io_calls {
 
 struct io_data {
     struct io_group *groups; /* The first is OTHER_FILES. */
+    struct io_member *members;
     struct io_calls *calls;
-    uint32_t group_count, call_count;
+    uint32_t group_count, member_count, call_count;
     bool has_unplaced; /* Some calls are of an unknown thread and stack, and stand under the first
                           thread. */
 };

@@ -169,6 +169,7 @@ int main(int count, char **words)
         use_family(words[0]);
     } else if (strcmp(scene, "successor") == 0) {
         CHECK(write(INHERITED, block, 20) == 20);
+        CHECK(write(open("thread1", O_WRONLY | O_APPEND), block, 5) == 5);
         work(0.3);
         raise(SIGKILL);
     } else if (strcmp(scene, "signals") == 0) {
