@@ -11,7 +11,9 @@ target_link_libraries(sonde_hook_support PUBLIC sonde_stacks)
 function(sonde_hook_library name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/${SONDE_ARCHITECTURE}/*.[cS])
     add_library(${name}_hooks OBJECT ${sources})
-    target_compile_options(${name}_hooks PRIVATE ${SONDE_SAMPLER_FLAGS} -fno-builtin -fno-plt)
+    # The other models call __tls_get_addr, which can allocate.
+    target_compile_options(${name}_hooks PRIVATE
+        ${SONDE_SAMPLER_FLAGS} -fno-builtin -fno-plt -ftls-model=initial-exec)
     target_link_libraries(${name}_hooks PUBLIC sonde_hook_support)
 
     add_library(sonde-${name} SHARED)

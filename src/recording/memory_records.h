@@ -19,5 +19,6 @@ enum heap_amount {
     HEAP_UNTOUCHED,     /* Of HEAP_PEAK. */
     HEAP_PEAK_VARIANCE, /* In squared bytes. */
     HEAP_UNFREED_VARIANCE,
+    HEAP_ALLOCATIONS_VARIANCE,
     HEAP_AMOUNT_COUNT,
 };

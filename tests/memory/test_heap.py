@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import line_of, need, record, run, sonde, sonde_json
+from harness import BUILD, line_of, need, record, run, sonde, sonde_json
 from mpi_harness import IMPLEMENTATIONS, record_job
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -213,6 +213,16 @@ def test_a_small_peak_under_much_traffic_is_not_overstated(recorded):
     assert memory["peak_heap"] == pytest.approx(4e6, rel=0.25)
 
 
+def test_calls_through_a_library_have_their_error(recorded):
+    memory = sonde_json("memory", recorded("copies"))
+    rows = [row_at(memory, "blocks.c", mark) for mark in ("/* often", "/* seldom")]
+    assert sum(row["allocations"] for row in rows) == 400_000
+    for row, truth in zip(rows, (300_000, 100_000), strict=True):
+        assert row["allocations"] == pytest.approx(truth, abs=2 * row["allocations_error"])
+        assert 0 < row["allocations_error"] < truth / 2
+    assert row_at(memory, "blocks.c", "/* churn")["allocations_error"] == 0
+
+
 def test_a_thread_that_stops_in_a_hook_holds_up_no_other(recorded):
     warnings = sonde_json("memory", recorded("stopped"))["warnings"]
     assert any("--memory ended early" in warning for warning in warnings)
@@ -296,6 +306,13 @@ def test_heaptrack_agrees(build):
     memory = memory_of(program)
     assert memory["allocations"] == pytest.approx(calls, rel=0.001)
     assert memory["peak_heap"] == pytest.approx(peak * 1e6, rel=0.02)
+
+
+@pytest.mark.parametrize("option", ["sampler", "memory", "io", "locks"])
+def test_no_hook_reaches_its_variables_by_a_call_that_can_allocate(option):
+    imports = run("nm", "-Du", BUILD / "lib" / "sonde" / f"libsonde-{option}.so").stdout
+    assert "_r_debug" in imports
+    assert "__tls_get_addr" not in imports
 
 
 def test_without_the_option_no_hook_is_loaded():

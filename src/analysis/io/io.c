@@ -11,7 +11,7 @@ struct joined {
     const char *path;
     uint64_t differing;
     bool has_more;
-    bool is_partly_kept;    /* A filter left out some of the writing. */
+    bool is_partly_kept;     /* A filter left out some of the writing. */
     bool has_unused_members; /* Perhaps, as it left out other calls of a kept process. */
 };
 

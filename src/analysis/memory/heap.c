@@ -62,6 +62,14 @@ static struct heap_line *line_of(struct heap_analysis *analysis, struct line_ind
     return &analysis->lines[line];
 }
 
+/* Calls are counted by instruction, and only a sample tells who led there. */
+static bool has_exact_calls(const struct view *view, uint32_t node)
+{
+    const struct profile *profile = view->profile;
+    return !view->in_focus &&
+           is_own_location(profile, profile_outermost(profile, profile->nodes[node].location));
+}
+
 /* `largest` is the stack's process if that has the largest peak, and else NULL. */
 static void add_stack(struct heap_line *line, const struct heap_stack *stack,
                       const struct process *largest)
@@ -100,7 +108,11 @@ struct heap_analysis *heap_analyse(const struct view *view)
             const struct heap_stack *stack = &heap->stacks[each];
             if (!view_keeps_heap_stack(view, stack))
                 continue;
-            add_stack(line_of(analysis, &index, view, stack->node), stack, if_largest);
+            struct heap_line *line = line_of(analysis, &index, view, stack->node);
+            add_stack(line, stack, if_largest);
+            if (has_exact_calls(view, stack->node))
+                line->amounts[HEAP_ALLOCATIONS_VARIANCE] -=
+                    stack->amounts[HEAP_ALLOCATIONS_VARIANCE];
             add_stack(&analysis->total, stack, if_largest);
         }
     }

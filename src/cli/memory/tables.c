@@ -14,9 +14,10 @@ static struct cell *add_size(struct table *table, uint64_t size, const char *mar
     return table_add_cell(table, json_count(size), size ? text : NULL);
 }
 
-static void add_count(struct table *table, uint64_t count)
+static void add_count(struct table *table, uint64_t count, const char *mark)
 {
-    table_add_cell(table, json_count(count), count ? format_short_count(count).text : NULL);
+    g_autofree char *text = g_strconcat(mark, format_short_count(count).text, NULL);
+    table_add_cell(table, json_count(count), count ? text : NULL);
 }
 
 static void add_line(struct table *table, const struct memory_report *report,
@@ -34,9 +35,12 @@ static void add_line(struct table *table, const struct memory_report *report,
     table_add_cell(table, json_count(touched),
                    is_mostly_touched(line) ? NULL : format_bytes(touched).text);
     add_size(table, steady_growth(&line->live), "+");
-    add_size(table, amounts[HEAP_ALLOCATED], "");
-    add_count(table, amounts[HEAP_ALLOCATIONS]);
-    add_count(table, amounts[HEAP_TEMPORARIES]);
+    uint64_t calls_error = heap_error(amounts[HEAP_ALLOCATIONS_VARIANCE]);
+    const char *mark = calls_error ? "~" : "";
+    add_size(table, amounts[HEAP_ALLOCATED], mark);
+    add_count(table, amounts[HEAP_ALLOCATIONS], mark);
+    add_count(table, calls_error, "");
+    add_count(table, amounts[HEAP_TEMPORARIES], mark);
     add_size(table, amounts[HEAP_UNFREED], unfreed_error ? "~" : "");
     add_size(table, unfreed_error, "");
     add_size(table, line->summed_peak, "");
@@ -62,6 +66,7 @@ size_t fill_line_table(struct table *table, const struct memory_report *report, 
         {"growth", "Growth", COLUMN_NUMBER, IF_FILLED},
         {"allocated", "Allocated", COLUMN_NUMBER, 0},
         {"allocations", "Calls", COLUMN_NUMBER, 0},
+        {.key = "allocations_error"},
         {"temporaries", "Temporary", COLUMN_NUMBER, report->order != HEAP_TEMPORARIES},
         {"unfreed", "Unfreed", COLUMN_NUMBER, 0},
         {.key = "unfreed_error"},

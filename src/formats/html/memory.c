@@ -44,6 +44,8 @@ static json_t *pack_lines(struct page *page, const struct view *view,
         json_object_set_new(item, "variable", json_text(line->variable));
         json_object_set_new(item, "error",
                             json_count(heap_error(line->amounts[HEAP_PEAK_VARIANCE])));
+        json_object_set_new(item, "hasEstimatedCalls",
+                            json_boolean(line->amounts[HEAP_ALLOCATIONS_VARIANCE] > 0));
         json_object_set_new(item, "live", pack_steps(&line->live));
         json_array_append_new(lines, item);
     }

@@ -9,6 +9,7 @@
 #include "base/arch/architecture.h"
 #include "base/syscall.h"
 #include "optional_hooks/io/calls.h"
+#include "sampler/linking/libc.h"
 
 enum {
     TABLE_ENTRIES = 21
@@ -66,7 +67,9 @@ static bool replace(void **table, const void *real, void *hook)
     if (raw_syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
         return false;
     *entry = hook;
-    if (dl_iterate_phdr(is_protected, entry))
+    /* A sanitizer's stand-in for this is not ready yet. */
+    __typeof__(&dl_iterate_phdr) each_object = libc_own_function("dl_iterate_phdr");
+    if (each_object(is_protected, entry))
         raw_syscall(SYS_mprotect, page, PAGE_BYTES, PROT_READ);
     return true;
 }

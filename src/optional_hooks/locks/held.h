@@ -16,7 +16,7 @@ struct held_locks {
     } items[HELD_LIMIT];
 };
 
-extern __thread struct held_locks held __attribute__((tls_model("initial-exec")));
+extern __thread struct held_locks held;
 
 static inline void held_remove(uint32_t index)
 {

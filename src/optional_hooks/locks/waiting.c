@@ -33,7 +33,7 @@ struct waiter {
 };
 
 static struct waiter *waiters;
-static __thread struct waiter *own_waiter __attribute__((tls_model("initial-exec")));
+static __thread struct waiter *own_waiter;
 static struct keyed_tallies *tallies;
 
 static struct waiter *take_waiter(void)

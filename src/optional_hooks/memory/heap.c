@@ -188,8 +188,9 @@ static void start_image(const struct sampler_services *services, bool is_forked)
     }
     holdings_forget();
     if (bypasses_malloc)
-        services->note(true, "The program's malloc cannot be followed, as under a sanitizer. So memory "
-                             "is shown as that gets it from the system or the C library.");
+        services->note(true,
+                       "The program's malloc cannot be followed, as under a sanitizer. So memory "
+                       "is shown as that gets it from the system or the C library.");
     hooks_start(services);
 }
 

@@ -20,7 +20,7 @@ struct heap_thread {
     uint32_t withheld_weight;
 };
 
-extern __thread struct heap_thread heap_thread __attribute__((tls_model("initial-exec")));
+extern __thread struct heap_thread heap_thread;
 
 /* Whether the program's calls of malloc reach no hook. */
 extern bool bypasses_malloc;

@@ -26,6 +26,7 @@ struct level {
 struct holding {
     uint32_t thread, stack;
     struct call_counts counts;
+    uint64_t calls_variance;
     struct level live, at_peak;
     uint64_t peak_number;
     struct size_curve *curve;
@@ -75,6 +76,8 @@ void holding_add_calls(uint32_t holding, struct call_counts counts)
 {
     struct call_counts *sum = &holding_at(holding)->counts;
     sum->calls += counts.calls;
+    /* All but the first may have come by another stack. */
+    holding_at(holding)->calls_variance += counts.calls * (counts.calls - 1);
     sum->bytes += counts.bytes;
     sum->temporaries += counts.temporaries;
     mark_changed(holding_at(holding));
@@ -205,6 +208,7 @@ static void put_holding(struct record_buffer *out, struct holding *holding, stru
         [HEAP_UNTOUCHED] = at_peak.untouched,
         [HEAP_PEAK_VARIANCE] = at_peak.variance,
         [HEAP_UNFREED_VARIANCE] = holding->live.variance,
+        [HEAP_ALLOCATIONS_VARIANCE] = holding->calls_variance,
     };
     record_put_number(out, holding->thread);
     record_put_number(out, holding->stack);

@@ -10,7 +10,7 @@
     INTERPOSE void *name parameters;                                                               \
     void *name parameters                                                                          \
     {                                                                                              \
-        return NOTE_ALLOCATION(NEXT(name) arguments, size, CALLER);                                        \
+        return NOTE_ALLOCATION(NEXT(name) arguments, size, CALLER);                                \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -18,7 +18,7 @@
     INTERPOSE void *name(void *block, size_t size);                                                \
     void *name(void *block, size_t size)                                                           \
     {                                                                                              \
-        return heap_reallocate(NEXT(name), block, size, CALLER); \
+        return heap_reallocate(NEXT(name), block, size, CALLER);                                   \
     }
 
 #define FREE_HOOK(name)                                                                            \
@@ -48,6 +48,7 @@ FREE_HOOK(__libc_free)
 INTERPOSE int posix_memalign(void **block, size_t alignment, size_t size)
 {
     int error;
-    NOTE_ALLOCATION((error = NEXT(posix_memalign)(block, alignment, size)) ? NULL : *block, size, CALLER);
+    NOTE_ALLOCATION((error = NEXT(posix_memalign)(block, alignment, size)) ? NULL : *block, size,
+                    CALLER);
     return error;
 }

@@ -65,18 +65,16 @@ static void on_free(struct diverted_call *call)
 static const struct function {
     const char *name;
     diversion_handler *handler;
-} functions[] = {
-    {"malloc", on_malloc},
-    {"valloc", on_malloc},
-    {"pvalloc", on_malloc},
-    {"calloc", on_calloc},
-    {"aligned_alloc", on_memalign},
-    {"memalign", on_memalign},
-    {"posix_memalign", on_posix_memalign},
-    {"realloc", on_realloc},
-    {"free", on_free},
-    EACH_NEW(NEW_FUNCTION) EACH_DELETE(DELETE_FUNCTION)
-};
+} functions[] = {{"malloc", on_malloc},
+                 {"valloc", on_malloc},
+                 {"pvalloc", on_malloc},
+                 {"calloc", on_calloc},
+                 {"aligned_alloc", on_memalign},
+                 {"memalign", on_memalign},
+                 {"posix_memalign", on_posix_memalign},
+                 {"realloc", on_realloc},
+                 {"free", on_free},
+                 EACH_NEW(NEW_FUNCTION) EACH_DELETE(DELETE_FUNCTION)};
 
 enum {
     FUNCTION_COUNT = sizeof functions / sizeof *functions,

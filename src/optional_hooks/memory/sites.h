@@ -17,7 +17,7 @@ enum {
 };
 
 struct site {
-    uint64_t key; 
+    uint64_t key;
     struct call_counts counts;
     struct call_counts settled; /* What holdings have been given. */
     uint32_t period;
@@ -32,7 +32,7 @@ struct site_table {
     bool is_taken;
     struct site_table *next;
     uint64_t random;
-    uint64_t debt; /* The time that samples have taken beyond their share. */
+    uint64_t debt;                 /* The time that samples have taken beyond their share. */
     uint64_t samples, ticks_spent; /* Since the debt was last reviewed. */
     uint64_t time_at_review, ticks_at_review;
 };

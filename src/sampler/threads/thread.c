@@ -22,7 +22,7 @@ struct thread_entry {
     char name[NAME_SIZE + 1];
 };
 
-__thread struct sampled_thread *current_thread;
+__thread struct sampled_thread *current_thread __attribute__((tls_model("initial-exec")));
 
 static struct stable_array entries;
 static uint64_t settled_cpu_time;

@@ -114,6 +114,16 @@ static void traffic(void)
     }
 }
 
+static void copies(void)
+{
+    for (int pass = 0; pass < 300000; pass++) {
+        free(use(strdup(use("text")))); /* often */
+        if (pass % 3 == 0)
+            free(use(strdup(use("word")))); /* seldom */
+    }
+    churn(NULL);
+}
+
 static volatile int is_stopped;
 
 static void stop_here(int number)
@@ -191,6 +201,8 @@ int main(int count, char **arguments)
         threads();
     if (strcmp(way, "traffic") == 0)
         traffic();
+    if (strcmp(way, "copies") == 0)
+        copies();
     if (strcmp(way, "stopped") == 0)
         outlive_stopped_thread();
     if (strcmp(way, "many") == 0)

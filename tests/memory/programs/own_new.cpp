@@ -11,8 +11,12 @@ void *operator new(std::size_t)
     return &block;
 }
 
-void operator delete(void *) noexcept {}
-void operator delete(void *, std::size_t) noexcept {}
+void operator delete(void *) noexcept
+{
+}
+void operator delete(void *, std::size_t) noexcept
+{
+}
 
 extern "C" int mark()
 {

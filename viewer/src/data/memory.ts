@@ -16,6 +16,7 @@ export interface HeapAmounts {
 
 export interface HeapLine extends Position, HeapAmounts {
   variable: string | null;
+  hasEstimatedCalls: boolean;
   /** At the end of each step. */
   live: number[];
 }

@@ -46,7 +46,11 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
     ...(heap.error > 0 ? [errors] : []),
     amountColumn("Touched", ({ touched }) => touched, bytes, "The part that took real memory"),
     amountColumn("Allocated", ({ allocated }) => allocated),
-    amountColumn("Calls", ({ allocations }) => allocations, shortCount),
+    {
+      ...amountColumn<HeapLine>("Calls", ({ allocations }) => allocations),
+      hint: "~ marks an estimate, which holds for Allocated and Temporary too",
+      cell: (line) => (line.hasEstimatedCalls ? "~" : "") + shortCount(line.allocations),
+    },
     amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
     amountColumn("Unfreed", ({ unfreed }) => unfreed),
     { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "3fr" },
