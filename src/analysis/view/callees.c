@@ -124,5 +124,9 @@ char *plainer_callee_name(const struct profile *profile, const struct function *
     /* An address, or the linker's entry, says less than the library that it is in. */
     if (callee->flags & FUNCTION_NAMELESS || strcmp(callee->name, "_start") == 0)
         return g_strdup(profile_module_name(profile, callee->module));
+    if (g_str_has_suffix(callee->name, "@plt")) {
+        g_autofree char *target = g_strndup(callee->name, strlen(callee->name) - strlen("@plt"));
+        return bare_function_name(target);
+    }
     return constructed_class(callee);
 }
