@@ -117,6 +117,35 @@ def test_waits_go_to_the_late_rank_and_only_a_kept_ones_code_is_named(large):
     assert result["transfer"] == approx(2 * ROUNDS * RANKS * LATENCY / 1e9, rel=0.02)
 
 
+def test_blame_follows_a_chain_through_summed_ranks(build):
+    job = Job(24)
+    for _ in range(40):
+        job.compute("radiation", MILLISECOND, [0])
+        for rank in range(23):
+            job.compute("dynamics", MILLISECOND // 100, [rank])
+            job.send(rank, rank + 1)
+    sonde("merge", "--summary", job.write(Path("p"), build("model.c")), "-o", "s")
+    first = sonde_json("mpi", "s", "--by", "cause")["rows"][0]
+    assert (first["rank"], first["function"]) == (0, "radiation")
+    assert first["caused"] == approx(job.waited, rel=0.03)
+
+
+def test_a_summed_ranks_estimated_wait_lies_within_its_error(build):
+    job = Job(40)
+    for _ in range(400):
+        job.compute("dynamics", MILLISECOND, jitter=MILLISECOND)
+        job.allreduce()
+    sonde("merge", "--summary", job.write(Path("p"), build("model.c"), rarity=2), "-o", "s")
+    result = sonde_json("mpi", "s", "--by", "rank")
+    assert result["wait"] == approx(job.waited, abs=result["wait_error"])
+    hits = [
+        abs(row["wait"] - job.ranks[row["rank"]].waited / 1e9) <= row["wait_error"] < row["wait"] / 2
+        for row in result["rows"]
+    ]
+    # The error is that of 19 cases in 20.
+    assert len(hits) == 40 and sum(hits) >= 35
+
+
 def test_extremes_that_were_not_kept_are_unknown_rather_than_those_of_the_kept_ranks(large):
     (row,) = (row for row in sonde_json("report", large[1], "--by", "file")["rows"] if row["self"])
     assert (row["min"], row["max"], row["max_rank"]) == (None, None, None)

@@ -73,7 +73,7 @@ void codec_define(struct codec *codec, enum id_kind kind, uint32_t id);
 uint32_t code_id(struct codec *codec, enum id_kind kind, uint32_t id);
 uint32_t code_optional_id(struct codec *codec, enum id_kind kind, uint32_t id);
 /* By module and address. It may be NO_ID. */
-uint32_t code_location(struct codec *codec, uint32_t location);
+uint32_t code_location(struct codec *codec, uint32_t id);
 
 /* Goes through a list, for which only a writer need give the count. */
 #define for_each_coded(index, codec, count)                                                        \

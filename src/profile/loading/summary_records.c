@@ -104,6 +104,8 @@ static void code_mpi_cost(struct codec *codec, struct mpi_cost *cost)
 static void code_span(struct codec *codec, struct mpi_span *span)
 {
     span->main_thread = code_id(codec, ID_THREAD, span->main_thread);
+    codec_require(codec, codec_is_good(codec) &&
+                             thread_role(codec->profile, span->main_thread) == ROLE_SUMMED);
     CODE(codec, span->is_finalized);
     CODE(codec, span->elapsed);
     CODE(codec, span->in_mpi);
