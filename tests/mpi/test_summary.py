@@ -139,7 +139,9 @@ def test_a_summed_ranks_estimated_wait_lies_within_its_error(build):
     result = sonde_json("mpi", "s", "--by", "rank")
     assert result["wait"] == approx(job.waited, abs=result["wait_error"])
     hits = [
-        abs(row["wait"] - job.ranks[row["rank"]].waited / 1e9) <= row["wait_error"] < row["wait"] / 2
+        abs(row["wait"] - job.ranks[row["rank"]].waited / 1e9)
+        <= row["wait_error"]
+        < row["wait"] / 2
         for row in result["rows"]
     ]
     # The error is that of 19 cases in 20.
