@@ -40,4 +40,4 @@ def test_fault_handlers_traps_cancellation_and_coroutines(engine, build):
 def test_gprof_build_still_writes_its_file(engine, build):
     same_as_native(engine, build("ending.c", "-pg"), "return", 0.2, env={"GMON_OUT_PREFIX": "gmon"})
     sizes = [path.stat().st_size for path in Path().glob("gmon.*")]
-    assert len(sizes) == 2 and sizes[0] == sizes[1]
+    assert len(sizes) == (3 if engine == "sampled" else 2) and len(set(sizes)) == 1
