@@ -1,10 +1,14 @@
-"""What `record --locks` and `record --io` add to plain sampling. memory.py has `--memory`."""
+"""What `record --locks` and `record --io` add to plain sampling. memory.py has `--memory`.
+
+Usage: bench/hooks.py [ROUNDS]
+"""
 
 import statistics
+import sys
 
-from harness import CASES, SONDE, Command, case, fresh, print_table, program, share_a_core
+from harness import CASES, SONDE, Command, case, fresh, measure, print_table, program, share_a_core
 
-ROUNDS = 5
+ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 5
 CALLS = [
     ("locks", "--locks", "A free mutex, locked and unlocked", 15),
     ("small_calls", "--io", "A write of one byte", 300),
@@ -25,12 +29,14 @@ def time_call(name: str, option: str, label: str, goal: int) -> list[str]:
 
 
 def time_case(name: str) -> list[str]:
+    script, folder = case(name)
+
     def command(*options: str) -> Command:
-        script, folder = case(name)
         return [script, f"{folder}-{len(options)}", *recorder(*options)]
 
-    # The first round prepares the folders.
-    rounds = [share_a_core([command(), command("--io")]) for _ in range(ROUNDS + 1)][1:]
+    for copy in range(2):
+        measure([script, f"{folder}-{copy}", "true"])  # Prepares the folder.
+    rounds = [share_a_core([command(), command("--io")]) for _ in range(ROUNDS)]
     ratio = statistics.median(hooked.cpu_seconds / plain.cpu_seconds for plain, hooked in rounds)
     return [name, f"{100 * (ratio - 1):.1f}%", "2%"]
 

@@ -206,6 +206,8 @@ static int run_memory(const struct arguments *arguments, GError **error)
     if (!heap && !(summary && summary->has_skipped_details))
         reading_print_remark(reading,
                              "To see what holds the memory: sonde record --memory PROGRAM");
+    if (by == BY_STATIC && statics && statics->large_count == 0)
+        reading_print_remark(reading, "No static variable has 100 kB or more.");
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }

@@ -27,5 +27,5 @@ struct file file_before_closing(int descriptor);
     uint64_t began = ticks_now();                                                                  \
     __auto_type result = (call);                                                                   \
     if (is_counting)                                                                               \
-        counting;                                                                                  \
+        (counting);                                                                                \
     return result

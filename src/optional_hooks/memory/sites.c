@@ -13,7 +13,7 @@ enum {
     LONGEST_SAMPLE = 1 << 17, /* In ticks. After more, the thread was off its processor. */
     TICKS_TO_FORGET_A_SAMPLE = 512,
     /* Samples may take this fraction of a thread's time, and borrow more. */
-    SHARE_OF_TIME = 100,
+    SHARE_OF_TIME = 60,
     FREE_DEBT = 6 * MILLISECOND,
     DEBT_PER_DOUBLING = 1200 * MICROSECOND,
     MOST_DEBT = FREE_DEBT + 20 * DEBT_PER_DOUBLING,
@@ -124,8 +124,9 @@ void site_end_sample(struct site_table *table, struct site *site, uint32_t holdi
     uint64_t least_size = UINT64_C(1) << site->key % 64;
     uint64_t interval = most(affordable_interval(table), holdings_small_bytes() / LIVE_SAMPLES);
     uint64_t paced = least(interval, LARGE_BLOCK) / least_size;
-    /* A sample stands for no more calls than the site has had, so rare sites are seen too. */
-    uint64_t period = least(paced, site->counts.calls);
+    /* A site's first calls are sampled more, so rare ones are seen too. Each costs a walk. */
+    uint64_t calls = least(site->counts.calls, LARGE_BLOCK);
+    uint64_t period = least(paced, calls * calls);
     /* A longer interval would not spare those, nor large blocks. */
     if (period == paced && least_size < LARGE_BLOCK)
         charge_sample(table, start);

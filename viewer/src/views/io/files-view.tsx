@@ -88,7 +88,7 @@ function Tables({ io }: { io: Io }): JSX.Element {
             ...amountColumns(io),
             {
               title: "Line",
-              width: "2fr",
+              width: "4fr",
               cell: ({ at }) => (at.fn === NONE ? "outside your code" : <PositionLink at={at} />),
             },
             textColumn("File", ({ file }) => baseName(io.files[file].path)),

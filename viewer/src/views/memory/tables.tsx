@@ -53,9 +53,9 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
     },
     amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
     amountColumn("Unfreed", ({ unfreed }) => unfreed),
-    { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "3fr" },
+    { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "1.5fr" },
     functionColumn(session, ({ fn }) => fn),
-    textColumn("Source", (line) => positionText(session, line)),
+    { ...textColumn<HeapLine>("Source", (line) => positionText(session, line)), width: "2.5fr" },
   ];
   return (
     <Card title="Lines that allocate" hint="Peak is what was live when the heap was largest" isWide>
