@@ -215,35 +215,95 @@ static size_t element_length(const char *text)
     return length;
 }
 
-static bool is_shifted(const char *element, size_t length, const char *variable)
+static bool is_assigned(const char *element)
 {
-    for (const char *at = element; at < element + length; at += MAX(word_length(at), 1)) {
-        if (is_word(at, variable) && (at[word_length(at)] == '+' || at[word_length(at)] == '-'))
+    const char *sign = element + element_length(element);
+    return sign[0] == '=' && sign[1] != '=';
+}
+
+/* With `is_shifted`, only where a plus or minus follows it. */
+static bool mentions(const char *text, size_t length, const char *variable, bool is_shifted)
+{
+    for (const char *at = text; at < text + length; at += MAX(word_length(at), 1)) {
+        char next = at[word_length(at)];
+        if (*variable && is_word(at, variable) && (!is_shifted || next == '+' || next == '-'))
             return true;
     }
     return false;
 }
 
-static bool has_neighbour(const char *body, const char *element, size_t length,
-                          const char *variable)
+/* Up to the comma or bracket that ends it. */
+static size_t subscript_length(const char *text)
+{
+    size_t length = 0;
+    for (int depth = 0; text[length] && (depth > 0 || !strchr(",)]", text[length])); length++)
+        depth += (strchr("([", text[length]) != NULL) - (strchr(")]", text[length]) != NULL);
+    return length;
+}
+
+/* `at` is at the end of a name or subscript. NULL after the last. */
+static const char *next_subscript(const char *at)
+{
+    at += *at == ']';
+    return *at && strchr("([,", *at) ? at + 1 : NULL;
+}
+
+/* Then they are one element only within one pass of that variable's loop. */
+static bool share_subscript(const char *left, const char *right, const char *variable)
+{
+    left = next_subscript(left + word_length(left));
+    right = next_subscript(right + word_length(right));
+    while (left && right) {
+        size_t length = subscript_length(left), other = subscript_length(right);
+        if (length == other && strncmp(left, right, length) == 0 &&
+            mentions(left, length, variable, false))
+            return true;
+        left = next_subscript(left + length);
+        right = next_subscript(right + other);
+    }
+    return false;
+}
+
+static bool may_meet(const char *written, const char *other, const char *variable)
+{
+    /* Two stores into one flat array mostly go to parts of their own. */
+    bool only_shifted = is_assigned(other);
+    return (mentions(written, element_length(written), variable, only_shifted) ||
+            mentions(other, element_length(other), variable, only_shifted)) &&
+           !share_subscript(written, other, variable);
+}
+
+/* Whether an #else, and no other directive, lies between them. */
+static bool are_alternatives(const char *first, const char *last)
+{
+    const char *mark = memchr(first, '#', (size_t)(last - first));
+    return mark && g_str_has_prefix(mark, "#el") &&
+           !memchr(mark + 1, '#', (size_t)(last - mark - 1));
+}
+
+static bool has_neighbour(const char *body, const char *element, const char *first,
+                          const char *second)
 {
     size_t name = word_length(element);
     for (const char *at = body; *at; at += MAX(word_length(at), 1)) {
-        if (strncmp(at, element, name + 1) != 0)
-            continue;
-        size_t other = element_length(at);
-        if ((other != length || strncmp(at, element, length) != 0) &&
-            (is_shifted(at, other, variable) || is_shifted(element, length, variable)))
+        if (strncmp(at, element, name + 1) == 0 && may_meet(element, at, first) &&
+            may_meet(element, at, second) && !are_alternatives(MIN(element, at), MAX(element, at)))
             return true;
     }
     return false;
 }
 
-bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop)
+bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop,
+                         const char *variable)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     for (uint32_t line = loop->first_line;
          *loop->variable && line <= loop->last_line && body->len < BODY_LIMIT; line++) {
+        const char *start = lines[line - 1] + strspn(lines[line - 1], " \t");
+        if (*start == '#') {
+            g_string_append(body, g_str_has_prefix(start, "#el") ? "#el\n" : "#\n");
+            continue;
+        }
         g_autofree char *code = code_of_line(path, lines[line - 1]);
         for (const char *at = code; *at; at++) {
             if (*at != ' ' || (is_word_letter(at[-1]) && is_word_letter(at[1])))
@@ -256,7 +316,7 @@ bool uses_own_neighbours(const char *path, char *const *lines, const struct sour
         size_t length = is_word_letter(*at) ? element_length(at) : 0;
         const char *sign = at + length + (at[length] && strchr("+-*/", at[length]));
         if (length > word_length(at) && sign[0] == '=' && sign[1] != '=' &&
-            has_neighbour(body->str, at, length, loop->variable))
+            has_neighbour(body->str, at, loop->variable, variable))
             return true;
     }
     return false;

@@ -23,8 +23,10 @@ const struct source_loop *source_loop_around(const GArray *loops, const struct s
 /* Where `word` stands in the directives just above `line`, in any case; or NULL. */
 const char *find_in_directives(char *const *lines, uint32_t line, const char *word);
 
-/* Whether the loop assigns to an array that it also uses at `variable` plus or minus something. */
-bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop);
+/* Whether the loop assigns to an element that it may also use at other values of both its own
+ * variable and `variable`, which is that of an inner loop, or its own again. */
+bool uses_own_neighbours(const char *path, char *const *lines, const struct source_loop *loop,
+                         const char *variable);
 
 /* Where a line of Fortran has `variable` among the subscripts of its arrays. */
 struct subscript_uses {

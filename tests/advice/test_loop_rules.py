@@ -99,6 +99,17 @@ def test_no_flag_is_advised_that_the_build_has(counted, compiler, flags, default
     assert not advised & {*flags.split(), *defaults.split(), "-fopenmp-simd"}
 
 
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -march=native"])
+def test_no_remedy_breaks_a_dependence(build, flags):
+    rows = advice(record("p", "--exact", build("dependences.c", "-lm", *flags.split())))
+    found = {kernel_of(row): row for row in rows}
+    assert set(found) == {"multiplying", "subtracting", "peaking", "sweeping"}
+    assert "simd reduction(*:p) on" in found["multiplying"]["remedy"]
+    assert "simd reduction(+:s) on" in found["subtracting"]["remedy"]
+    assert "scalar" not in found["peaking"]["title"]
+    assert found["sweeping"]["kind"] == "loop-order"
+
+
 def test_a_call_is_named(counted):
     (row,) = [row for row in advice(counted("gfortran")) if row["cause"] == "call"]
     assert "lround" in row["evidence"]

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             read_allocating_statement(paths[path], lines, count, count / 2 + 1).variables);
         g_autoptr(GArray) loops = find_source_loops(paths[path], lines, count);
         if (loops->len > 0)
-            uses_own_neighbours(paths[path], lines, (struct source_loop *)loops->data);
+            uses_own_neighbours(paths[path], lines, (struct source_loop *)loops->data, "i");
         find_subscript_uses(paths[path], text, "i");
     }
     find_in_directives(lines, count + 1, "collapse");

@@ -113,10 +113,12 @@ bool advise_on_cheap_calls(const struct loop_case *subject)
         return false;
     g_autoptr(GStringChunk) texts = g_string_chunk_new(64);
     g_autofree char *name = bare_function_name(readable_name(texts, call->symbol).name);
+    const char *title =
+        frees_vectors ? "A call keeps a loop scalar" : "A hot loop makes a call for little work";
     struct finding finding =
-        guards ? loop_finding(subject, "A call keeps a loop scalar",
+        guards ? loop_finding(subject, title,
                               "It holds a call to %s for rare cases, such as errors.", name)
-               : loop_finding(subject, "A call keeps a loop scalar",
+               : loop_finding(subject, title,
                               "Its calls to %s take %s of that, besides the cost of making them.",
                               name, format_share(call_share).text);
     finding.saving = frees_vectors ? (struct range){0.2, 0.8}

@@ -76,6 +76,22 @@ static const struct loop *find_better_loop(const struct loop_case *subject)
     return NULL;
 }
 
+/* Whether the results stay the same if `outer`, or else the next loop out, becomes innermost. */
+static bool may_swap(const struct loop_case *subject, const struct loop *outer)
+{
+    const struct loop *all = subject->advisor->hot->loops->loops, *inner = subject->hot->loop;
+    if (!outer && inner->parent == NO_ID)
+        return true;
+    outer = outer ?: &all[inner->parent];
+    char *const *lines = profile_source(subject->advisor->profile, outer->file)->lines;
+    for (; inner != outer; inner = &all[inner->parent]) {
+        if (uses_own_neighbours(outer->source.file, lines, &outer->statement,
+                                inner->statement.variable))
+            return false;
+    }
+    return true;
+}
+
 /* A stride that is set at run time may be a row of a few elements, too short for an inner loop. So
  * the stake must be higher, and a directive shows that the author chose this order. */
 static bool may_have_short_rows(const struct loop_case *subject, struct strides strides)
@@ -93,8 +109,9 @@ static const char *choose_remedy(const struct loop_case *subject)
 {
     const struct dependences *needs = &subject->diagnosis->dependences;
     if (needs->sums + needs->extremes > 0)
-        return "Swap the loops: make the outer one innermost, and add each term straight to its "
-               "element of the result, which starts at zero.";
+        return "Swap the loops: make the outer one innermost. A sum or extreme that starts afresh "
+               "in each of its passes then needs an array: fill that with the starting values, "
+               "and update it in place.";
     if (needs->recurrences > 0)
         return "Swap the loops. What each pass hands to the next then needs an array, with an "
                "element for each pass of the new inner loop.";
@@ -118,7 +135,7 @@ bool advise_on_loop_order(const struct loop_case *subject)
     bool misses_all =
         counts.passes > 0 && strides.count == diagnosis->access_count &&
         (double)counts.misses >= least_misses_per_array * (double)counts.passes * diagnosis->arrays;
-    if (!better && !misses_all)
+    if ((!better && !misses_all) || !may_swap(subject, better))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Its accesses jump (%u of %u) ", strides.count, diagnosis->access_count);

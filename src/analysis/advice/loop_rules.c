@@ -40,7 +40,7 @@ unsigned obstacles_of(const struct diagnosis *diagnosis)
 bool may_recur(const struct profile *profile, const struct loop *loop)
 {
     return uses_own_neighbours(loop->source.file, profile_source(profile, loop->file)->lines,
-                               &loop->statement);
+                               &loop->statement, loop->statement.variable);
 }
 
 bool vectors_would_pay(const struct loop_case *subject)

@@ -4,6 +4,8 @@
 static char *write_remedy(const struct loop_case *subject)
 {
     const struct build *build = &subject->build;
+    const struct dependences *needs = &subject->diagnosis->dependences;
+    const char *noun = needs->products ? "product" : "sum";
     bool is_clang = build->family == FAMILY_LLVM && !build->is_fortran;
     bool is_flang = build->family == FAMILY_LLVM && build->is_fortran;
     /* sum() and dot_product() take no directive. */
@@ -13,16 +15,22 @@ static char *write_remedy(const struct loop_case *subject)
         return NULL;
     g_autofree char *flags =
         build_sentence(missing_flags(subject->advisor->profile, build, subject->diagnosis, wanted));
-    const char *directive = is_clang            ? "#pragma clang loop vectorize(enable)"
-                            : build->is_fortran ? "!$omp simd reduction(+:s)"
-                                                : "#pragma omp simd reduction(+:s)";
     if (needs_flag)
-        return g_strdup_printf("Let the compiler reorder the sum.%s The last digits can change, "
+        return g_strdup_printf("Let the compiler reorder the %s.%s The last digits can change, "
                                "and no value may be NaN or infinite.",
-                               flags);
-    return g_strdup_printf("Keep the sum in a local variable s, and put %s on the line before the "
-                           "loop.%s The last digits can change.",
-                           directive, flags);
+                               noun, flags);
+    g_autofree char *directive =
+        is_clang ? g_strdup("#pragma clang loop vectorize(enable)")
+                 : g_strdup_printf("%somp simd%s%s", build->is_fortran ? "!$" : "#pragma ",
+                                   needs->sums > needs->products ? " reduction(+:s)" : "",
+                                   needs->products ? " reduction(*:p)" : "");
+    /* OpenMP's directive makes the compiler take both on trust. */
+    bool may_overlap = !is_clang && !build->is_fortran && subject->diagnosis->written_arrays > 0;
+    return g_strdup_printf(
+        "Keep the %s in a local variable, and put %s on the line before the loop.%s%s%s The last "
+        "digits can change.",
+        noun, directive, is_clang ? "" : " Name every such variable in it.",
+        may_overlap ? " The arrays must not overlap." : "", flags);
 }
 
 bool advise_on_reduction(const struct loop_case *subject)
@@ -35,8 +43,12 @@ bool advise_on_reduction(const struct loop_case *subject)
     char *remedy = write_remedy(subject);
     if (!remedy)
         return false;
-    struct finding finding = loop_finding(subject, "A sum is added up one term at a time",
-                                          "Each addition waits for the one before.");
+    struct finding finding =
+        diagnosis->dependences.products
+            ? loop_finding(subject, "A product is built up one factor at a time",
+                           "Each multiplication waits for the one before.")
+            : loop_finding(subject, "A sum is added up one term at a time",
+                           "Each addition waits for the one before.");
     finding.saving = (struct range){0.2, 0.75};
     return add_scalar_loop(subject, finding, "reduction", remedy);
 }

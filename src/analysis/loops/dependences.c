@@ -39,6 +39,7 @@ static unsigned trace_through(const struct symbol *symbol, uint32_t operand)
     switch (symbol->kind == SYMBOL_RESULT ? symbol->action : ACTION_OTHER) {
     case ACTION_FLOAT_ADD:
         return SUMMED;
+    case ACTION_FLOAT_SUBTRACT:
     case ACTION_FLOAT_MULTIPLY_ADD:
         return operand == 0 ? SUMMED : ALTERED;
     case ACTION_FLOAT_MULTIPLY:
@@ -94,6 +95,7 @@ static void classify(const struct pass *pass, const uint8_t *traces, uint32_t en
     bool is_reduction = !reaches_an_array(pass, traces);
     if (is_reduction && (uses == SUMMED || uses == MULTIPLIED)) {
         found->sums++;
+        found->products += uses == MULTIPLIED;
         found->has_scalar_sum |= (trace & SCALAR) != 0;
     } else if (is_reduction && (uses == COMPARED || uses == 0)) {
         found->extremes++;

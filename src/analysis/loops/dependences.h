@@ -8,7 +8,8 @@ struct pass;
 
 struct dependences {
     /* Reductions: only the final result is used, so the order can change. */
-    uint32_t sums; /* Or products, of floating-point numbers. */
+    uint32_t sums;     /* Or products, of floating-point numbers. */
+    uint32_t products; /* Among those. */
     uint32_t extremes;
     uint32_t counts; /* Sums of whole numbers. */
     bool has_scalar_sum;

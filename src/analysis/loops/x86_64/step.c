@@ -158,7 +158,7 @@ static void read_fused(struct step *step, const char *name)
     struct term addend = step->sources[added];
     step->sources[added] = step->sources[0];
     step->sources[0] = addend;
-    step->action = ACTION_FLOAT_MULTIPLY_ADD;
+    step->action = strstr(name, "sub") ? ACTION_FLOAT_MULTIPLY_SUBTRACT : ACTION_FLOAT_MULTIPLY_ADD;
 }
 
 /* `name` lacks AVX's v. Scalar instructions keep the rest of a register, which carries nothing. */
@@ -172,8 +172,8 @@ static void read_vectors(struct step *step, const char *name, unsigned count)
         enum action action;
     } actions[] = {{"adds", ACTION_FLOAT_ADD},
                    {"addp", ACTION_FLOAT_ADD},
-                   {"subs", ACTION_FLOAT_ADD},
-                   {"subp", ACTION_FLOAT_ADD},
+                   {"subs", ACTION_FLOAT_SUBTRACT},
+                   {"subp", ACTION_FLOAT_SUBTRACT},
                    {"muls", ACTION_FLOAT_MULTIPLY},
                    {"mulp", ACTION_FLOAT_MULTIPLY},
                    {"min", ACTION_FLOAT_EXTREME},
