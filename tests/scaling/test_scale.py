@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -64,6 +65,15 @@ def test_ranks_lose_what_was_planted_in_a_phase(build):
     assert without_mpi["runs"][-1]["loss_by_cause"]["imbalance"] == pytest.approx(0.15, **CLOSE)
 
 
+def test_work_that_queues_for_a_processor_is_not_serial(build):
+    program = build("planted.c", "-DBUSY", "-Wno-unknown-pragmas", compiler="mpicc.openmpi")
+    one_processor = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    for ranks in (1, 2):
+        record_job(f"run{ranks}", "openmpi", ranks, *one_processor, program)
+    losses = sonde_json("scale", "run1", "run2", "--focus", "even")["runs"][-1]["loss_by_cause"]
+    assert losses["serial"] == 0
+
+
 def test_weak_scaling_keeps_the_time(runs):
     result = sonde_json("scale", "--weak", runs["weak1"], runs["weak4"])
     first, last = result["runs"]
@@ -94,11 +104,14 @@ def test_text_and_csv_say_the_same(runs):
     assert [float(row["elapsed"]) for row in rows[:2]] == pytest.approx(worst["elapsed"])
 
 
-def test_unlike_runs_get_a_warning(runs):
+def test_unlike_runs_get_a_warning(build, runs):
     def warnings(*names):
         return " ".join(sonde_json("scale", *(runs.get(name, name) for name in names))["warnings"])
 
-    assert "first run" not in warnings("strong1", "strong4")
+    assert "first run" not in warnings("strong1", "strong2", "strong4")
+    settings = {"OMP_NUM_THREADS": 4, "OMP_WAIT_POLICY": "passive", "MORE_STEPS": 1}
+    record("longer", build("planted.c", "-fopenmp"), "weak", env=settings)
+    assert "5 times, and 1 in the first run" in warnings("weak1", "longer")
     assert "use --weak" in warnings("strong1", "weak4")
     assert "as many ranks and threads" in warnings("strong4", "strong4")
     record("other", "sleep", "0.01")

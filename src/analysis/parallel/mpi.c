@@ -231,7 +231,7 @@ static struct mpi_analysis *analyse(const struct view *asked, struct mpi_analysi
     g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
     if (analysis->rank_count == 0)
         return NULL;
-    analysis->waits = analysis->borrows_waits ? analysis->waits : waits_create(view->profile);
+    analysis->waits = waits_of(view->profile);
     analysis->is_cost_in_view = g_new0(bool, data ? data->cost_count + 1 : 1);
     mpi_gather_sites(analysis, view, rank_indices);
     if (analysis->site_count == 0)
@@ -277,10 +277,7 @@ struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const
     for (const struct mpi_site *site = analysis->sites;
          site < analysis->sites + analysis->site_count; site++)
         differs |= mpi_site_own_location(view->profile, site) != site->location;
-    return differs ? analyse(view, (struct mpi_analysis){.is_in_own_terms = true,
-                                                         .waits = analysis->waits,
-                                                         .borrows_waits = true})
-                   : NULL;
+    return differs ? analyse(view, (struct mpi_analysis){.is_in_own_terms = true}) : NULL;
 }
 
 uint32_t mpi_site_own_location(const struct profile *profile, const struct mpi_site *site)
@@ -294,8 +291,6 @@ void mpi_analysis_destroy(struct mpi_analysis *analysis)
 {
     for (uint32_t id = 0; id < analysis->site_count; id++)
         g_free(analysis->sites[id].callers.items);
-    if (!analysis->borrows_waits)
-        g_clear_pointer(&analysis->waits, waits_destroy);
     g_free(analysis->is_cost_in_view);
     g_free(analysis->sites);
     g_free(analysis->ranks);

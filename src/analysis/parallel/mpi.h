@@ -69,7 +69,6 @@ struct mpi_link {
 struct mpi_analysis {
     bool is_timed; /* False for a counted profile. */
     bool is_in_own_terms;
-    bool borrows_waits;
     bool is_by_context;  /* Each site is one calling context. */
     const char *library; /* As it names itself; NULL if unknown. */
     uint64_t elapsed;    /* The longest span. */
@@ -85,9 +84,9 @@ struct mpi_analysis {
     double factor_error;   /* Of those two, as a share of each. */
     uint32_t busiest_rank; /* The one with the most useful time. */
 
-    struct mpi_wait wait;  /* Of all sites. */
-    struct waits *waits;   /* NULL if no operation was recorded; see mpi_waits.h. */
-    bool *is_cost_in_view; /* By index into the costs of load_mpi.h. */
+    struct mpi_wait wait;      /* Of all sites. */
+    const struct waits *waits; /* NULL if no operation was recorded; see mpi_waits.h. */
+    bool *is_cost_in_view;     /* By index into the costs of load_mpi.h. */
 
     struct mpi_site *sites; /* Costliest first. */
     struct mpi_rank *ranks; /* In rising order; missing ranks are left out. */
@@ -100,7 +99,7 @@ struct mpi_analysis *mpi_analyse(const struct view *view);
 struct mpi_analysis *mpi_analyse_by_context(const struct view *view);
 /* Quicker. */
 struct mpi_analysis *mpi_analyse_without_waits(const struct view *view, bool is_by_context);
-/* As for a view of own code; NULL if that would change nothing. It borrows from `analysis`. */
+/* As for a view of own code; NULL if that would change nothing. */
 struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view);
 void mpi_analysis_destroy(struct mpi_analysis *analysis);
 DEFINE_CLEANUP(mpi_analysis, mpi_analysis_destroy)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/comparison/matching.h"
 #include "analysis/scaling/scaling.h"
 #include "analysis/view/quality.h"
 #include "base/text.h"
@@ -46,8 +47,23 @@ static void compare_counts(GPtrArray *warnings, const struct scaled_run *run, ui
     if (first > 0 && count > 0 &&
         fabs((double)count - (double)first) > tolerated_change * (double)first + 2)
         warn(warnings, run,
-             "A rank ran %s %s, and %s in the first run. It may have made another number of steps.",
-             format_count(count).text, what, format_count(first).text);
+             "A rank ran %s %s times, and %s in the first run. It may have made another number of "
+             "steps.",
+             what, format_count(count).text, format_count(first).text);
+}
+
+/* Small regions, such as those that pack halos, come and go with the neighbours. */
+static void compare_regions(GPtrArray *warnings, const struct scaled_run *first,
+                            const struct scaled_run *run)
+{
+    uint32_t body = first->parts.main_region;
+    if (body == NO_ID)
+        return;
+    g_autofree uint32_t *partners = match_functions(view_whole(first->view), view_whole(run->view));
+    if (partners[body] != NO_ID)
+        compare_counts(warnings, run, first->parts.functions[body].instances,
+                       run->parts.functions[partners[body]].instances,
+                       first->view->profile->functions[body].name);
 }
 
 static void compare_runs(GPtrArray *warnings, const struct scaling *scaling,
@@ -69,9 +85,9 @@ static void compare_runs(GPtrArray *warnings, const struct scaling *scaling,
         warn(warnings, run,
              "It has as many ranks and threads as %s. To compare those two, use sonde diff.",
              run[-1].view->profile->paths[0]);
-    compare_counts(warnings, run, first->parts.regions, run->parts.regions, "OpenMP regions");
+    compare_regions(warnings, first, run);
     compare_counts(warnings, run, first->parts.collectives, run->parts.collectives,
-                   "MPI collectives");
+                   "MPI's collectives");
 }
 
 GPtrArray *likeness_warnings(const struct scaling *scaling)

@@ -159,7 +159,8 @@ static double time_work(struct division *division)
                    profile->processes[thread->process].executable == division->program) {
             /* Other threads, such as a library's, sleep for want of work. */
             bool is_worker = thread->number == 0 || division->regions[frame] != NO_ID;
-            double work = is_worker ? wall_time(times) : seconds(times.running + times.queued);
+            /* With its queueing, work on too few processors would seem to be repeated. */
+            double work = seconds(times.running + (is_worker ? times.blocked : 0));
             run->functions[function].work += work / worker_count(run);
             if (division->openmp && run->threads > 1 && division->regions[frame] == NO_ID)
                 run->functions[function].serial += work / worker_count(run);
@@ -220,6 +221,7 @@ static void add_openmp(struct division *division)
     double serial = seconds(openmp->serial - MIN(openmp->serial, openmp->serial_in_mpi));
     run->parts[LOSS_SERIAL] += serial * (1 - 1.0 / run->threads);
     bool has_nested = false;
+    uint64_t longest = 0;
     for (uint32_t index = 0; index < openmp->region_count; index++)
         has_nested |= openmp->regions[index].is_nested;
     for (uint32_t index = 0; index < openmp->region_count; index++) {
@@ -233,9 +235,12 @@ static void add_openmp(struct division *division)
         run->parts[LOSS_SERIAL] += seconds(region->lock_wait);
         run->parts[LOSS_IMBALANCE] += seconds(region->imbalance);
         run->parts[LOSS_OPENMP] += seconds(region->overhead);
-        run->regions += region->instances;
+        run->functions[region->body].instances += region->instances / openmp->ranks;
+        if (region->elapsed > longest) {
+            longest = region->elapsed;
+            run->main_region = region->body;
+        }
     }
-    run->regions /= openmp->ranks;
 }
 
 static uint32_t *paying_functions(const struct view *view)
@@ -265,6 +270,7 @@ struct run_parts divide_run(const struct view *view)
         .uses = uses,
         .regions = regions,
         .run = {.ranks = mpi ? mpi->rank_count : MAX(gather_run_facts(view->profile).ranks, 1),
+                .main_region = NO_ID,
                 .functions = g_new0(struct function_times, view->profile->function_count + 1)}};
     struct run_parts *run = &division.run;
     find_time_metrics(view, &division.metrics);

@@ -16,9 +16,10 @@ enum loss_cause {
 };
 
 struct function_times {
-    double elapsed; /* In the lead, with the libraries and the waits below it. */
-    double work;    /* Of all workers, without the waits, divided by their number. */
-    double serial;  /* The part of that work during which other workers were idle. */
+    double elapsed;     /* In the lead, with the libraries and the waits below it. */
+    double work;        /* Of all workers, without waits and queueing, divided by their number. */
+    double serial;      /* The part of that work during which other workers were idle. */
+    uint64_t instances; /* If it is the body of an OpenMP region, in a mean rank. */
 };
 
 struct run_parts {
@@ -26,8 +27,8 @@ struct run_parts {
     uint32_t ranks;
     uint32_t threads;       /* In each rank. */
     bool has_other_threads; /* They are not OpenMP's, so why they wait is unknown. */
-    uint64_t regions;       /* Instances of OpenMP regions, in a mean rank. */
-    uint64_t collectives;   /* Likewise, calls of MPI's collectives. */
+    uint32_t main_region;   /* The body of the longest OpenMP region, or NO_ID. */
+    uint64_t collectives;   /* Calls of MPI's collectives, in a mean rank. */
     double elapsed;
     double parts[LOSS_CAUSE_COUNT];   /* They add up to `elapsed`. */
     struct function_times *functions; /* By function id. */

@@ -4,7 +4,9 @@
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 
-struct waits *waits_create(const struct profile *profile)
+#define ATTACHMENT "matched waits"
+
+static struct waits *waits_create(const struct profile *profile)
 {
     if (!profile_mpi(profile) || !profile_waits(profile) || !profile_waits(profile)->clocks ||
         (profile_summary(profile) && profile_summary(profile)->has_open_calls))
@@ -22,13 +24,22 @@ struct waits *waits_create(const struct profile *profile)
     return waits;
 }
 
-void waits_destroy(struct waits *waits)
+static void waits_destroy(void *pointer)
 {
+    struct waits *waits = pointer;
     chains_deinit(&waits->chains);
     division_deinit(&waits->division);
     g_free(waits->matches);
     events_deinit(&waits->events);
     g_free(waits);
+}
+
+const struct waits *waits_of(const struct profile *profile)
+{
+    struct waits *waits = profile_attachment(profile, ATTACHMENT);
+    if (!waits && (waits = waits_create(profile)))
+        profile_attach((struct profile *)profile, ATTACHMENT, waits, waits_destroy);
+    return waits;
 }
 
 double waits_for_transfers(const struct waits *waits, const bool *is_site_wanted)

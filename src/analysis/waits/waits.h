@@ -14,10 +14,8 @@ struct waits {
     bool has_lone_host; /* Only its system clock ties it to the others. */
 };
 
-/* Of all ranks. NULL for a profile without kept operations. */
-struct waits *waits_create(const struct profile *profile);
-void waits_destroy(struct waits *waits);
-DEFINE_CLEANUP(waits, waits_destroy)
+/* Of all ranks. It is worked out once, and the profile keeps it. NULL without kept operations. */
+const struct waits *waits_of(const struct profile *profile);
 
 /* How much of some sites' waiting goes back to a partner that was moving data. */
 double waits_for_transfers(const struct waits *waits, const bool *is_site_wanted);

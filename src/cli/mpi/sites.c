@@ -47,7 +47,7 @@ static void add_text_columns(struct table *table, bool is_timed)
         {NULL, "in rank", COLUMN_NUMBER, 4},
     };
     table_add_columns(table, opening, G_N_ELEMENTS(opening));
-    table_add_source_columns(table, "Line", 1);
+    table_add_source_columns(table, "Line", 0);
     table_add_columns(table, closing, G_N_ELEMENTS(closing));
 }
 

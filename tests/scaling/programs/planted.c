@@ -15,7 +15,11 @@ static int WORKER, WORKERS;
 
 static int is_weak;
 
+#ifdef BUSY
+#define take(seconds) work((seconds) / 4)
+#else
 #define take(seconds) nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * (seconds))}, NULL)
+#endif
 
 /* Every rank repeats it. */
 DISTINCT static void set_up(void)
@@ -30,8 +34,22 @@ DISTINCT static void read_input(void)
 
 DISTINCT static void even(void)
 {
+    int steps = getenv("MORE_STEPS") ? 5 : 1;
+    for (int step = 0; step < steps; step++) {
 #pragma omp parallel
-    take(is_weak ? 0.2 : 0.8 / WORKERS);
+        take(is_weak ? 0.2 : 0.8 / WORKERS);
+    }
+}
+
+/* Regions that only some numbers of workers need. */
+DISTINCT static void pack_halos(void)
+{
+#ifdef _OPENMP
+    for (int side = 0; side < 4 && omp_get_max_threads() == 2; side++) {
+#pragma omp parallel
+        multiply(1);
+    }
+#endif
 }
 
 /* Of 4 workers, the last takes 0.3 s and the others 0.1 s. */
@@ -62,6 +80,7 @@ int main(int count, char **words)
 #endif
     set_up();
     even();
+    pack_halos();
     if (!is_weak) {
         skewed();
         crowded();

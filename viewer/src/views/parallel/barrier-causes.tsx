@@ -50,7 +50,7 @@ export function BarrierCauses({ causes }: { causes: BarrierCause[] }): JSX.Eleme
   return (
     <Card
       title="What kept the last thread"
-      hint="Each region's wait at barriers, by what its last thread ran for longer than the others"
+      hint="Each region's imbalance, by what its last thread ran for longer than the others"
       isWide
     >
       <Table
