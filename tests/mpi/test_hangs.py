@@ -28,7 +28,7 @@ def stands_still(ranks, seconds):
     return sum(len(group["ranks"]) for group in still) == ranks
 
 
-def kill_when_hung(build, implementation, ranks, way, seconds=0.3):
+def kill_when_hung(build, implementation, ranks, way, seconds=0.3, threads=1):
     """Reads the profile while the job runs. Returns what `sonde mpi` says, and the job's time."""
     program = compile_for(build, implementation)
     command = [*mpirun(implementation, ranks), SONDE, "record", "-q", "-o", "p", program, way]
@@ -36,7 +36,7 @@ def kill_when_hung(build, implementation, ranks, way, seconds=0.3):
     start = time.monotonic()
     with subprocess.Popen(map(str, command), env=env, stdout=subprocess.DEVNULL) as job:
         try:
-            while not stands_still(ranks, seconds):
+            while not stands_still(ranks * threads, seconds):
                 assert time.monotonic() < start + 60
                 time.sleep(0.25)
         finally:
@@ -94,6 +94,12 @@ def test_peers_across_an_intercommunicator(build):
         ([1, 2, 3, 4, 5], [0]),
     ]
     assert mpi["cycle"] == [0, 5]
+
+
+def test_each_thread_has_its_own_open_call(build):
+    mpi, _ = kill_when_hung(build, "openmpi", 2, "threads", threads=2)
+    assert calls(mpi) == [(rank, "MPI_Recv", 1 - rank, tag) for rank in (0, 1) for tag in (1, 2)]
+    assert mpi["cycle"] == [0, 1]
 
 
 def test_a_rank_outside_mpi_is_the_cause_and_no_deadlock(build):

@@ -231,7 +231,7 @@ static struct mpi_analysis *analyse(const struct view *asked, struct mpi_analysi
     g_autofree uint32_t *rank_indices = list_ranks(analysis, view);
     if (analysis->rank_count == 0)
         return NULL;
-    analysis->waits = waits_of(view->profile);
+    analysis->waits = analysis->skips_waits ? NULL : waits_of(view->profile);
     analysis->is_cost_in_view = g_new0(bool, data ? data->cost_count + 1 : 1);
     mpi_gather_sites(analysis, view, rank_indices);
     if (analysis->site_count == 0)
@@ -268,7 +268,7 @@ struct mpi_analysis *mpi_analyse_without_waits(const struct view *view, bool is_
 {
     return analyse(view, (struct mpi_analysis){.is_in_own_terms = view->whole,
                                                .is_by_context = is_by_context,
-                                               .borrows_waits = true});
+                                               .skips_waits = true});
 }
 
 struct mpi_analysis *mpi_in_own_terms(const struct mpi_analysis *analysis, const struct view *view)

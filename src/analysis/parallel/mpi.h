@@ -69,6 +69,7 @@ struct mpi_link {
 struct mpi_analysis {
     bool is_timed; /* False for a counted profile. */
     bool is_in_own_terms;
+    bool skips_waits;
     bool is_by_context;  /* Each site is one calling context. */
     const char *library; /* As it names itself; NULL if unknown. */
     uint64_t elapsed;    /* The longest span. */

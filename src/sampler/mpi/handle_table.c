@@ -17,6 +17,5 @@ void *handle_table_add(struct handle_table *table, word handle)
         table->entries = entries;
         table->capacity = capacity;
     }
-    uint32_t id = id_map_intern(&table->ids, handle, table->ids.count);
-    return id == NO_ID ? NULL : table->entries + id * table->entry_size;
+    return handle_table_at(table, id_map_intern(&table->ids, handle, table->ids.count));
 }

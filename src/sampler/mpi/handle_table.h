@@ -14,11 +14,15 @@ struct handle_table {
     uint32_t capacity;
 };
 
+ALWAYS_INLINE void *handle_table_at(const struct handle_table *table, uint32_t id)
+{
+    return id == NO_ID ? NULL : table->entries + id * table->entry_size;
+}
+
 /* NULL for a handle that was never added. Adding another moves all entries. */
 ALWAYS_INLINE void *handle_table_find(const struct handle_table *table, word handle)
 {
-    uint32_t id = id_map_find(&table->ids, handle);
-    return id == NO_ID ? NULL : table->entries + id * table->entry_size;
+    return handle_table_at(table, id_map_find(&table->ids, handle));
 }
 
 /* A new entry is zeroed. NULL when memory runs out. */

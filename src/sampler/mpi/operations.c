@@ -193,14 +193,6 @@ void operations_start(struct posted *posted, const struct timing *timing)
     log_tickets(posted, timing, OPERATION_STARTS, 0);
 }
 
-static bool was_cancelled(const void *status)
-{
-    int is_cancelled = 0;
-    if (mpi.abi.status_bytes(status) == 0)
-        mpi.test_cancelled(status, &is_cancelled);
-    return is_cancelled;
-}
-
 void operations_withdraw(const struct posted *posted)
 {
     struct channel *channel = posted->received.number
@@ -214,10 +206,6 @@ void operations_withdraw(const struct posted *posted)
 void operations_end(struct posted *posted, const struct timing *timing, const void *status,
                     uint32_t siblings)
 {
-    if (posted->receives && status && was_cancelled(status)) {
-        operations_withdraw(posted);
-        return;
-    }
     log_tickets(posted, timing, OPERATION_ENDS, siblings);
     if (!posted->is_wild || !status)
         return;

@@ -17,7 +17,7 @@ struct request {
 };
 
 struct awaited {
-    word request;
+    uint32_t id;       /* In the table, or NO_ID if it is not followed. */
     struct site *site; /* NULL for a request that is no receive. */
     uint32_t serial;
     uint32_t operation_count;
@@ -152,19 +152,19 @@ void completion_prepare(struct completion *completion, const struct mpi_call *ca
     completion_count++;
     bool has_receive = false, has_active = false;
     for (int64_t index = 0; index < count; index++) {
-        word handle = handle_at(handles, index);
-        struct request *request = handle_table_find(&requests, handle);
+        uint32_t id = id_map_find(&requests.ids, handle_at(handles, index));
+        struct request *request = handle_table_at(&requests, id);
         /* Libraries give one handle to all sends that were complete at once. */
         bool is_new = request && request->is_active && request->seen_in != completion_count;
         if (is_new) {
             request->seen_in = completion_count;
             add_partners(presence, &request->posted);
         }
-        awaited[index] = is_new ? (struct awaited){handle, request->site, request->serial,
+        awaited[index] = is_new ? (struct awaited){id, request->site, request->serial,
                                                    operations_count(&request->posted)}
-                                : (struct awaited){0};
+                                : (struct awaited){.id = NO_ID};
         has_receive |= awaited[index].site != NULL;
-        has_active |= awaited[index].request != 0;
+        has_active |= is_new;
     }
     word *statuses = call_argument(call, ROLE_STATUSES);
     completion->is_followed = has_active;
@@ -185,12 +185,18 @@ static int64_t count_done(const struct mpi_call *call)
 /* Returns the request, unless it has ended already. */
 static struct request *stop_awaiting(const struct awaited *awaited)
 {
-    struct request *request =
-        awaited->request ? handle_table_find(&requests, awaited->request) : NULL;
+    struct request *request = handle_table_at(&requests, awaited->id);
     if (!request || request->serial != awaited->serial || !request->is_active)
         return NULL;
     request->is_active = false;
     return request;
+}
+
+static bool was_cancelled(const void *status)
+{
+    int is_cancelled = 0;
+    mpi.test_cancelled(status, &is_cancelled);
+    return is_cancelled;
 }
 
 static void end_requests(const struct completion *completion, const struct mpi_call *call,
@@ -206,10 +212,13 @@ static void end_requests(const struct completion *completion, const struct mpi_c
     for (int64_t done = 0; done < count; done++) {
         const struct awaited *awaited = &completion->awaited[indices ? indices[done] : done];
         const char *status = awaited->site ? statuses + done * mpi.abi.status_size : NULL;
-        if (status)
-            solo_tally_add(&awaited->site->totals, SITE_RECEIVED, mpi.abi.status_bytes(status));
+        uint64_t bytes = status ? mpi.abi.status_bytes(status) : 0;
+        if (bytes > 0)
+            solo_tally_add(&awaited->site->totals, SITE_RECEIVED, bytes);
         struct request *request = stop_awaiting(awaited);
-        if (request)
+        if (request && request->is_cancelled && status && was_cancelled(status))
+            operations_withdraw(&request->posted);
+        else if (request)
             operations_end(&request->posted, timing, status, siblings);
     }
 }

@@ -51,8 +51,8 @@ function placeColumns(session: Session): TableColumn<MpiCost & { via?: string | 
       ),
       order: (row) => row.function ?? "",
     },
-    textColumn("Line", ({ at }) => positionText(session, at)),
-    { title: "Calls", width: 132, cell: ({ calls }) => count(calls), order: ({ calls }) => calls },
+    { ...textColumn("Line", ({ at }) => positionText(session, at)), width: "2.6fr" },
+    { title: "Calls", width: 108, cell: ({ calls }) => count(calls), order: ({ calls }) => calls },
   ];
 }
 
