@@ -1,19 +1,24 @@
 """`record --cache-sample`: its counts are exact, and its errors hold what `--cache` finds."""
 
 import csv
+import gzip
 import io
+import os
+import signal
+import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from harness import functions, record, run, sonde, sonde_json
+from harness import SONDE, functions, need, record, run, sonde, sonde_json, wait_until
 
 LAST_LEVEL = 1 << 19
 # Small first levels make the bursts short, so that a short run has many.
 GEOMETRY = ["--I1=4096,4,64", "--D1=4096,4,64", f"--LL={LAST_LEVEL},8,64"]
 SIZES = [0.25, 0.9, 2, 10]  # Times the last level's.
 SEEDS = [1, 2]
+SWEEPERS, STEPS = ["in_first", "in_second", "in_child"], 2_000_000  # Of team.c.
 PROGRAMS = Path(__file__).parent.parent / "exact" / "programs"
 
 
@@ -121,6 +126,58 @@ def test_a_merge_has_the_sum_and_a_diff_no_change(runs):
     assert parts[2]["total_error"] < parts[0]["total_error"] + parts[1]["total_error"]
     assert sonde_json("diff", one, other, "--metric", "L1m")["significant"] is False
     assert not any("." in name for name in sonde_json("info", "sum")["metrics"])
+
+
+@pytest.mark.parametrize("to", ["callgrind", "folded", "pprof", "dot"])
+def test_exports_say_that_they_are_estimates(runs, to):
+    whole, (sampled, *_) = runs[2]
+    for profile in (whole, sampled):
+        result = sonde("export", profile, "--metric", "L1m", "--to", to, "-o", "out")
+        data = Path("out").read_bytes()
+        data = gzip.decompress(data) if to == "pprof" else data
+        assert ("from bursts" in result.stderr) == (profile == sampled)
+        assert (b"from bursts" in data) == (profile == sampled and to != "folded")
+        assert b".variance" not in data
+
+
+def check_sweeps(rows, misses):
+    for name in SWEEPERS:
+        assert abs(rows[name]["self"] - misses) <= rows[name]["self_error"] < misses / 2, name
+
+
+def test_threads_and_children_are_estimated_and_survive_a_kill(build):
+    command = [
+        SONDE,
+        "record",
+        "-q",
+        "-o",
+        "p",
+        "--cache-sample",
+        *GEOMETRY,
+        build("team.c"),
+        "wait",
+    ]
+    settings = {**os.environ, "SONDE_EXACT_SETTINGS": "burst-seed=1,checkpoint-ms=20"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=settings) as recording:
+        pid = int(recording.stdout.readline())
+        try:
+            wait_until(
+                lambda: (
+                    functions("p", "--no-inline", "-m", "Dr").get("in_first", {}).get("self", 0)
+                    >= STEPS
+                )
+            )
+        finally:
+            os.kill(pid, signal.SIGKILL)
+    assert not sonde_json("info", "p")["finished"]
+    check_sweeps(functions("p", "--no-inline", "--metric", "D1mr"), STEPS)
+
+
+def test_each_rank_is_estimated(build):
+    launcher = [need("mpirun.mpich"), "-np", 2]
+    record("p", "--cache-sample", *GEOMETRY, *launcher, build("team.c"), env={"HYDRA_IFACE": "lo"})
+    check_sweeps(functions("p", "--no-inline", "--metric", "D1mr"), 2 * STEPS)
+    check_sweeps(functions("p", "--no-inline", "--metric", "D1mr", "--rank", 1), STEPS)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@
 #include "cli/reading/cut_options.h"
 #include "cli/reading/reading.h"
 #include "formats/export/export.h"
+#include "profile/bursts.h"
 #include "support/error.h"
 
 #define FORMAT_NAMES "callgrind|folded|pprof|trace|dot"
@@ -52,6 +53,8 @@ static int run_export(const struct arguments *arguments, GError **error)
         !output_file_commit(file, error))
         return STATUS_ERROR;
     g_autoptr(GPtrArray) warnings = view_warnings(reading->view);
+    if (profile_has_bursts(reading->profile))
+        g_ptr_array_add(warnings, g_strdup(BURSTS_NOTE));
     print_warnings_aside(warnings);
     return STATUS_SUCCESS;
 }

@@ -41,6 +41,8 @@ bool export_callgrind(const struct view *view, FILE *stream, GError **error)
     g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t note = 0; note < profile->note_count; note++)
         g_ptr_array_add(descriptions, g_strconcat("Note: ", profile->notes[note].text, NULL));
+    if (profile_has_bursts(profile))
+        g_ptr_array_add(descriptions, g_strdup("Note: " BURSTS_NOTE));
     g_ptr_array_add(descriptions, NULL);
     const struct process *process = only_process(view);
     callgrind_write(stream, view, &options,

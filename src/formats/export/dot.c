@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/calls/call_graph.h"
+#include "analysis/measure/burst_error.h"
 #include "formats/export/export.h"
 #include "support/array.h"
 #include "support/plain_text.h"
@@ -161,8 +162,11 @@ bool export_dot(const struct view *view, FILE *stream, GError **error)
 
     fputs("digraph calls {\n    graph [fontname=Helvetica labelloc=t label=\"", stream);
     print_text(stream, view->profile->command ? view->profile->command : view->profile->paths[0]);
-    fprintf(stream, "\\n%s ", format_cost(&view->measure, view->total).text);
+    fprintf(stream, "\\n%s%s ", format_cost(&view->measure, view->total).text,
+            format_burst_error(&view->measure, view->total).text);
     print_text(stream, view->measure.name);
+    if (view->measure.variance.count > 0)
+        fputs(", estimated from bursts", stream);
     if (drawing.left_out > 0) {
         fprintf(stream, "; %s cheaper function%s left out", format_count(drawing.left_out).text,
                 plural(drawing.left_out));

@@ -6,6 +6,8 @@
 #include "analysis/view/view.h"
 #include "support/error.h"
 
+#define BURSTS_NOTE "Cache misses are estimates from bursts. sonde report shows their errors."
+
 static inline bool fail_as_rate(const struct view *view, GError **error)
 {
     return fail(error,

@@ -5,6 +5,7 @@
 
 #include "formats/export/export.h"
 #include "formats/export/protobuf.h"
+#include "profile/bursts.h"
 #include "profile/namesakes.h"
 #include "support/error.h"
 #include "support/plain_text.h"
@@ -28,7 +29,8 @@ enum field {
 struct writer {
     const struct view *view;
     const struct profile *profile;
-    bool is_derived;  /* The view's measure is none of the profile's metrics. */
+    bool is_derived; /* The view's measure is none of the profile's metrics. */
+    uint32_t metrics[METRIC_LIMIT], metric_count; /* Those that are written. */
     GString *message; /* The whole profile; its fields may come in any order. */
     GString *item, *part;
     const char **function_names; /* pprof takes those of one name for one function. */
@@ -134,8 +136,8 @@ static void put_stack(struct writer *writer, size_t row)
         is_held = view_frame_is_inlined(view, id) && !view->whole;
     }
     protobuf_move_bytes(writer->item, SAMPLE_LOCATIONS, writer->part);
-    for (uint32_t metric = 0; metric < profile->metric_count; metric++)
-        protobuf_put_varint(writer->part, costs_value(costs, row, metric));
+    for (uint32_t index = 0; index < writer->metric_count; index++)
+        protobuf_put_varint(writer->part, costs_value(costs, row, writer->metrics[index]));
     if (writer->is_derived)
         protobuf_put_varint(writer->part, view_row_cost(writer->view, row).amount);
     protobuf_move_bytes(writer->item, SAMPLE_VALUES, writer->part);
@@ -149,17 +151,23 @@ static void put_samples(struct writer *writer)
 {
     const struct view *view = writer->view;
     const struct profile *profile = writer->profile;
-    for (uint32_t metric = 0; metric < profile->metric_count; metric++)
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        if (metric_is_auxiliary(&profile->metrics[metric]))
+            continue;
+        writer->metrics[writer->metric_count++] = metric;
         put_sample_type(writer, profile->metrics[metric].name, profile->metrics[metric].is_time);
+    }
     if (writer->is_derived)
         put_sample_type(writer, view->measure.name, view->measure.is_time);
     if (profile->is_tree_estimated)
         protobuf_put_number(writer->message, PROFILE_COMMENT,
                             string_id(writer, "Flat costs are exact; stacks are an estimate."));
+    if (profile_has_bursts(profile))
+        protobuf_put_number(writer->message, PROFILE_COMMENT, string_id(writer, BURSTS_NOTE));
     for (size_t row = 0; row < view->costs->count; row++) {
         bool has_cost = false;
-        for (uint32_t metric = 0; metric < profile->metric_count; metric++)
-            has_cost |= costs_value(view->costs, row, metric) > 0;
+        for (uint32_t index = 0; index < writer->metric_count; index++)
+            has_cost |= costs_value(view->costs, row, writer->metrics[index]) > 0;
         if (has_cost && view_keeps_row(view, row))
             put_stack(writer, row);
     }
