@@ -7,7 +7,7 @@
 
 struct machine_cache {
     struct geometry geometry; /* Zeroed if there is none. Its sets may be any number. */
-    unsigned first_processor; /* Of those that share it. */
+    unsigned first_processor, processor_count; /* Of those that share it. */
 };
 
 struct machine_caches {
@@ -17,3 +17,6 @@ struct machine_caches {
 };
 
 struct machine_caches caches_of_processor(unsigned processor);
+
+/* How many ranks share each `cache` of this host, if they are spread evenly. 1 outside a job. */
+unsigned ranks_sharing(const struct machine_cache *cache);

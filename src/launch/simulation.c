@@ -79,9 +79,20 @@ static char *setting_for(const char *name, struct geometry geometry)
                            geometry.ways, geometry.line_size);
 }
 
+/* Each process is simulated alone, so it gets only its share. What fits in the middle level
+ * needs no room in the last. */
+static struct geometry share_of_last_level(const struct machine_caches *caches)
+{
+    struct geometry share = caches->last.geometry;
+    uint64_t way_set = share.ways * share.line_size;
+    uint64_t size = share.size / ranks_sharing(&caches->last) + caches->middle.geometry.size;
+    share.size = CLAMP(size / way_set * way_set, way_set, share.size);
+    return fit_sets(share);
+}
+
 /* Traffic is set against what this machine's own caches can do, so it must be theirs. */
 static bool add_roofline(const struct simulation_request *request, GPtrArray *settings,
-                         GError **error)
+                         struct geometry *last_level, GError **error)
 {
     for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
         if (request->geometries[level])
@@ -97,6 +108,7 @@ static bool add_roofline(const struct simulation_request *request, GPtrArray *se
     g_ptr_array_add(settings, g_strdup("traffic=1"));
     if (caches.middle.geometry.size > 0)
         g_ptr_array_add(settings, setting_for("L2", fit_sets(caches.middle.geometry)));
+    *last_level = share_of_last_level(&caches);
     return true;
 }
 
@@ -114,11 +126,11 @@ bool simulation_settings(const struct simulation_request *request, GPtrArray *se
         g_ptr_array_add(settings, g_strdup("branches=1"));
     if (!request->caches)
         return true;
-    if (request->roofline && !add_roofline(request, settings, error))
-        return false;
     /* Cachegrind's, for a machine that does not describe its own. */
     struct geometry geometries[CACHE_LEVELS] = {{65536, 2, 64}, {65536, 2, 64}, {262144, 8, 64}};
     detect(geometries);
+    if (request->roofline && !add_roofline(request, settings, &geometries[CACHE_LL], error))
+        return false;
     g_auto(GStrv) lines = g_new0(char *, CACHE_LEVELS + 1);
     for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
         struct geometry *geometry = &geometries[level];

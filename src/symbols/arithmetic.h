@@ -8,7 +8,8 @@ struct arithmetic {
     uint32_t vector_bits; /* 0 for scalar arithmetic and for none. */
     uint32_t lane_bits;   /* Likewise. */
     bool writes_memory;
-    bool does_nothing; /* Padding. */
+    bool bypasses_caches; /* A non-temporal store. */
+    bool does_nothing;    /* Padding. */
 };
 
 struct arithmetic instruction_arithmetic(const struct instruction *instruction);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import functions, line_of, record, run, sonde, sonde_json
+from harness import functions, line_of, need, record, run, sonde, sonde_json
 
 SOURCE = Path(__file__).parent / "programs" / "kernels.c"
 CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
@@ -61,6 +61,12 @@ def test_the_triad_is_bound_by_memory(loops, length):
         assert triad[f"bytes_{level}"] == pytest.approx(32 * SWEEPS * length, rel=0.1)
     assert triad["intensity"] == pytest.approx(2 / 32, rel=0.1)
     assert triad["bound"] == "memory"
+
+
+def test_a_non_temporal_store_fetches_no_line(report, length):
+    (loop,) = [row for row in report["rows"] if row["function"] == "streaming"]
+    assert loop["bytes_memory"] == pytest.approx(24 * SWEEPS * length, rel=0.1)
+    assert loop["bound"] == "memory"
 
 
 def test_the_stencil_reads_each_element_from_memory_once(loops, length):
@@ -145,6 +151,21 @@ def test_threads_share_the_ceilings_and_a_serial_loop_has_its_own(build):
     assert both["gflops"] == pytest.approx(both["flops"] / (both["time"] / 2) / 1e9)
     assert both["ceiling"] == pytest.approx(ceilings["compute"])
     assert alone["ceiling"] == pytest.approx(ceilings["one_thread"]["compute"])
+
+
+def test_ranks_share_the_last_level(build, last_level):
+    if (CACHES / "index3" / "shared_cpu_list").read_text() != (
+        CACHES.parents[1] / "online"
+    ).read_text():
+        pytest.skip("the known answer is for one last level")
+    if os.cpu_count() < 2:
+        pytest.skip("it needs two processors")
+    size = last_level * 3 // 4
+    command = [need("mpirun.mpich"), "-np", 2, build("resident.c"), size]
+    profile = record("run", "--roofline", *command, env={"HYDRA_IFACE": "lo"})
+    # One rank's data would fit, and miss only in the first of the four sweeps.
+    misses = functions(profile, "--metric", "DLmr")["main"]["self"]
+    assert misses == pytest.approx(2 * 4 * size / LINE, rel=0.01)
 
 
 @pytest.mark.parametrize("option", ["--exact", "--cache"])

@@ -52,16 +52,19 @@ static bool check_has_roofline(const struct profile *profile, GError **error)
                 profile->paths[0]);
 }
 
-static void add_arithmetic(struct work *work, const struct profile *profile, uint32_t id,
-                           uint64_t operations)
+static struct arithmetic arithmetic_at(const struct profile *profile, uint32_t id)
 {
     const struct location *location = &profile->locations[id];
     struct code_reader reader = {profile_code(profile, location->module, location->address),
                                  location->address};
     struct instruction instruction;
-    struct arithmetic arithmetic = instruction_read(&reader, &instruction)
-                                       ? instruction_arithmetic(&instruction)
-                                       : (struct arithmetic){0};
+    return instruction_read(&reader, &instruction) ? instruction_arithmetic(&instruction)
+                                                   : (struct arithmetic){0};
+}
+
+static void add_arithmetic(struct work *work, const struct profile *profile,
+                           struct arithmetic arithmetic, uint64_t operations)
+{
     work->double_operations += (double)operations * (arithmetic.lane_bits ?: 64) / 64;
     *(arithmetic.vector_bits >= profile_ceilings(profile)->vector_bits
           ? &work->widest_instructions
@@ -106,14 +109,18 @@ static struct work *gather_work(const struct breakdown *loops)
         if (!view_keeps_row(view, row))
             continue;
         work->selected += instructions;
+        uint64_t operations = metric_value(costs, row, flops);
+        struct arithmetic arithmetic = {0};
+        if (operations > 0 || metric_value(costs, row, fills[LEVEL_L2][1]) > 0)
+            arithmetic = arithmetic_at(profile, view_row_location(view, row));
         for (enum data_level level = 0; level < LEVEL_COUNT; level++) {
-            work->fills[level] += metric_value(costs, row, fills[level][0]) +
-                                  metric_value(costs, row, fills[level][1]);
+            /* The model fetches the line of every store, but the processor does not. */
+            if (!arithmetic.bypasses_caches)
+                work->fills[level] += metric_value(costs, row, fills[level][0]) +
+                                      metric_value(costs, row, fills[level][1]);
             work->write_backs[level] += metric_value(costs, row, write_backs[level]);
         }
-        if (metric_value(costs, row, flops) > 0)
-            add_arithmetic(work, profile, view_row_location(view, row),
-                           costs_value(costs, row, flops));
+        add_arithmetic(work, profile, arithmetic, operations);
     }
     id_map_deinit(&share_ids);
     return works;

@@ -8,6 +8,7 @@
 #include "cli/roofline/plot.h"
 #include "support/error.h"
 #include "support/shell.h"
+#include "symbols/names.h"
 
 static const struct column columns[] = {
     {"loop", NULL, COLUMN_LABEL, 0},
@@ -84,6 +85,9 @@ static void add_row(struct table *table, const struct roofline *roofline, uint32
     table_add_real(table, row->ceiling / 1e9, 1);
     table_add_count(table, row->loop->vector_bits);
     struct key_label label = label_row(timed, row->rate->timed, KEY_LOOP);
+    /* The loop's line says more than that of its OpenMP region, and room is short. */
+    if (label.name && is_openmp_body_name(label.name) && openmp_parent_length(label.name) > 0)
+        label.name[openmp_parent_length(label.name)] = '\0';
     table_add_cell(table, NULL, label.name);
     table_add_cell(table, NULL, label.source);
     key_label_deinit(&label);

@@ -1,6 +1,7 @@
 #include "symbols/arithmetic.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "base/x86_64/operations.h"
 #include "symbols/x86_64/operands.h"
@@ -33,5 +34,7 @@ struct arithmetic instruction_arithmetic(const struct instruction *instruction)
         arithmetic.writes_memory |= operands.all[index].type == ZYDIS_OPERAND_TYPE_MEMORY &&
                                     operands.all[index].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     }
+    arithmetic.bypasses_caches = arithmetic.writes_memory &&
+                                 strstr(ZydisMnemonicGetString(operands.decoded.mnemonic), "movnt");
     return arithmetic;
 }

@@ -1,4 +1,5 @@
 /* Loops whose operations, traffic and bound are known. Usage: kernels LAST_LEVEL_BYTES */
+#include <emmintrin.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +21,13 @@ KERNEL void triad(long count, double *restrict a, const double *restrict b,
 {
     for (long i = 0; i < count; i++) /* triad */
         a[i] = b[i] + 3 * c[i];
+}
+
+KERNEL void streaming(long count, double *a, const double *b, const double *c)
+{
+    for (long i = 0; i < count; i += 2)
+        _mm_stream_pd(&a[i], _mm_load_pd(&b[i]) + 3 * _mm_load_pd(&c[i]));
+    _mm_sfence();
 }
 
 KERNEL void stencil(long rows, double (*restrict out)[WIDTH], double (*restrict in)[WIDTH])
@@ -80,6 +88,8 @@ int main(int count, char **words)
 
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         triad(length, a, b, c);
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        streaming(length, a, b, c);
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         stencil(rows, (double(*)[WIDTH])b, (double(*)[WIDTH])a);
     double sum = chase(next);
