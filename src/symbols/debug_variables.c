@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "recording/thread_locals.h"
 #include "support/array.h"
 #include "symbols/debug_data.h"
 #include "symbols/debug_names.h"
@@ -35,6 +36,12 @@ static uint64_t fixed_address(Dwarf_Die *die)
     if ((steps[0].atom == DW_OP_addrx || steps[0].atom == DW_OP_GNU_addr_index) &&
         dwarf_getlocation_attr(&location, steps, &indexed) == 0)
         dwarf_formaddr(&indexed, &address);
+    if (count > 1 && (steps[0].atom == DW_OP_const4u || steps[0].atom == DW_OP_const8u) &&
+        (steps[1].atom == DW_OP_form_tls_address || steps[1].atom == DW_OP_GNU_push_tls_address)) {
+        address = THREAD_LOCAL_BASE + steps[0].number;
+        steps++;
+        count--;
+    }
     if (is_discarded_address(address) || count > 2 ||
         (count == 2 && steps[1].atom != DW_OP_plus_uconst))
         return 0;

@@ -10,6 +10,8 @@ enum {
 
 /* The patterns see a statement with the insides of its brackets taken out. */
 #define FORTRAN_OBJECT "[a-z]\\w*+(?:(?:\\(\\))?%\\w++)*+"
+#define FORTRAN_TYPE                                                                               \
+    "(?:real|integer|logical|complex|double ?precision|type|dimension)(?:\\(\\)|\\*\\d+ | )"
 #define C_OBJECT "[A-Za-z_]\\w*+(?:\\[\\]|(?:\\.|->|::)\\w++)*"
 #define C_CONTROL "(?:[{}]|else\\b|(?:if|for|while) ?\\(\\)| )*+"
 
@@ -194,6 +196,8 @@ static void read_fortran(const struct source *source, uint32_t line, const char 
         /* Automatic arrays. */
         add_matches(variables, strstr(outline, ",dimension()") ? "[:,](\\w+)" : "[:,](\\w+)\\(\\)",
                     strstr(outline, "::"));
+    } else if (matches("^" FORTRAN_TYPE "[a-z][^=]*$", outline)) {
+        add_matches(variables, "(?:^" FORTRAN_TYPE "|,)(\\w+)\\(\\)", outline);
     } else if (add_matches(variables, "^(?:if\\(\\))?(\\w+)=(?!>)", outline) &&
                (is_last_repeated(variables) ||
                 !is_declared_allocatable(source, line, variables->pdata[variables->len - 1]))) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "recording/thread_locals.h"
 #include "support/array.h"
 #include "symbols/by_address.h"
 #include "symbols/debug_variables.h"
@@ -68,8 +69,11 @@ static bool read_symbols(Elf *elf, const char *section_name, struct variable_tab
         if (!symbol || !*symbol)
             continue;
         has_fortran |= is_fortran_symbol(symbol);
-        if (GELF_ST_TYPE(raw.st_info) == STT_OBJECT && raw.st_shndx != SHN_UNDEF &&
-            raw.st_shndx != SHN_ABS && raw.st_value + raw.st_size > raw.st_value)
+        bool is_thread_local = GELF_ST_TYPE(raw.st_info) == STT_TLS;
+        raw.st_value += is_thread_local ? THREAD_LOCAL_BASE : 0;
+        if ((is_thread_local || GELF_ST_TYPE(raw.st_info) == STT_OBJECT) &&
+            raw.st_shndx != SHN_UNDEF && raw.st_shndx != SHN_ABS &&
+            raw.st_value + raw.st_size > raw.st_value)
             array_append(
                 symbols->variables, symbols->count,
                 (struct static_variable){raw.st_value, raw.st_value + raw.st_size, .name = symbol});

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import line_of, record, sonde, sonde_json
+from harness import line_of, record, run, sonde, sonde_json
 
 PROGRAMS = Path(__file__).parent / "programs"
 CACHES = ["--D1", "32768,8,64", "--LL", "8388608,16,64"]
@@ -82,6 +82,12 @@ def test_text_and_csv_name_the_variables(fortran):
     assert {row["variable"] for row in table} >= set(ARRAYS)
 
 
+def test_text_keeps_the_end_of_a_long_name(build):
+    profile = record("run", *CACHES, build("nested.f90"))
+    assert rows(profile)[0]["variable"] == "chunk%tiles%field%density"
+    assert "…field%density in nested" in sonde("report", profile, "--by", "variable").stdout
+
+
 def test_a_focus_that_splits_an_instruction_is_marked_as_an_estimate(fortran):
     assert all(row["estimated"] for row in rows(fortran, "--focus", "with_local"))
     assert "estimate" in sonde("report", fortran, "-b", "variable", "--focus", "with_local").stdout
@@ -94,6 +100,40 @@ def test_flang_s_arrays_are_named_too(build):
             assert found[name]["self"] == pytest.approx(times * MISSES, rel=0.01), name
     # This version describes no COMMON blocks.
     assert found["/grid/"]["self"] == pytest.approx(5 * MISSES, rel=0.01)
+
+
+@pytest.mark.parametrize("place", ["compressed", "separate"])
+def test_debug_data_that_the_engine_cannot_read_names_them_too(build, place):
+    program = shutil.copy(build("arrays.f90", "-fno-inline"), "program")
+    if place == "compressed":
+        run("objcopy", "--compress-debug-sections", program)
+    else:
+        run("objcopy", "--only-keep-debug", program, "program.debug")
+        run("objcopy", "--strip-all", "--add-gnu-debuglink=program.debug", program)
+    found = reads(record("run", *CACHES, "./program"))
+    for times, name in enumerate(ARRAYS[:4], 1):
+        # Of an array's 32 pages, the two that it shares with its neighbours have no name.
+        assert 0.99 * 30 / 32 <= found[name]["self"] / (times * MISSES) <= 1.01, name
+
+
+def test_thread_private_arrays_are_named_in_every_thread(build):
+    profile = record("run", *CACHES, build("private.f90", "-fopenmp", "-fno-inline"))
+    for thread in ("0", "1"):
+        found = reads(profile, "--thread", thread)
+        for times, name in enumerate(["first", "second"], 1):
+            assert found[name]["self"] == pytest.approx(times * MISSES, rel=0.01)
+            assert found[name]["storage"] == "static"
+            assert found[name]["line"] == line_of(PROGRAMS / "private.f90", "save ::")
+
+
+def test_a_phase_has_only_its_own_variables(build):
+    program = build("arrays.f90", "-fno-inline")
+    profile = record("run", "--phase-at", "with_local", *CACHES, program)
+    before, after = (reads(profile, "--phase", phase) for phase in ("start", "with_local"))
+    assert before["rain"]["self"] == pytest.approx(6 * MISSES, rel=0.01)
+    assert "rain" not in after
+    assert after[None]["storage"] == "stack"
+    assert after[None]["self"] == pytest.approx(7 * MISSES, rel=0.01)
 
 
 def test_each_way_to_get_memory_is_followed(cpp):

@@ -62,10 +62,18 @@ static struct key_label label_loop(const struct profile *profile, const struct l
                               profile_module_name(profile, loop->module)};
 }
 
+/* Of "chunk%tiles%field%density", the end tells most, and a narrow column would cut that. */
+static char *last_components(const char *name)
+{
+    g_autoptr(GRegex) outer = g_regex_new("\\w+%(?:\\w+%)+(?=\\w+%\\w)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(outer, name, -1, 0, "…", 0, NULL);
+}
+
 static struct key_label label_variable(const struct variable *variable)
 {
+    g_autofree char *description = describe_variable(variable);
     return (struct key_label){
-        describe_variable(variable),
+        last_components(description),
         variable->file ? g_strdup_printf("%s:%u", basename(variable->file), variable->line) : NULL,
         variable->module};
 }

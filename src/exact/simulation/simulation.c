@@ -11,6 +11,7 @@
 #include "exact/simulation/arch/lanes.h"
 #include "exact/simulation/arch/miss_code.h"
 #include "exact/simulation/arch/strings.h"
+#include "exact/simulation/static_data.h"
 #include "exact/simulation/traffic.h"
 
 struct simulation simulation;
@@ -52,6 +53,8 @@ static void price_stub(const struct stub_work *work, uint32_t *costs)
 static void learn_thread_pointer(struct thread *thread)
 {
     raw_syscall(SYS_arch_prctl, ARCH_GET_FS, &core_of(thread)->thread_pointer);
+    if (simulation.keeps_owners)
+        claim_thread_locals(core_of(thread)->thread_pointer);
 }
 
 /* Other threads may now run, and must find the last level as this one has left it. */

@@ -11,4 +11,7 @@ struct static_piece {
 
 void claim_static_data(const struct module *module, const struct elf_file *file);
 
+/* Claims one thread's copies of the thread-local variables. */
+void claim_thread_locals(uint64_t thread_pointer);
+
 const struct static_piece *static_piece_of(uint32_t owner);
