@@ -14,7 +14,7 @@
 #define RECORDING_WATCHED_FORMAT "%s.%lu.watched"
 
 enum {
-    RECORDING_VERSION = 2,
+    RECORDING_VERSION = 3,
     RECORDING_MAGIC_SIZE = 8,
     RECORDING_HEADER_SIZE = RECORDING_MAGIC_SIZE + 4,
     RECORD_FRAME_SIZE = 8, /* The size of the rest, then its checksum. */

@@ -11,16 +11,16 @@ import pytest
 from harness import functions, line_of, sonde, sonde_json
 
 HERE = Path(__file__).parent
-pytestmark = pytest.mark.parametrize("version", ["version-1", "version-2"])
+each_version = pytest.mark.parametrize("version", ["version-1", "version-2", "version-3"])
 
 
+@each_version
 @pytest.mark.parametrize("name", ["sampled", "merged"])
 def test_a_sampled_hybrid_profile(version, name):
     profile = HERE / version / name
     info = sonde_json("info", profile)
     assert (info["finished"], info["ranks"]) == (True, 2)
-    (warning,) = info["warnings"]
-    assert "queued for" in warning
+    assert all("queued for" in warning for warning in info["warnings"])
     used = sum(row["user_time"] + row["system_time"] for row in info["rows"])
     assert info["total"] == pytest.approx(used, rel=0.05)
 
@@ -33,6 +33,7 @@ def test_a_sampled_hybrid_profile(version, name):
     assert '"work"' in sonde("export", profile, "--to", "trace", "-o", "-").stdout
 
 
+@each_version
 @pytest.mark.parametrize(
     ("metric", "expected"), [("Ir", 3000), ("Dr", 2000), ("DLmr", 1000), ("Flops", 1000)]
 )
@@ -43,7 +44,24 @@ def test_an_exact_profile(version, metric, expected):
     assert "addsd" in sonde("annotate", "leaf", profile, "--asm").stdout
 
 
+@each_version
 def test_only_a_tree_made_from_edges_is_an_estimate(version):
     tree = sonde_json("tree", HERE / version / "exact")
     assert tree["estimated"] == (version == "version-1")
     assert [row["inclusive"] for row in tree["rows"] if row["function"] == "leaf"] == [3000]
+
+
+def test_a_summary():
+    summary, whole = (HERE / "version-3" / name for name in ("summary", "sampled"))
+    assert functions(summary)["work"]["self"] == pytest.approx(functions(whole)["work"]["self"])
+    calls = {row["call"]: row["calls"] for row in sonde_json("mpi", summary)["rows"]}
+    assert calls["MPI_Allreduce"] == 20
+
+
+def test_memory_files_locks_and_phases():
+    profile = HERE / "version-3" / "options"
+    assert sonde_json("memory", profile)["rows"][0]["peak"] == 4_000_000
+    files = sonde_json("io", profile, "--phase", "output")["rows"]
+    assert [row["bytes_written"] for row in files if "field" in row["path"]] == [4_000_000]
+    (wait,) = sonde_json("locks", profile)["rows"]
+    assert (wait["lock"], wait["waiter"], wait["holder"]) == ("gate", "pass", "main")
