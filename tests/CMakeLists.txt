@@ -30,3 +30,6 @@ foreach(scenario ${scenarios})
     set_tests_properties(${name} PROPERTIES
         LABELS ${area} TIMEOUT 900 ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+# Its two ranks measure delays of 100 µs, which needs both processors.
+set_tests_properties(mpi/waits PROPERTIES PROCESSORS 2)

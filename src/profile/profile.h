@@ -145,7 +145,7 @@ struct process {
     uint32_t job_rank;
     uint32_t job_size;
     uint32_t processors;
-    uint32_t vector_bits; /* Of their widest vectors; 0 if unknown. */
+    uint32_t vector_bits;           /* Of their widest vectors; 0 if unknown. */
     const char *allowed_processors; /* "0110" for processors 1 and 2; NULL if unknown. */
     uint64_t start;
     uint64_t elapsed;  /* As far as the profile's cut keeps it. */

@@ -52,20 +52,20 @@ static struct traffic minus_own(void)
 
 static struct traffic traffic_of_threads(struct footprint_meter *meter)
 {
+    /* This thread comes first, as reading the others' figures changes its own. */
     struct traffic sum = minus_own();
+    add_traffic(meter, AT_FDCWD, "/proc/thread-self/io", &sum);
+    uint64_t own_id = (uint64_t)raw_syscall(SYS_gettid);
     long folder = raw_syscall(SYS_open, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct dirent64 room[2];
     for (long size; (size = raw_syscall(SYS_getdents64, folder, room, sizeof room)) > 0;) {
         for (char *next = (char *)room; next < (char *)room + size;) {
             const struct dirent64 *entry = (const struct dirent64 *)next;
             next += entry->d_reclen;
-            if (entry->d_name[0] == '.')
+            if (entry->d_name[0] == '.' || labelled_number(entry->d_name, "") == own_id)
                 continue;
             long thread = raw_syscall(SYS_openat, folder, entry->d_name, O_PATH | O_CLOEXEC);
-            uint64_t own_before = minus_own().bytes[0];
             add_traffic(meter, thread, "io", &sum);
-            /* The thread that does this reading is among those that it reads. */
-            sum.bytes[0] += minus_own().bytes[0] - own_before;
             raw_syscall(SYS_close, thread);
         }
     }

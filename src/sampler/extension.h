@@ -89,6 +89,7 @@ struct sample {
     uint32_t stack;
     enum activity activity;
     uint32_t region;
+    bool is_guess; /* Time in the kernel, with an earlier stack or none. A true sample follows. */
 };
 
 struct flush {

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "recording/thread_locals.h"
+#include "base/thread_locals.h"
 #include "support/array.h"
 #include "symbols/debug_data.h"
 #include "symbols/debug_names.h"

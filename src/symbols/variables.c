@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "recording/thread_locals.h"
+#include "base/thread_locals.h"
 #include "support/array.h"
 #include "symbols/by_address.h"
 #include "symbols/debug_variables.h"

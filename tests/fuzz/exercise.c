@@ -92,8 +92,8 @@ void exercise_path(const char *path, const struct open_options *options)
     g_clear_pointer(&openmp, openmp_analysis_destroy);
     analyse_memory(plain);
     find_start_up(profile);
-    OWNED(io_analysis) *io = io_analyse(plain);
-    OWNED(lock_analysis) *locks = locks_analyse(plain);
+    G_GNUC_UNUSED OWNED(io_analysis) *io = io_analyse(plain);
+    G_GNUC_UNUSED OWNED(lock_analysis) *locks = locks_analyse(plain);
     export_all(plain);
 }
 

@@ -22,7 +22,9 @@ def job(request, tmp_path_factory):
     run(compiler, "-O2", "-g", "-fopenmp", *PLAIN_CALLS, SOURCE, "-o", folder / "contexts")
     output = record_job(folder / "p", request.param, 2, folder / "contexts", env=SETTINGS).stdout
     rows = [map(float, line.split()) for line in output.splitlines()]
-    return folder / "p", dict(zip(["ocean", "land"], map(sum, zip(*rows, strict=True)), strict=True))
+    return folder / "p", dict(
+        zip(["ocean", "land"], map(sum, zip(*rows, strict=True)), strict=True)
+    )
 
 
 def sites(profile, *options):

@@ -71,7 +71,8 @@ def test_work_that_queues_for_a_processor_is_not_serial(build):
     for ranks in (1, 2):
         record_job(f"run{ranks}", "openmpi", ranks, *one_processor, program)
     losses = sonde_json("scale", "run1", "run2", "--focus", "even")["runs"][-1]["loss_by_cause"]
-    assert losses["serial"] == 0
+    # A stray sample in a helper, such as clock_gettime, can look like one rank's own work.
+    assert losses["serial"] == pytest.approx(0, **CLOSE)
 
 
 def test_weak_scaling_keeps_the_time(runs):

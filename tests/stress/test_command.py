@@ -11,10 +11,10 @@ from stress.commands import watching
 
 
 def test_counts_add_up_and_the_catalogue_is_whole():
-    # Each trial of this test makes one recording under its engine.
+    # This test makes one exact recording, and two sampled ones: plain, and with the hooks.
     command = [ROOT / "scripts" / "stress", "--only", "test_error_stop", "--results", "counts"]
-    assert "\n2 profiled runs: hang 0, crash 0," in run(*command, "--workers", 1).stdout
-    assert "\n5 profiled runs: " in run(*command, "--workers", 1, "--runs", 5).stdout
+    assert "\n3 profiled runs: hang 0, crash 0," in run(*command, "--workers", 1).stdout
+    assert "\n6 profiled runs: " in run(*command, "--workers", 1, "--runs", 6).stdout
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 #include "exact/simulation/static_data.h"
 
+#include "base/thread_locals.h"
 #include "exact/runtime/failure.h"
 #include "exact/runtime/text.h"
 #include "exact/simulation/owners.h"
-#include "recording/thread_locals.h"
 
 enum {
     LEAST_SIZE = 64,

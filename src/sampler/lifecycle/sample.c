@@ -70,6 +70,7 @@ static void tell_extensions(struct thread *thread, struct sample sample,
                                                                 MARKER_MODULE, MARKER_KERNEL)};
         /* It gets no part of the queueing: losing the processor itself passes a point there. */
         kernel.running = kernel_time;
+        kernel.is_guess = true;
         kernel.blocked = sample.blocked;
         sample.running -= kernel.running;
         sample.blocked = 0;

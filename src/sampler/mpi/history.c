@@ -30,7 +30,8 @@ struct __attribute__((may_alias)) history {
     uint64_t last_left;
     uint32_t sample_count;
     bool was_sampled;
-    uint8_t halvings; /* In a long gap, each entry stands for 2^halvings samples. */
+    float kernel_time; /* For the next sample. */
+    uint8_t halvings;  /* In a long gap, each entry stands for 2^halvings samples. */
     uint16_t joined;
     bool was_in_vain; /* The last call. */
     struct recent_gaps gaps;
@@ -153,14 +154,18 @@ void history_note_sample(struct sampled_thread *thread, const struct sample *sam
         return;
     history->was_sampled = true;
     history->slept += sample->blocked;
-    if (thread->status.activity == ACTIVITY_MPI || sample->activity == ACTIVITY_MPI)
+    /* An earlier stack may be of another gap, so the next sample stands for that time too. */
+    float running = (float)sample->running + history->kernel_time;
+    history->kernel_time = sample->is_guess ? running : 0;
+    if (sample->is_guess || thread->status.activity == ACTIVITY_MPI ||
+        sample->activity == ACTIVITY_MPI)
         return;
     if (history->joined == 0) {
         if (history->sample_count == SAMPLE_LIMIT)
             halve_samples(history);
         history->memory->samples[history->sample_count++] = (struct gap_sample){sample->stack, 0};
     }
-    history->memory->samples[history->sample_count - 1].time += (float)sample->running;
+    history->memory->samples[history->sample_count - 1].time += running;
     history->joined = (history->joined + 1U) & ((1U << least(history->halvings, 16)) - 1);
 }
 
