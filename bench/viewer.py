@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import ROOT, SONDE, alternate, case, fresh, measure, megabytes, print_table
-from scale import multiply, record_real_ranks
+from scale import multiply, record_real_ranks, save_names
 
 
 def exact_openfoam() -> Path:
@@ -28,11 +28,16 @@ def random_stacks(depth: int, kinds: int) -> Path:
     return profile
 
 
+def many_ranks() -> Path:
+    real = record_real_ranks()
+    return multiply(real, save_names(real), 4096)
+
+
 SUBJECTS: dict[str, tuple[str, Callable[[], Path]]] = {
     "openfoam": ("OpenFOAM, exact with cache events", exact_openfoam),
     "tree": ("A million tree nodes", lambda: random_stacks(100, 8)),
     "deep": ("Stacks 5,000 deep", lambda: random_stacks(5000, 1)),
-    "ranks": ("4,096 ranks", lambda: multiply(record_real_ranks(), 4096)),
+    "ranks": ("4,096 ranks", many_ranks),
 }
 
 

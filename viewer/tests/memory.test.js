@@ -1,7 +1,16 @@
 // The Memory view, on a run whose allocations are known on paper.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { PROGRAMS, click, figure, fragmentOf, inBrowser, readTable, run, sonde } from "./harness.js";
+import {
+  PROGRAMS,
+  click,
+  figure,
+  fragmentOf,
+  inBrowser,
+  readTable,
+  run,
+  sonde,
+} from "./harness.js";
 
 inBrowser("memory", async (check) => {
   const source = join(PROGRAMS, "../../../tests/memory/programs/arrays.f90");

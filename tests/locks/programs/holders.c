@@ -165,6 +165,6 @@ int main(int count, char **words)
     pthread_t reader = start(read_long);
     contend(read_short, write_grid);
     pthread_join(reader, NULL);
-    chosen = calloc(1, sizeof *chosen);
+    chosen = calloc(1, sizeof(pthread_mutex_t));
     contend(rebuild, impatient);
 }

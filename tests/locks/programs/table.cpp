@@ -30,6 +30,7 @@ std::chrono::duration<double> waited;
 int main()
 {
     std::vector<std::thread> threads;
+    threads.reserve(4);
     for (int count = 0; count < 4; count++) {
         threads.emplace_back([] {
             for (int step = 0; step < 30; step++) {

@@ -23,7 +23,8 @@ int main()
         std::set_new_handler(nullptr);
     });
     try {
-        use(new char[SIZE_MAX / 4]);
+        volatile std::size_t too_much = SIZE_MAX / 4;
+        use(new char[too_much]);
     } catch (const std::bad_alloc &) {
         std::printf("caught after %d call of the handler\n", handler_calls);
     }
