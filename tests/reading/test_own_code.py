@@ -254,7 +254,7 @@ def test_a_stripped_program_is_own(tmp_path):
 def test_info_says_what_is_own(client, counted):
     own = sonde_json("info", counted)["own_code"]
     assert own == {"modules": [str(client)], "files": [f"{client}.c"]}
-    assert re.search(r"Own code +client, from client\.c in ", sonde("info", counted).stdout)
+    assert "Own code client, from client.c in " in " ".join(sonde("info", counted).stdout.split())
 
 
 def test_mine_is_replaces_the_default(counted):
