@@ -31,5 +31,5 @@ foreach(scenario ${scenarios})
         LABELS ${area} TIMEOUT 900 ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-# Its two ranks measure delays of 100 µs, which needs both processors.
-set_tests_properties(mpi/waits PROPERTIES PROCESSORS 2)
+# Two ranks or threads measure their own delays, which needs both processors.
+set_tests_properties(mpi/waits openmp/causes PROPERTIES PROCESSORS 2)

@@ -78,7 +78,9 @@ def runs(request, build, tmp_path_factory):
             pytest.skip("Open MPI 4.1 has no MPI_Allreduce_init")
         if name not in made:
             profile = tmp_path_factory.mktemp(name) / "p"
-            command = ("-q", "--rate", 2000, program, *RUNS[name])
+            # Short delays add up to 30 ms, and 10% of that takes a few hundred samples.
+            rate = 10000 if name == "short" else 2000
+            command = ("-q", "--rate", rate, program, *RUNS[name])
             made[name] = Run(profile, record_job(profile, request.param, 2, *command).stdout)
         return made[name]
 
