@@ -1,4 +1,4 @@
-set(setup_hint "Run scripts/setup, or see docs/dependencies.md.")
+set(setup_hint "Run scripts/setup, or see docs/reference/dependencies.md.")
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

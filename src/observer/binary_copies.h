@@ -1,5 +1,5 @@
 /* Copies of binaries in a profile, for as long as its names are not saved. The ranks of a job make
- * each copy once between them. docs/symbols.md states which are made, and when. */
+ * each copy once between them. docs/reference/symbols.md states which are made, and when. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-"""The command and the summary, on the walk through the example model in docs/advice.md."""
+"""The command and the summary, on the example model that the manual walks through."""
 
 import csv
 

@@ -15,7 +15,7 @@ def command_names():
 
 
 def test_every_command_has_help_a_manual_page_and_a_place_in_the_docs():
-    reference = (ROOT / "docs" / "commands.md").read_text()
+    reference = (ROOT / "docs" / "reference" / "commands.md").read_text()
     for name in command_names():
         text = sonde(name, "--help").stdout
         assert text.startswith(f"Usage: sonde {name}")

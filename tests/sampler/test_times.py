@@ -79,7 +79,7 @@ def test_the_default_rate_falls_and_early_code_keeps_its_share(build):
 
 
 def test_a_programs_own_filter_needs_only_the_calls_that_the_manual_lists(build):
-    manual = (ROOT / "docs" / "recording.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "recording.md").read_text()
     table = manual[manual.index("| Sampling |") : manual.index("| A second filter |")]
     allowed = ",".join(f"ALLOW(SYS_{call})" for call in re.findall(r"`(\w+)`", table))
     program = build("late_filter.c", "-pthread", f"-DALLOWED={allowed}", name="late_filter")

@@ -30,7 +30,7 @@ def outputs():
 def test_every_flag_of_valgrind_is_known_and_documented(tool):
     text = run(need("valgrind"), f"--tool={tool}", "--help").stdout.replace("<n>=", "N=")
     names = set(re.findall(r"^ {4}(?:-\w )?(--[\w-]+)", text, re.M)) - {"--tool"}
-    page = (ROOT / "docs" / "valgrind.md").read_text()
+    page = (ROOT / "docs" / "reference" / "valgrind.md").read_text()
     assert len(names) > 60
     for name in names:
         assert re.search(rf"`{name}[`=]", page), name

@@ -1,4 +1,4 @@
-/* What to change in a program, from the evidence in its profile. docs/advice.md lists the rules. */
+/* What to change in a program, by the rules in docs/reference/advice.md. */
 #pragma once
 
 #include "analysis/view/view.h"

@@ -1,4 +1,4 @@
-/* What `sonde mpi` and the page both say of a job's open calls. docs/mpi.md lists the keys. */
+/* What `sonde mpi` and the page both say of a job's open calls; see docs/reference/mpi.md. */
 #pragma once
 
 #include "analysis/hangs/hang.h"

@@ -4,7 +4,7 @@
 #include "analysis/parallel/mpi.h"
 #include "support/json.h"
 
-/* Adds the keys that docs/mpi.md lists to `object`. */
+/* Adds the keys that docs/reference/mpi.md lists to `object`. */
 void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis);
 
 json_t *mpi_site_json(const struct view *view, const struct mpi_analysis *analysis,

@@ -1,5 +1,5 @@
 /* Sets each hot loop's arithmetic and traffic against the most that its machine can do.
- * docs/roofline.md has the rules. */
+ * docs/reference/roofline.md has the rules. */
 #pragma once
 
 #include <jansson.h>

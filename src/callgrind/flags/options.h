@@ -1,4 +1,4 @@
-/* What a Valgrind command line asks for. docs/valgrind.md lists the flags. */
+/* What a Valgrind command line asks for. docs/reference/valgrind.md lists the flags. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* Cache and branch simulation, as a tool of the engine. docs/caches.md explains it. */
+/* Cache and branch simulation, as a tool of the engine. docs/reference/caches.md explains it. */
 #pragma once
 
 #include "exact/runtime/thread.h"

@@ -1,4 +1,4 @@
-/* Decides what is worth saving. docs/symbols.md states the budgets. */
+/* Decides what is worth saving. docs/reference/symbols.md states the budgets. */
 #include "profile/naming/batch.h"
 #include "support/array.h"
 

@@ -1,4 +1,5 @@
-// Sampled profiles that never ran, written from docs/format/, so every figure follows by arithmetic.
+// Sampled profiles that never ran, written from docs/internals/format/. Every figure follows by
+// arithmetic.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { inScratch, run } from "../harness.js";
 
