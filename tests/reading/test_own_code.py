@@ -106,12 +106,15 @@ def test_calls_are_those_of_own_functions(counted):
 
 
 def test_samples_are_charged_alike(client):
-    profile = record("sampled", "--rate", 2000, client, 60 * PASSES)
-    samples = sonde_json("info", profile)["samples"]
+    """The two lines run the same loop in turns, so a change of speed affects both alike."""
+    profile = record("sampled", "--rate", 2000, client, PASSES, 100)
     report = sonde_json("report", profile, "--mine", "--by", "line")
-    (row,) = [row for row in report["rows"] if row["line"] == line("the second")]
-    assert row["self"] / report["total"] == approx(0.4, abs=share_tolerance(0.4, samples))
-    assert row["charged_for"] == "vendor_work"
+    rows = {row["line"]: row for row in report["rows"]}
+    first, second = rows[line("the first")], rows[line("the second")]
+    both = first["self"] + second["self"]
+    samples = sonde_json("info", profile)["samples"] * both / report["total"]
+    assert second["self"] / both == approx(4 / 7, abs=share_tolerance(4 / 7, samples))
+    assert first["charged_for"] == second["charged_for"] == "vendor_work"
     assert own_names(profile) == OWN
 
 

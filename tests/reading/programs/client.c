@@ -1,4 +1,5 @@
-/* Spends 1, 2, 3 and 4 tenths in a callback, a header, and a library from two places. */
+/* Spends 1, 2, 3 and 4 tenths in a callback, a header, and a library from two places.
+ * Usage: client PASSES [ROUNDS] */
 #include <stdlib.h>
 
 #include "vendor.h"
@@ -22,8 +23,10 @@ __attribute__((noinline)) static void step_two(long passes)
 
 int main(int count, char **words)
 {
-    long passes = strtol(words[count - 1], NULL, 10);
-    step_one(passes); /* one */
-    step_two(passes); /* two */
+    long passes = strtol(words[1], NULL, 10);
+    for (long rounds = count > 2 ? strtol(words[2], NULL, 10) : 1; rounds > 0; rounds--) {
+        step_one(passes); /* one */
+        step_two(passes); /* two */
+    }
     return 0;
 }
