@@ -52,6 +52,7 @@ enum core_record {
     RECORD_END = 8,
     RECORD_RANK = 9,
     RECORD_WATCHED = 10,
+    RECORD_PYTHON_FUNCTION = 11,
 };
 
 /* Module 0 is no file: its addresses are markers, frames that stand for something other than code.
@@ -82,7 +83,8 @@ enum module_kind {
     MODULE_PROGRAM = 1, /* The image's main executable. */
     MODULE_VDSO = 2,
     MODULE_GENERATED = 3,
-    MODULE_MARKERS = 4,
+    MODULE_PYTHON = 4, /* Its addresses are those of python_records.h. */
+    MODULE_MARKERS = 5,
 };
 
 enum ending {
