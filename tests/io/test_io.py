@@ -169,6 +169,8 @@ def test_small_pieces_get_advice_and_diff_gates_on_calls(build):
     assert finding["line"] == line_of(PROGRAMS / "files.c", "a piece")
     assert "131,072 system calls of 8 B" in finding["evidence"]
     assert findings("run65536") == []
+    # The pieces explain the time in the kernel, which is then no finding of its own.
+    assert "kernel-time" not in [row["kind"] for row in sonde_json("advise", "run8")["rows"]]
     gate = ("diff", "run65536", "run8", "--fail-over", "10", "--metric")
     assert sonde(*gate, "io_calls", check=False).returncode == 3
     assert sonde(*gate, "bytes_written", check=False).returncode == 0

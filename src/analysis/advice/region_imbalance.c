@@ -17,13 +17,17 @@ static char *describe_cause(const struct advisor *advisor, const struct openmp_r
     if (cause == causes + count || cause->location == NO_ID)
         return g_strdup("");
     const struct profile *profile = advisor->profile;
-    uint32_t function =
-        cause->callee == NO_ID ? profile->locations[cause->location].function : cause->callee;
+    uint32_t holder = profile->locations[cause->location].function;
+    uint32_t function = cause->callee == NO_ID ? holder : cause->callee;
+    if (function == region->body)
+        return g_strdup("");
     g_autofree char *name = bare_function_name(profile->functions[function].name);
-    return function == region->body
-               ? g_strdup("")
-               : g_strdup_printf(" The last thread is kept by %s, which causes %s of that.", name,
-                                 format_nanoseconds((uint64_t)cause->caused).text);
+    g_autofree char *caller = holder == function || holder == region->body
+                                  ? NULL
+                                  : bare_function_name(profile->functions[holder].name);
+    return g_strdup_printf(" The last thread is kept by %s%s%s, which causes %s of that.", name,
+                           caller ? " in " : "", caller ?: "",
+                           format_nanoseconds((uint64_t)cause->caused).text);
 }
 
 void advise_on_region_imbalance(struct advisor *advisor)

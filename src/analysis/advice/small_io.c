@@ -43,5 +43,6 @@ void advise_on_small_io(struct advisor *advisor)
         finding.thread_time = thread_time;
         finding.saving = (struct range){0.5, 1};
         add_finding(advisor, finding);
+        advisor->explained_kernel_time += time;
     }
 }

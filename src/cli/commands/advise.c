@@ -62,9 +62,8 @@ static void print_text(const struct reading *reading, const struct advice *advic
                              reading->view->measure.is_time ? "the elapsed time"
                                                             : reading->view->measure.name);
     if (reading->view->measure.is_sampled && !has_roofline)
-        reading_print_remark(
-            reading,
-            "For advice on memory, add --with and a profile of: sonde record --roofline PROGRAM");
+        reading_print_remark(reading, "To find loops that wait for memory, add --with and a "
+                                      "profile of sonde record --roofline.");
     else if (!reading->view->measure.is_sampled)
         reading_print_remark(reading,
                              "For advice on waiting, threads and ranks: sonde record PROGRAM");

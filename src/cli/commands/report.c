@@ -54,8 +54,7 @@ static void print_legend(const struct reading *reading, const struct report_opti
     else if (result->shows_estimates && !reading->profile->is_tree_estimated)
         reading_explain_estimated_lines(reading);
     if (reading->view->loops && !reading->view->loops->knows_trips)
-        reading_print_remark(reading,
-                             "Trip counts need the jumps of: sonde record --exact PROGRAM");
+        reading_print_remark(reading, "For trip counts: sonde record --exact PROGRAM");
     else if (reading->view->loops && table_shows_column(table, "trips"))
         reading_print_remark(reading,
                              "Trips is the mean number of iterations per entry, as compiled: a "
