@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -61,6 +62,10 @@ def sonde(*arguments, **options):
 
 def sonde_json(*arguments, **options):
     return json.loads(sonde(*arguments, "--format", "json", **options).stdout)
+
+
+def command_names():
+    return re.findall(r"^  (\w+)  ", sonde("--help").stdout, re.M)
 
 
 def record(profile, *arguments, **options):

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, need, run, sonde
+from harness import BUILD, ROOT, command_names, need, run, sonde
 
 
-def command_names():
-    section = sonde("--help").stdout.split("Commands\n")[1].split("\n\n")[0]
-    return [line.split()[0] for line in section.splitlines()]
+def test_the_overview_starts_with_three_commands_and_lists_all():
+    start = sonde("--help").stdout.split("\n\n")[1]
+    assert re.findall(r"sonde (\w+)", start) == ["record", "advise", "html"]
+    pages = (BUILD / "share" / "man" / "man1").glob("sonde-*.1")
+    assert sorted(command_names()) == sorted(page.stem.removeprefix("sonde-") for page in pages)
 
 
 def test_every_command_has_help_a_manual_page_and_a_place_in_the_docs():

@@ -24,17 +24,31 @@ static void print_heading(const struct terminal *terminal, const char *heading)
     terminal_print(terminal, STYLE_BOLD, "\n%s\n", heading);
 }
 
+/* The manual's questions, each with the first of the commands that answer it. */
+static const struct {
+    const char *first, *heading;
+} groups[] = {
+    {"record", "Where does the time go?"},  {"scale", "Why does it not scale?"},
+    {"roofline", "Why is this loop slow?"}, {"memory", "What uses the memory and the files?"},
+    {"diff", "Did my change help?"},        {"info", "Other commands"},
+};
+
 void print_overview(void)
 {
     struct terminal terminal = help_terminal();
-    puts("sonde finds where a Fortran, C or C++ program spends its time.\n\n"
-         "Usage: sonde COMMAND [OPTION...] [ARGUMENT...]\n"
-         "       sonde --tool=callgrind|cachegrind [VALGRIND FLAG...] PROGRAM [ARG...]");
-    print_heading(&terminal, "Commands");
-    for (const struct command *const *command = commands; *command; command++)
-        printf("  %-11s %s\n", (*command)->name, (*command)->summary);
+    puts("sonde finds where a Fortran, C or C++ program spends its time.");
     print_heading(&terminal, "Start with");
-    puts("  sonde record ./model\n  sonde report\n\n"
+    puts("  sonde record ./model    Run it, and see its costliest lines\n"
+         "  sonde advise            Learn what to change\n"
+         "  sonde html              Write the whole profile as one page, for your browser");
+    for (const struct command *const *command = commands; *command; command++) {
+        for (size_t group = 0; group < G_N_ELEMENTS(groups); group++)
+            if (strcmp(groups[group].first, (*command)->name) == 0)
+                print_heading(&terminal, groups[group].heading);
+        printf("  %-11s %s\n", (*command)->name, (*command)->summary);
+    }
+    puts("\nUsage: sonde COMMAND [OPTION...] [ARGUMENT...]\n"
+         "       sonde --tool=callgrind|cachegrind [VALGRIND FLAG...] PROGRAM [ARG...]\n"
          "Each command has --help, with examples.");
 }
 

@@ -86,8 +86,8 @@ static GString *main_page(void)
     append_line(page, ".SH DESCRIPTION\n",
                 "sonde samples or exactly counts an optimised program as it is, with MPI and "
                 "OpenMP, without root. "
-                "Start with sonde record PROGRAM. Each command has a page of its own, such as "
-                "sonde-record(1).");
+                "Start with sonde record PROGRAM, then sonde advise and sonde html. "
+                "Each command has a page of its own, such as sonde-record(1).");
     g_string_append(page, ".SH COMMANDS\n");
     for (const struct command *const *command = commands; *command; command++)
         append_entry(page, (*command)->name, (*command)->summary);
