@@ -1,7 +1,7 @@
 """Follows the manual as a reader would, in a copy of examples/.
 
-Every command must succeed, and print the headings and names that the page shows. Figures differ from
-run to run, and are not compared.
+Every command must succeed, and print the headings and names that the page shows. Figures differ
+from run to run, and are not compared.
 """
 
 import os
@@ -15,7 +15,7 @@ from mpi_harness import run_job
 
 PAGES = [page for page in sorted((ROOT / "docs").glob("*.md")) if "```console" in page.read_text()]
 NAME = r"\w+::\w+|\w+%[a-z]+|\bMPI_\w+|\w[\w.]*\.(?:[fF]90:\d+|bin|sonde)"
-# Columns that a busy machine can empty: a stall near the end of a run hides that memory still grows,
+# Columns that a busy machine can empty: a stall near the end of a run hides that memory grows,
 # and a thread that is late for lack of a processor calls nothing.
 DEPENDS_ON_TIMING = {"Growth", "Calling"}
 
