@@ -29,7 +29,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 foreach(folder base recording unwind stacks sampler optional_hooks exact relay
-               support symbols profile analysis formats observer launch callgrind cli)
+               support symbols perf profile analysis formats observer launch callgrind cli)
     add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(viewer)

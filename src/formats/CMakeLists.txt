@@ -1,1 +1,1 @@
-sonde_library(sonde_formats sonde_analysis)
+sonde_library(sonde_formats sonde_analysis sonde_perf)

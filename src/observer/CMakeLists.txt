@@ -1,1 +1,1 @@
-sonde_library(sonde_observer sonde_profile sonde_stacks)
+sonde_library(sonde_observer sonde_profile sonde_perf)

@@ -17,6 +17,7 @@ static const char *const names[] = {
     [MARKER_OPENMP_RUNTIME] = "[OpenMP runtime]",
     [MARKER_OPENMP_FORK] = "[OpenMP fork]",
     [MARKER_KERNEL] = "[kernel]",
+    [MARKER_CUT_STACK] = "[stack cut]",
     [MARKER_MERGED_CALLS] = "[merged calls]",
 };
 

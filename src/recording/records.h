@@ -76,6 +76,7 @@ enum marker {
     MARKER_OPENMP_FORK = 11,  /* Between a worker's stack and the one that forked it. */
     MARKER_KERNEL = 12,       /* Time in the kernel, on behalf of unknown code. */
     MARKER_MERGED_CALLS = 13, /* Only in the model: calls past the limit on contexts. */
+    MARKER_CUT_STACK = 14,    /* The root of a stack that was deeper than the kernel's copy. */
 };
 
 enum module_kind {

@@ -5,7 +5,6 @@
 #include "unwind/trace.h"
 
 enum {
-    FRAME_CAPACITY = 1024,
     FORKER_CAPACITY = 256, /* More, for the code that forked an OpenMP worker. */
     PATH_CAPACITY = 2 * (FRAME_CAPACITY + FORKER_CAPACITY) + 2, /* With room for markers. */
     /* Recursion through several call sites makes a new stack at almost every sample. Past this
@@ -39,9 +38,14 @@ size_t walker_size(void)
     return sizeof(struct walker) + unwinder_size();
 }
 
+struct unwinder *walker_unwinder(struct walker *walker)
+{
+    return (struct unwinder *)walker->unwinder;
+}
+
 void walker_deinit(struct walker *walker)
 {
-    unwinder_deinit((struct unwinder *)walker->unwinder);
+    unwinder_deinit(walker_unwinder(walker));
 }
 
 void walker_forget_stacks(struct walker *walker)
@@ -104,15 +108,16 @@ static bool has_passed(const struct descent *descent, struct unwind_frame frame)
 }
 
 static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
-                              const struct unwind_stack *stack, bool is_complete,
+                              const struct unwind_stack *stack, enum unwind_verdict verdict,
                               bool shortens_recursion)
 {
     struct descent descent = {.tree = &store->tree, .walker = walker};
     bool is_crowded =
         shortens_recursion || stable_array_count(&store->tree.nodes) > GENEROUS_TREE_SIZE;
     bool has_gap = false;
-    if (!is_complete)
-        descend(&descent, marker_frame(MARKER_INCOMPLETE_STACK));
+    if (verdict != UNWIND_ROOT)
+        descend(&descent,
+                marker_frame(verdict == UNWIND_CUT ? MARKER_CUT_STACK : MARKER_INCOMPLETE_STACK));
     for (size_t index = stack->count; index-- > 0;) {
         struct unwind_frame frame = stack->frames[index];
         if (frame.module == UNWIND_NO_MODULE)
@@ -178,7 +183,7 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
                                          .find_module = find_module,
                                          .direct_start = capture->direct_start,
                                          .direct_end = capture->direct_end};
-    struct unwinder *unwinder = (struct unwinder *)walker->unwinder;
+    struct unwinder *unwinder = walker_unwinder(walker);
     struct unwind_stack stack = {
         .frames = walker->frames, .capacity = FRAME_CAPACITY, .trace = capture->trace};
     bool is_complete = unwind(unwinder, &target, &capture->registers, &stack) == UNWIND_ROOT;
@@ -194,7 +199,14 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
     }
     if (capture->innermost_call)
         is_complete &= start_at(&stack, frame_at(store, capture->innermost_call));
-    return intern_frames(store, walker, &stack, is_complete, capture->shortens_recursion);
+    return intern_frames(store, walker, &stack, is_complete ? UNWIND_ROOT : UNWIND_LOST,
+                         capture->shortens_recursion);
+}
+
+uint32_t capture_frames(struct stack_store *store, struct walker *walker,
+                        const struct unwind_stack *stack, enum unwind_verdict verdict)
+{
+    return intern_frames(store, walker, stack, verdict, false);
 }
 
 uint32_t capture_address(struct stack_store *store, uint32_t callers, uintptr_t address)

@@ -13,11 +13,16 @@ struct stack_store {
     bool has_shortened_recursion;
 };
 
+enum {
+    FRAME_CAPACITY = 1024 /* A deeper stack loses its middle. */
+};
+
 /* Scratch space and caches for one walk at a time, all in one store.
  * It is walker_size() zeroed bytes, aligned to 16, which are touched only as needed. */
 struct walker;
 size_t walker_size(void);
 void walker_deinit(struct walker *walker);
+struct unwinder *walker_unwinder(struct walker *walker);
 /* For when the store's tree has been emptied. */
 void walker_forget_stacks(struct walker *walker);
 
@@ -37,4 +42,7 @@ struct capture {
 
 /* These give NO_STACK when memory has run out. */
 uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct capture *capture);
+/* For frames that were found some other way. The verdict says how they end. */
+uint32_t capture_frames(struct stack_store *store, struct walker *walker,
+                        const struct unwind_stack *stack, enum unwind_verdict verdict);
 uint32_t capture_address(struct stack_store *store, uint32_t callers, uintptr_t address);

@@ -36,8 +36,8 @@ struct symbol_table {
     const struct binary *binary;
     struct code_section *sections;
     struct symbol *symbols;
-    struct address_range *entries; /* Read when first needed. */
-    struct lone_jump *jumps;       /* Likewise. */
+    struct unwind_entry *entries; /* Read when first needed. */
+    struct lone_jump *jumps;      /* Likewise. */
     size_t section_count, symbol_count, entry_count, jump_count;
     bool has_read_entries, has_read_jumps;
     struct id_map names; /* Hashes of each name with its object; made when first needed. */
@@ -221,7 +221,7 @@ static struct address_range narrow_gap(struct symbol_table *table, struct addres
     if (!table->has_read_entries)
         table->entries = read_unwind_entries(table->binary->elf, &table->entry_count);
     table->has_read_entries = true;
-    const struct address_range *entries = table->entries;
+    const struct unwind_entry *entries = table->entries;
     size_t count = table->entry_count;
 
     size_t first = count_below(entries, count, gap.start);

@@ -44,7 +44,7 @@ static unsigned address_encoding(const Dwarf_CIE *common, size_t pointer_size)
     return DW_EH_PE_absptr;
 }
 
-struct address_range *read_unwind_entries(Elf *elf, size_t *count)
+struct unwind_entry *read_unwind_entries(Elf *elf, size_t *count)
 {
     *count = 0;
     Elf_Scn *section = elf_find_section(elf, ".eh_frame");
@@ -55,11 +55,12 @@ struct address_range *read_unwind_entries(Elf *elf, size_t *count)
     const unsigned char *identity = (const unsigned char *)elf_getident(elf, NULL);
     size_t pointer_size = gelf_getclass(elf) == ELFCLASS64 ? 8 : 4;
 
-    struct address_range *ranges = NULL;
+    struct unwind_entry *entries = NULL;
     Dwarf_Off common_offset = (Dwarf_Off)-1, unused;
     unsigned encoding = DW_EH_PE_omit;
     Dwarf_CFI_Entry entry, common;
-    for (Dwarf_Off next = 0; dwarf_next_cfi(identity, data, true, next, &next, &entry) == 0;) {
+    for (Dwarf_Off at = 0, next; dwarf_next_cfi(identity, data, true, at, &next, &entry) == 0;
+         at = next) {
         if (dwarf_cfi_cie_p(&entry))
             continue;
         if (entry.fde.CIE_pointer != common_offset) {
@@ -76,8 +77,9 @@ struct address_range *read_unwind_entries(Elf *elf, size_t *count)
         if ((encoding & BASE_MASK) == DW_EH_PE_pcrel)
             start += header.sh_addr + (uint64_t)(entry.fde.start - (const uint8_t *)data->d_buf);
         if (!fields.failed && start + size > start)
-            array_append(ranges, *count, (struct address_range){start, start + size});
+            array_append(entries, *count,
+                         (struct unwind_entry){start, start + size, header.sh_addr + at});
     }
-    sort_by_address(ranges, *count);
-    return ranges;
+    sort_by_address(entries, *count);
+    return entries;
 }

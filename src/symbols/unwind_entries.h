@@ -5,5 +5,10 @@
 #include "symbols/binary.h"
 #include "symbols/by_address.h"
 
+struct unwind_entry {
+    uint64_t start, end; /* Of the code. */
+    uint64_t address;    /* Of the entry itself. */
+};
+
 /* Sorted. The caller frees them. */
-struct address_range *read_unwind_entries(Elf *elf, size_t *count);
+struct unwind_entry *read_unwind_entries(Elf *elf, size_t *count);

@@ -65,7 +65,8 @@ static uint64_t register_plus_offset(struct evaluation *state, uint64_t number)
 static uint64_t load(struct evaluation *state, uint64_t size)
 {
     uint64_t value = 0;
-    bool loaded = size <= sizeof value && target_read(state->memory, pop(state), &value, size);
+    bool loaded =
+        size <= sizeof value && target_read_stack(state->memory, pop(state), &value, size);
     return loaded ? value : give_up(state);
 }
 

@@ -57,3 +57,16 @@ size_t target_read_some(struct target_memory *memory, uintptr_t address, void *b
 {
     return target_read_table(memory, UNWIND_NO_MODULE, address, bytes, size);
 }
+
+bool target_read_stack(struct target_memory *memory, uintptr_t address, void *bytes, size_t size)
+{
+    const struct unwind_target *target = memory->target;
+    if (target->copy && is_direct(target, address, size)) {
+        memcpy(bytes, target->copy + (address - target->direct_start), size);
+        return true;
+    }
+    if (target_read(memory, address, bytes, size))
+        return true;
+    memory->has_passed_copy |= target->copy && address >= target->direct_start;
+    return false;
+}

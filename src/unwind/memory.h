@@ -13,7 +13,8 @@ enum {
 
 struct target_memory {
     const struct unwind_target *target;
-    unsigned loads; /* of blocks, in this walk */
+    unsigned loads;       /* of blocks, in this walk */
+    bool has_passed_copy; /* a word was wanted from above the copy of the stack */
     uintptr_t block_address[MEMORY_BLOCK_COUNT];
     uint8_t block[MEMORY_BLOCK_COUNT][MEMORY_BLOCK_SIZE];
     struct table_key {
@@ -28,6 +29,7 @@ static inline void target_memory_open(struct target_memory *memory,
 {
     memory->target = target;
     memory->loads = 0;
+    memory->has_passed_copy = false;
 }
 
 /* Returns how many of the bytes could be read. */
@@ -37,19 +39,28 @@ size_t target_read_some(struct target_memory *memory, uintptr_t address, void *b
 size_t target_read_table(struct target_memory *memory, uint32_t module, uintptr_t address,
                          void *bytes, size_t size);
 
+/* Looks in the copy of the stack first. */
+bool target_read_stack(struct target_memory *memory, uintptr_t address, void *bytes, size_t size);
+
 static inline bool target_read(struct target_memory *memory, uintptr_t address, void *bytes,
                                size_t size)
 {
     return target_read_some(memory, address, bytes, size) == size;
 }
 
+static inline bool is_direct(const struct unwind_target *target, uintptr_t address, size_t size)
+{
+    return address >= target->direct_start && address < target->direct_end &&
+           target->direct_end - address >= size;
+}
+
+/* Reads from the stack. */
 static inline bool target_read_word(struct target_memory *memory, uintptr_t address,
                                     uintptr_t *word)
 {
     const struct unwind_target *target = memory->target;
-    if (address < target->direct_start || address >= target->direct_end ||
-        target->direct_end - address < sizeof *word)
-        return target_read(memory, address, word, sizeof *word);
+    if (target->copy || !is_direct(target, address, sizeof *word))
+        return target_read_stack(memory, address, word, sizeof *word);
     __builtin_memcpy(word, (const void *)address, sizeof *word);
     return true;
 }

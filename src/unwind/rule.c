@@ -34,6 +34,14 @@ static inline bool fetch(const struct callee *callee, struct place place, uintpt
            target_read_word(callee->memory, *value, value);
 }
 
+/* Unwind data go on naming a register's slot after an epilogue has popped it. A copy of the stack
+ * starts above that slot, but the register has its value back. */
+static bool was_popped(const struct callee *callee, struct place place)
+{
+    return place.kind == PLACE_AT && place.base == PLACE_BASE_CFA && callee->memory->target->copy &&
+           *callee->cfa + place.offset < callee->memory->target->direct_start;
+}
+
 bool unwind_rule_apply(const struct unwind_rule *rule, struct target_memory *memory,
                        uintptr_t eh_frame_hdr, struct unwind_registers *registers)
 {
@@ -49,8 +57,9 @@ bool unwind_rule_apply(const struct unwind_rule *rule, struct target_memory *mem
     uint32_t known = (registers->known & UNWIND_RESTORED & ~(1U << UNWIND_PC)) | 1U << UNWIND_SP;
     for (unsigned i = 0; i < count; i++) {
         uint32_t bit = 1U << rule->saved[i].restores;
-        values[i] = 0;
-        known = fetch(&callee, rule->saved[i], &values[i]) ? known | bit : known & ~bit;
+        values[i] = registers->value[rule->saved[i].restores];
+        if (!was_popped(&callee, rule->saved[i]))
+            known = fetch(&callee, rule->saved[i], &values[i]) ? known | bit : known & ~bit;
     }
     if (!(known >> UNWIND_PC & 1) || !(known >> UNWIND_SP & 1))
         return false;

@@ -75,11 +75,14 @@ enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target
 
     struct walk_frame last = walk.last;
     struct walk_frame last_certain = walk.first_guess.depth ? walk.first_guess : last;
+    bool is_cut = unwinder->memory.has_passed_copy;
+    if (is_cut && !walk.first_guess.depth)
+        return UNWIND_CUT;
     if ((last.lacks_register && recover_frame_pointer(unwinder, &walk, &last)) ||
         (!last_certain.lacks_register && try_other_rules(unwinder, &walk, &last_certain)))
         return UNWIND_ROOT;
 
     static const struct unwind_rule stop = {.kind = RULE_UNKNOWN};
     reaches_root_with(unwinder, &walk, (struct walk_hint){last_certain.depth, &stop, 0});
-    return UNWIND_LOST;
+    return is_cut ? UNWIND_CUT : UNWIND_LOST;
 }

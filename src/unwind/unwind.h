@@ -1,9 +1,10 @@
 /* Walks a thread's stack from a set of registers, with no need for frame pointers.
  *
- * The thread may be the caller's own, interrupted by a signal, or a blocked one of another process:
- * the unwinder sees it only through an `unwind_target`. It makes no system call, takes no lock,
- * allocates nothing and uses under 2 KB of stack. A bad pointer ends the walk; it never faults.
- * A frame that had to be guessed is kept only if the walk goes on from it to the root. */
+ * The thread may be the caller's own, interrupted by a signal, a blocked one of another process, or
+ * a copy that the kernel made: the unwinder sees it only through an `unwind_target`. It makes no
+ * system call, takes no lock, allocates nothing and uses under 2 KB of stack. A bad pointer ends
+ * the walk; it never faults. A frame that had to be guessed is kept only if the walk goes on from
+ * it to the root. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,9 +32,10 @@ struct unwind_target {
     bool (*read)(void *context, uintptr_t address, void *bytes, size_t size);
     /* Called whenever the walk crosses into another module. */
     bool (*find_module)(void *context, uintptr_t pc, struct unwind_module *module);
-    /* Memory that is safe to read with plain loads: the live part of the caller's own stack.
-     * Empty for another process. */
+    /* Memory that is safe to read with plain loads: the live part of the caller's own stack, or
+     * the part of another's that is in `copy`. Otherwise empty. */
     uintptr_t direct_start, direct_end;
+    const uint8_t *copy;
 };
 
 struct unwind_frame {
@@ -46,6 +48,7 @@ struct unwind_frame {
 enum unwind_verdict {
     UNWIND_ROOT,     /* the last frame is where the process, thread or coroutine began */
     UNWIND_LOST,     /* the frames are right, but the last one's caller was not found */
+    UNWIND_CUT,      /* likewise, because the copy of the stack ends there */
     UNWIND_TOO_DEEP, /* given up after UNWIND_MAX_DEPTH frames */
 };
 

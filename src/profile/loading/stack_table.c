@@ -52,7 +52,8 @@ static struct stack read_frame(struct image *image, const struct stack_table *ta
         return (struct stack){0};
     image_place_unknown_code(image, &entry->module, &entry->address);
     uint64_t digest = scramble(scramble(parent.digest + entry->module + 1) + entry->address);
-    bool is_broken = entry->module == MARKER_MODULE && entry->address == MARKER_INCOMPLETE_STACK;
+    bool is_broken = entry->module == MARKER_MODULE && (entry->address == MARKER_INCOMPLETE_STACK ||
+                                                        entry->address == MARKER_CUT_STACK);
     return (struct stack){MAX(digest, 1), NO_ID, parent.is_complete && !is_broken};
 }
 

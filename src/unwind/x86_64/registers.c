@@ -38,7 +38,7 @@ bool restore_interrupted(struct target_memory *memory, struct unwind_registers *
 {
     greg_t saved[REG_RIP + 1];
     uintptr_t address = registers->value[UNWIND_SP] + offsetof(ucontext_t, uc_mcontext.gregs);
-    if (!target_read(memory, address, saved, sizeof saved))
+    if (!target_read_stack(memory, address, saved, sizeof saved))
         return false;
     take_saved(registers, saved);
     return true;

@@ -1,0 +1,1 @@
+sonde_library(sonde_perf sonde_stacks sonde_symbols)

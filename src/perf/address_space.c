@@ -1,0 +1,213 @@
+#include "perf/address_space.h"
+
+#include <glib.h>
+
+#include "perf/arch/registers.h"
+#include "stacks/capture.h"
+#include "stacks/memory.h"
+#include "support/array.h"
+#include "symbols/by_address.h"
+
+struct code_mapping {
+    uint64_t start, end;
+    uint64_t offset;
+    struct mapped_file *file; /* NULL for generated code. */
+    uint32_t pid;
+    uint32_t module; /* 0 until a stack passes through it. */
+};
+
+struct address_space {
+    struct mapped_files *files;
+    char *program;
+    GArray *mappings;            /* Sorted, and none overlaps another. */
+    struct loaded_file *modules; /* By id, less 1. */
+    uint32_t module_count, modules_put, stacks_put;
+    struct stack_store stacks;
+    struct walker *walker; /* NULL until the first stack. */
+    int blocked_tid;       /* During the walk of a blocked thread; else 0. */
+};
+
+struct address_space *address_space_create(struct mapped_files *files)
+{
+    struct address_space *space = g_new0(struct address_space, 1);
+    space->files = files;
+    space->mappings = g_array_new(false, false, sizeof(struct code_mapping));
+    return space;
+}
+
+static struct code_mapping *mappings_of(const struct address_space *space)
+{
+    return (struct code_mapping *)space->mappings->data;
+}
+
+struct address_space *address_space_fork(const struct address_space *parent)
+{
+    struct address_space *space = address_space_create(parent->files);
+    space->program = g_strdup(parent->program);
+    g_array_append_vals(space->mappings, parent->mappings->data, parent->mappings->len);
+    for (guint index = 0; index < space->mappings->len; index++)
+        mappings_of(space)[index].module = 0;
+    return space;
+}
+
+void address_space_destroy(struct address_space *space)
+{
+    if (space->walker)
+        walker_deinit(space->walker);
+    g_free(space->walker);
+    stack_tree_deinit(&space->stacks.tree);
+    g_array_unref(space->mappings);
+    g_free(space->modules);
+    g_free(space->program);
+    g_free(space);
+}
+
+static struct code_mapping *mapping_at(const struct address_space *space, uint64_t address)
+{
+    struct code_mapping *mapping = last_up_to(mappings_of(space), space->mappings->len, address);
+    return mapping && address < mapping->end ? mapping : NULL;
+}
+
+/* Returns the index of the first mapping from `address` on. */
+static guint split_at(struct address_space *space, uint64_t address)
+{
+    guint index = (guint)count_below(mappings_of(space), space->mappings->len, address);
+    struct code_mapping *before = index > 0 ? &mappings_of(space)[index - 1] : NULL;
+    if (before && before->end > address) {
+        struct code_mapping rest = *before;
+        rest.offset += address - rest.start;
+        rest.start = before->end = address;
+        g_array_insert_val(space->mappings, index, rest);
+    }
+    return index;
+}
+
+void address_space_map(struct address_space *space, const struct perf_mapping *mapping)
+{
+    struct code_mapping added = {.start = mapping->start,
+                                 .end = mapping->start + mapping->size,
+                                 .offset = mapping->offset,
+                                 .pid = mapping->pid};
+    if (!mapping->is_executable || added.end <= added.start)
+        return;
+    added.file = mapped_files_intern(space->files, mapping);
+    if (added.file && !space->program)
+        address_space_set_program(space, mapped_file_path(added.file));
+    guint first = split_at(space, added.start);
+    g_array_remove_range(space->mappings, first, split_at(space, added.end) - first);
+    g_array_insert_val(space->mappings, first, added);
+}
+
+const char *address_space_program(const struct address_space *space)
+{
+    return space->program ?: "";
+}
+
+void address_space_set_program(struct address_space *space, const char *path)
+{
+    g_free(space->program);
+    space->program = g_strdup(path);
+}
+
+static uint32_t add_module(struct address_space *space, const struct code_mapping *mapping)
+{
+    struct loaded_file loaded = mapped_file_load(
+        mapping->file, &(struct perf_mapping){.pid = mapping->pid,
+                                              .start = mapping->start,
+                                              .size = mapping->end - mapping->start,
+                                              .offset = mapping->offset,
+                                              .is_executable = true});
+    for (uint32_t index = 0; index < space->module_count; index++) {
+        const struct loaded_file *known = &space->modules[index];
+        if (known->file == loaded.file && known->code.bias == loaded.code.bias)
+            return known->code.id;
+    }
+    loaded.code.id = space->module_count + 1;
+    array_append(space->modules, space->module_count, loaded);
+    return loaded.code.id;
+}
+
+static bool find_module(void *context, uintptr_t pc, struct unwind_module *module)
+{
+    struct address_space *space = context;
+    struct code_mapping *mapping = mapping_at(space, pc);
+    if (!mapping || !mapping->file)
+        return false;
+    if (mapping->module == 0)
+        mapping->module = add_module(space, mapping);
+    *module = space->modules[mapping->module - 1].code;
+    module->start = mapping->start;
+    module->end = mapping->end;
+    return true;
+}
+
+/* A file's tables lie next to its code, on either side. */
+static bool read_memory(void *context, uintptr_t address, void *bytes, size_t size)
+{
+    const struct address_space *space = context;
+    size_t next = count_below(mappings_of(space), space->mappings->len, address + 1);
+    for (size_t index = next - (next > 0); index <= next && index < space->mappings->len; index++) {
+        uint32_t module = mappings_of(space)[index].module;
+        const struct loaded_file *loaded = module ? &space->modules[module - 1] : NULL;
+        if (loaded && address >= loaded->start && address < loaded->end)
+            return loaded_file_read(loaded, address, bytes, size);
+    }
+    return space->blocked_tid && process_read(space->blocked_tid, address, bytes, size) == 0;
+}
+
+static struct walker *walker_of(struct address_space *space)
+{
+    if (!space->walker)
+        space->walker = g_malloc0(walker_size());
+    return space->walker;
+}
+
+static uint32_t walk(struct address_space *space, const struct unwind_registers *registers,
+                     struct byte_span copy)
+{
+    struct unwind_frame frames[FRAME_CAPACITY];
+    struct unwind_stack stack = {.frames = frames, .capacity = FRAME_CAPACITY};
+    const struct unwind_target target = {.context = space,
+                                         .read = read_memory,
+                                         .find_module = find_module,
+                                         .direct_start = registers->value[UNWIND_SP],
+                                         .direct_end = registers->value[UNWIND_SP] + copy.size,
+                                         .copy = copy.data};
+    struct walker *walker = walker_of(space);
+    enum unwind_verdict verdict = unwind(walker_unwinder(walker), &target, registers, &stack);
+    return capture_frames(&space->stacks, walker, &stack, verdict);
+}
+
+uint32_t address_space_sample(struct address_space *space, const struct perf_record *record)
+{
+    const struct perf_sample *sample = &record->sample;
+    struct unwind_registers registers;
+    if (!perf_registers_decode(sample->register_mask, sample->registers, &registers))
+        return stack_tree_intern(&space->stacks.tree, NO_STACK, MARKER_MODULE,
+                                 perf_record_is_in_kernel(record) ? MARKER_KERNEL
+                                                                  : MARKER_UNKNOWN_CODE);
+    return walk(space, &registers, sample->stack);
+}
+
+uint32_t address_space_walk(struct address_space *space, const struct unwind_registers *registers,
+                            int tid)
+{
+    space->blocked_tid = tid;
+    uint32_t stack = walk(space, registers, (struct byte_span){0});
+    space->blocked_tid = 0;
+    return stack;
+}
+
+void address_space_put(struct address_space *space, struct record_buffer *out)
+{
+    for (; space->modules_put < space->module_count; space->modules_put++) {
+        const struct loaded_file *loaded = &space->modules[space->modules_put];
+        loaded_file_put(loaded, g_strcmp0(mapped_file_path(loaded->file), space->program) == 0,
+                        out);
+    }
+    if (stable_array_count(&space->stacks.tree.nodes) == space->stacks_put)
+        return;
+    record_begin(out, RECORD_STACKS);
+    space->stacks_put = stack_tree_put(&space->stacks.tree, space->stacks_put, out);
+    record_end(out);
+}
