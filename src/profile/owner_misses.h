@@ -29,7 +29,6 @@ struct owner_miss {
 };
 
 struct owner_misses {
-    bool is_wanted;
     bool is_recorded;
     struct data_owner *owners; /* The first three are the only ones of their kinds. */
     struct owner_miss *misses; /* Several may differ only in their amounts. */
@@ -37,7 +36,7 @@ struct owner_misses {
     struct id_map static_ids, call_ids;
 };
 
-/* Never NULL. They are loaded only if `is_wanted` is set before. */
+/* Never NULL. They are loaded only if the profile's wishes say so. */
 struct owner_misses *profile_owner_misses(const struct profile *profile);
 
 /* Finds its like or else adds it, and returns the id. */

@@ -210,10 +210,20 @@ struct run_cut {
     bool reads_only_periods;
 };
 
+/* Where a reader needs more of a recording than is loaded by default, or less. */
+struct wishes {
+    bool skips_waits;        /* Who made each rank wait, which is most of a rank's file. */
+    bool wants_owner_misses; /* The cache misses of each variable. */
+    /* It will select only a summary's kept ranks. Otherwise those lose what the summed ones lack,
+     * such as the heap, which would pass for that of the whole job. */
+    bool wants_kept_details;
+};
+
 struct profile {
     enum folding folding; /* Chosen before the first load. */
     struct run_cut cut;   /* Likewise. */
     uint32_t wanted_job;  /* Likewise; 0 for the largest. */
+    struct wishes wishes; /* Likewise. */
     const char *engine;   /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
     const char *command;
     const char *directory;

@@ -138,6 +138,31 @@ const char **argument_texts(const struct arguments *arguments, const char *name)
     return texts;
 }
 
+bool argument_lists(const struct arguments *arguments, const char *name, const char *word)
+{
+    g_auto(GStrv) words = g_strsplit(argument_text(arguments, name) ?: "", ",", -1);
+    bool is_listed = false;
+    for (char **each = words; *each; each++)
+        is_listed |= g_ascii_strcasecmp(g_strstrip(*each), word) == 0;
+    return is_listed;
+}
+
+bool argument_choice(const struct arguments *arguments, const char *name, unsigned *choice,
+                     GError **error)
+{
+    const struct given_option *given = find_last(arguments, name);
+    if (!given)
+        return true;
+    g_auto(GStrv) choices = g_strsplit(given->option->value, "|", -1);
+    for (*choice = 0; choices[*choice]; ++*choice) {
+        if (g_ascii_strcasecmp(choices[*choice], given->value) == 0)
+            return true;
+    }
+    g_autofree char *last = g_steal_pointer(&choices[*choice - 1]);
+    g_autofree char *others = g_strjoinv(", ", choices);
+    return fail_usage(error, "--%s takes %s or %s, not '%s'.", name, others, last, given->value);
+}
+
 bool argument_number(const struct arguments *arguments, const char *name, uint64_t least,
                      uint64_t most, uint64_t *value, GError **error)
 {

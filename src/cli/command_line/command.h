@@ -43,6 +43,7 @@ struct command {
     bool can_skip_estimate;  /* It needs a tree only for a focus, or for regions. */
     bool omits_helpers;      /* It leaves out MPI's helper threads under every metric. */
     bool joins_profiles;     /* It reads a sampled and a counted one, as --with does. */
+    bool reads_waits;        /* It tells which ranks waited for which. A page does so too. */
     bool writes_page;        /* That has every metric, but only the costlier machine code. */
     /* Returns the exit status. An error is printed by the caller; with one, a status of 0 or 1
      * becomes the one that suits the error's kind. */
@@ -72,7 +73,13 @@ bool argument_given(const struct arguments *arguments, const char *name);
 const char *argument_text(const struct arguments *arguments, const char *name);
 /* Every value given, in order, and then NULL. The caller frees the array. */
 const char **argument_texts(const struct arguments *arguments, const char *name);
-/* Leaves `value` alone if the option was not given. */
+/* Whether `word` is in a value such as "rank,function", in any letter case. */
+bool argument_lists(const struct arguments *arguments, const char *name, const char *word);
+/* Gives the value's place among the option's choices, "text|csv|json". Leaves `choice` alone if
+ * the option was not given. */
+bool argument_choice(const struct arguments *arguments, const char *name, unsigned *choice,
+                     GError **error);
+/* Likewise, for a whole number. */
 bool argument_number(const struct arguments *arguments, const char *name, uint64_t least,
                      uint64_t most, uint64_t *value, GError **error);
 /* Likewise, for a percentage such as "2.5" or "2.5%". */

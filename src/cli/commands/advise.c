@@ -118,5 +118,6 @@ const struct command advise_command = {
         "expect. Each has its places, the evidence and a remedy.",
     .options = {advise_options, selection_options, output_options},
     .examples = advise_examples,
+    .reads_waits = true,
     .run = run_advise,
 };

@@ -3,6 +3,7 @@
 
 #include "cli/command_line/command.h"
 #include "support/error.h"
+#include "analysis/breakdown/keys.h"
 
 #define TOOLS "callgrind cachegrind"
 
@@ -14,12 +15,20 @@ static char *split_choices(const char *text)
                : NULL;
 }
 
+static char *key_names(void)
+{
+    GString *names = g_string_new(NULL);
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        g_string_append_printf(names, "%s%s", names->len ? " " : "", key_name(key));
+    return g_string_free(names, false);
+}
+
 /* The words that may follow an option; NULL if it is not a fixed set. */
 static char *choices_of(const struct command_option *option)
 {
     char *listed = split_choices(option->value);
     if (!listed && strcmp(option->name, "by") == 0)
-        return g_strdup("function line loop file module class region thread rank process part");
+        return key_names();
     if (!listed && strcmp(option->name, "metric") == 0)
         return g_strdup("cpu wall Ir Flops VecFlops L1m LLm Bm CEst D1rate LLrate Brate");
     return listed;

@@ -9,11 +9,11 @@ enum {
     OVERVIEW_ROWS = 8
 };
 
-static const struct listing {
-    const char *name;
-    void (*print)(const struct output *output, const struct view *view,
-                  const struct io_analysis *io, json_t *head);
-} listings[] = {{"file", print_io_files}, {"site", print_io_sites}, {"size", print_io_sizes}};
+typedef void listing(const struct output *output, const struct view *view,
+                     const struct io_analysis *io, json_t *head);
+
+/* In the order of the choices of --by. */
+static listing *const listings[] = {print_io_files, print_io_sites, print_io_sizes};
 
 static json_t *json_head(const struct reading *reading, const struct io_amounts *total)
 {
@@ -42,7 +42,7 @@ static void print_remarks(const struct reading *reading, const struct io_analysi
 }
 
 static void print_text(struct reading *reading, const struct arguments *arguments,
-                       const struct listing *listing, const struct io_analysis *io)
+                       listing *print, const struct io_analysis *io)
 {
     terminal_print(&reading->output.terminal, STYLE_BOLD, "%s read and %s written, in %s.\n\n",
                    format_bytes(io->total.bytes_read).text,
@@ -51,27 +51,24 @@ static void print_text(struct reading *reading, const struct arguments *argument
     bool is_overview = !argument_given(arguments, "by");
     if (is_overview && !argument_given(arguments, "top"))
         reading->output.top = OVERVIEW_ROWS;
-    listing->print(&reading->output, reading->view, io, NULL);
+    print(&reading->output, reading->view, io, NULL);
     if (is_overview) {
         putchar('\n');
         print_io_sites(&reading->output, reading->view, io, NULL);
     }
     reading_end_table();
-    if (listing->print == print_io_files)
+    if (print == print_io_files)
         reading_print_rest(reading, io->file_count, "files");
-    if (is_overview || listing->print == print_io_sites)
+    if (is_overview || print == print_io_sites)
         reading_print_rest(reading, io->site_count, "lines");
     print_remarks(reading, io);
 }
 
 static int run_io(const struct arguments *arguments, GError **error)
 {
-    const char *by = argument_text(arguments, "by") ?: listings->name;
-    const struct listing *listing = listings;
-    while (listing < listings + G_N_ELEMENTS(listings) && strcmp(listing->name, by) != 0)
-        listing++;
-    if (listing == listings + G_N_ELEMENTS(listings))
-        return fail_usage(error, "--by takes file, site or size, not '%s'.", by);
+    unsigned by = 0;
+    if (!argument_choice(arguments, "by", &by, error))
+        return STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading)
         return STATUS_ERROR;
@@ -87,9 +84,9 @@ static int run_io(const struct arguments *arguments, GError **error)
         return STATUS_USAGE;
     reading_print_heading(reading);
     if (reading_is_text(reading))
-        print_text(reading, arguments, listing, io);
+        print_text(reading, arguments, listings[by], io);
     else
-        listing->print(&reading->output, reading->view, io, json_head(reading, &io->total));
+        listings[by](&reading->output, reading->view, io, json_head(reading, &io->total));
     reading_print_warnings(reading);
     return STATUS_SUCCESS;
 }

@@ -12,6 +12,7 @@ struct listing {
     size_t (*fill)(struct table *table, const struct memory_report *report, size_t limit);
 };
 
+/* In the order of the choices of --by. */
 enum {
     BY_LINE,
     BY_STATIC,
@@ -75,7 +76,7 @@ static json_t *json_head(const struct reading *reading, const struct memory_repo
     return head;
 }
 
-static void print_listing(const struct reading *reading, const struct memory_report *report, int by,
+static void print_listing(const struct reading *reading, const struct memory_report *report, unsigned by,
                           size_t limit)
 {
     OWNED(table) *table = table_create(&reading->output);
@@ -140,14 +141,12 @@ static void print_overview(const struct reading *reading, const struct memory_re
                              report->sizes->count > 1 ? ", in the process with the largest" : "");
 }
 
-static bool parse_options(int *by, const char **metric, const struct arguments *arguments,
+static bool parse_options(unsigned *by, const char **metric, const struct arguments *arguments,
                           GError **error)
 {
-    const char *name = argument_text(arguments, "by");
-    for (*by = 0; *by < OVERVIEW && g_strcmp0(name, listings[*by].name) != 0;)
-        ++*by;
-    if (name && *by == OVERVIEW)
-        return fail_usage(error, "--by takes line, static, rank or time, not '%s'.", name);
+    *by = OVERVIEW;
+    if (!argument_choice(arguments, "by", by, error))
+        return false;
     *metric = argument_text(arguments, "metric");
     if (*metric && !is_heap_metric(*metric))
         return fail_usage(error,
@@ -168,7 +167,7 @@ static enum heap_amount amount_named(const char *name)
 
 static int run_memory(const struct arguments *arguments, GError **error)
 {
-    int by;
+    unsigned by;
     const char *metric;
     if (!parse_options(&by, &metric, arguments, error) ||
         !refuse_filters(arguments, "phase from to", HEAP_IS_OF_WHOLE_RUN, error))

@@ -12,13 +12,14 @@
 #include "profile/loading/load_mpi.h"
 #include "support/error.h"
 
+/* In the order of the choices of --by. */
 enum listing {
     LISTING_SITE,
-    LISTING_RANK,
-    LISTING_LINK,
     LISTING_CONTEXT,
     LISTING_CAUSE,
     LISTING_OPEN,
+    LISTING_RANK,
+    LISTING_LINK,
     LISTING_OVERVIEW, /* In text, all but contexts. */
 };
 
@@ -37,16 +38,9 @@ static const struct mpi_analysis no_calls = {.is_timed = true,
 
 static bool parse_listing(enum listing *listing, const struct arguments *arguments, GError **error)
 {
-    static const char *const names[] = {
-        [LISTING_SITE] = "site",       [LISTING_RANK] = "rank",   [LISTING_LINK] = "link",
-        [LISTING_CONTEXT] = "context", [LISTING_CAUSE] = "cause", [LISTING_OPEN] = "open"};
-    const char *name = argument_text(arguments, "by");
-    *listing = 0;
-    while (*listing < LISTING_OVERVIEW && g_strcmp0(name, names[*listing]) != 0)
-        ++*listing;
-    if (name && *listing == LISTING_OVERVIEW)
-        return fail_usage(error, "--by takes site, context, cause, open, rank or link, not '%s'.",
-                          name);
+    *listing = LISTING_OVERVIEW;
+    if (!argument_choice(arguments, "by", listing, error))
+        return false;
     return *listing != LISTING_LINK ||
            refuse_filters(arguments, "focus from to",
                           "Traffic between ranks is kept by phase alone; --by site has each "
@@ -266,5 +260,6 @@ const struct command mpi_command = {
                    "MPI time, the traffic between ranks, and how efficient the run was.",
     .options = {mpi_options, selection_options, output_options},
     .examples = examples,
+    .reads_waits = true,
     .run = run_mpi,
 };

@@ -84,12 +84,9 @@ static bool check_is_sampled(const struct view *view, GError **error)
 
 static int run_openmp(const struct arguments *arguments, GError **error)
 {
-    const char *by = argument_text(arguments, "by");
-    bool is_by_cause = g_strcmp0(by, "cause") == 0;
-    if (by && !is_by_cause && strcmp(by, "region") != 0) {
-        (void)fail_usage(error, "--by takes region or cause, not '%s'.", by);
+    unsigned is_by_cause = false;
+    if (!argument_choice(arguments, "by", &is_by_cause, error))
         return STATUS_USAGE;
-    }
     OWNED(reading) *reading = reading_open(arguments, 0, error);
     if (!reading || !check_is_sampled(reading->view, error))
         return STATUS_ERROR;

@@ -16,12 +16,11 @@
 static bool parse_report_options(struct report_options *options, const struct arguments *arguments,
                                  GError **error)
 {
-    const char *keys = argument_text(arguments, "by");
-    const char *order = argument_text(arguments, "sort");
-    options->sorts_by_inclusive = g_strcmp0(order, "inclusive") == 0;
-    if (order && !options->sorts_by_inclusive && strcmp(order, "self") != 0)
-        return fail_usage(error, "--sort takes self or inclusive, not '%s'.", order);
-    return key_list_parse(&options->keys, keys ? keys : "function", error);
+    enum row_order order = ORDER_BY_SELF;
+    if (!argument_choice(arguments, "sort", &order, error))
+        return false;
+    options->sorts_by_inclusive = order == ORDER_BY_INCLUSIVE;
+    return key_list_parse(&options->keys, argument_text(arguments, "by") ?: "function", error);
 }
 
 static void print_legend(const struct reading *reading, const struct report_options *options,

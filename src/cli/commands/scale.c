@@ -109,5 +109,6 @@ const struct command scale_command = {
     .options = {scale_options, selection_options, output_options},
     .examples = examples,
     .can_fold_addresses = true,
+    .reads_waits = true,
     .run = run_scale,
 };

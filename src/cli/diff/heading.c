@@ -66,8 +66,8 @@ static void print_elapsed(const struct terminal *terminal, const struct diff *di
 
 static void print_mpi(const struct terminal *terminal, const struct diff *diff)
 {
-    OWNED(mpi_analysis) *before = mpi_analyse(diff->before);
-    OWNED(mpi_analysis) *after = before ? mpi_analyse(diff->after) : NULL;
+    OWNED(mpi_analysis) *before = mpi_analyse_without_waits(diff->before, false);
+    OWNED(mpi_analysis) *after = before ? mpi_analyse_without_waits(diff->after, false) : NULL;
     if (after && !isnan(before->parallel_efficiency) && !isnan(after->parallel_efficiency))
         print_line(terminal, "MPI",
                    g_strdup_printf("parallel efficiency %s → %s, load balance %s → %s",

@@ -9,19 +9,10 @@ bool is_time_value(const char *text)
     return g_ascii_isdigit(*text) || *text == '.';
 }
 
-static bool has_key(const struct arguments *arguments, const char *key)
-{
-    g_auto(GStrv) keys = g_strsplit(argument_text(arguments, "by") ?: "", ",", 0);
-    bool is_found = false;
-    for (char **each = keys; *each; each++)
-        is_found |= g_ascii_strcasecmp(g_strstrip(*each), key) == 0;
-    return is_found;
-}
-
 bool cut_from_arguments(struct run_cut *cut, const struct arguments *arguments, GError **error)
 {
-    *cut = (struct run_cut){.splits_phases = has_key(arguments, "phase"),
-                            .splits_time = has_key(arguments, "time")};
+    *cut = (struct run_cut){.splits_phases = argument_lists(arguments, "by", "phase"),
+                            .splits_time = argument_lists(arguments, "by", "time")};
     g_autoptr(GPtrArray) phases = g_ptr_array_new();
     bool has_end = false;
     for (uint32_t index = 0; index < arguments->option_count; index++) {

@@ -15,7 +15,6 @@
 #include "cli/reading/newest.h"
 #include "cli/reading/summary_limits.h"
 #include "formats/input.h"
-#include "profile/loading/job_summary.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 #include "support/heap.h"
@@ -71,14 +70,9 @@ const struct command_option output_options[] = {
 
 bool output_from_arguments(struct output *output, const struct arguments *arguments, GError **error)
 {
-    static const char *const names[] = {
-        [FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
-    const char *name = argument_text(arguments, "format");
-    size_t format = 0;
-    while (name && format < G_N_ELEMENTS(names) && g_ascii_strcasecmp(name, names[format]) != 0)
-        format++;
-    if (format == G_N_ELEMENTS(names))
-        return fail_usage(error, "--format takes text, csv or json, not '%s'.", name);
+    unsigned format = FORMAT_TEXT;
+    if (!argument_choice(arguments, "format", &format, error))
+        return false;
     *output = (struct output){(enum format)format, terminal_for(stdout),
                               format == FORMAT_TEXT ? DEFAULT_TEXT_ROWS : 0};
     if (!argument_number(arguments, "top", 0, UINT32_MAX, &output->top, error))
@@ -86,12 +80,6 @@ bool output_from_arguments(struct output *output, const struct arguments *argume
     if (output->top == 0)
         output->top = UINT32_MAX;
     return true;
-}
-
-static bool mentions(const struct arguments *arguments, const char *option, const char *word)
-{
-    const char *text = argument_text(arguments, option);
-    return text && strcasestr(text, word);
 }
 
 bool asks_for_own_code(const struct arguments *arguments)
@@ -147,8 +135,8 @@ static void omit_helpers(struct reading *reading, const struct arguments *argume
 static bool check_heap_is_whole(const struct profile *profile, const struct arguments *arguments,
                                 GError **error)
 {
-    if (mentions(arguments, "by", "phase") ||
-        (mentions(arguments, "by", "time") && strcmp(arguments->command->name, "memory") != 0))
+    if (argument_lists(arguments, "by", "phase") ||
+        (argument_lists(arguments, "by", "time") && strcmp(arguments->command->name, "memory") != 0))
         return fail_usage(error, HEAP_IS_OF_WHOLE_RUN " So --by cannot divide it by phase or time."
                                                       "\nFor its growth: sonde memory --by time");
     return !profile_is_cut(profile) ||
@@ -161,12 +149,12 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
     if (is_heap_metric(metric) && !check_heap_is_whole(reading->profile, arguments, error))
         return false;
     struct selection *selection = &reading->selection;
-    bool by_variable = mentions(arguments, "by", "variable");
+    bool by_variable = argument_lists(arguments, "by", "variable");
     if (by_variable && !check_has_variables(reading->profile, error))
         return false;
     selection->metric = !metric && by_variable ? METRIC_FOR_VARIABLES : metric;
     selection->without_inlining = argument_given(arguments, "no-inline");
-    selection->with_loops = mentions(arguments, "by", "loop");
+    selection->with_loops = argument_lists(arguments, "by", "loop");
     selection->threads =
         lookup_threads(reading->profile, argument_text(arguments, "rank"),
                        argument_text(arguments, "thread"), argument_text(arguments, "part"), error);
@@ -181,8 +169,8 @@ bool reading_select(struct reading *reading, const struct arguments *arguments, 
 
 static bool needs_addresses(const struct arguments *arguments)
 {
-    return !arguments->command->can_fold_addresses || mentions(arguments, "by", "loop") ||
-           mentions(arguments, "metric", "Flops") || argument_given(arguments, "with");
+    return !arguments->command->can_fold_addresses || argument_lists(arguments, "by", "loop") ||
+           is_flops_metric(argument_text(arguments, "metric")) || argument_given(arguments, "with");
 }
 
 static struct open_options options_for(const struct arguments *arguments)
@@ -197,15 +185,24 @@ static struct open_options options_for(const struct arguments *arguments)
         .time_rows = DEFAULT_TEXT_ROWS,
         .savings.keeps_internals = argument_given(arguments, "internals"),
         .folds_addresses = !needs_addresses(arguments),
-        .savings.skips_tree = mentions(arguments, "to", "callgrind") && !has_selection,
+        .savings.skips_tree = argument_lists(arguments, "to", "callgrind") && !has_selection,
         .savings.skips_estimate =
-            command->can_skip_estimate && !needs_contexts && !mentions(arguments, "by", "region"),
+            command->can_skip_estimate && !needs_contexts && !argument_lists(arguments, "by", "region"),
         .savings.folds_trifles = command->writes_page && !has_selection,
         .flops = is_flops_metric(argument_text(arguments, "metric"))            ? FLOPS_NEEDED
                  : argument_given(arguments, "with") || command->joins_profiles ? FLOPS_IF_POSSIBLE
                  : command->writes_page                                         ? FLOPS_IF_EXACT
                                                                                 : FLOPS_UNWANTED,
     };
+}
+
+static struct wishes wishes_for(const struct arguments *arguments)
+{
+    const struct command *command = arguments->command;
+    return (struct wishes){
+        .skips_waits = !command->reads_waits && !command->writes_page,
+        .wants_owner_misses = argument_lists(arguments, "by", "variable") || command->writes_page,
+        .wants_kept_details = argument_given(arguments, "rank")};
 }
 
 /* `paths` ends with NULL. */
@@ -249,11 +246,8 @@ struct reading *reading_load(const struct arguments *arguments, const char *cons
         return NULL;
     heap_expect_large_arrays();
     reading->profile = profile_create();
-    profile_owner_misses(reading->profile)->is_wanted =
-        mentions(arguments, "by", "variable") || arguments->command->writes_page;
     reading->profile->wanted_job = (uint32_t)job;
-    if (argument_given(arguments, "rank"))
-        summary_want_details(reading->profile);
+    reading->profile->wishes = wishes_for(arguments);
     if (!cut_from_arguments(&reading->profile->cut, arguments, error))
         return NULL;
     bool is_open = profile_open(reading->profile, list, &options, error);

@@ -5,6 +5,7 @@
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
+#include "analysis/breakdown/keys.h"
 
 static bool is_command(const struct arguments *arguments, const char *const *names)
 {
@@ -13,34 +14,34 @@ static bool is_command(const struct arguments *arguments, const char *const *nam
 
 #define IS_COMMAND(arguments, ...) is_command(arguments, (const char *[]){__VA_ARGS__, NULL})
 
-/* How many of the keys of --by are among `names`; with NULL, how many there are. */
-static unsigned count_keys(const struct arguments *arguments, const char *const *names)
+static bool is_by(const struct arguments *arguments, const char *key)
 {
-    g_autofree char *text = g_ascii_strdown(argument_text(arguments, "by") ?: "", -1);
-    g_auto(GStrv) keys = g_strsplit(text, ",", -1);
-    unsigned count = 0;
-    for (char **key = keys; *key; key++)
-        count += !names || g_strv_contains(names, g_strstrip(*key));
-    return count;
+    return argument_lists(arguments, "by", key);
 }
 
-#define COUNT_KEYS(arguments, ...) count_keys(arguments, (const char *[]){__VA_ARGS__, NULL})
+static bool is_by_code(const struct arguments *arguments)
+{
+    bool is_found = false;
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        is_found |= key != KEY_RANK && key != KEY_PROCESS && key != KEY_THREAD && is_by(arguments, key_name(key));
+    return is_found;
+}
 
 /* What only the kept ranks have, or NULL if nothing of that is asked for. */
 static const char *find_lost_detail(const struct reading *reading,
                                     const struct arguments *arguments)
 {
     bool is_memory = IS_COMMAND(arguments, "memory");
-    bool is_by_rank = COUNT_KEYS(arguments, "rank", "process") > 0;
+    bool is_by_rank = is_by(arguments, "rank") || is_by(arguments, "process");
     bool has_focus = argument_given(arguments, "focus");
     if (profile_is_cut(reading->profile))
         return "phases and times (--phase, --from, --to)";
-    if (!is_memory && COUNT_KEYS(arguments, "phase", "time") > 0)
+    if (!is_memory && (is_by(arguments, "phase") || is_by(arguments, "time")))
         return "phases and times (--by phase, --by time)";
-    if (COUNT_KEYS(arguments, "link") > 0)
+    if (is_by(arguments, "link"))
         return "the traffic between ranks (--by link)";
     if (is_heap_metric(reading->selection.metric) ||
-        (is_memory && (has_focus || COUNT_KEYS(arguments, "line", "static") > 0 ||
+        (is_memory && (has_focus || is_by(arguments, "line") || is_by(arguments, "static") ||
                        (!argument_given(arguments, "by") && !reading_is_text(reading)))))
         return "the heap and static data";
     if (IS_COMMAND(arguments, "locks"))
@@ -53,7 +54,7 @@ static const char *find_lost_detail(const struct reading *reading,
     if (has_focus && (is_by_rank || IS_COMMAND(arguments, "mpi", "advise", "scale", "info")))
         return "each rank's share of --focus";
     if (is_by_rank &&
-        COUNT_KEYS(arguments, "rank", "process", "thread") < count_keys(arguments, NULL))
+        is_by_code(arguments))
         return "each rank's code (--by rank with another key)";
     return NULL;
 }
@@ -61,8 +62,8 @@ static const char *find_lost_detail(const struct reading *reading,
 /* What not even the kept ranks have. */
 static const char *find_lost_whole(const struct reading *reading, const struct arguments *arguments)
 {
-    bool asks_for_causes = IS_COMMAND(arguments, "mpi") && COUNT_KEYS(arguments, "cause") > 0;
-    if (COUNT_KEYS(arguments, "open") > 0)
+    bool asks_for_causes = IS_COMMAND(arguments, "mpi") && is_by(arguments, "cause");
+    if (is_by(arguments, "open"))
         return "open calls (--by open)";
     if (asks_for_causes && profile_summary(reading->profile)->has_open_calls)
         return "the waits of a job that ended inside MPI (--by cause)";

@@ -28,6 +28,7 @@ struct loading {
     struct count_costs *costs;
     uint64_t *by_module; /* The misses in its static data. */
     uint64_t total;
+    bool keeps_misses;
 };
 
 void owner_records_add(struct owner_records *records, struct image *image, unsigned type,
@@ -102,7 +103,7 @@ static void add_rows(struct loading *loading, struct owner_record record)
         loading->total += amount;
         if (recorded && !recorded->is_call)
             loading->by_module[recorded->place.module] += amount;
-        if (!misses->is_wanted)
+        if (!loading->keeps_misses)
             continue;
         uint32_t counter =
             run_map_find(&loading->definitions->counter_ids, id - (owner << COUNTER_ID_BITS));
@@ -121,8 +122,7 @@ void owner_records_finish(struct owner_records *records, struct profile *profile
 {
     uint32_t module_count = profile->module_count;
     g_autofree uint64_t *by_module = g_new0(uint64_t, module_count);
-    struct loading loading = {records, profile_owner_misses(profile), definitions, costs, by_module,
-                              0};
+    struct loading loading = {records, profile_owner_misses(profile), definitions, costs, by_module, .keeps_misses = profile->wishes.wants_owner_misses};
     loading.misses->is_recorded |= records->record_count > 0;
     for (uint32_t index = 0; index < records->record_count; index++)
         add_rows(&loading, records->records[index]);

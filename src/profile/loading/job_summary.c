@@ -4,7 +4,6 @@
 #include "support/array.h"
 
 #define ATTACHMENT "job summary"
-#define WANTS_DETAILS "details of kept ranks"
 
 static void destroy_summary(void *pointer)
 {
@@ -47,11 +46,6 @@ void profile_drop_idle_summary(struct profile *profile)
         profile_attach(profile, ATTACHMENT, NULL, NULL);
 }
 
-void summary_want_details(struct profile *profile)
-{
-    profile_attach(profile, WANTS_DETAILS, profile, NULL);
-}
-
 bool summary_skips_record(struct profile *profile, uint64_t type)
 {
     switch (type - type % RECORD_FAMILY_SIZE) {
@@ -66,7 +60,7 @@ bool summary_skips_record(struct profile *profile, uint64_t type)
         return profile_summary(profile) && profile_summary(profile)->is_growing;
     default:
         if (type == RECORD_FOOTPRINT || !profile_summary(profile) ||
-            profile_attachment(profile, WANTS_DETAILS))
+            profile->wishes.wants_kept_details)
             return false;
         return profile_edit_summary(profile)->has_skipped_details = true;
     }

@@ -42,7 +42,7 @@ struct source_process_file {
 struct job_summary {
     bool is_growing;          /* It is being made, so `files` is filled. */
     bool has_open_calls;      /* Some rank ended inside MPI, so that waits cannot be told. */
-    bool has_skipped_details; /* See summary_want_details. */
+    bool has_skipped_details; /* See struct wishes. */
     uint32_t unknown_place;   /* A location that stands for a summed rank's code. */
     uint8_t *roles;           /* These two are by id, as far as any is not kept. */
     struct summary_thread *threads;
@@ -62,9 +62,6 @@ struct job_summary *profile_edit_summary(struct profile *profile);
 /* Forgets it if all processes were kept, as the profile is then an ordinary one. */
 void profile_drop_idle_summary(struct profile *profile);
 
-/* Before loading, for a reader that will select only kept ranks. Otherwise they lose what the
- * summed ones lack, such as the heap, which would pass for that of the whole job. */
-void summary_want_details(struct profile *profile);
 bool summary_skips_record(struct profile *profile, uint64_t type);
 
 enum summary_role process_role(const struct profile *profile, uint32_t process);

@@ -118,12 +118,21 @@ static void read_past(struct image *image, struct operation *operation, struct b
     }
 }
 
+/* In a large job, nearly all operations are thinned out. */
+static void skip_past(struct byte_reader *fields)
+{
+    enum {
+        NUMBERS_PER_STRETCH = 3
+    };
+    for (uint64_t left = NUMBERS_PER_STRETCH * bytes_number(fields); left > 0 && !fields->failed; left--)
+        bytes_number(fields);
+}
+
 /* A long call may reach over the edge of a window. */
-static void apply_cut(struct image *image, struct kept_operation *kept)
+static void apply_cut(struct image *image, const struct tick_clock *clock, struct kept_operation *kept)
 {
     static const double latest = 1e18;
     const struct run_cut *cut = &image->profile->cut;
-    const struct tick_clock *clock = &profile_waits(image->profile)->clocks[image->process];
     const struct operation *operation = &kept->operation;
     double length = (double)(operation->left - operation->entered) * clock->tick;
     double start =
@@ -142,6 +151,7 @@ static void apply_cut(struct image *image, struct kept_operation *kept)
     }
 }
 
+/* Up to its past. */
 static struct kept_operation read_operation(struct image *image, uint64_t previous,
                                             struct byte_reader *fields)
 {
@@ -160,12 +170,9 @@ static struct kept_operation read_operation(struct image *image, uint64_t previo
     operation->inside = read_length(fields);
     operation->weight = read_length(fields);
     operation->phase = (uint16_t)bytes_number(fields);
-    read_past(image, operation, fields);
     if (operation->key >> KEY_BITS || part / 4 >= PARTY_COUNT || operation->steps == 0 ||
         ((operation->steps & OPERATION_ENDS) && operation->siblings == 0))
         bytes_fail(fields);
-    if (!fields->failed)
-        apply_cut(image, &kept);
     return kept;
 }
 
@@ -178,7 +185,13 @@ static void read_operations(struct image *image, struct byte_reader *fields)
         previous = kept.operation.entered;
         if (data->operation_count >= OPERATION_LIMIT)
             thin_operations(data, OPERATION_LIMIT / 4 * 3);
-        if (!fields->failed && passes_thinning(data, &kept))
+        if (fields->failed || !passes_thinning(data, &kept)) {
+            skip_past(fields);
+            continue;
+        }
+        read_past(image, &kept.operation, fields);
+        apply_cut(image, &data->clocks[image->process], &kept);
+        if (!fields->failed)
             array_append(data->operations, data->operation_count, kept);
     }
 }
@@ -217,6 +230,8 @@ static void read_gaps(struct image *image, struct gap_ids *ids, struct byte_read
 
 static void read_wait_record(struct image *image, unsigned type, struct byte_reader *fields)
 {
+    if (image->profile->wishes.skips_waits)
+        return;
     if (type == RECORD_OPERATIONS)
         read_operations(image, fields);
     if (type != RECORD_GAPS)
