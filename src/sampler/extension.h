@@ -47,10 +47,6 @@ struct sampled_thread *next_thread(const struct sampled_thread *previous);
  * system call. */
 uint64_t sampler_elapsed(void);
 
-/* A variable's value in the environment that the image started with, or NULL. Only for
- * extensions_start_image, which runs before libc is ready for getenv. */
-const char *sampler_start_variable(const char *name);
-
 /* A stack id is for records, and loaders resolve it with image_stack. It is in the file, with its
  * modules, before any record of a later extensions_flush. NO_STACK means that memory has run out.
  */

@@ -12,6 +12,20 @@ TWO_THREADS = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
 PROCESSORS = sorted(os.sched_getaffinity(0))
 
 
+@pytest.fixture(scope="module")
+def in_library(build):
+    """Flags that make a program sleep inside a library that is not the user's."""
+    library = build("storage.c", "-g0", "-shared", "-fPIC", name="libhdf5.so")
+    return ("-Dusleep=store", library)
+
+
+def test_a_wait_in_a_library_is_blamed_on_its_call(build, in_library):
+    (finding,) = findings("blocked", build("system.c", "-pthread", *in_library), "sleep")
+    assert is_at(finding, "system.c", "the sleep")
+    assert "waits here in store" in finding["evidence"]
+    assert "instead of sleeping" in finding["remedy"]
+
+
 def test_blocked_time(build):
     program = build("system.c", "-pthread")
     (finding,) = findings("blocked", program, "sleep")
@@ -76,14 +90,15 @@ def test_openmp(build, kind, fault, mark):
     assert not findings(kind, program, "none", env=TWO_THREADS)
 
 
-def test_amdahls_bound_follows_from_the_serial_share(build):
-    profile = record("p", build("teams.c", "-fopenmp"), "serial", env=TWO_THREADS)
-    evidence = findings_in(profile, "serial-share")[0]["evidence"]
-    assert float(evidence.split("more than ")[1].split()[0]) == pytest.approx(2, abs=0.5)
+def test_amdahls_bound_follows_from_the_serial_share(build, in_library):
+    profile = record("p", build("teams.c", "-fopenmp", *in_library), "serial", env=TWO_THREADS)
+    (finding,) = findings_in(profile, "serial-share")
+    assert float(finding["evidence"].split("more than ")[1].split()[0]) == pytest.approx(2, abs=0.5)
+    assert finding["function"] == "main"
 
 
-def test_mpi(build):
-    program = build("ranks.c", compiler="mpicc.openmpi")
+def test_mpi(build, in_library):
+    program = build("ranks.c", *in_library, compiler="mpicc.openmpi")
     for fault in ("imbalance", "tiny", "none"):
         record_job(fault, "openmpi", 2, program, fault)
     (finding,) = findings_in("imbalance", "rank-imbalance")

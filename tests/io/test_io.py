@@ -41,6 +41,12 @@ def test_posix_calls(everything):
     assert written_by_line(everything, "é raw.bin")[line] == 3 * MIB
 
 
+def test_included_files_keep_their_own_lines(build):
+    rows = sonde_json("io", record("run", "--io", build("included.c")), "--by", "site")["rows"]
+    written = {Path(row["file"]).name: row["bytes_written"] for row in rows if row["writes"]}
+    assert written == {"first.inc": 1, "second.inc": 2}
+
+
 def test_streams_count_each_byte_once(everything):
     files = files_of(everything)
     assert values(files["text"], "bytes_written", "bytes_read", "size", "opens") == (

@@ -50,6 +50,7 @@ COMPLETIONS = {
     "report --format=j": "report --format=json",
     "report -f j": "report -f json",
     "mpi --by l": "mpi --by link",
+    "report --by pha": "report --by phase",
     "help ann": "help annotate",
     "completion z": "completion zsh",
     "--tool=cal": "--tool=callgrind",

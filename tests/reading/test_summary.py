@@ -40,6 +40,13 @@ def test_how_the_elapsed_time_divides(build):
     assert shares["unplaced blocking"] < min(shown[1:])
 
 
+def test_a_routine_that_is_only_named_like_a_call_on_files(build):
+    profile = record("p", "--rate", 4000, build("churn.c"))
+    if "unlink_chunk" not in sonde("report", profile, "--top", 0).stdout:
+        pytest.skip("this C library does not name the inside of malloc")
+    assert "files" not in re.search(r"(?m)^Time .*", sonde("info", profile).stdout)[0]
+
+
 def test_a_rank_that_yields_its_processor_is_still_in_mpi(build):
     program = build("yielding.c", compiler="mpicc.openmpi")
     pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]

@@ -3,8 +3,8 @@
 #include "analysis/advice/ranking.h"
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
+#include "analysis/view/layers.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/ownership.h"
 #include "support/array.h"
 #include "symbols/routines.h"
 
@@ -113,7 +113,7 @@ static bool *find_hot_holders(const struct advisor *advisor, uint64_t least)
     bool *is_hot = g_new(bool, profile->function_count + 1);
     for (uint32_t id = 0; id < profile->function_count; id++)
         is_hot[id] = (advisor->holder_costs[id].amount > least || maths[id] > least) &&
-                     is_own_module(profile, profile->functions[id].module);
+                     is_application_module(profile, profile->functions[id].module);
     return is_hot;
 }
 
@@ -127,9 +127,10 @@ static void find_hot_loops(struct advisor *advisor)
     g_autofree bool *is_hot_holder = find_hot_holders(advisor, least);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        is_hot[frame->location] |= is_hot_holder[profile_real_function(profile, frame->location)] ||
-                                   (view->measure.is_sampled && frame->inclusive.amount > least &&
-                                    is_own_module(profile, view_location(view, id)->module));
+        is_hot[frame->location] |=
+            is_hot_holder[profile_real_function(profile, frame->location)] ||
+            (view->measure.is_sampled && frame->inclusive.amount > least &&
+             is_application_module(profile, view_location(view, id)->module));
     }
     /* Then a loop's cost is whole, though only one call in it is hot. */
     for (uint32_t id = 0; id < profile->location_count; id++)

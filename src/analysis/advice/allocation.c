@@ -71,7 +71,7 @@ static void charge_freeing(const struct advisor *advisor, GArray *calls)
 
 void advise_on_allocation(struct advisor *advisor)
 {
-    g_autoptr(GArray) calls = find_library_calls(advisor, is_allocator, OWNER_CPP_LIBRARY);
+    g_autoptr(GArray) calls = find_library_calls(advisor, is_allocator, LAYER_CPP_LIBRARY);
     charge_freeing(advisor, calls);
     group_library_calls(advisor, calls, BY_FUNCTION);
     for (unsigned index = 0; index < calls->len; index++) {

@@ -3,6 +3,7 @@
 
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
+#include "profile/line_key.h"
 #include "profile/naming/source.h"
 #include "support/prefixes.h"
 #include "symbols/instruction.h"
@@ -64,7 +65,7 @@ static void charge(GArray *lines, struct id_map *index, const struct profile *pr
     const struct location *place = &profile->locations[location];
     if (cost.amount == 0 || place->line == 0 || place->file == NO_ID || place->address == 0)
         return;
-    uint32_t line = id_map_intern(index, id_pair(place->function, place->line), lines->len);
+    uint32_t line = id_map_intern(index, line_key(profile, location), lines->len);
     if (line >= lines->len)
         g_array_append_vals(lines, &(struct line_cost){cost, location}, 1);
     else
@@ -79,7 +80,7 @@ void advise_on_array_temporaries(struct advisor *advisor)
     struct id_map index = {0};
     for (uint32_t id = 0; id < view->frame_count; id++)
         charge(lines, &index, profile, view->frames[id].location, view->frames[id].self);
-    g_autoptr(GArray) calls = find_library_calls(advisor, serves_temporaries, OWNER_USER);
+    g_autoptr(GArray) calls = find_library_calls(advisor, serves_temporaries, LAYER_APPLICATION);
     for (unsigned call = 0; call < calls->len; call++)
         charge(lines, &index, profile, library_call_at(calls, call)->blamed,
                library_call_at(calls, call)->cost);

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "analysis/advice/advisor.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
+#include "analysis/view/own_code.h"
 #include "analysis/view/thread_times.h"
 #include "support/prefixes.h"
 
@@ -15,6 +16,7 @@ static const double least_blocked_share = 0.2;
 struct wait {
     uint32_t location; /* In the user's code. */
     uint32_t callee;   /* What that calls. */
+    bool is_sleep;
     uint64_t time;
 };
 
@@ -42,12 +44,13 @@ static bool find_cause(const struct view *view, uint32_t frame, struct wait *wai
 {
     for (wait->callee = NO_ID; frame != NO_ID; frame = view->frames[frame].parent) {
         wait->location = view->frames[frame].location;
-        enum owner owner = owner_of(view->profile, wait->location);
-        if (owner == OWNER_USER)
+        if (is_own_location(view->profile, wait->location))
             return true;
         wait->callee = view->frames[frame].function;
-        if (owner > OWNER_RUNTIME ||
-            waits_for_own_work(view->profile->functions[wait->callee].name))
+        const char *name = view->profile->functions[wait->callee].name;
+        wait->is_sleep |= strstr(name, "sleep") != NULL;
+        if (location_layer(view->profile, wait->location) > LAYER_RUNTIME ||
+            waits_for_own_work(name))
             break;
     }
     return false;
@@ -65,11 +68,10 @@ static void report(struct advisor *advisor, const struct wait *wait, uint64_t wa
     finding.evidence =
         g_strdup_printf("The program waits here in %s for %s of %s, without computing.", callee,
                         format_nanoseconds(wait->time).text, format_nanoseconds(wall).text);
-    finding.remedy =
-        g_strdup(strstr(callee, "sleep")
-                     ? "Wait for the event itself instead of sleeping, or sleep for less."
-                     : "Read and write in fewer, larger pieces, use a faster or local "
-                       "disk, or let another thread do it while this one computes.");
+    finding.remedy = g_strdup(
+        wait->is_sleep ? "Wait for the event itself instead of sleeping, or sleep for less."
+                       : "Read and write in fewer, larger pieces, use a faster or local "
+                         "disk, or let another thread do it while this one computes.");
     add_finding(advisor, finding);
 }
 
@@ -88,7 +90,7 @@ void advise_on_blocked_time(struct advisor *advisor)
         if (advisor->profile->threads[costs->threads[row]].number != 0)
             continue;
         struct thread_times times = row_times(view, metrics, row);
-        wall += times.running + times.queued + times.blocked;
+        wall += wall_time(times);
         struct wait wait = {0};
         if (times.blocked == 0 || !find_cause(view, view_row_frame(view, row), &wait))
             continue;

@@ -92,7 +92,7 @@ static void report(struct advisor *advisor, const struct library_call *call)
 
 void advise_on_constant_powers(struct advisor *advisor)
 {
-    g_autoptr(GArray) calls = find_library_calls(advisor, is_pow, OWNER_CPP_LIBRARY);
+    g_autoptr(GArray) calls = find_library_calls(advisor, is_pow, LAYER_CPP_LIBRARY);
     g_array_sort_with_data(calls, in_address_order, (void *)advisor->view);
     struct decoded_function last = {0};
     for (unsigned index = 0; index < calls->len; index++) {

@@ -40,7 +40,7 @@ static uint64_t conversion_cost(const struct advisor *advisor, uint32_t function
 {
     const struct view *view = advisor->view;
     uint64_t sum = 0;
-    g_autoptr(GArray) calls = find_library_calls(advisor, converts_text, OWNER_RUNTIME);
+    g_autoptr(GArray) calls = find_library_calls(advisor, converts_text, LAYER_RUNTIME);
     for (unsigned index = 0; index < calls->len; index++) {
         const struct library_call *call = library_call_at(calls, index);
         if (view->profile->locations[call->blamed].function == function)
@@ -51,7 +51,7 @@ static uint64_t conversion_cost(const struct advisor *advisor, uint32_t function
 
 void advise_on_formatted_io(struct advisor *advisor)
 {
-    g_autoptr(GArray) calls = find_library_calls(advisor, is_formatted_io, OWNER_RUNTIME);
+    g_autoptr(GArray) calls = find_library_calls(advisor, is_formatted_io, LAYER_RUNTIME);
     group_library_calls(advisor, calls, BY_FUNCTION);
     for (unsigned index = 0; index < calls->len; index++) {
         const struct library_call *call = library_call_at(calls, index);

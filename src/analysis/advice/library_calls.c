@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/own_code.h"
+#include "profile/line_key.h"
 #include "support/prefixes.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
 };
 
 static void add_blamed(GArray *calls, const struct view *view, struct library_call call,
-                       enum owner looks_through)
+                       enum layer looks_through)
 {
     if (call.cost.amount == 0 && call.calls == 0)
         return;
@@ -18,9 +19,9 @@ static void add_blamed(GArray *calls, const struct view *view, struct library_ca
     for (uint32_t frame = call.site; frame != NO_ID; frame = view->frames[frame].parent) {
         call.blamed = view->frames[frame].location;
         uint32_t module = view_location(view, frame)->module;
-        enum owner owner = owner_of(view->profile, call.blamed);
+        enum layer layer = location_layer(view->profile, call.blamed);
         /* What a library does in its own file is its own affair, unlike its templates. */
-        if (owner > looks_through || (passed_module != NO_ID && passed_module != module))
+        if (layer > looks_through || (passed_module != NO_ID && passed_module != module))
             return;
         if (is_own_location(view->profile, call.blamed)) {
             call.variant = call.callee;
@@ -28,12 +29,12 @@ static void add_blamed(GArray *calls, const struct view *view, struct library_ca
             g_array_append_val(calls, call);
             return;
         }
-        passed_module = owner == OWNER_USER ? module : passed_module;
+        passed_module = layer == LAYER_APPLICATION ? module : passed_module;
     }
 }
 
 GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(const char *name),
-                           enum owner looks_through)
+                           enum layer looks_through)
 {
     const struct view *view = advisor->view;
     g_autofree bool *wanted = g_new(bool, advisor->profile->function_count + 1);
@@ -65,7 +66,7 @@ static uint64_t group_key(const struct view *view, const struct library_call *ca
     const struct location *blamed = &view->profile->locations[call->blamed];
     if (grouping == BY_FUNCTION)
         return blamed->function;
-    uint64_t place = grouping == BY_LINE ? id_pair(blamed->function, blamed->line)
+    uint64_t place = grouping == BY_LINE ? line_key(view->profile, call->blamed)
                                          : id_pair(call->blamed, view->frames[call->site].location);
     return id_pair(id_map_intern(places, place, places->count), call->variant);
 }

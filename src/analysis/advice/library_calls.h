@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/advice/advisor.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
 
 /* A sum of calls, described by the costliest of them. */
 struct library_call {
@@ -16,9 +16,9 @@ struct library_call {
 };
 
 /* Returns a struct library_call for each call instruction. Calls among the wanted functions count
- * once. A caller that belongs to `looks_through` or an earlier owner passes the blame on up. */
+ * once. A caller that belongs to `looks_through` or a higher layer passes the blame on up. */
 GArray *find_library_calls(const struct advisor *advisor, bool (*is_wanted)(const char *name),
-                           enum owner looks_through);
+                           enum layer looks_through);
 
 enum call_grouping {
     BY_INSTRUCTION,

@@ -1,7 +1,7 @@
 /* Threads that queue for a mutex or a read-write lock. */
 #include "analysis/advice/advisor.h"
 #include "analysis/locks/locks.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
 #include "analysis/view/thread_times.h"
 #include "support/prefixes.h"
 
@@ -29,7 +29,7 @@ static void report(struct advisor *advisor, struct finding finding, uint64_t wai
 static bool have_one_holder(const struct profile *profile, const struct contention *left,
                             const struct contention *right)
 {
-    return right->holder != NO_ID && strcmp(left->lock, right->lock) == 0 &&
+    return right->holder != NO_ID && left->lock == right->lock &&
            profile->locations[left->holder].function == profile->locations[right->holder].function;
 }
 
@@ -71,9 +71,9 @@ static uint32_t locking_frame(const struct view *view, uint32_t frame)
     bool locks = false;
     for (; frame != NO_ID; frame = view->frames[frame].parent) {
         const char *name = view->profile->functions[view->frames[frame].function].name;
-        enum owner owner = owner_of(view->profile, view->frames[frame].location);
-        if (owner != OWNER_RUNTIME)
-            return locks && owner < OWNER_RUNTIME ? frame : NO_ID;
+        enum layer layer = location_layer(view->profile, view->frames[frame].location);
+        if (layer != LAYER_RUNTIME)
+            return locks && layer < LAYER_RUNTIME ? frame : NO_ID;
         /* Only the outermost counts: the C library's own locks, as in malloc, are not recorded. */
         if (!view_frame_is_inlined(view, frame))
             locks = has_any_prefix(name + strspn(name, "_"), takers);
@@ -94,7 +94,7 @@ static void suggest_recording(struct advisor *advisor)
     uint32_t worst = NO_ID;
     for (size_t row = 0; row < view->costs->count; row++) {
         struct thread_times times = row_times(view, metrics, row);
-        walls[view->costs->threads[row]] += times.running + times.queued + times.blocked;
+        walls[view->costs->threads[row]] += wall_time(times);
         uint32_t frame = times.blocked > 0 ? locking_frame(view, view_row_frame(view, row)) : NO_ID;
         if (frame == NO_ID)
             continue;

@@ -123,7 +123,7 @@ static struct cost *find_fault_costs(const struct advisor *advisor, bool *gives_
             continue;
         /* Code that makes no system call is in the kernel only for a fault. */
         bool is_fault = advisor->subject == FAULTS ||
-                        is_own_module(profile, view_location(view, frame)->module) ||
+                        is_application_module(profile, view_location(view, frame)->module) ||
                         is_string_routine(profile->functions[view->frames[frame].function].name);
         for (uint32_t above = frame; !is_fault && above != NO_ID;
              above = view->frames[above].parent) {

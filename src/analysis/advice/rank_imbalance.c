@@ -1,7 +1,8 @@
 /* MPI ranks of which some have much more to do than the others. */
 #include "analysis/advice/advisor.h"
 #include "analysis/parallel/mpi.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
+#include "analysis/view/own_code.h"
 #include "analysis/view/thread_times.h"
 #include "profile/loading/job_summary.h"
 #include "support/array.h"
@@ -20,10 +21,10 @@ static uint32_t *responsible_functions(const struct view *view)
     uint32_t *functions = id_array_create(view->frame_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
         const struct frame *frame = &view->frames[id];
-        enum owner owner = owner_of(view->profile, frame->location);
-        if (owner == OWNER_USER)
+        if (is_own_function(view->profile, frame->function))
             functions[id] = frame->function;
-        else if (owner <= OWNER_RUNTIME && frame->parent != NO_ID)
+        else if (frame->parent != NO_ID &&
+                 location_layer(view->profile, frame->location) <= LAYER_RUNTIME)
             functions[id] = functions[frame->parent];
     }
     return functions;
@@ -47,8 +48,7 @@ static uint32_t find_excess(const struct advisor *advisor, uint64_t lead)
         if (function == NO_ID || thread->number != 0 ||
             (rank == NO_ID && !is_pool_of_ranks(view->profile, thread->process)))
             continue;
-        struct thread_times times = row_times(view, metrics, row);
-        excess[function] += (double)(times.running + times.queued + times.blocked) *
+        excess[function] += (double)wall_time(row_times(view, metrics, row)) *
                             ((rank == advisor->mpi->busiest_rank) - 1.0 / advisor->mpi->rank_count);
     }
     uint32_t most = NO_ID;

@@ -82,7 +82,7 @@ static char *write_remedy(const struct profile *profile, const struct hot_loop *
 
 void advise_on_scalar_maths(struct advisor *advisor)
 {
-    g_autoptr(GArray) calls = find_library_calls(advisor, has_vector_variant, OWNER_CPP_LIBRARY);
+    g_autoptr(GArray) calls = find_library_calls(advisor, has_vector_variant, LAYER_CPP_LIBRARY);
     for (unsigned index = 0; index < calls->len; index++) {
         struct library_call *call = library_call_at(calls, index);
         if (!loop_of_scalar_call(advisor, call))

@@ -1,8 +1,21 @@
 /* An OpenMP program that spends much of its time outside all regions. */
 #include "analysis/advice/regions.h"
-#include "analysis/view/ownership.h"
+#include "analysis/view/own_code.h"
 
 static const double least_serial_share = 0.2;
+
+static void point_at_serial_work(struct finding *finding, const struct advisor *advisor,
+                                 uint64_t serial)
+{
+    OWNED(openmp_analysis) *own = openmp_analyse_in_own_terms(advisor->view);
+    for (uint32_t index = 0; finding->function == NO_ID && index < own->serial_function_count;
+         index++) {
+        const struct serial_function *part = &own->serial_functions[index];
+        if (is_own_function(advisor->profile, part->function) &&
+            (double)part->time >= least_serial_share * (double)serial)
+            point_at_function(finding, advisor->profile, part->function);
+    }
+}
 
 void advise_on_serial_share(struct advisor *advisor)
 {
@@ -14,13 +27,7 @@ void advise_on_serial_share(struct advisor *advisor)
         !is_worth_parallel_advice(advisor, serial))
         return;
     struct finding finding = finding_in_region(advisor, NULL, serial, openmp->threads - 1);
-    for (uint32_t index = 0; index < openmp->serial_function_count; index++) {
-        const struct serial_function *part = &openmp->serial_functions[index];
-        uint32_t module = advisor->profile->functions[part->function].module;
-        if (finding.function == NO_ID && is_own_module(advisor->profile, module) &&
-            (double)part->time >= least_serial_share * (double)serial)
-            point_at_function(&finding, advisor->profile, part->function);
-    }
+    point_at_serial_work(&finding, advisor, serial);
     double share = (double)serial / (double)openmp->elapsed;
     finding.kind = "serial-share";
     finding.title = g_strdup("Much of the run is serial");

@@ -1,6 +1,7 @@
 #include "analysis/io/io.h"
 
 #include "analysis/view/own_code.h"
+#include "profile/line_key.h"
 #include "profile/loading/load_io.h"
 #include "recording/numbered_paths.h"
 #include "support/array.h"
@@ -61,17 +62,14 @@ static void add_to_site(struct gathering *gathering, const struct io_calls *call
     const struct profile *profile = gathering->view->profile;
     struct io_analysis *analysis = gathering->analysis;
     struct own_call call = own_call_of_node(profile, calls->node);
-    const struct location *place =
-        call.location == NO_ID ? NULL : &profile->locations[call.location];
-    uint64_t key = identity_with_number(identity_with_number(0, file),
-                                        place ? id_pair(place->function, place->line) : UINT64_MAX);
+    uint64_t key = identity_with_number(line_key(profile, call.location), file);
     uint32_t id = id_map_intern(&gathering->site_ids, key, analysis->site_count);
     if (id == analysis->site_count)
         array_append(analysis->sites, analysis->site_count,
                      (struct io_site){.location = call.location, .callee = NO_ID, .file = file});
     struct io_site *site = &analysis->sites[id];
     add_amounts(&site->amounts, calls);
-    if (place && calls->time >= site->callee_time) {
+    if (call.location != NO_ID && calls->time >= site->callee_time) {
         site->callee = call.callee;
         site->callee_time = calls->time;
     }

@@ -5,10 +5,9 @@
 #include "analysis/view/view.h"
 
 struct contention {
-    char *lock; /* Its variable, or a word in brackets. */
-    const char
-        *kind;       /* "mutex", or what the waiter wanted of a read-write lock: "read", "write". */
-    uint32_t waiter; /* Locations, in own code if any leads there. NO_ID if unknown. */
+    const char *lock; /* Its variable, or a word in brackets. Interned. */
+    const char *kind; /* "mutex", or the access to a read-write lock: "read" or "write". */
+    uint32_t waiter;  /* Locations, in own code if any leads there. NO_ID if unknown. */
     uint32_t holder;
     uint64_t wait;
     uint64_t waits;      /* Each counts for the holder that had most of it. */

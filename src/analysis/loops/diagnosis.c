@@ -219,7 +219,6 @@ static void count_branches(const struct pass *pass, struct diagnosis *diagnosis)
         struct change change = change_of(pass, visit->flags);
         if (visit->ways_on > 1) {
             bool is_fixed = change.kind == CHANGE_NONE && visit->ways_on == 2;
-            diagnosis->fixed_branches += is_fixed;
             diagnosis->branches += !is_fixed;
         }
         tests += visit->leaves ? visit->chance : 0;

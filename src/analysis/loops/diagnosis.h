@@ -52,8 +52,7 @@ struct diagnosis {
     uint32_t arrays, written_arrays; /* Accesses that differ by a constant are to one array. */
     uint32_t inductions;
     uint32_t wrapping_counters;
-    uint32_t branches;       /* Whose way can differ from pass to pass. */
-    uint32_t fixed_branches; /* That go the same way in every pass. */
+    uint32_t branches; /* Whose way can differ from pass to pass. */
     bool may_end_early;
     bool chooses_by_data; /* Between values, by a conditional move. */
     struct dependences dependences;

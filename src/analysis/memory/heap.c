@@ -3,11 +3,11 @@
 #include "analysis/variables/allocated.h"
 #include "analysis/view/heap_stacks.h"
 #include "analysis/view/own_code.h"
+#include "profile/line_key.h"
 #include "support/array.h"
 
 struct line_index {
-    struct id_map by_location;
-    struct id_map places, variables, lines, rows; /* Each numbers what the next key is made of. */
+    struct id_map by_location, by_line_and_variable;
 };
 
 static uint32_t find_largest(const struct view *view)
@@ -30,20 +30,12 @@ static uint32_t find_largest(const struct view *view)
     return largest;
 }
 
-static uint32_t number_of(struct id_map *map, uint64_t key)
-{
-    return id_map_intern(map, key, map->count);
-}
-
 static uint32_t add_line(struct heap_analysis *analysis, struct line_index *index,
                          const struct profile *profile, uint32_t id)
 {
-    const struct location *location = &profile->locations[id];
     const char *variable = is_own_location(profile, id) ? allocated_variable(profile, id) : NULL;
-    uint32_t place = number_of(&index->places, id_pair(location->function, location->file));
-    uint32_t name = number_of(&index->variables, (uintptr_t)variable);
-    uint32_t whole = number_of(&index->lines, id_pair(place, location->line));
-    uint32_t line = id_map_intern(&index->rows, id_pair(whole, name), analysis->line_count);
+    uint64_t key = identity_with_text(line_key(profile, id), variable);
+    uint32_t line = id_map_intern(&index->by_line_and_variable, key, analysis->line_count);
     if (line == analysis->line_count)
         array_append(analysis->lines, analysis->line_count,
                      (struct heap_line){.location = id, .variable = variable});
@@ -116,10 +108,8 @@ struct heap_analysis *heap_analyse(const struct view *view)
             add_stack(&analysis->total, stack, if_largest);
         }
     }
-    struct id_map *maps[] = {&index.by_location, &index.places, &index.variables, &index.lines,
-                             &index.rows};
-    for (size_t map = 0; map < G_N_ELEMENTS(maps); map++)
-        id_map_deinit(maps[map]);
+    id_map_deinit(&index.by_location);
+    id_map_deinit(&index.by_line_and_variable);
     analysis->peak_error = heap_error(analysis->total.amounts[HEAP_PEAK_VARIANCE]) +
                            process_heap(profile, largest)->gap;
     array_sort(analysis->lines, analysis->line_count, largest_first);

@@ -1,5 +1,6 @@
 #include "analysis/parallel/callers.h"
 
+#include "profile/line_key.h"
 #include "support/array.h"
 #include "support/grouping.h"
 
@@ -14,10 +15,9 @@ struct climb {
     uint32_t count;
 };
 
-static uint64_t line_key(const struct view *view, uint32_t frame)
+static uint64_t frame_line(const struct view *view, uint32_t frame)
 {
-    return frame == NO_ID ? UINT64_MAX
-                          : id_pair(view->frames[frame].function, view_location(view, frame)->line);
+    return line_key(view->profile, frame == NO_ID ? NO_ID : view->frames[frame].location);
 }
 
 /* Takes each context to its next caller in own code. Returns whether they are still together. */
@@ -27,8 +27,8 @@ static bool climb_once(const struct climb *climb)
     for (uint32_t index = 0; index < climb->count; index++) {
         uint32_t parent = climb->view->frames[climb->frames[index]].parent;
         climb->frames[index] = parent == NO_ID ? NO_ID : climb->own_frames[parent];
-        are_together &=
-            line_key(climb->view, climb->frames[index]) == line_key(climb->view, climb->frames[0]);
+        are_together &= frame_line(climb->view, climb->frames[index]) ==
+                        frame_line(climb->view, climb->frames[0]);
     }
     return are_together;
 }
@@ -68,7 +68,7 @@ static struct callers sum_callers(const struct climb *climb, const struct site_c
     struct id_map ids = {0};
     for (uint32_t index = 0; index < climb->count; index++) {
         uint32_t frame = climb->frames[index];
-        uint32_t id = id_map_intern(&ids, line_key(climb->view, frame), callers.count);
+        uint32_t id = id_map_intern(&ids, frame_line(climb->view, frame), callers.count);
         struct caller fresh = {.location =
                                    frame == NO_ID ? NO_ID : climb->view->frames[frame].location};
         if (id == callers.count)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/view/own_code.h"
+#include "profile/line_key.h"
 #include "profile/loading/load_periods.h"
 #include "profile/loading/timeline.h"
 #include "support/array.h"
@@ -154,9 +155,7 @@ static uint32_t find_costliest_line(const struct profile *profile, const struct 
                                : own_call_of_node(profile, slice->node).location;
             if (own == NO_ID)
                 continue;
-            own = id_map_intern(
-                &lines, id_pair(profile->locations[own].function, profile->locations[own].line),
-                own);
+            own = id_map_intern(&lines, line_key(profile, own), own);
             times[own] += slice->duration;
             best = best == NO_ID || times[own] > times[best] ? own : best;
         }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/comparison/matching.h"
 #include "analysis/scaling/scaling.h"
 #include "analysis/view/quality.h"
 #include "base/text.h"
@@ -57,13 +56,12 @@ static void compare_regions(GPtrArray *warnings, const struct scaled_run *first,
                             const struct scaled_run *run)
 {
     uint32_t body = first->parts.main_region;
-    if (body == NO_ID)
-        return;
-    g_autofree uint32_t *partners = match_functions(view_whole(first->view), view_whole(run->view));
-    if (partners[body] != NO_ID)
-        compare_counts(warnings, run, first->parts.functions[body].instances,
-                       run->parts.functions[partners[body]].instances,
-                       first->view->profile->functions[body].name);
+    for (uint32_t id = 0; body != NO_ID && id < run->view->profile->function_count; id++) {
+        if (run->in_first[id] == body)
+            compare_counts(warnings, run, first->parts.functions[body].instances,
+                           run->parts.functions[id].instances,
+                           first->view->profile->functions[body].name);
+    }
 }
 
 static void compare_runs(GPtrArray *warnings, const struct scaling *scaling,

@@ -16,6 +16,16 @@ static const double worker_share = 0.1;
 /* A function is the lead's alone if the other ranks spend less than this of its time there. */
 static const double lone_share = 0.1;
 
+struct thread_sums {
+    uint64_t running, outside_mpi;
+};
+
+/* Of one function in the lead. */
+struct lead_times {
+    double work, waits;
+    double main, team; /* If it is a region's body: the main thread's time in it, and everyone's. */
+};
+
 struct division {
     const struct view *view;
     const struct profile *profile;
@@ -27,22 +37,14 @@ struct division {
     uint32_t *functions; /* By frame: the own function that pays for it. */
     uint8_t *uses;       /* By frame, like the next. */
     uint32_t *regions;
+    double *in_regions;         /* By frame, in the lead. */
+    struct lead_times *of_lead; /* By function. */
     struct run_parts run;
 };
 
 static double seconds(uint64_t nanoseconds)
 {
     return (double)nanoseconds / 1e9;
-}
-
-static struct thread_times times_of(const struct division *division, size_t row)
-{
-    return row_times(division->view, division->metrics, row);
-}
-
-static double wall_time(struct thread_times times)
-{
-    return seconds(times.running + times.queued + times.blocked);
 }
 
 static bool is_waiting(enum time_use use)
@@ -57,50 +59,58 @@ static bool may_lead(const struct division *division, const struct process *proc
     return g_strcmp0(process->executable, division->program) == 0;
 }
 
+static struct thread_sums *sum_threads(const struct division *division)
+{
+    const struct view *view = division->view;
+    struct thread_sums *sums = g_new0(struct thread_sums, view->profile->thread_count + 1);
+    for (size_t row = 0; row < view->costs->count; row++) {
+        struct thread_sums *sum = &sums[view->costs->threads[row]];
+        struct thread_times times = row_times(view, division->metrics, row);
+        sum->running += times.running;
+        sum->outside_mpi +=
+            division->uses[view_row_frame(view, row)] == TIME_MPI ? 0 : wall_time(times);
+    }
+    return sums;
+}
+
 /* Returns how much longer it computes than the mean rank, by samples. */
-static double find_lead(struct division *division)
+static double find_lead(struct division *division, const struct thread_sums *sums)
 {
     const struct profile *profile = division->profile;
-    const struct costs *costs = division->view->costs;
     g_autofree double *useful = g_new0(double, profile->process_count + 1);
-    for (size_t row = 0; row < costs->count; row++) {
-        const struct thread *thread = &profile->threads[costs->threads[row]];
-        if (thread->number == 0 && division->uses[view_row_frame(division->view, row)] != TIME_MPI)
-            useful[thread->process] += wall_time(times_of(division, row));
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        /* A rank's wrapper script lasts longer than its program. */
+        const struct thread *thread = &profile->threads[id];
+        if (thread->number == 0 &&
+            profile->processes[thread->process].executable == division->program)
+            useful[thread->process] += seconds(sums[id].outside_mpi);
     }
     double most = -1, sum = 0;
     for (uint32_t id = 0; id < profile->process_count; id++) {
-        const struct process *process = &profile->processes[id];
-        bool is_program = g_strcmp0(process->executable, division->program) == 0;
-        sum += is_program ? useful[id] : 0;
-        /* A rank's wrapper script lasts longer than its program. */
-        double score = is_program ? useful[id] : 0;
-        if (process_role(profile, id) == ROLE_KEPT && may_lead(division, process) && score > most) {
-            most = score;
+        sum += useful[id];
+        if (process_role(profile, id) == ROLE_KEPT && may_lead(division, &profile->processes[id]) &&
+            useful[id] > most) {
+            most = useful[id];
             division->run.lead = id;
         }
     }
     return MAX(most - sum / division->run.ranks, 0);
 }
 
-static void count_threads(struct division *division)
+static void count_threads(struct division *division, const struct thread_sums *sums)
 {
     const struct profile *profile = division->profile;
-    const struct costs *costs = division->view->costs;
-    g_autofree uint64_t *by_thread = g_new0(uint64_t, profile->thread_count + 1);
-    for (size_t row = 0; row < costs->count; row++)
-        by_thread[costs->threads[row]] += times_of(division, row).running;
     uint64_t most = 0;
     for (uint32_t id = profile->thread_count; id-- > 0;) {
         if (profile->threads[id].process == division->run.lead) {
-            most = MAX(most, by_thread[id]);
+            most = MAX(most, sums[id].running);
             division->main = id;
         }
     }
     uint32_t workers = 0;
     for (uint32_t id = 0; id < profile->thread_count; id++)
         workers += profile->threads[id].process == division->run.lead &&
-                   (double)by_thread[id] > worker_share * (double)most;
+                   (double)sums[id].running > worker_share * (double)most;
     /* Threads that follow one another are no more workers than run at once. */
     const struct process *process = &profile->processes[division->run.lead];
     workers = MIN(workers, MAX(process->processors, 1));
@@ -108,72 +118,76 @@ static void count_threads(struct division *division)
     division->run.threads = division->openmp ? division->openmp->threads : MAX(workers, 1);
 }
 
-/* In a region, the whole team's samples share out the time that the main thread spent there. */
-static void time_lead(struct division *division)
+static void add_elapsed(struct division *division, uint32_t thread, uint32_t frame,
+                        struct thread_times times)
+{
+    double *elapsed = &division->run.functions[division->functions[frame]].elapsed;
+    double wall = seconds(wall_time(times));
+    uint32_t region = division->regions[frame];
+    if (division->run.has_other_threads) {
+        *elapsed += seconds(times.running + times.queued) / division->run.threads;
+    } else if (region != NO_ID) {
+        division->in_regions[frame] += wall;
+        division->of_lead[region].team += wall;
+        division->of_lead[region].main += thread == division->main ? wall : 0;
+    } else if (thread == division->main) {
+        *elapsed += wall;
+    }
+}
+
+static void add_work(struct division *division, uint32_t id, uint32_t frame,
+                     struct thread_times times)
+{
+    struct run_parts *run = &division->run;
+    const struct thread *thread = &division->profile->threads[id];
+    uint32_t function = division->functions[frame];
+    if (is_waiting(division->uses[frame])) {
+        division->of_lead[function].waits += id == division->main ? seconds(wall_time(times)) : 0;
+    } else if (thread->process == run->lead ||
+               division->profile->processes[thread->process].executable == division->program) {
+        /* Other threads, such as a library's, sleep for want of work. */
+        bool is_worker = thread->number == 0 || division->regions[frame] != NO_ID;
+        /* With its queueing, work on too few processors would seem to be repeated. */
+        double work = seconds(times.running + (is_worker ? times.blocked : 0));
+        run->functions[function].work += work / worker_count(run);
+        if (division->openmp && run->threads > 1 && division->regions[frame] == NO_ID)
+            run->functions[function].serial += work / worker_count(run);
+        division->of_lead[function].work += thread->process == run->lead ? work / run->threads : 0;
+    }
+}
+
+static void time_functions(struct division *division)
 {
     const struct view *view = division->view;
-    const struct profile *profile = division->profile;
-    const uint32_t *regions = division->regions;
-    g_autofree double *of_main = g_new0(double, profile->function_count + 1);
-    g_autofree double *of_team = g_new0(double, profile->function_count + 1);
-    g_autofree double *in_regions = g_new0(double, view->frame_count + 1);
     for (size_t row = 0; row < view->costs->count; row++) {
         uint32_t thread = view->costs->threads[row], frame = view_row_frame(view, row);
-        if (profile->threads[thread].process != division->run.lead)
-            continue;
-        struct thread_times times = times_of(division, row);
-        double *elapsed = &division->run.functions[division->functions[frame]].elapsed;
-        if (division->run.has_other_threads) {
-            *elapsed += seconds(times.running + times.queued) / division->run.threads;
-        } else if (regions[frame] != NO_ID) {
-            in_regions[frame] += wall_time(times);
-            of_team[regions[frame]] += wall_time(times);
-            of_main[regions[frame]] += thread == division->main ? wall_time(times) : 0;
-        } else if (thread == division->main) {
-            *elapsed += wall_time(times);
-        }
+        struct thread_times times = row_times(view, division->metrics, row);
+        if (view->profile->threads[thread].process == division->run.lead)
+            add_elapsed(division, thread, frame, times);
+        add_work(division, thread, frame, times);
     }
+    /* In a region, the whole team's samples share out the time that the main thread spent there. */
     for (uint32_t frame = 0; frame < view->frame_count; frame++) {
-        if (in_regions[frame] > 0)
-            division->run.functions[division->functions[frame]].elapsed +=
-                in_regions[frame] * of_main[regions[frame]] / of_team[regions[frame]];
+        if (!(division->in_regions[frame] > 0))
+            continue;
+        const struct lead_times *region = &division->of_lead[division->regions[frame]];
+        division->run.functions[division->functions[frame]].elapsed +=
+            division->in_regions[frame] * region->main / region->team;
     }
 }
 
 /* Returns what the other ranks lose while the lead runs functions that they do not. */
-static double time_work(struct division *division)
+static double mark_lone_functions(struct division *division)
 {
-    const struct view *view = division->view;
-    const struct profile *profile = division->profile;
     struct run_parts *run = &division->run;
-    g_autofree double *of_lead = g_new0(double, profile->function_count + 1);
-    g_autofree double *lead_waits = g_new0(double, profile->function_count + 1);
-    for (size_t row = 0; row < view->costs->count; row++) {
-        uint32_t id = view->costs->threads[row], frame = view_row_frame(view, row);
-        const struct thread *thread = &profile->threads[id];
-        uint32_t function = division->functions[frame];
-        struct thread_times times = times_of(division, row);
-        if (is_waiting(division->uses[frame])) {
-            lead_waits[function] += id == division->main ? wall_time(times) : 0;
-        } else if (thread->process == division->run.lead ||
-                   profile->processes[thread->process].executable == division->program) {
-            /* Other threads, such as a library's, sleep for want of work. */
-            bool is_worker = thread->number == 0 || division->regions[frame] != NO_ID;
-            /* With its queueing, work on too few processors would seem to be repeated. */
-            double work = seconds(times.running + (is_worker ? times.blocked : 0));
-            run->functions[function].work += work / worker_count(run);
-            if (division->openmp && run->threads > 1 && division->regions[frame] == NO_ID)
-                run->functions[function].serial += work / worker_count(run);
-            of_lead[function] += thread->process == division->run.lead ? work / run->threads : 0;
-        }
-    }
     double lone = 0;
-    for (uint32_t id = 0; run->ranks > 1 && id < profile->function_count; id++) {
-        double of_others = (run->functions[id].work * run->ranks - of_lead[id]) / (run->ranks - 1);
-        if (of_others >= lone_share * of_lead[id])
+    for (uint32_t id = 0; run->ranks > 1 && id < division->profile->function_count; id++) {
+        const struct lead_times *lead = &division->of_lead[id];
+        double of_others = (run->functions[id].work * run->ranks - lead->work) / (run->ranks - 1);
+        if (of_others >= lone_share * lead->work)
             continue;
         run->functions[id].serial = run->functions[id].work;
-        lone += MAX(run->functions[id].elapsed - lead_waits[id], 0) * (1 - 1.0 / run->ranks);
+        lone += MAX(run->functions[id].elapsed - lead->waits, 0) * (1 - 1.0 / run->ranks);
     }
     return lone;
 }
@@ -260,6 +274,10 @@ struct run_parts divide_run(const struct view *view)
     g_autofree uint32_t *functions = paying_functions(view);
     g_autofree uint8_t *uses = time_uses_by_frame(view);
     g_autofree uint32_t *regions = view_frame_regions(view);
+    g_autofree double *in_regions = g_new0(double, view->frame_count + 1);
+    g_autofree struct lead_times *of_lead =
+        g_new0(struct lead_times, view->profile->function_count + 1);
+    struct run_facts facts = gather_run_facts(view->profile);
     struct division division = {
         .view = view,
         .profile = view->profile,
@@ -269,18 +287,21 @@ struct run_parts divide_run(const struct view *view)
         .functions = functions,
         .uses = uses,
         .regions = regions,
-        .run = {.ranks = mpi ? mpi->rank_count : MAX(gather_run_facts(view->profile).ranks, 1),
+        .in_regions = in_regions,
+        .of_lead = of_lead,
+        .run = {.ranks = mpi ? mpi->rank_count : MAX(facts.ranks, 1),
                 .main_region = NO_ID,
                 .functions = g_new0(struct function_times, view->profile->function_count + 1)}};
     struct run_parts *run = &division.run;
     find_time_metrics(view, &division.metrics);
-    double excess = find_lead(&division);
-    count_threads(&division);
-    time_lead(&division);
-    double lone = time_work(&division), placed = 0;
+    g_autofree struct thread_sums *sums = sum_threads(&division);
+    double excess = find_lead(&division, sums);
+    count_threads(&division, sums);
+    time_functions(&division);
+    double lone = mark_lone_functions(&division), placed = 0;
     for (uint32_t id = 0; id < view->profile->function_count; id++)
         placed += run->functions[id].elapsed;
-    run->elapsed = view->in_focus ? placed : seconds(gather_run_facts(view->profile).elapsed);
+    run->elapsed = view->in_focus ? placed : seconds(facts.elapsed);
     if (mpi)
         add_mpi(&division, lone);
     else if (run->ranks > 1)

@@ -25,12 +25,12 @@ static struct scaled_time scale_time(const struct scaling *scaling, const struct
 static double serial_work(const struct scaling *scaling, const struct scaled_run *run)
 {
     const struct scaled_run *first = scaling->runs;
-    g_autofree uint32_t *partners = match_functions(view_whole(run->view), view_whole(first->view));
     double by_threads = (double)first->parts.threads / run->parts.threads, sum = 0;
     bool has_more_ranks = run->parts.ranks > first->parts.ranks;
     for (uint32_t id = 0; id < run->view->profile->function_count; id++) {
         const struct function_times *now = &run->parts.functions[id];
-        double before = partners[id] == NO_ID ? 0 : first->parts.functions[partners[id]].work;
+        double before =
+            run->in_first[id] == NO_ID ? 0 : first->parts.functions[run->in_first[id]].work;
         double unshared = before * by_threads, perfect = before * run->ideal;
         if (scaling->is_weak)
             sum += now->serial > 0 ? (now->work - perfect) * now->serial / now->work : 0;
@@ -40,10 +40,21 @@ static double serial_work(const struct scaling *scaling, const struct scaled_run
     return sum;
 }
 
+static uint32_t *match_runs(const struct scaled_run *run, const struct scaled_run *other)
+{
+    if (run != other)
+        return match_functions(view_whole(run->view), view_whole(other->view));
+    uint32_t *themselves = id_array_create(run->view->profile->function_count);
+    for (uint32_t id = 0; id < run->view->profile->function_count; id++)
+        themselves[id] = id;
+    return themselves;
+}
+
 static void scale_run(const struct scaling *scaling, struct scaled_run *run)
 {
     const struct run_parts *first = &scaling->runs->parts;
     double shrinkage = (double)worker_count(first) / worker_count(&run->parts);
+    run->in_first = match_runs(run, scaling->runs);
     run->ideal = scaling->is_weak ? 1 : shrinkage;
     run->time = scale_time(scaling, run, first->elapsed, run->parts.elapsed);
     run->efficiency = run->time.speedup * shrinkage;
@@ -59,8 +70,7 @@ static int compare_losses(const void *left_pointer, const void *right_pointer, v
     const struct scaled_function *left = left_pointer, *right = right_pointer;
     double left_loss = left->times[*(uint32_t *)last].loss;
     double right_loss = right->times[*(uint32_t *)last].loss;
-    return (left_loss < right_loss) - (left_loss > right_loss)
-               ?: compare_values(left->function, right->function);
+    return compare_values(right_loss, left_loss) ?: compare_values(left->function, right->function);
 }
 
 static void scale_functions(struct scaling *scaling)
@@ -70,10 +80,9 @@ static void scale_functions(struct scaling *scaling)
     g_autofree double *elapsed = g_new0(double, (size_t)count *runs + 1);
     for (uint32_t index = 0; index < runs; index++) {
         const struct scaled_run *run = &scaling->runs[index];
-        g_autofree uint32_t *partners =
-            match_functions(view_whole(last->view), view_whole(run->view));
+        g_autofree uint32_t *matched = index > 0 ? match_runs(last, run) : NULL;
         for (uint32_t id = 0; id < count; id++) {
-            uint32_t partner = run == last ? id : partners[id];
+            uint32_t partner = (matched ?: last->in_first)[id];
             elapsed[(size_t)id * runs + index] =
                 partner == NO_ID ? 0 : run->parts.functions[partner].elapsed;
         }
@@ -117,8 +126,10 @@ struct scaling *scaling_create(const struct view *const *views, uint32_t count, 
 
 void scaling_destroy(struct scaling *scaling)
 {
-    for (uint32_t index = 0; index < scaling->run_count; index++)
+    for (uint32_t index = 0; index < scaling->run_count; index++) {
         g_free(scaling->runs[index].parts.functions);
+        g_free(scaling->runs[index].in_first);
+    }
     for (uint32_t index = 0; index < scaling->function_count; index++)
         g_free(scaling->functions[index].times);
     g_free(scaling->runs);
@@ -127,7 +138,7 @@ void scaling_destroy(struct scaling *scaling)
     g_free(scaling);
 }
 
-const char *loss_cause_key(enum loss_cause cause)
+static const char *loss_cause_key(enum loss_cause cause)
 {
     static const char *const keys[LOSS_CAUSE_COUNT] = {[LOSS_SERIAL] = "serial",
                                                        [LOSS_SLOWER] = "slower",

@@ -17,7 +17,8 @@ struct scaled_time {
 struct scaled_run {
     const struct view *view;
     struct run_parts parts;
-    double ideal; /* Its perfect time over the first run's. */
+    uint32_t *in_first; /* By function: its partner in the first run, or NO_ID. */
+    double ideal;       /* Its perfect time over the first run's. */
     struct scaled_time time;
     double efficiency;
     double losses[LOSS_CAUSE_COUNT]; /* They add up to the loss. */
@@ -45,9 +46,6 @@ static inline const struct scaled_run *scaling_last(const struct scaling *scalin
 {
     return &scaling->runs[scaling->run_count - 1];
 }
-
-/* As in JSON: "serial", "slower" and so on. */
-const char *loss_cause_key(enum loss_cause cause);
 
 json_t *scaling_runs_json(const struct scaling *scaling);
 /* A list with one value per run. `field` is an offset in struct scaled_time. */

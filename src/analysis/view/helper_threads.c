@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/prefixes.h"
@@ -21,7 +21,7 @@ static uint8_t *module_origins(const struct profile *profile)
     bool has_mpi = false;
     for (uint32_t id = 0; id < profile->module_count; id++) {
         origins[id] = is_mpi_module(profile, id)                   ? ORIGIN_MPI
-                      : module_owner(profile, id) == OWNER_RUNTIME ? ORIGIN_UNKNOWN
+                      : module_layer(profile, id) == LAYER_RUNTIME ? ORIGIN_UNKNOWN
                                                                    : ORIGIN_OTHER;
         has_mpi |= origins[id] == ORIGIN_MPI;
     }

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "analysis/view/ownership.h"
+#include "analysis/view/layers.h"
 #include "analysis/view/packages.h"
 #include "profile/busiest.h"
 #include "support/array.h"
@@ -92,7 +92,7 @@ static void judge_modules(struct survey *survey, bool counts_packages)
         const struct module *module = &profile->modules[id];
         bool is_package = module->path && is_package_path(profile, module->path);
         bool is_common = module->name && is_common_library(module->name);
-        survey->is_own_module[id] = module_owner(profile, id) == OWNER_USER &&
+        survey->is_own_module[id] = is_application_module(profile, id) &&
                                     (counts_packages || !is_package) &&
                                     !(is_common && (is_package || !module->has_lines));
     }
@@ -300,13 +300,6 @@ static bool climb_inlined_calls(const struct profile *profile, uint32_t location
         call->callee = profile->locations[location].function;
     }
     return false;
-}
-
-struct own_call own_call_of_location(const struct profile *profile, uint32_t location)
-{
-    struct own_call call = {NO_ID, NO_ID};
-    climb_inlined_calls(profile, location, &call);
-    return call;
 }
 
 struct own_call own_call_of_node(const struct profile *profile, uint32_t node)

@@ -37,6 +37,5 @@ struct own_call {
     uint32_t callee;   /* The function that it called there; NO_ID if the place itself is own. */
 };
 
-/* Both look through inlining. The first sees only the function that holds `location`. */
-struct own_call own_call_of_location(const struct profile *profile, uint32_t location);
+/* It looks through inlining. `node` may be NO_ID. */
 struct own_call own_call_of_node(const struct profile *profile, uint32_t node);

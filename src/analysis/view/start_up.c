@@ -4,6 +4,7 @@
 
 #include "analysis/view/own_code.h"
 #include "support/prefixes.h"
+#include "symbols/statement.h"
 
 /* A Fortran compiler writes a C function main, which calls the program. */
 static bool is_fortran_entry(const struct view *view, uint32_t id)
@@ -15,12 +16,11 @@ static bool is_fortran_entry(const struct view *view, uint32_t id)
     if (strcmp(function->name, "main") != 0 || frame->end == id + 1)
         return false;
     const struct function *callee = &profile->functions[view->frames[id + 1].function];
-    const char *suffix = strrchr(profile_file_path(profile, function->file) ?: "", '.');
     /* The program itself may be called main. */
     bool is_program = function->symbol && strcmp(function->symbol, "main") != 0;
     return (callee->symbol && has_any_prefix(callee->symbol, programs)) ||
-           (!is_program && !view_frame_is_inlined(view, id) && suffix &&
-            g_ascii_tolower(suffix[1]) == 'f');
+           (!is_program && !view_frame_is_inlined(view, id) &&
+            is_fortran_file(profile_file_path(profile, function->file)));
 }
 
 bool *find_start_up_frames(const struct view *view)

@@ -13,6 +13,11 @@ struct thread_times {
     uint64_t blocked; /* Asleep, or waiting for a file or for another thread or process. */
 };
 
+static inline uint64_t wall_time(struct thread_times times)
+{
+    return times.running + times.queued + times.blocked;
+}
+
 struct time_metrics {
     uint32_t cpu;
     uint32_t wall;

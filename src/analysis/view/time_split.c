@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/view/helper_threads.h"
+#include "analysis/view/layers.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/ownership.h"
 #include "analysis/view/quality.h"
 #include "analysis/view/thread_times.h"
 #include "profile/busiest.h"
@@ -26,6 +26,15 @@ static const char *plain_name(const char *name)
     return text_after(name, "libc_") ?: name;
 }
 
+/* As for pread64 and write_nocancel, but not for malloc's unlink_chunk or printf's read_int. */
+static bool is_variant_of_any(const char *name, const char *const *stems)
+{
+    static const char *const endings[] = {"",           "_nocancel",    "_unlocked", "_chk",
+                                          "_2",         "_time64",      "_internal", "_file_range",
+                                          "_fallocate", "_fallocate64", NULL};
+    return has_any_prefix(name, stems) && g_strv_contains(endings, strchrnul(name, '_'));
+}
+
 static unsigned use_of_c_function(const char *name)
 {
     static const char *const files[] = {
@@ -36,9 +45,9 @@ static unsigned use_of_c_function(const char *name)
         "fopen",     "fclose",    "fread",           "fwrite",    "fflush",   NULL};
     static const char *const joins[] = {"wait", "pthread_join", "pthread_clockjoin", NULL};
     name = plain_name(name);
-    return has_any_prefix(name, files)   ? TIME_FILES
-           : has_any_prefix(name, joins) ? TIME_JOINING
-                                         : TIME_COMPUTING;
+    return is_variant_of_any(name, files) ? TIME_FILES
+           : has_any_prefix(name, joins)  ? TIME_JOINING
+                                          : TIME_COMPUTING;
 }
 
 static unsigned use_of_marker(const char *name)
@@ -100,7 +109,7 @@ struct thread_split {
 
 static void add_row(struct thread_split *thread, unsigned use, struct thread_times times)
 {
-    uint64_t all = times.running + times.queued + times.blocked;
+    uint64_t all = wall_time(times);
     thread->split.total += all;
     thread->running += times.running;
     if (use != TIME_COMPUTING) {

@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/breakdown/keys.h"
 #include "cli/command_line/command.h"
 #include "support/error.h"
-#include "analysis/breakdown/keys.h"
 
 #define TOOLS "callgrind cachegrind"
 

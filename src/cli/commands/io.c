@@ -41,8 +41,8 @@ static void print_remarks(const struct reading *reading, const struct io_analysi
                          "The calls are those that reached the kernel, after any buffering.");
 }
 
-static void print_text(struct reading *reading, const struct arguments *arguments,
-                       listing *print, const struct io_analysis *io)
+static void print_text(struct reading *reading, const struct arguments *arguments, listing *print,
+                       const struct io_analysis *io)
 {
     terminal_print(&reading->output.terminal, STYLE_BOLD, "%s read and %s written, in %s.\n\n",
                    format_bytes(io->total.bytes_read).text,

@@ -3,14 +3,6 @@
 #include "cli/reading/captions.h"
 #include "support/error.h"
 
-static void add_place(struct table *table, const struct profile *profile, uint32_t id)
-{
-    struct location place =
-        id == NO_ID ? (struct location){.function = NO_ID, .file = NO_ID} : profile->locations[id];
-    table_add_function(table, profile, place.function);
-    table_add_source(table, profile, place.file, place.line);
-}
-
 static void print_rows(const struct reading *reading, const struct lock_analysis *locks)
 {
     static const struct column columns[] = {
@@ -32,8 +24,8 @@ static void print_rows(const struct reading *reading, const struct lock_analysis
         table_add_count(table, row->open_waits);
         table_add_text(table, row->lock);
         table_add_text(table, row->kind);
-        add_place(table, reading->profile, row->holder);
-        add_place(table, reading->profile, row->waiter);
+        table_add_place(table, reading->profile, row->holder);
+        table_add_place(table, reading->profile, row->waiter);
     }
     json_t *head = reading_json_head(reading);
     json_object_set_new(head, "wait", json_nanoseconds(locks->wait));

@@ -76,8 +76,8 @@ static json_t *json_head(const struct reading *reading, const struct memory_repo
     return head;
 }
 
-static void print_listing(const struct reading *reading, const struct memory_report *report, unsigned by,
-                          size_t limit)
+static void print_listing(const struct reading *reading, const struct memory_report *report,
+                          unsigned by, size_t limit)
 {
     OWNED(table) *table = table_create(&reading->output);
     size_t count = listings[by].fill(table, report, limit);

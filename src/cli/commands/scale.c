@@ -40,6 +40,26 @@ static struct reading *open_run(const struct arguments *arguments, const char *p
     return g_steal_pointer(&reading);
 }
 
+/* It is the largest run's. */
+static bool save_scaling_page(const GPtrArray *readings, const struct scaling *scaling,
+                              const char *path, GError **error)
+{
+    const struct reading *largest = readings->pdata[0];
+    for (unsigned index = 0; index < readings->len; index++) {
+        const struct reading *reading = readings->pdata[index];
+        if (!reading_spares(reading, path, error))
+            return false;
+        largest = reading->view == scaling_last(scaling)->view ? reading : largest;
+    }
+    g_autofree char *filter = describe_filter(largest->arguments);
+    struct page_options options = {.scaling = scaling,
+                                   .filter = filter,
+                                   .opens_with_own_code = asks_for_own_code(largest->arguments),
+                                   .without_source =
+                                       argument_given(largest->arguments, "no-source")};
+    return save_page(largest, options, path, true, error);
+}
+
 static int run_scale(const struct arguments *arguments, GError **error)
 {
     uint32_t count = arguments->operand_count;
@@ -65,21 +85,8 @@ static int run_scale(const struct arguments *arguments, GError **error)
     }
     OWNED(scaling) *scaling = scaling_create(views, count, argument_given(arguments, "weak"));
     print_scaling(readings->pdata[0], scaling);
-    for (uint32_t index = 0; page && index < count; index++) {
-        if (!reading_spares(readings->pdata[index], page, error))
-            return STATUS_ERROR;
-    }
-    for (uint32_t index = 0; page && index < count; index++) {
-        g_autofree char *filter = describe_filter(arguments);
-        struct page_options options = {.scaling = scaling,
-                                       .filter = filter,
-                                       .opens_with_own_code = asks_for_own_code(arguments),
-                                       .without_source = argument_given(arguments, "no-source")};
-        if (views[index] == scaling_last(scaling)->view &&
-            !save_page(readings->pdata[index], options, page, true, error))
-            return STATUS_ERROR;
-    }
-    return STATUS_SUCCESS;
+    return !page || save_scaling_page(readings, scaling, page, error) ? STATUS_SUCCESS
+                                                                      : STATUS_ERROR;
 }
 
 static const struct command_option scale_options[] = {

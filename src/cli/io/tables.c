@@ -85,12 +85,8 @@ void print_io_sites(const struct output *output, const struct view *view,
     table_add_column(table, (struct column){"path", "Path", COLUMN_PATH, 0});
     for (uint32_t id = 0; id < MIN(io->site_count, output->top); id++) {
         const struct io_site *site = &io->sites[id];
-        struct location place = site->location == NO_ID
-                                    ? (struct location){.function = NO_ID, .file = NO_ID}
-                                    : profile->locations[site->location];
         add_amounts(table, &site->amounts);
-        table_add_function(table, profile, place.function);
-        table_add_source(table, profile, place.file, place.line);
+        table_add_place(table, profile, site->location);
         table_add_function(table, profile, site->callee);
         add_path(table, view, &io->files[site->file]);
     }

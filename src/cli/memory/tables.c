@@ -45,8 +45,7 @@ static void add_line(struct table *table, const struct memory_report *report,
     add_size(table, unfreed_error, "");
     add_size(table, line->summed_peak, "");
     table_add_text(table, line->variable);
-    table_add_function(table, profile, location->function);
-    table_add_source(table, profile, location->file, location->line);
+    table_add_place(table, profile, line->location);
     table_add_text(table, profile_module_name(profile, location->module));
 }
 

@@ -28,10 +28,8 @@ static void add_ranks(struct table *table, const GArray *ranks)
 static void add_place(struct table *table, const struct view *view, uint32_t frame,
                       const char *prefix)
 {
-    struct location place = frame == NO_ID ? (struct location){.function = NO_ID, .file = NO_ID}
-                                           : *view_location(view, frame);
-    table_add_function(table, view->profile, place.function)->prefix = g_strdup(prefix);
-    table_add_source(table, view->profile, place.file, place.line);
+    uint32_t location = frame == NO_ID ? NO_ID : view->frames[frame].location;
+    table_add_place(table, view->profile, location)->prefix = g_strdup(prefix);
 }
 
 static void add_group(struct table *table, const struct view *view, const bool *is_start_up,

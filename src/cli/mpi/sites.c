@@ -75,15 +75,10 @@ static void add_cost(const struct listing *listing, struct caller amounts,
 /* Returns the index of the function's cell. */
 static size_t add_place(const struct listing *listing, uint32_t id)
 {
-    const struct profile *profile = listing->view->profile;
-    struct location location =
-        id == NO_ID ? (struct location){.function = NO_ID, .file = NO_ID} : profile->locations[id];
     size_t cell = listing->table->cell_count;
+    table_add_place(listing->table, listing->view->profile, id);
     if (id == NO_ID)
-        table_add_text(listing->table, "elsewhere");
-    else
-        table_add_function(listing->table, profile, location.function);
-    table_add_source(listing->table, profile, location.file, location.line);
+        listing->table->cells[cell].text = g_strdup("elsewhere");
     return cell;
 }
 

@@ -62,14 +62,12 @@ static void fill_text(struct table *table, const struct profile *profile,
     table_add_source_columns(table, "Line", 0);
     table_add_columns(table, closing, G_N_ELEMENTS(closing));
     for (const struct wait_cause *cause = causes; cause < causes + count; cause++) {
-        const struct location *location = &profile->locations[cause->location];
         double share = MIN(cause->caused / waiting, 1);
         table_add_seconds(table, cause->caused / 1e9);
         add_error(table, cause->error, cause->caused);
         table_add_bar(table, share)->style = heat_style(share);
         table_add_number(table, cause->rank, NO_ID);
-        table_add_function(table, profile, location->function)->style = STYLE_BOLD;
-        table_add_source(table, profile, location->file, location->line);
+        table_add_place(table, profile, cause->location)->style = STYLE_BOLD;
         table_add_function(table, profile, cause->callee);
         table_add_text(table, cause->call);
     }

@@ -20,10 +20,8 @@ static void add_cause(struct table *table, const struct profile *profile,
         table_add_text(table, "no code stands out")->style = STYLE_FAINT;
         table_add_source(table, profile, NO_ID, 0);
     } else {
-        const struct location *place = &profile->locations[cause->location];
-        table_add_function(table, profile, place->function)->suffix =
+        table_add_place(table, profile, cause->location)->suffix =
             g_strdup(cause->is_asleep ? " (asleep)" : NULL);
-        table_add_source(table, profile, place->file, place->line);
     }
     table_add_function(table, profile, cause->callee);
     table_add_function(table, profile, cause->region->body);

@@ -102,6 +102,16 @@ void table_add_source(struct table *table, const struct profile *profile, uint32
     table_add_cell(table, NULL, text);
 }
 
+struct cell *table_add_place(struct table *table, const struct profile *profile, uint32_t location)
+{
+    struct location place = location == NO_ID ? (struct location){.function = NO_ID, .file = NO_ID}
+                                              : profile->locations[location];
+    size_t first = table->cell_count;
+    table_add_function(table, profile, place.function);
+    table_add_source(table, profile, place.file, place.line);
+    return &table->cells[first];
+}
+
 void table_add_object(struct table *table, json_t *object)
 {
     for (uint32_t column = 0; column < table->column_count; column++)

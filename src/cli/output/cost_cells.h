@@ -23,6 +23,10 @@ void table_add_source_columns(struct table *table, const char *heading, unsigned
 void table_add_source(struct table *table, const struct profile *profile, uint32_t file,
                       uint32_t line);
 
+/* Four cells: the location's function, which is returned, and its source. `location` may be NO_ID.
+ */
+struct cell *table_add_place(struct table *table, const struct profile *profile, uint32_t location);
+
 /* A whole row, from the values under the columns' keys. Takes over `object`. */
 void table_add_object(struct table *table, json_t *object);
 

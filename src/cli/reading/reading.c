@@ -136,7 +136,8 @@ static bool check_heap_is_whole(const struct profile *profile, const struct argu
                                 GError **error)
 {
     if (argument_lists(arguments, "by", "phase") ||
-        (argument_lists(arguments, "by", "time") && strcmp(arguments->command->name, "memory") != 0))
+        (argument_lists(arguments, "by", "time") &&
+         strcmp(arguments->command->name, "memory") != 0))
         return fail_usage(error, HEAP_IS_OF_WHOLE_RUN " So --by cannot divide it by phase or time."
                                                       "\nFor its growth: sonde memory --by time");
     return !profile_is_cut(profile) ||
@@ -186,8 +187,8 @@ static struct open_options options_for(const struct arguments *arguments)
         .savings.keeps_internals = argument_given(arguments, "internals"),
         .folds_addresses = !needs_addresses(arguments),
         .savings.skips_tree = argument_lists(arguments, "to", "callgrind") && !has_selection,
-        .savings.skips_estimate =
-            command->can_skip_estimate && !needs_contexts && !argument_lists(arguments, "by", "region"),
+        .savings.skips_estimate = command->can_skip_estimate && !needs_contexts &&
+                                  !argument_lists(arguments, "by", "region"),
         .savings.folds_trifles = command->writes_page && !has_selection,
         .flops = is_flops_metric(argument_text(arguments, "metric"))            ? FLOPS_NEEDED
                  : argument_given(arguments, "with") || command->joins_profiles ? FLOPS_IF_POSSIBLE
@@ -199,10 +200,10 @@ static struct open_options options_for(const struct arguments *arguments)
 static struct wishes wishes_for(const struct arguments *arguments)
 {
     const struct command *command = arguments->command;
-    return (struct wishes){
-        .skips_waits = !command->reads_waits && !command->writes_page,
-        .wants_owner_misses = argument_lists(arguments, "by", "variable") || command->writes_page,
-        .wants_kept_details = argument_given(arguments, "rank")};
+    return (struct wishes){.skips_waits = !command->reads_waits && !command->writes_page,
+                           .wants_owner_misses =
+                               argument_lists(arguments, "by", "variable") || command->writes_page,
+                           .wants_kept_details = argument_given(arguments, "rank")};
 }
 
 /* `paths` ends with NULL. */

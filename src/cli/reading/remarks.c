@@ -1,7 +1,7 @@
 #include "cli/reading/remarks.h"
 
+#include "analysis/view/layers.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/ownership.h"
 #include "cli/reading/captions.h"
 #include "profile/loading/load_mpi.h"
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "analysis/breakdown/keys.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
-#include "analysis/breakdown/keys.h"
 
 static bool is_command(const struct arguments *arguments, const char *const *names)
 {
@@ -23,7 +23,8 @@ static bool is_by_code(const struct arguments *arguments)
 {
     bool is_found = false;
     for (enum key key = 0; key < KEY_COUNT; key++)
-        is_found |= key != KEY_RANK && key != KEY_PROCESS && key != KEY_THREAD && is_by(arguments, key_name(key));
+        is_found |= key != KEY_RANK && key != KEY_PROCESS && key != KEY_THREAD &&
+                    is_by(arguments, key_name(key));
     return is_found;
 }
 
@@ -53,8 +54,7 @@ static const char *find_lost_detail(const struct reading *reading,
         return "the times that a roofline needs";
     if (has_focus && (is_by_rank || IS_COMMAND(arguments, "mpi", "advise", "scale", "info")))
         return "each rank's share of --focus";
-    if (is_by_rank &&
-        is_by_code(arguments))
+    if (is_by_rank && is_by_code(arguments))
         return "each rank's code (--by rank with another key)";
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "analysis/view/own_code.h"
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
+#include "profile/line_key.h"
 #include "support/array.h"
 #include "support/short_names.h"
 
@@ -30,7 +31,7 @@ static struct origin origin_in_stacks(const struct view *view, uint32_t function
     g_autofree uint64_t *rising = g_new0(uint64_t, view->frame_count);
     g_autofree struct origin *origins = NULL;
     uint32_t count = 0;
-    struct id_map lines = {0}, calls = {0};
+    struct id_map calls = {0};
     struct origin costliest = {0};
     for (uint32_t id = view->frame_count; id-- > 0;) {
         const struct frame *frame = &view->frames[id];
@@ -42,10 +43,9 @@ static struct origin origin_in_stacks(const struct view *view, uint32_t function
             rising[frame->parent] += amount;
             continue;
         }
-        uint32_t line = id_map_intern(
-            &lines, id_pair(caller->function, view_location(view, frame->parent)->line),
-            lines.count);
-        uint32_t call = id_map_intern(&calls, id_pair(line, frame->function), count);
+        uint64_t key =
+            identity_with_number(line_key(view->profile, caller->location), frame->function);
+        uint32_t call = id_map_intern(&calls, key, count);
         if (call >= count)
             call =
                 array_append(origins, count, (struct origin){caller->location, frame->function, 0});
@@ -53,7 +53,6 @@ static struct origin origin_in_stacks(const struct view *view, uint32_t function
         if (origins[call].amount > costliest.amount)
             costliest = origins[call];
     }
-    id_map_deinit(&lines);
     id_map_deinit(&calls);
     return costliest;
 }

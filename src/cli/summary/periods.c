@@ -4,24 +4,18 @@
 #include "base/clock.h"
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
+#include "support/array.h"
 #include "support/shell.h"
 
 enum {
-    LABEL_WIDTH = 9,
     PHASES_NAMED = 6,
     PHASES_TO_TYPE = 3,
 };
 
-static void print_line(const struct summary *summary, const char *label, const char *text)
-{
-    terminal_print(&summary->output.terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
-    terminal_wrap(&summary->output.terminal, STYLE_PLAIN, LABEL_WIDTH, text);
-}
-
 static int compare_times(const void *left, const void *right)
 {
     const struct phase_time *first = left, *second = right;
-    return (first->elapsed < second->elapsed) - (first->elapsed > second->elapsed);
+    return compare_values(second->elapsed, first->elapsed);
 }
 
 bool print_marked_phases(const struct summary *summary)
@@ -41,7 +35,7 @@ bool print_marked_phases(const struct summary *summary)
     if (phases->len > PHASES_NAMED)
         g_string_append_printf(text, " and %u more", phases->len - PHASES_NAMED);
     g_string_append(text, "; see report --by phase");
-    print_line(summary, "Phases:", text->str);
+    print_summary_line(summary, "Phases:  ", text->str);
     return true;
 }
 
@@ -80,5 +74,5 @@ void print_start_up(const struct summary *summary)
     }
     g_string_append(text, ". Leave it out of any report with");
     append_filter(text, profile, &start_up);
-    print_line(summary, "Start:", text->str);
+    print_summary_line(summary, "Start:   ", text->str);
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "analysis/view/callees.h"
+#include "analysis/view/layers.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/own_frames.h"
-#include "analysis/view/ownership.h"
 #include "analysis/view/time_split.h"
 #include "cli/advice/findings.h"
 #include "cli/mpi/remarks.h"
@@ -158,7 +158,7 @@ static uint8_t *find_sides(const struct profile *profile)
     };
     g_autofree bool *is_parallel = g_new(bool, profile->module_count);
     for (uint32_t module = 0; module < profile->module_count; module++)
-        is_parallel[module] = module_owner(profile, module) == OWNER_PARALLEL_RUNTIME;
+        is_parallel[module] = module_layer(profile, module) == LAYER_PARALLEL_RUNTIME;
     uint8_t *sides = g_new(uint8_t, profile->function_count + 1);
     for (uint32_t id = 0; id < profile->function_count; id++) {
         const struct function *function = &profile->functions[id];

@@ -41,8 +41,7 @@ json_t *pack_io(struct page *page, const struct view *view)
         json_array_append_new(sites, pack_amounts(item, &site->amounts));
     }
     if (io->site_count > MOST_SITES)
-        json_array_append_new(
-            page->pruned, json_text("Of the lines that use files, only the slowest are listed."));
+        page_note_pruning(page, "Of the lines that use files, only the slowest are listed.");
     json_t *sizes = add_member(data, "sizes", json_array());
     for (unsigned index = 0; index < SIZE_CLASS_COUNT; index++)
         json_array_append_new(sizes,

@@ -22,8 +22,7 @@ json_t *pack_locks(struct page *page, const struct view *view)
                       json_count(row->waits), "openWaits", json_count(row->open_waits)));
     }
     if (locks->row_count > MOST_ROWS)
-        json_array_append_new(page->pruned,
-                              json_text("Only the longest waits for locks are listed."));
+        page_note_pruning(page, "Only the longest waits for locks are listed.");
     return json_pack("{so so so}", "wait", json_count(locks->wait), "threadTime",
                      json_count(locks->thread_time), "rows", rows);
 }

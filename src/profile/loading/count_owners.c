@@ -122,7 +122,9 @@ void owner_records_finish(struct owner_records *records, struct profile *profile
 {
     uint32_t module_count = profile->module_count;
     g_autofree uint64_t *by_module = g_new0(uint64_t, module_count);
-    struct loading loading = {records, profile_owner_misses(profile), definitions, costs, by_module, .keeps_misses = profile->wishes.wants_owner_misses};
+    struct loading loading = {records,     profile_owner_misses(profile),
+                              definitions, costs,
+                              by_module,   .keeps_misses = profile->wishes.wants_owner_misses};
     loading.misses->is_recorded |= records->record_count > 0;
     for (uint32_t index = 0; index < records->record_count; index++)
         add_rows(&loading, records->records[index]);

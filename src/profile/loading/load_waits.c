@@ -124,12 +124,14 @@ static void skip_past(struct byte_reader *fields)
     enum {
         NUMBERS_PER_STRETCH = 3
     };
-    for (uint64_t left = NUMBERS_PER_STRETCH * bytes_number(fields); left > 0 && !fields->failed; left--)
+    for (uint64_t left = NUMBERS_PER_STRETCH * bytes_number(fields); left > 0 && !fields->failed;
+         left--)
         bytes_number(fields);
 }
 
 /* A long call may reach over the edge of a window. */
-static void apply_cut(struct image *image, const struct tick_clock *clock, struct kept_operation *kept)
+static void apply_cut(struct image *image, const struct tick_clock *clock,
+                      struct kept_operation *kept)
 {
     static const double latest = 1e18;
     const struct run_cut *cut = &image->profile->cut;

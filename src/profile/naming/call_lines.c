@@ -7,6 +7,7 @@
 #include "profile/naming/code.h"
 #include "profile/naming/source.h"
 #include "symbols/names.h"
+#include "symbols/statement.h"
 
 /* In bytes: how far from a call to look for code that has a line. */
 enum {
@@ -100,10 +101,8 @@ static bool is_at_heading(const struct profile *profile, const struct location *
 
 static bool is_in_fortran(const struct profile *profile, const struct location *site)
 {
-    if (site->file == NO_ID || site->file != profile->functions[site->function].file)
-        return false;
-    const char *ending = strrchr(profile->files[site->file].path, '.');
-    return ending && g_ascii_tolower(ending[1]) == 'f';
+    return site->file == profile->functions[site->function].file &&
+           is_fortran_file(profile_file_path(profile, site->file));
 }
 
 static void place_instructions(const struct search *search, const struct batch *batch)

@@ -32,15 +32,9 @@
 #define AT_MINSIGSTKSZ 51
 #endif
 
-static const char *const *start_environment;
 static const char *executable;
 static struct rank rank;
 static bool is_rank;
-
-const char *sampler_start_variable(const char *name)
-{
-    return start_environment ? environment_value(start_environment, name) : NULL;
-}
 
 static struct object_roots find_roots(void)
 {
@@ -165,9 +159,7 @@ bool start_recording(const char *const *arguments, const char *const *environmen
     struct thread *thread = thread_reserve();
     if (thread)
         describe_main_stack(thread, (uintptr_t)stack_end);
-    start_environment = environment;
     begin_image(thread, false);
-    start_environment = NULL;
     return true;
 }
 
