@@ -4,6 +4,10 @@
 #include "exact/translator/code_cache.h"
 #include "exact/translator/x86_64/loans.h"
 
+enum {
+    USUAL_ALIGNMENT = 16 /* Of the stack and the heap, so that smaller runs seldom cross lines. */
+};
+
 /* What the checks borrow. They keep a register until the program needs it. */
 enum role {
     VALUE, /* An address. */
@@ -110,9 +114,10 @@ static void emit_address(const struct writer *writer, struct emitter *out, struc
         emit_arithmetic(out, ADD, writer->value, in_thread(CORE_OFFSET(thread_pointer)));
 }
 
-/* Goes to the cold code that is emitted next, unless `size` bytes lie within one resident line. */
-static void emit_line_check(const struct writer *writer, const struct access *access,
-                            struct operand address, int32_t offset, unsigned size)
+/* Goes to `otherwise` unless `size` bytes lie within one resident line. Returns that jump. */
+static uint8_t *emit_line_check(const struct writer *writer, const struct access *access,
+                                struct operand address, int32_t offset, unsigned size,
+                                const uint8_t *otherwise)
 {
     struct emitter *out = writer->out;
     emit_address(writer, out, address, offset);
@@ -121,11 +126,20 @@ static void emit_line_check(const struct writer *writer, const struct access *ac
                     LINE_FIELD(CACHE_D1, FIRST_ENTRY, address, writer->place));
     emit_arithmetic_constant(out, CMP, in_register(writer->value),
                              (int32_t)(simulation.shapes[CACHE_D1].line_size - size + 1));
-    emit_jump(out, IF_NOT_BELOW, code_cache.cold.next);
+    uint8_t *jump = emit_jump(out, IF_NOT_BELOW, otherwise);
     emit_stamp(writer, access, FIRST_ENTRY, writer->place);
+    return jump;
 }
 
-/* The same for lines that are known now. */
+static void emit_end_checks(const struct writer *writer, const struct check *check,
+                            const struct access *accesses, const uint8_t *otherwise)
+{
+    emit_line_check(writer, accesses, check->address, check->low, 1, otherwise);
+    emit_line_check(writer, accesses, check->address, check->high - 1, 1, otherwise);
+}
+
+/* The same for lines that are known now. An entry tells the low bits of its line's address, and
+ * addresses have 48 bits, so the four bytes between them decide. */
 static void emit_fixed_checks(const struct writer *writer, const struct access *access,
                               uint64_t start, uint64_t end)
 {
@@ -133,10 +147,10 @@ static void emit_fixed_checks(const struct writer *writer, const struct access *
     const struct cache_shape *shape = &simulation.shapes[level];
     for (uint64_t line = start & -shape->line_size; line < end; line += shape->line_size) {
         const uint32_t entry = place_of(shape, line) / WORDS_PER_ENTRY;
-        emit_constant(writer->out, writer->value, line);
-        emit_arithmetic(writer->out, CMP, writer->value,
-                        LINE_FIELD(level, entry, address, NO_REGISTER));
-        emit_jump(writer->out, IF_NOT_EQUAL, code_cache.cold.next);
+        struct operand tag = LINE_FIELD(level, entry, address, NO_REGISTER);
+        tag.displacement += sizeof(uint16_t);
+        emit_compare_32(writer->out, tag, (uint32_t)(line >> 16));
+        emit_jump(writer->out, line >> 16 ? IF_NOT_EQUAL : ALWAYS, code_cache.cold.next);
         emit_stamp(writer, access, entry, NO_REGISTER);
     }
 }
@@ -180,18 +194,28 @@ static void emit_check(const struct writer *writer, const struct check *check,
                        const struct access *accesses)
 {
     const struct operand address = check->address;
+    const unsigned size = (unsigned)(check->high - check->low);
+    const uint8_t *slow_way = code_cache.cold.next;
+    uint8_t *failure = NULL;
     emit_set_clock(writer, check->moment);
     if (is_known(address)) {
         emit_fixed_checks(writer, accesses, (uint64_t)(address.displacement + check->low),
                           (uint64_t)(address.displacement + check->high));
-    } else if (check->may_cross) {
-        emit_line_check(writer, accesses, address, check->low, 1);
-        emit_line_check(writer, accesses, address, check->high - 1, 1);
+    } else if (check->may_cross && size > USUAL_ALIGNMENT) {
+        emit_end_checks(writer, check, accesses, slow_way);
     } else {
-        emit_line_check(writer, accesses, address, check->low,
-                        (unsigned)(check->high - check->low));
+        failure = emit_line_check(writer, accesses, address, check->low, size, slow_way);
     }
     emit_slow_way(writer, check, accesses);
+
+    /* Code that stays in use tells a crossing from a miss before it takes the slow way. */
+    if (failure && check->may_cross && !writer->site->block->can_be_copied) {
+        struct writer cold = *writer;
+        cold.out = &code_cache.cold;
+        aim_jump(failure, cold.out->next);
+        emit_end_checks(&cold, check, accesses, slow_way);
+        emit_jump(cold.out, ALWAYS, writer->out->next);
+    }
 }
 
 static void emit_batch(const struct site *site, const struct plan *plan, const struct batch *batch)

@@ -21,7 +21,7 @@ struct check {
     int32_t low, high;      /* The bytes touched: the first, and one past the last. */
     uint32_t moment;
     uint16_t first, count;
-    bool may_cross; /* Often enough that both ends deserve an inline check. */
+    bool may_cross; /* Into a second line, even if no number in it is misaligned. */
 };
 
 /* The first instruction in a line that may not be the newest of its set. */

@@ -7,7 +7,8 @@
 
 enum {
     /* Code after many untaken branches is seldom reached, and translating it is not free. */
-    BRANCH_LIMIT = 4
+    BRANCH_LIMIT = 4,
+    LOOKAHEAD_LIMIT = 8 * SCAN_LIMIT,
 };
 
 static bool is_branch(const struct instruction *instruction)
@@ -63,10 +64,28 @@ static bool target_reads_flags(const struct instruction *transfer, struct addres
     return !target || target->reads_flags;
 }
 
+/* Long vector code seldom touches the flags, so a block that was cut off in it looks further. */
+static unsigned flags_read_after(const struct scan *scan, struct address_range code)
+{
+    if (scan->length < SCAN_LIMIT || scan->is_volatile)
+        return STATUS_FLAGS;
+    unsigned read = 0, undecided = STATUS_FLAGS;
+    struct instruction next = scan->instructions[SCAN_LIMIT - 1];
+    for (unsigned count = 0; count < LOOKAHEAD_LIMIT && undecided && next.kind < INSTRUCTION_BRANCH;
+         count++) {
+        decode(instruction_end(&next), code.start + code.size, &next);
+        if (next.kind < INSTRUCTION_BRANCH) {
+            read |= next.flags_read & undecided;
+            undecided &= ~next.flags_overwritten;
+        }
+    }
+    return read | undecided;
+}
+
 static void find_live_flags(struct scan *scan, struct address_range code)
 {
-    unsigned live = STATUS_FLAGS;
-    scan->flags_are_live[scan->length] = true;
+    unsigned live = flags_read_after(scan, code);
+    scan->flags_are_live[scan->length] = live != 0;
     for (unsigned index = scan->length; index-- > 0;) {
         const struct instruction *instruction = &scan->instructions[index];
         if (instruction->kind >= INSTRUCTION_BRANCH)
