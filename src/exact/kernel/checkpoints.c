@@ -20,6 +20,9 @@ enum {
     STOP_MILLISECONDS = 500,
     /* The program runs at least so many times as long as a checkpoint has stopped it. */
     REST_FACTOR = 4,
+    /* And so many times as long as all of one took, up to that many of the usual intervals. */
+    THRIFT_FACTOR = 40,
+    MOST_INTERVALS = 8,
     STACK_SIZE = 128 << 10,
 };
 
@@ -27,7 +30,12 @@ static atomic_uint must_end;
 static atomic_uint is_ready;
 static long own_tid;
 
-/* Returns for how many milliseconds the program was held up. */
+static uint64_t larger(uint64_t one, uint64_t other)
+{
+    return one > other ? one : other;
+}
+
+/* Returns the milliseconds until the next. */
 static uint64_t checkpoint(struct process *process)
 {
     world_lock(NULL);
@@ -35,10 +43,12 @@ static uint64_t checkpoint(struct process *process)
     if (world_stop(NULL, process, STOP_MILLISECONDS))
         recorder_collect_process(process);
     world_resume();
-    uint64_t nanoseconds = recorder_uptime(process) - start;
+    const uint64_t rest = REST_FACTOR * (recorder_uptime(process) - start) / MILLISECOND;
     recorder_checkpoint(process);
+    const uint64_t thrifty = THRIFT_FACTOR * (recorder_uptime(process) - start) / MILLISECOND;
     world_unlock();
-    return nanoseconds / MILLISECOND;
+    const uint64_t usual = settings.checkpoint_milliseconds, longest = MOST_INTERVALS * usual;
+    return larger(larger(usual, rest), thrifty < longest ? thrifty : longest);
 }
 
 /* Copies would keep the program's pipes and sockets open. */
@@ -99,8 +109,7 @@ static void keep_watch(void *process, uint64_t stack_pointer)
         tell_tools(tick, process);
         slept += sleep_milliseconds(has_saved);
         if (due > 0 && slept >= due) {
-            uint64_t rest = REST_FACTOR * checkpoint(process);
-            due = rest > settings.checkpoint_milliseconds ? rest : settings.checkpoint_milliseconds;
+            due = checkpoint(process);
             slept = 0;
             has_saved = true;
         } else if (!has_saved && due > 0) {

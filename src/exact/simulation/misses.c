@@ -140,32 +140,31 @@ __attribute__((noinline)) static void follow_note(struct thread *thread, const s
         write_back(thread, run_of(note)->block, run_of(note)->accesses, note->value);
 }
 
-/* Counts the commonest misses, and returns the first note that is none. They are of a run's first
- * access, within one line, which is at home in the last level. This loop keeps nothing on the
- * stack, since reading that back would wait for the counter's address. */
+/* Counts the commonest misses, and returns the first note that is none. They are of one line, which
+ * is at home in the last level, and of an access that lies within it. */
 __attribute__((noinline)) static const struct note *
 count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp)
 {
-    const struct last_level *cache = &simulation.last_level;
+    const struct last_level cache = simulation.last_level;
+    const uint64_t size = cache.shape.line_size;
     for (;; note++) {
-        __builtin_prefetch(home_of(cache, note[NOTES_AHEAD].value), true);
+        __builtin_prefetch(home_of(&cache, note[NOTES_AHEAD].value), true);
         if (note->kind != MISSED_FIRST_LINE && note->kind != MISSED_SECOND_LINE)
             return note;
-        const struct access *access = run_of(note)->accesses;
-        const uint64_t start = note->value + (uint64_t)access->offset,
-                       size = cache->shape.line_size;
         const uint64_t line = (note->value & -size) + (note->kind - MISSED_FIRST_LINE) * size;
-        struct resident_line *home = home_of(cache, line);
-        if (!access->is_easy || ((start ^ line) | ((start + access->size - 1) ^ line)) >= size ||
-            home->address != line)
-            return note;
-        if (simulation.keeps_owners && access->kind != ACCESS_FETCH &&
-            !is_owner_known(&core_of(thread)->owner_counts, owner_of_address(start),
-                            access->first_miss_slot))
+        const struct access *access = run_of(note)->accesses;
+        uint64_t offset = note->value + (uint64_t)access->offset - line;
+        while (offset + access->size - 1 >= size + access->size - 1 && access->is_easy)
+            offset = note->value + (uint64_t)(++access)->offset - line;
+        struct resident_line *home = home_of(&cache, line);
+        if (!access->is_easy || offset > size - access->size || home->address != line)
             return note;
         home->stamp = ++stamp;
         thread->counters[access->first_miss_slot]++;
         thread->events[access->event]++;
+        if (simulation.keeps_owners && access->kind != ACCESS_FETCH)
+            count_for_owner(thread, &core_of(thread)->owner_counts,
+                            owner_of_address(line + offset), access->first_miss_slot);
     }
 }
 

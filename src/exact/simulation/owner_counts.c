@@ -17,12 +17,6 @@ enum {
     FIRST_CAPACITY = 1 << 10
 };
 
-struct owner_sum {
-    uint32_t owner;
-    uint32_t slot;
-    uint64_t misses;
-};
-
 static struct owner_sum *sum_of(struct owner_counts *counts, uint32_t owner, uint32_t slot)
 {
     uint32_t id = id_map_find(&counts->ids, id_pair(slot, owner));
@@ -49,15 +43,29 @@ static uint64_t length_of(struct stretch stretch, uint64_t end)
     return (struct stretch){.start = end - stretch.start}.start;
 }
 
+static void add_ended(struct owner_counts *counts)
+{
+    for (unsigned index = 0; index < counts->ended_count; index++) {
+        const struct owner_sum *ended = &counts->ended[index];
+        sum_of(counts, ended->owner, ended->slot)->misses += ended->misses;
+    }
+    counts->ended_count = 0;
+}
+
 __attribute__((noinline)) void begin_stretch(struct thread *thread, uint32_t slot, uint32_t owner)
 {
     struct owner_counts *counts = &core_of(thread)->owner_counts;
     struct stretch *stretch = &counts->stretches[slot];
     uint64_t before = thread->counters[slot] - 1;
     /* A counter's first stretch gets a sum at once, by which a collection finds the counter. */
-    struct owner_sum *sum = sum_of(counts, stretch->owner ? stretch->owner - 1U : owner, slot);
-    sum->misses += stretch->owner ? length_of(*stretch, before) : 0;
+    const struct owner_sum ended =
+        stretch->owner ? (struct owner_sum){stretch->owner - 1U, slot, length_of(*stretch, before)}
+                       : (struct owner_sum){owner, slot, 0};
     *stretch = (struct stretch){owner + 1, before};
+    if (counts->ended_count == ENDED_LIMIT)
+        add_ended(counts);
+    id_map_prefetch(&counts->ids, id_pair(slot, ended.owner));
+    counts->ended[counts->ended_count++] = ended;
 }
 
 static void end_stretches(struct thread *thread, struct owner_counts *counts)
@@ -116,6 +124,7 @@ static void release_sums(struct owner_counts *counts)
 static void put_counts(struct thread *thread)
 {
     struct owner_counts *counts = &core_of(thread)->owner_counts;
+    add_ended(counts);
     if (counts->ids.count == 0)
         return;
     end_stretches(thread, counts);

@@ -14,26 +14,34 @@ struct stretch {
     uint64_t start : 40; /* The low bits of the counter before it. */
 };
 
+struct owner_sum {
+    uint32_t owner;
+    uint32_t slot;
+    uint64_t misses;
+};
+
+enum {
+    ENDED_LIMIT = 64
+};
+
 struct owner_counts {
     struct stretch *stretches; /* By slot. */
     struct owner_sum *sums;    /* Of those that have ended, in the order of their first. */
     struct id_map ids;
     size_t capacity;
+    /* Stretches wait here for their sums, so that the look-ups overlap. */
+    struct owner_sum ended[ENDED_LIMIT];
+    unsigned ended_count;
 };
 
 void owner_counts_tool_add(void);
 
 void begin_stretch(struct thread *thread, uint32_t slot, uint32_t owner);
 
-static inline bool is_owner_known(const struct owner_counts *counts, uint32_t owner, uint32_t slot)
-{
-    return counts->stretches[slot].owner == owner + 1;
-}
-
 /* For a miss that the counter has just counted. */
 static inline void count_for_owner(struct thread *thread, const struct owner_counts *counts,
                                    uint32_t owner, uint32_t slot)
 {
-    if (__builtin_expect(!is_owner_known(counts, owner, slot), false))
+    if (__builtin_expect(counts->stretches[slot].owner != owner + 1, false))
         begin_stretch(thread, slot, owner);
 }

@@ -107,17 +107,33 @@ static uint8_t *emit_mirror_update(const uint8_t *general_way)
     return is_done;
 }
 
+/* The low bits of the address's line number, times two to the power of `scale_shift`. */
+static void emit_masked_line(struct emitter *to, enum cache_level level, enum gpr result,
+                             enum gpr address, uint32_t mask, unsigned scale_shift)
+{
+    const uint8_t shift = simulation.shapes[level].line_shift - scale_shift;
+    if (has_bmi2) {
+        emit_rotate_right(to, result, address, shift);
+    } else {
+        emit_load_32(to, result, in_register(address));
+        emit_shift(to, SHIFT_RIGHT, result, shift);
+    }
+    emit_arithmetic_constant(to, AND, in_register(result), (int32_t)(mask << scale_shift));
+}
+
 void emit_place(struct emitter *to, enum cache_level level, enum gpr place, enum gpr address)
 {
-    const uint8_t shift = simulation.shapes[level].line_shift - 1;
-    if (has_bmi2) {
-        emit_rotate_right(to, place, address, shift);
-    } else {
-        emit_load_32(to, place, in_register(address));
-        emit_shift(to, SHIFT_RIGHT, place, shift);
-    }
-    emit_arithmetic_constant(to, AND, in_register(place),
-                             (FIRST_LEVEL_LINE_LIMIT - 1) * WORDS_PER_ENTRY);
+    emit_masked_line(to, level, place, address, FIRST_LEVEL_LINE_LIMIT - 1,
+                     __builtin_ctz(WORDS_PER_ENTRY));
+}
+
+static void emit_first_slot(enum cache_level level)
+{
+    const struct cache_shape *shape = &simulation.shapes[level];
+    const unsigned scale_shift = shape->ways % 8 == 0 ? 3 : 0;
+    emit_masked_line(out, level, SLOT, LINE, shape->set_mask, scale_shift);
+    if (shape->ways >> scale_shift > 1)
+        emit_multiply_32(out, SLOT, in_register(SLOT), shape->ways >> scale_shift);
 }
 
 static struct operand slot_place(enum cache_level level, uint32_t way)
@@ -174,12 +190,8 @@ static void emit_doubt(enum cache_level level)
 /* first_level_enter, for a line whose entry is empty. */
 static void emit_enter(enum cache_level level)
 {
-    const struct cache_shape *shape = &simulation.shapes[level];
     const bool tracks_writes = level == CACHE_D1 && simulation.tracks_writes;
-    emit_load_32(out, SLOT, in_register(LINE));
-    emit_shift(out, SHIFT_RIGHT, SLOT, shape->line_shift);
-    emit_with(AND, SLOT, shape->set_mask);
-    emit_multiply_32(out, SLOT, in_register(SLOT), shape->ways);
+    emit_first_slot(level);
     emit_oldest_slot(level);
 
     emit_load_32(out, RAX, slot_place(level, 0));
@@ -220,6 +232,16 @@ static void emit_line(enum cache_level level, enum note_kind which, const uint8_
     }
 }
 
+static void emit_finish(void)
+{
+    emit_load(out, RAX, PENDING(address));
+    emit_note(RAX);
+    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
+    emit_store_32(out, NOTE_FIELD(kind, R9), MISSED);
+    emit_give_back();
+    emit_jump_to(out, PENDING(resume));
+}
+
 static void emit_lines(enum cache_level level, const uint8_t *general_way)
 {
     const int64_t line_size = (int64_t)simulation.shapes[level].line_size;
@@ -230,9 +252,11 @@ static void emit_lines(enum cache_level level, const uint8_t *general_way)
     emit_load_16(out, RAX, RUN_FIELD(last_byte));
     emit_arithmetic(out, ADD, RAX, PENDING(address));
     emit_arithmetic(out, CMP, RAX, in_register(LINE));
-    uint8_t *is_in_one_line = emit_forward(IF_BELOW);
+    uint8_t *has_two_lines = emit_forward(IF_NOT_BELOW);
+    emit_finish();
+    aim_jump(has_two_lines, out->next);
     emit_line(level, MISSED_SECOND_LINE, general_way);
-    aim_jump(is_in_one_line, out->next);
+    emit_finish();
 }
 
 static const uint8_t *emit_routine(enum cache_level level)
@@ -257,12 +281,6 @@ static const uint8_t *emit_routine(enum cache_level level)
     aim_jump(is_updated, out->next);
 
     emit_lines(level, general_way);
-    emit_load(out, RAX, PENDING(address));
-    emit_note(RAX);
-    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
-    emit_store_32(out, NOTE_FIELD(kind, R9), MISSED);
-    emit_give_back();
-    emit_jump_to(out, PENDING(resume));
     return start;
 }
 
