@@ -138,8 +138,7 @@ static void emit_end_checks(const struct writer *writer, const struct check *che
     emit_line_check(writer, accesses, check->address, check->high - 1, 1, otherwise);
 }
 
-/* The same for lines that are known now. An entry tells the low bits of its line's address, and
- * addresses have 48 bits, so the four bytes between them decide. */
+/* The same for lines that are known now. */
 static void emit_fixed_checks(const struct writer *writer, const struct access *access,
                               uint64_t start, uint64_t end)
 {
@@ -147,10 +146,10 @@ static void emit_fixed_checks(const struct writer *writer, const struct access *
     const struct cache_shape *shape = &simulation.shapes[level];
     for (uint64_t line = start & -shape->line_size; line < end; line += shape->line_size) {
         const uint32_t entry = place_of(shape, line) / WORDS_PER_ENTRY;
-        struct operand tag = LINE_FIELD(level, entry, address, NO_REGISTER);
-        tag.displacement += sizeof(uint16_t);
-        emit_compare_32(writer->out, tag, (uint32_t)(line >> 16));
-        emit_jump(writer->out, line >> 16 ? IF_NOT_EQUAL : ALWAYS, code_cache.cold.next);
+        emit_constant(writer->out, writer->value, line);
+        emit_arithmetic(writer->out, CMP, writer->value,
+                        LINE_FIELD(level, entry, address, NO_REGISTER));
+        emit_jump(writer->out, IF_NOT_EQUAL, code_cache.cold.next);
         emit_stamp(writer, access, entry, NO_REGISTER);
     }
 }
