@@ -8,14 +8,18 @@
 #include "base/clock.h"
 #include "observer/keeper.h"
 #include "observer/probes.h"
+#include "observer/unsaved.h"
 #include "observer/watched_file.h"
 #include "stacks/memory.h"
 
+static const uint64_t longest_between_writes = 30 * SECOND;
+
 struct watched {
     int pid;
-    char *path;
+    char *process_path, *path;
     struct watcher_message start;
     struct probes *probes;
+    struct unsaved unsaved;
     bool is_denied;
     bool has_told_denial;
     bool may_write;
@@ -24,6 +28,7 @@ struct watched {
     uint64_t next_write;
     uint64_t next_look_at_files;
     uint64_t total_written;
+    uint64_t unsaved_written; /* Up to which of the process's costs, or 0. */
     uint64_t loads;
 };
 
@@ -32,11 +37,12 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
     /* Far above the ids that the image gives out itself, and unlike those of the image before. */
     static uint32_t images;
     uint32_t module_id_base = (1 + images++ % 128) << 20;
-    g_autofree char *file = g_build_filename(folder, message->file_name, NULL);
+    char *file = g_build_filename(folder, message->file_name, NULL);
     struct watched *watched = g_new(struct watched, 1);
     uint64_t now = read_clock(CLOCK_MONOTONIC);
     *watched =
         (struct watched){.pid = pid,
+.process_path = file,
                          .path = g_strdup_printf(RECORDING_WATCHED_FORMAT, file, message->start),
                          .start = *message,
                          .probes = probes_create(pid, &message->roots, module_id_base),
@@ -51,8 +57,19 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
 void watched_destroy(struct watched *watched)
 {
     probes_destroy(watched->probes);
+    unsaved_deinit(&watched->unsaved);
+    g_free(watched->process_path);
     g_free(watched->path);
     g_free(watched);
+}
+
+/* A process that still takes samples will soon save them itself. */
+static uint64_t unsaved_to_write(const struct watched *watched)
+{
+    const struct unsaved *unsaved = &watched->unsaved;
+    return !unsaved->has_grown && unsaved_is_needed(unsaved, watched->process_path)
+               ? unsaved->costs_copied
+               : 0;
 }
 
 /* `end` may be NULL. */
@@ -63,6 +80,9 @@ static void write_all(struct watched *watched, const struct end_record *end)
     if (watched->total_written > 0)
         probes_put(watched->probes, watched->start.start,
                    watched->last_probe - watched->start.monotonic_start, &records);
+    watched->unsaved_written = unsaved_to_write(watched);
+    if (watched->unsaved_written)
+        unsaved_put(&watched->unsaved, &records);
     if (watched->is_denied)
         record_note(&records, false,
                     "This system lets no process look at another (ptrace is denied), so blocked "
@@ -78,16 +98,17 @@ static void write_all(struct watched *watched, const struct end_record *end)
 void watched_write(struct watched *watched)
 {
     if (probes_total(watched->probes) > watched->total_written ||
-        watched->is_denied != watched->has_told_denial)
+        watched->is_denied != watched->has_told_denial ||
+ unsaved_to_write(watched) != watched->unsaved_written)
         write_all(watched, NULL);
 }
 
 static void catch_up(struct watched *watched, const struct process_status *status, uint64_t now)
 {
     uint64_t age = now - watched->start.monotonic_start;
-    /* Each write repeats all that came before, so they become ever rarer. */
+    /* Each write repeats all that came before, so they become rarer. */
     if (now >= watched->next_write) {
-        watched->next_write = now + MAX(SECOND, age / 8);
+        watched->next_write = now + CLAMP(age / 8, SECOND, longest_between_writes);
         watched_write(watched);
     }
     if (status->loads != watched->loads) {
@@ -112,6 +133,7 @@ static uint64_t until_deadline(const struct watched *watched, uint64_t now)
 bool watched_probe(struct watched *watched, uint64_t now)
 {
     struct process_status status = {0};
+    watched->unsaved.has_grown = false;
     int result = process_read(watched->pid, watched->start.status_address, &status, sizeof status);
     bool is_refused = result == -EPERM || result == -EACCES || result == -ENOSYS;
     if (result == -ESRCH || (is_refused && kill(watched->pid, 0) != 0))
@@ -124,6 +146,8 @@ bool watched_probe(struct watched *watched, uint64_t now)
                                 until_deadline(watched, now) - watched->start.monotonic_start};
     if (is_refused || (round.elapsed > round.previous && !probes_take(watched->probes, &round)))
         watched->is_denied = true;
+    if (!is_refused)
+        unsaved_copy(&watched->unsaved, watched->pid, &status, round.previous);
     watched->last_probe = until_deadline(watched, now);
     catch_up(watched, &status, now);
     return true;

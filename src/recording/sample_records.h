@@ -9,6 +9,7 @@ enum sample_record {
     RECORD_LOST_SAMPLES = RECORD_FAMILY_SAMPLES + 2,
     RECORD_BLOCKED = RECORD_FAMILY_SAMPLES + 3,
     RECORD_HANDOVER = RECORD_FAMILY_SAMPLES + 4,
+    RECORD_UNSAVED = RECORD_FAMILY_SAMPLES + 5,
 };
 
 /* Stacks are numbered from 1. This is the parent of an outermost frame. */

@@ -43,6 +43,28 @@ struct object_roots {
     bool has_namespaces;    /* dlmopen has loaded objects that are not on the program's list. */
 };
 
+/* The process also puts each cost into a ring, from which the watcher copies the unsaved ones. */
+enum {
+    JOURNAL_SIZE = 4096
+};
+
+struct journal_entry {
+    uint32_t thread, stack, region;
+    uint16_t phase;
+    uint8_t activity, kind;
+    uint64_t value, waited;
+    uint32_t samples;
+    uint32_t serial; /* From 1. Written last. */
+};
+
+/* What the process's file holds. */
+struct save_point {
+    uint64_t journal_count;
+    uint64_t stacks;
+    uint64_t file_size;
+    uint64_t elapsed; /* As in its last record of progress. */
+};
+
 /* In the sampled process, for the watcher to read. */
 struct process_status {
     uint64_t start;  /* As in the image's record. It tells one image from the next. */
@@ -52,6 +74,9 @@ struct process_status {
     uintptr_t first_thread;
     uint64_t loads;      /* Calls of dlopen and dlmopen. */
     bool has_namespaces; /* As in the roots. */
+    uintptr_t stack_tree, journal;
+    struct save_point saved;
+    uint64_t journal_count;
 };
 
 enum message_kind {

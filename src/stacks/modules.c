@@ -148,6 +148,12 @@ static void put_module(int pid, const struct known_module *module, struct record
     pages_free(contents, object->file_extent);
 }
 
+bool module_table_has_news(const struct module_table *table)
+{
+    const struct known_module *newest = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+    return newest && !newest->is_written;
+}
+
 void module_table_put(struct module_table *table, bool all, struct record_buffer *out)
 {
     struct known_module *module = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);

@@ -43,6 +43,9 @@ static inline bool module_table_is_own(const struct module_table *table, uint32_
 /* Empty if the program's file is unknown. */
 const char *module_table_program_path(struct module_table *table, uintptr_t entry_point);
 
+/* Whether a module has no record yet. */
+bool module_table_has_news(const struct module_table *table);
+
 /* Adds a record for each module that has none yet, or for all. One thread at a time. */
 void module_table_put(struct module_table *table, bool all, struct record_buffer *out);
 

@@ -22,4 +22,8 @@ uint32_t stack_tree_parent(const struct stack_tree *tree, uint32_t stack);
  * next time, which is fewer than all if another thread is in the middle of adding one. */
 uint32_t stack_tree_put(const struct stack_tree *tree, uint32_t skipped, struct record_buffer *out);
 
+/* The same for the stacks up to `last` of the tree at `address` in another process. */
+uint32_t stack_tree_put_remote(int pid, uintptr_t address, uint32_t skipped, uint32_t last,
+                               struct record_buffer *out);
+
 void stack_tree_deinit(struct stack_tree *tree);

@@ -4,11 +4,13 @@ import math
 import os
 import re
 import resource
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json
+from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json, wait_until
 
 DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
 
@@ -141,6 +143,26 @@ def test_blocked_time_survives_exec_and_kill():
     waiting = sum(row["self"] for name, row in rows.items() if "wait" in name)
     assert waiting > 0.5
     assert rows["clock_nanosleep"]["self"] > 0.5
+
+
+def total_cpu(profile):
+    return sum(row["self"] for row in functions(profile).values())
+
+
+@pytest.mark.parametrize("whole_job", [False, True])
+def test_the_work_before_a_last_sleep_survives_a_kill(build, whole_job):
+    command = [SONDE, "record", "-q", "--rate", "2000", "-o", "p", build("last_work.c", "-O2")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as job:
+        pid, used = job.stdout.readline().split()
+        try:
+            # Main's time after its last sample is not known.
+            wait_until(lambda: total_cpu("p") > 0.075)
+        finally:
+            os.kill(-job.pid if whole_job else int(pid), signal.SIGKILL)
+    assert 0.075 < total_cpu("p") < 1.2 * float(used)
+    rows = functions("p")
+    both = rows["in_main"]["inclusive"] + rows["in_thread"]["inclusive"]
+    assert rows["in_thread"]["inclusive"] / both == pytest.approx(0.5, abs=share_tolerance(0.5, 160))
 
 
 def test_time_with_the_signal_really_blocked_is_charged_to_no_code(build):

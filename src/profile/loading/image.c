@@ -189,10 +189,11 @@ static void read_note(struct profile *profile, struct byte_reader *fields)
         profile_add_note(profile, is_warning, "%s", text);
 }
 
-static void read_progress(struct process *process, struct byte_reader *fields)
+static uint64_t read_progress(struct process *process, struct byte_reader *fields)
 {
     uint64_t elapsed = bytes_number(fields);
     process->elapsed = MAX(process->elapsed, elapsed);
+    return elapsed;
 }
 
 static void read_ending(struct process *process, struct byte_reader *fields)
@@ -242,7 +243,7 @@ static void read_core_record(struct image *image, unsigned type, struct byte_rea
         read_note(image->profile, fields);
         break;
     case RECORD_PROGRESS:
-        read_progress(process, fields);
+        image->progress = read_progress(process, fields);
         break;
     case RECORD_END:
         read_ending(process, fields);

@@ -14,6 +14,7 @@ struct image {
     struct id_map modules;
     struct id_map threads;
     uint32_t unknown_code; /* The module for addresses in no file; NO_ID until it is needed. */
+    uint64_t progress;     /* As its latest record of progress says. */
     /* Each family's own state, by its first type over RECORD_FAMILY_SIZE. */
     void *family_state[RECORD_FAMILY_COUNT];
 };

@@ -45,6 +45,7 @@ struct sample_state {
     struct thread_sums *threads;
     uint32_t thread_count;
     struct byte_reader probes; /* The rest of the latest RECORD_BLOCKED. */
+    struct byte_reader unsaved; /* Likewise of RECORD_UNSAVED. */
     uint32_t cpu, wall;
 };
 
@@ -308,6 +309,8 @@ static void read_sample_record(struct image *image, unsigned type, struct byte_r
         image->profile->processes[image->process].lost_samples += bytes_number(fields);
     else if (type == RECORD_BLOCKED)
         read_blocked(image, fields);
+    else if (type == RECORD_UNSAVED)
+        state->unsaved = *fields;
 }
 
 /* A thread that has slept since its start may be known to the watcher alone. */
@@ -360,6 +363,26 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
     }
     g_free(table.stacks);
     return rows;
+}
+
+/* The watcher's copy counts only if the process wrote nothing after what it follows. */
+static void read_unsaved(struct image *image, struct sample_state *state)
+{
+    struct byte_reader *record = &state->unsaved;
+    if (bytes_number(record) != image->progress)
+        return;
+    uint64_t width = bytes_number(record);
+    struct byte_span batches = bytes_span(record);
+    struct byte_reader fields = bytes_reader(batches.data, batches.size);
+    while (bytes_left(&fields) > 0) {
+        read_stacks(image, &state->table, &fields);
+        for (uint64_t left = bytes_number(&fields); left > 0 && !fields.failed; left--) {
+            struct row row = {.whole = read_probed_thread(image, &fields)};
+            read_row(image, &row, &state->table, width - 1, &fields);
+            if (!fields.failed)
+                take_row(image, &row);
+        }
+    }
 }
 
 struct life {
@@ -435,6 +458,7 @@ static void place_blocked_time(struct image *image, struct sample_state *state)
     /* Otherwise the threads' own sums lack the time since each last ran. */
     bool is_settled = ending != ENDING_NONE && ending != ENDING_SIGNAL;
     g_autoptr(GArray) rows = read_probes(image, state);
+    read_unsaved(image, state);
     for (uint32_t index = 0; index < state->thread_count; index++) {
         struct thread_sums *thread = &state->threads[index];
         thread->blocked = is_settled ? thread->blocked : MAX(thread->blocked, thread->probed);

@@ -37,7 +37,7 @@ static struct {
     uint64_t next_rewrite;
     long image_offset;
     long compact_size;
-    uint32_t stacks_written;
+    struct save_point gathered;
     struct record_buffer sections[SECTION_COUNT];
 } state;
 
@@ -64,6 +64,8 @@ static bool gather(bool from_start, bool is_last)
     struct record_buffer *stacks = &state.sections[SECTION_STACKS];
     struct record_buffer *definitions = &state.sections[SECTION_DEFINITIONS];
     uint64_t elapsed = sampler_elapsed();
+    state.gathered.elapsed = elapsed;
+    state.gathered.journal_count = __atomic_load_n(&image.status.journal_count, __ATOMIC_SEQ_CST);
     struct flush flush = {costs, from_start, is_last};
     places_put(&flush);
     extensions_flush(&flush);
@@ -74,10 +76,10 @@ static bool gather(bool from_start, bool is_last)
     record_footprint(costs, &footprint);
     record_progress(costs, elapsed);
 
-    uint32_t skipped = from_start ? 0 : state.stacks_written;
+    uint32_t skipped = from_start ? 0 : (uint32_t)state.gathered.stacks;
     if (skipped < stable_array_count(&image.stacks.tree.nodes)) {
         record_begin(stacks, RECORD_STACKS);
-        state.stacks_written = stack_tree_put(&image.stacks.tree, skipped, stacks);
+        state.gathered.stacks = stack_tree_put(&image.stacks.tree, skipped, stacks);
         record_end(stacks);
     }
 
@@ -95,15 +97,25 @@ static bool gather(bool from_start, bool is_last)
     return true;
 }
 
+static void tell_watcher_of_save(long file_size)
+{
+    state.gathered.file_size = (uint64_t)file_size;
+    image.status.saved = state.gathered;
+}
+
 static void append(bool from_start, bool is_last)
 {
     long size = output_size();
     /* The program has used up its descriptors, for now. */
     if ((size == -EMFILE && !is_last) || !gather(from_start, is_last))
         return;
+    for (size_t section = 0; section < SECTION_COUNT; section++)
+        size += (long)state.sections[section].size;
     int status = output_append(state.sections, SECTION_COUNT);
     if (status < 0)
         flush_fail(status);
+    else
+        tell_watcher_of_save(size);
 }
 
 /* Comes right after an append, so a failure loses nothing. */
@@ -116,6 +128,8 @@ static void rewrite_if_grown(bool is_last)
         return;
     state.cannot_rewrite = output_replace(state.image_offset, state.sections, SECTION_COUNT) < 0;
     state.compact_size = output_size() - state.image_offset;
+    if (!state.cannot_rewrite)
+        tell_watcher_of_save(state.image_offset + state.compact_size);
 
     /* Each rewrite burdens a cluster's metadata server, so they become ever rarer. */
     uint64_t elapsed = sampler_elapsed();
@@ -126,13 +140,17 @@ void flush_first(long offset)
 {
     /* A parent's buffers are abandoned: one of its threads may have been resizing them. */
     state = (__typeof__(state)){.image_offset = offset, .next_rewrite = 10 * SECOND};
+    image.status.journal = places_journal();
+    image.status.stack_tree = (uintptr_t)&image.stacks.tree;
     footprint_start(&footprint);
     append(true, false);
 }
 
 void flush_if_due(uint64_t elapsed)
 {
-    if (elapsed < state.next_flush || !take_flag(&state.is_locked, 0))
+    /* The watcher's copy of the unsaved samples can name only the modules in the file. */
+    bool is_due = elapsed >= state.next_flush || module_table_has_news(&image.stacks.modules);
+    if (!is_due || !take_flag(&state.is_locked, 0))
         return;
     state.may_wait = false;
     if (image.is_recording)

@@ -1,6 +1,7 @@
 #include "sampler/threads/places.h"
 
 #include "sampler/periods/tally.h"
+#include "sampler/process/image.h"
 #include "sampler/ticks.h"
 #include "stacks/stable_array.h"
 
@@ -14,6 +15,7 @@ struct place_tally {
 };
 
 static struct stable_array tallies;
+static struct journal_entry journal[JOURNAL_SIZE];
 static uint64_t losses, written_losses;
 
 static struct place_tally *tally_at(uint32_t index)
@@ -47,13 +49,37 @@ struct place_tally *place_find(struct id_map *index, uint32_t thread, struct pla
     return added;
 }
 
+static void add_to_journal(const struct place_tally *place, struct amount amount)
+{
+    uint64_t index = __atomic_fetch_add(&image.status.journal_count, 1, __ATOMIC_SEQ_CST);
+    struct journal_entry *entry = &journal[index % JOURNAL_SIZE];
+    *entry = (struct journal_entry){.thread = place->thread,
+                                    .stack = place->stack,
+                                    .region = place->region,
+                                    .phase = (uint16_t)image.status.phase,
+                                    .activity = place->activity,
+                                    .kind = place->kind,
+                                    .value = amount.value,
+                                    .waited = amount.waited,
+                                    .samples = (uint32_t)amount.samples};
+    __atomic_store_n(&entry->serial, (uint32_t)index + 1, __ATOMIC_RELEASE);
+}
+
+uintptr_t places_journal(void)
+{
+    return (uintptr_t)journal;
+}
+
 void place_add(struct place_tally *tally, struct amount amount)
 {
-    if (tally)
-        tally_add(&tally->tally, (struct sums){{amount.samples, amount.value, amount.waited}},
-                  ticks_now());
-    else
+    if (!tally) {
         __atomic_add_fetch(&losses, amount.samples, __ATOMIC_RELAXED);
+        return;
+    }
+    /* In this order, a flush in between cannot make the cost count twice. */
+    add_to_journal(tally, amount);
+    tally_add(&tally->tally, (struct sums){{amount.samples, amount.value, amount.waited}},
+              ticks_now());
 }
 
 static void put_row(struct record_buffer *out, const struct tally *tally, struct sums sums,

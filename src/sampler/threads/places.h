@@ -26,6 +26,9 @@ struct place_tally *place_find(struct id_map *index, uint32_t thread, struct pla
 /* With a NULL tally, the samples are counted as lost. */
 void place_add(struct place_tally *tally, struct amount amount);
 
+/* The address of the ring that holds the latest additions. */
+uintptr_t places_journal(void);
+
 void places_put(const struct flush *flush);
 
 /* In a forked child. */
