@@ -17,16 +17,16 @@ static size_t read_costs(int pid, uintptr_t journal, uint64_t first, size_t coun
         return 0;
     size_t whole = 0;
     while (whole < count && costs[whole].serial == (uint32_t)(first + whole + 1) &&
- costs[whole].stack <= STABLE_CHUNK_ITEMS * STABLE_CHUNK_LIMIT)
+           costs[whole].stack <= STABLE_CHUNK_ITEMS * STABLE_CHUNK_LIMIT)
         whole++;
     return whole;
 }
 
 static void put_cost(struct record_buffer *out, const struct journal_entry *cost, uint64_t slice)
 {
-    const uint64_t fields[] = {cost->thread, 0,           cost->stack,
-                               cost->kind,   cost->activity, cost->region,
-                               cost->samples, cost->value, cost->waited};
+    const uint64_t fields[] = {
+        cost->thread,  0,           cost->stack, cost->kind, cost->activity, cost->region,
+        cost->samples, cost->value, cost->waited};
     for (size_t index = 0; index < G_N_ELEMENTS(fields); index++)
         record_put_number(out, fields[index]);
     record_put_period(out,

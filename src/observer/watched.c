@@ -42,7 +42,7 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
     uint64_t now = read_clock(CLOCK_MONOTONIC);
     *watched =
         (struct watched){.pid = pid,
-.process_path = file,
+                         .process_path = file,
                          .path = g_strdup_printf(RECORDING_WATCHED_FORMAT, file, message->start),
                          .start = *message,
                          .probes = probes_create(pid, &message->roots, module_id_base),
@@ -99,7 +99,7 @@ void watched_write(struct watched *watched)
 {
     if (probes_total(watched->probes) > watched->total_written ||
         watched->is_denied != watched->has_told_denial ||
- unsaved_to_write(watched) != watched->unsaved_written)
+        unsaved_to_write(watched) != watched->unsaved_written)
         write_all(watched, NULL);
 }
 

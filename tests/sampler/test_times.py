@@ -10,7 +10,17 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SONDE, functions, record, run, share_tolerance, sonde, sonde_json, wait_until
+from harness import (
+    ROOT,
+    SONDE,
+    functions,
+    record,
+    run,
+    share_tolerance,
+    sonde,
+    sonde_json,
+    wait_until,
+)
 
 DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
 
@@ -162,7 +172,9 @@ def test_the_work_before_a_last_sleep_survives_a_kill(build, whole_job):
     assert 0.075 < total_cpu("p") < 1.2 * float(used)
     rows = functions("p")
     both = rows["in_main"]["inclusive"] + rows["in_thread"]["inclusive"]
-    assert rows["in_thread"]["inclusive"] / both == pytest.approx(0.5, abs=share_tolerance(0.5, 160))
+    assert rows["in_thread"]["inclusive"] / both == pytest.approx(
+        0.5, abs=share_tolerance(0.5, 160)
+    )
 
 
 def test_time_with_the_signal_really_blocked_is_charged_to_no_code(build):

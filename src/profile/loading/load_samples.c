@@ -44,7 +44,7 @@ struct sample_state {
     struct id_map thread_index;
     struct thread_sums *threads;
     uint32_t thread_count;
-    struct byte_reader probes; /* The rest of the latest RECORD_BLOCKED. */
+    struct byte_reader probes;  /* The rest of the latest RECORD_BLOCKED. */
     struct byte_reader unsaved; /* Likewise of RECORD_UNSAVED. */
     uint32_t cpu, wall;
 };
