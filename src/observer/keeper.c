@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "base/sandbox.h"
 #include "base/text.h"
 #include "observer/binary_copies.h"
+#include "observer/proc_files.h"
 #include "recording/keeper_link.h"
 #include "recording/rank.h"
 #include "symbols/held_files.h"
@@ -38,8 +38,7 @@ static gint64 age(void)
     return (g_get_monotonic_time() - keeper.start) / 1000;
 }
 
-/* Takes over `descriptor`. */
-static void keep(int descriptor)
+void keeper_add_descriptor(int descriptor)
 {
     g_autofree char *path = held_file_origin(descriptor);
     if (is_system_path(path) && is_at_its_path(descriptor))
@@ -53,16 +52,15 @@ void keeper_add_file(const char *path)
     int descriptor =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor >= 0)
-        keep(descriptor);
+        keeper_add_descriptor(descriptor);
 }
 
 /* `kind` is as in /proc/PID/ns. */
 static bool shares_namespace(int pid, const char *kind)
 {
-    g_autofree char *their_link = g_strdup_printf("/proc/%d/ns/%s", pid, kind);
-    g_autofree char *our_link = g_strconcat("/proc/self/ns/", kind, NULL);
-    g_autofree char *theirs = g_file_read_link(their_link, NULL);
-    g_autofree char *ours = g_file_read_link(our_link, NULL);
+    g_autofree char *name = g_strconcat("ns/", kind, NULL);
+    g_autofree char *theirs = proc_link(pid, name);
+    g_autofree char *ours = proc_link(getpid(), name);
     return !theirs || g_strcmp0(theirs, ours) == 0;
 }
 
@@ -79,12 +77,10 @@ static bool is_new_mapping(const char *mapping)
 
 void keeper_add_process(int pid)
 {
-    g_autofree char *maps_path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *maps = NULL;
-    if (!g_file_get_contents(maps_path, &maps, NULL, NULL))
+    g_autofree char *maps = proc_text(pid, "maps");
+    if (!maps)
         return;
-    g_autofree char *root =
-        shares_namespace(pid, "mnt") ? NULL : g_strdup_printf("/proc/%d/root", pid);
+    g_autofree char *root = shares_namespace(pid, "mnt") ? NULL : proc_path(pid, "root");
     /* The paths there start at the top of the process's mounts, which a chroot is below. */
     g_autofree char *top = root ? g_file_read_link(root, NULL) : NULL;
     char *rest = NULL;
@@ -108,11 +104,8 @@ static void add_isolated_processes(int program)
         int pid = g_array_index(family, int, index);
         if (!shares_namespace(pid, "net"))
             keeper_add_process(pid);
-        g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid);
-        g_autofree char *children = NULL;
-        g_file_get_contents(path, &children, NULL, NULL);
-        for (char *next = children; next && (pid = (int)strtol(next, &next, 10)) > 0;)
-            g_array_append_val(family, pid);
+        g_autoptr(GArray) children = proc_children(pid);
+        g_array_append_vals(family, children->data, children->len);
     }
 }
 
@@ -128,7 +121,7 @@ void keeper_catch_up(void)
     for (int link; (link = local_socket_accept(keeper.listener, NULL)) >= 0; close(link)) {
         int descriptor = becomes_readable(link, SENDER_PATIENCE) ? keeper_link_receive(link) : -1;
         if (descriptor >= 0)
-            keep(descriptor);
+            keeper_add_descriptor(descriptor);
     }
 }
 

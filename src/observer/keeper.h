@@ -14,6 +14,9 @@ const char *keeper_listen(void);
  * makes no copies. */
 void keeper_start(int program, const char *profile);
 
+/* Takes it over. */
+void keeper_add_descriptor(int descriptor);
+
 /* Keeps the file at `path`, if there is one. */
 void keeper_add_file(const char *path);
 

@@ -2,30 +2,39 @@
  * the kernel shows a sleeping thread's stack pointer and instruction, and the rest is in memory. */
 #pragma once
 
-#include <glib.h>
+#include "observer/row_sums.h"
+#include "unwind/unwind.h"
 
-#include "recording/sampler_protocol.h"
-#include "recording/writer.h"
+#define PROBES_DENIED_NOTE                                                                         \
+    "This system lets no process look at another (ptrace is denied, as by "                        \
+    "kernel.yama.ptrace_scope), so blocked time has no callers."
 
 struct probes;
 
-/* The image's module ids start after `module_id_base`. */
-struct probes *probes_create(int pid, const struct object_roots *roots, uint32_t module_id_base);
+struct probes *probes_create(int pid);
 void probes_destroy(struct probes *probes);
 
-/* The process has called dlmopen. */
-void probes_expect_namespaces(struct probes *probes);
-
-/* Times count from the image's start. */
+/* Each thread is looked at once in a round. Times count from the run's start. */
 struct probe_round {
-    const struct process_status *status;
-    uint64_t previous;
-    uint64_t elapsed;
+    uint64_t previous, now;
+    uint32_t phase;
+    unsigned slice_shift;
 };
 
-/* Looks at each thread once, and charges the time since the previous round to the blocked ones.
- * Returns false if the kernel does not let us look. */
-bool probes_take(struct probes *probes, const struct probe_round *round);
+void probes_begin_round(struct probes *probes, struct probe_round round);
+
+/* Walks a blocked thread's stack, and sets the place's thread, stack, activity and region. */
+typedef void find_blocked_place(void *context, const struct unwind_registers *registers,
+                                struct row_place *place);
+
+enum probe_result {
+    PROBE_AWAKE,
+    PROBE_BLOCKED, /* It is charged the time since the previous round. */
+    PROBE_DENIED,
+};
+
+enum probe_result probes_look(struct probes *probes, int tid, find_blocked_place *find_place,
+                              void *context);
 
 /* Whether, for several rounds, some thread has been running and none has newly blocked. */
 bool probes_are_calm(const struct probes *probes);
@@ -33,6 +42,5 @@ bool probes_are_calm(const struct probes *probes);
 /* All the blocked time found so far. */
 uint64_t probes_total(const struct probes *probes);
 
-/* Adds records of everything so far. They replace those of an earlier call. */
-void probes_put(struct probes *probes, uint64_t image_start, uint64_t elapsed,
-                struct record_buffer *out);
+/* Ends the open RECORD_BLOCKED, after its stack list, with everything so far. */
+void probes_put(const struct probes *probes, struct record_buffer *out);

@@ -2,15 +2,20 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "observer/keeper.h"
 #include "observer/probes.h"
+#include "observer/proc_files.h"
 #include "observer/unsaved.h"
 #include "observer/watched_file.h"
+#include "stacks/capture.h"
 #include "stacks/memory.h"
+
+enum {
+    THREAD_LIMIT = 1 << 16 /* Ends the walk of a list that an exec has replaced. */
+};
 
 static const uint64_t longest_between_writes = 30 * SECOND;
 
@@ -18,7 +23,10 @@ struct watched {
     int pid;
     char *process_path, *path;
     struct watcher_message start;
+    struct stack_store stacks;
+    struct walker *walker;
     struct probes *probes;
+    uintptr_t probed_thread; /* The address of its status. */
     struct unsaved unsaved;
     bool is_denied;
     bool has_told_denial;
@@ -40,16 +48,18 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
     char *file = g_build_filename(folder, message->file_name, NULL);
     struct watched *watched = g_new(struct watched, 1);
     uint64_t now = read_clock(CLOCK_MONOTONIC);
-    *watched =
-        (struct watched){.pid = pid,
-                         .process_path = file,
-                         .path = g_strdup_printf(RECORDING_WATCHED_FORMAT, file, message->start),
-                         .start = *message,
-                         .probes = probes_create(pid, &message->roots, module_id_base),
-                         .may_write = true,
-                         .last_probe = now,
-                         .next_write = now + SECOND / 2,
-                         .next_look_at_files = now + 50 * MILLISECOND};
+    *watched = (struct watched){
+        .pid = pid,
+        .process_path = file,
+        .path = g_strdup_printf(RECORDING_WATCHED_FORMAT, file, message->start),
+        .start = *message,
+        .stacks.modules = {.pid = pid, .roots = message->roots, .last_id = module_id_base},
+        .walker = pages_allocate(walker_size()),
+        .probes = probes_create(pid),
+        .may_write = true,
+        .last_probe = now,
+        .next_write = now + SECOND / 2,
+        .next_look_at_files = now + 50 * MILLISECOND};
     keeper_add_process(pid);
     return watched;
 }
@@ -57,6 +67,11 @@ struct watched *watched_create(int pid, const char *folder, const struct watcher
 void watched_destroy(struct watched *watched)
 {
     probes_destroy(watched->probes);
+    module_table_deinit(&watched->stacks.modules);
+    stack_tree_deinit(&watched->stacks.tree);
+    if (watched->walker)
+        walker_deinit(watched->walker);
+    pages_free(watched->walker, walker_size());
     unsaved_deinit(&watched->unsaved);
     g_free(watched->process_path);
     g_free(watched->path);
@@ -77,16 +92,19 @@ static void write_all(struct watched *watched, const struct end_record *end)
 {
     struct record_buffer records = {0};
     watched->total_written = probes_total(watched->probes);
-    if (watched->total_written > 0)
-        probes_put(watched->probes, watched->start.start,
-                   watched->last_probe - watched->start.monotonic_start, &records);
+    if (watched->total_written > 0) {
+        module_table_put(&watched->stacks.modules, true, &records);
+        record_begin(&records, RECORD_BLOCKED);
+        record_put_number(&records, watched->start.start);
+        record_put_number(&records, watched->last_probe - watched->start.monotonic_start);
+        stack_tree_put(&watched->stacks.tree, 0, &records);
+        probes_put(watched->probes, &records);
+    }
     watched->unsaved_written = unsaved_to_write(watched);
     if (watched->unsaved_written)
         unsaved_put(&watched->unsaved, &records);
     if (watched->is_denied)
-        record_note(&records, false,
-                    "This system lets no process look at another (ptrace is denied), so blocked "
-                    "time has no callers.");
+        record_note(&records, false, PROBES_DENIED_NOTE);
     watched->has_told_denial = watched->is_denied;
     if (end)
         record_ending(&records, end);
@@ -116,7 +134,7 @@ static void catch_up(struct watched *watched, const struct process_status *statu
         watched->next_look_at_files = MIN(watched->next_look_at_files, now + age / 16);
     }
     if (status->has_namespaces)
-        probes_expect_namespaces(watched->probes);
+        watched->stacks.modules.roots.has_namespaces = true;
     if (now >= watched->next_look_at_files) {
         watched->next_look_at_files = now + MIN(age, 30 * SECOND);
         keeper_add_process(watched->pid);
@@ -128,6 +146,41 @@ static uint64_t until_deadline(const struct watched *watched, uint64_t now)
 {
     return watched->start.monotonic_start +
            MIN(now - watched->start.monotonic_start, watched->start.deadline);
+}
+
+static void find_place(void *context, const struct unwind_registers *registers,
+                       struct row_place *place)
+{
+    struct watched *watched = context;
+    struct thread_status status;
+    struct capture capture = {.registers = *registers, .status = &status};
+    if (process_read(watched->pid, watched->probed_thread, &status, sizeof status) != 0 ||
+        status.tid != place->tid)
+        return;
+    place->thread = status.id;
+    place->stack = capture_stack(&watched->stacks, watched->walker, &capture);
+    place->activity = capture.activity;
+    place->region = capture.region;
+}
+
+/* Returns false if the kernel does not let us look. */
+static bool probe_threads(struct watched *watched, const struct process_status *process,
+                          uint64_t now)
+{
+    uint64_t origin = watched->start.monotonic_start - process->offset;
+    probes_begin_round(watched->probes,
+                       (struct probe_round){watched->last_probe - origin, now - origin,
+                                            process->phase, process->slice_shift});
+    struct thread_status status = {.next = process->first_thread};
+    for (size_t count = 0; watched->walker && status.next && count < THREAD_LIMIT; count++) {
+        watched->probed_thread = status.next;
+        if (process_read(watched->pid, watched->probed_thread, &status, sizeof status) != 0)
+            break;
+        if (status.tid &&
+            probes_look(watched->probes, (int)status.tid, find_place, watched) == PROBE_DENIED)
+            return false;
+    }
+    return true;
 }
 
 bool watched_probe(struct watched *watched, uint64_t now)
@@ -142,13 +195,13 @@ bool watched_probe(struct watched *watched, uint64_t now)
     watched->has_moved_on = !is_refused && status.start != watched->start.start;
     if (watched->has_moved_on)
         return false;
-    struct probe_round round = {&status, watched->last_probe - watched->start.monotonic_start,
-                                until_deadline(watched, now) - watched->start.monotonic_start};
-    if (is_refused || (round.elapsed > round.previous && !probes_take(watched->probes, &round)))
+    uint64_t end = until_deadline(watched, now);
+    if (is_refused || (end > watched->last_probe && !probe_threads(watched, &status, end)))
         watched->is_denied = true;
     if (!is_refused)
-        unsaved_copy(&watched->unsaved, watched->pid, &status, round.previous);
-    watched->last_probe = until_deadline(watched, now);
+        unsaved_copy(&watched->unsaved, watched->pid, &status,
+                     watched->last_probe - watched->start.monotonic_start);
+    watched->last_probe = end;
     catch_up(watched, &status, now);
     return true;
 }
@@ -156,25 +209,6 @@ bool watched_probe(struct watched *watched, uint64_t now)
 bool watched_is_calm(const struct watched *watched)
 {
     return probes_are_calm(watched->probes);
-}
-
-static void read_cpu_times(const struct watched *watched, struct end_record *end)
-{
-    enum {
-        USER_TIME_FIELD = 11 /* Counting from the state, which follows the name. */
-    };
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", watched->pid);
-    g_autofree char *line = NULL;
-    if (!g_file_get_contents(path, &line, NULL, NULL) || !strrchr(line, ')'))
-        return;
-    g_auto(GStrv) fields = g_strsplit(strrchr(line, ')') + 2, " ", -1);
-    if (g_strv_length(fields) <= USER_TIME_FIELD + 1)
-        return;
-    uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    uint64_t user = tick * g_ascii_strtoull(fields[USER_TIME_FIELD], NULL, 10);
-    uint64_t system = tick * g_ascii_strtoull(fields[USER_TIME_FIELD + 1], NULL, 10);
-    end->user_time = user - MIN(user, watched->start.earlier_user_time);
-    end->system_time = system - MIN(system, watched->start.earlier_system_time);
 }
 
 void watched_end(struct watched *watched, int fatal_signal, uint64_t now)
@@ -187,7 +221,10 @@ void watched_end(struct watched *watched, int fatal_signal, uint64_t now)
                              .code = (uint32_t)fatal_signal,
                              .elapsed =
                                  until_deadline(watched, now) - watched->start.monotonic_start};
-    read_cpu_times(watched, &end);
+    struct proc_stat stat = {0};
+    proc_read_stat(watched->pid, &stat);
+    end.user_time = stat.user_time - MIN(stat.user_time, watched->start.earlier_user_time);
+    end.system_time = stat.system_time - MIN(stat.system_time, watched->start.earlier_system_time);
     write_all(watched, &end);
 }
 

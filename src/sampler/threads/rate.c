@@ -1,17 +1,9 @@
 #include "sampler/threads/rate.h"
 
 #include "base/scramble.h"
-#include "recording/sampler_protocol.h"
-#include "sampler/bounds.h"
+#include "recording/sample_period.h"
 #include "sampler/kernel.h"
 #include "sampler/process/settings.h"
-
-enum {
-    SAMPLES_AT_FIRST_RATE = 250,
-    LOWEST_RATE = 50,
-    /* Up to so many threads, each keeps the rate that it would have alone. */
-    NARROW_TEAM = 4,
-};
 
 static uint64_t process_time;
 static uint64_t random_state;
@@ -27,25 +19,11 @@ uint64_t rate_time_so_far(void)
     return __atomic_load_n(&process_time, __ATOMIC_RELAXED);
 }
 
-/* After a while, the period grows in proportion to the time so far. */
-static uint64_t mean_period(uint64_t thread_time)
-{
-    if (settings.rate > 0)
-        return SECOND / settings.rate;
-    uint64_t age = most(thread_time, rate_time_so_far() / NARROW_TEAM);
-    return least(most(age / SAMPLES_AT_FIRST_RATE, SECOND / FIRST_RATE), SECOND / LOWEST_RATE);
-}
-
 uint64_t rate_draw_period(uint64_t thread_time)
 {
-    uint64_t mean = mean_period(thread_time);
-    uint64_t period;
-    /* Programs that follow the clock, and the scheduler, work in whole milliseconds. */
-    const uint64_t near = 80 * MICROSECOND;
-    do {
-        period = mean - mean / 8 + random_below(mean / 4);
-    } while (period > near && (period + near) % MILLISECOND < 2 * near);
-    return period;
+    return period_near(settings.rate > 0 ? SECOND / settings.rate
+                                         : falling_period(thread_time, rate_time_so_far()),
+                       random_below);
 }
 
 void rate_add_time(uint64_t time)

@@ -1,25 +1,11 @@
 #include "sampler/timeline/timeline.h"
 
-#include "recording/timeline_records.h"
+#include "recording/stretches.h"
 #include "sampler/bounds.h"
 #include "sampler/kernel.h"
 #include "sampler/mpi/intercept.h"
 #include "sampler/openmp/openmp.h"
 #include "sampler/process/image.h"
-
-enum {
-    FINEST_SHIFT = 18, /* A quarter of a millisecond. */
-    STRETCHES_PER_THREAD = 2048,
-    CAPACITY = 16 * STRETCHES_PER_THREAD,
-};
-
-struct stretch {
-    uint64_t start, end;
-    uint32_t thread, stack, region;
-    uint16_t phase;
-    uint8_t activity;
-    bool is_blocked;
-};
 
 /* A thread's room. */
 struct __attribute__((may_alias)) track {
@@ -29,46 +15,21 @@ struct __attribute__((may_alias)) track {
 
 static struct {
     bool is_locked;
-    uint8_t coarsenings;
-    uint32_t count, written;
     uint32_t live_tracks, most_tracks;
 } state;
-static struct stretch stretches[CAPACITY];
+static struct stretches stretches;
 
 static struct track *track_of(struct sampled_thread *thread)
 {
     return (struct track *)thread->room[EXTENSION_TIMELINE];
 }
 
-static unsigned shift(void)
-{
-    return FINEST_SHIFT + state.coarsenings;
-}
-
-static void coarsen(void)
-{
-    uint32_t kept = 0, written = 0;
-    state.coarsenings++;
-    for (uint32_t index = 0; index < state.count; index++) {
-        if (!grid_holds_tick(stretches[index].start, stretches[index].end, shift()))
-            continue;
-        stretches[kept++] = stretches[index];
-        written += index < state.written;
-    }
-    state.count = kept;
-    state.written = written;
-}
-
-static void add_stretch(struct track *track, struct stretch stretch, uint64_t length)
+static void add_stretch(struct track *track, struct recorded_stretch stretch, uint64_t length)
 {
     stretch.phase = (uint16_t)image.status.phase;
     stretch.start = track->covered;
     stretch.end = track->covered += length;
-    while ((state.count == CAPACITY || state.count / STRETCHES_PER_THREAD >= state.most_tracks) &&
-           shift() < GRID_SHIFT_LIMIT)
-        coarsen();
-    if (state.count < CAPACITY && grid_holds_tick(stretch.start, stretch.end, shift()))
-        stretches[state.count++] = stretch;
+    stretches_add(&stretches, stretch, state.most_tracks);
 }
 
 /* A thread's clocks say how long it slept, and the OpenMP and MPI hooks whether it was waiting.
@@ -81,14 +42,14 @@ static void add_blocked(struct track *track, uint32_t thread, uint32_t region,
         waited += waits->time[activity];
     double asleep = waited > track->blocked ? (double)track->blocked / (double)waited : 1;
 
-    struct stretch stretch = {.thread = thread, .is_blocked = true};
+    struct recorded_stretch stretch = {.thread = thread, .is_blocked = true};
     uint64_t end = track->covered + track->blocked;
     for (size_t activity = 0; activity < WAITING_ACTIVITY_LIMIT; activity++) {
         stretch.activity = (uint8_t)activity;
         stretch.region = activity == ACTIVITY_OPENMP_IDLE ? 0 : waits->region;
         add_stretch(track, stretch, (uint64_t)((double)waits->time[activity] * asleep));
     }
-    stretch = (struct stretch){.thread = thread, .region = region, .is_blocked = true};
+    stretch = (struct recorded_stretch){.thread = thread, .region = region, .is_blocked = true};
     if (end > track->covered + in_mpi)
         add_stretch(track, stretch, end - in_mpi - track->covered);
     stretch.activity = ACTIVITY_MPI;
@@ -125,7 +86,7 @@ void timeline_note_sample(struct sampled_thread *thread, const struct sample *sa
     if (track->blocked > sample->elapsed - track->covered)
         track->blocked = sample->elapsed - track->covered;
 
-    bool is_kept = grid_holds_tick(track->covered, sample->elapsed, shift());
+    bool is_kept = stretches_want(&stretches, track->covered, sample->elapsed);
     /* The next sample then stands for this one's time too. */
     if (is_kept && !take_flag(&state.is_locked, 0))
         return;
@@ -133,10 +94,10 @@ void timeline_note_sample(struct sampled_thread *thread, const struct sample *sa
     uint64_t in_mpi = take_sleep_in_mpi(thread, sample);
     if (is_kept) {
         add_blocked(track, thread->status.id, sample->region, &waits, in_mpi);
-        struct stretch running = {.thread = thread->status.id,
-                                  .stack = sample->stack,
-                                  .region = sample->region,
-                                  .activity = (uint8_t)sample->activity};
+        struct recorded_stretch running = {.thread = thread->status.id,
+                                           .stack = sample->stack,
+                                           .region = sample->region,
+                                           .activity = (uint8_t)sample->activity};
         if (sample->elapsed > track->covered)
             add_stretch(track, running, sample->elapsed - track->covered);
         drop_flag(&state.is_locked);
@@ -152,10 +113,10 @@ static void close_track(struct sampled_thread *thread, uint64_t now)
         return;
     track->covered = most(track->covered, now - least(now, thread->unsampled_sleep));
     enum activity activity = thread->status.activity;
-    struct stretch stretch = {.thread = thread->status.id,
-                              .activity = activity == ACTIVITY_OPENMP_WAIT ? ACTIVITY_OPENMP_IDLE
-                                                                           : (uint8_t)activity,
-                              .is_blocked = true};
+    struct recorded_stretch stretch = {
+        .thread = thread->status.id,
+        .activity = activity == ACTIVITY_OPENMP_WAIT ? ACTIVITY_OPENMP_IDLE : (uint8_t)activity,
+        .is_blocked = true};
     add_stretch(track, stretch, now - track->covered);
 }
 
@@ -171,25 +132,6 @@ void timeline_end_thread(struct sampled_thread *thread)
     __atomic_sub_fetch(&state.live_tracks, 1, __ATOMIC_RELAXED);
 }
 
-static void put_stretches(struct record_buffer *out, uint32_t first)
-{
-    uint64_t previous = 0;
-    record_begin(out, RECORD_TIMELINE);
-    record_put_number(out, shift());
-    for (const struct stretch *each = stretches + first; each < stretches + state.count; each++) {
-        uint64_t tick = grid_tick(each->start, shift());
-        record_put_number(out, each->thread);
-        record_put_signed(out, (int64_t)(tick - previous));
-        record_put_number(out, grid_tick(each->end, shift()) - tick);
-        record_put_number(out, each->stack);
-        record_put_number(out, each->region);
-        record_put_number(out,
-                          each->phase * STATES_PER_PHASE + each->activity * 2U + each->is_blocked);
-        previous = tick;
-    }
-    record_end(out);
-}
-
 void timeline_flush(const struct flush *flush)
 {
     static bool owes_all;
@@ -198,10 +140,7 @@ void timeline_flush(const struct flush *flush)
         return;
     for (struct sampled_thread *each = NULL; flush->is_last && (each = next_thread(each));)
         close_track(each, sampler_elapsed());
-    uint32_t first = owes_all ? 0 : state.written;
-    if (first < state.count)
-        put_stretches(flush->out, first);
-    state.written = state.count;
+    stretches_put(&stretches, owes_all, flush->out);
     owes_all = false;
     drop_flag(&state.is_locked);
 }
@@ -209,4 +148,5 @@ void timeline_flush(const struct flush *flush)
 void timeline_forget(void)
 {
     state = (__typeof__(state)){0};
+    stretches_clear(&stretches);
 }
