@@ -31,9 +31,16 @@ COMPILERS = {
 FIXED_ADDRESS = "-Wl,-Ttext-segment=0x200000000000"
 
 
+def stolen_so_far():
+    """The seconds for which the host of a virtual machine has kept its processors waiting."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def run(*command, check=True, env=None, timeout=180, input=None, **options):
-    """Runs a command in its own process group, with `env` added. Output comes back as text."""
+    """Runs a command in its own process group, with `env` added. Output comes back as text.
+    The result's `stolen` is the time that the host took meanwhile, from sonde's watcher too."""
     command = [str(word) for word in command]
+    stolen_before = stolen_so_far()
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
@@ -53,7 +60,9 @@ def run(*command, check=True, env=None, timeout=180, input=None, **options):
             raise
     if check:
         assert process.returncode == 0, f"{command} exited {process.returncode}:\n{errors}"
-    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+    result = subprocess.CompletedProcess(command, process.returncode, output, errors)
+    result.stolen = stolen_so_far() - stolen_before
+    return result
 
 
 def sonde(*arguments, **options):

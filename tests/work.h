@@ -31,12 +31,14 @@ ALWAYS_INLINE void multiply(long times)
         __asm__ volatile("imul %0, %0" : "+r"(product) : : "cc");
 }
 
+/* Until near the end it seldom reads the clock, since a sample in that system call has no stack. */
 ALWAYS_INLINE void work(double seconds)
 {
     double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
     do {
-        multiply(50000);
-    } while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end);
+        multiply(seconds > 0.003 ? 500000 : 50000);
+        seconds = end - seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    } while (seconds > 0);
 }
 
 /* Defines a function that the compiler cannot merge with its like. */

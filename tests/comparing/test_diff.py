@@ -139,9 +139,9 @@ def test_random_profiles_lose_and_invent_nothing():
 
 
 def test_only_a_real_change_exceeds_the_noise(build):
-    program = build("phases.c")
-    first, again = (record(name, program, 600, 600) for name in ("first", "again"))
-    slower = record("slower", program, 600, 3600)
+    program = build("timed.c")
+    first, again = (record(name, program, 1) for name in ("first", "again"))
+    slower = record("slower", program, 6)
 
     def significant(before, after):
         rows = sonde_json("diff", before, after, "--no-inline")["rows"]

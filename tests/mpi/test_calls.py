@@ -141,7 +141,9 @@ def test_efficiency_is_what_the_program_measured(build, implementation):
         result.stderr.split()
     )
     compute = functions("p")["compute"]
-    assert compute["max_rank"] == 1
+    # Rank 1 has twice the work, but its processor may be twice as fast.
+    costs = [functions("p", "--rank", rank)["compute"]["self"] for rank in (0, 1)]
+    assert costs[compute["max_rank"]] == max(costs) == pytest.approx(compute["max"])
     assert compute["min"] + compute["max"] == pytest.approx(2 * compute["mean"])
     assert "Load balance" in sonde("mpi", "p").stdout
 

@@ -116,7 +116,7 @@ def test_a_phase_keeps_its_own_calls_regions_and_traffic(job):
     barrier = sites(profile, "--phase", "start")["MPI_Barrier"]
     assert barrier["calls"] == 6
     assert 0.9 * waited["ocean"] < barrier["time"] < 1.001 * waited["ocean"]
-    assert first["elapsed"] >= 0.15 and first["load_balance"] < 0.75
+    assert first["elapsed"] >= 0.3 and first["load_balance"] < 0.75
     for phase, messages in [("start", []), ("level 1", [7, 7])]:
         links = sonde_json("mpi", profile, "--phase", phase, "--by", "link")["rows"]
         assert [row["messages"] for row in links] == messages

@@ -33,10 +33,15 @@ def many_processes(profile):
     run_job(SONDE, "record", "-o", profile, *mpirun("mpich", 2), "sh", "-c", script)
 
 
-@pytest.mark.parametrize("engine", [[], ["--exact"]], ids=["sampled", "exact"])
-def test_nothing_is_lost(build, engine):
-    shutil.copy(build("traffic.c", compiler="mpicc.openmpi"), "program")
-    record_job("p", "openmpi", 3, *engine, "./program")
+# Counted, Open MPI's start alone has so many contexts that each reading takes a second.
+@pytest.mark.parametrize(
+    ("engine", "implementation"),
+    [([], "openmpi"), (["--exact"], "mpich")],
+    ids=["sampled", "exact"],
+)
+def test_nothing_is_lost(build, engine, implementation):
+    shutil.copy(build("traffic.c", compiler=f"mpicc.{implementation}"), "program")
+    record_job("p", implementation, 3, *engine, "./program")
     os.remove("program")
     before = readings("p")
     sonde("merge", "p", "-o", "merged")

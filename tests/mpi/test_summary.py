@@ -211,7 +211,9 @@ def test_a_real_hybrid_job_reads_as_it_did(build):
     os.remove(program)
     sonde("merge", "--summary", "p", "-o", "s")
     kept = sonde("report", "s").stdout.split("only --rank ")[1].split()[0]
-    assert {"0", "7", "8", "9"} <= set(kept.split(",")) and kept.count(",") < 7
+    ranks = sorted(sonde_json("mpi", "--by", "rank", "p")["rows"], key=lambda row: row["compute"])
+    extremes = {0, *(row["rank"] for row in (ranks[0], *ranks[-3:]))}
+    assert extremes <= set(map(int, kept.split(","))) and kept.count(",") < 7
     for reading in ("openmp", "mpi", "mpi --by rank", "memory --rank 0", "mpi --by link --rank 0"):
         whole, summary = (sonde_json(*reading.split(), profile) for profile in "ps")
         assert alike(summary["rows"]) == alike(whole["rows"]) != []

@@ -7,27 +7,21 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from harness import functions, line_of, record, sonde, sonde_json
+from harness import line_of, record, sonde, sonde_json
 from mpi_harness import IMPLEMENTATIONS, record_job
 
 PROGRAMS = Path(__file__).parent / "programs"
 FLAGS = ("-fno-inline", "-fno-ipa-icf", "-fno-optimize-sibling-calls", "-lm")
+# The program reads its clock before each call, and at a new site sonde first walks the stack.
+FIRST_CALL = 1e-3
 LATE_IN_RADIATION = [
     *("collective", "subcommunicator", "nonblocking", "neighbors"),
     *("pipeline", "receiver", "halo", "persistent", "probing", "intercommunicator"),
 ]
 RUNS = {
-    "long": (
-        0.05,
-        2,
-        "collective",
-        "alternating",
-        "pipeline",
-        "halo",
-        "masked",
-        "sleeping",
-        "rare",
-    ),
+    "long": (0.05, 2, "collective", "alternating", "pipeline", "halo", "masked", "rare"),
+    # The watcher must meet each sleep, and looks only every 15 ms or so.
+    "asleep": (0.2, 2, "sleeping"),
     "kinds": (0.01, 4, *LATE_IN_RADIATION, "polling", "progress", "bulk"),
     "threads": (0.01, 4, "collective", "threaded"),
     "mpi 4": (0.01, 4, "collective", "persistent_sums"),
@@ -46,8 +40,9 @@ class Run:
     def __init__(self, profile, output):
         self.profile = profile
         lines = [line.split() for line in output.splitlines()]
-        self.waited, self.explained, self.delayed = (
-            {(line[0], int(line[1])): float(line[column]) for line in lines} for column in (2, 3, 4)
+        self.waited, self.explained, self.delayed, self.in_calls = (
+            {(line[0], int(line[1])): float(line[column]) for line in lines}
+            for column in range(2, 6)
         )
 
     def result(self, pattern, rank=0):
@@ -57,15 +52,18 @@ class Run:
     def check(self, pattern, function, rank=0):
         """The two bounds agree, unless a busy machine adds delays of its own."""
         result = self.result(pattern, rank)
-        # The program reads its clock a little before each call.
-        assert result["wait"] == approx(self.waited[pattern, rank], rel=0.1, abs=3e-4)
+        waited, explained = self.waited[pattern, rank], self.explained[pattern, rank]
+        # A stall between the late rank's clock and its call is a wait that only sonde sees.
+        most = max(1.1 * waited, self.in_calls[pattern, rank]) + FIRST_CALL
+        assert 0.9 * waited - FIRST_CALL <= result["wait"] <= most
         rows = [row for row in result["rows"] if names(row, function) and row["rank"] != rank]
         caused = sum(row["caused"] for row in rows)
-        # There, a long gap may also have had hardly a sample, which the error tells.
-        is_busy = any("queued" in warning for warning in result["warnings"])
-        error = sum(row["caused_error"] for row in result["rows"]) if is_busy else 0
-        assert 0.9 * self.explained[pattern, rank] - error <= caused
-        assert caused <= 1.1 * self.delayed[pattern, rank] + error
+        # A stall counts with the next sample, which may be in this function or in another.
+        slack = max(waited, result["wait"]) - explained
+        # On a busy machine a long gap may also have had hardly a sample, which the error tells.
+        if any("queued" in warning for warning in result["warnings"]):
+            slack += sum(row["caused_error"] for row in result["rows"])
+        assert 0.9 * explained - slack <= caused <= 1.1 * self.delayed[pattern, rank] + slack
 
 
 @pytest.fixture(scope="module", params=IMPLEMENTATIONS)
@@ -118,9 +116,7 @@ def test_persistent_collectives_that_are_started_in_different_orders(runs):
 
 
 def test_a_sleep_is_a_cause_too(runs):
-    if "nap" not in functions(runs("long").profile, "--metric", "wall", "--top", 0):
-        pytest.skip("the machine was too busy for sonde record to see the sleep")
-    runs("long").check("sleeping", "nap")
+    runs("asleep").check("sleeping", "nap")
 
 
 def test_work_that_both_ranks_do_is_not_the_cause(runs):
@@ -141,13 +137,13 @@ def test_polling_is_waiting(runs):
 def test_a_sender_waits_for_a_receiver_that_has_posted_but_computes(runs):
     rows = sonde_json("mpi", runs("kinds").profile, "--focus", "progress")["rows"]
     (send,) = [row for row in rows if row["call"] == "MPI_Ssend"]
-    assert send["wait"] == approx(runs("kinds").waited["progress", 0], rel=0.1)
+    assert send["wait"] == approx(runs("kinds").waited["progress", 0], rel=0.1, abs=FIRST_CALL)
 
 
 def test_large_messages_without_a_delay_are_transfer(runs):
     result = sonde_json("mpi", runs("kinds").profile, "--focus", "bulk")
     waited = runs("kinds").waited["bulk", 0] + runs("kinds").waited["bulk", 1]
-    assert result["wait"] == approx(waited, abs=0.01 * result["total"])
+    assert result["wait"] == approx(waited, abs=0.01 * result["total"] + FIRST_CALL)
     assert result["wait"] + result["transfer"] == approx(result["total"])
 
 

@@ -15,7 +15,6 @@ PROGRAMS = Path(__file__).parent / "programs"
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
 # A thread that yields gets no samples on a busy machine.
 ACTIVE = {"OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": 0}
-EITHER_POLICY = pytest.mark.parametrize("policy", [ACTIVE, PASSIVE], ids=["active", "passive"])
 RUNTIMES = {
     "libgomp": ("gcc", "-fopenmp"),
     "libomp": ("clang", "-fopenmp"),
@@ -23,9 +22,9 @@ RUNTIMES = {
 }
 
 
-def close_to(seconds):
+def close_to(seconds, stolen=0):
     """Within 5%, and the time slice that a thread can lose between the program's clock and ours."""
-    return pytest.approx(seconds, abs=0.05 * seconds + 0.015)
+    return pytest.approx(seconds, abs=0.05 * seconds + 0.015 + stolen)
 
 
 def measure(program, *arguments, env=PASSIVE):
@@ -38,21 +37,28 @@ def by_function(result):
     return {row["function"]: row for row in result["rows"]}
 
 
-@pytest.fixture(params=RUNTIMES)
+@pytest.fixture(scope="module", params=RUNTIMES)
 def runtime(request):
     return request.param
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def parallel(build, runtime):
     compiler, *flags = RUNTIMES[runtime]
     return lambda source: build(source, *flags, "-lm", compiler=compiler)
 
 
-@EITHER_POLICY
-def test_serial_time_and_skews_that_cancel_out(parallel, policy):
-    output, result = measure(parallel("phases.c"), env=policy)
-    own = json.loads(output)
+@pytest.fixture(scope="module", params=[ACTIVE, PASSIVE], ids=["active", "passive"])
+def phases(request, parallel, tmp_path_factory):
+    """The profile of phases.c, and what that measured."""
+    profile = tmp_path_factory.mktemp("phases") / "p"
+    output = sonde("record", "-q", "-o", profile, parallel("phases.c"), env=request.param).stdout
+    return profile, json.loads(output)
+
+
+def test_serial_time_and_skews_that_cancel_out(phases):
+    profile, own = phases
+    result = sonde_json("openmp", profile)
     regions = by_function(result)
     assert set(regions) == {"skewed", "balanced"}
     assert result["rows"][0]["potential_gain"] >= result["rows"][1]["potential_gain"]
@@ -81,25 +87,24 @@ def test_serial_time_and_skews_that_cancel_out(parallel, policy):
     assert result["utilisation"][2] == pytest.approx(own["both_working"], rel=0.15, abs=0.05)
 
 
-@EITHER_POLICY
-def test_waiting_is_called_waiting_under_the_fork(parallel, policy):
-    record("p", parallel("phases.c"), env=policy)
+def test_waiting_is_called_waiting_under_the_fork(phases):
+    profile, _ = phases
     worker = ("--thread", "1", "--metric", "wall")
-    rows = functions("p", *worker)
+    rows = functions(profile, *worker)
     assert rows["main"]["inclusive"] >= rows["spin"]["inclusive"] > 0
     assert rows["[OpenMP idle]"]["self"] > 0.1
-    callers = {row["function"] for row in sonde_json("callers", "work", "p")["rows"]}
+    callers = {row["function"] for row in sonde_json("callers", "work", profile)["rows"]}
     assert {name.split(" [")[0] for name in callers} == {"balanced", "skewed"}
-    total = sonde_json("report", "p", *worker)["total"]
-    modules = sonde_json("report", "p", "--by", "module", *worker)["rows"]
+    total = sonde_json("report", profile, *worker)["total"]
+    modules = sonde_json("report", profile, "--by", "module", *worker)["rows"]
     assert sum(row["self"] for row in modules if "omp" in (row["module"] or "")) < 0.05 * total
 
-    by_region = sonde_json("report", "p", "--by", "region,function", "--metric", "wall")["rows"]
+    by_region = sonde_json("report", profile, "--by", "region,function", "--metric", "wall")["rows"]
     cost = {(row["region"], row["function"]): row["self"] for row in by_region}
     skewed = f"skewed [OpenMP line {line_of(PROGRAMS / 'phases.c', '/* skewed */')}]"
     assert cost[skewed, "[OpenMP wait]"] > 0.1
     assert cost[skewed, "spin"] > cost[None, "spin"] > 0
-    regions = sonde_json("report", "p", "--by", "region")["rows"]
+    regions = sonde_json("report", profile, "--by", "region")["rows"]
     assert [row["inclusive"] for row in regions] == [row["self"] for row in regions]
 
 
@@ -194,9 +199,10 @@ def test_a_wait_that_never_ends(parallel, place):
 
 def test_regions_side_by_side_gain_no_more_than_the_run_takes(parallel):
     """Four threads fork at once, and half of each team has nothing to do."""
-    _, result = measure(parallel("sleepers.c"), "forkers")
+    stolen = sonde("record", "-q", "-o", "p", parallel("sleepers.c"), "forkers", env=PASSIVE).stolen
+    result = sonde_json("openmp", "p")
     (region,) = result["rows"]
-    assert region["potential_gain"] == close_to((result["elapsed"] - result["serial"]) / 2)
+    assert region["potential_gain"] == close_to((result["elapsed"] - result["serial"]) / 2, stolen)
 
 
 @pytest.mark.parametrize("shape", ["plain", "nested"])

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from harness import record, sonde, sonde_json
+from harness import sonde, sonde_json
 from mpi_harness import record_job
 
 
@@ -41,15 +41,30 @@ def assert_nested(events):
         ends.append(end)
 
 
+def blur(longest_stall):
+    """How far an edge may lie from the truth. A sample stands for all the time since the last one,
+    which is a tick at most, unless the thread lost its processor."""
+    return 0.004 + longest_stall
+
+
+def record_states(*command):
+    """The four times that each run of states.c printed, and the error of a length between edges."""
+    result = sonde("record", "-q", "-o", "p", *command)
+    lines = [list(map(float, line.split())) for line in result.stdout.splitlines()]
+    # There are two edges, and at each a sample may be missing that fell into the kernel.
+    error = 4 * blur(max(line[4] for line in lines)) + result.stolen
+    return [line[:4] for line in lines], error
+
+
 def test_work_and_sleep_are_where_they_were(build):
-    output = sonde("record", "-q", "-o", "p", build("states.c"), 0.4).stdout
-    before, asleep, after = (end - start for start, end in pairwise(map(float, output.split())))
+    (times,), error = record_states(build("states.c"), 0.4)
+    before, asleep, after = (end - start for start, end in pairwise(times))
     states, stacks = (events for _, events in sorted(read_tracks("p").items()))
-    assert total(states, "blocked") == pytest.approx(asleep, abs=0.1)
-    assert total(stacks, "before") == pytest.approx(before, abs=0.1)
-    assert total(stacks, "after") == pytest.approx(after, abs=0.1)
+    assert total(states, "blocked") == pytest.approx(asleep, abs=error)
+    assert total(stacks, "before") == pytest.approx(before, abs=error)
+    assert total(stacks, "after") == pytest.approx(after, abs=error)
     distance = start_of(stacks, "after") - start_of(stacks, "before")
-    assert distance == pytest.approx(before + asleep, abs=0.1)
+    assert distance == pytest.approx(before + asleep, abs=error)
     assert_nested(stacks)
 
 
@@ -63,38 +78,40 @@ def test_work_after_the_last_sample_is_no_sleep(build):
 
 def test_processes_share_one_clock(build):
     program = build("states.c")
-    output = sonde("record", "-q", "-o", "p", "sh", "-c", '"$0" 0.15; "$0" 0.15', program).stdout
-    first, second = (float(line.split()[0]) for line in output.splitlines())
+    (first, second), error = record_states("sh", "-c", '"$0" 0.15; "$0" 0.15', program)
     starts = sorted(
         start_of(events, "before")
         for (process, track), events in read_tracks("p").items()
         if process.startswith("states") and track.endswith("stacks")
     )
-    assert starts[1] - starts[0] == pytest.approx(second - first, abs=0.1)
+    assert starts[1] - starts[0] == pytest.approx(second[0] - first[0], abs=error)
 
 
 def test_many_samples_are_thinned_without_bias(build):
-    output = sonde("record", "-q", "-o", "p", "--rate", 10000, build("states.c"), 0.7).stdout
-    times = [float(word) for word in output.split()]
+    (times,), error = record_states("--rate", 10000, build("states.c"), 0.7)
     _, stacks = (events for _, events in sorted(read_tracks("p").items()))
-    assert total(stacks, "before") == pytest.approx(times[1] - times[0], abs=0.1)
-    assert total(stacks, "after") == pytest.approx(times[3] - times[2], abs=0.1)
+    assert total(stacks, "before") == pytest.approx(times[1] - times[0], abs=error)
+    assert total(stacks, "after") == pytest.approx(times[3] - times[2], abs=error)
     assert len({start for start, _, _ in stacks}) <= 2048
 
 
 @pytest.mark.parametrize("policy", ["active", "passive"])
 def test_openmp_states(build, policy):
-    record("p", build("phases.c", "-fopenmp", "-lm"), env={"OMP_WAIT_POLICY": policy})
+    program = build("phases.c", "-fopenmp", "-lm")
+    run = sonde("record", "-q", "-o", "p", program, env={"OMP_WAIT_POLICY": policy})
+    # The threads change state 50 times, and each edge is anywhere within the blur. Five standard
+    # deviations of their sum are 5 * sqrt(50 / 12), or ten, blurs.
+    error = 10 * blur(json.loads(run.stdout)["longest_stall"]) + run.stolen
     result = sonde_json("openmp", "p")
     tracks = {track: events for (_, track), events in read_tracks("p").items()}
     both = tracks["thread 0"] + tracks["thread 1"]
     lost = sum(region["potential_gain"] for region in result["rows"])
     waiting = total(both, "OpenMP wait") + total(both, "OpenMP idle")
-    assert waiting == pytest.approx(2 * lost + result["serial"], rel=0.4)
+    assert waiting == pytest.approx(2 * lost + result["serial"], abs=error)
     assert total(tracks["thread 0"], "OpenMP idle") == 0
-    in_regions = [total(tracks["thread 0"], region["region"]) for region in result["rows"]]
-    assert min(in_regions) > 0
-    assert sum(in_regions) == pytest.approx(result["elapsed"] - result["serial"], rel=0.3)
+    for region in result["rows"]:
+        shown = total(tracks["thread 0"], region["region"])
+        assert shown == pytest.approx(region["elapsed"], abs=error)
     for events in tracks.values():
         assert_nested(events)
 

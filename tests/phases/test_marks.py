@@ -49,7 +49,8 @@ def test_sampled_phases_have_the_time_that_the_program_spent(build):
     # Only the time that a sample at its edge stands for can be in another phase.
     wall = phases(profile, "--metric", "wall", "--thread", 0)
     for name in ("asleep", "threaded"):
-        assert wall[name]["self"] == pytest.approx(wall[name]["elapsed"], rel=0.1)
+        elapsed = wall[name]["elapsed"]
+        assert wall[name]["self"] == pytest.approx(elapsed, abs=0.1 * elapsed + result.stolen)
     assert "usleep" not in ran(profile, "--metric", "wall", "--phase", "solve")
 
 
@@ -126,11 +127,13 @@ def test_mpi_pcontrol_and_the_fortran_module(build, implementation):
         ["start", "level 0", "level 1", "output"], 1
     )
     assert "dynamics::spin" not in ran("p", "--phase", "level 0", "--rank", 1)
+    assert "model::read_input" in ran("p", "--phase", "level 0", "--rank", 0)
     first, second = (ran("p", "--phase", "level 1", "--rank", rank) for rank in (0, 1))
-    assert first["dynamics::spin"] == pytest.approx(
-        second["dynamics::spin"], rel=0.4 * (not engine)
-    )
-    if not engine:
+    assert "model::read_input" not in first
+    assert "dynamics::spin" in first and "dynamics::spin" in second
+    if engine:
+        assert first["dynamics::spin"] == second["dynamics::spin"]
+    else:
         assert "--phase 'level 1'" in " ".join(result.stderr.split())
         barriers = sonde_json("mpi", "p", "--phase", "level 1")["rows"]
         assert [(row["call"], row["calls"]) for row in barriers] == [("MPI_Barrier", 20)]

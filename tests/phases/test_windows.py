@@ -57,17 +57,19 @@ def test_rows_of_time_cover_the_run_and_nest(unmarked):
 def test_errors_widen_in_a_narrow_window(unmarked):
     profile, _, (_, slept, end) = unmarked
 
-    def error(*window):
-        report = sonde_json("report", profile, "--no-inline", *window)
-        row = next(row for row in report["rows"] if row["function"] == "dynamics")
-        assert row["self"] / report["total"] == pytest.approx(
-            0.6, abs=2.5 * row["self_error"] / report["total"] + 0.05
-        )
-        return row["self_error"] / report["total"]
+    def samples_per_second(to):
+        """The number of samples follows from the error of a share."""
+        report = sonde_json("report", profile, "--no-inline", "--from", slept, "--to", to)
+        (row,) = [row for row in report["rows"] if row["function"] == "dynamics"]
+        share, error = row["self"] / report["total"], row["self_error"] / report["total"]
+        assert share == pytest.approx(0.6, abs=2.5 * error + 0.05)
+        return 1.96**2 * share * (1 - share) / error**2 / report["total"]
 
-    # A ninth of the samples has three times the error.
-    ratio = error("--from", slept, "--to", slept + (end - slept) / 9) / error("--from", slept)
-    assert 1.8 < ratio < 4.5
+    # The shortest window with an eighth of the loop's work, however much the machine stalled.
+    ends = (slept + (end - slept) * step / 16 for step in range(2, 16))
+    narrow = next(to for to in ends if total(profile, "--from", slept, "--to", to) > 0.05)
+    # Periods are drawn within 12.5%, and grow by 30% during the loop.
+    assert 0.7 < samples_per_second(narrow) / samples_per_second(end) < 1.6
 
 
 def test_exports_honour_a_window(unmarked):

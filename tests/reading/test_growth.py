@@ -40,7 +40,8 @@ def folders(tmp_path_factory):
         run("gcc", "-g", "-pg", "p.c", "-o", "p", "-lm", cwd=folder)
         run("./p", cwd=folder)
         run("gcc", "-g", "p.c", "-o", "q", "-lm", cwd=folder)
-        record(folder / "sampled", folder / "q", "long")
+        # With a few dozen samples, chance would decide which code the rules look at.
+        record(folder / "sampled", "--rate", 10000, folder / "q", "long")
         record(folder / "counted", "--exact", folder / "q")
         run(SONDE, "export", "counted", "--to", "callgrind", "-o", "callgrind.out", cwd=folder)
         made.append(folder)

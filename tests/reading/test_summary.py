@@ -35,7 +35,7 @@ def test_how_the_elapsed_time_divides(build):
         shares["files"],
     ]
     # A wait is noticed late, and until then has no place.
-    slack = 5 + shares["unplaced blocking"]
+    slack = 5 + shares["unplaced blocking"] + 100 * result.stolen / sum(seconds)
     assert shown == [approx(100 * part / sum(seconds), abs=slack) for part in seconds]
     assert shares["unplaced blocking"] < min(shown[1:])
 

@@ -53,6 +53,14 @@ def length(last_level):
     return 2 * last_level // (8 * WIDTH) * WIDTH
 
 
+def assert_bound(loop, bound):
+    """The times and the ceilings are of two runs, between which the machine may have slowed down.
+    Under a fifth of every ceiling, the verdict must be latency."""
+    assert loop["of_ceiling"] > 0.05
+    assert loop["bound"] == bound or (loop["bound"] == "latency" and loop["of_ceiling"] < 0.2)
+    assert bound in (loop["level"], "compute")
+
+
 def test_the_triad_is_bound_by_memory(loops, length):
     triad = loops["triad"]
     assert (triad["file"], triad["line"]) == (str(SOURCE), line_of(SOURCE, "/* triad */"))
@@ -60,20 +68,20 @@ def test_the_triad_is_bound_by_memory(loops, length):
     for level in ("L2", "L3", "memory"):
         assert triad[f"bytes_{level}"] == pytest.approx(32 * SWEEPS * length, rel=0.1)
     assert triad["intensity"] == pytest.approx(2 / 32, rel=0.1)
-    assert triad["bound"] == "memory"
+    assert_bound(triad, "memory")
 
 
 def test_a_non_temporal_store_fetches_no_line(report, length):
     (loop,) = [row for row in report["rows"] if row["function"] == "streaming"]
     assert loop["bytes_memory"] == pytest.approx(24 * SWEEPS * length, rel=0.1)
-    assert loop["bound"] == "memory"
+    assert_bound(loop, "memory")
 
 
 def test_the_stencil_reads_each_element_from_memory_once(loops, length):
     stencil = loops["stencil"]
     assert stencil["flops"] == pytest.approx(4 * SWEEPS * length, rel=0.02)
     assert stencil["bytes_memory"] == pytest.approx(24 * SWEEPS * length, rel=0.1)
-    assert stencil["bound"] == "memory"
+    assert_bound(stencil, "memory")
 
 
 def test_the_blocked_product_is_bound_by_arithmetic(loops):
@@ -81,14 +89,14 @@ def test_the_blocked_product_is_bound_by_arithmetic(loops):
     assert blocked["flops"] == 2 * 640**3
     # Each product brings in a tile of each factor. A tile of the result serves twenty of them.
     assert blocked["bytes_L2"] == pytest.approx((2 * 20**3 + 2 * 20**2) * 32 * 32 * 8, rel=0.1)
-    assert blocked["bound"] == "compute"
+    assert_bound(blocked, "compute")
 
 
 def test_the_naive_product_fetches_a_line_for_each_element(loops):
     naive, passes = loops["naive"], 320 * 24 * 1024
     assert naive["flops"] == 2 * passes
     assert naive["bytes_L2"] == pytest.approx((LINE + 8) * passes, rel=0.1)
-    assert naive["bound"] == "L2"
+    assert_bound(naive, "L2")
 
 
 def test_the_pointer_chase_is_far_below_every_ceiling(loops):

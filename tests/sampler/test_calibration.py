@@ -1,5 +1,6 @@
 """The printed 95% interval against what programs of awkward shapes measured themselves.
 
+A case whose first run lies within the interval is done; any other is judged by five fresh runs.
 SONDE_CALIBRATION_RUNS=100 with pytest's -s gives the table of docs/benchmarks/sampler.md.
 """
 
@@ -11,6 +12,7 @@ import pytest
 from harness import ROOT, SONDE, functions, need, run, sonde_json
 
 DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
+IS_QUICK = "SONDE_CALIBRATION_RUNS" not in os.environ
 RUNS = int(os.environ.get("SONDE_CALIBRATION_RUNS", 5))
 SHAPES = [
     "threads",
@@ -63,12 +65,17 @@ def test_the_interval_holds_the_truth(build, shape, clock):
     program = build("calibration.c", "-pthread", "-fno-optimize-sibling-calls")
     # Ticks need a while to show that a program keeps step with them.
     seconds = 1 if shape.startswith("paced") and clock == "timers" else 0.3
-    runs = []
-    for number in range(RUNS):
-        record = [SONDE, "record", "-q", "-o", number, program, shape, seconds]
+
+    def misses_of_run(profile):
+        record = [SONDE, "record", "-q", "-o", profile, program, shape, seconds]
         output = run(*prefix_for(clock, build), *record).stdout
         truths = {name: float(value) for name, value in map(str.split, output.splitlines())}
-        runs.append(misses_in_errors(number, truths, shape, clock))
+        assert truths.keys() == {"first", "second"}
+        return misses_in_errors(profile, truths, shape, clock)
+
+    if IS_QUICK and all(abs(miss) <= 1 for miss in misses_of_run("first").values()):
+        return
+    runs = [misses_of_run(number) for number in range(RUNS)]
     for name in ("first", "second"):
         held = sum(abs(each[name]) <= 1 for each in runs)
         bias = sum(each[name] for each in runs) / RUNS

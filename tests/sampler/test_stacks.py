@@ -15,18 +15,28 @@ def skip_without_perf_clock(profile):
         pytest.skip("the perf clock is denied, and timers cannot reach the rate that this needs")
 
 
-def assert_main_has_nearly_all(profile):
-    report = sonde_json("report", profile)
-    costs = {row["function"]: row["inclusive"] for row in report["rows"]}
-    # In a short run, a little time in the kernel may meet no tick, and then has no stack at all.
-    stackless = costs["[loading]"] + min(costs.get("[kernel]", 0), 0.05 * report["total"])
-    assert costs["main"] > 0.99 * (report["total"] - stackless)
-    assert max(costs.values()) <= report["total"] * (1 + 1e-9)
+def assert_all_is_under_main(profile, leaf):
+    """Every stack is whole, and every one that holds `leaf` leads to main."""
+    rows, total = functions(profile), sonde_json("report", profile)["total"]
+    assert "[incomplete stack]" not in rows
+    under_main = functions(profile, "--focus", "main")[leaf]["inclusive"]
+    assert under_main == pytest.approx(rows[leaf]["inclusive"])
+    assert max(row["inclusive"] for row in rows.values()) <= total * (1 + 1e-9)
+    # These have no stack. Starting and ending can take a sample and a tick each.
+    stackless = sum(rows.get(name, {"self": 0})["self"] for name in ("[loading]", "[kernel]"))
+    assert rows["main"]["inclusive"] > max(total - stackless - 0.02, total / 2)
 
 
-@pytest.mark.parametrize("shape", ["array", "deep", "handler", "vdso", "assembly"])
-def test_main_includes_everything(build, shape):
-    assert_main_has_nearly_all(record("p", build("shapes.c"), shape))
+@pytest.mark.parametrize(
+    ("shape", "leaf"),
+    [
+        *((shape, "innermost") for shape in ("array", "deep", "handler")),
+        ("vdso", "clock_gettime"),
+        ("assembly", "jumped_to"),
+    ],
+)
+def test_main_includes_everything(build, shape, leaf):
+    assert_all_is_under_main(record("p", build("shapes.c"), shape), leaf)
 
 
 def test_assembly_without_unwind_data_has_its_caller(build):
@@ -43,7 +53,7 @@ def test_the_vdso_has_names(build):
 
 def test_endless_variety_of_stacks_levels_off_and_keeps_costs_right(build):
     profile = record("p", "--rate", 10000, build("shapes.c"), "branching")
-    assert_main_has_nearly_all(profile)
+    assert_all_is_under_main(profile, "branch")
     rows = functions(profile)
     elsewhere = rows.get("clock_gettime", {"inclusive": 0})["inclusive"]
     assert rows["branch"]["inclusive"] + elsewhere == pytest.approx(
@@ -86,7 +96,8 @@ def test_size_levels_off(build):
 
     short = size(0.7)
     skip_without_perf_clock("p0.7")
-    # The timeline is anywhere between half full and full.
+    # Nearly all is the timeline, which drops half of itself whenever it is full. So two sizes can
+    # differ twofold at any length of run, and a file that never levelled off would give 5.7.
     assert size(4) < 2.5 * short
 
 
@@ -106,10 +117,11 @@ def test_a_stack_of_thousands_of_different_functions_is_sampled():
         + '.section .note.GNU-stack, "", @progbits\n'
     )
     Path("main.c").write_text(
-        f'#include "{ROOT}/tests/work.h"\nvoid f0(void);\nvoid f{depth}(void) {{ work(0.5); }}\n'
+        f'#include "{ROOT}/tests/work.h"\nvoid f0(void);\nvoid f{depth}(void) {{ work(1); }}\n'
         "int main(void) { f0(); return 0; }\n"
     )
     run("gcc", "-O1", "main.c", "chain.S", "-o", "chain")
-    assert_main_has_nearly_all(record("p", "./chain", timeout=60))
-    assert functions("p")[f"f{depth}"]["inclusive"] > 0.3
+    assert_all_is_under_main(record("p", "./chain", timeout=60), f"f{depth}")
+    # The work's own clock includes the sampler, which may take a quarter of a second and a tenth.
+    assert functions("p")[f"f{depth}"]["inclusive"] > 0.6
     assert sonde_json("info", "p")["samples"] > 50

@@ -30,9 +30,13 @@ def measured(output):
     return {name: float(value) for name, value in map(str.split, output.splitlines())}
 
 
-def record_measuring(build, *command, denied=None):
+def record_run(build, *command, denied=None):
     prefix = [build(DENY), denied] if denied else []
-    return measured(run(*prefix, SONDE, "record", "-q", "-o", "p", *command).stdout)
+    return run(*prefix, SONDE, "record", "-q", "-o", "p", *command)
+
+
+def record_measuring(build, *command, denied=None):
+    return measured(record_run(build, *command, denied=denied).stdout)
 
 
 def assert_shares(expected, *arguments):
@@ -77,17 +81,24 @@ def test_rate(build, rate):
 
 
 def test_the_default_rate_falls_and_early_code_keeps_its_share(build):
-    expected = record_measuring(build, build("early_and_late.c"))
+    result = record_run(build, build("early_and_late.c"))
     if "timers" in sonde("info", "p").stdout:
         pytest.skip("the perf clock is denied on this machine")
-    # 250 in the first half second, and then the integral of 250 / t up to four seconds.
-    assert sonde_json("info", "p")["samples"] == pytest.approx(250 * (1 + math.log(8)), rel=0.1)
+    # 250 in the first half second. Then a period is a 250th of the time so far, and holds for 32
+    # samples. Each is drawn within 12.5%, which scatters the count by 12. Perf's clock also runs
+    # in stolen time.
+    samples = 250 + 32 * math.log(8) / math.log(1 + 32 / 250)
+    surplus = sonde_json("info", "p")["samples"] - samples
+    assert -60 < surplus < 60 + 500 * result.stolen
     rows = functions("p")
-    for name, seconds in expected.items():
-        assert rows[name]["inclusive"] == pytest.approx(seconds, abs=0.06), name
-    # The last second's samples weigh 14 ms each, which makes 286 for the run.
+    # A sample at each end of a function, and two that fell into the kernel.
+    slack = 4 * 0.016 + result.stolen + rows.get("[kernel]", {"self": 0})["self"]
+    for name, seconds in measured(result.stdout).items():
+        assert rows[name]["inclusive"] == pytest.approx(seconds, abs=slack), name
+    # The last second's samples weigh 13.2 ms, within 12.5%, which makes 303 for the run.
     (call,) = sonde_json("callers", "late", "p")["rows"]
-    assert call["inclusive_error"] == pytest.approx(4 * 1.96 * math.sqrt(3 / 16 / 286), rel=0.1)
+    error = 4 * 1.96 * math.sqrt(3 / 16 / 303)
+    assert call["inclusive_error"] == pytest.approx(error, rel=0.1 + result.stolen / 4)
 
 
 def test_a_programs_own_filter_needs_only_the_calls_that_the_manual_lists(build):
@@ -130,10 +141,11 @@ def test_short_threads_and_processes_add_up(build):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_wall_time_is_under_its_callers(build, level):
-    expected = record_measuring(build, build("thirds.c", level, "-fno-optimize-sibling-calls"))
+    result = record_run(build, build("thirds.c", level, "-fno-optimize-sibling-calls"))
     rows = functions("p", "--metric", "wall", "--thread", 0)
-    for name, seconds in expected.items():
-        assert rows[name]["inclusive"] == pytest.approx(seconds, rel=0.15), name
+    # The watcher sees each end of a sleep up to 40 ms late.
+    for name, seconds in measured(result.stdout).items():
+        assert rows[name]["inclusive"] == pytest.approx(seconds, abs=0.08 + result.stolen), name
     callers = sonde_json("callers", "read", "p", "--metric", "wall")["rows"]
     assert callers[0]["function"] == "read_slow_pipe"
     assert functions("p").get("sleep_a_while", {"inclusive": 0})["inclusive"] < 0.1
@@ -148,11 +160,11 @@ def test_wall_time_without_the_right_to_look_has_the_right_total(build):
 
 def test_blocked_time_survives_exec_and_kill():
     script = "sleep 0.3; exec sh -c 'sleep 0.3; kill -KILL $$'"
-    sonde("record", "-q", "-o", "p", "sh", "-c", script, check=False)
+    stolen = sonde("record", "-q", "-o", "p", "sh", "-c", script, check=False).stolen
     rows = functions("p", "--metric", "wall")
     waiting = sum(row["self"] for name, row in rows.items() if "wait" in name)
-    assert waiting > 0.5
-    assert rows["clock_nanosleep"]["self"] > 0.5
+    assert waiting > 0.5 - stolen
+    assert rows["clock_nanosleep"]["self"] > 0.5 - stolen
 
 
 def total_cpu(profile):

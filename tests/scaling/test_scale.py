@@ -11,84 +11,105 @@ from harness import record, sonde, sonde_json
 from mpi_harness import record_job
 
 # A sleep's stack is seen from outside, up to a look of the watcher late at each of its two ends.
-CLOSE = {"abs": 0.06}
+LOOKS = 0.06
+SECONDS = {"strong1": 2.8, "strong2": 1.9, "strong4": 1.5, "weak1": 0.8, "weak4": 0.8}
 # On 4 workers. set_up and read_input take 0.6 s for 0.15, skewed 0.3 for 0.15, crowded 0.4 for 0.2.
 LOSSES = {"serial": 0.45, "imbalance": 0.15, "slower": 0.2}
 FUNCTIONS = {"set_up": 0.3, "crowded": 0.2, "read_input": 0.15, "skewed": 0.15, "even": 0}
 
 
+def lateness(result, planned):
+    """By how much the machine delayed the program, or may have delayed the watcher."""
+    return max(map(float, result.stdout.split())) - planned + result.stolen
+
+
 @pytest.fixture(scope="module")
-def runs(build, tmp_path_factory):
+def recordings(build, tmp_path_factory):
+    """Each run's profile and lateness."""
     folder = tmp_path_factory.mktemp("runs")
     program = build("planted.c", "-fopenmp")
 
     def record_threads(name):
         settings = {"OMP_NUM_THREADS": name[-1], "OMP_WAIT_POLICY": "passive"}
-        return record(folder / name, program, name[:-1], env=settings)
+        result = sonde("record", "-q", "-o", folder / name, program, name[:-1], env=settings)
+        return folder / name, lateness(result, SECONDS[name])
 
-    names = ["strong1", "strong2", "strong4", "weak1", "weak4"]
-    with ThreadPoolExecutor(len(names)) as pool:
-        return dict(zip(names, pool.map(record_threads, names), strict=True))
+    with ThreadPoolExecutor(len(SECONDS)) as pool:
+        return dict(zip(SECONDS, pool.map(record_threads, SECONDS), strict=True))
 
 
-def assert_planted_losses(result):
+@pytest.fixture
+def runs(recordings):
+    return {name: profile for name, (profile, _) in recordings.items()}
+
+
+@pytest.fixture
+def slack(recordings):
+    return LOOKS + max(late for _, late in recordings.values())
+
+
+def assert_planted_losses(result, slack):
     last = result["runs"][-1]
     assert sum(last["loss_by_cause"].values()) == pytest.approx(last["loss"])
     assert last["loss"] == pytest.approx(last["elapsed"] - result["runs"][0]["elapsed"] / 4)
     for cause, seconds in LOSSES.items():
-        assert last["loss_by_cause"][cause] == pytest.approx(seconds, **CLOSE), cause
+        assert last["loss_by_cause"][cause] == pytest.approx(seconds, abs=slack), cause
     for name, seconds in FUNCTIONS.items():
         rows = [row for row in result["rows"] if row["function"].split()[0] == name]
-        assert sum(row["loss"][-1] for row in rows) == pytest.approx(seconds, **CLOSE), name
+        assert sum(row["loss"][-1] for row in rows) == pytest.approx(seconds, abs=slack), name
 
 
-def test_threads_lose_what_was_planted(runs):
+def test_threads_lose_what_was_planted(runs, slack):
     result = sonde_json("scale", runs["strong4"], runs["strong1"], runs["strong2"])
     first, _, last = result["runs"]
     assert [(run["ranks"], run["threads"]) for run in result["runs"]] == [(1, 1), (1, 2), (1, 4)]
     assert (first["speedup"], first["efficiency"], first["loss"]) == (1, 1, 0)
     assert last["speedup"] == pytest.approx(first["elapsed"] / last["elapsed"])
     assert last["efficiency"] == pytest.approx(last["speedup"] / 4)
-    assert_planted_losses(result)
+    assert_planted_losses(result, slack)
     losses = [row["loss"][-1] for row in result["rows"]]
     assert losses == sorted(losses, reverse=True)
 
 
 def test_ranks_lose_what_was_planted_in_a_phase(build):
     program = build("planted.c", "-Wno-unknown-pragmas", compiler="mpicc.openmpi")
-    for ranks in (1, 4):
-        record_job(f"run{ranks}", "openmpi", ranks, program)
+    slack = LOOKS + max(
+        lateness(record_job(f"run{ranks}", "openmpi", ranks, program), SECONDS[f"strong{ranks}"])
+        for ranks in (1, 4)
+    )
     result = sonde_json("scale", "run1", "run4", "--phase", "level 1")
     assert [(run["ranks"], run["threads"]) for run in result["runs"]] == [(1, 1), (4, 1)]
-    assert_planted_losses(result)
+    assert_planted_losses(result, slack)
     without_mpi = sonde_json("scale", "run1", "run4", "--phase", "level 1", "--focus", "skewed")
-    assert without_mpi["runs"][-1]["loss_by_cause"]["imbalance"] == pytest.approx(0.15, **CLOSE)
+    assert without_mpi["runs"][-1]["loss_by_cause"]["imbalance"] == pytest.approx(0.15, abs=slack)
 
 
 def test_work_that_queues_for_a_processor_is_not_serial(build):
     program = build("planted.c", "-DBUSY", "-Wno-unknown-pragmas", compiler="mpicc.openmpi")
     one_processor = ("taskset", "-c", min(os.sched_getaffinity(0)))
-    for ranks in (1, 2):
-        record_job(f"run{ranks}", "openmpi", ranks, *one_processor, program)
+    stolen = sum(
+        record_job(f"run{ranks}", "openmpi", ranks, *one_processor, program).stolen
+        for ranks in (1, 2)
+    )
     losses = sonde_json("scale", "run1", "run2", "--focus", "even")["runs"][-1]["loss_by_cause"]
     # A stray sample in a helper, such as clock_gettime, can look like one rank's own work.
-    assert losses["serial"] == pytest.approx(0, **CLOSE)
+    assert losses["serial"] == pytest.approx(0, abs=LOOKS + stolen)
 
 
-def test_weak_scaling_keeps_the_time(runs):
+def test_weak_scaling_keeps_the_time(runs, slack):
     result = sonde_json("scale", "--weak", runs["weak1"], runs["weak4"])
     first, last = result["runs"]
     assert last["efficiency"] == pytest.approx(first["elapsed"] / last["elapsed"])
     assert last["speedup"] == pytest.approx(4 * last["efficiency"])
     for seconds in (last["loss"], *last["loss_by_cause"].values()):
-        assert seconds == pytest.approx(0, **CLOSE)
+        assert seconds == pytest.approx(0, abs=slack)
 
 
-def test_a_focus_keeps_its_own_time(runs):
+def test_a_focus_keeps_its_own_time(runs, slack):
     result = sonde_json("scale", runs["strong1"], runs["strong4"], "--focus", "skewed")
     first, last = result["runs"]
-    assert (first["elapsed"], last["elapsed"]) == pytest.approx((0.6, 0.3), **CLOSE)
-    assert last["loss_by_cause"]["imbalance"] == pytest.approx(0.15, **CLOSE)
+    assert (first["elapsed"], last["elapsed"]) == pytest.approx((0.6, 0.3), abs=slack)
+    assert last["loss_by_cause"]["imbalance"] == pytest.approx(0.15, abs=slack)
 
 
 def test_text_and_csv_say_the_same(runs):
@@ -99,8 +120,8 @@ def test_text_and_csv_say_the_same(runs):
     worst = sonde_json("scale", *profiles)["rows"][0]
     rows = list(csv.DictReader(io.StringIO(sonde("scale", *profiles, "-f", "csv").stdout)))
     assert [(row["function"], row["threads"]) for row in rows[:2]] == [
-        ("set_up", "1"),
-        ("set_up", "4"),
+        (worst["function"], "1"),
+        (worst["function"], "4"),
     ]
     assert [float(row["elapsed"]) for row in rows[:2]] == pytest.approx(worst["elapsed"])
 

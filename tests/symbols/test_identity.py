@@ -23,7 +23,8 @@ def profile_of(kind, program):
     if kind == "gmon":
         run(program)
         return ["gmon.out", "--exe", program]
-    profile = record("p", *(["--rate", 2000] if "sampled" in kind else ["--exact"]), program)
+    # At this rate the briefest function of pieces.cpp has a hundred samples.
+    profile = record("p", *(["--rate", 10000] if "sampled" in kind else ["--exact"]), program)
     if kind.startswith("exported"):
         sonde("export", profile, "--to", "callgrind", "-o", "calls")
         return ["calls"]

@@ -34,7 +34,8 @@ def count_warnings(result):
     [("term", -signal.SIGTERM), ("kill", -signal.SIGKILL), ("segv", -signal.SIGSEGV), ("_exit", 7)],
 )
 def test_sudden_end_keeps_the_profile_and_says_so(engine, build, how, status):
-    seconds = 2.5 if engine == "exact" else 0.4
+    # SIGKILL leaves only what the exact engine's first checkpoint has saved.
+    seconds = 2.5 if (engine, how) == ("exact", "kill") else 0.4
     result = run(*NO_CORE, *recorder(engine), build("ending.c"), how, seconds, check=False)
     assert result.returncode == status
     assert inclusive_costs()["long_work"] > 0

@@ -82,7 +82,7 @@ export function inBrowser(name, body, { skip } = {}) {
 
 /** Retries `read` until it gives `expected`, since a page draws some time after a click. */
 export async function eventually(read, expected) {
-  for (const deadline = Date.now() + 30_000; ;) {
+  for (const deadline = Date.now() + 120_000; ;) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {

@@ -15,13 +15,14 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER,
 static pthread_rwlock_t grid_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_mutex_t *chosen = &table_lock;
-static sem_t taken;
+static sem_t taken, short_has_left;
+static volatile double wait_began;
 
 #define TIMED(call)                                                                                \
     do {                                                                                           \
-        double start = seconds_on(CLOCK_MONOTONIC);                                                \
+        wait_began = seconds_on(CLOCK_MONOTONIC);                                                  \
         call;                                                                                      \
-        printf("%s %f\n", __func__, seconds_on(CLOCK_MONOTONIC) - start);                          \
+        printf("%s %f\n", __func__, seconds_on(CLOCK_MONOTONIC) - wait_began);                     \
     } while (0)
 
 /* It ends with a jump to the unlocking, so its frame is gone by then. */
@@ -64,12 +65,13 @@ DISTINCT static void answer(void)
     pthread_mutex_unlock(chosen);
 }
 
-/* The writer waits for one reader and then for the other. */
+/* The writer waits for one reader, which prints for how long, and then for the other. */
 DISTINCT static void read_long(void)
 {
     pthread_rwlock_rdlock(&grid_lock);
     sem_post(&taken);
-    TIMED(usleep(600000));
+    sem_wait(&short_has_left);
+    usleep(200000);
     pthread_rwlock_unlock(&grid_lock);
 }
 
@@ -77,8 +79,11 @@ DISTINCT static void read_short(void)
 {
     pthread_rwlock_rdlock(&grid_lock);
     sem_post(&taken);
-    TIMED(usleep(400000));
+    usleep(400000);
+    double waited = seconds_on(CLOCK_MONOTONIC) - wait_began;
     pthread_rwlock_unlock(&grid_lock);
+    sem_post(&short_has_left);
+    printf("read_short %f\n", waited);
 }
 
 DISTINCT static void write_grid(void)
@@ -154,6 +159,7 @@ int main(int count, char **words)
 {
     const char *scene = words[count - 1];
     sem_init(&taken, 0, 0);
+    sem_init(&short_has_left, 0, 0);
     if (strcmp(scene, "deadlock") == 0)
         other_way();
     if (strcmp(scene, "errors") == 0) {

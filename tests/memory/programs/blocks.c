@@ -177,14 +177,16 @@ static void family(const char *program)
     free(inherited);
 }
 
-/* By the clock on the wall, which is what growth is judged by. */
+/* By the clock on the wall, which is what growth is judged by. A late step is caught up with. */
 static void steps(int leaks)
 {
     use(touched(12 * MIB));
-    for (int step = 0; step < 60; step++) {
+    double start = seconds_on(CLOCK_MONOTONIC);
+    for (int step = 1; step <= 60; step++) {
         void *work = use(malloc(MIB)); /* each step */
         memset(work, 1, MIB);
-        usleep(8000);
+        double early = start + 0.01 * step - seconds_on(CLOCK_MONOTONIC);
+        usleep(early > 0.001 ? (useconds_t)(1e6 * early) : 1000);
         if (!leaks)
             free(use(work));
     }

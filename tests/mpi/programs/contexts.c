@@ -44,7 +44,7 @@ static void smooth(void)
 static void ocean(void)
 {
     if (rank == 0)
-        compute(0.05);
+        compute(0.1);
     exchange(&waited[0]); /* ocean waits */
     smooth();             /* ocean smooths */
 }

@@ -1,5 +1,6 @@
 /* Plants delays in patterns of communication between two ranks. For each pattern, a rank prints how
- * long it waited, how much of that the other's delays alone explain, and how long those lasted.
+ * long it waited, how much of that the other's delays alone explain, how long those lasted, and how
+ * long its calls took. A delay in which the rank lost its processor explains nothing.
  * The ranks share the monotonic clock.
  * Usage: delays SECONDS ROUNDS PATTERN... */
 #include <math.h>
@@ -22,7 +23,7 @@ static MPI_Request lasting[2], lasting_sums[2];
 
 /* In each round: when this rank began to wait, and when it did what the other waits for. */
 static struct moment {
-    double waiting, ready, delayed;
+    double waiting, ready, delayed, stalled;
 } * moments, *now_in;
 
 static int round_number(void)
@@ -44,12 +45,16 @@ static double now(void)
 
 static void spin(double seconds)
 {
-    double start = now(), end = read_clock(CLOCK_THREAD_CPUTIME_ID) + seconds;
-    while (read_clock(CLOCK_THREAD_CPUTIME_ID) < end) {
-        for (volatile int count = 0; count < 3000; count++) {
+    double start = now(), first = read_clock(CLOCK_THREAD_CPUTIME_ID), used = 0;
+    while (used < seconds) {
+        /* Long beside the system call that reads the clock, in which a sample has no stack. */
+        for (volatile int count = 0; count < 20000; count++) {
         }
+        used = read_clock(CLOCK_THREAD_CPUTIME_ID) - first;
     }
-    now_in->delayed += now() - start;
+    double elapsed = now() - start;
+    now_in->delayed += elapsed;
+    now_in->stalled += elapsed - used;
 }
 
 static void radiation(void)
@@ -320,23 +325,27 @@ static void run(const char *name, void (*step)(void), int rounds)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     memset(moments, 0, (size_t)rounds * sizeof *moments);
+    double in_calls = 0;
     for (int round = 0; round < rounds; round++) {
         now_in = &moments[round];
         step();
+        in_calls += now() - now_in->waiting;
     }
     struct moment *others = moments + rounds;
-    MPI_Sendrecv(moments, 3 * rounds, MPI_DOUBLE, other, 9, others, 3 * rounds, MPI_DOUBLE, other,
-                 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int bytes = rounds * (int)sizeof *moments;
+    MPI_Sendrecv(moments, bytes, MPI_BYTE, other, 9, others, bytes, MPI_BYTE, other, 9,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     /* In these, the late rank does not stay for the other. */
     int runs_ahead = rank == 1 && (step == pipeline || step == subcommunicator);
     double waited = 0, explained = 0, delayed = 0;
     for (int round = 0; round < rounds && !runs_ahead; round++) {
         double wait = fmax(others[round].ready - moments[round].waiting, 0);
         waited += wait;
-        explained += fabs(wait - others[round].delayed) < 0.1 * wait ? wait : 0;
+        double disturbance = fabs(wait - others[round].delayed) + others[round].stalled;
+        explained += disturbance < 0.1 * wait ? wait : 0;
         delayed += others[round].delayed;
     }
-    printf("%s %d %f %f %f\n", name, rank, waited, explained, delayed);
+    printf("%s %d %f %f %f %f\n", name, rank, waited, explained, delayed, in_calls);
     fflush(stdout);
 }
 

@@ -1,7 +1,6 @@
 /* In each region one thread has more to do, and does it first, so the others wait while it runs
  * what they have all run. Prints each region's mean wait. */
 #include <omp.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "late.h"
@@ -23,7 +22,8 @@ static void dynamics(void)
 
 int main(void)
 {
-    double arrivals[2], computing = 0, sleeping = 0;
+    double arrivals[2];
+    struct waits computing = {0}, sleeping = {0};
     for (int step = 0; step < 16; step++) {
 #pragma omp parallel num_threads(2)
         {
@@ -35,7 +35,7 @@ int main(void)
 #pragma omp barrier
             }
         }
-        computing += mean_wait(arrivals);
+        add_wait(&computing, arrivals, 0.02);
     }
     for (int step = 0; step < 6; step++) {
 #pragma omp parallel num_threads(2)
@@ -44,8 +44,9 @@ int main(void)
                 read_table();
             arrivals[omp_get_thread_num()] = now();
         }
-        sleeping += mean_wait(arrivals);
+        add_wait(&sleeping, arrivals, 0.06);
     }
-    printf("%f %f\n", computing, sleeping);
+    print_waits("radiation", computing);
+    print_waits("read_table", sleeping);
     return 0;
 }

@@ -1,6 +1,9 @@
 /* For programs that plant delays between two threads. */
 #pragma once
 
+#include <math.h>
+#include <stdio.h>
+
 #include "spin.h"
 
 static void work(double seconds)
@@ -14,7 +17,19 @@ static void work(double seconds)
              seconds);
 }
 
-static double mean_wait(const double *arrivals)
+/* The team's mean wait, and how far the machine made that stray from what was planted. */
+struct waits {
+    double waited, strayed;
+};
+
+static void add_wait(struct waits *sums, const double *arrivals, double planted)
 {
-    return (arrivals[0] > arrivals[1] ? arrivals[0] - arrivals[1] : arrivals[1] - arrivals[0]) / 2;
+    double wait = fabs(arrivals[0] - arrivals[1]);
+    sums->waited += wait / 2;
+    sums->strayed += fabs(wait - planted) / 2;
+}
+
+static void print_waits(const char *name, struct waits sums)
+{
+    printf("%s %f %f\n", name, sums.waited, sums.strayed);
 }

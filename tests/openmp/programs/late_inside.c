@@ -1,6 +1,5 @@
 /* One thread is kept by a task, or by a nested region. Prints each outer region's mean wait. */
 #include <omp.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "late.h"
@@ -69,12 +68,12 @@ static void inner_team(void)
 
 static void run(const char *name, void (*region)(void))
 {
-    double waited = 0;
+    struct waits sums = {0};
     for (int step = 0; step < STEPS; step++) {
         region();
-        waited += mean_wait(arrivals);
+        add_wait(&sums, arrivals, 0.02);
     }
-    printf("%s %f\n", name, waited);
+    print_waits(name, sums);
 }
 
 int main(void)

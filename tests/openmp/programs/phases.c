@@ -69,8 +69,8 @@ int main(void)
         skewed_time += now() - spun;
     }
     printf("{\"balanced\": %f, \"serial\": %f, \"skewed\": %f, \"balanced_wait\": %f, "
-           "\"waits\": [%f, %f, %f], \"both_working\": %f}\n",
+           "\"waits\": [%f, %f, %f], \"both_working\": %f, \"longest_stall\": %f}\n",
            balanced_time, serial, skewed_time, balanced_wait, waits[0], waits[1], waits[2],
-           both_working);
+           both_working, longest_stall);
     return 0;
 }

@@ -10,6 +10,7 @@
 #include "spin.h"
 
 static double measured;
+static int arrived;
 
 /* It leaves the frame pointer alone, and so does not show where that was. */
 static __attribute__((noinline)) void nap(void)
@@ -56,14 +57,18 @@ static void ordered(void)
     }
 }
 
-/* Both threads have started when this returns, in the first of them. */
+/* All have started when this returns, in the first of them. */
+static int is_first_of(int number, int count)
+{
+    __atomic_add_fetch(&arrived, 1, __ATOMIC_SEQ_CST);
+    while (number == 0 && __atomic_load_n(&arrived, __ATOMIC_SEQ_CST) < count) {
+    }
+    return number == 0;
+}
+
 static int is_first(void)
 {
-    static int arrived;
-    __atomic_add_fetch(&arrived, 1, __ATOMIC_SEQ_CST);
-    while (omp_get_thread_num() == 0 && __atomic_load_n(&arrived, __ATOMIC_SEQ_CST) < 2) {
-    }
-    return omp_get_thread_num() == 0;
+    return is_first_of(omp_get_thread_num(), 2);
 }
 
 static void cancel(void)
@@ -126,8 +131,9 @@ static void forkers(void)
 static void teams(void)
 {
     for (int round = 0; round < 2; round++) {
+        arrived = 0;
 #pragma omp teams thread_limit(1)
-        if (omp_get_team_num() == 0)
+        if (is_first_of(omp_get_team_num(), omp_get_num_teams()))
             timed_nap();
     }
 }

@@ -10,10 +10,17 @@ static inline double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+/* The longest time for which a spinning thread was without a processor. */
+static _Atomic double longest_stall;
+
 static __attribute__((noinline, unused)) void spin(double seconds)
 {
-    double end = now() + seconds;
-    while (now() < end)
+    for (double time = now(), end = time + seconds; time < end;) {
         for (volatile int i = 0; i < 1000; i++) {
         }
+        double before = time;
+        time = now();
+        if (time - before > longest_stall)
+            longest_stall = time - before;
+    }
 }

@@ -1,4 +1,5 @@
-/* Computes, sleeps and computes again, argv[1] seconds each. Prints when each began and ended. */
+/* Computes, sleeps and computes again, argv[1] seconds each. Prints when each began and ended, and
+ * the longest stall. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,6 +29,6 @@ int main(int argc, char **argv)
     usleep((useconds_t)(seconds * 1e6));
     printf("%f ", now());
     after(seconds);
-    printf("%f\n", now());
+    printf("%f %f\n", now(), longest_stall);
     return 0;
 }

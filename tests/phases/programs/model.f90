@@ -20,7 +20,7 @@ program model
   call mpi_init(error)
   call mpi_pcontrol(0)
   call mpi_comm_rank(mpi_comm_world, rank, error)
-  if (rank == 0) call spin(60000000)
+  if (rank == 0) call read_input
   call mpi_barrier(mpi_comm_world, error)
   call mpi_pcontrol(1)
   do number = 1, 10
@@ -30,7 +30,11 @@ program model
   call sonde_phase(padded)
   call mpi_finalize(error)
 contains
+  subroutine read_input
+    call spin(60000000)
+  end subroutine
+
   subroutine step
-    call spin(3000000)
+    call spin(8000000)
   end subroutine
 end program

@@ -7,8 +7,9 @@
 
 #include "../../work.h"
 
-DEFINE_WORK(three_parts, 0.003)
-DEFINE_WORK(one_part, 0.001)
+/* A round of the two keeps out of step with the scheduler's ticks. */
+DEFINE_WORK(three_parts, 0.0048)
+DEFINE_WORK(one_part, 0.0016)
 DEFINE_WORK(in_posix_thread, 0.2)
 DEFINE_WORK(in_c11_thread, 0.1)
 
@@ -32,12 +33,12 @@ int main(void)
     int result;
     CHECK(pthread_create(&posix_thread, NULL, run_posix_thread, NULL) == 0);
     CHECK(thrd_create(&c11_thread, run_c11_thread, NULL) == thrd_success);
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < 63; round++) {
         three_parts();
         one_part();
     }
     pthread_join(posix_thread, NULL);
     CHECK(thrd_join(c11_thread, &result) == thrd_success && result == -5);
-    puts("three_parts 0.3\none_part 0.1\nin_posix_thread 0.2\nin_c11_thread 0.1");
+    puts("three_parts 0.3024\none_part 0.1008\nin_posix_thread 0.2\nin_c11_thread 0.1");
     printf("process %f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID));
 }

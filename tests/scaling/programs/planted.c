@@ -1,5 +1,6 @@
 /* Loses a known time to each cause. It sleeps in place of working, so it scales on any machine.
- * With the argument "weak", the parallel work grows with the workers. */
+ * With the argument "weak", the parallel work grows with the workers. It prints how long it took.
+ */
 #include <string.h>
 
 #include "../../work.h"
@@ -69,11 +70,14 @@ int main(int count, char **words)
 {
     is_weak = count > 1 && strcmp(words[1], "weak") == 0;
 #ifdef _OPENMP
+    double start = seconds_on(CLOCK_MONOTONIC);
     read_input();
 #else
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &WORKER);
     MPI_Comm_size(MPI_COMM_WORLD, &WORKERS);
+    MPI_Barrier(MPI_COMM_WORLD);
+    double start = seconds_on(CLOCK_MONOTONIC);
     MPI_Pcontrol(1);
     if (WORKER == WORKERS - 1)
         read_input();
@@ -88,6 +92,9 @@ int main(int count, char **words)
 #ifndef _OPENMP
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Pcontrol(2);
+#endif
+    printf("%f\n", seconds_on(CLOCK_MONOTONIC) - start);
+#ifndef _OPENMP
     MPI_Finalize();
 #endif
 }
