@@ -13,13 +13,16 @@ add_library(sonde_tool INTERFACE)
 target_link_libraries(sonde_tool INTERFACE PkgConfig::TOOL_LIBRARIES Threads::Threads m)
 if(SONDE_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_options(sonde_tool INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
+    target_compile_options(sonde_tool INTERFACE ${sanitizers} $<$<NOT:$<CONFIG:Debug>>:-O1>
+                                                -fno-omit-frame-pointer)
     target_link_options(sonde_tool INTERFACE ${sanitizers})
 endif()
 if(SONDE_FUZZ)
     # clang alone objects to NULL + 0, which is how a loop over an empty array starts.
     target_compile_options(sonde_tool INTERFACE -fsanitize=fuzzer-no-link
                                                 -fno-sanitize=pointer-overflow)
+    # Parsing it again and again would be half of a quick build.
+    target_precompile_headers(sonde_tool INTERFACE <glib.h>)
 endif()
 
 # A static library of every source below the current folder, which may use the libraries in ARGN.

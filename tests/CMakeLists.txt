@@ -31,5 +31,5 @@ foreach(scenario ${scenarios})
         LABELS ${area} TIMEOUT 900 ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-# Two ranks or threads measure their own delays, which needs both processors.
-set_tests_properties(mpi/waits openmp/causes PROPERTIES PROCESSORS 2)
+# Two ranks or threads measure their own delays, which prove little beside other tests.
+set_tests_properties(mpi/waits openmp/causes PROPERTIES RUN_SERIAL ON)

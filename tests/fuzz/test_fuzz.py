@@ -19,8 +19,8 @@ RUNS = {
 @pytest.mark.parametrize(("target", "runs"), RUNS.items())
 def test_no_mutation_breaks_a_parser(target, runs, tmp_path):
     need("clang")
-    places = {"SONDE_BUILD": BUILD, "SONDE_CORPUS": tmp_path}
+    settings = {"SONDE_BUILD": BUILD, "SONDE_CORPUS": tmp_path, "SONDE_FUZZ_BUILD": "Debug"}
     result = run(
-        ROOT / "scripts" / "fuzz", target, f"-runs={runs}", "-seed=1", env=places, timeout=800
+        ROOT / "scripts" / "fuzz", target, f"-runs={runs}", "-seed=1", env=settings, timeout=800
     )
     assert f"Done {runs} runs" in result.stderr
