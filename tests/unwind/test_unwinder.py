@@ -52,8 +52,10 @@ def test_compiled_code_at_every_instruction(step, compiler, flags):
     full, blocked, where = step("compiled.c", *flags.split(), "-lm", compiler=compiler)
     assert full.complete > 3000
     assert (full.lost, full.wrong, blocked.wrong) == (0, 0, 0), where
-    # The rest are in frames of computed size, and in the lazy binder, whose frame is in rbx.
-    assert blocked.complete > 0.6 * full.complete, where
+    # SP and PC cannot lead out of a frame of computed size, such as those in which printf converts
+    # a number, nor out of the lazy binder's, which is in rbx. Guessing gave wrong stacks. That is a
+    # seventh of the instructions, or a third where no symbols are looked up.
+    assert blocked.complete > (0.6 if "-fno-plt" in flags else 0.8) * full.complete, where
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
