@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import re
 import shutil
 import signal
 import subprocess
@@ -29,6 +30,17 @@ COMPILERS = {
 
 # Has a library loaded at one address each time, whatever else has been mapped meanwhile.
 FIXED_ADDRESS = "-Wl,-Ttext-segment=0x200000000000"
+
+
+class Output(str):
+    """A command's text, in which `in` and `count` also find a phrase that was wrapped. Where a line
+    breaks depends on the paths and the figures before it."""
+
+    def __contains__(self, phrase):
+        return self.count(phrase) > 0
+
+    def count(self, phrase):
+        return max(str.count(self, phrase), re.sub("\n *", " ", self).count(phrase))
 
 
 def stolen_so_far():
@@ -60,7 +72,8 @@ def run(*command, check=True, env=None, timeout=180, input=None, **options):
             raise
     if check:
         assert process.returncode == 0, f"{command} exited {process.returncode}:\n{errors}"
-    result = subprocess.CompletedProcess(command, process.returncode, output, errors)
+    texts = Output(output), Output(errors)
+    result = subprocess.CompletedProcess(command, process.returncode, *texts)
     result.stolen = stolen_so_far() - stolen_before
     return result
 

@@ -19,6 +19,7 @@ GEOMETRY = ["--I1=4096,4,64", "--D1=4096,4,64", f"--LL={LAST_LEVEL},8,64"]
 SIZES = [0.25, 0.9, 2, 10]  # Times the last level's.
 SEEDS = [1, 2]
 SWEEPERS, STEPS = ["in_first", "in_second", "in_child"], 2_000_000  # Of team.c.
+SEEDED = {"SONDE_EXACT_SETTINGS": "burst-seed=1"}
 PROGRAMS = Path(__file__).parent.parent / "exact" / "programs"
 
 
@@ -95,7 +96,8 @@ def test_the_last_level_is_told_where_it_fits_or_fills(runs):
 
 
 def test_where_bursts_cannot_tell_it_says_so(build):
-    profile = record("p", "--cache-sample", "--LL=4194304,16,64", build("walks.c"), "5000000")
+    command = (build("walks.c"), "5000000")
+    profile = record("p", "--cache-sample", "--LL=4194304,16,64", *command, env=SEEDED)
     result = sonde_json("report", profile, "--metric", "LLm")
     assert result["total_error"] > result["total"] / 2
     assert any("Bursts cannot tell LLm" in warning for warning in result["warnings"])
@@ -175,7 +177,8 @@ def test_threads_and_children_are_estimated_and_survive_a_kill(build):
 
 def test_each_rank_is_estimated(build):
     launcher = [need("mpirun.mpich"), "-np", 2]
-    record("p", "--cache-sample", *GEOMETRY, *launcher, build("team.c"), env={"HYDRA_IFACE": "lo"})
+    settings = {"HYDRA_IFACE": "lo", **SEEDED}
+    record("p", "--cache-sample", *GEOMETRY, *launcher, build("team.c"), env=settings)
     check_sweeps(functions("p", "--no-inline", "--metric", "D1mr"), 2 * STEPS)
     check_sweeps(functions("p", "--no-inline", "--metric", "D1mr", "--rank", 1), STEPS)
 
