@@ -104,7 +104,7 @@ static void handle_on_work_stack(void *argument)
     if (is_timed || events.sample > 0)
         pc = capture_own_stack(thread, interruption->context, &sample);
     account_add_events(account, &sample, events);
-    if (news.is_tick && thread->clock.stride == 1)
+    if (news.is_tick && thread->clock.budget.stride == 1)
         follow_rhythm(thread, &news, &sample, pc);
     if (is_timed) {
         account_add_sample(account, &sample, &news);

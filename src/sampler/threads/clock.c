@@ -8,60 +8,24 @@
 
 enum {
     POINTS_PER_PERIOD = 32,
-    /* Even very deep stacks at the top rate take no more than a tenth of the time. */
-    TIME_PER_COST = 10,
-    CROWD_MEMORY = 64, /* Threads. */
-    LARGEST_CROWD = 64,
     TIMER_IDLES_AFTER = 8, /* Periods. */
     IDLE_TIMER_FACTOR = 4,
 };
 
 static const uint64_t shortest_time_per_period = 60 * MILLISECOND;
-/* A thread's perf clock costs up to a tenth of a millisecond. */
-static const uint64_t time_per_new_clock = 4 * MILLISECOND;
-/* With any shorter, the threads that get one would be slower than those that they stand for. */
-static const uint64_t shortest_crowd_period = 250 * MICROSECOND;
 /* Signals that were held up by the handler arrive within this. */
 static const uint64_t time_to_resume = 50 * MICROSECOND;
-
-/* What dear samples may cost the process before any is left out: its first have rules to work out,
- * and a short run needs all that it can get. */
-static int64_t allowance = 250 * MILLISECOND;
-
-static struct {
-    uint64_t last, usual_gap;
-} arrivals;
 
 void clocks_prepare(void)
 {
     perf_events_prepare();
     tick_timers_prepare();
-    arrivals.usual_gap = 4 * time_per_new_clock;
-}
-
-/* Of how many threads like this one only one can afford a perf clock. */
-static uint64_t count_crowd(void)
-{
-    uint64_t now = rate_time_so_far();
-    uint64_t last = __atomic_exchange_n(&arrivals.last, now, __ATOMIC_RELAXED);
-    uint64_t usual = __atomic_load_n(&arrivals.usual_gap, __ATOMIC_RELAXED);
-    uint64_t gap = least(now - least(now, last), CROWD_MEMORY * time_per_new_clock);
-    usual = ((CROWD_MEMORY - 1) * usual + gap) / CROWD_MEMORY + 1;
-    __atomic_store_n(&arrivals.usual_gap, usual, __ATOMIC_RELAXED);
-    return least(most(time_per_new_clock / usual, 1), LARGEST_CROWD);
+    crowds_prepare();
 }
 
 static uint64_t point_weight(const struct thread_clock *clock)
 {
-    return clock->crowd ? clock->crowd * clock->crowd_period : clock->perf.period;
-}
-
-/* In a crowd, chance picks a thread with all its points, so the error grows with the square of the
- * thread's time. This is the weight that says so for the stretch between two moments. */
-static uint64_t thread_weight(const struct thread_clock *clock, uint64_t from, uint64_t to)
-{
-    /* Half as much again, since few are picked and their lives differ widely. */
-    return clock->crowd * (from - clock->start + to - clock->start) * 3 / 2;
+    return clock->crowd.size ? clock->crowd.size * clock->crowd.period : clock->perf.period;
 }
 
 static void fall_back_on_timer(struct thread_clock *clock)
@@ -87,17 +51,14 @@ static void note_signal(struct thread_clock *clock, uint32_t tid, uint64_t now)
 
 void clock_start(struct thread_clock *clock)
 {
-    *clock = (struct thread_clock){.stride = 1};
+    *clock = (struct thread_clock){.budget.stride = 1};
     uint64_t period = rate_draw_period(0);
     if (tick_timers_spare_sleeps())
         tick_timer_start(&clock->timer, period);
-    uint64_t crowd = clock->timer.is_running && perf_clocks_may_work() ? count_crowd() : 1;
-    if (crowd > 1) {
-        clock->crowd = crowd;
-        clock->crowd_period = period = most(period / crowd, shortest_crowd_period);
-    }
-    if (random_below(crowd) == 0)
-        perf_clock_start(&clock->perf, period);
+    if (clock->timer.is_running && perf_clocks_may_work())
+        clock->crowd = crowd_join(period);
+    if (random_below(clock->crowd.size ?: 1) == 0)
+        perf_clock_start(&clock->perf, clock->crowd.period ?: period);
     fall_back_on_timer(clock);
     event_counter_start(&clock->event);
     clock->start = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -143,7 +104,9 @@ static struct clock_news catch_up(struct thread_clock *clock, uint32_t tid, bool
     if (is_held_up) {
         news.lost_samples = gap / period;
     } else {
-        news.weight = most(period * clock->stride, thread_weight(clock, news.now - gap, news.now));
+        uint64_t age = news.now - clock->start;
+        news.weight =
+            most(period * clock->budget.stride, crowd_weight(clock->crowd, age - gap, age));
         /* Ticks cannot be placed at random, and a round that nearly matches them scatters more. */
         news.weight *= news.has_perf ? 1 : 2;
         news.kernel_points = silent;
@@ -174,8 +137,8 @@ static void take_timer_signal(struct thread_clock *clock, const void *context,
         news->sample = timer.time;
     else if (timer.in_kernel)
         news->kernel_tick = timer.time;
-    if (clock->crowd) {
-        clock->crowd = 0;
+    if (clock->crowd.size) {
+        clock->crowd = (struct crowd){0};
         perf_clock_start(&clock->perf, period);
     }
 }
@@ -185,10 +148,10 @@ static void take_perf_signal(struct thread_clock *clock, struct clock_news *news
     if (!perf_clock_take_signal(&clock->perf, news->now))
         return;
     news->sample = point_weight(clock);
-    if (!clock->perf.lead_period && (clock->crowd || news->now < clock->next_change))
+    if (!clock->perf.lead_period && (clock->crowd.size || news->now < clock->next_change))
         return;
     uint64_t period =
-        clock->crowd ? clock->perf.period : rate_draw_period(news->now - clock->start);
+        clock->crowd.size ? clock->perf.period : rate_draw_period(news->now - clock->start);
     clock->next_change = news->now + most(POINTS_PER_PERIOD * period, shortest_time_per_period);
     perf_clock_change_period(&clock->perf, period);
 }
@@ -198,7 +161,7 @@ struct clock_news clock_take_signal(struct thread_clock *clock, const siginfo_t 
 {
     uint64_t last_signal = clock->last_signal;
     struct clock_news news = catch_up(clock, 0, false);
-    if (clock->stride == 0)
+    if (clock->budget.stride == 0)
         return news;
     if (is_timer_signal(info))
         take_timer_signal(clock, context, &news);
@@ -208,10 +171,10 @@ struct clock_news clock_take_signal(struct thread_clock *clock, const siginfo_t 
         fall_back_on_timer(clock);
 
     bool is_taken =
-        news.weight > 0 && news.now >= clock->resumes && random_below(clock->stride) == 0;
-    news.sample *= is_taken ? clock->stride : 0;
-    news.kernel_tick *= is_taken ? clock->stride : 0;
-    clock->unpaid_cost -= least(clock->unpaid_cost, (news.now - last_signal) / TIME_PER_COST);
+        news.weight > 0 && news.now >= clock->resumes && random_below(clock->budget.stride) == 0;
+    news.sample *= is_taken ? clock->budget.stride : 0;
+    news.kernel_tick *= is_taken ? clock->budget.stride : 0;
+    budget_earn(&clock->budget, news.now - last_signal);
     return news;
 }
 
@@ -229,9 +192,7 @@ uint64_t clock_end_sample(struct thread_clock *clock, const struct clock_news *n
     uint64_t period = clock->perf.period ?: clock->timer.period;
     if (period == 0)
         return 0;
-    if (cost > period / TIME_PER_COST && __atomic_sub_fetch(&allowance, cost, __ATOMIC_RELAXED) < 0)
-        clock->unpaid_cost += cost;
-    clock->stride = 1 + TIME_PER_COST * clock->unpaid_cost / period;
+    budget_spend(&clock->budget, cost, period);
     if (cost <= period / 2)
         return 0;
     clock_pass_over(clock, now);

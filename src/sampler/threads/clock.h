@@ -9,6 +9,8 @@
  * Safe at signal time, with all signals blocked. Only its own thread may use it, unless stated. */
 #pragma once
 
+#include "sampler/threads/budget.h"
+#include "sampler/threads/crowd.h"
 #include "sampler/threads/event_counter.h"
 #include "sampler/threads/perf_clock.h"
 #include "sampler/threads/tick_timer.h"
@@ -18,14 +20,11 @@ struct thread_clock {
     struct perf_clock perf;
     struct tick_timer timer;
     struct event_counter event;
+    struct crowd crowd;
+    struct sample_budget budget;
     uint64_t start;
     uint64_t next_change; /* Of the perf clock's period. */
-    /* When threads start in quick succession, one in `crowd` gets a perf clock and stands for the
-     * others. That holds until each one's first timer signal, and `crowd` is 0 from then on. */
-    uint64_t crowd, crowd_period;
     uint64_t last_signal, last_user_time, last_in_kernel;
-    /* Where samples are dear, one point in `stride` is taken. */
-    uint64_t stride, unpaid_cost;
     uint64_t resumes; /* After a long sample, when the program is running again. */
 };
 
