@@ -17,7 +17,7 @@ export interface Variable {
   lines: MissingLine[];
 }
 
-export interface VariableMisses {
+interface VariableMisses {
   total: number;
   isEstimate: boolean;
   variables: Variable[];

@@ -3,7 +3,7 @@ import type { Position } from "./findings";
 import type { Column } from "./profile";
 
 /** The first two are of the process with the largest heap, and the rest of all. */
-export interface HeapAmounts {
+interface HeapAmounts {
   peak: number;
   touched: number;
   allocated: number;

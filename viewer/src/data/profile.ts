@@ -81,7 +81,7 @@ export interface Places {
 }
 
 /** The tree of calling contexts. Parents come before their children. */
-export interface Frames {
+interface Frames {
   parent: Column;
   place: Column;
   /** The site that leads here from the parent. */
@@ -91,7 +91,7 @@ export interface Frames {
 }
 
 /** All calls from one line of one function to another function. */
-export interface Sites {
+interface Sites {
   caller: Column;
   callee: Column;
   /** As the line names it, where the C library or sonde stepped in. Not among own code. */

@@ -34,6 +34,10 @@ export function duration(nanoseconds: number): string {
   return nanoseconds === 0 ? "0 s" : scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 }
 
+export function seconds(value: number): string {
+  return `${value < 0 ? "−" : ""}${duration(Math.round(Math.abs(value) * 1e9))}`;
+}
+
 /** A time in seconds, with the digits to tell it from one that is `step` later. */
 export function instant(nanoseconds: number, step: number): string {
   const decimals = Math.max(0, Math.ceil(9 - Math.log10(step) - 1e-9));

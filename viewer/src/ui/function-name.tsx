@@ -52,17 +52,3 @@ export function functionColumn<Row>(
     order: (row) => profile.functions.name[fn(row)],
   };
 }
-
-/** A column of secondary text, such as files. */
-export function textColumn<Row>(title: string, text: (row: Row) => string): TableColumn<Row> {
-  return {
-    title,
-    width: "1.3fr",
-    cell: (row) => (
-      <span class="hint clip" title={text(row)}>
-        {text(row)}
-      </span>
-    ),
-    order: text,
-  };
-}

@@ -4,22 +4,15 @@ import type { MissingLine, Variable, Variables } from "../../data/caches";
 import { parseIndex } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
+import { meterColumn, textColumn } from "../../ui/columns";
 import { Switch } from "../../ui/controls";
-import { Meter } from "../../ui/cost";
 import { percent, position, shortCount } from "../../ui/format";
-import { textColumn } from "../../ui/function-name";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
 
 function missesColumn<Row extends { misses: number }>(total: number): TableColumn<Row> {
-  return {
-    title: "Misses",
-    width: 190,
-    cell: ({ misses }) => (
-      <Meter share={misses / total} text={`${shortCount(misses)} · ${percent(misses / total)}`} />
-    ),
-    order: ({ misses }) => misses,
-  };
+  const format = (misses: number): string => `${shortCount(misses)} · ${percent(misses / total)}`;
+  return meterColumn("Misses", ({ misses }) => misses, format, { whole: total, width: 190 });
 }
 
 function Lines({ variable }: { variable: Variable }): JSX.Element {

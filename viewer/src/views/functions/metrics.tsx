@@ -5,9 +5,9 @@ import type { Metric, Terms } from "../../data/profile";
 import { burstError } from "../../model/burst-errors";
 import { type FunctionCosts, functionCosts } from "../../model/function-costs";
 import { useSession } from "../../state/session";
+import { textColumn } from "../../ui/columns";
 import { Meter, inclusiveSign } from "../../ui/cost";
 import { UNKNOWN, amount, percent, shortAmount } from "../../ui/format";
-import { textColumn } from "../../ui/function-name";
 import { Table, type TableColumn } from "../../ui/table";
 
 interface Row {

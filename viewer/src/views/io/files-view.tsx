@@ -5,30 +5,19 @@ import type { Io, IoAmounts, IoFile, IoSite, SizeClass } from "../../data/io";
 import { NONE } from "../../data/profile";
 import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
-import { Meter } from "../../ui/cost";
+import { amountColumn, meterColumn, textColumn } from "../../ui/columns";
 import { Empty } from "../../ui/empty";
 import { baseName, bytes, count, duration, plural } from "../../ui/format";
-import { textColumn } from "../../ui/function-name";
 import { Warnings, WholeRunNotice } from "../../ui/notice";
 import { PositionLink, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
 
 function column<Row>(title: string, value: (row: Row) => number, format = count): TableColumn<Row> {
-  return {
-    title,
-    width: 80,
-    cell: (row) => (value(row) > 0 ? format(value(row)) : ""),
-    order: value,
-  };
+  return { ...amountColumn(title, value, format), width: 80 };
 }
 
 function timeColumn<Row extends { time: number }>(io: Io): TableColumn<Row> {
-  return {
-    title: "Time",
-    width: 130,
-    cell: ({ time }) => <Meter share={time / (io.time || 1)} text={duration(time)} />,
-    order: ({ time }) => time,
-  };
+  return meterColumn("Time", ({ time }) => time, duration, { whole: io.time, width: 130 });
 }
 
 function amountColumns<Row extends IoAmounts>(io: Io): TableColumn<Row>[] {

@@ -5,34 +5,13 @@ import { NONE } from "../../data/profile";
 import { indices } from "../../model/numbers";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
-import { Meter } from "../../ui/cost";
+import { amountColumn, meterColumn, textColumn } from "../../ui/columns";
 import { bytes, position, shortCount } from "../../ui/format";
-import { functionColumn, textColumn } from "../../ui/function-name";
+import { functionColumn } from "../../ui/function-name";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
 
 const ROWS = 10;
-
-function amountColumn<Row>(
-  title: string,
-  amount: (row: Row) => number,
-  format = bytes,
-  hint?: string,
-): TableColumn<Row> {
-  const cell = (row: Row): string => (amount(row) > 0 ? format(amount(row)) : "");
-  return { title, hint, width: 88, cell, order: amount };
-}
-
-function meterColumn<Row>(
-  title: string,
-  size: (row: Row) => number,
-  whole: number,
-): TableColumn<Row> {
-  const cell = (row: Row): JSX.Element => (
-    <Meter share={size(row) / whole} text={bytes(size(row))} />
-  );
-  return { title, width: 120, cell, order: size };
-}
 
 export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
   const session = useSession();
@@ -42,17 +21,17 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
     (size) => `±${bytes(size)}`,
   );
   const columns: TableColumn<HeapLine>[] = [
-    meterColumn("Peak", ({ peak }) => peak, heap.peak),
+    meterColumn("Peak", ({ peak }) => peak, bytes, { whole: heap.peak, width: 120 }),
     ...(heap.error > 0 ? [errors] : []),
     amountColumn("Touched", ({ touched }) => touched, bytes, "The part that took real memory"),
-    amountColumn("Allocated", ({ allocated }) => allocated),
+    amountColumn("Allocated", ({ allocated }) => allocated, bytes),
     {
-      ...amountColumn<HeapLine>("Calls", ({ allocations }) => allocations),
+      ...amountColumn<HeapLine>("Calls", ({ allocations }) => allocations, shortCount),
       hint: "~ marks an estimate, which holds for Allocated and Temporary too",
       cell: (line) => (line.hasEstimatedCalls ? "~" : "") + shortCount(line.allocations),
     },
     amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
-    amountColumn("Unfreed", ({ unfreed }) => unfreed),
+    amountColumn("Unfreed", ({ unfreed }) => unfreed, bytes),
     { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "1.5fr" },
     functionColumn(session, ({ fn }) => fn),
     { ...textColumn<HeapLine>("Source", (line) => positionText(session, line)), width: "2.5fr" },
@@ -74,7 +53,7 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
 
 export function StaticArrays({ heap }: { heap: Heap }): JSX.Element {
   const columns: TableColumn<StaticArray>[] = [
-    meterColumn("Size", ({ size }) => size, heap.staticSize),
+    meterColumn("Size", ({ size }) => size, bytes, { whole: heap.staticSize, width: 120 }),
     textColumn("Variable", ({ name }) => name),
     textColumn("In", ({ scope }) => scope ?? ""),
     textColumn("Source", ({ path, line }) => position(path ?? undefined, line)),
@@ -92,10 +71,10 @@ export function ProcessSizes({ memory }: { memory: Memory }): JSX.Element {
   const [name, ids] = rank[0] === NONE ? ["Process", pid] : ["Rank", rank];
   const columns: TableColumn<number>[] = [
     { title: name, width: 72, cell: (row) => ids[row], order: (row) => -ids[row] },
-    { ...meterColumn("Resident", (row) => resident[row], resident[0]), width: 200 },
-    ...(memory.heap ? [amountColumn<number>("Heap", (row) => heap[row])] : []),
-    amountColumn("Read", (row) => read[row]),
-    amountColumn("Written", (row) => written[row]),
+    meterColumn("Resident", (row) => resident[row], bytes, { whole: resident[0], width: 200 }),
+    ...(memory.heap ? [amountColumn<number>("Heap", (row) => heap[row], bytes)] : []),
+    amountColumn("Read", (row) => read[row], bytes),
+    amountColumn("Written", (row) => written[row], bytes),
   ];
   return (
     <Card title={`Peak per ${name.toLowerCase()}`}>

@@ -5,31 +5,17 @@ import { NONE } from "../../data/profile";
 import { sum } from "../../model/numbers";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
-import { Meter } from "../../ui/cost";
-import { FunctionName, textColumn } from "../../ui/function-name";
+import { textColumn } from "../../ui/columns";
+import { FunctionName } from "../../ui/function-name";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
-import { errorText, seconds } from "./causes";
+import { causedColumns } from "./causes";
 
 export function BarrierCauses({ causes }: { causes: BarrierCause[] }): JSX.Element {
   const session = useSession();
   const total = sum(causes.map(({ caused }) => caused));
   const columns: TableColumn<BarrierCause>[] = [
-    {
-      title: "Caused",
-      width: 110,
-      cell: ({ caused }) => (
-        <Meter share={caused / total} text={seconds(caused)} colour={session.palette.openmp} />
-      ),
-      order: ({ caused }) => caused,
-    },
-    {
-      title: "Error",
-      width: 88,
-      cell: ({ caused, caused_error }) => (
-        <span class="hint">{errorText(caused, caused_error)}</span>
-      ),
-    },
+    ...causedColumns(total, session.palette.openmp),
     {
       title: "Last thread was in",
       width: "3fr",

@@ -6,13 +6,13 @@ import { NONE } from "../../data/profile";
 import { sum } from "../../model/numbers";
 import { type Session, useSession } from "../../state/session";
 import { Card } from "../../ui/card";
-import { Meter } from "../../ui/cost";
-import { UNKNOWN, bytes, count, shortAmount } from "../../ui/format";
-import { FunctionName, textColumn } from "../../ui/function-name";
+import { meterColumn, textColumn } from "../../ui/columns";
+import { UNKNOWN, bytes, count, seconds, shortAmount } from "../../ui/format";
+import { FunctionName } from "../../ui/function-name";
 import { Link } from "../../ui/link";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
-import { errorText, seconds } from "./causes";
+import { errorText } from "./causes";
 import { mpiMetric } from "./rank-costs";
 
 const NANOSECONDS = 1e9;
@@ -23,19 +23,12 @@ function costOf({ time, inclusive }: MpiCost): number {
 
 function costColumn(session: Session, mpi: Mpi, rows: MpiCost[]): TableColumn<MpiCost> {
   const metric = mpiMetric(session, mpi);
-  const total = sum(rows.map(costOf));
-  return {
-    title: mpi.isTimed ? "Time" : metric.name,
-    width: 110,
-    cell: (row) => (
-      <Meter
-        share={costOf(row) / total}
-        text={shortAmount(costOf(row), metric)}
-        colour={session.palette.mpi}
-      />
-    ),
-    order: costOf,
-  };
+  return meterColumn(
+    mpi.isTimed ? "Time" : metric.name,
+    costOf,
+    (cost) => shortAmount(cost, metric),
+    { whole: sum(rows.map(costOf)), width: 110, colour: session.palette.mpi },
+  );
 }
 
 function placeColumns(session: Session): TableColumn<MpiCost & { via?: string | null }>[] {

@@ -3,38 +3,26 @@ import type { JSX } from "preact";
 import type { Mpi, MpiCause } from "../../data/findings";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
-import { Meter } from "../../ui/cost";
-import { duration } from "../../ui/format";
-import { FunctionName, textColumn } from "../../ui/function-name";
+import { meterColumn, textColumn } from "../../ui/columns";
+import { seconds } from "../../ui/format";
+import { FunctionName } from "../../ui/function-name";
 import { Notice } from "../../ui/notice";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
 
-const NANOSECONDS = 1e9;
 const NOTABLE_ERROR = 0.01;
-
-export function seconds(value: number): string {
-  return duration(value * NANOSECONDS);
-}
 
 /** Empty where the error is slight. */
 export function errorText(figure: number, error: number): string {
   return error > NOTABLE_ERROR * figure ? `±${seconds(error)}` : "";
 }
 
-export function WaitCauses({ mpi }: { mpi: Mpi }): JSX.Element | null {
-  const session = useSession();
-  const { wait, transfer } = mpi.job;
-  if (wait === null || transfer === null || mpi.causes.length === 0) return null;
-  const columns: TableColumn<MpiCause>[] = [
-    {
-      title: "Caused",
-      width: 110,
-      cell: ({ caused }) => (
-        <Meter share={caused / wait} text={seconds(caused)} colour={session.palette.mpi} />
-      ),
-      order: ({ caused }) => caused,
-    },
+export function causedColumns(
+  whole: number,
+  colour: string,
+): TableColumn<{ caused: number; caused_error: number }>[] {
+  return [
+    meterColumn("Caused", ({ caused }) => caused, seconds, { whole, width: 110, colour }),
     {
       title: "Error",
       width: 88,
@@ -43,6 +31,15 @@ export function WaitCauses({ mpi }: { mpi: Mpi }): JSX.Element | null {
       ),
       order: ({ caused_error }) => caused_error,
     },
+  ];
+}
+
+export function WaitCauses({ mpi }: { mpi: Mpi }): JSX.Element | null {
+  const session = useSession();
+  const { wait, transfer } = mpi.job;
+  if (wait === null || transfer === null || mpi.causes.length === 0) return null;
+  const columns: TableColumn<MpiCause>[] = [
+    ...causedColumns(wait, session.palette.mpi),
     { title: "Late rank", width: 96, cell: ({ rank }) => rank, order: ({ rank }) => rank },
     {
       title: "Late in",

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Contention } from "../../data/locks";
 import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
-import { Meter } from "../../ui/cost";
+import { meterColumn } from "../../ui/columns";
 import { Empty } from "../../ui/empty";
 import { count, duration, percent } from "../../ui/format";
 import { Warnings, WholeRunNotice } from "../../ui/notice";
@@ -12,12 +12,7 @@ import { Table, type TableColumn } from "../../ui/table";
 
 function columnsFor(total: number): TableColumn<Contention>[] {
   return [
-    {
-      title: "Wait",
-      width: 160,
-      cell: ({ wait }) => <Meter share={wait / total} text={duration(wait)} />,
-      order: ({ wait }) => wait,
-    },
+    meterColumn("Wait", ({ wait }) => wait, duration, { whole: total, width: 160 }),
     { title: "Waits", width: 88, cell: ({ waits }) => count(waits), order: ({ waits }) => waits },
     {
       title: "Lock",

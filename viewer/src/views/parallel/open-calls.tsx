@@ -4,11 +4,12 @@ import type { Hang, RankGroup } from "../../data/findings";
 import { NONE } from "../../data/profile";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
-import { FunctionName, textColumn } from "../../ui/function-name";
+import { textColumn } from "../../ui/columns";
+import { seconds } from "../../ui/format";
+import { FunctionName } from "../../ui/function-name";
 import { Notice } from "../../ui/notice";
 import { positionText, showPosition } from "../../ui/position";
 import { Table, type TableColumn } from "../../ui/table";
-import { seconds } from "./causes";
 
 function rankColumn(title: string, text: (group: RankGroup) => string): TableColumn<RankGroup> {
   return {

@@ -6,10 +6,11 @@ import { showFunction } from "../../state/route";
 import { useSession } from "../../state/session";
 import type { Palette } from "../../theme/palette";
 import { Card, Figure, Legend } from "../../ui/card";
+import { textColumn } from "../../ui/columns";
 import { Meter } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
-import { UNKNOWN, baseName, count, duration, percent } from "../../ui/format";
-import { functionColumn, textColumn } from "../../ui/function-name";
+import { UNKNOWN, baseName, count, percent, seconds } from "../../ui/format";
+import { functionColumn } from "../../ui/function-name";
 import { Warnings } from "../../ui/notice";
 import { Table, type TableColumn } from "../../ui/table";
 import { SpeedupPlot, processors } from "./speedup-plot";
@@ -22,10 +23,6 @@ function causesOf(palette: Palette): [cause: LossCause, colour: string, label: s
     ["mpi", palette.mpi, "MPI"],
     ["openmp", palette.openmp, "OpenMP"],
   ];
-}
-
-function seconds(value: number): string {
-  return `${value < 0 ? "−" : ""}${duration(Math.round(Math.abs(value) * 1e9))}`;
 }
 
 function times(speedup: number | null): string {
