@@ -40,8 +40,7 @@ void load_ceilings(struct profile *profile, struct byte_reader *fields)
     if (!ceilings.host || ceilings.threads == 0 || ceilings.line_size == 0)
         bytes_fail(fields);
     if (!fields->failed && !profile_ceilings(profile))
-        profile_attach(profile, ATTACHMENT,
-                       memcpy(g_malloc(sizeof ceilings), &ceilings, sizeof ceilings), g_free);
+        profile_attach(profile, ATTACHMENT, g_memdup2(&ceilings, sizeof ceilings), g_free);
 }
 
 static void put_peaks(struct record_buffer *out, const struct peaks *peaks)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/breakdown/kept_spreads.h"
 #include "analysis/breakdown/reentry.h"
-#include "analysis/view/digests.h"
 #include "profile/loading/job_summary.h"
 #include "support/array.h"
 #include "support/grouping.h"
@@ -372,44 +372,6 @@ static void separate_pools(struct partition *lanes, const struct profile *profil
     refine(lanes, are_pools, profile->thread_count);
 }
 
-uint64_t breakdown_digest(const struct breakdown *breakdown, const struct breakdown_row *row,
-                          enum row_order cost)
-{
-    const struct view *view = breakdown->view;
-    const struct profile *profile = view->profile;
-    enum key key = breakdown->keys.keys[0];
-    uint64_t digest = digest_text(2 * cost + !view->whole, view->measure.name);
-    digest = digest_text(digest, key_name(key));
-    if (breakdown->keys.count > 1 || view->is_by_variable)
-        return 0;
-    uint32_t value = breakdown_value(breakdown, row, key);
-    switch (key) {
-    case KEY_FUNCTION:
-        return digest_function(digest, profile, value);
-    case KEY_LINE:
-        digest = digest_function(digest, profile, view->frames[row->frame].function);
-        return digest_line(digest, profile, view_location(view, row->frame));
-    case KEY_THREAD:
-        return digest_text(digest + value, NULL);
-    case KEY_MODULE:
-        return digest_text(digest, value == NO_ID ? NULL : profile->modules[value].path);
-    default:
-        return 0;
-    }
-}
-
-static void recall_spread(const struct breakdown *result, struct breakdown_row *row,
-                          enum row_order cost)
-{
-    struct spread *spread = cost == ORDER_BY_SELF ? &row->self_spread : &row->inclusive_spread;
-    struct rank_spread kept = {breakdown_digest(result, row, cost), .sum = spread->sum,
-                               .most_rank = NO_ID};
-    if (spread->sum == 0)
-        return;
-    summary_find_spread(result->view->profile, result->rank_count, &kept);
-    *spread = (struct spread){kept.least, kept.most, kept.sum, kept.most_rank};
-}
-
 struct breakdown *breakdown_create(const struct view *view, const struct key_list *keys)
 {
     /* Edges do not say in which region a function ran. */
@@ -446,10 +408,8 @@ struct breakdown *breakdown_create(const struct view *view, const struct key_lis
          row++) {
         if (row->ranks_seen < result->rank_count)
             row->self_spread.least = row->inclusive_spread.least = 0;
-        if (row->has_pools) {
-            recall_spread(result, row, ORDER_BY_SELF);
-            recall_spread(result, row, ORDER_BY_INCLUSIVE);
-        }
+        if (row->has_pools)
+            recall_spreads(result, row);
     }
 
     void *scratch[] = {summation.groups.parts, summation.teams.parts, summation.lanes.parts,

@@ -65,8 +65,3 @@ enum row_order {
 
 /* By that cost, falling, and then by the other. */
 void breakdown_sort(struct breakdown *breakdown, enum row_order order);
-
-/* Knows one of a row's two costs again in another profile. 0 unless the only key is function, line,
- * module or thread. */
-uint64_t breakdown_digest(const struct breakdown *breakdown, const struct breakdown_row *row,
-                          enum row_order cost);

@@ -1,6 +1,6 @@
 #include "analysis/summing/spreads.h"
 
-#include "analysis/breakdown/breakdown.h"
+#include "analysis/breakdown/kept_spreads.h"
 #include "analysis/parallel/mpi_sites.h"
 #include "analysis/view/helper_threads.h"
 #include "analysis/view/own_frames.h"

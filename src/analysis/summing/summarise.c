@@ -25,11 +25,6 @@ static struct profile *start_profile(const char *folder, GError **error)
     return g_steal_pointer(&profile);
 }
 
-static struct byte_span span_of(GBytes *bytes)
-{
-    return (struct byte_span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
-}
-
 static bool check_is_one_job(const struct profile *profile, GError **error)
 {
     uint32_t job = 0;

@@ -7,7 +7,7 @@
 #include "support/array.h"
 
 enum {
-    DEFAULT_TEXT_ROWS = 50
+    TREE_TEXT_ROWS = 50
 };
 
 struct drawing {
@@ -140,7 +140,7 @@ static int run_tree(const struct arguments *arguments, GError **error)
     bool is_text = reading_is_text(reading), is_inverted = argument_given(arguments, "inverted");
     bool picks_its_own_rows = is_text && !argument_given(arguments, "top");
     if (picks_its_own_rows)
-        reading->output.top = threshold < 0 ? DEFAULT_TEXT_ROWS : UINT32_MAX;
+        reading->output.top = threshold < 0 ? TREE_TEXT_ROWS : UINT32_MAX;
     struct tree_options options = {
         .is_inverted = is_inverted,
         .start = reading->selection.focus                             ? START_AT_FOCUS

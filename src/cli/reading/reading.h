@@ -5,6 +5,10 @@
 #include "cli/command_line/command.h"
 #include "cli/output/cost_cells.h"
 
+enum {
+    DEFAULT_TEXT_ROWS = 20
+};
+
 /* --metric, the filters, --no-inline, --exe */
 extern const struct command_option selection_options[];
 /* --format, --top */

@@ -294,10 +294,8 @@ bool profile_load_folder(struct profile *profile, const char *path,
     profile->world_size = 0;
     for (unsigned index = 0; index < files->len; index++) {
         g_autoptr(GBytes) contents = process_file_read(files->pdata[index], error);
-        if (!contents || !profile_load_process(profile, files->pdata[index],
-                                               (struct byte_span){g_bytes_get_data(contents, NULL),
-                                                                  g_bytes_get_size(contents)},
-                                               error))
+        if (!contents ||
+            !profile_load_process(profile, files->pdata[index], span_of(contents), error))
             return false;
         if (observer)
             observer->advance(observer->context, index + 1, files->len);

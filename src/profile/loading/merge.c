@@ -135,10 +135,7 @@ static bool pack_file(struct pack *pack, struct record_buffer *out, const char *
 {
     g_autofree char *name = g_path_get_basename(path);
     g_autoptr(GBytes) contents = process_file_read(path, error);
-    return contents && pack_add(pack, out, name,
-                                (struct byte_span){g_bytes_get_data(contents, NULL),
-                                                   g_bytes_get_size(contents)},
-                                error);
+    return contents && pack_add(pack, out, name, span_of(contents), error);
 }
 
 bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *output, GError **error)
