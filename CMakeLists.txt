@@ -28,7 +28,7 @@ include_directories(src ${PROJECT_BINARY_DIR}/include)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder base recording unwind stacks sampler optional_hooks exact relay
+foreach(folder base recording unwind python stacks sampler optional_hooks exact relay
                support symbols perf profile analysis formats observer launch callgrind cli)
     add_subdirectory(src/${folder})
 endforeach()

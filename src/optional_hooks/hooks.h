@@ -2,6 +2,7 @@
  * docs/internals/optional-hooks.md says how to add one. */
 #pragma once
 
+#include "base/code_range.h"
 #include "sampler/lifecycle/hook_library.h"
 #include "sampler/linking/interpose.h"
 
@@ -20,10 +21,6 @@ void *next_definition(const char *name);
 
 /* Whether the program, or a library before this one, defines `name` and so bypasses its hook. */
 bool is_defined_earlier(const char *name);
-
-struct code_range {
-    uintptr_t start, end;
-};
 
 /* One that the executable itself exports; else empty. */
 struct code_range function_in_program(const char *name);

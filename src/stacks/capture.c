@@ -1,5 +1,6 @@
 #include "stacks/capture.h"
 
+#include "base/pages.h"
 #include "stacks/continuation.h"
 #include "stacks/memory.h"
 #include "unwind/trace.h"
@@ -12,6 +13,8 @@ enum {
     GENEROUS_TREE_SIZE = 150000,
 };
 
+_Static_assert((int)FRAME_CAPACITY <= PYTHON_STACK_LIMIT, "Python's frames are placed in a copy");
+
 struct step {
     uint64_t address;
     uint32_t module;
@@ -23,6 +26,7 @@ struct walker {
     /* The last stack, outermost frame first. The next one usually begins the same way. */
     struct step path[PATH_CAPACITY];
     size_t path_length;
+    struct python_scratch *python;
     _Alignas(16) char unwinder[];
 };
 
@@ -45,6 +49,7 @@ struct unwinder *walker_unwinder(struct walker *walker)
 
 void walker_deinit(struct walker *walker)
 {
+    pages_free(walker->python, python_scratch_size());
     unwinder_deinit(walker_unwinder(walker));
 }
 
@@ -143,7 +148,7 @@ static uint32_t intern_frames(struct stack_store *store, struct walker *walker,
 static struct unwind_frame frame_at(struct stack_store *store, uintptr_t address)
 {
     const struct unwind_module *module = module_table_find(&store->modules, address);
-    return module ? (struct unwind_frame){address - module->bias, module->id}
+    return module ? (struct unwind_frame){.address = address - module->bias, .module = module->id}
                   : marker_frame(MARKER_UNKNOWN_CODE);
 }
 
@@ -155,7 +160,7 @@ static bool start_at(struct unwind_stack *stack, struct unwind_frame frame)
             stack->frames[index].module == frame.module) {
             /* The capacity tells where omitted frames belong. */
             *stack = (struct unwind_stack){stack->frames + index, stack->capacity - 2 * index,
-                                           stack->count - index, stack->omitted, NULL};
+                                           stack->count - index, stack->omitted, stack->trace};
             return true;
         }
     }
@@ -190,15 +195,20 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
     capture->is_traced = capture->trace && is_trace_usable(capture, is_complete);
     capture->activity = capture->status->activity;
     capture->region = capture->status->region;
-    enum continued continued =
-        continue_stack(unwinder, &target, capture->status, &stack, FORKER_CAPACITY, is_complete);
+    if (capture->innermost_call && !start_at(&stack, frame_at(store, capture->innermost_call)))
+        return intern_frames(store, walker, &stack, UNWIND_LOST, false);
+    const struct python_finder python = {&store->modules.interpreters, unwinder, &walker->python};
+    enum stack_owner owner = store->modules.pid == OWN_PROCESS ? STACK_OF_CALLER : STACK_OF_OTHER;
+    find_python_frames(&python, (struct python_thread){capture->status->tid, owner, is_complete},
+                       &stack);
+    capture->is_traced = capture->is_traced && !capture->trace->is_broken;
+    enum continued continued = continue_stack(unwinder, &python, &target, capture->status, &stack,
+                                              FORKER_CAPACITY, is_complete);
     is_complete = continued != CONTINUED_PARTLY;
     if (continued == CONTINUED_TOO_LATE && capture->activity == ACTIVITY_OPENMP_WAIT) {
         capture->activity = ACTIVITY_OPENMP_IDLE;
         capture->region = 0;
     }
-    if (capture->innermost_call)
-        is_complete &= start_at(&stack, frame_at(store, capture->innermost_call));
     return intern_frames(store, walker, &stack, is_complete ? UNWIND_ROOT : UNWIND_LOST,
                          capture->shortens_recursion);
 }

@@ -6,20 +6,24 @@ static bool read_fork_point(const struct unwind_target *target, uintptr_t addres
     return target->read(target->context, address, fork, sizeof *fork) && fork->sequence == sequence;
 }
 
-static bool append_forker(struct unwinder *unwinder, const struct unwind_target *target,
-                          const struct fork_point *fork, struct unwind_stack *stack, size_t limit)
+static bool append_forker(struct unwinder *unwinder, const struct python_finder *python,
+                          const struct unwind_target *target, const struct fork_point *fork,
+                          struct unwind_stack *stack, size_t limit)
 {
     if (limit - stack->count < 3 || fork->call.return_address == 0)
         return false;
-    stack->frames[stack->count++] = (struct unwind_frame){MARKER_OPENMP_FORK, MARKER_MODULE};
+    stack->frames[stack->count++] =
+        (struct unwind_frame){.address = MARKER_OPENMP_FORK, .module = MARKER_MODULE};
     struct unwind_stack outer = {.frames = stack->frames + stack->count,
                                  .capacity = limit - stack->count};
     struct unwind_registers registers;
     unwind_registers_from_call(&registers, &fork->call);
     enum unwind_verdict verdict = unwind(unwinder, target, &registers, &outer);
+    find_python_frames(
+        python, (struct python_thread){fork->tid, STACK_OF_FORKER, verdict == UNWIND_ROOT}, &outer);
     if (outer.omitted > 0)
         outer.frames[outer.capacity / 2] =
-            (struct unwind_frame){MARKER_SKIPPED_FRAMES, MARKER_MODULE};
+            (struct unwind_frame){.address = MARKER_SKIPPED_FRAMES, .module = MARKER_MODULE};
     stack->count += outer.count;
     return verdict == UNWIND_ROOT;
 }
@@ -36,7 +40,8 @@ static bool ends_at_call_of_body(const struct unwind_target *target, const struc
            stack->frames[stack->count - 2].module != runtime.id;
 }
 
-enum continued continue_stack(struct unwinder *unwinder, const struct unwind_target *target,
+enum continued continue_stack(struct unwinder *unwinder, const struct python_finder *python,
+                              const struct unwind_target *target,
                               const struct thread_status *status, struct unwind_stack *stack,
                               size_t room, bool is_complete)
 {
@@ -52,10 +57,10 @@ enum continued continue_stack(struct unwinder *unwinder, const struct unwind_tar
     if (!is_complete && !ends_at_call_of_body(target, &fork, stack))
         return CONTINUED_PARTLY;
 
-    bool has_root = append_forker(unwinder, target, &fork, stack, own_count + room);
+    bool has_root = append_forker(unwinder, python, target, &fork, stack, own_count + room);
     while (has_root && fork.outer)
         has_root = read_fork_point(target, fork.outer, fork.outer_sequence, &fork) &&
-                   append_forker(unwinder, target, &fork, stack, own_count + room);
+                   append_forker(unwinder, python, target, &fork, stack, own_count + room);
 
     /* A worker that only waits does not keep the region from ending during the walk. */
     if (read_fork_point(target, address, sequence, &fork))

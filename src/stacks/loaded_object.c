@@ -151,6 +151,10 @@ static bool read_headers(int pid, struct loaded_object *object)
                 object->code.eh_frame_hdr = object->code.bias + segment.p_vaddr;
             else if (pass == 1 && segment.p_type == PT_NOTE)
                 read_build_id(pid, &segment, object);
+            else if (pass == 1 && segment.p_type == PT_DYNAMIC)
+                object->dynamic =
+                    (struct code_range){object->code.bias + segment.p_vaddr,
+                                        object->code.bias + segment.p_vaddr + segment.p_memsz};
         }
     }
     object->code.entry = header.e_entry ? object->code.bias + header.e_entry : 0;

@@ -20,6 +20,7 @@ struct loaded_object {
     bool can_be_unloaded;
     uintptr_t header;
     uintptr_t data_end; /* Of its last segment. */
+    struct code_range dynamic;
     size_t first_mapping_size;
     size_t file_extent; /* Up to the end of the section headers. */
     uintptr_t link;     /* 0 if it is not on the program's list. */

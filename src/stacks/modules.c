@@ -58,6 +58,7 @@ static struct known_module *add_module(struct module_table *table,
             table->own_ids[index] = module->object.code.id;
     }
     identify_file(table->pid, module);
+    interpreters_consider(&table->interpreters, table->pid, &module->object, &table->last_id);
     module->older = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
     while (!__atomic_compare_exchange_n(&table->newest, &module->older, module, true,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
@@ -151,7 +152,7 @@ static void put_module(int pid, const struct known_module *module, struct record
 bool module_table_has_news(const struct module_table *table)
 {
     const struct known_module *newest = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
-    return newest && !newest->is_written;
+    return (newest && !newest->is_written) || interpreters_have_news(&table->interpreters);
 }
 
 void module_table_put(struct module_table *table, bool all, struct record_buffer *out)
@@ -162,10 +163,12 @@ void module_table_put(struct module_table *table, bool all, struct record_buffer
             put_module(table->pid, module, out);
         module->is_written = true;
     }
+    interpreters_put(&table->interpreters, all, out);
 }
 
 void module_table_deinit(struct module_table *table)
 {
+    interpreters_deinit(&table->interpreters);
     while (table->newest) {
         struct known_module *module = table->newest;
         table->newest = module->older;

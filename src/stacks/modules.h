@@ -4,7 +4,7 @@
 #pragma once
 
 #include "recording/writer.h"
-#include "stacks/loaded_object.h"
+#include "stacks/interpreters.h"
 
 enum {
     REMEMBERED_MISSES = 64,
@@ -18,6 +18,7 @@ struct module_table {
     uint32_t last_id;
     uint32_t own_ids[OWN_LIBRARY_COUNT]; /* Of the modules with the roots' `own_code`, once met. */
     struct known_module *newest;
+    struct interpreters interpreters;
     /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses.
      */
     uint32_t permanent_count;
@@ -43,10 +44,10 @@ static inline bool module_table_is_own(const struct module_table *table, uint32_
 /* Empty if the program's file is unknown. */
 const char *module_table_program_path(struct module_table *table, uintptr_t entry_point);
 
-/* Whether a module has no record yet. */
+/* Whether a module has no record yet, or a Python function that matters. */
 bool module_table_has_news(const struct module_table *table);
 
-/* Adds a record for each module that has none yet, or for all. One thread at a time. */
+/* Adds a record for each of those that has none yet, or for all. One thread at a time. */
 void module_table_put(struct module_table *table, bool all, struct record_buffer *out);
 
 void module_table_deinit(struct module_table *table);

@@ -23,7 +23,7 @@ bool starts_operator(const char *name, const char *at)
 
 bool starts_template_arguments(const char *name, const char *at)
 {
-    return *at == '<' && at > name && at[-1] != ':' && at[1] != '=' &&
+    return *at == '<' && at > name && !strchr(":.", at[-1]) && at[1] != '=' &&
            (at[-1] != ')' || follows_word(name, at, "operator()"));
 }
 

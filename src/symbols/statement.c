@@ -285,3 +285,17 @@ struct allocating_statement read_allocating_statement(const char *path, char *co
     statement.is_returned = source.form == FORM_C && is_returned(&source, &statement, text);
     return statement;
 }
+
+struct allocating_statement read_python_assignment(char *const *lines, uint32_t line_count,
+                                                   uint32_t line)
+{
+    struct allocating_statement statement = {line, line,
+                                             .variables = g_ptr_array_new_with_free_func(g_free)};
+    /* After a comma or a bracket, it would be a keyword argument. */
+    if (line == 0 || line > line_count ||
+        (line > 1 && matches("^[^#]*[(,]\\s*(#|$)", lines[line - 2])))
+        return statement;
+    g_autofree char *outline = outline_of(lines[line - 1], 0);
+    add_matches(statement.variables, "^\\s*(" C_OBJECT ")=[\\w.]++\\(\\)(?:#|$)", outline);
+    return statement;
+}

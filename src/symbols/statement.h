@@ -1,4 +1,4 @@
-/* Reads from the text of Fortran, C or C++ which variables a statement allocates. */
+/* Reads from the text of Fortran, C, C++ or Python which variables a statement allocates. */
 #pragma once
 
 #include <glib.h>
@@ -20,3 +20,7 @@ char *code_of_line(const char *path, const char *line);
 /* The statements that `line` is part of. The caller releases `variables`. */
 struct allocating_statement read_allocating_statement(const char *path, char *const *lines,
                                                       uint32_t line_count, uint32_t line);
+
+/* The same for Python, where only the result of one call is sure to be no temporary. */
+struct allocating_statement read_python_assignment(char *const *lines, uint32_t line_count,
+                                                   uint32_t line);

@@ -10,7 +10,7 @@ void trace_begin(struct unwind_trace *trace)
         trace->sources[number] = number == UNWIND_FP ? trace->first_frame_pointer : 0;
 }
 
-static void add_word(struct unwind_trace *trace, uintptr_t address, uintptr_t value)
+void trace_add_word(struct unwind_trace *trace, uintptr_t address, uintptr_t value)
 {
     if (trace->count == TRACE_CAPACITY)
         trace->is_broken = true;
@@ -22,7 +22,7 @@ static void use_register(struct unwind_trace *trace, const struct unwind_registe
                          unsigned number)
 {
     if (trace->sources[number])
-        add_word(trace, trace->sources[number], registers->value[number]);
+        trace_add_word(trace, trace->sources[number], registers->value[number]);
     trace->sources[number] = 0;
 }
 
@@ -37,7 +37,8 @@ void trace_step(struct unwind_trace *trace, const struct unwind_rule *rule,
     uintptr_t cfa = caller->value[UNWIND_SP];
     use_register(trace, callee, rule->cfa.base);
     if (rule->cfa.kind == PLACE_AT)
-        add_word(trace, callee->value[rule->cfa.base] + rule->cfa.offset, cfa - rule->cfa_addend);
+        trace_add_word(trace, callee->value[rule->cfa.base] + rule->cfa.offset,
+                       cfa - rule->cfa_addend);
     for (const struct place *place = rule->saved; place < rule->saved + rule->saved_count;
          place++) {
         uintptr_t base = place->base == PLACE_BASE_CFA ? cfa : callee->value[place->base];

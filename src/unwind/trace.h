@@ -25,6 +25,8 @@ struct unwind_trace {
 
 void trace_begin(struct unwind_trace *trace);
 
+void trace_add_word(struct unwind_trace *trace, uintptr_t address, uintptr_t value);
+
 /* `callee` holds the registers to which `rule` was applied, and `caller` the result. */
 void trace_step(struct unwind_trace *trace, const struct unwind_rule *rule,
                 const struct unwind_registers *callee, const struct unwind_registers *caller);

@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/code_range.h"
 #include "unwind/arch/registers.h"
 
 /* The module of code that belongs to no ELF object, such as generated code. */
@@ -43,6 +44,7 @@ struct unwind_frame {
      * address minus 1; for the innermost frame and one that a signal interrupted, the pc. */
     uint64_t address;
     uint32_t module;
+    uintptr_t sp; /* The frame lies from here up to its caller's. */
 };
 
 enum unwind_verdict {

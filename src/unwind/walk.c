@@ -80,8 +80,8 @@ static void enter_module(const struct unwind_target *target, uintptr_t pc,
         *module = (struct unwind_module){.id = UNWIND_NO_MODULE};
 }
 
-/* Once the stack is full, its outer half is a ring, which close_ring puts in order. */
-static void add_frame(struct unwind_stack *stack, struct unwind_frame frame)
+/* Once the stack is full, its outer half is a ring, which unwind_stack_close puts in order. */
+void unwind_stack_add(struct unwind_stack *stack, struct unwind_frame frame)
 {
     size_t half = stack->capacity / 2;
     if (stack->count < stack->capacity)
@@ -99,8 +99,10 @@ static void reverse(struct unwind_frame *first, struct unwind_frame *end)
     }
 }
 
-static void close_ring(struct unwind_stack *stack)
+void unwind_stack_close(struct unwind_stack *stack)
 {
+    if (!stack->omitted)
+        return;
     struct unwind_frame *ring = stack->frames + stack->capacity / 2;
     struct unwind_frame *end = stack->frames + stack->capacity;
     struct unwind_frame *oldest = ring + stack->omitted % (size_t)(end - ring);
@@ -151,7 +153,7 @@ static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *w
             return UNWIND_LOST;
 
         uintptr_t address = pc - (!interrupted && !rule->never_called) - module.bias;
-        add_frame(walk->stack, (struct unwind_frame){address, module.id});
+        unwind_stack_add(walk->stack, (struct unwind_frame){address, module.id, sp});
         if (depth == walk->hint.depth && walk->hint.rule)
             rule = walk->hint.rule;
         if (depth == walk->hint.depth && walk->hint.frame_pointer) {
@@ -180,7 +182,6 @@ enum unwind_verdict walk_stack(struct unwinder *unwinder, struct walk *walk)
     if (walk->stack->trace)
         trace_begin(walk->stack->trace);
     enum unwind_verdict verdict = walk_frames(unwinder, walk);
-    if (walk->stack->omitted)
-        close_ring(walk->stack);
+    unwind_stack_close(walk->stack);
     return verdict;
 }

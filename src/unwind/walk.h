@@ -43,3 +43,7 @@ struct walk {
 
 /* Fills in the stack, `last` and `first_guess`. */
 enum unwind_verdict walk_stack(struct unwinder *unwinder, struct walk *walk);
+
+/* These fill a stack from its innermost frame, and keep both ends of one that is too deep. */
+void unwind_stack_add(struct unwind_stack *stack, struct unwind_frame frame);
+void unwind_stack_close(struct unwind_stack *stack);

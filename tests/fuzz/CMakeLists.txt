@@ -1,11 +1,12 @@
 # Built by scripts/fuzz, with clang.
-foreach(parser binary callgrind flags gmon names recording statement unwinder)
+foreach(parser binary callgrind flags gmon names python recording statement unwinder)
     add_executable(fuzz_${parser} ${parser}.c exercise.c)
     target_link_libraries(fuzz_${parser} PRIVATE sonde_formats)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_link_libraries(fuzz_flags PRIVATE sonde_callgrind)
 
-# The sampler's own copy is built without sanitizers.
+# The sampler's own copies are built without sanitizers.
 file(GLOB_RECURSE unwinder_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/unwind/*.c)
 target_sources(fuzz_unwinder PRIVATE ${unwinder_sources})
+target_sources(fuzz_python PRIVATE ${PROJECT_SOURCE_DIR}/src/python/line_table.c)

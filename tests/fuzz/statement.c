@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             uses_own_neighbours(paths[path], lines, (struct source_loop *)loops->data, "i");
         find_subscript_uses(paths[path], text, "i");
     }
+    g_ptr_array_unref(read_python_assignment(lines, count, count / 2 + 1).variables);
     find_in_directives(lines, count + 1, "collapse");
     return 0;
 }

@@ -10,6 +10,7 @@ RUNS = {
     "flags": 1000,
     "gmon": 200,
     "names": 3000,
+    "python": 2000,
     "recording": 500,
     "statement": 1000,
     "unwinder": 200,

@@ -5,6 +5,7 @@
 #include "analysis/loops/flow_graph.h"
 #include "analysis/view/own_code.h"
 #include "profile/naming/source.h"
+#include "profile/python_frames.h"
 #include "support/array.h"
 #include "symbols/statement.h"
 
@@ -82,8 +83,11 @@ static uint32_t read_call(const struct profile *profile, const struct location *
     const struct source_text *source = profile_source(profile, site->file);
     if (source->state == SOURCE_MISSING || source->state == SOURCE_SUSPECT)
         return 0;
-    struct allocating_statement statement = read_allocating_statement(
-        profile_file_path(profile, site->file), source->lines, source->line_count, site->line);
+    struct allocating_statement statement =
+        is_python_module(profile, site->module)
+            ? read_python_assignment(source->lines, source->line_count, site->line)
+            : read_allocating_statement(profile_file_path(profile, site->file), source->lines,
+                                        source->line_count, site->line);
     g_autoptr(GPtrArray) variables = statement.variables;
     if (variables->len == 0)
         return statement.is_returned;

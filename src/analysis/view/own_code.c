@@ -5,6 +5,7 @@
 
 #include "analysis/view/layers.h"
 #include "analysis/view/packages.h"
+#include "analysis/view/python_code.h"
 #include "profile/busiest.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -96,6 +97,7 @@ static void judge_modules(struct survey *survey, bool counts_packages)
                                     (counts_packages || !is_package) &&
                                     !(is_common && (is_package || !module->has_lines));
     }
+    drop_python_internals(profile, survey->is_own_file, survey->is_own_module);
 }
 
 /* Own code in a library counts, as it may be what an interpreter or a solver loaded. */
@@ -297,7 +299,10 @@ static bool climb_inlined_calls(const struct profile *profile, uint32_t location
             call->location = location;
             return true;
         }
-        call->callee = profile->locations[location].function;
+        /* How the interpreter makes a call says less than where that leads. */
+        if (call->callee == NO_ID ||
+            !is_interpreter_module(profile, profile->locations[location].module))
+            call->callee = profile->locations[location].function;
     }
     return false;
 }

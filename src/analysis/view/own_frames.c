@@ -3,6 +3,7 @@
 #include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/packages.h"
+#include "analysis/view/python_code.h"
 #include "support/array.h"
 
 /* Beside each node of the draft. */
@@ -76,8 +77,12 @@ static uint32_t *draft_frames(struct draft *draft, const struct frame_layout *wh
             continue;
         }
         struct traits caller = draft->traits[is_root ? above.owner : nodes[frame->parent]];
-        bool names_charge = caller.callee == NO_ID || (is_operation(draft, frame->function) &&
-                                                       !is_operation(draft, caller.callee));
+        /* The interpreter's work is that of the line which it runs. */
+        bool runs_line = above.owner != of_roots.owner &&
+                         is_interpreter_module(profile, profile->functions[frame->function].module);
+        bool names_charge = caller.callee == NO_ID ? !runs_line
+                                                   : is_operation(draft, frame->function) &&
+                                                         !is_operation(draft, caller.callee);
         uint32_t site = is_root ? outside : whole->frames[frame->parent].location;
         traits.callee =
             names_charge ? written_callee(profile, site, frame->function) : caller.callee;

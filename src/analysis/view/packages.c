@@ -16,29 +16,13 @@ static const char *const system_folders[] = {
     "/opt/AMD/",       "/opt/arm/",   "/opt/rh/",        "/opt/ohpc/",     "/opt/conda/",
     "/nix/store/",     "/gnu/store/", "/cvmfs/",         "/snap/",         NULL};
 
-static const char *const package_parts[] = {"/include/c++/",
-                                            "/lib/gcc/",
-                                            "/lib/clang/",
-                                            "/oneapi/",
-                                            "/opt/spack/",
-                                            "/.spack-env/",
-                                            "/spack-stage",
-                                            "/miniconda",
-                                            "/anaconda",
-                                            "/miniforge",
-                                            "/mambaforge",
-                                            "/micromamba/",
-                                            "/.conda/",
-                                            "/conda/envs/",
-                                            "/conda-bld/",
-                                            "/.pixi/",
-                                            "/easybuild/",
-                                            "/site-packages/",
-                                            "/dist-packages/",
-                                            "/.conan",
-                                            "/vcpkg_installed/",
-                                            "/_deps/",
-                                            NULL};
+static const char *const package_parts[] = {
+    "/include/c++/",     "/lib/gcc/",       "/lib/clang/",      "/oneapi/",
+    "/opt/spack/",       "/.spack-env/",    "/spack-stage",     "/miniconda",
+    "/anaconda",         "/miniforge",      "/mambaforge",      "/micromamba/",
+    "/.conda/",          "/conda/envs/",    "/conda-bld/",      "/.pixi/",
+    "/easybuild/",       "/site-packages/", "/dist-packages/",  "/.conan",
+    "/vcpkg_installed/", "/_deps/",         "/fortranobject.c", NULL};
 
 static bool has_any_part(const char *text, const char *const *parts)
 {
@@ -106,19 +90,13 @@ bool is_common_library(const char *name)
 
 bool is_library_function(const char *name)
 {
-    static const char *const prefixes[] = {"std::",
-                                           "__gnu_cxx::",
-                                           "Eigen::",
-                                           "boost::",
-                                           "Kokkos::",
-                                           "_gfortran",
-                                           "_FortranA",
-                                           "Fortran::runtime::",
-                                           "operator new",
-                                           "operator delete",
-                                           "sonde_phase",
-                                           "sonde::",
-                                           NULL};
+    static const char *const prefixes[] = {"std::",        "__gnu_cxx::",
+                                           "Eigen::",      "boost::",
+                                           "Kokkos::",     "_gfortran",
+                                           "_FortranA",    "Fortran::runtime::",
+                                           "operator new", "operator delete",
+                                           "f2py",         "sonde_phase",
+                                           "sonde::",      NULL};
     return has_any_prefix(name + return_type_length(name), prefixes) || strcmp(name, "_start") == 0;
 }
 

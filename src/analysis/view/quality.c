@@ -7,6 +7,7 @@
 #include "analysis/measure/burst_error.h"
 #include "analysis/view/crowding.h"
 #include "analysis/view/heap_stacks.h"
+#include "analysis/view/missing_python.h"
 #include "analysis/view/own_code.h"
 #include "profile/busiest.h"
 #include "profile/loading/job_summary.h"
@@ -261,6 +262,9 @@ GPtrArray *view_warnings(const struct view *view)
             g_strdup_printf("Bursts cannot tell %s: its error is over half of it. The run is too "
                             "short, or the cache takes too long to fill. Record with --cache.",
                             view->measure.name));
+    char *python = missing_python_warning(view);
+    if (python)
+        g_ptr_array_add(warnings, python);
     char *crowding = crowding_warning(view);
     if (crowding)
         g_ptr_array_add(warnings, crowding);

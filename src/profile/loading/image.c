@@ -5,6 +5,7 @@
 #include "base/arch/architecture.h"
 #include "profile/loading/jobs.h"
 #include "profile/perf_maps.h"
+#include "profile/python_frames.h"
 #include "support/shell.h"
 
 static const char *read_text(struct profile *profile, struct byte_reader *fields)
@@ -148,7 +149,20 @@ static void read_module(struct image *image, struct byte_reader *fields)
     if (g_strcmp0(architecture, ARCHITECTURE_NAME) != 0)
         module.foreign_architecture = architecture;
     if (!fields->failed)
-        id_map_intern(&image->modules, id, profile_intern_module(image->profile, module));
+        id_map_intern(&image->modules, id,
+                      module.kind == MODULE_PYTHON ? python_module(image->profile)
+                                                   : profile_intern_module(image->profile, module));
+}
+
+static void read_python_function(struct profile *profile, struct byte_reader *fields)
+{
+    uint64_t key = bytes_number(fields);
+    struct recorded_function function = {.name = read_text(profile, fields)};
+    function.file = read_text(profile, fields);
+    function.first_line = (uint32_t)bytes_number(fields);
+    function.is_qualified = bytes_number(fields) != 0;
+    if (!fields->failed)
+        python_function_define(profile, key, function);
 }
 
 static void read_thread(struct image *image, struct byte_reader *fields)
@@ -232,6 +246,9 @@ static void read_core_record(struct image *image, unsigned type, struct byte_rea
     switch (type) {
     case RECORD_MODULE:
         read_module(image, fields);
+        break;
+    case RECORD_PYTHON_FUNCTION:
+        read_python_function(image->profile, fields);
         break;
     case RECORD_THREAD:
         read_thread(image, fields);

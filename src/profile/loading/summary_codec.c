@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "profile/python_frames.h"
+#include "recording/python_records.h"
+
 void codec_deinit(struct codec *codec)
 {
     for (enum id_kind kind = 0; kind < ID_KIND_COUNT; kind++)
@@ -73,6 +76,18 @@ uint32_t code_id(struct codec *codec, enum id_kind kind, uint32_t id)
     return id;
 }
 
+/* No binary has these names. */
+static void code_python_function(struct codec *codec, uint64_t key)
+{
+    struct recorded_function function = python_function_find(codec->profile, key);
+    function.name = code_text(codec, function.name);
+    function.file = code_text(codec, function.file);
+    CODE(codec, function.first_line);
+    CODE(codec, function.is_qualified);
+    if (codec_has_read(codec))
+        python_function_define(codec->profile, key, function);
+}
+
 uint32_t code_location(struct codec *codec, uint32_t id)
 {
     struct location location = codec->in || id == NO_ID ? (struct location){.module = NO_ID}
@@ -81,6 +96,8 @@ uint32_t code_location(struct codec *codec, uint32_t id)
     if (location.module == NO_ID)
         return NO_ID;
     CODE(codec, location.address);
+    if (is_python_module(codec->profile, location.module))
+        code_python_function(codec, python_function_at(location.address));
     return codec_has_read(codec)
                ? profile_intern_address(codec->profile, location.module, location.address)
                : id;

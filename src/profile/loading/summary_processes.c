@@ -4,6 +4,7 @@
 #include "profile/loading/job_summary.h"
 #include "profile/loading/jobs.h"
 #include "profile/loading/load_memory.h"
+#include "profile/python_frames.h"
 
 enum {
     NOTE_LIMIT = 1000
@@ -47,8 +48,10 @@ static void code_module(struct codec *codec, uint32_t id)
         g_autofree char *path = g_build_filename(profile->paths[0], text_file_name(map), NULL);
         module.perf_map = profile_text(profile, path);
     }
-    codec_define(codec, ID_MODULE,
-                 codec_has_read(codec) ? profile_intern_module(profile, module) : id);
+    if (codec_has_read(codec))
+        id = module.kind == MODULE_PYTHON ? python_module(profile)
+                                          : profile_intern_module(profile, module);
+    codec_define(codec, ID_MODULE, id);
 }
 
 void code_run(struct codec *codec)

@@ -1,6 +1,7 @@
 /* Moves what the symbol maps say into the model. */
 #include "profile/naming/batch.h"
 #include "profile/perf_maps.h"
+#include "profile/python_frames.h"
 #include "support/array.h"
 #include "symbols/names.h"
 #include "symbols/routines.h"
@@ -97,7 +98,7 @@ void apply_names(struct batch *batch)
     for (uint32_t id = 0; id < batch->location_count; id++) {
         struct location location = profile->locations[id];
         const struct map_place *place = &batch->places[id];
-        if (location.function != NO_ID)
+        if (location.function != NO_ID || is_python_module(profile, location.module))
             continue;
         if (profile->modules[location.module].kind == MODULE_GENERATED) {
             location.function = generated_function(profile, location.module, location.address);

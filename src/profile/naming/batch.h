@@ -47,6 +47,8 @@ void find_routines(struct batch *batch);
 
 /* Names the model's locations from `places` and `routines`. */
 void apply_names(struct batch *batch);
+/* It leaves those of Python to this. */
+void name_python_frames(struct profile *profile);
 
 void fold_inner_calls(struct batch *batch);
 

@@ -1,5 +1,6 @@
 #include "profile/naming/source_files.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,12 +30,24 @@ static bool is_named_like_source(const char *path)
     return dot && g_strv_contains(endings, dot + 1);
 }
 
+/* A command that is written in Python often has no ending. */
+static bool is_python_command(const char *path)
+{
+    char line[256] = "";
+    FILE *file = fopen(path, "re");
+    bool has_line = file && fgets(line, sizeof line, file);
+    if (file)
+        fclose(file);
+    return has_line && g_str_has_prefix(line, "#!") && strstr(line, "python");
+}
+
 static char *file_below(const char *directory, const char *path)
 {
     g_autofree char *joined = g_build_filename(directory, path, NULL);
     /* What a link leads to decides. */
     g_autofree char *real = realpath(joined, NULL);
-    return real && is_named_like_source(real) && g_file_test(real, G_FILE_TEST_IS_REGULAR)
+    return real && g_file_test(real, G_FILE_TEST_IS_REGULAR) &&
+                   (is_named_like_source(real) || is_python_command(real))
                ? g_steal_pointer(&real)
                : NULL;
 }

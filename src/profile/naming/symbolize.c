@@ -7,6 +7,7 @@
 #include "profile/naming/package_folders.h"
 #include "profile/naming/saved.h"
 #include "profile/naming/variables.h"
+#include "profile/python_frames.h"
 #include "support/array.h"
 #include "support/parallel.h"
 #include "symbols/by_address.h"
@@ -51,7 +52,7 @@ static void plan_jobs(struct batch *batch)
     bool is_sampled = profile_is_sampled(profile);
     for (uint32_t id = 0; id < batch->location_count; id++) {
         const struct location *location = &profile->locations[id];
-        if (location->function != NO_ID)
+        if (location->function != NO_ID || is_python_module(profile, location->module))
             continue;
         struct module_job *job = by_module[location->module];
         if (!job) {
@@ -239,6 +240,7 @@ void profile_symbolize(struct profile *profile)
         batch->saving = parallel_start_one(batch, save_modules, NULL);
     find_routines(batch);
     apply_names(batch);
+    name_python_frames(profile);
     fold_inner_calls(batch);
     place_forks(profile);
     place_fortran_calls(batch);

@@ -4,19 +4,13 @@ enum {
     OLD_VERSION = 0x8000
 };
 
-struct gnu_hash {
-    uint32_t bucket_count, first_symbol, filter_size, filter_shift;
-    uint64_t filter[]; /* The buckets follow, and then a hash for each symbol from the first. */
-};
-
 struct dynamic_tables dynamic_tables_read(uintptr_t bias, const Elf64_Dyn *dynamic)
 {
     struct dynamic_tables tables = {0};
     size_t relative_count = 0;
     for (; dynamic && dynamic->d_tag != DT_NULL; dynamic++) {
-        /* glibc adds the bias to these, unless the section is read-only. */
         uintptr_t value = dynamic->d_un.d_val;
-        void *address = (void *)(value < bias ? value + bias : value);
+        void *address = (void *)dynamic_address(dynamic, bias);
         if (dynamic->d_tag == DT_SYMTAB)
             tables.symbols = address;
         else if (dynamic->d_tag == DT_STRTAB)
@@ -39,14 +33,6 @@ struct dynamic_tables dynamic_tables_read(uintptr_t bias, const Elf64_Dyn *dynam
         tables.relocation_count -= relative_count;
     }
     return tables;
-}
-
-uint32_t gnu_hash_of(const char *name)
-{
-    uint32_t hash = 5381;
-    for (; *name; name++)
-        hash = hash * 33 + (uint8_t)*name;
-    return hash;
 }
 
 static uint32_t sysv_hash_of(const char *name)

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/gnu_hash.h"
+
 struct dynamic_tables {
     Elf64_Sym *symbols;
     const char *names;
@@ -20,8 +22,6 @@ struct dynamic_tables {
 
 /* `dynamic` may be NULL. */
 struct dynamic_tables dynamic_tables_read(uintptr_t bias, const Elf64_Dyn *dynamic);
-
-uint32_t gnu_hash_of(const char *name);
 
 /* The object's definition of `name`, or NULL. */
 Elf64_Sym *dynamic_tables_find(const struct dynamic_tables *tables, const char *name,

@@ -63,6 +63,7 @@ struct team *team_begin(struct openmp_thread *self, uintptr_t body, uintptr_t re
         team->outer_width = outer_width;
     note_team_size(tally, &tally->outer_width, outer_width);
     team->fork.call = call;
+    team->fork.tid = status->tid;
     team->fork.runtime_code = 0;
     team->fork.outer = status->continuation;
     team->fork.outer_sequence = status->continuation_sequence;

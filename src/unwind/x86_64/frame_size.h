@@ -24,10 +24,6 @@ struct frame_survey {
     } places[MAX_SURVEYED_PLACES];
 };
 
-struct code_range {
-    uintptr_t start, end;
-};
-
 bool find_frame_size(struct frame_survey *survey, struct symbolic_machine *machine,
                      struct target_memory *memory, struct code_range function, uintptr_t pc,
                      struct frame_size *size);

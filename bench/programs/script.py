@@ -1,0 +1,68 @@
+"""Runs one kind of work, or all in turn, and prints the processor time of each as JSON.
+
+Arguments: the kind or `all`, and the number of rounds.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+
+def loops() -> None:
+    total = 0
+    for number in range(200_000):
+        total += number * number
+
+
+def fibonacci(number: int) -> int:
+    return number if number < 2 else fibonacci(number - 1) + fibonacci(number - 2)
+
+
+def calls() -> None:
+    fibonacci(24)
+
+
+def squares(count: int) -> Iterator[int]:
+    for number in range(count):
+        yield number * number
+
+
+def generators() -> None:
+    sum(square + 1 for square in squares(100_000))
+
+
+def syntax_trees() -> None:
+    """The standard library's own code, 20 to 40 frames deep."""
+    import ast
+
+    with open(__file__, encoding="utf-8") as source:
+        tree = ast.parse(source.read())
+    for _ in range(10):
+        ast.unparse(tree)
+
+
+def arrays() -> None:
+    import numpy
+
+    field = numpy.ones((100, 100))
+    for _ in range(150):
+        field = 0.5 * (numpy.roll(field, 1, 0) + numpy.roll(field, 1, 1))
+
+
+def messages() -> None:
+    from mpi4py import MPI
+
+    for number in range(2000):
+        MPI.COMM_SELF.sendrecv(number, 0)
+
+
+KINDS: list[Callable[[], None]] = [loops, calls, generators, syntax_trees, arrays]
+chosen = [kind for kind in [*KINDS, messages] if kind.__name__ == sys.argv[1]] or KINDS
+spent = {kind.__name__: 0.0 for kind in chosen}
+for _ in range(int(sys.argv[2])):
+    for kind in chosen:
+        start = time.thread_time()
+        kind()
+        spent[kind.__name__] += time.thread_time() - start
+print(json.dumps(spent))

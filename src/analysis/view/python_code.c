@@ -1,0 +1,62 @@
+#include "analysis/view/python_code.h"
+
+#include <string.h>
+
+#include "profile/python_frames.h"
+#include "support/prefixes.h"
+
+bool is_interpreter_module(const struct profile *profile, uint32_t module)
+{
+    const char *name = profile_module_name(profile, module);
+    return name && has_any_prefix(name, (const char *const[]){"python", "libpython", NULL}) &&
+           has_python_frames(profile);
+}
+
+static bool is_in_standard_library(const char *path)
+{
+    return g_str_has_prefix(path, "<frozen ") ||
+           ((strstr(path, "/lib/python3.") || strstr(path, "/lib64/python3.")) &&
+            !strstr(path, "-packages/"));
+}
+
+/* Libraries make code under such names as "<string>", but so does `python -c`. */
+static void drop_files(const struct profile *profile, bool *is_own)
+{
+    for (uint32_t id = 0; id < profile->file_count; id++)
+        is_own[id] &= !is_in_standard_library(profile->files[id].path);
+    bool has_script = false;
+    for (uint32_t id = 0; id < profile->function_count; id++) {
+        uint32_t file = profile->functions[id].file;
+        has_script |= is_python_module(profile, profile->functions[id].module) && file != NO_ID &&
+                      is_own[file] && *profile->files[file].path != '<';
+    }
+    for (uint32_t id = 0; has_script && id < profile->file_count; id++)
+        is_own[id] &= *profile->files[id].path != '<';
+}
+
+/* An extension without lines says less than the line of Python that called it. */
+static void drop_modules(const struct profile *profile, bool *is_own)
+{
+    g_autofree bool *is_in_python = g_new(bool, profile->node_count + 1);
+    for (uint32_t id = 0; id < profile->node_count; id++) {
+        struct node node = profile->nodes[id];
+        uint32_t module = profile->locations[node.location].module;
+        is_in_python[id] = is_python_module(profile, module) ||
+                           (node.parent != NO_ID && is_in_python[node.parent]);
+        if (is_in_python[id] && module != NO_ID && profile->modules[module].kind == MODULE_FILE)
+            is_own[module] &= profile->modules[module].has_lines;
+    }
+    for (uint32_t id = 0; id < profile->module_count; id++) {
+        const char *path = profile->modules[id].path;
+        is_own[id] &=
+            !is_interpreter_module(profile, id) && !(path && is_in_standard_library(path));
+    }
+}
+
+void drop_python_internals(const struct profile *profile, bool *is_own_file, bool *is_own_module)
+{
+    if (!has_python_frames(profile))
+        return;
+    drop_files(profile, is_own_file);
+    drop_modules(profile, is_own_module);
+}
