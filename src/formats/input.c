@@ -4,8 +4,10 @@
 
 #include "analysis/measure/flops.h"
 #include "formats/callgrind/read.h"
+#include "formats/folded/read.h"
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/read.h"
+#include "formats/perf/read.h"
 #include "profile/loading/cut.h"
 #include "profile/naming/symbolize.h"
 #include "support/array.h"
@@ -31,8 +33,11 @@ static bool is_tar(struct byte_span head)
            starts_with((struct byte_span){head.data + offset, head.size - offset}, "ustar");
 }
 
+/* Any table may look like folded stacks, so those are read only when they are named. */
 static bool is_foreign_file(const char *path)
 {
+    if (is_perf_data(path))
+        return true;
     OWNED(stream) *stream =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? stream_open(path, NULL) : NULL;
     return stream &&
@@ -59,6 +64,9 @@ static bool fail_as_unknown(const char *path, struct byte_span head, GError **er
     }
     if (is_tar(head) || starts_with(head, "PK\3\4"))
         return fail(error, "%s is an archive.\nUnpack it, and name the profile's folder.", path);
+    if (starts_with(head, "\x28\xb5\x2f\xfd") || starts_with(head, "\3757zXZ") ||
+        starts_with(head, "BZh"))
+        return fail(error, "%s is compressed, and not by gzip.\nUnpack it first.", path);
     if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) {
         return fail(error, "%s is UTF-16 text.\nConvert it first: iconv -f UTF-16 -t UTF-8", path);
     }
@@ -67,14 +75,17 @@ static bool fail_as_unknown(const char *path, struct byte_span head, GError **er
                     path);
     }
     return fail(error,
-                "%s is not a profile that sonde knows.\nName a folder from sonde record, or a "
-                "Callgrind, Cachegrind or gmon file.",
+                "%s is not a profile that sonde knows.\nName a folder from sonde record, a "
+                "Callgrind, Cachegrind, gmon or perf.data file, or folded stacks.",
                 path);
 }
 
-static bool open_file(struct opening *opening, const char *path, GError **error)
+static bool load_foreign(struct opening *opening, const char *path, GError **error)
 {
     struct profile *profile = opening->profile;
+    const struct open_options *options = opening->options;
+    if (is_perf_data(path))
+        return perf_load(profile, path, NULL, options->executable, error);
     OWNED(stream) *stream = stream_open(path, error);
     if (!stream)
         return false;
@@ -86,13 +97,22 @@ static bool open_file(struct opening *opening, const char *path, GError **error)
         opening->empty_file = profile_text(profile, path);
         return true;
     }
-    bool is_gmon = gmon_recognises(head);
-    if (!is_gmon && !callgrind_recognises(head))
-        return fail_as_unknown(path, head, error);
+    if (perf_recognises(head))
+        return perf_load(profile, path, stream, options->executable, error);
+    if (gmon_recognises(head))
+        return gmon_load(profile, path, stream, options->executable, error);
+    if (callgrind_recognises(head))
+        return callgrind_load(profile, path, stream, options->folds_addresses, error);
+    if (folded_recognises(head))
+        return folded_load(profile, path, stream, error);
+    return fail_as_unknown(path, head, error);
+}
 
+static bool open_file(struct opening *opening, const char *path, GError **error)
+{
+    struct profile *profile = opening->profile;
     struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
-    if (is_gmon ? !gmon_load(profile, path, stream, opening->options->executable, error)
-                : !callgrind_load(profile, path, stream, opening->options->folds_addresses, error))
+    if (!load_foreign(opening, path, error))
         return false;
     file.process_count = profile->process_count - file.first_process;
     array_append(opening->files, opening->file_count, file);
@@ -117,8 +137,8 @@ static bool open_foreign_folder(struct opening *opening, const char *folder, GEr
     }
     if (paths->len == 0) {
         return fail(error,
-                    "%s is not a profile: it has no launch file, and no Callgrind, Cachegrind or "
-                    "gmon files.\nName the folder that sonde record made.",
+                    "%s is not a profile: it has no launch file, and no Callgrind, Cachegrind, "
+                    "gmon or perf.data files.\nName the folder that sonde record made.",
                     folder);
     }
     g_ptr_array_sort(paths, compare_paths);
@@ -133,9 +153,22 @@ static bool open_path(struct opening *opening, const char *path, GError **error)
 {
     if (is_profile_folder(path))
         return profile_load_folder(opening->profile, path, opening->options->observer, error);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) && !is_perf_data(path))
         return open_foreign_folder(opening, path, error);
     return open_file(opening, path, error);
+}
+
+bool may_tell_time(const char *path)
+{
+    return is_profile_folder(path) || is_perf_data(path);
+}
+
+static bool load_for_survey(struct profile *survey, const char *path, GError **error)
+{
+    struct opening opening = {.profile = survey, .options = &(struct open_options){0}};
+    bool is_loaded = !may_tell_time(path) || open_path(&opening, path, error);
+    g_free(opening.files);
+    return is_loaded;
 }
 
 static bool sum_fits(const struct costs *costs, uint32_t metric)
@@ -193,7 +226,8 @@ bool profile_open(struct profile *profile, const char *const *paths,
     struct opening opening = {.profile = profile, .options = options ? options : &defaults};
     if (opening.options->folds_addresses)
         profile->folding = FOLD_ALL_CODE;
-    if (!cut_prepare(profile, opening.options->peers ?: paths, opening.options->time_rows, error))
+    if (!cut_prepare(profile, opening.options->peers ?: paths, opening.options->time_rows,
+                     load_for_survey, error))
         return false;
     while (*paths && open_path(&opening, *paths, error))
         paths++;
@@ -209,6 +243,6 @@ bool profile_open(struct profile *profile, const char *const *paths,
                     "--separate-threads=yes, whose files end in -01, -02 and so on.",
                     opening.empty_file);
     }
-    return check_costs(profile, error) && cut_check(profile, error) &&
-           complete_profile(profile, opening.options, error);
+    return folded_finish(profile, error) && check_costs(profile, error) &&
+           cut_check(profile, error) && complete_profile(profile, opening.options, error);
 }

@@ -2,11 +2,17 @@
 
 #include <glib.h>
 
+#include "base/text.h"
 #include "perf/arch/registers.h"
+#include "recording/sample_records.h"
 #include "stacks/capture.h"
 #include "stacks/memory.h"
 #include "support/array.h"
 #include "symbols/by_address.h"
+
+enum {
+    USUAL_CHAIN_LIMIT = 127 /* kernel.perf_event_max_stack */
+};
 
 struct code_mapping {
     uint64_t start, end;
@@ -50,11 +56,16 @@ struct address_space *address_space_fork(const struct address_space *parent)
     return space;
 }
 
-void address_space_destroy(struct address_space *space)
+void address_space_drop_caches(struct address_space *space)
 {
     if (space->walker)
         walker_deinit(space->walker);
-    g_free(space->walker);
+    g_clear_pointer(&space->walker, g_free);
+}
+
+void address_space_destroy(struct address_space *space)
+{
+    address_space_drop_caches(space);
     stack_tree_deinit(&space->stacks.tree);
     g_array_unref(space->mappings);
     g_free(space->modules);
@@ -162,19 +173,68 @@ static struct walker *walker_of(struct address_space *space)
     return space->walker;
 }
 
+static struct unwind_target target_of(struct address_space *space)
+{
+    return (struct unwind_target){
+        .context = space, .read = read_memory, .find_module = find_module};
+}
+
 static uint32_t walk(struct address_space *space, const struct unwind_registers *registers,
                      struct byte_span copy)
 {
     struct unwind_frame frames[FRAME_CAPACITY];
     struct unwind_stack stack = {.frames = frames, .capacity = FRAME_CAPACITY};
-    const struct unwind_target target = {.context = space,
-                                         .read = read_memory,
-                                         .find_module = find_module,
-                                         .direct_start = registers->value[UNWIND_SP],
-                                         .direct_end = registers->value[UNWIND_SP] + copy.size,
-                                         .copy = copy.data};
+    struct unwind_target target = target_of(space);
+    target.direct_start = registers->value[UNWIND_SP];
+    target.direct_end = target.direct_start + copy.size;
+    target.copy = copy.data;
     struct walker *walker = walker_of(space);
     enum unwind_verdict verdict = unwind(walker_unwinder(walker), &target, registers, &stack);
+    return capture_frames(&space->stacks, walker, &stack, verdict);
+}
+
+/* The C library, which calls main and the threads' functions, mostly keeps no frame pointers. So a
+ * chain that leads back to it goes as far as any can. */
+static bool starts_threads(const struct code_mapping *mapping)
+{
+    const char *name = mapping->file ? text_file_name(mapped_file_path(mapping->file)) : "";
+    return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2") ||
+           g_str_has_prefix(name, "libpthread");
+}
+
+static struct unwind_frame frame_at(struct address_space *space, uintptr_t address)
+{
+    struct unwind_module module = {.id = UNWIND_NO_MODULE};
+    find_module(space, address, &module);
+    return (struct unwind_frame){.address = address - module.bias, .module = module.id};
+}
+
+/* Code without frame pointers makes the kernel skip callers, or follow a stray value. */
+static uint32_t follow_chain(struct address_space *space, struct byte_span chain)
+{
+    struct unwind_frame frames[FRAME_CAPACITY];
+    struct unwind_stack stack = {.frames = frames, .capacity = FRAME_CAPACITY};
+    const struct unwind_target target = target_of(space);
+    struct walker *walker = walker_of(space);
+    struct byte_reader words = bytes_reader(chain.data, chain.size);
+    enum chain_link link = LINK_FOLLOWED;
+    enum unwind_verdict verdict = UNWIND_LOST;
+    while (bytes_left(&words) > 0 && link != LINK_ROOT && stack.count + 2 <= stack.capacity) {
+        uintptr_t pc = bytes_fixed(&words, sizeof(uint64_t));
+        bool is_caller = stack.count > 0, follows_gap = link == LINK_PASSED;
+        const struct code_mapping *mapping = mapping_at(space, pc - is_caller);
+        link = unwind_judge_link(walker_unwinder(walker), &target, pc, is_caller);
+        if (link == LINK_FALSE || (is_caller && !mapping))
+            break;
+        if (follows_gap)
+            frames[stack.count++] =
+                (struct unwind_frame){.address = MARKER_SKIPPED_FRAMES, .module = MARKER_MODULE};
+        frames[stack.count++] = frame_at(space, pc - is_caller);
+        bool is_root = link == LINK_ROOT || (is_caller && starts_threads(mapping));
+        verdict = is_root ? UNWIND_ROOT : UNWIND_LOST;
+    }
+    if (verdict == UNWIND_LOST && bytes_left(&words) == 0 && stack.count >= USUAL_CHAIN_LIMIT)
+        verdict = UNWIND_CUT;
     return capture_frames(&space->stacks, walker, &stack, verdict);
 }
 
@@ -182,11 +242,20 @@ uint32_t address_space_sample(struct address_space *space, const struct perf_rec
 {
     const struct perf_sample *sample = &record->sample;
     struct unwind_registers registers;
-    if (!perf_registers_decode(sample->register_mask, sample->registers, &registers))
-        return stack_tree_intern(&space->stacks.tree, NO_STACK, MARKER_MODULE,
-                                 perf_record_is_in_kernel(record) ? MARKER_KERNEL
-                                                                  : MARKER_UNKNOWN_CODE);
-    return walk(space, &registers, sample->stack);
+    if (sample->stack.data &&
+        perf_registers_decode(sample->register_mask, sample->registers, &registers))
+        return walk(space, &registers, sample->stack);
+    if (sample->callchain.size > 0)
+        return follow_chain(space, sample->callchain);
+    if (perf_record_is_in_kernel(record))
+        return address_space_marker(space, NO_STACK, MARKER_KERNEL);
+    return follow_chain(
+        space, (struct byte_span){(const uint8_t *)&sample->address, sizeof sample->address});
+}
+
+uint32_t address_space_marker(struct address_space *space, uint32_t callers, enum marker marker)
+{
+    return stack_tree_intern(&space->stacks.tree, callers, MARKER_MODULE, marker);
 }
 
 uint32_t address_space_walk(struct address_space *space, const struct unwind_registers *registers,

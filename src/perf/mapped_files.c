@@ -14,8 +14,6 @@
 #include "symbols/held_files.h"
 #include "symbols/unwind_entries.h"
 
-#define VDSO_PATH "[vdso]"
-
 struct mapped_files {
     mapped_file_opener *open_file;
     void *context;
@@ -25,7 +23,7 @@ struct mapped_files {
 struct mapped_file {
     struct mapped_files *owner;
     char *path, *kernel_path;
-    uint64_t device, inode;
+    uint64_t device, inode, generation;
     GByteArray *build_id;
     bool was_sought;
     struct binary *binary; /* NULL if it is missing. */
@@ -82,7 +80,8 @@ struct mapped_file *mapped_files_intern(struct mapped_files *files,
         return NULL;
     g_autofree char *build_id = hexadecimal(mapping->build_id);
     g_autofree char *identity =
-        g_strdup_printf("%lx %lx %s %s", mapping->device, mapping->inode, build_id, mapping->path);
+        g_strdup_printf("%lx %lx %lx %s %s", mapping->device, mapping->inode, mapping->generation,
+                        build_id, mapping->path);
     struct mapped_file *file = g_hash_table_lookup(files->by_identity, identity);
     if (file)
         return file;
@@ -92,6 +91,7 @@ struct mapped_file *mapped_files_intern(struct mapped_files *files,
                                  .kernel_path = g_strdup(mapping->path),
                                  .device = mapping->device,
                                  .inode = mapping->inode,
+                                 .generation = mapping->generation,
                                  .build_id = g_byte_array_new(),
                                  .search_table = g_byte_array_new()};
     text_drop_suffix(file->path, DELETED_MARK);
@@ -110,6 +110,18 @@ static bool is_vdso(const struct mapped_file *file)
     return strcmp(file->path, VDSO_PATH) == 0;
 }
 
+static struct byte_span wanted_build(const struct mapped_file *file)
+{
+    return (struct byte_span){file->build_id->data, file->build_id->len};
+}
+
+static struct byte_span build_id_of(const struct binary *binary)
+{
+    const void *bytes = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &bytes);
+    return (struct byte_span){bytes, size > 0 ? (size_t)size : 0};
+}
+
 static struct binary *open_own_vdso(void)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
@@ -124,7 +136,8 @@ static struct binary *open_through_owner(struct mapped_file *file, struct perf_m
     mapping.path = file->kernel_path;
     mapping.device = file->device;
     mapping.inode = file->inode;
-    mapping.build_id = (struct byte_span){file->build_id->data, file->build_id->len};
+    mapping.generation = file->generation;
+    mapping.build_id = wanted_build(file);
     int descriptor = file->owner->open_file(file->owner->context, &mapping);
     if (descriptor < 0)
         return NULL;
@@ -135,10 +148,11 @@ static struct binary *open_through_owner(struct mapped_file *file, struct perf_m
 }
 
 /* perf keeps 20 bytes of a build id, and old versions pad a shorter one with zeros. */
-static bool is_same_build(const GByteArray *wanted, const uint8_t *found, size_t size)
+bool is_same_build(struct byte_span wanted, const struct binary *binary)
 {
-    for (size_t index = 0; index < wanted->len; index++) {
-        if (wanted->data[index] != (index < size ? found[index] : 0))
+    struct byte_span found = build_id_of(binary);
+    for (size_t index = 0; index < wanted.size; index++) {
+        if (wanted.data[index] != (index < found.size ? found.data[index] : 0))
             return false;
     }
     return true;
@@ -147,18 +161,11 @@ static bool is_same_build(const GByteArray *wanted, const uint8_t *found, size_t
 /* Takes over `binary`, which may be NULL. */
 static bool adopt_if_same(struct mapped_file *file, struct binary *binary)
 {
-    if (!binary)
-        return false;
-    const void *build_id = NULL;
-    ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &build_id);
-    size = MAX(size, 0);
-    if (!is_same_build(file->build_id, build_id, (size_t)size)) {
+    if (binary && is_same_build(wanted_build(file), binary))
+        file->binary = binary;
+    else if (binary)
         binary_close(binary);
-        return false;
-    }
-    file->binary = binary;
-    g_byte_array_append(g_byte_array_set_size(file->build_id, 0), build_id, (guint)size);
-    return true;
+    return file->binary != NULL;
 }
 
 static uint64_t page_of(uint64_t address)
@@ -212,8 +219,6 @@ static void seek(struct mapped_file *file, const struct perf_mapping *mapping)
     if ((is_vdso(file) && adopt_if_same(file, open_own_vdso())) ||
         adopt_if_same(file, open_through_owner(file, *mapping)))
         read_headers(file);
-    else
-        file->status = (struct stat){0};
 }
 
 /* Segments may share a page of the file, so only their flags tell which one was mapped. */
@@ -272,20 +277,24 @@ bool loaded_file_read(const struct loaded_file *loaded, uint64_t address, void *
 void loaded_file_put(const struct loaded_file *loaded, bool is_program, struct record_buffer *out)
 {
     const struct mapped_file *file = loaded->file;
+    struct byte_span build_id = file->binary ? build_id_of(file->binary) : (struct byte_span){0};
     struct module_record record = {.id = loaded->code.id,
                                    .kind = is_program ? MODULE_PROGRAM : MODULE_FILE,
                                    .path = file->path,
-                                   .build_id = file->build_id->data,
-                                   .build_id_size = file->build_id->len};
+                                   .build_id = build_id.data,
+                                   .build_id_size = build_id.size};
     if (is_vdso(file)) {
         record.kind = MODULE_VDSO;
         record.path = "";
         record.contents = file->contents.data;
         record.contents_size = file->contents.size;
-    } else {
+    } else if (file->binary) {
         record.file_size = (uint64_t)file->status.st_size;
         record.modified =
             (uint64_t)file->status.st_mtim.tv_sec * SECOND + (uint64_t)file->status.st_mtim.tv_nsec;
+    } else {
+        /* Its addresses are only offsets, so no file that turns up later may name them. */
+        record.modified = 1;
     }
     record_module(out, &record);
 }

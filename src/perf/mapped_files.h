@@ -4,7 +4,10 @@
 
 #include "perf/record.h"
 #include "recording/writer.h"
+#include "symbols/binary.h"
 #include "unwind/unwind.h"
+
+#define VDSO_PATH "[vdso]"
 
 struct mapped_files;
 struct mapped_file;
@@ -15,6 +18,9 @@ typedef int mapped_file_opener(void *context, const struct perf_mapping *mapping
 
 struct mapped_files *mapped_files_create(mapped_file_opener *open_file, void *context);
 void mapped_files_destroy(struct mapped_files *files);
+
+/* Any build is the same as none. */
+bool is_same_build(struct byte_span wanted, const struct binary *binary);
 
 /* Copies what it needs. NULL for memory that is no file. */
 struct mapped_file *mapped_files_intern(struct mapped_files *files,

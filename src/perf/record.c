@@ -15,6 +15,7 @@ enum {
 enum {
     WORD = sizeof(uint64_t),
     BUILD_ID_ROOM = 20,
+    FORMAT_TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
     /* The fields that end every record but a sample, with sample_id_all. */
     TRAILER_FIELDS = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
                      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
@@ -51,15 +52,42 @@ static void read_thread(struct byte_reader *reader, struct perf_record *record)
     record->tid = half_word(reader);
 }
 
+static size_t words_for(uint64_t fields)
+{
+    return (size_t)__builtin_popcountll(fields);
+}
+
 static struct byte_span read_counts(struct byte_reader *reader, uint64_t format)
 {
     const uint8_t *start = reader->next;
     uint64_t count = format & PERF_FORMAT_GROUP ? bytes_fixed(reader, WORD) : 1;
-    word_if(reader, format & PERF_FORMAT_TOTAL_TIME_ENABLED);
-    word_if(reader, format & PERF_FORMAT_TOTAL_TIME_RUNNING);
-    size_t words = 1 + (size_t)__builtin_popcountll(format & (PERF_FORMAT_ID | FORMAT_LOST));
-    take_items(reader, count, words * WORD);
+    take_items(reader, words_for(format & FORMAT_TIMES), WORD);
+    take_items(reader, count, (1 + words_for(format & (PERF_FORMAT_ID | FORMAT_LOST))) * WORD);
     return (struct byte_span){start, (size_t)(reader->next - start)};
+}
+
+bool perf_sample_count(const struct perf_event_attr *event, const struct perf_sample *sample,
+                       size_t index, struct perf_count *count)
+{
+    uint64_t format = event->read_format;
+    bool is_group = format & PERF_FORMAT_GROUP;
+    size_t times = words_for(format & FORMAT_TIMES);
+    struct byte_reader reader = bytes_reader(sample->counts.data, sample->counts.size);
+    take_items(&reader, is_group ? 1 + times : 0, WORD);
+    take_items(&reader, index, (2 + words_for(format & FORMAT_LOST)) * WORD);
+    count->value = bytes_fixed(&reader, WORD);
+    take_items(&reader, is_group ? 0 : times, WORD);
+    count->id = bytes_fixed(&reader, WORD);
+    return format & PERF_FORMAT_ID && !reader.failed;
+}
+
+/* Marks divide a chain into the kernel's part and others. */
+static struct byte_span user_part(struct byte_span chain)
+{
+    struct byte_reader words = bytes_reader(chain.data, chain.size);
+    while (bytes_left(&words) > 0 && bytes_fixed(&words, WORD) != PERF_CONTEXT_USER)
+        continue;
+    return (struct byte_span){words.next, bytes_left(&words)};
 }
 
 static void skip_branches(struct byte_reader *reader, uint64_t branch_type)
@@ -76,12 +104,12 @@ static void read_user_state(const struct perf_event_attr *event, struct byte_rea
 {
     uint64_t abi = word_if(reader, event->sample_type & PERF_SAMPLE_REGS_USER);
     sample->register_mask = abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : event->sample_regs_user;
-    sample->registers =
-        take_items(reader, (uint64_t)__builtin_popcountll(sample->register_mask), WORD);
+    sample->registers = take_items(reader, words_for(sample->register_mask), WORD);
     if (abi != PERF_SAMPLE_REGS_ABI_64)
         sample->registers.size = 0;
     uint64_t room = word_if(reader, event->sample_type & PERF_SAMPLE_STACK_USER);
-    sample->stack = take_items(reader, room, 1);
+    if (event->sample_type & PERF_SAMPLE_STACK_USER)
+        sample->stack = take_items(reader, room, 1);
     uint64_t used = word_if(reader, room);
     if (used < sample->stack.size)
         sample->stack.size = used;
@@ -106,7 +134,8 @@ static void read_sample(const struct perf_event_attr *event, struct byte_reader 
     sample->period = fields & PERF_SAMPLE_PERIOD ? bytes_fixed(reader, WORD) : event->sample_period;
     if (fields & PERF_SAMPLE_READ)
         sample->counts = read_counts(reader, event->read_format);
-    sample->callchain = take_items(reader, word_if(reader, fields & PERF_SAMPLE_CALLCHAIN), WORD);
+    sample->callchain =
+        user_part(take_items(reader, word_if(reader, fields & PERF_SAMPLE_CALLCHAIN), WORD));
     if (fields & PERF_SAMPLE_RAW)
         take_items(reader, half_word(reader), 1);
     if (fields & PERF_SAMPLE_BRANCH_STACK)
@@ -127,7 +156,7 @@ static void read_file_identity(struct byte_reader *reader, struct perf_record *r
     uint32_t major = half_word(reader);
     mapping->device = makedev(major, half_word(reader));
     mapping->inode = bytes_fixed(reader, WORD);
-    bytes_fixed(reader, WORD); /* The inode's generation. */
+    mapping->generation = bytes_fixed(reader, WORD);
 }
 
 static void read_mapping(struct byte_reader *reader, struct perf_record *record)
@@ -159,7 +188,7 @@ static void read_task(struct byte_reader *reader, struct perf_record *record)
 /* Takes the trailer off the reader's end. */
 static void read_trailer(uint64_t fields, struct byte_reader *reader, struct perf_record *record)
 {
-    size_t size = WORD * (size_t)__builtin_popcountll(fields & TRAILER_FIELDS);
+    size_t size = WORD * words_for(fields & TRAILER_FIELDS);
     if (size > bytes_left(reader)) {
         bytes_fail(reader);
         return;

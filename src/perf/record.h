@@ -12,6 +12,7 @@ struct perf_mapping {
     uint64_t start, size;
     uint64_t offset;        /* In the file. */
     uint64_t device, inode; /* 0 if unknown. */
+    uint64_t generation;    /* Of the inode; likewise. */
     struct byte_span build_id;
     const char *path; /* As the kernel writes it: also "//anon", "[vdso]", "/a (deleted)". */
     bool is_executable;
@@ -21,7 +22,7 @@ struct perf_sample {
     uint64_t address;
     uint64_t period;
     struct byte_span counts;    /* In the event's read_format. */
-    struct byte_span callchain; /* Words, the innermost first. */
+    struct byte_span callchain; /* Addresses in user space, the innermost first. */
     uint64_t register_mask;
     struct byte_span registers; /* Of user space; empty unless that runs 64-bit code. */
     struct byte_span stack;     /* From the stack pointer up. */
@@ -51,6 +52,15 @@ struct perf_record {
 /* `bytes` are the whole record, with its header. Returns false if they are too few. */
 bool perf_record_decode(const struct perf_event_attr *event, struct byte_span bytes,
                         struct perf_record *record);
+
+struct perf_count {
+    uint64_t id;
+    uint64_t value; /* Since the event was opened. */
+};
+
+/* One of the counters that were read with a sample. Returns false past the last. */
+bool perf_sample_count(const struct perf_event_attr *event, const struct perf_sample *sample,
+                       size_t index, struct perf_count *count);
 
 static inline bool perf_record_is_in_kernel(const struct perf_record *record)
 {

@@ -1,6 +1,7 @@
 #include "profile/markers.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "recording/records.h"
 
@@ -18,6 +19,7 @@ static const char *const names[] = {
     [MARKER_OPENMP_FORK] = "[OpenMP fork]",
     [MARKER_KERNEL] = "[kernel]",
     [MARKER_CUT_STACK] = "[stack cut]",
+    [MARKER_IDLE] = "[idle]",
     [MARKER_MERGED_CALLS] = "[merged calls]",
 };
 
@@ -25,4 +27,13 @@ const char *marker_name(uint64_t marker)
 {
     return marker < G_N_ELEMENTS(names) && names[marker] ? names[marker]
                                                          : names[MARKER_UNKNOWN_CODE];
+}
+
+uint64_t marker_named(const char *name)
+{
+    for (size_t marker = 0; name[0] == '[' && marker < G_N_ELEMENTS(names); marker++) {
+        if (names[marker] && strcmp(names[marker], name) == 0)
+            return marker;
+    }
+    return 0;
 }

@@ -4,3 +4,5 @@
 #include <stdint.h>
 
 const char *marker_name(uint64_t marker);
+/* 0 if there is none. */
+uint64_t marker_named(const char *name);

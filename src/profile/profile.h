@@ -20,6 +20,8 @@
 
 #define ENGINE_SAMPLED "sampled"
 #define ENGINE_EXACT "exact"
+#define ENGINE_PERF "perf"
+#define ENGINE_FOLDED "folded"
 #define GENERATED_CODE_NAME "[generated code]"
 #define UNIT_SECONDS "seconds"
 
@@ -224,7 +226,7 @@ struct profile {
     struct run_cut cut;   /* Likewise. */
     uint32_t wanted_job;  /* Likewise; 0 for the largest. */
     struct wishes wishes; /* Likewise. */
-    const char *engine;   /* ENGINE_*, or a foreign format: "callgrind", "cachegrind", "gprof". */
+    const char *engine;   /* ENGINE_*, or "callgrind", "cachegrind" or "gprof". */
     const char *command;
     const char *directory;
     bool is_received;    /* Someone else recorded or owns it, so nothing is saved in it. */
@@ -264,9 +266,17 @@ struct profile *profile_create(void);
 void profile_destroy(struct profile *profile);
 DEFINE_CLEANUP(profile, profile_destroy)
 
-static inline bool profile_is_sampled(const struct profile *profile)
+/* Whether sonde's own sampler watched the run. */
+static inline bool profile_is_own_sampling(const struct profile *profile)
 {
     return g_strcmp0(profile->engine, ENGINE_SAMPLED) == 0;
+}
+
+/* Whether its costs came as whole stacks, without counts of calls. */
+static inline bool profile_is_sampled(const struct profile *profile)
+{
+    return profile_is_own_sampling(profile) || g_strcmp0(profile->engine, ENGINE_PERF) == 0 ||
+           g_strcmp0(profile->engine, ENGINE_FOLDED) == 0;
 }
 
 /* Whether sonde's own engine counted it. */

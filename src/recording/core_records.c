@@ -32,7 +32,8 @@ void record_image(struct record_buffer *buffer, const struct image_record *image
 {
     uint8_t allowed[512] = {0};
     size_t allowed_size = 0, processors = 0;
-    raw_syscall(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
+    if (!image->other_machine)
+        raw_syscall(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
     for (size_t bit = 0; bit < 8 * sizeof allowed; bit++) {
         if (allowed[bit / 8] >> bit % 8 & 1) {
             processors++;
@@ -48,8 +49,8 @@ void record_image(struct record_buffer *buffer, const struct image_record *image
     record_put_number(buffer, image->start);
     put_arguments(buffer, image->arguments);
     record_put_span(buffer, allowed, allowed_size);
-    record_put_text(buffer, ARCHITECTURE_NAME);
-    record_put_number(buffer, widest_vector_bits());
+    record_put_text(buffer, image->other_machine ?: ARCHITECTURE_NAME);
+    record_put_number(buffer, image->other_machine ? 0 : widest_vector_bits());
     record_end(buffer);
 }
 

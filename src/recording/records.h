@@ -77,6 +77,7 @@ enum marker {
     MARKER_KERNEL = 12,       /* Time in the kernel, on behalf of unknown code. */
     MARKER_MERGED_CALLS = 13, /* Only in the model: calls past the limit on contexts. */
     MARKER_CUT_STACK = 14,    /* The root of a stack that was deeper than the kernel's copy. */
+    MARKER_IDLE = 15,         /* A processor with nothing to run. */
 };
 
 enum module_kind {
@@ -94,6 +95,7 @@ enum ending {
     ENDING_EXEC = 2,
     ENDING_SIGNAL = 3,
     ENDING_STOPPED = 4, /* By --duration, while the process ran on. */
+    ENDING_UNKNOWN = 5, /* The recording is whole, but its maker did not learn how it ended. */
 };
 
 /* Times are nanoseconds; a `start` counts from the Unix epoch. */
@@ -119,6 +121,7 @@ struct image_record {
     uint32_t processors; /* How many the process may run on. */
     uint64_t start;
     const char *const *arguments; /* Ends with NULL. */
+    const char *other_machine;    /* The architecture, if it may not have run here; else NULL. */
 };
 
 struct module_record {

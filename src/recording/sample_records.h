@@ -10,6 +10,7 @@ enum sample_record {
     RECORD_BLOCKED = RECORD_FAMILY_SAMPLES + 3,
     RECORD_HANDOVER = RECORD_FAMILY_SAMPLES + 4,
     RECORD_UNSAVED = RECORD_FAMILY_SAMPLES + 5,
+    RECORD_EVENT_SAMPLES = RECORD_FAMILY_SAMPLES + 6,
 };
 
 /* Stacks are numbered from 1. This is the parent of an outermost frame. */

@@ -76,6 +76,17 @@ size_t unwinder_size(void);
 /* Frees what it has taken beyond those bytes. */
 void unwinder_deinit(struct unwinder *unwinder);
 
+/* What a frame means for a chain of frame pointers that the kernel followed through it. */
+enum chain_link {
+    LINK_FALSE, /* no call returns there */
+    LINK_ROOT,
+    LINK_PASSED,   /* it keeps no frame pointer, so the next link is not its caller */
+    LINK_FOLLOWED, /* it keeps one, or nothing tells */
+};
+
+enum chain_link unwind_judge_link(struct unwinder *unwinder, const struct unwind_target *target,
+                                  uintptr_t pc, bool is_caller);
+
 /* Sets the stack's `count` and `omitted`. */
 enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target *target,
                            const struct unwind_registers *registers, struct unwind_stack *stack);

@@ -80,6 +80,23 @@ static void enter_module(const struct unwind_target *target, uintptr_t pc,
         *module = (struct unwind_module){.id = UNWIND_NO_MODULE};
 }
 
+enum chain_link unwind_judge_link(struct unwinder *unwinder, const struct unwind_target *target,
+                                  uintptr_t pc, bool is_caller)
+{
+    struct unwind_module module = {0};
+    target_memory_open(&unwinder->memory, target);
+    enter_module(target, pc - is_caller, &module);
+    if (!module.eh_frame_hdr)
+        return LINK_FOLLOWED;
+    const struct unwind_rule *rule =
+        find_rule(unwinder, &module, (struct code_position){pc, module.id, !is_caller});
+    if (rule->kind == RULE_NOT_CALLER || rule->kind == RULE_ROOT)
+        return rule->kind == RULE_ROOT ? LINK_ROOT : LINK_FALSE;
+    bool has_none =
+        rule->kind == RULE_DECLARED && rule->cfa.kind == PLACE_VALUE && rule->cfa.base != UNWIND_FP;
+    return has_none || rule->kind == RULE_SIGNAL ? LINK_PASSED : LINK_FOLLOWED;
+}
+
 /* Once the stack is full, its outer half is a ring, which unwind_stack_close puts in order. */
 void unwind_stack_add(struct unwind_stack *stack, struct unwind_frame frame)
 {

@@ -1,5 +1,5 @@
 # Built by scripts/fuzz, with clang.
-foreach(parser binary callgrind flags gmon names python recording statement unwinder)
+foreach(parser binary callgrind flags folded gmon names perf python recording statement unwinder)
     add_executable(fuzz_${parser} ${parser}.c exercise.c)
     target_link_libraries(fuzz_${parser} PRIVATE sonde_formats)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

@@ -13,6 +13,7 @@
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_periods.h"
+#include "profile/markers.h"
 #include "support/array.h"
 #include "support/units.h"
 
@@ -145,6 +146,8 @@ char *describe_ending(const struct process *process)
         return g_strdup("ran exec");
     case ENDING_STOPPED:
         return g_strdup("ran past --duration");
+    case ENDING_UNKNOWN:
+        return g_strdup("unknown");
     case ENDING_SIGNAL:
         if (signal_name(process->ending_code))
             return g_strdup_printf("killed by %s", signal_name(process->ending_code));
@@ -210,6 +213,31 @@ static char *ending_warning(const struct view *view, const struct run_facts *fac
     return describe_cut(profile, process);
 }
 
+static uint64_t samples_below(const struct view *view, enum marker root)
+{
+    uint64_t samples = 0;
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct location *location = view_location(view, id);
+        if (location->module == MARKER_MODULE && location->address == root)
+            samples += view->frames[id].inclusive.basis;
+    }
+    return samples;
+}
+
+static char *incomplete_warning(const struct view *view, double share)
+{
+    bool are_cut =
+        samples_below(view, MARKER_CUT_STACK) > samples_below(view, MARKER_INCOMPLETE_STACK);
+    const char *remedy = profile_is_own_sampling(view->profile) ? ""
+                         : are_cut
+                             ? " Let perf copy more, with --call-graph dwarf,65528."
+                             : " perf needs --call-graph dwarf, or frame pointers in all code.";
+    return g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "
+                           "cost.%s See: sonde callees '%s'",
+                           format_share(share).text, remedy,
+                           marker_name(are_cut ? MARKER_CUT_STACK : MARKER_INCOMPLETE_STACK));
+}
+
 static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
                                   const struct run_facts *facts)
 {
@@ -232,13 +260,9 @@ static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
                                         facts->lost_samples == 1 ? "was" : "were"));
     }
     uint64_t incomplete = facts->samples - MIN(facts->samples, facts->complete_stacks);
-    if (incomplete > 1 && incomplete > facts->samples / 100) {
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "
-                            "cost. See: sonde callees '[incomplete stack]'",
-                            format_share((double)incomplete / (double)facts->samples).text));
-    }
+    if (incomplete > 1 && incomplete > facts->samples / 100)
+        g_ptr_array_add(warnings,
+                        incomplete_warning(view, (double)incomplete / (double)facts->samples));
 }
 
 GPtrArray *view_warnings(const struct view *view)

@@ -174,11 +174,12 @@ static int run_memory(const struct arguments *arguments, GError **error)
         return STATUS_USAGE;
     OWNED(reading) *reading = reading_load(arguments, (const char *const *)arguments->operands,
                                            arguments->operand_count, error);
-    if (!reading || !reading_select(reading, arguments,
-                                    metric
-                                        ?: profile_has_heap(reading->profile) ? METRIC_PEAK
-                                                                              : NULL,
-                                    error))
+    if (!reading || !check_has_more_than_stacks(reading->profile, "memory", error) ||
+        !reading_select(reading, arguments,
+                        metric
+                            ?: profile_has_heap(reading->profile) ? METRIC_PEAK
+                                                                  : NULL,
+                        error))
         return STATUS_ERROR;
     OWNED(sizes) *sizes = sizes_create(reading->view);
     OWNED(heap_analysis) *heap = heap_analyse(reading->view);

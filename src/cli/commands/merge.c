@@ -1,5 +1,6 @@
 #include "profile/loading/merge.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/merge/reduction.h"
@@ -9,34 +10,15 @@
 #include "cli/reading/reading.h"
 #include "cli/summary/summary.h"
 #include "formats/callgrind/write.h"
+#include "formats/folded/read.h"
+#include "formats/perf/read.h"
 #include "launch/launch_group.h"
 #include "profile/loading/load.h"
 #include "support/error.h"
 #include "support/folders.h"
 
-/* Other profilers' files hold no processes to pack, so their sum is written in Callgrind's form. */
-static bool merge_foreign(const struct arguments *arguments, const char *const *inputs,
-                          const char *path, GError **error)
+static bool create_folder_like(const struct profile *origin, const char *path, GError **error)
 {
-    struct rank rank;
-    if (find_rank((const char *const *)environ, NULL, &rank) && rank.number > 0)
-        return true;
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return fail(error, "%s already exists.\nRemove it, or choose another path with -o.", path);
-    OWNED(reading) *reading =
-        reading_open_paths(arguments, inputs, g_strv_length((char **)inputs), error);
-    OWNED(output_file) *file = reading ? output_file_create(path, reading->profile, error) : NULL;
-    if (!file)
-        return false;
-    callgrind_write(file->stream, reading->view,
-                    &(struct callgrind_options){.with_addresses = true, .with_jumps = true},
-                    &(struct callgrind_part){.command = reading->profile->command});
-    return output_file_commit(file, error);
-}
-
-static bool create_output(const struct merge *merge, const char *path, GError **error)
-{
-    const struct profile *origin = merge->origin;
     g_auto(GStrv) words = NULL;
     if (!origin->command || !g_shell_parse_argv(origin->command, NULL, &words, NULL))
         words = g_new0(char *, 1);
@@ -46,6 +28,14 @@ static bool create_output(const struct merge *merge, const char *path, GError **
                                    .without_source = origin->without_source || origin->is_received,
                                    .arguments = (const char *const *)words};
     if (!create_profile_folder(path, launch, error))
+        return false;
+    limit_to_readers_of(origin, path);
+    return true;
+}
+
+static bool create_output(const struct merge *merge, const char *path, GError **error)
+{
+    if (!create_folder_like(merge->origin, path, error))
         return false;
     merge_limit_readers(merge, path);
     return true;
@@ -68,16 +58,51 @@ static bool save_names(const char *path, GError **error)
     return profile != NULL;
 }
 
+static bool merge_perf(const struct profile *profile, const char *path, GError **error)
+{
+    if (!create_folder_like(profile, path, error))
+        return false;
+    if (perf_save(profile, path, error) && save_names(path, error))
+        return true;
+    remove_folder(path);
+    return false;
+}
+
+/* Only perf's files hold processes to pack. The others keep their form, or take Callgrind's. */
+static bool merge_foreign(const struct arguments *arguments, const char *const *inputs,
+                          const char *path, GError **error)
+{
+    struct rank rank;
+    if (find_rank((const char *const *)environ, NULL, &rank) && rank.number > 0)
+        return true;
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, "%s already exists.\nRemove it, or choose another path with -o.", path);
+    OWNED(reading) *reading =
+        reading_open_paths(arguments, inputs, g_strv_length((char **)inputs), error);
+    if (reading && strcmp(reading->profile->engine, ENGINE_PERF) == 0)
+        return merge_perf(reading->profile, path, error);
+    OWNED(output_file) *file = reading ? output_file_create(path, reading->profile, error) : NULL;
+    if (!file)
+        return false;
+    if (strcmp(reading->profile->engine, ENGINE_FOLDED) == 0)
+        folded_write(reading->profile, file->stream);
+    else
+        callgrind_write(file->stream, reading->view,
+                        &(struct callgrind_options){.with_addresses = true, .with_jumps = true},
+                        &(struct callgrind_part){.command = reading->profile->command});
+    return output_file_commit(file, error);
+}
+
 static bool check_can_summarise(const struct merge *merge, GError **error)
 {
     const struct profile *origin = merge->origin;
     if (origin->path_count > 1)
         return fail_usage(error, "--summary takes one profile.\nSummarise each by itself.");
-    return profile_is_sampled(origin) ||
+    return profile_is_own_sampling(origin) ||
            fail(error,
-                "%s was counted, and only a sampled profile can be summarised.\n"
+                "%s was %s, and only a sampled profile can be summarised.\n"
                 "Merge it without --summary.",
-                origin->paths[0]);
+                origin->paths[0], profile_is_exact(origin) ? "counted" : "not recorded by sonde");
 }
 
 /* Only task 0 has an error after a failure, so that it is told once. */
@@ -171,7 +196,9 @@ static const struct command_option merge_options[] = {
      .help = "For a job too large to read rank by rank: keep the sums, each rank's totals, and a "
              "few telling ranks in full."},
     {.name = "quiet", .letter = 'q', .help = "Print nothing but errors."},
-    {.name = "exe", .value = "PROGRAM", .help = "The program that wrote gmon.out files."},
+    {.name = "exe",
+     .value = "PROGRAM",
+     .help = "The program that wrote gmon.out, or that perf sampled."},
     {0},
 };
 
@@ -189,7 +216,8 @@ const struct command merge_command = {
     .description = "Writes one compact profile that reads as the sum of the others, with nothing "
                    "left out unless --summary is given. Under mpirun or srun the tasks share the "
                    "work through MPI, with the same result. "
-                   "Files of other profilers are summed into one Callgrind file.",
+                   "perf.data becomes a profile with its names saved. Folded stacks stay folded, "
+                   "and other profilers' files are summed into one Callgrind file.",
     .options = {merge_options},
     .examples = examples,
     .can_skip_estimate = true,

@@ -202,7 +202,7 @@ static int run_mpi(const struct arguments *arguments, GError **error)
     if (!parse_listing(&listing, arguments, error))
         return STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 0, error);
-    if (!reading)
+    if (!reading || !check_has_more_than_stacks(reading->profile, "MPI calls", error))
         return STATUS_ERROR;
     const struct mpi_data *data = profile_mpi(reading->profile);
     if (data && data->lacks_contexts &&

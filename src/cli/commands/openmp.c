@@ -88,7 +88,8 @@ static int run_openmp(const struct arguments *arguments, GError **error)
     if (!argument_choice(arguments, "by", &is_by_cause, error))
         return STATUS_USAGE;
     OWNED(reading) *reading = reading_open(arguments, 0, error);
-    if (!reading || !check_is_sampled(reading->view, error))
+    if (!reading || !check_has_more_than_stacks(reading->profile, "OpenMP regions", error) ||
+        !check_is_sampled(reading->view, error))
         return STATUS_ERROR;
     const struct openmp_data *data = profile_openmp(reading->profile);
     if (data && data->lacks_contexts &&

@@ -24,7 +24,7 @@ static void print_scaling(const struct reading *reading, const struct scaling *s
 static struct reading *open_run(const struct arguments *arguments, const char *path, GError **error)
 {
     OWNED(reading) *reading = reading_load(arguments, &path, 1, error);
-    if (!reading)
+    if (!reading || !check_has_more_than_stacks(reading->profile, "waiting", error))
         return NULL;
     if (!profile_is_sampled(reading->profile)) {
         (void)fail(

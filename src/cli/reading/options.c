@@ -36,7 +36,9 @@ const struct command_option selection_options[] = {
     {.name = "no-inline", .help = "Charge inlined code to the function that holds it."},
     {.name = "internals",
      .help = "Show the inside of MPI calls, which is otherwise folded into them."},
-    {.name = "exe", .value = "PROGRAM", .help = "The program that wrote a gmon.out file."},
+    {.name = "exe",
+     .value = "PROGRAM",
+     .help = "The program that wrote gmon.out, or that perf sampled."},
     {0},
 };
 

@@ -57,7 +57,7 @@ static GPtrArray *list_peers(const struct arguments *arguments, const char *cons
     for (uint32_t index = 0; index <= arguments->operand_count; index++) {
         const char *path = index < arguments->operand_count ? arguments->operands[index]
                                                             : argument_text(arguments, "base");
-        if (path && is_profile_folder(path) &&
+        if (path && may_tell_time(path) &&
             !g_ptr_array_find_with_equal_func(peers, path, g_str_equal, NULL))
             g_ptr_array_add(peers, (void *)path);
     }
@@ -112,6 +112,14 @@ struct reading *reading_open(const struct arguments *arguments, uint32_t first_p
 {
     return reading_open_paths(arguments, (const char *const *)arguments->operands + first_profile,
                               arguments->operand_count - first_profile, error);
+}
+
+bool check_has_more_than_stacks(const struct profile *profile, const char *what, GError **error)
+{
+    return !profile_is_sampled(profile) || profile_is_own_sampling(profile) ||
+           fail(error,
+                "%s holds only stacks, and nothing on %s.\nRecord with: sonde record PROGRAM",
+                profile->paths[0], what);
 }
 
 bool reading_spares(const struct reading *reading, const char *path, GError **error)

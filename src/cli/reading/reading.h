@@ -34,6 +34,9 @@ struct reading {
 bool refuse_filters(const struct arguments *arguments, const char *names, const char *reason,
                     GError **error);
 
+/* Fails for perf's files and folded stacks, which know nothing of `what`. */
+bool check_has_more_than_stacks(const struct profile *profile, const char *what, GError **error);
+
 bool asks_for_own_code(const struct arguments *arguments);
 /* Whether MPI's helper threads are wanted under every metric. */
 bool asks_for_helpers(const struct arguments *arguments);

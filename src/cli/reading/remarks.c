@@ -41,6 +41,9 @@ void remark_on_missing_lines(const struct reading *reading, uint32_t function)
                              "%s stands for no code, so it has no lines; sonde tree shows where "
                              "it arises.",
                              subject->name);
+    else if (g_strcmp0(profile->engine, ENGINE_FOLDED) == 0)
+        reading_print_remark(reading,
+                             "The file has no lines for this. For some: sonde record PROGRAM");
     else if (module && !module_has_own_code(profile, subject->module))
         reading_print_remark(reading,
                              "%s is a library without lines. For the lines that lead "

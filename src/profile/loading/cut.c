@@ -1,6 +1,5 @@
 #include "profile/loading/cut.h"
 
-#include "profile/loading/load.h"
 #include "profile/loading/load_periods.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -34,7 +33,8 @@ static bool has_moved(uint64_t wanted, uint64_t given, uint64_t length)
     return MAX(wanted, given) - MIN(wanted, given) > length / 20;
 }
 
-bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t rows, GError **error)
+bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t rows,
+                 timed_loader *load, GError **error)
 {
     struct run_cut *cut = &profile->cut, wanted = *cut;
     if (cut->from == 0 && cut->to == 0 && !cut->splits_time)
@@ -43,13 +43,16 @@ bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t row
     OWNED(profile) *survey = profile_create();
     survey->cut.reads_only_periods = true;
     for (; *paths; paths++) {
-        if (!is_profile_folder(*paths))
-            return fail_usage(error,
-                              "%s needs a profile that sonde sampled, and %s is not one.\n"
-                              "Leave it out, or record with: sonde record PROGRAM",
-                              option, *paths);
-        if (!profile_load_folder(survey, *paths, NULL, error))
+        /* Profiles that are only compared may be of different engines. */
+        survey->engine = NULL;
+        if (!load(survey, *paths, error))
             return false;
+        if (!survey->engine)
+            return fail_usage(
+                error,
+                "%s needs a profile that sonde sampled, or a perf.data file, and %s is not one.\n"
+                "Leave it out, or record with: sonde record PROGRAM",
+                option, *paths);
         if (profile_is_exact(survey))
             return fail_usage(error,
                               "%s needs a sampled profile, and %s was counted, which distorts "
@@ -57,9 +60,10 @@ bool cut_prepare(struct profile *profile, const char *const *paths, uint32_t row
                               option, *paths);
         if (profile_periods(survey)->lacks_slices)
             return fail_usage(error,
-                              "%s needs to know when costs arose, and the older sonde that "
+                              "%s needs to know when costs arose, and the %s that "
                               "recorded %s did not note it.\nRecord again.",
-                              option, *paths);
+                              option, profile_is_own_sampling(survey) ? "older sonde" : "perf",
+                              *paths);
     }
     const struct periods *periods = profile_periods(survey);
     if (cut->from >= periods->end)

@@ -216,7 +216,7 @@ static void read_ending(struct process *process, struct byte_reader *fields)
     if (process->ending == ENDING_STOPPED)
         return;
     uint64_t how = bytes_number(fields);
-    process->ending = how <= ENDING_STOPPED ? (enum ending)how : ENDING_NONE;
+    process->ending = how <= ENDING_UNKNOWN ? (enum ending)how : ENDING_NONE;
     process->ending_code = (uint32_t)bytes_number(fields);
     read_progress(process, fields);
     process->user_time = bytes_number(fields);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "profile/loading/event_samples.h"
 #include "profile/loading/load_periods.h"
 #include "profile/loading/openmp_stacks.h"
 #include "profile/loading/period_sums.h"
@@ -299,14 +300,16 @@ static void read_blocked(struct image *image, struct byte_reader *fields)
 static void read_sample_record(struct image *image, unsigned type, struct byte_reader *fields)
 {
     struct sample_state *state = state_of(image);
-    if (state->cpu == NO_ID || state->wall == NO_ID || image->metric_count == 0)
-        bytes_fail(fields);
-    else if (type == RECORD_STACKS)
+    if (type == RECORD_STACKS)
         read_stacks(image, &state->table, fields);
-    else if (type == RECORD_SAMPLES)
-        read_samples(image, fields);
+    else if (type == RECORD_EVENT_SAMPLES)
+        read_event_samples(image, &state->table, fields);
     else if (type == RECORD_LOST_SAMPLES)
         image->profile->processes[image->process].lost_samples += bytes_number(fields);
+    else if (state->cpu == NO_ID || state->wall == NO_ID || image->metric_count == 0)
+        bytes_fail(fields);
+    else if (type == RECORD_SAMPLES)
+        read_samples(image, fields);
     else if (type == RECORD_BLOCKED)
         read_blocked(image, fields);
     else if (type == RECORD_UNSAVED)

@@ -114,11 +114,15 @@ void merge_limit_to_readers_of_files(const struct merge *merge, uint32_t first, 
     limit_folder(output, contents);
 }
 
-void merge_limit_readers(const struct merge *merge, const char *output)
+void limit_to_readers_of(const struct profile *origin, const char *output)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    add_profile_paths(paths, merge->origin);
+    add_profile_paths(paths, origin);
     limit_folder(output, paths);
+}
+
+void merge_limit_readers(const struct merge *merge, const char *output)
+{
     limit_folder(output, merge->saved_files);
 }
 

@@ -25,7 +25,9 @@ bool merge_write_pack(const struct merge *merge, uint32_t pack, const char *outp
 bool merge_copy_symbols(const struct merge *merge, const char *output, GError **error);
 
 /* Closes the folder to all who cannot read the inputs. Call it before writing there. */
+void limit_to_readers_of(const struct profile *origin, const char *output);
+/* Likewise for their saved files. */
 void merge_limit_readers(const struct merge *merge, const char *output);
-/* Likewise for some of `files`. */
+/* And for some of `files`. */
 void merge_limit_to_readers_of_files(const struct merge *merge, uint32_t first, uint32_t end,
                                      const char *output);

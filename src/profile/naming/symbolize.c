@@ -121,6 +121,7 @@ static void complete_module(void *item, void *context)
 
 static void warn_of_missing_binaries(const struct batch *batch)
 {
+    bool is_perfs = g_strcmp0(batch->profile->engine, ENGINE_PERF) == 0;
     for (unsigned index = 0; index < batch->jobs->len; index++) {
         const struct module_job *job = batch->jobs->pdata[index];
         struct module *module = &batch->profile->modules[job->module];
@@ -128,12 +129,16 @@ static void warn_of_missing_binaries(const struct batch *batch)
             (module->kind != MODULE_FILE && module->kind != MODULE_PROGRAM))
             continue;
         module->is_unreadable = true;
-        profile_add_note(batch->profile, true,
-                         "%s %s, and the profile has not saved all its names. Read the profile "
-                         "once where the file that ran is still in place.",
-                         module->path,
-                         access(module->path, R_OK) == 0 ? "has changed since the run"
-                                                         : "is missing or unreadable");
+        profile_add_note(
+            batch->profile, true,
+            is_perfs ? "%s %s, so its functions and their callers are unknown. Run "
+                       "sonde merge on perf's file where it was recorded, and read the result."
+                     : "%s %s, and the profile has not saved all its names. Read the profile "
+                       "once where the file that ran is still in place.",
+            module->path,
+            access(module->path, R_OK) != 0 ? "is missing or unreadable"
+            : is_perfs                      ? "is not known to be the file that ran"
+                                            : "has changed since the run");
     }
 }
 
