@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from pytest import approx
+from pytest import approx, skip
 
 from harness import SONDE, line_of, record, sonde, sonde_json
 from mpi_harness import mpirun, run_job
@@ -43,7 +43,7 @@ def test_how_the_elapsed_time_divides(build):
 def test_a_routine_that_is_only_named_like_a_call_on_files(build):
     profile = record("p", "--rate", 4000, build("churn.c"))
     if "unlink_chunk" not in sonde("report", profile, "--top", 0).stdout:
-        pytest.skip("this C library does not name the inside of malloc")
+        skip("this C library does not name the inside of malloc")
     assert "files" not in re.search(r"(?m)^Time .*", sonde("info", profile).stdout)[0]
 
 
