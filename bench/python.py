@@ -4,6 +4,7 @@ Arguments: the interpreter, which needs NumPy and mpi4py; and about how many sec
 """
 
 import json
+import subprocess
 import sys
 
 from harness import ROOT, SONDE, Command, fresh, measure, print_table, share_a_core
@@ -52,7 +53,8 @@ def overhead() -> None:
 def shares() -> None:
     profile = fresh("python.sonde")
     measured = spent(measure(script("all", rounds_for("all"), *recorder(profile))).output)
-    report = json.loads(measure([SONDE, "report", profile, "--mine", "--format", "json"]).output)
+    reading: Command = [SONDE, "report", profile, "--mine", "--format", "json"]
+    report = json.loads(subprocess.run(reading, capture_output=True, check=True).stdout)
     found = {row["function"]: row for row in report["rows"] if row["function"] in measured}
     total = sum(row["inclusive"] for row in found.values())
     rows = []

@@ -51,10 +51,11 @@ def arrays() -> None:
 
 
 def messages() -> None:
+    """Ten thousand calls of MPI in a second, or thereabouts."""
     from mpi4py import MPI
 
-    for number in range(2000):
-        MPI.COMM_SELF.sendrecv(number, 0)
+    for _ in range(100):
+        MPI.COMM_SELF.allreduce(sum(range(5000)))
 
 
 KINDS: list[Callable[[], None]] = [loops, calls, generators, syntax_trees, arrays]

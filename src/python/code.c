@@ -55,9 +55,10 @@ static bool is_code_type(struct python_reader *reader, uintptr_t type)
 static bool read_live_code(struct python_reader *reader, struct code *code)
 {
     size_t size = reader->layout->code_instructions ?: reader->layout->code_lines + WORD;
-    reader->has_failed |= !python_read(reader, code->address, code->words, size, false) ||
-                          (uint32_t)code->words[0] == 0 || (uint16_t)(code->words[0] >> 32) != 0 ||
-                          !is_code_type(reader, code->words[OBJECT_TYPE / WORD]);
+    reader->has_failed |=
+        !python_read(reader, code->address, code->words, size, reader->is_frame_sure) ||
+        (uint32_t)code->words[0] == 0 || (uint16_t)(code->words[0] >> 32) != 0 ||
+        !is_code_type(reader, code->words[OBJECT_TYPE / WORD]);
     return !reader->has_failed;
 }
 

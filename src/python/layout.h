@@ -31,7 +31,7 @@ enum {
  * it also runs the Python functions which that one calls. */
 struct python_layout {
     unsigned minor; /* Of the version 3.x. */
-    uint16_t runtime_interpreters;
+    uint16_t runtime_finalizing, runtime_interpreters;
     uint16_t interpreter_next, interpreter_threads;
     uint16_t thread_id;
     uint16_t thread_top; /* The innermost loop's state where there is one, or else its frame. */

@@ -18,6 +18,7 @@ struct placing {
     const struct unwind_stack *native;
     struct python_reader reader;
     struct unwind_stack result;
+    bool is_at_rest; /* The interpreter is in calls only, so it has linked all its frames. */
     size_t passed;   /* Native frames that have been copied or replaced. */
     size_t steps;    /* Ends the walk of a chain that a stale pointer has closed. */
     uintptr_t frame; /* The next of Python's. */
@@ -71,6 +72,8 @@ static void replace_loop(struct placing *placing, size_t index, uintptr_t first,
                 (struct unwind_frame){.address = address,
                                       .module = python_functions_module(walk->functions)});
         has_frames |= address != 0;
+        /* The innermost frame may be one that a call is taking apart. */
+        placing->reader.is_frame_sure = placing->is_at_rest;
     }
     pass_native_frames(placing, index + 1, !has_frames);
 }
@@ -216,26 +219,28 @@ static bool try_placing(struct placing placing, uintptr_t top, struct unwind_sta
     return true;
 }
 
-static bool passes_through(const struct unwind_stack *stack, uint32_t module)
-{
-    for (size_t index = 0; index < stack->count; index++) {
-        if (stack->frames[index].module == module)
-            return true;
-    }
-    return false;
-}
-
 void python_place_frames(const struct python_walk *walk, struct unwind_stack *stack)
 {
     const struct python_layout *layout = walk->interpreter->layout;
-    if (!passes_through(stack, walk->interpreter->module.id))
+    bool is_in_stack = false, is_interrupted = false;
+    for (const struct unwind_frame *frame = stack->frames; frame < stack->frames + stack->count;
+         frame++) {
+        bool is_inside = frame->module == walk->interpreter->module.id;
+        is_in_stack |= is_inside;
+        is_interrupted |= is_inside && frame->is_interrupted;
+    }
+    if (!is_in_stack)
         return;
     struct placing placing = {
         .walk = walk,
         .native = stack,
-        .reader = {walk->interpreter, layout, &walk->unwinder->memory, stack->trace,
-                   walk->thread.owner == STACK_OF_CALLER, false},
-        .result = {.frames = walk->scratch->frames, .capacity = stack->capacity}};
+        .reader = {.interpreter = walk->interpreter,
+                   .layout = layout,
+                   .memory = &walk->unwinder->memory,
+                   .trace = stack->trace,
+                   .is_own_thread = walk->thread.owner == STACK_OF_CALLER},
+        .result = {.frames = walk->scratch->frames, .capacity = stack->capacity},
+        .is_at_rest = !is_interrupted};
     struct python_reader *reader = &placing.reader;
     uintptr_t thread = python_find_thread(reader, &walk->scratch->threads, walk->thread.tid);
     if (!thread)

@@ -11,6 +11,7 @@ struct python_reader {
     struct target_memory *memory;
     struct unwind_trace *trace; /* Gets the words that decide the frames. May be NULL. */
     bool is_own_thread;         /* The caller's, which can free nothing during the walk. */
+    bool is_frame_sure;         /* The one being read is known to be live. */
     bool has_failed;            /* For good, so callers check once, afterwards. */
 };
 

@@ -63,10 +63,12 @@ uintptr_t python_find_thread(struct python_reader *reader, struct thread_memo *m
         *known =
             (struct remembered_thread){tid, runtime, state, state ? find_slot(reader, state) : 0};
     }
-    /* A later call may read the state again only if the slot shows that it is still there. */
-    if (known->slot)
+    if (reader->trace && known->state) {
+        /* A later call may read the state again only if these words show that it is still there.
+         * Python's end frees it under a thread that runs on. */
+        bool is_ending = python_read_word(reader, runtime + reader->layout->runtime_finalizing);
         python_trace(reader, known->slot, &known->state, 1);
-    else if (known->state && reader->trace)
-        reader->trace->is_broken = true;
+        reader->trace->is_broken |= is_ending || !known->slot;
+    }
     return known->state;
 }

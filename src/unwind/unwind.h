@@ -44,7 +44,8 @@ struct unwind_frame {
      * address minus 1; for the innermost frame and one that a signal interrupted, the pc. */
     uint64_t address;
     uint32_t module;
-    uintptr_t sp; /* The frame lies from here up to its caller's. */
+    bool is_interrupted; /* It is not at a call. */
+    uintptr_t sp;        /* The frame lies from here up to its caller's. */
 };
 
 enum unwind_verdict {

@@ -170,7 +170,7 @@ static enum unwind_verdict walk_frames(struct unwinder *unwinder, struct walk *w
             return UNWIND_LOST;
 
         uintptr_t address = pc - (!interrupted && !rule->never_called) - module.bias;
-        unwind_stack_add(walk->stack, (struct unwind_frame){address, module.id, sp});
+        unwind_stack_add(walk->stack, (struct unwind_frame){address, module.id, interrupted, sp});
         if (depth == walk->hint.depth && walk->hint.rule)
             rule = walk->hint.rule;
         if (depth == walk->hint.depth && walk->hint.frame_pointer) {

@@ -83,6 +83,7 @@ int main(void)
     SAME(layout->other_text_data, sizeof(PyCompactUnicodeObject));
     SAME(INSTRUCTION_SIZE, sizeof(_Py_CODEUNIT));
     SAME(true, sizeof(PyCodeObject) <= CODE_HEADER_LIMIT);
+    AT(layout->runtime_finalizing, _PyRuntimeState, _finalizing);
     AT(layout->runtime_interpreters, _PyRuntimeState, interpreters.head);
     AT(layout->interpreter_next, PyInterpreterState, next);
     AT(THREAD_NEXT, PyThreadState, next);
