@@ -18,9 +18,10 @@ if(SONDE_SANITIZE)
     target_link_options(sonde_tool INTERFACE ${sanitizers})
 endif()
 if(SONDE_FUZZ)
+    # A Debug build mutates blindly. Guided by coverage, one seed would give other inputs each time.
+    target_compile_options(sonde_tool INTERFACE $<$<NOT:$<CONFIG:Debug>>:-fsanitize=fuzzer-no-link>)
     # clang alone objects to NULL + 0, which is how a loop over an empty array starts.
-    target_compile_options(sonde_tool INTERFACE -fsanitize=fuzzer-no-link
-                                                -fno-sanitize=pointer-overflow)
+    target_compile_options(sonde_tool INTERFACE -fno-sanitize=pointer-overflow)
     # Parsing it again and again would be half of a quick build.
     target_precompile_headers(sonde_tool INTERFACE <glib.h>)
 endif()

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-import re
 import shutil
 import signal
 import subprocess

@@ -3,6 +3,7 @@ foreach(parser binary callgrind flags folded gmon names perf python recording st
     add_executable(fuzz_${parser} ${parser}.c exercise.c)
     target_link_libraries(fuzz_${parser} PRIVATE sonde_formats)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+    target_compile_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 target_link_libraries(fuzz_flags PRIVATE sonde_callgrind)
 

@@ -14,6 +14,7 @@
 #include "analysis/periods/start_up.h"
 #include "analysis/view/quality.h"
 #include "formats/export/export.h"
+#include "profile/loading/job_summary.h"
 
 static void check_sums(const struct view *view, const struct key_list *keys)
 {
@@ -74,7 +75,9 @@ void exercise_path(const char *path, const struct open_options *options)
     if (!view)
         return;
     check_sums(view, &(struct key_list){{KEY_LOOP, KEY_FUNCTION}, 2});
-    check_sums(view, &(struct key_list){{KEY_RANK, KEY_LINE}, 2});
+    /* Commands refuse this for a summary, which has most ranks' totals alone. */
+    if (!profile_summary(profile))
+        check_sums(view, &(struct key_list){{KEY_RANK, KEY_LINE}, 2});
     g_ptr_array_unref(view_warnings(view));
     OWNED(view) *plain = view_create(profile, &(struct selection){0}, NULL);
     diff_destroy(diff_create(plain, plain, &(struct key_list){{KEY_FUNCTION, KEY_LINE}, 2},

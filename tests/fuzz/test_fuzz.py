@@ -22,8 +22,8 @@ RUNS = {
 @pytest.mark.parametrize(("target", "runs"), RUNS.items())
 def test_no_mutation_breaks_a_parser(target, runs, tmp_path):
     need("clang")
-    settings = {"SONDE_BUILD": BUILD, "SONDE_CORPUS": tmp_path, "SONDE_FUZZ_BUILD": "Debug"}
-    result = run(
-        ROOT / "scripts" / "fuzz", target, f"-runs={runs}", "-seed=1", env=settings, timeout=800
-    )
+    settings = {"SONDE_BUILD": BUILD, "SONDE_CORPUS": tmp_path, "SONDE_FUZZ_QUICK": 1}
+    # What the code compares includes addresses and times, so it may not suggest mutations.
+    options = [f"-runs={runs}", "-seed=1", "-use_cmp=0", "-use_memmem=0", "-reload=0"]
+    result = run(ROOT / "scripts" / "fuzz", target, *options, env=settings, timeout=800)
     assert f"Done {runs} runs" in result.stderr
