@@ -17,6 +17,7 @@ FIRST_CALL = 1e-3
 LATE_IN_RADIATION = [
     *("collective", "subcommunicator", "nonblocking", "neighbors"),
     *("pipeline", "receiver", "halo", "persistent", "probing", "intercommunicator"),
+    *("truncated", "fence", "file_view"),
 ]
 RUNS = {
     "long": (0.05, 2, "collective", "alternating", "pipeline", "halo", "masked", "rare"),
@@ -109,6 +110,27 @@ def test_ranks_that_take_turns(runs, name):
 
 def test_threads_on_communicators_that_were_made_in_different_orders(runs):
     runs("threads").check("threaded", "radiation")
+
+
+@pytest.fixture(scope="module")
+def misordered(build, tmp_path_factory):
+    layer = build("slow_posts.c", "-shared", "-fPIC", compiler="mpicc.mpich", name="libslow.so")
+    program = build("misordered.c", *FLAGS, layer, compiler="mpicc.mpich")
+    profile = tmp_path_factory.mktemp("misordered") / "p"
+    return profile, record_job(profile, "mpich", 2, "-q", program).stdout.split()
+
+
+def test_threads_that_race_to_post_one_receive(misordered):
+    profile, (waited,) = misordered
+    result = sonde_json("mpi", profile, "--focus", "receive_timed", "--rank", 0)
+    assert result["wait"] == approx(float(waited), rel=0.1)
+
+
+def test_a_receive_that_is_paired_with_the_wrong_send_is_told(misordered):
+    result = sonde_json("mpi", misordered[0], "--focus", "wild_first", "--rank", 0)
+    assert any("wrong send" in warning for warning in result["warnings"])
+    # The second message is sent at least 0.2 s after the first has arrived.
+    assert result["wait_error"] > 0.99 * min(0.2, result["total"])
 
 
 def test_persistent_collectives_that_are_started_in_different_orders(runs):

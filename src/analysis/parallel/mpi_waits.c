@@ -110,15 +110,48 @@ struct wait_cause *mpi_find_causes(const struct mpi_analysis *analysis, const st
                : NULL;
 }
 
+/* Whatever is not waiting lowers the transfer efficiency, which readers take for the network's. */
+static void add_undivided_warnings(GPtrArray *warnings, const struct mpi_analysis *analysis)
+{
+    double in_files = 0, one_sided = 0, all = (double)analysis->elapsed * analysis->rank_count;
+    for (uint32_t index = 0; index < analysis->site_count; index++) {
+        const struct mpi_site *site = &analysis->sites[index];
+        if (site->kind == MPI_KIND_FILE)
+            in_files += (double)site->time - site->wait.waiting.amount;
+        else if (site->kind == MPI_KIND_ONE_SIDED && !site->wait.is_known)
+            one_sided += (double)site->time;
+    }
+    if (in_files > notable_share * all) {
+        g_ptr_array_add(warnings, g_strdup_printf("File calls take %s of the run. They lower the "
+                                                  "transfer efficiency, however fast the network.",
+                                                  format_share(in_files / all).text));
+    }
+    if (one_sided > notable_share * all) {
+        g_ptr_array_add(
+            warnings, g_strdup_printf("One-sided calls take %s of the run. They lower the transfer "
+                                      "efficiency, even where they wait for a busy partner.",
+                                      format_share(one_sided / all).text));
+    }
+}
+
 GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     const struct waits *waits = analysis->waits;
     if (!waits || analysis->wait.divided == 0)
         return warnings;
-    double unmatched = 0, unsure = 0, divided = (double)analysis->wait.divided;
-    for (uint32_t id = 0; id < waits->division.site_count; id++)
+    double unmatched = 0, mismatched = 0, unsure = 0, divided = (double)analysis->wait.divided;
+    for (uint32_t id = 0; id < waits->division.site_count; id++) {
         unmatched += analysis->is_cost_in_view[id] ? waits->division.sites[id].unmatched : 0;
+        mismatched += analysis->is_cost_in_view[id] ? waits->division.sites[id].mismatched : 0;
+    }
+    if (mismatched > notable_share * divided) {
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("Some receives, such as those with a wildcard, were paired "
+                                        "with the wrong send. Up to %s of transfer may be waiting.",
+                                        format_seconds(mismatched / 1e9).text));
+    }
+    add_undivided_warnings(warnings, analysis);
     if (unmatched > notable_share * divided) {
         g_ptr_array_add(warnings,
                         g_strdup_printf("For %s of the time in MPI, a partner's record is missing, "

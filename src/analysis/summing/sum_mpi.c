@@ -9,7 +9,7 @@ static void add_thread_calls(struct summary_thread *thread, const struct mpi_cos
     thread->calls += cost->calls;
     thread->bytes_sent += cost->bytes_sent;
     thread->bytes_received += cost->bytes_received;
-    thread->time_with_partners += mpi_kind_has_partners(cost->kind) ? cost->time : 0;
+    thread->time_with_partners += mpi_cost_has_partners(cost) ? cost->time : 0;
 }
 
 /* Returns the pool's site for each of the profile's. */

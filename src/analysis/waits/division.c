@@ -81,8 +81,10 @@ static void add_call(struct divider *divider, const struct event *first, const s
         time += share / chance;
         if (chance < 1)
             estimate_count(&site->scaled_time, share / chance, each->operation->lot, chance);
-        if (divider->matches[each - divider->events->all].lacks_a_partner)
+        const struct match *match = &divider->matches[each - divider->events->all];
+        if (match->lacks_a_partner)
             site->unmatched += share / thinning.least_chance;
+        site->mismatched += match->too_early / chance;
         struct delay delay = delay_of(divider, each);
         if (delay.match && (!longest.match || delay.match->wait > longest.match->wait))
             longest = delay;
@@ -228,10 +230,10 @@ struct division divide_time(const struct profile *profile, const struct events *
         double time = (double)data->costs[id].time;
         if (samples[id].scaled_calls == 0)
             site->wait.amount += usual_share * site->unseen;
-        site->is_divided = mpi_kind_has_partners(data->costs[id].kind);
+        site->is_divided = mpi_cost_has_partners(&data->costs[id]);
         site->unmatched = MIN(site->unmatched, time);
         site->wait.amount = MIN(site->wait.amount, time);
-        site->wait.doubt = site->unmatched;
+        site->wait.doubt = site->unmatched + site->mismatched;
         /* Its delays have brought their share of this error. */
         estimate_add_error(&site->wait,
                            site->unseen *

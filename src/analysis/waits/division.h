@@ -7,7 +7,8 @@
 #include "analysis/waits/matching.h"
 
 struct site_wait {
-    bool is_divided; /* Not for files and one-sided calls, whose partners are unknown. */
+    bool is_divided;   /* Not for calls whose partners are unknown. */
+    double mismatched; /* The sum of its matches' `too_early`. */
     struct estimate wait;
     struct estimate scaled_time; /* Of the calls that were not sure to be kept. */
     double unseen;               /* How much of that may be unlike all the kept calls. */

@@ -49,6 +49,15 @@ static double computed_within(const struct event *event, struct interval interva
     return sum;
 }
 
+static double time_too_early(const struct event *receive, const struct event *send,
+                             const double *clock_errors)
+{
+    /* Clocks that could not be aligned prove nothing. */
+    if (receive->host != send->host && isnan(clock_errors[receive->host] + clock_errors[send->host]))
+        return 0;
+    return MAX(send->entered - receive->left - slack_between(clock_errors, receive, send), 0);
+}
+
 static struct match match_event(const struct meeting *meeting, const struct event *event,
                                 const struct event *root, const double *clock_errors)
 {
@@ -56,6 +65,8 @@ static struct match match_event(const struct meeting *meeting, const struct even
     struct match match = {.late = late_starter(partners->starts, event, root, clock_errors)};
     if (match.late)
         match.wait = MIN(match.late->entered, event->left) - event->entered;
+    if (match.late && event->operation->party == PARTY_RECEIVER)
+        match.too_early = time_too_early(event, match.late, clock_errors);
     const struct event *ender = last_within(partners->ends, event, clock_errors);
     struct event_range senders = meeting->others.starts;
     if (ender && !(senders.first < senders.end && (*senders.first)->sends_at_once)) {

@@ -11,7 +11,8 @@
 struct match {
     const struct event *late; /* NULL if it waited for nobody. */
     double wait;
-    double slack;         /* How far the two ranks' clocks may differ. */
+    double slack;     /* How far the two ranks' clocks may differ. */
+    double too_early; /* By how much a receive ended before its send began, and so took another. */
     bool lacks_a_partner; /* One that should have kept it has no record of it. */
 };
 

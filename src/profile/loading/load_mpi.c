@@ -1,8 +1,11 @@
 #include "profile/loading/load_mpi.h"
 
+#include <string.h>
+
 #include "profile/loading/load_samples.h"
 #include "profile/loading/openmp_stacks.h"
 #include "support/array.h"
+#include "support/prefixes.h"
 
 #define ATTACHMENT "mpi"
 
@@ -258,3 +261,18 @@ static void finish_mpi(struct image *image)
 }
 
 const struct family_loader mpi_loader = {.read = read_mpi_record, .finish = finish_mpi};
+
+bool mpi_cost_has_partners(const struct mpi_cost *cost)
+{
+    /* The collectives of files and windows that the sampler's call table numbers. */
+    static const char *const collectives[] = {
+        "MPI_File_open",         "MPI_File_set_view",      "MPI_File_read_all",
+        "MPI_File_write_all",    "MPI_File_read_at_all",   "MPI_File_write_at_all",
+        "MPI_File_read_ordered", "MPI_File_write_ordered", "MPI_Win_create",
+        "MPI_Win_allocate",      "MPI_Win_fence",          NULL};
+    if (cost->kind == MPI_KIND_FILE || cost->kind == MPI_KIND_ONE_SIDED)
+        return has_any_prefix(cost->call, collectives) && !strstr(cost->call, "_begin") &&
+               !strstr(cost->call, "_end");
+    return cost->kind == MPI_KIND_POINT_TO_POINT || cost->kind == MPI_KIND_COMPLETION ||
+           cost->kind == MPI_KIND_COLLECTIVE || cost->kind == MPI_KIND_COMMUNICATOR;
+}

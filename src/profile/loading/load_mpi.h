@@ -51,11 +51,7 @@ struct mpi_data {
 };
 
 /* Whether such a call's time divides into waiting and transfer. */
-static inline bool mpi_kind_has_partners(enum mpi_kind kind)
-{
-    return kind == MPI_KIND_POINT_TO_POINT || kind == MPI_KIND_COMPLETION ||
-           kind == MPI_KIND_COLLECTIVE || kind == MPI_KIND_COMMUNICATOR;
-}
+bool mpi_cost_has_partners(const struct mpi_cost *cost);
 
 extern const struct family_loader mpi_loader;
 

@@ -33,7 +33,7 @@ enum {
     X(SEND_TAG, 'g', _)                                                                            \
     X(RECEIVE_TAG, 'G', _)                                                                         \
     X(ROOT, 'r', _)                                                                                \
-    X(COMMUNICATOR, 'c', _)                                                                        \
+    X(COMMUNICATOR, 'c', _) /* Or the file or window of a collective. */                                                                      \
     X(NEW_COMMUNICATOR, 'C', _)                                                                    \
     X(WINDOW, 'o', _)                                                                              \
     X(OPERATION, 'x', _)                                                                           \
@@ -142,6 +142,12 @@ ALWAYS_INLINE bool call_found_nothing(const struct mpi_call *call)
 {
     enum role answer = call_has(call, ROLE_DONE_FLAG) ? ROLE_DONE_FLAG : ROLE_DONE_COUNT;
     return call_has(call, answer) && *(const int *)call_pointer(call, answer) == 0;
+}
+
+/* Whether it makes or uses a file or window. */
+ALWAYS_INLINE bool call_is_of_object(const struct mpi_call *call)
+{
+    return call->function->kind == MPI_KIND_FILE || call->function->kind == MPI_KIND_ONE_SIDED;
 }
 
 ALWAYS_INLINE bool call_is_poll(const struct mpi_call *call)

@@ -13,6 +13,7 @@ enum channel_kind {
     CHANNEL_RECEIVES,
     CHANNEL_COLLECTIVES,
     CHANNEL_PERSISTENT, /* The starts of one persistent collective, whose number is the peer. */
+    CHANNEL_OBJECT,     /* The collectives of a file or window. */
     CHANNEL_KINDS,
 };
 
@@ -20,6 +21,8 @@ enum channel_kind {
 enum {
     TAG_CLASSES = 251
 };
+
+#define SEVERAL_POSTERS UINT32_MAX
 
 /* The program empties the caches between calls, so this holds all that a call needs. */
 struct channel {
@@ -29,6 +32,7 @@ struct channel {
     uint64_t period; /* The longest of the recent intervals. */
     struct communicator group;
     uint32_t era;
+    uint32_t poster; /* The thread that posts its receives, plus 1; or SEVERAL_POSTERS. */
 };
 
 _Static_assert(sizeof(struct channel) == 64, "one cache line");

@@ -77,8 +77,9 @@ void groups_note_new(struct mpi_call call)
     if (handle == mpi.no_communicator)
         return;
     word parent = call_has(&call, ROLE_COMMUNICATOR) ? *call_argument(&call, ROLE_COMMUNICATOR) : 0;
-    /* That of MPI_Comm_idup may not be used until its request is complete. */
-    introduce(handle, call_has(&call, ROLE_NEW_REQUEST) ? parent : handle,
+    /* A file or window cannot be asked, nor a copy by MPI_Comm_idup until that is complete. */
+    bool is_like_parent = call_has(&call, ROLE_NEW_REQUEST) || call_is_of_object(&call);
+    introduce(handle, is_like_parent ? parent : handle,
               parent ? groups_communicator(parent).identity : 0);
 }
 

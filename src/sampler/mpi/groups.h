@@ -1,5 +1,5 @@
-/* The processes behind a communicator or window, asked of the library once and without messages.
- * Only handles that a successful call has just used may be passed. */
+/* The processes behind a communicator, window or file, asked of the library once and without
+ * messages. Only handles that a successful call has just used may be passed. */
 #pragma once
 
 #include "base/id_map.h"
@@ -19,7 +19,7 @@ struct communicator groups_communicator(word communicator);
 /* NULL for one that was not seen before. It asks the library nothing, so any handle will do. */
 const struct communicator *groups_known(word communicator);
 
-/* After a successful call that makes a communicator. */
+/* After a successful call that makes one of them. */
 void groups_note_new(struct mpi_call call);
 
 /* Those of a communicator's topology, in the order of the blocks of a neighbourhood collective.
@@ -36,5 +36,5 @@ struct neighbors groups_neighbors(word communicator);
  * world. */
 uint32_t groups_world_rank(word handle, bool is_window, int rank);
 
-/* Before a communicator or window is freed. */
+/* Before one of them is freed. */
 void groups_forget(word handle);

@@ -152,12 +152,21 @@ static void prepare(const struct mpi_call *call, struct sampled_thread *thread,
     }
 }
 
+/* A message that is too long for its receive is taken all the same. */
+static bool has_taken_effect(enum rule rule, int result)
+{
+    if (result == MPI_SUCCEEDED || rule < RULE_COMPLETE)
+        return result == MPI_SUCCEEDED;
+    int class = library_error_class(result);
+    return class == mpi.abi.truncated || class == mpi.abi.error_in_status;
+}
+
 static void account(const struct mpi_call *call, struct sampled_thread *thread,
                     struct timing *timing, struct completion *completion, int result)
 {
     enum rule rule = call->function->rule;
-    bool has_succeeded = result == MPI_SUCCEEDED;
-    bool was_in_vain = has_succeeded && call_found_nothing(call);
+    bool has_succeeded = has_taken_effect(rule, result);
+    bool was_in_vain = result == MPI_SUCCEEDED && call_found_nothing(call);
     presence_leave(presence_of(thread), was_in_vain);
     take_turn();
     history_add_call(thread, timing, was_in_vain);
@@ -165,7 +174,7 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
         history_join_polls(timing, was_in_vain);
     if (has_succeeded && call_has(call, ROLE_NEW_COMMUNICATOR))
         groups_note_new(*call);
-    if (rule == RULE_COMPLETE)
+    if (has_succeeded && rule == RULE_COMPLETE)
         completion_finish(completion, call, timing, result);
     else if (has_succeeded && rule == RULE_START)
         requests_start(call, timing);

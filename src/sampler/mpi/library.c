@@ -59,6 +59,9 @@ static const struct mpi_abi open_mpi_abi = {
     .cartesian = 1,
     .graph = 2,
     .thread_multiple = 3,
+    .truncated = 15,
+    .error_in_status = 18,
+    .pending = 19,
     .status_bytes = open_mpi_status_bytes,
 };
 
@@ -73,6 +76,9 @@ static const struct mpi_abi mpich_abi = {
     .cartesian = 2,
     .graph = 1,
     .thread_multiple = 3,
+    .truncated = 14,
+    .error_in_status = 17,
+    .pending = 18,
     .world = 0x44000000,
     .no_communicator = 0x04000000,
     .no_operation = 0x5800000e,
@@ -89,6 +95,9 @@ static const struct mpi_abi standard_abi = {
     .cartesian = 211,
     .graph = 212,
     .thread_multiple = 4096,
+    .truncated = 15,
+    .error_in_status = 19,
+    .pending = 18,
     .world = 0x101,
     .no_communicator = 0x100,
     .no_operation = 0x3d,
@@ -102,8 +111,9 @@ static bool find_queries(void)
     return FIND(query_thread, Query_thread) &&
            (FIND(type_size, Type_size_c) || FIND(type_size, Type_size_x)) &&
            (FIND(get_elements, Get_elements_c) || FIND(get_elements, Get_elements_x)) &&
-           FIND(test_cancelled, Test_cancelled) && FIND(group_rank, Group_rank) &&
-           FIND(cart_shift, Cart_shift) && FIND(graph_neighbors, Graph_neighbors) &&
+           FIND(error_class, Error_class) && FIND(test_cancelled, Test_cancelled) &&
+           FIND(group_rank, Group_rank) && FIND(cart_shift, Cart_shift) &&
+           FIND(graph_neighbors, Graph_neighbors) &&
            FIND(dist_graph_neighbors, Dist_graph_neighbors) && FIND(comm_rank, Comm_rank) &&
            FIND(comm_size, Comm_size) && FIND(comm_remote_size, Comm_remote_size) &&
            FIND(comm_test_inter, Comm_test_inter) && FIND(comm_group, Comm_group) &&
@@ -175,6 +185,13 @@ void library_note_end(const void *session)
         mpi.world = 0;
     else if (handle_at(session, 0) == mpi.session)
         mpi.session = 0;
+}
+
+__attribute__((cold, noinline)) int library_error_class(int code)
+{
+    int class = code;
+    mpi.error_class(code, &class);
+    return class;
 }
 
 word library_world_group(void)

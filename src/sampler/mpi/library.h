@@ -7,7 +7,7 @@
 struct mpi_abi {
     unsigned handle_size;
     unsigned status_size;
-    unsigned status_source; /* Which of its ints; the tag is the next. */
+    unsigned status_source; /* Which of its ints; the tag and the error follow. */
     word status_ignore;
     word in_place;
     int null_process;
@@ -15,6 +15,7 @@ struct mpi_abi {
     int cartesian;
     int graph;
     int thread_multiple;
+    int truncated, error_in_status, pending;   /* Classes of errors. */
     word world, no_communicator, no_operation; /* 0 where only the library knows them. */
     uint64_t (*status_bytes)(const void *status);
 };
@@ -52,6 +53,7 @@ struct mpi_library {
     int (*dist_graph_neighbors)(word communicator, int in, int *sources, int *source_weights,
                                 int out, int *destinations, int *destination_weights);
     int (*get_elements)(const void *status, word type, int64_t *count);
+    int (*error_class)(int code, int *class);
     int (*test_cancelled)(const void *status, int *is_cancelled);
 };
 
@@ -67,6 +69,9 @@ void library_note_end(const void *session);
 
 /* The group of all ranks, for the caller to free; 0 if MPI has not started. */
 word library_world_group(void);
+
+/* That of an error code. */
+int library_error_class(int code);
 
 static inline word handle_value(word argument)
 {

@@ -60,7 +60,10 @@ static enum party party_in(const struct mpi_call *call, const struct communicato
 /* Returns the channel of all the communicator's collectives. */
 static struct channel *describe_collective(const struct mpi_call *call, struct posted *posted)
 {
-    struct channel *channel = channel_find(posted->communicator, CHANNEL_COLLECTIVES, 0, 0);
+    enum channel_kind kind = call_is_of_object(call) && !call_has(call, ROLE_NEW_COMMUNICATOR)
+                                 ? CHANNEL_OBJECT
+                                 : CHANNEL_COLLECTIVES;
+    struct channel *channel = channel_find(posted->communicator, kind, 0, 0);
     enum rule rule = call->function->rule;
     bool is_near = rule == RULE_NEIGHBOR_GATHER || rule == RULE_NEIGHBOR_TO_ALL;
     posted->shape = is_near ? SHAPE_NEIGHBORS : SHAPE_COLLECTIVE;
@@ -182,8 +185,26 @@ void operations_pass(const struct mpi_call *call, const struct timing *timing)
                 operations_count(&posted));
 }
 
+/* Threads that post the same receive may come here in another order than they came to the library.
+ * Their messages arrive in the library's order. */
+static __attribute__((noinline)) bool may_race(const struct posted *posted)
+{
+    struct channel *channel =
+        channel_find(posted->communicator, CHANNEL_RECEIVES, posted->source, posted->receive_tag);
+    if (!channel)
+        return false;
+    uint32_t thread = current_thread->status.id + 1;
+    channel->poster = channel->poster == 0 || channel->poster == thread ? thread : SEVERAL_POSTERS;
+    return channel->poster == SEVERAL_POSTERS;
+}
+
 void operations_start(struct posted *posted, const struct timing *timing)
 {
+    if (mpi.allows_threads && posted->receives && !posted->sends && !posted->is_wild &&
+        may_race(posted)) {
+        posted->is_wild = true;
+        posted->received.number = 0;
+    }
     if (posted->shape > SHAPE_MESSAGES) {
         int number = posted->persistent_number;
         enum channel_kind kind = number ? CHANNEL_PERSISTENT : CHANNEL_COLLECTIVES;

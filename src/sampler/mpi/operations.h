@@ -1,5 +1,5 @@
 /* Gives each message and collective a ticket that is the same on all ranks that take part.
- * All of this is for calls that have succeeded, in the caller's turn. */
+ * All of this is for calls that have taken effect, in the caller's turn. */
 #pragma once
 
 #include "sampler/mpi/operation_log.h"
@@ -15,7 +15,7 @@ enum shape {
 struct posted {
     enum shape shape;
     bool sends, receives;
-    bool is_wild; /* The receive gets its ticket when the status tells its source and tag. */
+    bool is_wild; /* The receive gets its ticket from its status, when it ends. */
     word communicator;
     int destination, send_tag;
     int source, receive_tag;

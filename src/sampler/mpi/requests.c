@@ -173,9 +173,9 @@ void completion_prepare(struct completion *completion, const struct mpi_call *ca
 }
 
 /* The same four arguments describe all, any and some; MPI_UNDEFINED is negative. */
-static int64_t count_done(const struct mpi_call *call)
+static int64_t count_done(const struct mpi_call *call, int result)
 {
-    if (call_found_nothing(call))
+    if (result == MPI_SUCCEEDED && call_found_nothing(call))
         return 0;
     if (call_has(call, ROLE_DONE_COUNT))
         return *(const int *)call_pointer(call, ROLE_DONE_COUNT);
@@ -199,17 +199,37 @@ static bool was_cancelled(const void *status)
     return is_cancelled;
 }
 
-static void end_requests(const struct completion *completion, const struct mpi_call *call,
-                         const struct timing *timing)
+/* When one of several requests fails, the call may leave others under way. */
+static __attribute__((cold, noinline)) bool is_pending(const struct mpi_call *call, int64_t done,
+                                                       int result)
 {
+    word statuses = *call_argument(call, ROLE_STATUSES);
+    if (statuses == mpi.abi.status_ignore || library_error_class(result) != mpi.abi.error_in_status)
+        return false;
+    const int *status = (const int *)(statuses + (word)done * mpi.abi.status_size);
+    return status[mpi.abi.status_source + 2] == mpi.abi.pending;
+}
+
+void completion_finish(const struct completion *completion, const struct mpi_call *call,
+                       const struct timing *timing, int result)
+{
+    if (!completion->is_followed)
+        return;
     const int *indices =
         call_has(call, ROLE_DONE_INDICES) ? call_pointer(call, ROLE_DONE_INDICES) : NULL;
     const char *statuses = call_pointer(call, ROLE_STATUSES);
-    int64_t count = indices && count_done(call) > 0 && indices[0] < 0 ? 0 : count_done(call);
+    int64_t count = count_done(call, result);
+    /* A failed call may have left its results unset. */
+    for (int64_t done = 0; indices && done < count; done++) {
+        if (indices[done] < 0 || indices[done] >= call_count(call, ROLE_COUNT))
+            count = done;
+    }
     uint32_t siblings = 0;
     for (int64_t done = 0; done < count; done++)
         siblings += completion->awaited[indices ? indices[done] : done].operation_count;
     for (int64_t done = 0; done < count; done++) {
+        if (result != MPI_SUCCEEDED && is_pending(call, done, result))
+            continue;
         const struct awaited *awaited = &completion->awaited[indices ? indices[done] : done];
         const char *status = awaited->site ? statuses + done * mpi.abi.status_size : NULL;
         uint64_t bytes = status ? mpi.abi.status_bytes(status) : 0;
@@ -220,18 +240,5 @@ static void end_requests(const struct completion *completion, const struct mpi_c
             operations_withdraw(&request->posted);
         else if (request)
             operations_end(&request->posted, timing, status, siblings);
-    }
-}
-
-void completion_finish(const struct completion *completion, const struct mpi_call *call,
-                       const struct timing *timing, int result)
-{
-    if (!completion->is_followed)
-        return;
-    if (result == MPI_SUCCEEDED) {
-        end_requests(completion, call, timing);
-    } else {
-        for (int64_t index = call_count(call, ROLE_COUNT); index-- > 0;)
-            stop_awaiting(&completion->awaited[index]);
     }
 }

@@ -31,6 +31,7 @@ struct completion {
  * requests' partners. */
 void completion_prepare(struct completion *completion, const struct mpi_call *call,
                         struct presence *presence);
+/* For a call that has taken effect, though `result` may be an error. */
 void completion_finish(const struct completion *completion, const struct mpi_call *call,
                        const struct timing *timing, int result);
 /* A call takes the thread's memory for itself, since a coroutine may make another meanwhile. */

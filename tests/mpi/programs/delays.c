@@ -19,6 +19,8 @@ static int rank, size, other;
 static double delay, in, out;
 static char *large;
 static MPI_Comm reversed, line, bridge, copies[2];
+static MPI_Win window;
+static MPI_File file;
 static MPI_Request lasting[2], lasting_sums[2];
 
 /* In each round: when this rank began to wait, and when it did what the other waits for. */
@@ -243,6 +245,40 @@ static void persistent_sums(void)
     MPI_Waitall(2, lasting_sums, MPI_STATUSES_IGNORE);
 }
 
+/* Each receive fails, but takes its message. */
+static void truncated(void)
+{
+    MPI_Request request;
+    if (rank == 1)
+        radiation();
+    arrive();
+    MPI_Send(large, 16, MPI_BYTE, other, 10, MPI_COMM_WORLD);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    if (round_number() % 2) {
+        MPI_Recv(large, 8, MPI_BYTE, other, 10, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    } else {
+        MPI_Irecv(large, 8, MPI_BYTE, MPI_ANY_SOURCE, 10, MPI_COMM_WORLD, &request);
+        MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
+    }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
+static void fence(void)
+{
+    if (rank == 1)
+        radiation();
+    arrive();
+    MPI_Win_fence(0, window);
+}
+
+static void file_view(void)
+{
+    if (rank == 1)
+        radiation();
+    arrive();
+    MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL);
+}
+
 static void *pass_barrier(void *communicator)
 {
     MPI_Barrier(*(MPI_Comm *)communicator);
@@ -319,6 +355,9 @@ static const struct {
     {"intercommunicator", intercommunicator},
     {"persistent_sums", persistent_sums},
     {"threaded", threaded},
+    {"truncated", truncated},
+    {"fence", fence},
+    {"file_view", file_view},
 };
 
 static void run(const char *name, void (*step)(void), int rounds)
@@ -370,6 +409,10 @@ static void set_up(void)
     MPI_Comm_idup(parents[rank], &copies[rank], &requests[0]);
     MPI_Comm_idup(parents[other], &copies[other], &requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &(void *){NULL}, &window);
+    MPI_File_open(MPI_COMM_WORLD, "delays.data",
+                  MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL,
+                  &file);
 #if MPI_VERSION >= 4
     static double sums[2];
     for (int index = 0; index < 2; index++)
@@ -396,5 +439,7 @@ int main(int argc, char **argv)
                 run(argv[argument], patterns[index].step, rounds);
         }
     }
+    MPI_File_close(&file);
+    MPI_Win_free(&window);
     return MPI_Finalize();
 }
