@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +70,13 @@ def test_threads_lose_what_was_planted(runs, slack):
     assert_planted_losses(result, slack)
     losses = [row["loss"][-1] for row in result["rows"]]
     assert losses == sorted(losses, reverse=True)
+
+
+def test_only_own_functions_are_listed(runs):
+    rows = sonde_json("scale", runs["strong1"], runs["strong4"], "--top", 0)["rows"]
+    others = {row["function"] for row in rows if not row["file"]}
+    assert others <= {"[outside own code]"} and len(rows) >= len(FUNCTIONS)
+    assert {Path(row["file"]).name for row in rows if row["file"]} <= {"planted.c", "work.h"}
 
 
 def test_ranks_lose_what_was_planted_in_a_phase(build):

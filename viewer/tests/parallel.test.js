@@ -191,6 +191,16 @@ async function checkParallelViews(check) {
     await eventually(() => figure(page, "Time, running or blocked (wall)"), shown);
   });
 
+  await check("the views that a filter does not change say so", async (open) => {
+    for (const view of ["ranks", "threads", "overview"]) {
+      const page = await open("run.html", `view=${view}&ranks=1`);
+      const notice = page.getByRole("note").filter({ hasText: "whatever the filters" });
+      await eventually(() => notice.count(), 1);
+      await click(page, "button", "Clear filters");
+      await eventually(() => notice.count(), 0);
+    }
+  });
+
   await check("a range over everything holds the whole run, sleeping threads too", async (open) => {
     const page = await open("run.html", "view=timeline&metric=wall");
     await page.getByLabel(/sleeping threads/).check();

@@ -3,6 +3,7 @@
 #include "analysis/parallel/mpi.h"
 #include "analysis/parallel/openmp.h"
 #include "analysis/view/own_code.h"
+#include "analysis/view/own_frames.h"
 #include "analysis/view/quality.h"
 #include "analysis/view/regions.h"
 #include "analysis/view/thread_times.h"
@@ -257,12 +258,20 @@ static void add_openmp(struct division *division)
     }
 }
 
+/* Time without a stack stays with its marker, as it may be anybody's. */
 static uint32_t *paying_functions(const struct view *view)
 {
+    const struct profile *profile = view->profile;
+    uint32_t outside = outside_own_function(profile);
     uint32_t *functions = view_own_frames(view);
-    for (uint32_t frame = 0; frame < view->frame_count; frame++)
-        functions[frame] =
-            view->frames[functions[frame] == NO_ID ? frame : functions[frame]].function;
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        bool lacks_stack =
+            frame->parent == NO_ID && profile->functions[frame->function].flags & FUNCTION_MARKER;
+        functions[id] = functions[id] != NO_ID ? view->frames[functions[id]].function
+                        : lacks_stack          ? frame->function
+                                               : outside;
+    }
     return functions;
 }
 

@@ -4,11 +4,15 @@
 
 #include "analysis/comparison/matching.h"
 #include "analysis/scaling/likeness.h"
+#include "analysis/view/own_frames.h"
 #include "support/array.h"
 #include "support/json.h"
+#include "support/units.h"
 
 /* Work that falls by less than this part of what more ranks should save is repeated by each. */
 static const double repeated_gain = 0.25;
+/* Of the last run's time. */
+static const double notable_share = 0.05;
 
 static struct scaled_time scale_time(const struct scaling *scaling, const struct scaled_run *run,
                                      double first, double elapsed)
@@ -87,10 +91,16 @@ static void scale_functions(struct scaling *scaling)
                 partner == NO_ID ? 0 : run->parts.functions[partner].elapsed;
         }
     }
+    const struct profile *profile = last->view->profile;
+    double unplaced = 0;
     for (uint32_t id = 0; id < count; id++) {
         const double *own = &elapsed[(size_t)id * runs];
         if (own[0] == 0 && own[runs - 1] == 0)
             continue;
+        if (profile->functions[id].flags & FUNCTION_MARKER && id != outside_own_function(profile)) {
+            unplaced += scale_time(scaling, last, own[0], own[runs - 1]).loss;
+            continue;
+        }
         struct scaled_function function = {id, g_new(struct scaled_time, runs)};
         for (uint32_t index = 0; index < runs; index++)
             function.times[index] = scale_time(scaling, &scaling->runs[index], own[0], own[index]);
@@ -98,6 +108,13 @@ static void scale_functions(struct scaling *scaling)
     }
     g_qsort_with_data(scaling->functions, (int)scaling->function_count, sizeof *scaling->functions,
                       compare_losses, &(uint32_t){runs - 1});
+    if (fabs(unplaced) > notable_share * last->time.elapsed) {
+        g_ptr_array_add(scaling->warnings,
+                        g_strdup_printf("The functions leave out a %s of %s in time that has no "
+                                        "stack. See: sonde report --metric wall",
+                                        unplaced > 0 ? "loss" : "gain",
+                                        format_seconds(fabs(unplaced)).text));
+    }
 }
 
 static int compare_workers(const void *left, const void *right, void *unused)
@@ -119,8 +136,8 @@ struct scaling *scaling_create(const struct view *const *views, uint32_t count, 
     g_qsort_with_data(scaling->runs, (int)count, sizeof *scaling->runs, compare_workers, NULL);
     for (uint32_t index = 0; index < count; index++)
         scale_run(scaling, &scaling->runs[index]);
-    scale_functions(scaling);
     scaling->warnings = likeness_warnings(scaling);
+    scale_functions(scaling);
     return scaling;
 }
 

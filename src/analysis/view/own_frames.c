@@ -103,6 +103,11 @@ uint32_t outside_own_code(struct profile *profile)
                                    (struct location){0, MARKER_MODULE, function, NO_ID, 0, NO_ID});
 }
 
+uint32_t outside_own_function(const struct profile *profile)
+{
+    return profile->locations[outside_own_code((struct profile *)profile)].function;
+}
+
 struct own_frames fold_to_own_frames(const struct profile *profile,
                                      const struct frame_layout *whole, const struct loops *loops,
                                      const bool *in_focus)

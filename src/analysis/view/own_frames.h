@@ -9,6 +9,9 @@
  * by the profile's functions or locations, as the first call adds one of each. */
 uint32_t outside_own_code(struct profile *profile);
 
+/* That location's function. Only after outside_own_code. */
+uint32_t outside_own_function(const struct profile *profile);
+
 struct own_frames {
     struct frame_layout layout; /* Without costs. Its items are the frames that were folded. */
     uint32_t *callees;          /* By frame; NO_ID unless it is charged. */

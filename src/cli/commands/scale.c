@@ -1,6 +1,7 @@
 #include "cli/reading/captions.h"
 #include "cli/reading/page.h"
 #include "cli/scale/tables.h"
+#include "analysis/view/own_frames.h"
 #include "support/error.h"
 
 static void print_scaling(const struct reading *reading, const struct scaling *scaling)
@@ -33,6 +34,7 @@ static struct reading *open_run(const struct arguments *arguments, const char *p
             path);
         return NULL;
     }
+    outside_own_code(reading->profile);
     if (!reading_select(reading, arguments, NULL, error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;

@@ -12,13 +12,19 @@ export function Notice(props: { isWarning?: boolean; children: ComponentChildren
   );
 }
 
-/** For results that were worked out when the page was written. */
-export function WholeRunNotice(): JSX.Element | null {
+/** For results that were worked out when the page was written. `canBeWritten` offers a narrower page. */
+export function WholeRunNotice({ canBeWritten }: { canBeWritten?: boolean }): JSX.Element | null {
   const { reading, whole, page } = useSession();
   return reading === whole ? null : (
     <Notice>
       This view is of {page.filter ? "all that the page holds" : "the whole run"}, whatever the
-      filters.
+      filters.{" "}
+      {canBeWritten && (
+        <>
+          To narrow it, write a page with <code>sonde html</code> and <code>--rank</code>,{" "}
+          <code>--focus</code>, <code>--phase</code>, <code>--from</code> or <code>--to</code>.
+        </>
+      )}
     </Notice>
   );
 }

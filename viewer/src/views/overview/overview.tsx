@@ -8,7 +8,7 @@ import { useSession } from "../../state/session";
 import { Card, Figure } from "../../ui/card";
 import { errorText, metricTitle } from "../../ui/cost";
 import { count, duration, percent, plural, shortAmount } from "../../ui/format";
-import { Warnings } from "../../ui/notice";
+import { Notice, Warnings } from "../../ui/notice";
 import { TopAdvice } from "../advice/advice-view";
 import { relativeText } from "../compare/change";
 import { FlameCard, HotFunctions, Modules } from "./cost-cards";
@@ -144,11 +144,16 @@ function Figures(): JSX.Element {
 }
 
 export function Overview(): JSX.Element {
-  const { page, reading } = useSession();
+  const { page, reading, whole } = useSession();
   return (
     <div class="report">
       <Heading run={page.run} />
       <Warnings run={page.run} />
+      {reading !== whole && (
+        <Notice>
+          Elapsed time, efficiency, samples and advice stay as they are, whatever the filters.
+        </Notice>
+      )}
       <Figures />
       <TimeUses />
       <HotFunctions />

@@ -61,7 +61,7 @@ export function RanksView(): JSX.Element {
     );
   return (
     <div class="report">
-      {mpi && <WholeRunNotice />}
+      <WholeRunNotice canBeWritten />
       <Warnings run={run} />
       {mpi?.hang && <OpenCalls hang={mpi.hang} />}
       {mpi && <Efficiencies mpi={mpi} />}

@@ -131,7 +131,7 @@ export function ThreadsView(): JSX.Element {
     );
   return (
     <div class="report">
-      <WholeRunNotice />
+      <WholeRunNotice canBeWritten />
       <Warnings run={run} />
       <Figures openmp={openmp} />
       {openmp.utilisation.length > 0 && <Utilisation openmp={openmp} />}

@@ -11,7 +11,7 @@ import { Meter } from "../../ui/cost";
 import { Empty } from "../../ui/empty";
 import { UNKNOWN, baseName, count, percent, seconds } from "../../ui/format";
 import { functionColumn } from "../../ui/function-name";
-import { Warnings } from "../../ui/notice";
+import { Warnings, WholeRunNotice } from "../../ui/notice";
 import { Table, type TableColumn } from "../../ui/table";
 import { SpeedupPlot, processors } from "./speedup-plot";
 
@@ -138,6 +138,7 @@ export function ScalingView(): JSX.Element {
   const range = `from ${count(processors(runs[0]))} to ${count(processors(last))} processors`;
   return (
     <div class="report">
+      <WholeRunNotice />
       <Warnings run={{ ...run, notes: warnings.map((text) => ({ text, isWarning: true })) }} />
       <div class="figures">
         <Figure
