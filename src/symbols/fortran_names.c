@@ -93,6 +93,9 @@ static bool read_underscored(const char *stem, struct fortran_name *name)
         const char *mark = memmem(stem, (size_t)(end - stem), marks[level], strlen(marks[level]));
         if (!mark)
             continue;
+        /* In module_mp_thompson_mp_init_, either may end the module's name. */
+        if (strstr(mark + 1, marks[level]))
+            break;
         if (!add_part(name, stem, (size_t)(mark - stem), level == 0))
             return false;
         stem = mark + strlen(marks[level]);

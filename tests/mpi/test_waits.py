@@ -17,7 +17,7 @@ FIRST_CALL = 1e-3
 LATE_IN_RADIATION = [
     *("collective", "subcommunicator", "nonblocking", "neighbors"),
     *("pipeline", "receiver", "halo", "persistent", "probing", "intercommunicator"),
-    *("truncated", "fence", "file_view"),
+    *("truncated", "many_tags", "fence", "file_view"),
 ]
 RUNS = {
     "long": (0.05, 2, "collective", "alternating", "pipeline", "halo", "masked", "rare"),

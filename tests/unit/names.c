@@ -90,6 +90,7 @@ static void reads_fortran(void **state)
         {"dgemm_", "dgemm", ""},
         {"MAIN__", "MAIN__", ""},
         {"sea_ice_mp_melt_rate_", "sea_ice::melt_rate", "sea_ice"},
+        {"module_mp_thompson_mp_init_", "module_mp_thompson_mp_init", ""},
         {"physics_mp_step_.A", "physics::step", "physics"},
         {"step_IP_inner_", "step::inner", ""},
         {"_QMphysicsPstep", "physics::step", "physics"},

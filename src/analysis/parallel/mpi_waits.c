@@ -3,6 +3,7 @@
 #include "analysis/measure/cost_json.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
+#include "support/prefixes.h"
 
 /* Of the time in calls that can wait. */
 static const double notable_share = 0.05;
@@ -110,16 +111,26 @@ struct wait_cause *mpi_find_causes(const struct mpi_analysis *analysis, const st
                : NULL;
 }
 
+static bool is_poll(const char *call)
+{
+    static const char *const polls[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe", "MPI_Parrived",
+                                        NULL};
+    return has_any_prefix(call, polls);
+}
+
 /* Whatever is not waiting lowers the transfer efficiency, which readers take for the network's. */
 static void add_undivided_warnings(GPtrArray *warnings, const struct mpi_analysis *analysis)
 {
-    double in_files = 0, one_sided = 0, all = (double)analysis->elapsed * analysis->rank_count;
+    double in_files = 0, one_sided = 0, polling = 0,
+           all = (double)analysis->elapsed * analysis->rank_count;
     for (uint32_t index = 0; index < analysis->site_count; index++) {
         const struct mpi_site *site = &analysis->sites[index];
         if (site->kind == MPI_KIND_FILE)
             in_files += (double)site->time - site->wait.waiting.amount;
         else if (site->kind == MPI_KIND_ONE_SIDED && !site->wait.is_known)
             one_sided += (double)site->time;
+        else if (is_poll(site->call))
+            polling += mpi_transfer(&site->wait);
     }
     if (in_files > notable_share * all) {
         g_ptr_array_add(warnings, g_strdup_printf("File calls take %s of the run. They lower the "
@@ -131,6 +142,13 @@ static void add_undivided_warnings(GPtrArray *warnings, const struct mpi_analysi
             warnings, g_strdup_printf("One-sided calls take %s of the run. They lower the transfer "
                                       "efficiency, even where they wait for a busy partner.",
                                       format_share(one_sided / all).text));
+    }
+    if (polling > notable_share * all) {
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("Tests and probes that waited for no known partner take %s of "
+                            "the run. They count as transfer, even where no data moved.",
+                            format_share(polling / all).text));
     }
 }
 
@@ -153,10 +171,11 @@ GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis)
     }
     add_undivided_warnings(warnings, analysis);
     if (unmatched > notable_share * divided) {
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("For %s of the time in MPI, a partner's record is missing, "
-                                        "so waits may be too low. Every rank must be recorded.",
-                                        format_share(unmatched / divided).text));
+        g_ptr_array_add(
+            warnings, g_strdup_printf("For %s of the time in MPI, a partner's record is missing, "
+                                      "so waits may be too low. A rank was not recorded, or takes "
+                                      "messages with thousands of tags out of order.",
+                                      format_share(unmatched / divided).text));
     }
     for (uint32_t index = 0; index < waits->division.delay_count; index++) {
         const struct delay *delay = &waits->division.delays[index];

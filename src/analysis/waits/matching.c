@@ -53,7 +53,8 @@ static double time_too_early(const struct event *receive, const struct event *se
                              const double *clock_errors)
 {
     /* Clocks that could not be aligned prove nothing. */
-    if (receive->host != send->host && isnan(clock_errors[receive->host] + clock_errors[send->host]))
+    if (receive->host != send->host &&
+        isnan(clock_errors[receive->host] + clock_errors[send->host]))
         return 0;
     return MAX(send->entered - receive->left - slack_between(clock_errors, receive, send), 0);
 }

@@ -1,7 +1,7 @@
+#include "analysis/view/own_frames.h"
 #include "cli/reading/captions.h"
 #include "cli/reading/page.h"
 #include "cli/scale/tables.h"
-#include "analysis/view/own_frames.h"
 #include "support/error.h"
 
 static void print_scaling(const struct reading *reading, const struct scaling *scaling)

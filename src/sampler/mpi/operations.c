@@ -2,20 +2,22 @@
 
 #include "sampler/mpi/channels.h"
 
-/* The lot depends on no partner or tag, so the messages of a regular exchange are kept together. */
+/* The lot depends on no partner, and on no tag within a band, so the messages of a regular exchange
+ * are kept together. */
 static void draw(struct ticket *ticket, struct channel *channel, int tag,
                  const struct timing *timing, bool is_taken)
 {
     ticket->number = 0;
-    if (!channel)
+    uint32_t *count = channel ? channel_count(channel, tag) : NULL;
+    if (!count)
         return;
-    ticket->number = channel->name + id_pair((uint32_t)tag, 0) + channel->count;
-    ticket->lot = (uint32_t)scramble(channel->group.identity + channel->count);
+    ticket->number = channel->name + id_pair((uint32_t)tag, *count);
+    ticket->lot = (uint32_t)scramble(channel->group.identity + id_pair(tag_band(tag), *count));
     ticket->interval = ticks_between(channel->last_entered, timing->entered);
     ticket->horizon = most(ticket->interval, channel->period - channel->period / 8);
     if (!is_taken)
         return;
-    channel->count++;
+    ++*count;
     channel->last_entered = timing->entered;
     channel->period = ticket->horizon;
 }
@@ -193,7 +195,7 @@ static __attribute__((noinline)) bool may_race(const struct posted *posted)
         channel_find(posted->communicator, CHANNEL_RECEIVES, posted->source, posted->receive_tag);
     if (!channel)
         return false;
-    uint32_t thread = current_thread->status.id + 1;
+    uint16_t thread = current_thread->status.id % (SEVERAL_POSTERS - 1) + 1;
     channel->poster = channel->poster == 0 || channel->poster == thread ? thread : SEVERAL_POSTERS;
     return channel->poster == SEVERAL_POSTERS;
 }
@@ -221,7 +223,7 @@ void operations_withdraw(const struct posted *posted)
                                                  posted->source, posted->receive_tag)
                                   : NULL;
     if (channel)
-        channel->count--;
+        --*channel_count(channel, posted->receive_tag);
 }
 
 void operations_end(struct posted *posted, const struct timing *timing, const void *status,

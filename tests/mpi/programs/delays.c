@@ -263,6 +263,23 @@ static void truncated(void)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
+/* The tags are far apart, and are received in another order than they are sent. */
+static void many_tags(void)
+{
+    static const int tags[] = {11, 11 + 251, 11 + 2 * 251, 11 + 3 * 251};
+    MPI_Request requests[8];
+    if (rank == 1)
+        radiation();
+    for (int index = 0; index < 4; index++)
+        MPI_Irecv(large + index, 1, MPI_BYTE, other, tags[3 - index], MPI_COMM_WORLD,
+                  &requests[index]);
+    now_in->ready = now();
+    for (int index = 0; index < 4; index++)
+        MPI_Isend(&out, 1, MPI_BYTE, other, tags[index], MPI_COMM_WORLD, &requests[4 + index]);
+    now_in->waiting = now();
+    MPI_Waitall(8, requests, MPI_STATUSES_IGNORE);
+}
+
 static void fence(void)
 {
     if (rank == 1)
@@ -356,6 +373,7 @@ static const struct {
     {"persistent_sums", persistent_sums},
     {"threaded", threaded},
     {"truncated", truncated},
+    {"many_tags", many_tags},
     {"fence", fence},
     {"file_view", file_view},
 };
