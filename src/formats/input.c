@@ -70,7 +70,9 @@ static bool fail_as_unknown(const char *path, struct byte_span head, GError **er
     if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) {
         return fail(error, "%s is UTF-16 text.\nConvert it first: iconv -f UTF-16 -t UTF-8", path);
     }
-    if (memmem(head.data, head.size, "\revents:", strlen("\revents:"))) {
+    if (memmem(head.data, head.size, "\revents:", strlen("\revents:")) ||
+        (memchr(head.data, '\r', head.size) && !memchr(head.data, '\n', head.size) &&
+         !memchr(head.data, '\0', head.size))) {
         return fail(error, "%s ends its lines with CR alone.\nConvert it first: tr '\\r' '\\n'",
                     path);
     }
@@ -238,10 +240,11 @@ bool profile_open(struct profile *profile, const char *const *paths,
         return false;
 
     if (profile->path_count == 0) {
-        return fail(error,
-                    "%s is empty.\nCallgrind leaves it so when it is killed, and with "
-                    "--separate-threads=yes, whose files end in -01, -02 and so on.",
-                    opening.empty_file);
+        return fail(
+            error,
+            "%s is empty.\nMake it again. Callgrind leaves it so when it is killed, and with "
+            "--separate-threads=yes, whose files end in -01, -02 and so on.",
+            opening.empty_file);
     }
     return folded_finish(profile, error) && check_costs(profile, error) &&
            cut_check(profile, error) && complete_profile(profile, opening.options, error);

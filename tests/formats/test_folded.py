@@ -121,6 +121,7 @@ def test_a_cut_file_gives_the_lines_before_the_cut():
         ("m;a 1\n\nm;b -2\nm;c 3\n", "line 3 of stacks.txt does not end with a count"),
         (f"m;a {2**63}\n", "beyond the limit"),
         (f"m;a {2**62}\nm;b {2**62}\n", "beyond the limit"),
+        ("m;a 1\rm;b 2\r", "CR alone"),
         ("1 2.5\n2 3.5\n", "not a profile that sonde knows"),
     ],
 )

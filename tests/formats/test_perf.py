@@ -3,6 +3,7 @@
 import gzip
 import re
 import shutil
+import struct
 from collections import Counter
 from pathlib import Path
 
@@ -132,6 +133,19 @@ def test_a_file_that_went_through_a_pipe_or_gzip(data):
     assert functions("piped")["leaf"] == functions("perf.data.gz")["leaf"] == expected
     direct = run("sh", "-c", 'cat piped | "$0" report /dev/stdin -f csv', SONDE).stdout
     assert direct == sonde("report", "piped", "-f", "csv").stdout
+
+
+def test_a_file_without_its_end_is_named_and_unwound_where_it_was_made(data):
+    contents = data.read_bytes()
+    start, size = struct.unpack_from("<QQ", contents, 40)
+    Path("killed").write_bytes(contents[:48] + bytes(8) + contents[56 : start + size])
+    assert stacks("killed") == stacks(data)
+
+
+def test_a_stack_that_is_cut_in_main_is_no_cause_for_a_warning(build):
+    data = perf_record("perf.data", build("roomy_main.c", "-static"), *DWARF)
+    assert "[stack cut];main" in stacks(data)
+    assert "[stack cut]" not in sonde("report", data, "-f", "csv").stderr
 
 
 def test_a_static_program_has_no_search_table_and_is_unwound_all_the_same(build):

@@ -213,29 +213,41 @@ static char *ending_warning(const struct view *view, const struct run_facts *fac
     return describe_cut(profile, process);
 }
 
-static uint64_t samples_below(const struct view *view, enum marker root)
+/* With `callee`, only those that the marker leads to directly. */
+static uint64_t samples_below(const struct view *view, enum marker root, const char *callee)
 {
     uint64_t samples = 0;
     for (uint32_t id = 0; id < view->frame_count; id++) {
-        const struct location *location = view_location(view, id);
-        if (location->module == MARKER_MODULE && location->address == root)
-            samples += view->frames[id].inclusive.basis;
+        const struct frame *frame = &view->frames[id];
+        const struct location *caller =
+            frame->parent == NO_ID ? NULL : view_location(view, frame->parent);
+        if (caller && caller->module == MARKER_MODULE && caller->address == root &&
+            (!callee || strcmp(view->profile->functions[frame->function].name, callee) == 0))
+            samples += frame->inclusive.basis;
     }
     return samples;
 }
 
-static char *incomplete_warning(const struct view *view, double share)
+static void add_incomplete_warning(GPtrArray *warnings, const struct view *view,
+                                   const struct run_facts *facts)
 {
-    bool are_cut =
-        samples_below(view, MARKER_CUT_STACK) > samples_below(view, MARKER_INCOMPLETE_STACK);
+    /* A stack that was cut in main lacks nothing of the program's. */
+    uint64_t harmless = samples_below(view, MARKER_CUT_STACK, "main");
+    uint64_t incomplete = facts->samples - MIN(facts->samples, facts->complete_stacks + harmless);
+    if (incomplete <= 1 || incomplete <= facts->samples / 100)
+        return;
+    bool are_cut = samples_below(view, MARKER_CUT_STACK, NULL) - harmless >
+                   samples_below(view, MARKER_INCOMPLETE_STACK, NULL);
     const char *remedy = profile_is_own_sampling(view->profile) ? ""
                          : are_cut
                              ? " Let perf copy more, with --call-graph dwarf,65528."
                              : " perf needs --call-graph dwarf, or frame pointers in all code.";
-    return g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "
-                           "cost.%s See: sonde callees '%s'",
-                           format_share(share).text, remedy,
-                           marker_name(are_cut ? MARKER_CUT_STACK : MARKER_INCOMPLETE_STACK));
+    g_ptr_array_add(
+        warnings,
+        g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "
+                        "cost.%s See: sonde callees '%s'",
+                        format_share((double)incomplete / (double)facts->samples).text, remedy,
+                        marker_name(are_cut ? MARKER_CUT_STACK : MARKER_INCOMPLETE_STACK)));
 }
 
 static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
@@ -244,8 +256,11 @@ static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
     uint64_t samples = view->total.basis;
     if (samples < FEW_SAMPLES) {
         g_ptr_array_add(warnings, g_strdup_printf("Too few samples (%u) to trust the shares. Run "
-                                                  "longer, raise --rate, or count with --exact.",
-                                                  (unsigned)samples));
+                                                  "longer, %s.",
+                                                  (unsigned)samples,
+                                                  profile_is_own_sampling(view->profile)
+                                                      ? "raise --rate, or count with --exact"
+                                                      : "or raise perf's -F"));
     }
     if (facts->lost_samples > 0 && profile_is_cut(view->profile)) {
         g_ptr_array_add(warnings, g_strdup_printf("The whole run lost %s sample%s.",
@@ -259,10 +274,7 @@ static void add_sampling_warnings(GPtrArray *warnings, const struct view *view,
                                         plural(facts->lost_samples), format_share(share).text,
                                         facts->lost_samples == 1 ? "was" : "were"));
     }
-    uint64_t incomplete = facts->samples - MIN(facts->samples, facts->complete_stacks);
-    if (incomplete > 1 && incomplete > facts->samples / 100)
-        g_ptr_array_add(warnings,
-                        incomplete_warning(view, (double)incomplete / (double)facts->samples));
+    add_incomplete_warning(warnings, view, facts);
 }
 
 GPtrArray *view_warnings(const struct view *view)

@@ -33,12 +33,7 @@ static bool open_first(struct dump_writer *writer, GError **error)
     const struct valgrind_options *options = writer->options;
     if (!options->log_file && (writer->shared_log = log_open_shared(options, error)) < 0)
         return false;
-    g_auto(GStrv) words = g_strdupv((char **)options->command);
-    for (char **word = words; *word; word++) {
-        g_autofree char *bare = *word;
-        *word = shell_word(bare);
-    }
-    g_autofree char *command = g_strjoinv(" ", words);
+    g_autofree char *command = shell_line((const char *const *)options->command);
     g_autofree char *directory = g_get_current_dir();
     writer->first = subject_create(writer, (uint32_t)getpid(), (uint32_t)getppid(), command);
     writer->first->is_first = true;

@@ -39,6 +39,8 @@ static unsigned count_columns(struct byte_span head)
         struct byte_span line = folded_trim((struct byte_span){next, (size_t)(stop + 1 - next)});
         if (line.size == 0 || (*stop != '\n' && lines > 0))
             continue;
+        if (memchr(line.data, '\r', line.size))
+            return 0;
         lines++;
         for (unsigned column = 0;
              column < MOST_COLUMNS && folded_take_count(&line, &(struct folded_count){0}); column++)

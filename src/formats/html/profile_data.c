@@ -43,11 +43,10 @@ static void pack_names(json_t *data, const struct profile *profile)
     json_t *modules = add_member(data, "modules", json_array());
     for (uint32_t id = 0; id < profile->module_count; id++) {
         const struct module *module = &profile->modules[id];
-        json_array_append_new(modules, json_pack("{so sb sb sb}", "name",
-                                                 json_text(module->name ?: GENERATED_CODE_NAME),
-                                                 "isProgram", module->kind == MODULE_PROGRAM,
-                                                 "isMarker", id == MARKER_MODULE, "isUnreadable",
-                                                 module->is_unreadable));
+        json_array_append_new(
+            modules, json_pack("{so sb sb sb}", "name", json_text(module->name ?: "[unknown]"),
+                               "isProgram", module->kind == MODULE_PROGRAM, "isMarker",
+                               id == MARKER_MODULE, "isUnreadable", module->is_unreadable));
     }
     json_t *recorded = add_member(data, "recorded", json_array());
     json_t *knows_inclusive = add_member(data, "knowsInclusive", json_array());

@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "perf/mapped_files.h"
 #include "symbols/held_files.h"
@@ -79,19 +80,27 @@ int open_sampled_binary(void *context, const struct perf_mapping *mapping)
     return descriptor;
 }
 
-static bool has_own_vdso(const struct perf_file *file, const struct perf_mapping *mapping)
+/* The kernel's release is at the end of the file. Without it, this very boot must have made it. */
+static bool ran_on_this_kernel(const struct binary_search *search, const struct perf_file *file)
 {
     struct utsname own;
-    return mapping->start > UINT32_MAX && uname(&own) == 0 &&
-           g_strcmp0(file->kernel_release, own.release) == 0;
+    if (file->kernel_release)
+        return uname(&own) == 0 && strcmp(file->kernel_release, own.release) == 0;
+    return search->is_local &&
+           search->recorded > read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
 }
 
-void identify_mapping(const struct perf_file *file, struct perf_mapping *mapping)
+void identify_mapping(struct binary_search *search, const struct perf_file *file,
+                      struct perf_mapping *mapping)
 {
     static const uint8_t no_such_build[] = "unknown";
+    struct stat status;
+    if (!file->kernel_release && !search->is_local)
+        search->is_local = stat(mapping->path, &status) == 0 && status.st_ino == mapping->inode;
     if (mapping->build_id.size == 0)
         mapping->build_id = perf_file_build_id(file, mapping->path);
+    /* A 32-bit process has a vDSO of its own. */
     if (mapping->build_id.size == 0 && strcmp(mapping->path, VDSO_PATH) == 0 &&
-        !has_own_vdso(file, mapping))
+        (mapping->start <= UINT32_MAX || !ran_on_this_kernel(search, file)))
         mapping->build_id = (struct byte_span){no_such_build, sizeof no_such_build};
 }

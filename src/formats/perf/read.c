@@ -1,7 +1,6 @@
 #include "formats/perf/read.h"
 
 #include "base/clock.h"
-#include "formats/perf/binaries.h"
 #include "formats/perf/convert.h"
 #include "formats/perf/notes.h"
 #include "profile/loading/load.h"
@@ -103,13 +102,8 @@ static bool load_converted(struct profile *profile, const char *path, const GPtr
 
 static void take_command(struct profile *profile, char **words)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (; words && *words; words++) {
-        g_autofree char *quoted = shell_word(*words);
-        g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", quoted);
-    }
-    if (!profile->command && line->len > 0)
-        profile->command = profile_text(profile, line->str);
+    g_autofree char *line = words && *words ? shell_line((const char *const *)words) : NULL;
+    profile->command = profile->command ?: profile_text(profile, line);
 }
 
 static bool fail_without_samples(const char *path, const struct perf_file *file,
@@ -167,8 +161,10 @@ bool perf_load(struct profile *profile, const char *path, struct stream *stream,
     bool is_loaded = perf_file_init(&file, path, span_of(contents), error);
     if (is_loaded) {
         struct binary_search search = {
-            folder, executable, stream ? read_clock(CLOCK_REALTIME) : file_modified(file_path)};
+            folder, executable, stream ? read_clock(CLOCK_REALTIME) : file_modified(file_path),
+            false};
         struct tasks tasks = {.file = &file,
+                              .search = &search,
                               .files = mapped_files_create(open_sampled_binary, &search)};
         is_loaded = load_tasks(profile, path, &tasks, read_tasks(&tasks, &file, file_path), error);
         tasks_deinit(&tasks);

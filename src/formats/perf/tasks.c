@@ -1,6 +1,5 @@
 #include "formats/perf/tasks.h"
 
-#include "formats/perf/binaries.h"
 #include "recording/sample_records.h"
 #include "support/array.h"
 
@@ -145,7 +144,7 @@ void tasks_take_record(void *context, uint32_t event, struct perf_record *record
         take_sample(tasks, event, record);
         break;
     case PERF_RECORD_MMAP:
-        identify_mapping(tasks->file, &record->mapping);
+        identify_mapping(tasks->search, tasks->file, &record->mapping);
         if (!perf_record_is_in_kernel(record))
             address_space_map(image_of(tasks, record)->space, &record->mapping);
         break;

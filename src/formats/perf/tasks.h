@@ -1,7 +1,7 @@
 /* The processes and threads of perf.data, with their samples, built from its records in order. */
 #pragma once
 
-#include "formats/perf/file.h"
+#include "formats/perf/binaries.h"
 #include "perf/address_space.h"
 
 struct task_sample {
@@ -31,9 +31,10 @@ struct task_image {
     size_t sample_count;
 };
 
-/* Set the first two; the rest starts zeroed. */
+/* Set the first three; the rest starts zeroed. */
 struct tasks {
     const struct perf_file *file;
+    struct binary_search *search;
     struct mapped_files *files;
     struct task_image *images;
     uint32_t image_count;
