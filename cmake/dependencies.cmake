@@ -2,9 +2,11 @@ set(setup_hint "Run scripts/setup, or see docs/reference/dependencies.md.")
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET glib-2.0>=2.58 jansson libdw libelf liblzma libzstd zlib)
+pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.13
+    libdw libelf liblzma libzstd zlib)
 if(NOT TOOL_LIBRARIES_FOUND)
-    message(FATAL_ERROR "GLib, Jansson, elfutils, liblzma, zstd or zlib is missing. ${setup_hint}")
+    message(FATAL_ERROR
+        "GLib 2.68, Jansson 2.13, elfutils, liblzma, zstd or zlib is missing. ${setup_hint}")
 endif()
 
 # The unwinder takes DWARF's constants from elfutils without linking it.

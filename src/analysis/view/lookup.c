@@ -157,14 +157,13 @@ bool *lookup_function(const struct profile *profile, const char *text, uint32_t 
     return is_found ? g_steal_pointer(&chosen) : NULL;
 }
 
-static bool matches_pattern(GPatternSpec *pattern, const char *name)
+static bool matches_pattern(const char *pattern, const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
     g_autofree char *bare = bare_function_name(lower);
     const char *last_part = strrchr(bare, ':');
-    return g_pattern_spec_match_string(pattern, lower) ||
-           g_pattern_spec_match_string(pattern, bare) ||
-           (last_part && g_pattern_spec_match_string(pattern, last_part + 1));
+    return g_pattern_match_simple(pattern, lower) || g_pattern_match_simple(pattern, bare) ||
+           (last_part && g_pattern_match_simple(pattern, last_part + 1));
 }
 
 bool *lookup_wildcard(const struct profile *profile, const char *text)
@@ -175,8 +174,7 @@ bool *lookup_wildcard(const struct profile *profile, const char *text)
         is_pattern = match_function(&profile->functions[id], text) >= MATCH_PIECE;
     if (!is_pattern)
         return NULL;
-    g_autofree char *lower = g_ascii_strdown(text, -1);
-    g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(lower);
+    g_autofree char *pattern = g_ascii_strdown(text, -1);
     g_autofree bool *chosen = g_new(bool, profile->function_count + 1);
     bool is_found = false;
     for (uint32_t id = 0; id < profile->function_count; id++)
