@@ -11,7 +11,6 @@ enum {
     READABLE_WIDTH = 100,
     INDENT = 4,
     TOP_FINDINGS = 3,
-    SUMMARY_INDENT = 9,
 };
 
 static const double least_top_share = 0.05;
@@ -91,8 +90,7 @@ static void print_briefly(const struct terminal *terminal, const struct profile 
         g_string_append_printf(text, " and %u more", group->end - group->first - 1);
     if (group->gain.most > 0)
         g_string_append_printf(text, " (gains %s)", format_gain(group->gain).text);
-    terminal_print(terminal, STYLE_BOLD, "%-*s", SUMMARY_INDENT, label);
-    terminal_wrap(terminal, STYLE_PLAIN, SUMMARY_INDENT, text->str);
+    terminal_wrap_labelled(terminal, SUMMARY_LABEL_WIDTH, label, text->str);
 }
 
 unsigned print_top_findings(const struct terminal *terminal, const struct view *view,

@@ -71,8 +71,7 @@ static void print_fact(const struct reading *reading, const char *label, const c
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    terminal_print(&reading->output.terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
-    terminal_wrap(&reading->output.terminal, STYLE_PLAIN, LABEL_WIDTH, text);
+    terminal_wrap_labelled(&reading->output.terminal, LABEL_WIDTH, label, text);
 }
 
 static struct cost kept_total(const struct reading *reading, const struct measure *measure)

@@ -92,8 +92,7 @@ static void print_figure(const struct reading *reading, const char *label, char 
     enum {
         LABEL_WIDTH = 11
     };
-    terminal_print(&reading->output.terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
-    terminal_wrap(&reading->output.terminal, STYLE_PLAIN, LABEL_WIDTH, text);
+    terminal_wrap_labelled(&reading->output.terminal, LABEL_WIDTH, label, text);
     g_free(text);
 }
 

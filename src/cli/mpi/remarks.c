@@ -41,8 +41,7 @@ static void print_mpi_summary(const struct terminal *terminal, const struct view
         g_string_append_printf(text, " The costliest call is %s, with %s per rank.", where,
                                format_nanoseconds(site->time / analysis->rank_count).text);
     }
-    terminal_print(terminal, STYLE_BOLD, "MPI:     ");
-    terminal_wrap(terminal, STYLE_PLAIN, strlen("MPI:     "), text->str);
+    terminal_wrap_labelled(terminal, SUMMARY_LABEL_WIDTH, "MPI:", text->str);
 }
 
 static void append_part(GString *text, const struct view *view, uint64_t amount, const char *where)

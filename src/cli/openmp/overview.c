@@ -124,7 +124,6 @@ bool print_openmp_summary(const struct terminal *terminal, const struct view *vi
                                source ? " at " : "", source ?: "",
                                format_nanoseconds(worst->potential_gain).text, main_loss(worst));
     }
-    terminal_print(terminal, STYLE_BOLD, "OpenMP:  ");
-    terminal_wrap(terminal, STYLE_PLAIN, strlen("OpenMP:  "), text->str);
+    terminal_wrap_labelled(terminal, SUMMARY_LABEL_WIDTH, "OpenMP:", text->str);
     return analysis->efficiency < 0.8;
 }

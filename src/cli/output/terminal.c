@@ -32,6 +32,13 @@ struct terminal terminal_for(FILE *stream)
     return terminal;
 }
 
+void terminal_wrap_labelled(const struct terminal *terminal, unsigned indent, const char *label,
+                            const char *text)
+{
+    terminal_print(terminal, STYLE_BOLD, "%-*s", (int)indent, label);
+    terminal_wrap(terminal, STYLE_PLAIN, indent, text);
+}
+
 void print_problem(const char *message)
 {
     g_autofree char *text = printable_lines(message);

@@ -37,6 +37,14 @@ void terminal_print(const struct terminal *terminal, enum style style, const cha
 void terminal_wrap(const struct terminal *terminal, enum style style, unsigned indent,
                    const char *text);
 
+enum {
+    SUMMARY_LABEL_WIDTH = 9 /* In the summary after a run. */
+};
+
+/* As terminal_wrap, after a bold label, which is padded to `indent`. */
+void terminal_wrap_labelled(const struct terminal *terminal, unsigned indent, const char *label,
+                            const char *text);
+
 /* Prints "sonde: " and the message to standard error. */
 void print_problem(const char *message);
 

@@ -44,8 +44,12 @@ void print_simulation(const struct summary *summary);
 /* The peak size, and the bytes read and written. */
 void print_resources(const struct summary *summary);
 
-/* Wraps `text` after a label such as "Cache:   ". */
-void print_summary_line(const struct summary *summary, const char *label, const char *text);
+/* Wraps `text` after a label such as "Cache:". */
+static inline void print_summary_line(const struct summary *summary, const char *label,
+                                      const char *text)
+{
+    terminal_wrap_labelled(&summary->output.terminal, SUMMARY_LABEL_WIDTH, label, text);
+}
 
 /* The command most worth trying, for the profile at `path`. */
 char *next_command(const struct summary *summary, uint32_t hottest, const char *path);

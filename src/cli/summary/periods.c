@@ -35,7 +35,7 @@ bool print_marked_phases(const struct summary *summary)
     if (phases->len > PHASES_NAMED)
         g_string_append_printf(text, " and %u more", phases->len - PHASES_NAMED);
     g_string_append(text, "; see report --by phase");
-    print_summary_line(summary, "Phases:  ", text->str);
+    print_summary_line(summary, "Phases:", text->str);
     return true;
 }
 
@@ -74,5 +74,5 @@ void print_start_up(const struct summary *summary)
     }
     g_string_append(text, ". Leave it out of any report with");
     append_filter(text, profile, &start_up);
-    print_summary_line(summary, "Start:   ", text->str);
+    print_summary_line(summary, "Start:", text->str);
 }

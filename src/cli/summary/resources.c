@@ -80,7 +80,7 @@ static void print_memory(const struct summary *summary, const struct sizes *size
         append_largest_line(text, profile, heap);
     g_string_append(text,
                     is_troubled && !heap ? ". To see what holds it, record with --memory." : ".");
-    print_summary_line(summary, "Memory:  ", text->str);
+    print_summary_line(summary, "Memory:", text->str);
 }
 
 static void append_files(GString *text, const struct view *view)
@@ -114,7 +114,7 @@ static void print_traffic(const struct summary *summary, const struct sizes *siz
             summary->view->profile->processes[busiest->process].rank,
             format_bytes((sizes->bytes_read + sizes->bytes_written) / sizes->count).text);
     append_files(text, summary->view);
-    print_summary_line(summary, "I/O:     ", text->str);
+    print_summary_line(summary, "I/O:", text->str);
 }
 
 void print_resources(const struct summary *summary)

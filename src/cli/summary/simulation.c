@@ -17,13 +17,6 @@ static char *total_rate(const struct view *view, const char *name)
                            : NULL;
 }
 
-void print_summary_line(const struct summary *summary, const char *label, const char *text)
-{
-    const struct terminal *terminal = &summary->output.terminal;
-    terminal_print(terminal, STYLE_BOLD, "%s", label);
-    terminal_wrap(terminal, STYLE_PLAIN, strlen(label), text);
-}
-
 void print_simulation(const struct summary *summary)
 {
     const struct profile *profile = summary->view->profile;
@@ -39,11 +32,11 @@ void print_simulation(const struct summary *summary)
             if (g_str_has_prefix(profile->notes[id].text, "Simulated caches"))
                 g_string_append_printf(text, "\n%s", profile->notes[id].text);
         }
-        print_summary_line(summary, "Cache:   ", text->str);
+        print_summary_line(summary, "Cache:", text->str);
     }
     if (branches) {
         g_autofree char *text =
             g_strdup_printf("%s of branches are mispredicted. See --metric Brate.", branches);
-        print_summary_line(summary, "Branch:  ", text);
+        print_summary_line(summary, "Branch:", text);
     }
 }

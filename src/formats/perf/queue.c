@@ -74,8 +74,7 @@ static enum queue_verdict add_record(struct record_queue *queue, struct byte_spa
     uint64_t time = has_time && record.time >> TIME_BITS == 0 ? record.time : queue->latest;
     queue->latest = MAX(queue->latest, time);
     queue->copied_bytes += needs_copy ? bytes.size : 0;
-    const uint8_t *data =
-        needs_copy ? memcpy(g_malloc(bytes.size), bytes.data, bytes.size) : bytes.data;
+    const uint8_t *data = needs_copy ? g_memdup2(bytes.data, bytes.size) : bytes.data;
     struct waiting_record added = {time, queue->arrivals++, data, (uint16_t)bytes.size, needs_copy};
     g_array_append_val(queue->waiting, added);
     return queue->copied_bytes >> 30 < QUEUE_LIMIT_GIGABYTES ? QUEUE_GOOD : QUEUE_FULL;
