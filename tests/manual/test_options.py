@@ -16,7 +16,7 @@ OF_OTHER_TOOLS = {
     "batch systems": "--nodes --ntasks-per-node --time --mpi --pty --export --bcast",
     "launchers": "--env --envnone --no-transfer --bind",
     "building": "--build --install --prefix --fix --icf --dwarf-5",
-    "profilers": "--call-graph --perf-basic-prof",
+    "profilers": "--call-graph --threads --buildid-mmap --perf-basic-prof",
 }
 
 
