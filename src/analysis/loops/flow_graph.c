@@ -15,7 +15,7 @@ enum mark {
     MARK_HAS_TABLE = 1 << 4,
 };
 
-static uint32_t instruction_at(const struct flow_graph *graph, uint64_t address)
+uint32_t flow_graph_instruction_at(const struct flow_graph *graph, uint64_t address)
 {
     const struct instruction *found =
         last_up_to(graph->instructions, graph->instruction_count, address);
@@ -25,7 +25,7 @@ static uint32_t instruction_at(const struct flow_graph *graph, uint64_t address)
 
 uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address)
 {
-    uint32_t instruction = instruction_at(graph, address);
+    uint32_t instruction = flow_graph_instruction_at(graph, address);
     if (instruction == NO_ID)
         return NO_ID;
     uint32_t low = 0, high = graph->block_count - 1;
@@ -91,7 +91,7 @@ static bool mark_observations(const struct flow_graph *graph, const struct obser
     const struct profile *profile = code->profile;
     for (uint32_t index = 0; code->is_counted && index < code->location_count; index++) {
         uint64_t address = profile->locations[code->locations[index]].address;
-        uint32_t id = instruction_at(graph, address);
+        uint32_t id = flow_graph_instruction_at(graph, address);
         /* glibc jumps over the one-byte prefix of a locked instruction. */
         if (id == NO_ID || address > graph->instructions[id].address + 1)
             return false;
@@ -99,7 +99,8 @@ static bool mark_observations(const struct flow_graph *graph, const struct obser
     }
     for (unsigned index = 0; code->jumps && index < code->jumps->len; index++) {
         const struct jump *jump = &profile->jumps[g_array_index(code->jumps, uint32_t, index)];
-        uint32_t target = instruction_at(graph, profile->locations[jump->target].address);
+        uint32_t target =
+            flow_graph_instruction_at(graph, profile->locations[jump->target].address);
         if (target != NO_ID)
             marks[target] |= MARK_TARGET;
     }
@@ -125,7 +126,8 @@ static GArray *read_jump_tables(const struct flow_graph *graph, const struct obs
         for (uint32_t index = 0;
              entries.size / table.entry_size >= table.count && index < table.count; index++) {
             struct table_case next = {
-                id, instruction_at(graph, jump_table_target(&table, entries.data, index))};
+                id,
+                flow_graph_instruction_at(graph, jump_table_target(&table, entries.data, index))};
             if (next.target == NO_ID)
                 continue;
             marks[id] |= MARK_HAS_TABLE;
@@ -150,7 +152,7 @@ static void mark_flow(const struct flow_graph *graph, const struct observed_code
         const struct instruction *instruction = &graph->instructions[id];
         enum flow flow = instruction->flow;
         uint32_t target = flow == FLOW_JUMP || flow == FLOW_BRANCH
-                              ? instruction_at(graph, instruction->target)
+                              ? flow_graph_instruction_at(graph, instruction->target)
                               : NO_ID;
         if (target != NO_ID)
             marks[target] |= MARK_TARGET;
@@ -262,7 +264,7 @@ bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code)
     bool is_cold_first = code->cold.start < code->extent.start;
     read_piece(graph, code->profile, is_cold_first ? &code->cold : &code->extent);
     read_piece(graph, code->profile, is_cold_first ? &code->extent : &code->cold);
-    uint32_t start = instruction_at(graph, code->extent.start);
+    uint32_t start = flow_graph_instruction_at(graph, code->extent.start);
     g_autofree uint8_t *marks = g_malloc0(graph->instruction_count + 1);
     if (start == NO_ID || !mark_observations(graph, code, marks)) {
         flow_graph_deinit(graph);

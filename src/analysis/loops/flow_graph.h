@@ -38,8 +38,9 @@ bool find_extents(struct observed_code *code, uint32_t module, uint64_t address)
 bool flow_graph_init(struct flow_graph *graph, const struct observed_code *code);
 void flow_graph_deinit(struct flow_graph *graph);
 
-/* The block that holds `address`, or NO_ID. */
+/* The block, or the instruction, that holds `address`; or NO_ID. */
 uint32_t flow_graph_block_at(const struct flow_graph *graph, uint64_t address);
+uint32_t flow_graph_instruction_at(const struct flow_graph *graph, uint64_t address);
 
 static inline const struct instruction *block_last(const struct flow_graph *graph, uint32_t block)
 {

@@ -3,6 +3,7 @@
 #include "analysis/variables/allocated.h"
 #include "analysis/view/heap_stacks.h"
 #include "analysis/view/own_code.h"
+#include "analysis/view/processes.h"
 #include "profile/line_key.h"
 #include "support/array.h"
 

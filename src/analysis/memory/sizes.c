@@ -1,5 +1,6 @@
 #include "analysis/memory/sizes.h"
 
+#include "analysis/view/processes.h"
 #include "profile/loading/load_memory.h"
 #include "support/array.h"
 
@@ -31,14 +32,6 @@ static void add_process(struct process_size *row, const struct profile *profile,
     row->peak_heap = MAX(row->peak_heap, peak_heap_of(profile, process));
     row->bytes_read += footprint->bytes_read;
     row->bytes_written += footprint->bytes_written;
-}
-
-bool *kept_processes(const struct view *view)
-{
-    bool *is_kept = g_new0(bool, view->profile->process_count + 1);
-    for (uint32_t thread = 0; thread < view->profile->thread_count; thread++)
-        is_kept[view->profile->threads[thread].process] |= view->threads[thread];
-    return is_kept;
 }
 
 struct sizes *sizes_create(const struct view *view)

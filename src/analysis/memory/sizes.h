@@ -20,9 +20,6 @@ struct sizes {
     uint64_t bytes_read, bytes_written; /* Of all. */
 };
 
-/* By process: whether the view keeps it. */
-bool *kept_processes(const struct view *view);
-
 struct sizes *sizes_create(const struct view *view);
 void sizes_destroy(struct sizes *sizes);
 DEFINE_CLEANUP(sizes, sizes_destroy)

@@ -8,6 +8,7 @@
 #include "analysis/parallel/openmp.h"
 #include "analysis/parallel/runtimes.h"
 #include "analysis/view/own_code.h"
+#include "analysis/view/processes.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "support/array.h"
@@ -201,9 +202,7 @@ static void gather_links(struct mpi_analysis *analysis, const struct view *view)
 {
     const struct profile *profile = view->profile;
     const struct mpi_data *data = profile_mpi(profile);
-    g_autofree bool *is_in_view = g_new0(bool, profile->process_count + 1);
-    for (uint32_t thread = 0; thread < profile->thread_count; thread++)
-        is_in_view[profile->threads[thread].process] |= view->threads[thread];
+    g_autofree bool *is_in_view = kept_processes(view);
     struct id_map ids = {0};
     for (uint32_t id = 0; id < data->traffic_count; id++) {
         const struct mpi_traffic *traffic = &data->traffic[id];

@@ -20,8 +20,7 @@ void mpi_add_to_json(json_t *object, const struct mpi_analysis *analysis)
                   json_number(analysis->openmp_efficiency), "hybrid_efficiency",
                   json_number(analysis->hybrid_efficiency), "busiest_rank",
                   has_ranks ? json_count(analysis->busiest_rank) : json_null());
-    json_object_update(object, more);
-    json_decref(more);
+    json_object_update_new(object, more);
     double serialisation = analysis->serialisation_efficiency,
            transfer = analysis->transfer_efficiency;
     json_object_update_new(

@@ -4,6 +4,7 @@
 
 #include "analysis/parallel/openmp_regions.h"
 #include "analysis/parallel/openmp_serial.h"
+#include "analysis/view/processes.h"
 #include "base/clock.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
@@ -14,9 +15,7 @@
 static bool *select_processes(const struct view *view, const struct openmp_data *data)
 {
     const struct profile *profile = view->profile;
-    g_autofree bool *in_view = g_new0(bool, profile->process_count + 1);
-    for (uint32_t thread = 0; thread < profile->thread_count; thread++)
-        in_view[profile->threads[thread].process] |= view->threads[thread];
+    g_autofree bool *in_view = kept_processes(view);
     bool *selected = g_new0(bool, profile->process_count + 1);
     for (uint32_t index = 0; index < data->process_count; index++)
         selected[data->processes[index].process] = in_view[data->processes[index].process];

@@ -39,15 +39,6 @@ static bool is_of_statement(const struct profile *profile, const struct location
     return false;
 }
 
-static const struct instruction *instruction_at(const struct flow_graph *graph, uint64_t address)
-{
-    for (uint32_t id = 0; id < graph->instruction_count; id++) {
-        if (address - graph->instructions[id].address < graph->instructions[id].size)
-            return &graph->instructions[id];
-    }
-    return NULL;
-}
-
 /* Variables are allocated in the order written, each by a call to the same function. Gives the
  * place of this call among those, or NO_ID unless there is one for each variable. */
 static uint32_t place_among_calls(const struct profile *profile, const struct location *site,
@@ -59,7 +50,8 @@ static uint32_t place_among_calls(const struct profile *profile, const struct lo
     if (!profile_extent_at(profile, site->module, site->address, &code.extent) ||
         !flow_graph_init(&graph, &code))
         return NO_ID;
-    const struct instruction *own = instruction_at(&graph, site->address);
+    uint32_t own_id = flow_graph_instruction_at(&graph, site->address);
+    const struct instruction *own = own_id == NO_ID ? NULL : &graph.instructions[own_id];
     g_autofree uint32_t *distances = distances_from_start(&graph);
     uint32_t calls = 0, earlier = 0;
     for (uint32_t id = 0; own && id < graph.instruction_count; id++) {

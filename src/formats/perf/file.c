@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arch/architecture.h"
+#include "profile/loading/process_file.h"
 #include "support/array.h"
 #include "support/error.h"
 
@@ -245,8 +246,7 @@ uint32_t perf_file_decode(const struct perf_file *file, struct byte_span bytes,
 struct byte_span perf_file_build_id(const struct perf_file *file, const char *path)
 {
     GBytes *id = g_hash_table_lookup(file->build_ids, path);
-    return id ? (struct byte_span){g_bytes_get_data(id, NULL), g_bytes_get_size(id)}
-              : (struct byte_span){0};
+    return id ? span_of(id) : (struct byte_span){0};
 }
 
 const char *perf_file_architecture(const struct perf_file *file)

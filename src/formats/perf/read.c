@@ -5,6 +5,7 @@
 #include "formats/perf/notes.h"
 #include "profile/loading/load.h"
 #include "profile/loading/pack.h"
+#include "profile/loading/process_file.h"
 #include "support/error.h"
 #include "support/shell.h"
 #include "symbols/held_files.h"
@@ -28,11 +29,6 @@ bool is_perf_data(const char *path)
     OWNED(stream) *stream =
         g_file_test(file, G_FILE_TEST_IS_REGULAR) ? stream_open(file, NULL) : NULL;
     return stream && perf_recognises(stream_head(stream));
-}
-
-static struct byte_span span_of(GBytes *bytes)
-{
-    return (struct byte_span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
 static GBytes *map_file(const char *path, GError **error)
