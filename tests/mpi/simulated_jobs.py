@@ -15,7 +15,9 @@ LATENCY = 2000
 SAMPLE = 10_000
 SENDER, RECEIVER, PEER = 0, 1, 2
 STARTS, ENDS = 1, 2
+ONE_SIDED, FILE = 5, 6
 CALLS = {"MPI_Allreduce": 4, "MPI_Send": 2, "MPI_Recv": 2, "MPI_Isend": 2, "MPI_Waitall": 3}
+CALLS |= {"MPI_Iprobe": 3, "MPI_Win_flush": ONE_SIDED, "MPI_File_write": FILE}
 SITES = list(CALLS)
 FUNCTIONS = ["main", "radiation", "chemistry", "dynamics"]
 EPOCH = 10**18
@@ -73,6 +75,12 @@ class Rank:
         self.past.append((2 * site + 1, self.now, self.now - entered))
         self.times[site] += self.now - entered
         self.calls[site] += 1
+
+    def call_alone(self, name, time):
+        """A call that has no operation."""
+        self.now += time
+        self.times[SITES.index(name)] += time
+        self.calls[SITES.index(name)] += 1
 
     def operation_fields(self, rarity, sure_shift):
         previous = self.clock.ticks(0)

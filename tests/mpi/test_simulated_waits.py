@@ -185,6 +185,22 @@ def test_a_missing_rank_is_warned_of_and_widens_the_error(write):
     assert result["wait"] < truth < result["wait"] + result["wait_error"]
 
 
+@pytest.mark.parametrize(
+    "call, words",
+    [("MPI_File_write", "File calls"), ("MPI_Win_flush", "One-sided"), ("MPI_Iprobe", "probes")],
+)
+def test_what_lowers_the_transfer_efficiency_without_a_network_is_told(write, call, words):
+    job = Job(2)
+    job.compute("dynamics", 300 * MILLISECOND)
+    job.allreduce()
+    for rank in job.ranks:
+        rank.call_alone(call, 100 * MILLISECOND)
+    result = sonde_json("mpi", write(job))
+    assert result["transfer_efficiency"] == approx(0.75, abs=1e-3)
+    (warning,) = result["warnings"]
+    assert words in warning and "25.0% of the run" in warning
+
+
 def test_text_and_csv(write):
     profile = write(taking_turns(2, 10, 5 * MILLISECOND))
     text = sonde("mpi", profile).stdout

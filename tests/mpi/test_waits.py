@@ -121,9 +121,11 @@ def misordered(build, tmp_path_factory):
 
 
 def test_threads_that_race_to_post_one_receive(misordered):
-    profile, (waited,) = misordered
+    profile, (after_send,) = misordered
     result = sonde_json("mpi", profile, "--focus", "receive_timed", "--rank", 0)
-    assert result["wait"] == approx(float(waited), rel=0.1)
+    # With the other thread's message, all of its 0.2 s would be transfer.
+    assert result["wait"] + result["transfer"] == approx(result["total"])
+    assert result["transfer"] <= float(after_send) + 1e-3
 
 
 def test_a_receive_that_is_paired_with_the_wrong_send_is_told(misordered):

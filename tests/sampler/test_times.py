@@ -167,26 +167,24 @@ def test_blocked_time_survives_exec_and_kill():
     assert rows["clock_nanosleep"]["self"] > 0.5 - stolen
 
 
-def total_cpu(profile):
-    return sum(row["self"] for row in functions(profile).values())
-
-
 @pytest.mark.parametrize("whole_job", [False, True])
 def test_the_work_before_a_last_sleep_survives_a_kill(build, whole_job):
-    command = [SONDE, "record", "-q", "--rate", "2000", "-o", "p", build("last_work.c", "-O2")]
+    def has_thirds():
+        rows = functions("p")
+        times = [rows.get(name, {}).get("inclusive", 0) for name in ("first", "in_thread", "last")]
+        third = pytest.approx(sum(times) / 3, abs=sum(times) * share_tolerance(1 / 3, 240))
+        return min(times) > 0 and times == [third] * 3
+
+    command = [SONDE, "record", "-q", "--rate", "2000", "-o", "p", build("last_work.c")]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as job:
         pid, used = job.stdout.readline().split()
         try:
-            # Main's time after its last sample is not known.
-            wait_until(lambda: total_cpu("p") > 0.075)
+            wait_until(has_thirds)
         finally:
             os.kill(-job.pid if whole_job else int(pid), signal.SIGKILL)
-    assert 0.075 < total_cpu("p") < 1.2 * float(used)
     rows = functions("p")
-    both = rows["in_main"]["inclusive"] + rows["in_thread"]["inclusive"]
-    assert rows["in_thread"]["inclusive"] / both == pytest.approx(
-        0.5, abs=share_tolerance(0.5, 160)
-    )
+    assert rows["last"]["inclusive"] > 0
+    assert sum(row["self"] for row in rows.values()) < 1.2 * float(used)
 
 
 def test_time_with_the_signal_really_blocked_is_charged_to_no_code(build):

@@ -190,6 +190,27 @@ static void a_stack_is_usable_only_once_it_is_defined(void **state)
     }
 }
 
+static void unsaved_samples_count_only_after_the_progress_that_they_name(void **state)
+{
+    (void)state;
+    /* A new stack at address 80, and one row of 30 ns there, in a thread that the file lacks. */
+    const uint8_t batch[] = {2, 1, 1, 1, 80, 1, 7, 0, 2, SAMPLE_RUNNING, 0, 0, 1, 30, 0};
+    for (uint64_t progress = 500; progress <= 501; progress++) {
+        struct record_buffer file = {0};
+        begin_file(&file);
+        PUT_RECORD(&file, RECORD_SAMPLES, 8, 0, 1, SAMPLE_RUNNING, 0, 0, 1, 100, 0);
+        record_progress(&file, progress);
+        record_begin(&file, RECORD_UNSAVED);
+        record_put_number(&file, 500);
+        record_put_number(&file, 9);
+        record_put_span(&file, batch, sizeof batch);
+        record_end(&file);
+        OWNED(profile) *profile = load(&file);
+        assert_int_equal(cost_at(profile, "cpu", 16), 100);
+        assert_int_equal(cost_at(profile, "cpu", 80), progress == 500 ? 30 : 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +221,7 @@ int main(void)
         cmocka_unit_test(queueing_after_the_last_sample_is_not_blocked_time),
         cmocka_unit_test(later_fields_and_kinds_are_skipped),
         cmocka_unit_test(a_stack_is_usable_only_once_it_is_defined),
+        cmocka_unit_test(unsaved_samples_count_only_after_the_progress_that_they_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Rank 0 has two receives under way for the two messages of rank 1, and sonde learns of the second
- * receive first. It prints how long the racing ones waited for their sends. */
+ * receive first. It prints how long the last racing one went on after its send. */
 #include <mpi.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -10,7 +10,7 @@
 extern __thread void (*after_post)(void);
 
 static sem_t first_is_posted, second_is_posted, first_has_ended;
-static double waited;
+static double after_send;
 
 /* Each message says when it was sent. The second comes long after the first has been received. */
 static void send_two(int tag)
@@ -47,9 +47,8 @@ static void *receive_first(void *unused)
 
 DISTINCT static void receive_timed(MPI_Request *request, const double *sent)
 {
-    double start = seconds_on(CLOCK_MONOTONIC);
     MPI_Wait(request, MPI_STATUS_IGNORE);
-    waited = *sent > start ? *sent - start : 0;
+    after_send = seconds_on(CLOCK_MONOTONIC) - *sent;
 }
 
 DISTINCT static void receive_untimed(MPI_Request *request, const double *sent)
@@ -103,6 +102,6 @@ int main(int argc, char **argv)
     race(receive_untimed);
     race(receive_timed);
     wild_first();
-    printf("%f\n", waited);
+    printf("%f\n", after_send);
     return MPI_Finalize();
 }

@@ -4,8 +4,9 @@
 
 #include "../../work.h"
 
-DEFINE_WORK(in_main, 0.04)
+DEFINE_WORK(first, 0.04)
 DEFINE_WORK(in_thread, 0.04)
+DEFINE_WORK(last, 0.04)
 
 static void *run(void *unused)
 {
@@ -16,10 +17,11 @@ static void *run(void *unused)
 int main(void)
 {
     sleep(1);
-    in_main();
+    first();
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, run, NULL) == 0);
     pthread_join(thread, NULL);
+    last();
     printf("%d %f\n", getpid(), seconds_on(CLOCK_PROCESS_CPUTIME_ID));
     fflush(stdout);
     pause();
