@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "analysis/view/packages.h"
+#include "analysis/view/python_code.h"
 #include "profile/naming/code.h"
+#include "profile/python_frames.h"
 #include "support/short_names.h"
 #include "symbols/names.h"
 #include "symbols/routines.h"
@@ -102,6 +104,15 @@ uint32_t written_callee(const struct profile *profile, uint32_t site, uint32_t f
     const struct id_map *callees = profile_attachment(profile, ATTACHMENT);
     uint32_t written = callees ? id_map_find(callees, id_pair(site, function)) : NO_ID;
     return written == NO_ID ? function : written;
+}
+
+enum detail detail_of(const struct profile *profile, const struct function *function)
+{
+    if (is_interpreter_module(profile, function->module))
+        return DETAIL_NONE;
+    if (is_python_module(profile, function->module) && strstr(function->name, ".<locals>."))
+        return DETAIL_WRAPPER;
+    return library_operation(function) ? DETAIL_OPERATION : DETAIL_USUAL;
 }
 
 /* The source has "std::vector" for the constructor std::vector::vector. */

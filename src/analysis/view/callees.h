@@ -11,5 +11,14 @@ void find_written_callees(struct profile *profile);
 /* What the location `site` calls, where a stack has `function` below it. */
 uint32_t written_callee(const struct profile *profile, uint32_t site, uint32_t function);
 
+/* How much a function's name says about a charge. The first that says most on a stack names it. */
+enum detail {
+    DETAIL_NONE = 1, /* Python's interpreter, whose work is that of the line which it runs. */
+    DETAIL_WRAPPER,  /* An inner function of Python, as decorators put around others. */
+    DETAIL_USUAL,
+    DETAIL_OPERATION, /* It has a library_operation. */
+};
+enum detail detail_of(const struct profile *profile, const struct function *function);
+
 /* What to show after "in", if that is not the function's bare name; else NULL. */
 char *plainer_callee_name(const struct profile *profile, const struct function *callee);

@@ -2,8 +2,6 @@
 
 #include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/packages.h"
-#include "analysis/view/python_code.h"
 #include "support/array.h"
 
 /* Beside each node of the draft. */
@@ -18,8 +16,7 @@ struct draft {
     struct traits *traits;
     uint32_t count, trait_count;
     struct id_map charges;
-    int8_t
-        *operations; /* By function: 1 if it has a library_operation, -1 if not, 0 until asked. */
+    uint8_t *details; /* By function; 0 until asked. */
 };
 
 static uint32_t add_node(struct draft *draft, struct node node, struct traits traits)
@@ -36,12 +33,15 @@ static uint32_t intern_charge(struct draft *draft, uint32_t owner, struct traits
     return id == draft->count ? add_node(draft, draft->nodes[owner], traits) : id;
 }
 
-static bool is_operation(struct draft *draft, uint32_t function)
+/* Outside own code there is no line for the interpreter's work. `function` may be NO_ID. */
+static int detail_at(struct draft *draft, uint32_t function, bool is_outside)
 {
-    int8_t *known = &draft->operations[function];
+    if (function == NO_ID)
+        return DETAIL_NONE;
+    uint8_t *known = &draft->details[function];
     if (*known == 0)
-        *known = library_operation(&draft->profile->functions[function]) ? 1 : -1;
-    return *known > 0;
+        *known = (uint8_t)detail_of(draft->profile, &draft->profile->functions[function]);
+    return is_outside ? MAX(*known, DETAIL_USUAL) : *known;
 }
 
 /* What a frame hands on to those below it: two nodes of the draft. */
@@ -77,12 +77,9 @@ static uint32_t *draft_frames(struct draft *draft, const struct frame_layout *wh
             continue;
         }
         struct traits caller = draft->traits[is_root ? above.owner : nodes[frame->parent]];
-        /* The interpreter's work is that of the line which it runs. */
-        bool runs_line = above.owner != of_roots.owner &&
-                         is_interpreter_module(profile, profile->functions[frame->function].module);
-        bool names_charge = caller.callee == NO_ID ? !runs_line
-                                                   : is_operation(draft, frame->function) &&
-                                                         !is_operation(draft, caller.callee);
+        bool is_outside = above.owner == of_roots.owner;
+        bool names_charge = detail_at(draft, frame->function, is_outside) >
+                            detail_at(draft, caller.callee, is_outside);
         uint32_t site = is_root ? outside : whole->frames[frame->parent].location;
         traits.callee =
             names_charge ? written_callee(profile, site, frame->function) : caller.callee;
@@ -112,8 +109,7 @@ struct own_frames fold_to_own_frames(const struct profile *profile,
                                      const struct frame_layout *whole, const struct loops *loops,
                                      const bool *in_focus)
 {
-    struct draft draft = {.profile = profile,
-                          .operations = g_new0(int8_t, profile->function_count)};
+    struct draft draft = {.profile = profile, .details = g_new0(uint8_t, profile->function_count)};
     struct own_frames own = {.layout.item_frames = draft_frames(&draft, whole, in_focus)};
     g_autofree uint32_t *places =
         arrange_frames(profile, loops, draft.nodes, draft.count, &own.layout);
@@ -128,7 +124,7 @@ struct own_frames fold_to_own_frames(const struct profile *profile,
     }
     g_free(draft.nodes);
     g_free(draft.traits);
-    g_free(draft.operations);
+    g_free(draft.details);
     id_map_deinit(&draft.charges);
     return own;
 }

@@ -4,7 +4,6 @@
 #include "analysis/calls/call_graph.h"
 #include "analysis/view/callees.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/packages.h"
 #include "formats/html/sections.h"
 #include "formats/html/text_column.h"
 #include "support/array.h"
@@ -106,8 +105,7 @@ json_t *pack_functions(struct page *page, struct function_survey *survey)
     const bool *own = own_functions(profile);
     set_column(page, table, "isOwn", count, row < profile->function_count && own[row]);
     json_object_set_new(table, "calleeName", text_column_finish(survey->callee_names, page));
-    set_column(page, table, "isOperation", count,
-               library_operation(function_at(profile, row)) != NULL);
+    set_column(page, table, "detail", count, detail_of(profile, function_at(profile, row)));
     set_column(page, table, "cycle", count,
                row < profile->function_count ? survey->graph->functions[row].cycle : 0);
     set_column(page, table, "component", counted, view->function_components[row]);

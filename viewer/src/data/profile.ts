@@ -60,8 +60,8 @@ export interface Functions {
   isOwn: Column;
   /** What to say that a line is charged for, where that is not the short name. */
   calleeName: (string | null)[];
-  /** It says more about a call than the function that was called does. */
-  isOperation: Column;
+  /** How much its name says about a charge; see src/analysis/view/callees.h. */
+  detail: Column;
   /** From 1 for functions that call each other, else 0. */
   cycle: Column;
   /** With call costs: which functions can all reach each other. */

@@ -63,6 +63,8 @@ function withPlaceOutside({ places, functions }: ProfileData): ProfileData["plac
   };
 }
 
+const [DETAIL_NONE, DETAIL_USUAL] = [1, 3];
+
 /** Gives each frame's id in the draft. */
 function draftFrames(
   draft: Draft,
@@ -87,8 +89,9 @@ function draftFrames(
       return;
     }
     const entry = parent === NONE ? NONE : draft.frames.callee[ids[parent]];
-    const namesCharge =
-      entry === NONE || (functions.isOperation[fn] && !functions.isOperation[entry]);
+    const least = owner === outside ? DETAIL_USUAL : DETAIL_NONE;
+    const detailOf = (id: number) => Math.max(functions.detail[id], least);
+    const namesCharge = detailOf(fn) > (entry === NONE ? DETAIL_NONE : detailOf(entry));
     const callee = sites.writtenCallee?.[frames.site[frame]] ?? fn;
     ids[frame] = namesCharge
       ? intern(charges, owner * functions.name.length + callee, () =>

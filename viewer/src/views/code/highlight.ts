@@ -4,6 +4,7 @@ import "prismjs/components/prism-clike";
 import "prismjs/components/prism-c";
 import "prismjs/components/prism-cpp";
 import "prismjs/components/prism-fortran";
+import "prismjs/components/prism-python";
 
 // Beyond this, colour is not worth the wait.
 const CHARACTER_LIMIT = 40_000;
@@ -12,6 +13,7 @@ export type Tokens = [kind: string, text: string][];
 
 function grammarFor(path: string): Prism.Grammar | null {
   if (/\.(f\d\d|f|for|ftn|fpp)$/i.test(path)) return Prism.languages.fortran;
+  if (/\.pyx?$/.test(path)) return Prism.languages.python;
   const isCLike = /\.(c|cc|cpp|cxx|cu|h|hh|hpp|hxx|tcc|inl)$|\/c\+\+\//i.test(path);
   return isCLike ? Prism.languages.cpp : null;
 }
