@@ -1,6 +1,7 @@
 """One script with every kind of call, against its own clock and Python's own profiler."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -99,6 +100,17 @@ def test_only_the_script_is_own(model):
     assert "contextmanager.<locals>.helper" in model.rows
     rows = sonde_json("report", model.profile, "--mine", "--by", "file")["rows"]
     assert {row["file"] for row in rows} - {None} == {str(model.script)}
+
+
+def test_a_line_is_charged_for_what_it_called_and_not_for_the_interpreter(model):
+    table = sonde(
+        "report", model.profile, "--mine", "--by", "line", "--top", 0, env={"COLUMNS": 200}
+    )
+    (compressing,) = [
+        row for row in table.stdout.splitlines() if f":{line_of(MODEL, 'GIL')} " in row
+    ]
+    assert re.search("in (deflate|zlib)", compressing)
+    assert not re.search("in _?Py(Object|Eval|Number)_", table.stdout)
 
 
 def test_the_source_is_saved_and_shown(model):

@@ -110,8 +110,9 @@ enum detail detail_of(const struct profile *profile, const struct function *func
 {
     if (is_interpreter_module(profile, function->module))
         return DETAIL_NONE;
-    if (is_python_module(profile, function->module) && strstr(function->name, ".<locals>."))
-        return DETAIL_WRAPPER;
+    /* An inner function is mostly what a decorator has put around another. */
+    if (is_python_module(profile, function->module))
+        return strstr(function->name, ".<locals>.") ? DETAIL_USUAL : DETAIL_OPERATION;
     return library_operation(function) ? DETAIL_OPERATION : DETAIL_USUAL;
 }
 

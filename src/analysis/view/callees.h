@@ -14,9 +14,8 @@ uint32_t written_callee(const struct profile *profile, uint32_t site, uint32_t f
 /* How much a function's name says about a charge. The first that says most on a stack names it. */
 enum detail {
     DETAIL_NONE = 1, /* Python's interpreter, whose work is that of the line which it runs. */
-    DETAIL_WRAPPER,  /* An inner function of Python, as decorators put around others. */
     DETAIL_USUAL,
-    DETAIL_OPERATION, /* It has a library_operation. */
+    DETAIL_OPERATION, /* A library_operation, or a function of Python such as NumPy's fft. */
 };
 enum detail detail_of(const struct profile *profile, const struct function *function);
 

@@ -63,7 +63,7 @@ function withPlaceOutside({ places, functions }: ProfileData): ProfileData["plac
   };
 }
 
-const [DETAIL_NONE, DETAIL_USUAL] = [1, 3];
+const [DETAIL_NONE, DETAIL_USUAL] = [1, 2];
 
 /** Gives each frame's id in the draft. */
 function draftFrames(
