@@ -33,7 +33,7 @@ PROFILE = SCRATCH / "sampler.sonde"
 # Its kernels for AVX-512 are in C, and so have unwind data.
 ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last about ten seconds.
-LONG_STEPS = {"openfoam": 420, "lammps": 4500}
+LONG_STEPS = {"openfoam": 420, "lammps": 4500, "gromacs": 13000}
 GRIDS = {10: "12 12 12", 30: "18 18 18"}  # Quantum ESPRESSO's k-points, by seconds.
 ROUNDS = int(os.environ.get("ROUNDS", 3))
 THREAD_ROOTS = re.compile(
@@ -146,7 +146,7 @@ def long_runs(seconds: int, names: Sequence[str]) -> None:
 def growth(names: Sequence[str]) -> None:
     """Twenty seconds at 7,500 Hz have the samples of fifty minutes at the default rate."""
     rows = []
-    for name in names or LONG_STEPS:
+    for name in names or ("openfoam", "lammps"):
         usage = program("usage")
         native = own_usage(run_short(name, usage))
         command = case(name, *recorder("--rate", "7500"), usage)

@@ -41,6 +41,14 @@ static _Noreturn void become_program(const struct launch_plan *plan,
     _exit(write(failure_pipe, &cause, sizeof cause) > 0 ? STATUS_NOT_RUNNABLE : STATUS_OWN_FAILURE);
 }
 
+static void wait_for_closing(const int gate[2])
+{
+    close(gate[1]);
+    char nothing;
+    while (read(gate[0], &nothing, sizeof nothing) < 0 && errno == EINTR)
+        continue;
+}
+
 /* So that the other end of a pipe notices when the program closes it. */
 static void give_up_stream(int stream)
 {
@@ -51,7 +59,8 @@ static void give_up_stream(int stream)
     }
 }
 
-int child_start(struct child *child, const struct launch_plan *plan)
+int child_start(struct child *child, const struct launch_plan *plan, before_exec *prepare,
+                void *context)
 {
     sigset_t signals = passed_signals();
     struct inheritance inheritance = {.child_action = signal(SIGCHLD, SIG_DFL), .parent = getpid()};
@@ -59,14 +68,20 @@ int child_start(struct child *child, const struct launch_plan *plan)
     *child = (struct child){.pid = -1};
     signal_probe_start(&child->probe);
     child->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-    int failure_pipe[2];
-    if (child->signals < 0 || pipe2(failure_pipe, O_CLOEXEC) != 0)
+    int failure_pipe[2], gate[2];
+    if (child->signals < 0 || pipe2(failure_pipe, O_CLOEXEC) != 0 || pipe2(gate, O_CLOEXEC) != 0)
         return errno;
     child->pid = fork();
-    if (child->pid == 0)
+    if (child->pid == 0) {
+        wait_for_closing(gate);
         become_program(plan, &inheritance, failure_pipe[1]);
+    }
     int cause = child->pid < 0 ? errno : 0;
     close(failure_pipe[1]);
+    if (prepare && child->pid > 0)
+        prepare(context, child->pid);
+    close(gate[0]);
+    close(gate[1]);
     if (read(failure_pipe[0], &cause, sizeof cause) < 0)
         cause = errno;
     close(failure_pipe[0]);

@@ -16,8 +16,12 @@ struct child {
     int fatal_signal; /* 0 if it exited. */
 };
 
-/* Returns 0, or the errno of the failed exec. */
-int child_start(struct child *child, const struct launch_plan *plan);
+/* The child waits for it. */
+typedef void before_exec(void *context, int pid);
+
+/* Returns 0, or the errno of the failed exec. `prepare` may be NULL. */
+int child_start(struct child *child, const struct launch_plan *plan, before_exec *prepare,
+                void *context);
 
 /* Passes signals on. A child that has ended stays a zombie until child_release. */
 bool child_has_ended(struct child *child);

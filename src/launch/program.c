@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arch/architecture.h"
+#include "launch/attachable.h"
 #include "recording/samplable.h"
 #include "support/error.h"
 
@@ -36,18 +37,29 @@ char *program_find(const char *name, int *status, GError **error)
     return NULL;
 }
 
+bool program_is_static(const char *path)
+{
+    return obstacle_of((struct program_name){path, AT_FDCWD, NULL}) == OBSTACLE_STATIC;
+}
+
+bool program_check_option(const char *name, const char *path, const char *option, GError **error)
+{
+    return !option || !program_is_static(path) ||
+           fail(error,
+                "%s is statically linked, so the library for --%s cannot get into it.\n"
+                "Leave out --%s, or link the program dynamically.",
+                name, option, option);
+}
+
 bool program_check_samplable(const char *name, const char *path, GError **error)
 {
-    switch (obstacle_in(path)) {
+    switch (obstacle_of((struct program_name){path, AT_FDCWD, NULL})) {
     case OBSTACLE_FOREIGN:
         return fail(error,
                     "%s is not a program for " ARCHITECTURE_NAME ".\nBuild it for this machine.",
                     name);
     case OBSTACLE_STATIC:
-        return fail(error,
-                    "%s is statically linked, so it cannot be sampled.\n"
-                    "Count it instead: sonde record --exact %s",
-                    name, name);
+        return check_static_samplable(name, error);
     case OBSTACLE_IDENTITY:
         return fail(error,
                     "%s runs as another user or group, so it cannot be sampled.\n"

@@ -17,5 +17,11 @@ char *program_find(const char *name, int *status, GError **error);
 /* Explains a failed exec, and returns the status for it. */
 int program_fail_to_run(const char *name, int cause, GError **error);
 
-/* Fails if a preloaded library cannot get into the program. */
+/* Also true of a script whose interpreter is. */
+bool program_is_static(const char *path);
+
+/* Fails for a static program, unless `option`, which needs a preloaded library, is NULL. */
+bool program_check_option(const char *name, const char *path, const char *option, GError **error);
+
+/* Fails if the program can be sampled neither from inside nor from outside. */
 bool program_check_samplable(const char *name, const char *path, GError **error);

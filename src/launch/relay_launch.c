@@ -13,8 +13,8 @@
 #include "launch/program.h"
 #include "observer/keeper.h"
 #include "profile/loading/load.h"
+#include "recording/rank.h"
 #include "recording/relay.h"
-#include "recording/samplable.h"
 #include "support/error.h"
 
 /* This process's own command line, with a full path and without the program's `word_count` words.
@@ -58,7 +58,7 @@ void relay_close(const char *profile)
     origin_remove(profile);
 }
 
-static bool prepare_program(struct launch_plan *plan, unsigned index, bool refuses_static,
+static bool prepare_program(struct launch_plan *plan, unsigned index, const char *inside_option,
                             GError **error)
 {
     const char *name = plan->arguments[index];
@@ -67,10 +67,10 @@ static bool prepare_program(struct launch_plan *plan, unsigned index, bool refus
         return true;
     /* Some launchers run a copy, and remove it before the names are saved. */
     keeper_add_file(path);
-    if (obstacle_in(path) != OBSTACLE_STATIC)
+    if (!program_is_static(path))
         return true;
-    if (refuses_static)
-        return program_check_samplable(name, path, error);
+    if (!program_check_option(name, path, inside_option, error))
+        return false;
     /* The relay needs a dynamic linker. */
     g_free(plan->arguments[index]);
     plan->arguments[index] = g_steal_pointer(&path);
@@ -78,7 +78,7 @@ static bool prepare_program(struct launch_plan *plan, unsigned index, bool refus
     return true;
 }
 
-bool relay_prepare(struct launch_plan *plan, bool refuses_static, GError **error)
+bool relay_prepare(struct launch_plan *plan, const char *inside_option, GError **error)
 {
     g_autofree char *library = find_engine(RELAY_LIBRARY, error);
     if (!library)
@@ -91,7 +91,7 @@ bool relay_prepare(struct launch_plan *plan, bool refuses_static, GError **error
     launch_plan_put_first(plan, "LD_AUDIT", library);
     unsigned section = 0;
     while (
-        prepare_program(plan, find_program_word(plan->arguments, section), refuses_static, error)) {
+        prepare_program(plan, find_program_word(plan->arguments, section), inside_option, error)) {
         if (!(section = next_section(plan->arguments, section)))
             return true;
     }

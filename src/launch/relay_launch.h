@@ -11,8 +11,9 @@
 bool relay_open(const char *profile, unsigned word_count, GError **error);
 void relay_close(const char *profile);
 
-/* For a plan that runs a launcher. All that can fail comes first, before there is a profile. */
-bool relay_prepare(struct launch_plan *plan, bool refuses_static, GError **error);
+/* For a plan that runs a launcher. All that can fail comes first, before there is a profile.
+ * `inside_option` is as for program_check_option. */
+bool relay_prepare(struct launch_plan *plan, const char *inside_option, GError **error);
 void relay_direct(struct launch_plan *plan, const char *profile);
 /* After the launcher has ended. Fails if no rank was recorded. */
 bool relay_check_ranks(const char *profile, GError **error);

@@ -132,6 +132,11 @@ uint64_t probes_total(const struct probes *probes)
     return probes->total;
 }
 
+size_t probes_row_count(const struct probes *probes)
+{
+    return g_hash_table_size(probes->sums.rows);
+}
+
 void probes_put(const struct probes *probes, struct record_buffer *out)
 {
     struct row_sums still;

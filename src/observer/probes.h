@@ -42,5 +42,7 @@ bool probes_are_calm(const struct probes *probes);
 /* All the blocked time found so far. */
 uint64_t probes_total(const struct probes *probes);
 
+size_t probes_row_count(const struct probes *probes);
+
 /* Ends the open RECORD_BLOCKED, after its stack list, with everything so far. */
 void probes_put(const struct probes *probes, struct record_buffer *out);

@@ -106,6 +106,7 @@ bool proc_read_stat(int pid, struct proc_stat *stat)
         FLAGS = 6,
         USER_TIME = 11,
         SYSTEM_TIME = 12,
+        START = 19,
         WAIT_STATUS = 49,
         FIELD_COUNT,
         EXITING_FLAG = 4,
@@ -120,6 +121,8 @@ bool proc_read_stat(int pid, struct proc_stat *stat)
         fields[index] = g_ascii_strtoull(next, &next, 10);
     uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
     *stat = (struct proc_stat){.parent = (int)fields[PARENT],
+                               .start = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) +
+                                        tick * fields[START],
                                .user_time = tick * fields[USER_TIME],
                                .system_time = tick * fields[SYSTEM_TIME],
                                .is_exiting = fields[FLAGS] & EXITING_FLAG,

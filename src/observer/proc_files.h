@@ -37,6 +37,7 @@ bool proc_read_status(int tid, struct proc_status *status);
 
 struct proc_stat {
     int parent;
+    uint64_t start;                  /* From the Unix epoch. */
     uint64_t user_time, system_time; /* Of all threads, in nanoseconds. */
     bool is_exiting;                 /* The first thread is, or has. */
     int wait_status;                 /* Then as waitpid will give it. */

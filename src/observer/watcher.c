@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/local_socket.h"
+#include "observer/proc_files.h"
 #include "observer/watched.h"
 #include "stacks/memory.h"
 
@@ -27,24 +28,24 @@ struct watcher {
     char *name;
     int socket;
     GHashTable *watched; /* By pid. */
+    struct outside *outside;
     uint64_t start;
     uint64_t next_round;
     uint64_t typical_cost;
     int write_failure;
 };
 
-struct watcher *watcher_create(const char *folder)
+struct watcher *watcher_create(const struct outside_settings *settings)
 {
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *name = g_strconcat("sonde-", unique, NULL);
     int listener = local_socket_listen(name, SOCK_SEQPACKET);
-    if (listener < 0)
-        return NULL;
     process_reading_prepare();
     struct watcher *watcher = g_new(struct watcher, 1);
     *watcher = (struct watcher){
-        .folder = g_strdup(folder),
-        .name = g_steal_pointer(&name),
+        .folder = g_strdup(settings->profile),
+        .name = listener < 0 ? NULL : g_steal_pointer(&name),
+        .outside = outside_create(settings),
         .socket = listener,
         .watched = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)watched_destroy),
         .start = read_clock(CLOCK_MONOTONIC)};
@@ -56,6 +57,7 @@ void watcher_destroy(struct watcher *watcher)
     if (watcher->socket >= 0)
         close(watcher->socket);
     g_hash_table_unref(watcher->watched);
+    outside_destroy(watcher->outside);
     g_free(watcher->folder);
     g_free(watcher->name);
     g_free(watcher);
@@ -64,6 +66,25 @@ void watcher_destroy(struct watcher *watcher)
 const char *watcher_name(const struct watcher *watcher)
 {
     return watcher->name;
+}
+
+struct outside *watcher_outside(const struct watcher *watcher)
+{
+    return watcher->outside;
+}
+
+/* In a pid namespace, the message's id is not the one that holds here. */
+static bool follow_static_program(struct watcher *watcher, int pid,
+                                  const struct watcher_message *message)
+{
+    int task = message->task ?: pid;
+    struct proc_stat child;
+    struct proc_status thread;
+    if (message->kind == MESSAGE_STATIC_CHILD)
+        return proc_read_stat(task, &child) && child.parent == pid &&
+               outside_follow_child(watcher->outside, task);
+    return proc_read_status(task, &thread) && thread.process == pid &&
+           outside_follow_exec(watcher->outside, pid, task);
 }
 
 static void obey(struct watcher *watcher, int pid, const struct watcher_message *message)
@@ -91,8 +112,12 @@ static void receive(struct watcher *watcher, int link, int pid)
         read(link, &message, sizeof message) != sizeof message)
         return;
     message.file_name[sizeof message.file_name - 1] = '\0';
-    if (!strchr(message.file_name, '/'))
-        obey(watcher, pid, &message);
+    if (message.kind != MESSAGE_STATIC_EXEC && message.kind != MESSAGE_STATIC_CHILD) {
+        if (!strchr(message.file_name, '/'))
+            obey(watcher, pid, &message);
+    } else if (follow_static_program(watcher, pid, &message)) {
+        send(link, "", 1, MSG_NOSIGNAL);
+    }
 }
 
 static void receive_all(struct watcher *watcher)
@@ -123,7 +148,8 @@ static bool are_all_calm(const struct watcher *watcher)
         if (!watched_is_calm(watched))
             return false;
     }
-    return g_hash_table_size(watcher->watched) > 0;
+    return outside_is_calm(watcher->outside) &&
+           (g_hash_table_size(watcher->watched) > 0 || !outside_is_empty(watcher->outside));
 }
 
 /* Short runs need frequent probes, and long ones a watcher that takes no noticeable share of a
@@ -132,6 +158,7 @@ static void run_round(struct watcher *watcher, int child, uint64_t now)
 {
     uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
     probe_all(watcher, child, now);
+    outside_probe(watcher->outside);
     uint64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
     /* An average, so that a costly place is not followed by a longer gap than a cheap one. */
     watcher->typical_cost = (15 * watcher->typical_cost + cost) / 16;
@@ -147,14 +174,20 @@ static void run_round(struct watcher *watcher, int child, uint64_t now)
 void watcher_work(struct watcher *watcher, int pid, int descriptor)
 {
     struct pollfd sources[] = {{.fd = descriptor, .events = POLLIN},
-                               {.fd = watcher->socket, .events = POLLIN}};
+                               {.fd = watcher->socket, .events = POLLIN},
+                               {.fd = outside_descriptor(watcher->outside), .events = POLLIN}};
     while (sources[0].revents == 0) {
         if (sources[1].revents != 0)
             receive_all(watcher);
+        if (sources[2].revents != 0)
+            outside_drain(watcher->outside);
         uint64_t now = read_clock(CLOCK_MONOTONIC);
-        if (now >= watcher->next_round)
+        if (now >= watcher->next_round || outside_time_left(watcher->outside) == 0)
             run_round(watcher, pid, now);
-        struct timespec wait = {.tv_nsec = (long)(watcher->next_round - now)};
+        if (pid == NO_CHILD && outside_is_empty(watcher->outside))
+            return;
+        struct timespec wait = {
+            .tv_nsec = (long)MIN(watcher->next_round - now, outside_time_left(watcher->outside))};
         ppoll(sources, G_N_ELEMENTS(sources), &wait, NULL);
     }
 }
@@ -174,5 +207,6 @@ int watcher_finish(struct watcher *watcher, int pid, int fatal_signal)
         else
             watched_write(watched);
     }
-    return watcher->write_failure;
+    int failure = outside_finish(watcher->outside);
+    return watcher->write_failure ?: failure;
 }

@@ -3,6 +3,7 @@
 #include "base/arch/architecture.h"
 #include "base/arch/vectors.h"
 #include "base/syscall.h"
+#include "recording/processors.h"
 
 static void put_arguments(struct record_buffer *buffer, const char *const *arguments)
 {
@@ -30,12 +31,18 @@ void record_launch(struct record_buffer *buffer, const struct launch_record *lau
 
 void record_image(struct record_buffer *buffer, const struct image_record *image)
 {
-    uint8_t allowed[512] = {0};
-    size_t allowed_size = 0, processors = 0;
+    struct processor_mask own = {0};
     if (!image->other_machine)
-        raw_syscall(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
-    for (size_t bit = 0; bit < 8 * sizeof allowed; bit++) {
-        if (allowed[bit / 8] >> bit % 8 & 1) {
+        raw_syscall(SYS_sched_getaffinity, 0, sizeof own, &own);
+    record_image_on(buffer, image, &own);
+}
+
+void record_image_on(struct record_buffer *buffer, const struct image_record *image,
+                     const struct processor_mask *allowed)
+{
+    size_t allowed_size = 0, processors = 0;
+    for (size_t bit = 0; bit < 8 * sizeof *allowed; bit++) {
+        if (allowed->bits[bit / 8] >> bit % 8 & 1) {
             processors++;
             allowed_size = bit / 8 + 1;
         }
@@ -48,7 +55,7 @@ void record_image(struct record_buffer *buffer, const struct image_record *image
     record_put_number(buffer, processors);
     record_put_number(buffer, image->start);
     put_arguments(buffer, image->arguments);
-    record_put_span(buffer, allowed, allowed_size);
+    record_put_span(buffer, allowed->bits, allowed_size);
     record_put_text(buffer, image->other_machine ?: ARCHITECTURE_NAME);
     record_put_number(buffer, image->other_machine ? 0 : widest_vector_bits());
     record_end(buffer);

@@ -101,24 +101,19 @@ static enum obstacle inspect_file(int folder, const char *path, union file_start
     if (*path)
         raw_syscall(SYS_close, file);
     /* The kernel ignores these bits on a script. */
-    if (obstacle == OBSTACLE_NONE && !text_after(start->line, "#!") && changes_identity(&status))
+    if (obstacle != OBSTACLE_FOREIGN && !text_after(start->line, "#!") && changes_identity(&status))
         return OBSTACLE_IDENTITY;
     return obstacle;
 }
 
-enum obstacle obstacle_in(const char *path)
+static enum obstacle obstacle_behind(int folder, const char *path, int interpreters)
 {
     union file_start start;
-    return inspect_file(AT_FDCWD, path, &start);
-}
-
-static bool is_samplable_file(int folder, const char *path, int interpreters)
-{
-    union file_start start;
-    if (inspect_file(folder, path, &start) != OBSTACLE_NONE)
-        return false;
-    return !text_after(start.line, "#!") || interpreters == MOST_INTERPRETERS ||
-           is_samplable_file(folder, interpreter_of(start.line), interpreters + 1);
+    enum obstacle obstacle = inspect_file(folder, path, &start);
+    if (obstacle != OBSTACLE_NONE || !text_after(start.line, "#!") ||
+        interpreters == MOST_INTERPRETERS)
+        return obstacle;
+    return obstacle_behind(folder, interpreter_of(start.line), interpreters + 1);
 }
 
 /* False if the path would be too long. */
@@ -159,8 +154,9 @@ int search_program(struct program_name program, char path[PATH_MAX])
     return cause;
 }
 
-bool is_samplable(struct program_name program)
+enum obstacle obstacle_of(struct program_name program)
 {
     char path[PATH_MAX];
-    return search_program(program, path) != 0 || is_samplable_file(program.descriptor, path, 0);
+    return search_program(program, path) == 0 ? obstacle_behind(program.descriptor, path, 0)
+                                              : OBSTACLE_NONE;
 }

@@ -22,8 +22,5 @@ enum obstacle {
     OBSTACLE_IDENTITY, /* It runs as another user or group. */
 };
 
-/* In the file itself, so a script has none. */
-enum obstacle obstacle_in(const char *path);
-
-/* Follows scripts to their interpreters. Also true of a program that cannot be found or run. */
-bool is_samplable(struct program_name program);
+/* Follows scripts to their interpreters. A program that cannot be found or run has none. */
+enum obstacle obstacle_of(struct program_name program);

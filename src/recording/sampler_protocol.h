@@ -29,6 +29,10 @@ enum {
 #define VARIABLE_PRELOAD "SONDE_PRELOAD"
 #define VARIABLE_LIBRARY_PATH "SONDE_LIBRARY_PATH"
 
+/* Begins the names of the files that `sonde record` writes of processes without the sampler. The
+ * host and the pid follow. */
+#define OUTSIDE_FILE_PREFIX "outside-"
+
 enum {
     FIRST_RATE = 500
 };
@@ -82,12 +86,17 @@ struct process_status {
 enum message_kind {
     MESSAGE_STARTED,
     MESSAGE_CANNOT_WRITE,
+    /* These ask for a static program to be sampled from outside. A byte comes back if it will be.
+     */
+    MESSAGE_STATIC_EXEC,  /* `task` is the thread that is about to run it, or 0 for the first. */
+    MESSAGE_STATIC_CHILD, /* `task` is the child that has begun to. */
 };
 
-/* The only thing sent on a connection to the watcher. Times are in nanoseconds. */
+/* What is sent on a connection to the watcher. Times are in nanoseconds. */
 struct watcher_message {
     enum message_kind kind;
     int error;
+    int task;
     uintptr_t status_address;
     uint64_t start;
     uint64_t monotonic_start;

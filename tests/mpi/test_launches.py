@@ -160,7 +160,9 @@ def test_static_ranks(build):
     program = build("plain.c", "-static")
     run_job(SONDE, "record", "--exact", "-o", "p", *mpirun("mpich", 2), program)
     assert functions("p")["main"]["calls"] == 2
-    result = run_job(SONDE, "record", "-o", "q", *mpirun("mpich", 2), program, check=False)
+    run_job(SONDE, "record", "-o", "sampled", *mpirun("mpich", 2), program)
+    assert ranks_by_job("sampled") == [(1, 0), (1, 1)]
+    result = run_job(SONDE, "record", "--io", "-o", "q", *mpirun("mpich", 2), program, check=False)
     assert (result.returncode, result.stdout) == (125, "")
     assert "statically linked" in result.stderr and not Path("q").exists()
 

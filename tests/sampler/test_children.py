@@ -1,4 +1,4 @@
-"""A child that cannot be sampled is never missing in silence, however it was started."""
+"""A static child is sampled, or else never missing in silence, however it was started."""
 
 import os
 import shutil
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import sonde
+from harness import ROOT, SONDE, run, sonde, sonde_json
+
+DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
 
 WAYS = {
     "execv": "bin/model",
@@ -20,13 +22,14 @@ WAYS = {
 
 @pytest.fixture
 def start(build):
-    def record_child(way, linking, name=None, afterwards="exit"):
+    def record_child(way, linking, name=None, afterwards="exit", denied="perf_event_open"):
         """What the child printed, and the profile's warnings of programs that were not sampled."""
         Path("bin").mkdir(exist_ok=True)
         shutil.copy(build("await_input.c", linking), "bin/model")
         command = [build("start_child.c"), way, name or WAYS[way], afterwards]
         search = {"PATH": f"/missing::{Path('bin').absolute()}:{os.environ['PATH']}"}
-        result = sonde("record", "-q", "-o", "p", *command, env=search, check=False)
+        recorder = [build(DENY), denied, SONDE, "record", "-q", "-o", "p"]
+        result = run(*recorder, *command, env=search, check=False)
         return result.stdout, sonde("info", "p").stdout.count("was started but not sampled")
 
     return record_child
@@ -34,8 +37,14 @@ def start(build):
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("linking, warnings", [("-static", 1), ("-static-pie", 1), ("-pie", 0)])
-def test_every_way_to_start_one(start, way, linking, warnings):
+def test_every_way_to_start_one_without_perf_events(start, way, linking, warnings):
     assert start(way, linking) == ("ran\n", warnings)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_way_to_start_one(start, way):
+    assert start(way, "-static", denied="nothing") == ("ran\n", 0)
+    assert len({row["pid"] for row in sonde_json("info", "p")["rows"]}) == 2
 
 
 @pytest.mark.parametrize("way", ["execv", "posix_spawn"])

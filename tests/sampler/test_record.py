@@ -130,16 +130,6 @@ def test_missing_or_denied_event_is_refused(build):
     assert result.returncode == 0 or "It has:" in result.stderr or "denied" in result.stderr
 
 
-@pytest.mark.parametrize("linking", ["-static", "-static-pie"])
-def test_static_program_is_pointed_to_the_exact_engine(build, linking):
-    shutil.copy(build(PROGRAMS / "ending.c", linking), "model")
-    result = sonde("record", "./model", "return", 0, check=False)
-    assert result.returncode == 125
-    assert "statically linked" in result.stderr and "sonde record --exact ./model" in result.stderr
-    result = sonde("record", "sh", "-c", "exec ./model return 0")
-    assert result.stdout == "done\n" and "model was started but not sampled" in result.stderr
-
-
 def test_users_own_preload_stays(build):
     library = build("constructor.c", "-shared", "-fPIC", name="libconstructor.so")
     # The checkout's path may have a space, at which LD_PRELOAD is split.

@@ -50,6 +50,18 @@ static bool is_unfinished(const struct process *process)
     return process->ending == ENDING_NONE || process->ending == ENDING_SIGNAL;
 }
 
+/* The image after an exec is in a file of its own if only one of the two is a static program. */
+static bool has_successor(const struct profile *profile, const struct process *process)
+{
+    for (uint32_t id = 0; process->is_last_image && id < profile->process_count; id++) {
+        const struct process *other = &profile->processes[id];
+        if (other->pid == process->pid && other->host == process->host &&
+            other->start > process->start)
+            return true;
+    }
+    return !process->is_last_image;
+}
+
 static void judge_endings(struct run_facts *facts, const struct profile *profile,
                           const struct id_map *pids)
 {
@@ -69,7 +81,7 @@ static void judge_endings(struct run_facts *facts, const struct profile *profile
             facts->cut_short = process;
         if (is_principal && process->ending == ENDING_EXIT && process->ending_code != 0)
             facts->failed = process;
-        if (is_principal && process->ending == ENDING_EXEC && process->is_last_image)
+        if (is_principal && process->ending == ENDING_EXEC && !has_successor(profile, process))
             facts->vanished = process;
     }
     facts->is_finished = !facts->cut_short;
@@ -145,7 +157,7 @@ char *describe_ending(const struct process *process)
     case ENDING_EXEC:
         return g_strdup("ran exec");
     case ENDING_STOPPED:
-        return g_strdup("ran past --duration");
+        return g_strdup("ran on");
     case ENDING_UNKNOWN:
         return g_strdup("unknown");
     case ENDING_SIGNAL:
@@ -238,10 +250,11 @@ static void add_incomplete_warning(GPtrArray *warnings, const struct view *view,
         return;
     bool are_cut = samples_below(view, MARKER_CUT_STACK, NULL) - harmless >
                    samples_below(view, MARKER_INCOMPLETE_STACK, NULL);
-    const char *remedy = profile_is_own_sampling(view->profile) ? ""
-                         : are_cut
-                             ? " Let perf copy more, with --call-graph dwarf,65528."
-                             : " perf needs --call-graph dwarf, or frame pointers in all code.";
+    const char *remedy =
+        profile_is_own_sampling(view->profile)
+            ? (are_cut ? " They were cut where the kernel's copy of 64 KB ends." : "")
+        : are_cut ? " Let perf copy more, with --call-graph dwarf,65528."
+                  : " perf needs --call-graph dwarf, or frame pointers in all code.";
     g_ptr_array_add(
         warnings,
         g_strdup_printf("%s of the stacks are incomplete, so their outer callers lack that "

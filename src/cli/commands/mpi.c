@@ -7,6 +7,7 @@
 #include "cli/mpi/tables.h"
 #include "cli/mpi/waits.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/outside_note.h"
 #include "cli/reading/reading.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
@@ -190,6 +191,8 @@ static void print_overview(const struct reading *reading, const struct mpi_analy
 
 static const char *explain_absence(const struct reading *reading)
 {
+    if (outside_note(reading->profile))
+        return outside_note(reading->profile);
     return profile_mpi(reading->profile)
                ? "No MPI call was made in this part of the run."
                : "No MPI call was recorded. sonde sees those of a dynamically linked Open MPI, "

@@ -2,6 +2,7 @@
 
 #include "cli/openmp/tables.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/outside_note.h"
 #include "profile/loading/load_openmp.h"
 #include "support/error.h"
 
@@ -66,6 +67,8 @@ static void print_text(const struct reading *reading, const struct openmp_analys
 
 static const char *explain_absence(const struct profile *profile)
 {
+    if (outside_note(profile))
+        return outside_note(profile);
     if (!openmp_ran_untimed(profile))
         return "No OpenMP region ran. If some should have, check that the program was built with "
                "-fopenmp, and that libgomp is not linked statically.";

@@ -1,4 +1,5 @@
 #include "cli/command_line/command.h"
+#include "cli/record/attach.h"
 #include "cli/record/run.h"
 #include "launch/program.h"
 #include "launch/sampler_launch.h"
@@ -12,6 +13,10 @@ static const struct command_option record_options[] = {
      .value = "PATH",
      .help = "The profile to write; all ranks give the same. By default a new name in the current "
              "folder. An earlier profile is never overwritten."},
+    {.name = "pid",
+     .value = "PID,...",
+     .help = "Sample these running processes and their descendants in place of starting a "
+             "program, until Ctrl-C or their end. May be repeated."},
     {.name = "rate",
      .value = "HZ",
      .help = "Samples per second and thread. By default 500, falling to 50 as the run grows."},
@@ -92,7 +97,7 @@ static bool read_request(const struct arguments *arguments, const char *const *s
                                     .measures_ceilings = argument_given(arguments, "roofline"),
                                     .without_source = argument_given(arguments, "no-source"),
                                     .is_quiet = argument_given(arguments, "quiet")};
-    if (arguments->operand_count == 0)
+    if (arguments->operand_count == 0 && !argument_given(arguments, "pid"))
         return fail_usage(error,
                           "record needs a program to run.\nFor example: sonde record ./model");
     if (request->is_exact && (request->event || argument_given(arguments, "rate")))
@@ -129,16 +134,78 @@ static bool read_phases(const struct arguments *arguments, GPtrArray *functions,
     return true;
 }
 
+/* The first option that sampling from outside cannot serve, or NULL. */
+static const char *find_inside_option(const struct arguments *arguments)
+{
+    static const char *const served[] = {"pid",  "output",    "rate",  "duration",
+                                         "html", "no-source", "quiet", NULL};
+    for (uint32_t index = 0; index < arguments->option_count; index++) {
+        if (!g_strv_contains(served, arguments->options[index].option->name))
+            return arguments->options[index].option->name;
+    }
+    return NULL;
+}
+
+/* Lists are as pgrep and pidof print them. */
+static bool read_pids(const struct arguments *arguments, GArray *pids, GError **error)
+{
+    g_autofree const char **lists = argument_texts(arguments, "pid");
+    g_autofree char *list = g_strjoinv(",", (char **)lists);
+    g_auto(GStrv) words = g_strsplit_set(list, ", \t\r\n", -1);
+    for (char **word = words; *word; word++) {
+        guint64 number;
+        if (!**word)
+            continue;
+        if (!g_ascii_string_to_unsigned(*word, 10, 1, INT_MAX, &number, NULL))
+            return fail_usage(error,
+                              "--pid takes process ids, not '%s'.\nFor example: sonde record --pid "
+                              "$(pgrep -d, model)",
+                              *word);
+        g_array_append_vals(pids, &(int){(int)number}, 1);
+    }
+    return pids->len > 0 ||
+           fail_usage(error, "--pid got no process id.\nCheck that the program runs on this host.");
+}
+
+static int run_attached(const struct arguments *arguments, struct run_request *request,
+                        GError **error)
+{
+    g_autoptr(GArray) pids = g_array_new(false, false, sizeof(int));
+    if (!read_pids(arguments, pids, error))
+        return STATUS_OWN_FAILURE;
+    request->pids = (int *)pids->data;
+    request->pid_count = pids->len;
+    return record_attached(request, error);
+}
+
+static bool check_attaching(const struct arguments *arguments, GError **error)
+{
+    const char *option = find_inside_option(arguments);
+    if (option)
+        return fail_usage(error,
+                          "--%s works inside the program, and --pid stays outside.\nLeave it out, "
+                          "or start the program under sonde record.",
+                          option);
+    return arguments->operand_count == 0 ||
+           fail_usage(error,
+                      "--pid samples what is running, and '%s' would be a program to start.\nGive "
+                      "one of the two. Put commas between process ids.",
+                      arguments->operands[0]);
+}
+
 static int run_record(const struct arguments *arguments, GError **error)
 {
     struct run_request request;
     g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    if (!read_simulation(arguments, settings, error) ||
+    bool attaches = argument_given(arguments, "pid");
+    if ((attaches && !check_attaching(arguments, error)) ||
+        !read_simulation(arguments, settings, error) ||
         !read_request(arguments, (const char *const *)settings->pdata, &request, error) ||
         !read_phases(arguments, functions, &request, error))
         return STATUS_OWN_FAILURE;
-    return record_run(&request, error);
+    request.inside_option = request.is_exact ? NULL : find_inside_option(arguments);
+    return attaches ? run_attached(arguments, &request, error) : record_run(&request, error);
 }
 
 const struct command record_command = {
@@ -154,6 +221,7 @@ const struct command record_command = {
         (const struct command_example[]){
             {"sonde record ./model input.nml", "Find out where the time goes."},
             {"mpirun -np 4 sonde record -o run1 ./model", "One profile of all ranks."},
+            {"sonde record --pid 4711 --duration 30", "Look at a job that is running."},
             {"sonde record --phase-at step ./model", "Keep start-up apart from the time loop."},
             {"sonde record --memory ./model", "Also find out what holds the memory."},
             {"sonde record --exact ./model", "Exact instruction and call counts."},

@@ -22,7 +22,7 @@
 #include "profile/perf_maps.h"
 #include "profile/profile.h"
 
-static void warn_of_write_failure(const char *profile, int cause)
+void warn_of_write_failure(const char *profile, int cause)
 {
     g_autofree char *message = g_strdup_printf(
         "cannot write to %s: %s. The profile lacks the rest of the run.\n"
@@ -31,14 +31,24 @@ static void warn_of_write_failure(const char *profile, int cause)
     print_problem(message);
 }
 
-/* For the binaries that are kept open. The program has its own limit by now. */
-static void allow_many_descriptors(void)
+void raise_own_limits(void)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
+    static const int resources[] = {RLIMIT_NOFILE, RLIMIT_MEMLOCK};
+    for (size_t index = 0; index < G_N_ELEMENTS(resources); index++) {
+        struct rlimit limit;
+        if (getrlimit(resources[index], &limit) == 0) {
+            limit.rlim_cur = limit.rlim_max;
+            setrlimit(resources[index], &limit);
+        }
     }
+}
+
+static void follow_program(void *watcher, int pid)
+{
+    raise_own_limits();
+    if (!outside_follow_exec(watcher_outside(watcher), pid, pid))
+        print_problem("the static program got no perf event, and runs unsampled.\n"
+                      "End your other profilers, or raise ulimit -l.");
 }
 
 /* Returns the errno of a failure to write the profile, or 0. */
@@ -74,9 +84,11 @@ static bool prepare_engine(const struct run_request *request, struct launch_plan
                            GError **error)
 {
     if (starts_job((const char *const *)request->command))
-        return relay_prepare(plan, !request->is_exact, error);
+        return relay_prepare(plan, request->inside_option, error);
     if (!request->is_exact)
-        return sampler_launch_prepare(plan, request->rate, request->event, request->hooks, error);
+        return program_check_option(plan->arguments[0], plan->file, request->inside_option,
+                                    error) &&
+               sampler_launch_prepare(plan, request->rate, request->event, request->hooks, error);
     g_free(plan->file);
     plan->file = find_engine("sonde-exact", error);
     return plan->file != NULL;
@@ -97,8 +109,14 @@ static struct watcher *direct_engine(const struct run_request *request, struct l
                                              (const char *const *)program);
         return NULL;
     }
-    struct watcher *watcher = watcher_create(profile);
-    sampler_launch_direct(plan, &directions, watcher ? watcher_name(watcher) : NULL);
+    struct watcher *watcher = watcher_create(&(struct outside_settings){
+        .profile = profile,
+        .origin = directions.origin,
+        .duration = request->duration,
+        .rate = request->rate,
+        .unmet_option = request->inside_option,
+    });
+    sampler_launch_direct(plan, &directions, watcher_name(watcher));
     return watcher;
 }
 
@@ -106,7 +124,7 @@ static struct watcher *direct_engine(const struct run_request *request, struct l
 static int become_launcher(struct launch_plan *plan, const char *profile, GError **error)
 {
     sampler_launch_withdraw(plan);
-    if (!relay_prepare(plan, false, error))
+    if (!relay_prepare(plan, NULL, error))
         return STATUS_OWN_FAILURE;
     relay_direct(plan, profile);
     execve(plan->file, plan->arguments, plan->environment);
@@ -151,8 +169,9 @@ static int run_plan(const struct run_request *request, struct launch_plan *plan,
 
     uint64_t start = (uint64_t)g_get_real_time() * 1000;
     struct child child;
-    int cause = child_start(&child, plan);
-    allow_many_descriptors();
+    int cause = child_start(
+        &child, plan, watcher && program_is_static(plan->file) ? follow_program : NULL, watcher);
+    raise_own_limits();
     if (!is_relayed)
         keeper_start(child.pid, group->absolute_path);
     if (finder)

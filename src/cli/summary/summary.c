@@ -1,4 +1,5 @@
 #include "cli/summary/summary.h"
+#include "cli/reading/outside_note.h"
 
 #include <string.h>
 
@@ -57,6 +58,8 @@ static void print_closing(const struct summary *summary, uint32_t hottest, const
         terminal_print(terminal, STYLE_BOLD, "Lines:   ");
         terminal_wrap(terminal, STYLE_PLAIN, strlen("Lines:   "), hint);
     }
+    if (outside_note(summary->view->profile))
+        print_summary_line(summary, "Missing: ", outside_note(summary->view->profile));
     g_autofree char *command = next_command(summary, hottest, path);
     terminal_print(terminal, STYLE_BOLD, "Profile: ");
     terminal_print(terminal, STYLE_PLAIN, "%s\n", path);

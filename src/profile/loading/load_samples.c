@@ -355,7 +355,7 @@ static GArray *read_probes(struct image *image, struct sample_state *state)
     uint64_t width = bytes_number(fields);
     while (bytes_left(fields) > 0) {
         struct row row = {.whole = read_probed_thread(image, fields)};
-        read_row(image, &row, &table, width - 1, fields);
+        read_row(image, &row, table.count > 0 ? &table : &state->table, width - 1, fields);
         if (!fields->failed && row.kind == SAMPLE_STILL_BLOCKED)
             add_sleeper(image->profile, &row);
         if (!fields->failed && row.kind == SAMPLE_BLOCKED && row.value > 0) {

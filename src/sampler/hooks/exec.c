@@ -47,9 +47,8 @@ static int replace_image(struct exec_target target, char *const *arguments,
     /* Shells try each folder of PATH in turn, which is not worth a handover each time. */
     bool is_hopeless =
         target.way == EXEC_PATH && raw_syscall(SYS_access, target.path, F_OK) == -ENOENT;
-    if (!is_hopeless && !is_recorded_process())
-        warn_if_unsamplable(program_name_of(target));
-    long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path);
+    bool is_followed = !is_hopeless && see_to_exec(program_name_of(target));
+    long resumption = is_hopeless ? NOTHING_TO_RESUME : finish_for_exec(target.path, is_followed);
     uint64_t mask = signal_mask_make_real();
     if (target.way == EXEC_PATH)
         libc()->execve(target.path, arguments, environment);
@@ -143,8 +142,7 @@ DEFINE_LIST_EXEC(execlp, EXEC_SEARCH, false)
         int error = libc()->name(pid, path, actions, attributes, arguments,                        \
                                  environment_restore(environment, room));                          \
         if (error == 0)                                                                            \
-            warn_if_spawned_unsamplable(                                                           \
-                program_name_of((struct exec_target){way, path, AT_FDCWD}), *pid);                 \
+            see_to_spawned(program_name_of((struct exec_target){way, path, AT_FDCWD}), *pid);      \
         return error;                                                                              \
     }
 

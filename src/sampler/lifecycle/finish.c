@@ -100,30 +100,31 @@ static bool is_negligible(struct earlier_time now)
            !notes_have_warning();
 }
 
-static long write_handover(const char *path)
+static long write_handover(const char *path, bool is_followed)
 {
     struct earlier_time now = time_so_far();
-    bool is_kept = !is_negligible(now);
+    bool is_kept = is_followed || !is_negligible(now);
     if (is_kept) {
         settle_process(now);
         flush_last(false);
     }
     long size = output_size();
     put_ending(ENDING_EXEC, 0, now);
-    handover_put(&closing, path, is_kept ? size + (long)closing.size : flush_image_offset(),
-                 is_kept ? now : image.earlier);
+    if (!is_followed)
+        handover_put(&closing, path, is_kept ? size + (long)closing.size : flush_image_offset(),
+                     is_kept ? now : image.earlier);
     flush_records(&closing);
     return size < 0 ? 0 : size;
 }
 
-long finish_for_exec(const char *path)
+long finish_for_exec(const char *path, bool is_followed)
 {
     finish_if_past_deadline();
     if (!image.is_recording || !is_recorded_process())
         return NOTHING_TO_RESUME;
     uint64_t mask = block_all_signals();
     /* The lock stays taken, so that nothing follows the handover. */
-    long size = flush_lock() ? write_handover(path) : NOTHING_TO_RESUME;
+    long size = flush_lock() ? write_handover(path, is_followed) : NOTHING_TO_RESUME;
     change_signal_mask(SIG_SETMASK, mask);
     return size;
 }

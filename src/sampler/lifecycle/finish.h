@@ -13,8 +13,9 @@ void finish_for_exit(int status);
 /* Ends the recording if --duration is over. Safe at signal time, though it waits for others. */
 void finish_if_past_deadline(void);
 
-/* Returns what to pass to resume_after_exec if the exec fails. `path` may be NULL. */
-long finish_for_exec(const char *path);
+/* Returns what to pass to resume_after_exec if the exec fails. `is_followed` says that the next
+ * program will be sampled from outside. */
+long finish_for_exec(const char *path, bool is_followed);
 void resume_after_exec(long size);
 
 /* The CPU time of the calling thread and its process up to now. */

@@ -79,8 +79,9 @@ static long open_file(void)
     image.earlier = (struct earlier_time){0};
     int status = output_open();
     long size = status < 0 ? status : output_size();
-    /* After an exec that bypassed libc, nothing tells where the earlier image's time ended. */
-    if (size > 0 && !handover_accept(size, &image.earlier))
+    /* After a static program, or an exec that bypassed libc, nothing tells where the earlier
+     * image's time ended. */
+    if (size > 0 ? !handover_accept(size, &image.earlier) : output_follows_static_program())
         image.earlier = time_so_far();
     return size > 0 ? output_size() : size;
 }

@@ -8,6 +8,7 @@
 
 #include "base/checksum.h"
 #include "recording/process_file.h"
+#include "recording/sampler_protocol.h"
 #include "sampler/kernel.h"
 #include "sampler/process/descriptors.h"
 #include "sampler/process/settings.h"
@@ -53,7 +54,8 @@ static uint32_t pid_space(void)
     return checksum(file.scratch, (size_t)(more < 0 ? length : length + more));
 }
 
-static int choose_paths(void)
+/* Adds the host and the pid. */
+static struct short_text begin_name(const char *prefix)
 {
     struct utsname system = {0};
     raw_syscall(SYS_uname, &system);
@@ -62,9 +64,26 @@ static int choose_paths(void)
         if (*letter == '/' || (*letter == '.' && letter == system.nodename))
             *letter = '_';
     }
+    text_add(&name, prefix);
     text_add(&name, system.nodename);
     text_add(&name, "-");
     text_add_number(&name, (uint64_t)raw_syscall(SYS_getpid), 10);
+    return name;
+}
+
+bool output_follows_static_program(void)
+{
+    struct short_text name = begin_name(OUTSIDE_FILE_PREFIX);
+    text_add(&name, RECORDING_PROCESS_SUFFIX);
+    struct process_file *paths = (struct process_file *)file.scratch;
+    _Static_assert(sizeof *paths <= sizeof file.scratch, "the paths fit");
+    return process_file_init(paths, settings.profile, name.data) == 0 &&
+           raw_syscall(SYS_access, paths->path, F_OK) == 0;
+}
+
+static int choose_paths(void)
+{
+    struct short_text name = begin_name("");
     text_add(&name, "-");
     text_add_number(&name, process_birth(), 10);
     text_add(&name, "-");

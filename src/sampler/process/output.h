@@ -10,6 +10,9 @@ int output_open(void);
 /* In a forked child. */
 void output_forget(void);
 
+/* Whether `sonde record` has sampled this process from outside, before its last exec. */
+bool output_follows_static_program(void);
+
 /* Without its folder. */
 const char *output_name(void);
 

@@ -8,6 +8,7 @@
 #include "sampler/process/descriptors.h"
 #include "sampler/process/image.h"
 #include "sampler/process/output.h"
+#include "sampler/process/watcher_link.h"
 #include "stacks/text.h"
 
 enum {
@@ -16,7 +17,10 @@ enum {
 
 struct inspection {
     struct program_name program;
-    int child; /* 0 for the caller. */
+    enum message_kind request;
+    int task;
+    bool warns;
+    bool is_followed;
 };
 
 static struct unsampled_warning warnings[WARNING_LIMIT];
@@ -24,8 +28,9 @@ static size_t warning_count;
 
 struct unsampled_warning unsampled_warning_for(const char *path)
 {
-    static const char rest[] = " was started but not sampled: it is statically linked, set-user-ID "
-                               "or not for x86-64. Count it instead, with sonde record --exact.";
+    static const char rest[] =
+        " was started but not sampled: it is set-user-ID, not for x86-64, "
+        "or static and out of reach of perf events. Count it instead, with sonde record --exact.";
     const char *name = text_file_name(path);
     struct short_text subject = {0};
     text_add(&subject, *name ? name : "A program");
@@ -68,26 +73,43 @@ static long open_folder_of(int pid)
 static void inspect(void *argument)
 {
     struct inspection *inspection = argument;
-    long folder = inspection->child ? open_folder_of(inspection->child) : -1;
+    long folder =
+        inspection->request == MESSAGE_STATIC_CHILD ? open_folder_of(inspection->task) : -1;
     if (folder >= 0)
         inspection->program.descriptor = (int)folder;
-    if (!is_samplable(inspection->program))
+    enum obstacle obstacle = obstacle_of(inspection->program);
+    inspection->is_followed =
+        obstacle == OBSTACLE_STATIC && watcher_follow(inspection->request, inspection->task);
+    if (obstacle != OBSTACLE_NONE && !inspection->is_followed && inspection->warns)
         warn_once(inspection->program.path);
     if (folder >= 0)
         raw_syscall(SYS_close, folder);
 }
 
-void warn_if_spawned_unsamplable(struct program_name program, int child)
+static bool inspect_unseen(struct inspection inspection, bool shares_descriptors)
 {
     if (!image.is_recording)
-        return;
+        return false;
     uint64_t mask = block_all_signals();
-    with_private_descriptors(inspect, &(struct inspection){program, child});
+    if (shares_descriptors)
+        with_private_descriptors(inspect, &inspection);
+    else
+        inspect(&inspection);
     change_signal_mask(SIG_SETMASK, mask);
+    return inspection.is_followed;
 }
 
-void warn_if_unsamplable(struct program_name program)
+void see_to_spawned(struct program_name program, int child)
 {
-    if (image.is_recording)
-        inspect(&(struct inspection){program, 0});
+    inspect_unseen((struct inspection){program, MESSAGE_STATIC_CHILD, child, .warns = true}, true);
+}
+
+bool see_to_exec(struct program_name program)
+{
+    bool is_recorded = is_recorded_process();
+    int tid = (int)raw_syscall(SYS_gettid);
+    struct inspection inspection = {program, MESSAGE_STATIC_EXEC,
+                                    tid == raw_syscall(SYS_getpid) ? 0 : tid,
+                                    .warns = !is_recorded};
+    return inspect_unseen(inspection, is_recorded);
 }

@@ -1,6 +1,6 @@
-/* Warns of programs that the sampler cannot get into. A child of vfork or posix_spawn has no file
- * of its own to say so in, so its program is looked at, and the warning goes to its parent's file.
- */
+/* Sees to programs that the sampler cannot get into. `sonde record` samples a static one from
+ * outside, and the rest are warned of. A child of vfork or posix_spawn has no file of its own for
+ * that, so the warning goes to its parent's. */
 #pragma once
 
 #include "recording/samplable.h"
@@ -11,8 +11,9 @@ struct unsampled_warning {
 
 struct unsampled_warning unsampled_warning_for(const char *path);
 
-/* In a child that the sampler has not started in, such as one of vfork, before its exec. */
-void warn_if_unsamplable(struct program_name program);
+/* Before an exec. Returns whether the program will be sampled from outside. A recorded process
+ * leaves the warning to its handover. */
+bool see_to_exec(struct program_name program);
 
 /* In the parent, after posix_spawn has succeeded. `child` may have gone to another folder. */
-void warn_if_spawned_unsamplable(struct program_name program, int child);
+void see_to_spawned(struct program_name program, int child);
