@@ -177,6 +177,14 @@ def test_a_program_in_another_mount_namespace(start, attach, build):
     assert functions("p")["run_thread"]["module"] == "model"
 
 
+@pytest.mark.parametrize("linking", ["-static", "-pie"])
+def test_spinning_workers_do_not_count_as_computing(start, attach, build, linking):
+    program = start(program=build("team.c", "-fopenmp", linking), env={"OMP_WAIT_POLICY": "active"})
+    finish(attach(program), program)
+    assert "OpenMP waiting" in sonde("info", "p").stdout
+    assert "sampled but not counted" in sonde("openmp", "p").stdout
+
+
 def test_ranks_keep_their_numbers(start, attach):
     job = {"OMPI_COMM_WORLD_SIZE": "4", "PMIX_NAMESPACE": "job"}
     ranks = [start("wait", env={**job, "OMPI_COMM_WORLD_RANK": rank}) for rank in "32"]

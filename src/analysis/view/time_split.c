@@ -9,6 +9,7 @@
 #include "analysis/view/thread_times.h"
 #include "profile/busiest.h"
 #include "profile/loading/load_mpi.h"
+#include "profile/loading/load_openmp.h"
 #include "profile/markers.h"
 #include "support/prefixes.h"
 #include "symbols/routines.h"
@@ -68,6 +69,20 @@ static unsigned use_of_marker(const char *name)
     return TIME_COMPUTING;
 }
 
+/* Where regions were not timed, no marker stands for the runtime. Its entry points hand out work,
+ * and the rest of it mostly spins or sleeps. */
+static unsigned use_of_openmp_function(const struct profile *profile,
+                                       const struct function *function)
+{
+    static const char *const entries[] = {"GOMP_", "omp_", "__kmpc_", NULL};
+    static const char *const linked_in[] = {"GOMP_", "gomp_", "__kmp", NULL};
+    const char *module = profile_module_name(profile, function->module) ?: "";
+    if (profile_openmp(profile) ||
+        !(is_openmp_library(module) || has_any_prefix(function->name, linked_in)))
+        return TIME_COMPUTING;
+    return has_any_prefix(function->name, entries) ? TIME_OPENMP_OVERHEAD : TIME_OPENMP_WAITING;
+}
+
 static unsigned use_of_function(const struct profile *profile, const struct function *function)
 {
     static const char *const file_libraries[] = {"libnetcdf", "libpnetcdf", "libhdf5", "libadios",
@@ -81,7 +96,8 @@ static unsigned use_of_function(const struct profile *profile, const struct func
         return TIME_FILES;
     if (is_mpi_module(profile, function->module) || g_str_has_prefix(function->name, "PMPI_"))
         return TIME_MPI;
-    return is_c_library(module) ? use_of_c_function(function->name) : TIME_COMPUTING;
+    return is_c_library(module) ? use_of_c_function(function->name)
+                                : use_of_openmp_function(profile, function);
 }
 
 /* The outermost call decides, so MPI's reading from a socket is MPI, until own code runs again. */
@@ -97,6 +113,11 @@ uint8_t *time_uses_by_frame(const struct view *view)
         const struct frame *frame = &view->frames[id];
         bool inherits = frame->parent != NO_ID && uses[frame->parent] != TIME_COMPUTING &&
                         !own[frame->function];
+        /* The OpenMP runtime also calls the regions of libraries. */
+        if (inherits && (uses[frame->parent] == TIME_OPENMP_WAITING ||
+                         uses[frame->parent] == TIME_OPENMP_OVERHEAD))
+            inherits = is_c_library(
+                profile_module_name(profile, profile->functions[frame->function].module) ?: "");
         uses[id] = inherits ? uses[frame->parent] : functions[frame->function];
     }
     return uses;

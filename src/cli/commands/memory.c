@@ -3,6 +3,7 @@
 #include "cli/memory/sentences.h"
 #include "cli/memory/tables.h"
 #include "cli/reading/captions.h"
+#include "cli/reading/outside_note.h"
 #include "profile/loading/job_summary.h"
 #include "support/error.h"
 
@@ -202,6 +203,8 @@ static int run_memory(const struct arguments *arguments, GError **error)
     else
         print_listing(reading, &report, by == OVERVIEW ? BY_LINE : by, reading->output.top);
     const struct job_summary *summary = profile_summary(reading->profile);
+    if (outside_note(reading->profile))
+        reading_print_remark(reading, "%s", outside_note(reading->profile));
     if (!heap && !(summary && summary->has_skipped_details))
         reading_print_remark(reading,
                              "To see what holds the memory: sonde record --memory PROGRAM");

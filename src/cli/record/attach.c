@@ -14,7 +14,7 @@
 #include "launch/program.h"
 #include "observer/keeper.h"
 #include "observer/proc_files.h"
-#include "observer/watcher.h"
+#include "observer/watcher/watcher.h"
 #include "profile/perf_maps.h"
 #include "profile/profile.h"
 #include "support/error.h"

@@ -18,7 +18,7 @@
 #include "launch/relay_launch.h"
 #include "launch/sampler_launch.h"
 #include "observer/keeper.h"
-#include "observer/watcher.h"
+#include "observer/watcher/watcher.h"
 #include "profile/perf_maps.h"
 #include "profile/profile.h"
 

@@ -1,4 +1,4 @@
-#include "observer/watcher.h"
+#include "observer/watcher/watcher.h"
 
 #include <poll.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/local_socket.h"
 #include "observer/proc_files.h"
-#include "observer/watched.h"
+#include "observer/watcher/watched.h"
 #include "stacks/memory.h"
 
 /* After a round of probes the watcher rests so many times as long as the round took: the least at

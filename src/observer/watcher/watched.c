@@ -1,4 +1,4 @@
-#include "observer/watched.h"
+#include "observer/watcher/watched.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -8,8 +8,8 @@
 #include "observer/keeper.h"
 #include "observer/probes.h"
 #include "observer/proc_files.h"
-#include "observer/unsaved.h"
 #include "observer/watched_file.h"
+#include "observer/watcher/unsaved.h"
 #include "stacks/capture.h"
 #include "stacks/memory.h"
 

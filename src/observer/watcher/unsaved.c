@@ -1,4 +1,4 @@
-#include "observer/unsaved.h"
+#include "observer/watcher/unsaved.h"
 
 #include <glib.h>
 #include <string.h>
