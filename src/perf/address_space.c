@@ -11,7 +11,8 @@
 #include "symbols/by_address.h"
 
 enum {
-    USUAL_CHAIN_LIMIT = 127 /* kernel.perf_event_max_stack */
+    PYTHON_MODULE_IDS = 1 << 19, /* Far above those of files. */
+    USUAL_CHAIN_LIMIT = 127      /* kernel.perf_event_max_stack */
 };
 
 struct code_mapping {
@@ -27,7 +28,7 @@ struct address_space {
     char *program;
     GArray *mappings;            /* Sorted, and none overlaps another. */
     struct loaded_file *modules; /* By id, less 1. */
-    uint32_t module_count, modules_put, stacks_put;
+    uint32_t module_count, modules_put, modules_considered, stacks_put;
     struct stack_store stacks;
     struct walker *walker; /* NULL until the first stack. */
     int blocked_tid;       /* During the walk of a blocked thread; else 0. */
@@ -37,6 +38,7 @@ struct address_space *address_space_create(struct mapped_files *files)
 {
     struct address_space *space = g_new0(struct address_space, 1);
     space->files = files;
+    space->stacks.modules.last_id = PYTHON_MODULE_IDS;
     space->mappings = g_array_new(false, false, sizeof(struct code_mapping));
     return space;
 }
@@ -66,6 +68,7 @@ void address_space_drop_caches(struct address_space *space)
 void address_space_destroy(struct address_space *space)
 {
     address_space_drop_caches(space);
+    interpreters_deinit(&space->stacks.modules.interpreters);
     stack_tree_deinit(&space->stacks.tree);
     g_array_unref(space->mappings);
     g_free(space->modules);
@@ -179,6 +182,34 @@ static struct unwind_target target_of(struct address_space *space)
         .context = space, .read = read_memory, .find_module = find_module};
 }
 
+/* Its files do not show what an interpreter has changed since. */
+static bool read_live_memory(void *context, uintptr_t address, void *bytes, size_t size)
+{
+    return process_read(((struct address_space *)context)->blocked_tid, address, bytes, size) == 0;
+}
+
+/* Only for a blocked thread: a sample's frames are on the heap, and have moved on when it is read.
+ */
+static void place_python_frames(struct address_space *space, struct unwind_target *target,
+                                struct unwind_stack *stack, enum unwind_verdict verdict)
+{
+    int tid = space->blocked_tid;
+    for (; space->modules_considered < space->module_count; space->modules_considered++) {
+        const struct loaded_file *loaded = &space->modules[space->modules_considered];
+        struct loaded_object object;
+        if (!loaded_object_read(tid, loaded->start, &object))
+            continue;
+        object.code = loaded->code;
+        interpreters_consider(&space->stacks.modules.interpreters, tid, &object,
+                              &space->stacks.modules.last_id);
+    }
+    target->read = read_live_memory;
+    struct python_finder python = walker_python_finder(space->walker, &space->stacks);
+    find_python_frames(
+        &python, (struct python_thread){(uint32_t)tid, STACK_OF_OTHER, verdict == UNWIND_ROOT},
+        stack);
+}
+
 static uint32_t walk(struct address_space *space, const struct unwind_registers *registers,
                      struct byte_span copy)
 {
@@ -190,6 +221,8 @@ static uint32_t walk(struct address_space *space, const struct unwind_registers 
     target.copy = copy.data;
     struct walker *walker = walker_of(space);
     enum unwind_verdict verdict = unwind(walker_unwinder(walker), &target, registers, &stack);
+    if (space->blocked_tid)
+        place_python_frames(space, &target, &stack, verdict);
     return capture_frames(&space->stacks, walker, &stack, verdict);
 }
 
@@ -274,6 +307,7 @@ void address_space_put(struct address_space *space, struct record_buffer *out)
         loaded_file_put(loaded, g_strcmp0(mapped_file_path(loaded->file), space->program) == 0,
                         out);
     }
+    interpreters_put(&space->stacks.modules.interpreters, false, out);
     if (stable_array_count(&space->stacks.tree.nodes) == space->stacks_put)
         return;
     record_begin(out, RECORD_STACKS);

@@ -231,6 +231,8 @@ void python_place_frames(const struct python_walk *walk, struct unwind_stack *st
     }
     if (!is_in_stack)
         return;
+    /* Blocks that the native walk has cached may have come from files. */
+    target_memory_open(&walk->unwinder->memory, walk->unwinder->memory.target);
     struct placing placing = {
         .walk = walk,
         .native = stack,

@@ -47,6 +47,12 @@ struct unwinder *walker_unwinder(struct walker *walker)
     return (struct unwinder *)walker->unwinder;
 }
 
+struct python_finder walker_python_finder(struct walker *walker, const struct stack_store *store)
+{
+    return (struct python_finder){&store->modules.interpreters, walker_unwinder(walker),
+                                  &walker->python};
+}
+
 void walker_deinit(struct walker *walker)
 {
     pages_free(walker->python, python_scratch_size());
@@ -197,7 +203,7 @@ uint32_t capture_stack(struct stack_store *store, struct walker *walker, struct 
     capture->region = capture->status->region;
     if (capture->innermost_call && !start_at(&stack, frame_at(store, capture->innermost_call)))
         return intern_frames(store, walker, &stack, UNWIND_LOST, false);
-    const struct python_finder python = {&store->modules.interpreters, unwinder, &walker->python};
+    const struct python_finder python = walker_python_finder(walker, store);
     enum stack_owner owner = store->modules.pid == OWN_PROCESS ? STACK_OF_CALLER : STACK_OF_OTHER;
     find_python_frames(&python, (struct python_thread){capture->status->tid, owner, is_complete},
                        &stack);

@@ -23,6 +23,7 @@ struct walker;
 size_t walker_size(void);
 void walker_deinit(struct walker *walker);
 struct unwinder *walker_unwinder(struct walker *walker);
+struct python_finder walker_python_finder(struct walker *walker, const struct stack_store *store);
 /* For when the store's tree has been emptied. */
 void walker_forget_stacks(struct walker *walker);
 

@@ -162,6 +162,12 @@ static bool read_headers(int pid, struct loaded_object *object)
     return true;
 }
 
+bool loaded_object_read(int pid, uintptr_t header, struct loaded_object *object)
+{
+    *object = (struct loaded_object){.header = header};
+    return read_headers(pid, object);
+}
+
 static uint32_t name_checksum(int pid, uintptr_t address)
 {
     char name[NAME_PREFIX + 1] = "";

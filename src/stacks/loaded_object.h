@@ -35,6 +35,9 @@ struct loaded_object {
 bool loaded_object_find(int pid, const struct object_roots *roots, uintptr_t pc,
                         struct loaded_object *object);
 
+/* Only what the ELF header at that address leads to. */
+bool loaded_object_read(int pid, uintptr_t header, struct loaded_object *object);
+
 /* False once it has been unloaded, whatever took its place. */
 bool loaded_object_is_present(int pid, const struct loaded_object *object);
 

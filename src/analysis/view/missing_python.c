@@ -40,10 +40,10 @@ char *missing_python_warning(const struct view *view)
     }
     if (amount <= view->total.amount / 5)
         return NULL;
-    return g_strdup(profile_is_sampled(profile)
-                        ? "Python's frames are missing, so the interpreter's native ones are "
-                          "shown. They need CPython 3.9 to 3.14, not free-threaded or built for "
-                          "debugging, started by sonde record."
-                        : "Counts have only the interpreter's native frames. For Python's "
-                          "functions and lines, sample the run with plain sonde record.");
+    return g_strdup(
+        profile_is_sampled(profile)
+            ? "Python's frames are missing, so the interpreter's native ones are shown. They need "
+              "a usual build of CPython 3.9 to 3.14, which sonde record has started itself."
+            : "Counts have only the interpreter's native frames. For Python's "
+              "functions and lines, sample the run with plain sonde record.");
 }
