@@ -54,12 +54,10 @@ static void print_closing(const struct summary *summary, uint32_t hottest, const
     g_autoptr(GPtrArray) warnings = view_warnings(summary->view);
     for (unsigned index = 0; index < warnings->len; index++)
         print_warning(terminal, warnings->pdata[index]);
-    if (hint) {
-        terminal_print(terminal, STYLE_BOLD, "Lines:   ");
-        terminal_wrap(terminal, STYLE_PLAIN, strlen("Lines:   "), hint);
-    }
+    if (hint)
+        print_summary_line(summary, "Lines:", hint);
     if (outside_note(summary->view->profile))
-        print_summary_line(summary, "Missing: ", outside_note(summary->view->profile));
+        print_summary_line(summary, "Missing:", outside_note(summary->view->profile));
     g_autofree char *command = next_command(summary, hottest, path);
     terminal_print(terminal, STYLE_BOLD, "Profile: ");
     terminal_print(terminal, STYLE_PLAIN, "%s\n", path);

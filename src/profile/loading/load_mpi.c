@@ -120,13 +120,14 @@ struct row {
     struct period period;
 };
 
-static struct row read_row(struct byte_reader *fields, bool has_period)
+/* Returning the row instead would stall on copying it. */
+static void read_row(struct row *row, struct byte_reader *fields, bool has_period)
 {
-    struct row row = {.key = bytes_number(fields), .replaces = !has_period};
-    for (size_t index = 0; index < G_N_ELEMENTS(row.values); index++)
-        row.values[index] = bytes_number(fields);
-    row.period = has_period ? read_period(fields) : (struct period){0};
-    return row;
+    row->key = bytes_number(fields);
+    row->replaces = !has_period;
+    for (size_t index = 0; index < G_N_ELEMENTS(row->values); index++)
+        row->values[index] = bytes_number(fields);
+    row->period = has_period ? read_period(fields) : (struct period){0};
 }
 
 static void apply_row(const struct row *row, uint64_t *const *sums)
@@ -139,7 +140,8 @@ static void read_costs(struct image *image, struct mpi_image *state, struct byte
                        bool has_period)
 {
     while (bytes_left(fields) > 0) {
-        struct row row = read_row(fields, has_period);
+        struct row row;
+        read_row(&row, fields, has_period);
         uint32_t id = image_mpi_cost(image, row.key, fields);
         if (fields->failed)
             return;
@@ -155,7 +157,8 @@ static void read_traffic(struct image *image, struct mpi_image *state, struct by
 {
     struct mpi_data *data = state->data;
     while (bytes_left(fields) > 0) {
-        struct row row = read_row(fields, has_period);
+        struct row row;
+        read_row(&row, fields, has_period);
         if (row.key >= image->profile->world_size)
             bytes_fail(fields);
         if (fields->failed)

@@ -12,7 +12,7 @@ struct period_sum {
     uint64_t sleep;   /* Its share of the thread's blocked time, */
     uint64_t probed;  /* what probes saw of that, */
     uint64_t blocked; /* and how much is in rows so far. */
-    const struct row *last_placed;
+    const struct sample_row *last_placed;
     double weight; /* Of its samples. */
     double cpu_squares, wall_squares, event_squares;
 };
