@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(sonde VERSION 1.0.0 LANGUAGES C ASM)
+project(sonde VERSION 2.0.0 LANGUAGES C ASM)
 
 include(cmake/architecture.cmake)
 
