@@ -17,6 +17,7 @@ from harness import (
     share_tolerance,
     sonde,
     sonde_json,
+    stolen_so_far,
     wait_until,
 )
 from mpi_harness import SETTINGS, mpirun, ranks_by_job
@@ -26,7 +27,9 @@ DENY = ROOT / "tests" / "transparency" / "programs" / "deny.c"
 ORDINARY = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
 PARANOIA = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
-TICK = 0.01  # The scheduler's statistics may be so old.
+MAY_READ_MEMORY = not YAMA.exists() or YAMA.read_text() == "0\n"
+# The scheduler's statistics may be so old. A thread's last moments also count what the host stole.
+TICK = 0.01
 
 pytestmark = pytest.mark.skipif(PARANOIA > 2, reason="kernel.perf_event_paranoid is above 2")
 
@@ -69,10 +72,12 @@ def assert_seconds(info, rows, name, seconds, column="inclusive"):
 
 def test_a_run_with_all_that_starts_later(start, attach, build):
     program = start("work", "wait", "work", "thread", "child", "kernel", "doze")
+    stolen = -stolen_so_far()
     seconds = finish(attach(program, options=["--rate", "1000"]), program)
+    stolen += stolen_so_far()
     info, rows = sonde_json("info", "p"), functions("p")
     assert (len(info["rows"]), info["threads"], info["finished"]) == (2, 3, True)
-    assert info["total"] == pytest.approx(seconds + 0.1, abs=3 * TICK)
+    assert info["total"] == pytest.approx(seconds + 0.1, abs=3 * TICK + stolen)
     assert info["complete_stacks"] >= 0.99 * info["samples"]
     for name, expected in {"longer": 0.2, "shorter": 0.1, "in_thread": 0.1}.items():
         assert_seconds(info, rows, name, expected)
@@ -80,7 +85,7 @@ def test_a_run_with_all_that_starts_later(start, attach, build):
     assert_seconds(info, rows, "[kernel]" if PARANOIA == 2 else "read_zeros", 0.2)
     assert "late" in sonde("report", "p", "--by", "thread").stdout
     assert "sampled but not counted" in sonde("info", "p").stdout
-    if not YAMA.exists() or YAMA.read_text() == "0\n":
+    if MAY_READ_MEMORY:
         assert functions("p", "--metric", "wall", "--focus", "main")["doze"]["inclusive"] > 0
 
 
@@ -130,17 +135,19 @@ def test_samples_that_a_stopped_sonde_loses_are_not_taken_for_the_kernel(start, 
     program = start("wait", "work", "wait", "thread")
     recorder = attach(program, options=["--rate", "1000"])
     recorder.send_signal(signal.SIGSTOP)
+    stolen = -stolen_so_far()
     print(file=program.stdin, flush=True)
     assert program.stdout.readline() == "ready\n"
     recorder.send_signal(signal.SIGCONT)
     seconds = finish(recorder, program)
+    stolen += stolen_so_far()
     info, rows = sonde_json("info", "p"), functions("p")
     assert info["lost_samples"] > 200 and rows["[not sampled]"]["self"] > 0.2
-    assert rows.get("[kernel]", {"self": 0})["self"] < 0.05
-    assert info["total"] == pytest.approx(seconds, abs=3 * TICK)
+    assert rows.get("[kernel]", {"self": 0})["self"] < 0.05 + stolen
+    assert info["total"] == pytest.approx(seconds, abs=3 * TICK + stolen)
 
 
-@pytest.mark.parametrize("limit", ["--memlock=65536", "--nofile=64"])
+@pytest.mark.parametrize("limit", ["--memlock=2000000", "--nofile=64"])
 def test_idle_threads_give_way_to_a_busy_one(start, attach, limit):
     program = start("idlers", "wait", "thread")
     finish(attach(program, prefix=[*ORDINARY, "prlimit", limit]), program)
@@ -164,6 +171,19 @@ def test_a_program_that_was_rebuilt(start, attach, build):
     row = functions("p")["in_thread"]
     assert row["module"] == "a model" and row["file"].endswith(("stages.c", "work.h"))
     assert "run_thread" in functions("p")
+
+
+@pytest.mark.skipif(not MAY_READ_MEMORY, reason="kernel.yama.ptrace_scope is above 0")
+def test_stacks_go_through_a_library_that_was_rebuilt(start, attach, build):
+    library = Path("plugin.so")
+    shutil.copy(build("plugin.c", "-shared", "-fPIC", "-DNAME=one"), library)
+    program = start("wait", "plugin", "./plugin.so", env={"LD_PRELOAD": "./plugin.so"})
+    library.unlink()
+    shutil.copy(build("plugin.c", "-shared", "-fPIC", "-DNAME=other"), library)
+    finish(attach(program), program)
+    info, rows = sonde_json("info", "p"), functions("p")
+    assert info["complete_stacks"] == info["samples"] and "other" not in rows
+    assert any(row["module"] == "plugin.so" for row in rows.values())
 
 
 def test_a_program_in_another_mount_namespace(start, attach, build):

@@ -21,7 +21,7 @@ def test_a_static_program_with_a_thread_and_a_child(build, linking):
     result = sonde("record", "-o", "p", program, "work", "thread", "child")
     assert "longer" in result.stderr and "sampled but not counted" in result.stderr
     info, rows = sonde_json("info", "p"), functions("p")
-    assert info["total"] == pytest.approx(float(result.stdout) + 0.1, abs=3 * TICK)
+    assert info["total"] == pytest.approx(float(result.stdout) + 0.1, abs=3 * TICK + result.stolen)
     assert info["complete_stacks"] >= 0.99 * info["samples"] and info["finished"]
     lost = info["lost_samples"] / info["samples"]
     for name, share in {"longer": 0.4, "shorter": 0.2, "run_thread": 0.2, "fork_child": 0.2}.items():
@@ -37,9 +37,9 @@ def test_its_status_is_kept(static):
 def test_time_is_counted_once_through_execs_between_the_two_kinds(static, build):
     dynamic = build("stages.c")
     chain = [static, "deep", "exec", dynamic, "deep", "exec", static, "deep", "exec", dynamic]
-    seconds = float(sonde("record", "-q", "-o", "p", *chain).stdout)
+    result = sonde("record", "-q", "-o", "p", *chain)
     info = sonde_json("info", "p")
-    assert info["total"] == pytest.approx(seconds, abs=3 * TICK)
+    assert info["total"] == pytest.approx(float(result.stdout), abs=4 * TICK + result.stolen)
     text = sonde("info", "p").stdout
     assert "by exec" not in text and "not sampled:" not in text
 

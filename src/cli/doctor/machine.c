@@ -22,11 +22,11 @@ static void examine_clock(struct examination *examination, const char *events)
     }
     struct timespec tick = {.tv_nsec = 1};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    diagnose(
-        examination, "clock", VERDICT_NOTE,
-        "Times stay right. For higher rates and --event, ask for kernel.perf_event_paranoid=2.",
-        "perf events are denied, so sampling uses CPU timers, at most %.0f times a second",
-        1e9 / (double)tick.tv_nsec);
+    diagnose(examination, "clock", VERDICT_NOTE,
+             "Times stay right. For higher rates, --event, --pid and static programs, ask for "
+             "kernel.perf_event_paranoid=2.",
+             "perf events are denied, so sampling uses CPU timers, at most %.0f times a second",
+             1e9 / (double)tick.tv_nsec);
 }
 
 static void examine_counters(struct examination *examination, const char *events)

@@ -1,8 +1,10 @@
 #include "observer/outside/mappings.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #include "base/text.h"
 #include "observer/keeper.h"
 #include "observer/proc_files.h"
+#include "stacks/memory.h"
 
 /* As in "400000-452000 r-xp 00000000 08:02 173521    /usr/bin/model". */
 static struct perf_mapping parse_mapping(int tid, char *line)
@@ -35,7 +38,7 @@ void visit_mappings(int tid, void (*visit)(void *context, const struct perf_mapp
     for (char *line = maps ? strtok_r(maps, "\n", &rest) : NULL; line;
          line = strtok_r(NULL, "\n", &rest)) {
         struct perf_mapping mapping = parse_mapping(tid, line);
-        if (mapping.is_executable)
+        if (line[strcspn(line, " ") + strlen(" r")] != 'w' || mapping.is_executable)
             visit(context, &mapping);
     }
 }
@@ -73,11 +76,42 @@ static int find_file(const struct perf_mapping *mapping)
     return g_strcmp0(present, path) == 0 ? open_regular(inside, 0) : -1;
 }
 
+struct salvage {
+    const struct perf_mapping *wanted;
+    int descriptor;
+};
+
+static void copy_mapping(void *context, const struct perf_mapping *mapping)
+{
+    const struct salvage *salvage = context;
+    if (mapping->inode != salvage->wanted->inode || mapping->device != salvage->wanted->device)
+        return;
+    g_autofree void *bytes = g_try_malloc(mapping->size);
+    if (!bytes || process_read((int)mapping->pid, mapping->start, bytes, mapping->size) != 0)
+        return;
+    /* The sections' headers were never loaded. */
+    Elf64_Ehdr *header = bytes;
+    if (mapping->offset == 0)
+        header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
+    G_GNUC_UNUSED ssize_t written =
+        pwrite(salvage->descriptor, bytes, mapping->size, (off_t)mapping->offset);
+}
+
+/* The process's memory still has a deleted library's code and unwind tables, though no names. */
+static int salvage_file(const struct perf_mapping *mapping)
+{
+    struct salvage salvage = {mapping, memfd_create("deleted", MFD_CLOEXEC)};
+    visit_mappings((int)mapping->pid, copy_mapping, &salvage);
+    return salvage.descriptor;
+}
+
 int open_mapped_file(void *unused, const struct perf_mapping *mapping)
 {
     (void)unused;
     int descriptor = find_file(mapping);
-    int copy = descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    if (descriptor < 0)
+        return salvage_file(mapping);
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy >= 0)
         keeper_add_descriptor(copy);
     return descriptor;

@@ -4,7 +4,7 @@
 
 #include "perf/mapped_files.h"
 
-/* Calls `visit` for each executable mapping of the thread's process. */
+/* Calls `visit` for each mapping of the thread's process, except those of writable data. */
 void visit_mappings(int tid, void (*visit)(void *context, const struct perf_mapping *mapping),
                     void *context);
 

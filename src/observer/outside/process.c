@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/wait.h>
 
+#include "observer/keeper.h"
 #include "observer/outside/description.h"
 #include "observer/outside/mappings.h"
 #include "observer/outside/thread.h"
@@ -76,7 +77,7 @@ static void drop_image(struct outside_process *process)
 static void add_mapping(void *context, const struct perf_mapping *mapping)
 {
     struct outside_process *process = context;
-    if (!process->image)
+    if (!process->image || !mapping->is_executable)
         return;
     if (!process->run->settings.is_attached && g_str_has_suffix(mapping->path, SAMPLER_LIBRARY)) {
         outside_image_remove(process->image);
@@ -141,6 +142,7 @@ static int survey(struct outside_process *process, bool is_new, uint64_t start)
     for (unsigned index = 0; index < process->threads->len; index++)
         add_children(process, thread_at(process, index)->tid, is_new);
     describe_program(process->image, living_tid(process));
+    keeper_add_process(living_tid(process));
     visit_mappings(living_tid(process), add_mapping, process);
     process->needs_survey = process->has_lost = false;
     return denial;

@@ -67,8 +67,10 @@ int outside_thread_listen(struct outside_thread *thread, struct outside_run *run
     struct ring_request request = {.tid = thread->tid,
                                    .period = mean_period(thread, run, process_time),
                                    .waits_for_exec = age == THREAD_BEFORE_EXEC,
-                                   .may_evict = age != THREAD_OLD || thread->is_unseen};
+                                   .may_evict = thread->status.is_runnable || thread->is_unseen ||
+                                                age != THREAD_OLD};
     int cause = ring_clock_start(&thread->clock, &run->rings, request, age == THREAD_NEW);
+    thread->clock.ring.is_idle = !request.may_evict;
     struct proc_schedule schedule;
     if (proc_read_schedule(thread->tid, thread->tid, &schedule))
         thread->unsampled = schedule.running - MIN(schedule.running, thread->schedule.running);
@@ -119,6 +121,14 @@ void outside_thread_probe(struct outside_thread *thread, struct outside_image *i
         outside_image_note(image, false, PROBES_DENIED_NOTE);
 }
 
+static uint64_t sampled_time(const struct outside_thread *thread)
+{
+    uint64_t time = 0;
+    for (unsigned index = 0; index < thread->samples->len; index++)
+        time += g_array_index(thread->samples, struct sample, index).weight;
+    return time;
+}
+
 /* Sets the CPU time, and divides the rest. Returns whether the thread is still there. */
 static bool measure(struct outside_thread *thread, const struct outside_image *image,
                     uint64_t counted, struct interval *interval)
@@ -129,7 +139,8 @@ static bool measure(struct outside_thread *thread, const struct outside_image *i
             (struct proc_schedule){before->running + thread->unsampled + counted, before->queued};
     uint64_t life = interval->end - thread->start;
     uint64_t running = schedule.running - MIN(schedule.running, before->running);
-    interval->cpu = MIN(running - MIN(running, interval->lateness), life - thread->cpu);
+    uint64_t in_image = MAX(running - MIN(running, interval->lateness), sampled_time(thread));
+    interval->cpu = MIN(MIN(running, in_image), life - thread->cpu);
     before->running += interval->cpu;
     thread->cpu += interval->cpu;
     uint64_t off_cpu = life - MIN(life, thread->cpu + thread->off_cpu);
