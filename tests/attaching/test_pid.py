@@ -105,7 +105,9 @@ def test_libraries_at_one_address_and_an_exec(start, attach, build):
     info, rows = sonde_json("info", "p"), functions("p")
     for name, expected in {"one": 0.05, "other": 0.05, "in_thread": 0.1}.items():
         assert_seconds(info, rows, name, expected)
-    assert rows["in_thread"]["module"] == "static" and len({row["pid"] for row in info["rows"]}) == 1
+    assert (
+        rows["in_thread"]["module"] == "static" and len({row["pid"] for row in info["rows"]}) == 1
+    )
     assert "by exec" not in sonde("info", "p").stdout
 
 

@@ -24,7 +24,12 @@ def test_a_static_program_with_a_thread_and_a_child(build, linking):
     assert info["total"] == pytest.approx(float(result.stdout) + 0.1, abs=3 * TICK + result.stolen)
     assert info["complete_stacks"] >= 0.99 * info["samples"] and info["finished"]
     lost = info["lost_samples"] / info["samples"]
-    for name, share in {"longer": 0.4, "shorter": 0.2, "run_thread": 0.2, "fork_child": 0.2}.items():
+    for name, share in {
+        "longer": 0.4,
+        "shorter": 0.2,
+        "run_thread": 0.2,
+        "fork_child": 0.2,
+    }.items():
         allowed = share_tolerance(share, info["samples"]) + lost
         assert rows[name]["inclusive"] / info["total"] == pytest.approx(share, abs=allowed)
 

@@ -1,7 +1,6 @@
 """`sonde record` as a command: streams, signals, statuses, names and refusals."""
 
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
