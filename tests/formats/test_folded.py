@@ -53,6 +53,11 @@ def test_a_file_as_users_have_it_reads_like_a_clean_one(text):
     assert functions(write(text, "mes données.txt")) == functions(write(CLEAN))
 
 
+@pytest.mark.parametrize("root", ["7zip", "0x4005d0", "#worker"])
+def test_a_stack_may_start_like_a_number_or_a_comment(root):
+    assert costs(write(f"{root};pack 3\n")) == {root: (0, 3), "pack": (3, 3)}
+
+
 def test_an_export_reads_back_as_it_was():
     sonde("export", write(CLEAN), "--to", "folded", "-o", "first")
     sonde("export", "first", "--to", "folded", "-o", "second")

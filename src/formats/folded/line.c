@@ -20,7 +20,8 @@ struct byte_span folded_trim(struct byte_span line)
         start = 0;
     while (start < line.size && g_ascii_isspace(line.data[start]))
         start++;
-    bool is_comment = start < line.size && line.data[start] == '#';
+    bool is_comment = start < line.size && line.data[start] == '#' &&
+                      (start + 1 == line.size || g_ascii_isspace(line.data[start + 1]));
     return without_last_blanks(
         (struct byte_span){line.data + start, is_comment ? 0 : line.size - start});
 }

@@ -29,6 +29,15 @@ struct folded_stacks {
     GHashTable *locations; /* By a frame's text. */
 };
 
+static bool has_only_numbers(struct byte_span text)
+{
+    for (size_t index = 0; index < text.size; index++) {
+        if (!strchr("0123456789.,+-eE \t", text.data[index]))
+            return false;
+    }
+    return true;
+}
+
 /* The number of counts in each line, going by the file's start; 0 if it is no such file. */
 static unsigned count_columns(struct byte_span head)
 {
@@ -45,7 +54,7 @@ static unsigned count_columns(struct byte_span head)
         for (unsigned column = 0;
              column < MOST_COLUMNS && folded_take_count(&line, &(struct folded_count){0}); column++)
             with_count[column]++;
-        named += line.size > 0 && !g_ascii_isdigit(line.data[0]);
+        named += !has_only_numbers(line);
     }
     if (memchr(head.data, '\0', head.size) || named == 0 || with_count[0] <= lines / 2)
         return 0;
