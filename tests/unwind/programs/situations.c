@@ -26,7 +26,8 @@ static char other_stack[1 << 17];
 
 SEPARATE void report(void)
 {
-    static const char *const verdicts[] = {"root", "lost", "too-deep"};
+    static const char *const verdicts[] = {
+        [UNWIND_ROOT] = "root", [UNWIND_LOST] = "lost", [UNWIND_TOO_DEEP] = "too-deep"};
     struct unwind_registers registers;
     static ucontext_t here;
     getcontext(&here);
