@@ -1,12 +1,13 @@
-"""Runs one kind of work, or all in turn, and prints the processor time of each as JSON.
+"""Takes turns at several kinds of work, argv[1] times, and prints the processor time of each."""
 
-Arguments: the kind or `all`, and the number of rounds.
-"""
-
+import ast
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+
+import numpy
+from mpi4py import MPI
 
 
 def loops() -> None:
@@ -34,8 +35,6 @@ def generators() -> None:
 
 def syntax_trees() -> None:
     """The standard library's own code, 20 to 40 frames deep."""
-    import ast
-
     with open(__file__, encoding="utf-8") as source:
         tree = ast.parse(source.read())
     for _ in range(10):
@@ -43,8 +42,6 @@ def syntax_trees() -> None:
 
 
 def arrays() -> None:
-    import numpy
-
     field = numpy.ones((100, 100))
     for _ in range(150):
         field = 0.5 * (numpy.roll(field, 1, 0) + numpy.roll(field, 1, 1))
@@ -52,17 +49,14 @@ def arrays() -> None:
 
 def messages() -> None:
     """Ten thousand calls of MPI in a second, or thereabouts."""
-    from mpi4py import MPI
-
     for _ in range(100):
         MPI.COMM_SELF.allreduce(sum(range(5000)))
 
 
-KINDS: list[Callable[[], None]] = [loops, calls, generators, syntax_trees, arrays]
-chosen = [kind for kind in [*KINDS, messages] if kind.__name__ == sys.argv[1]] or KINDS
-spent = {kind.__name__: 0.0 for kind in chosen}
-for _ in range(int(sys.argv[2])):
-    for kind in chosen:
+KINDS = (loops, calls, generators, syntax_trees, arrays, messages)
+spent = {kind.__name__: 0.0 for kind in KINDS}
+for _ in range(int(sys.argv[1])):
+    for kind in KINDS:
         start = time.thread_time()
         kind()
         spent[kind.__name__] += time.thread_time() - start
