@@ -12,6 +12,12 @@ struct python_scratch {
     struct code_scratch code;
 };
 
+/* A stale pointer may close a chain. Brent's method finds that within a few rounds. */
+struct progress {
+    size_t steps;
+    uintptr_t mark;
+};
+
 /* One try at a whole stack. Any failure of the reader voids it. */
 struct placing {
     const struct python_walk *walk;
@@ -20,7 +26,7 @@ struct placing {
     struct unwind_stack result;
     bool is_at_rest; /* The interpreter is in calls only, so it has linked all its frames. */
     size_t passed;   /* Native frames that have been copied or replaced. */
-    size_t steps;    /* Ends the walk of a chain that a stale pointer has closed. */
+    struct progress progress;
     uintptr_t frame; /* The next of Python's. */
     uintptr_t loop;  /* The state of that frame's loop, in versions that have one. */
 };
@@ -49,11 +55,19 @@ static void pass_native_frames(struct placing *placing, size_t end, bool keeps)
     }
 }
 
-static uintptr_t caller_of(struct placing *placing, uintptr_t frame)
+static uintptr_t caller_of(struct placing *placing, struct progress *progress, uintptr_t frame)
 {
     struct python_reader *reader = &placing->reader;
-    reader->has_failed |= ++placing->steps > 4 * (size_t)UNWIND_MAX_DEPTH;
+    reader->has_failed |= frame == progress->mark;
+    progress->steps++;
+    if ((progress->steps & (progress->steps - 1)) == 0)
+        progress->mark = frame;
     return python_read_word(reader, frame + reader->layout->frame_previous);
+}
+
+static void advance(struct placing *placing)
+{
+    placing->frame = caller_of(placing, &placing->progress, placing->frame);
 }
 
 /* Puts the frames from `first` up to `end` in the place of the native frame with this index. */
@@ -61,9 +75,10 @@ static void replace_loop(struct placing *placing, size_t index, uintptr_t first,
 {
     const struct python_walk *walk = placing->walk;
     bool has_frames = false;
+    struct progress progress = {0};
     pass_native_frames(placing, index, true);
     for (uintptr_t frame = first; frame != end && !placing->reader.has_failed;
-         frame = caller_of(placing, frame)) {
+         frame = caller_of(placing, &progress, frame)) {
         uint64_t address =
             python_frame_address(&placing->reader, &walk->scratch->code, walk->functions, frame);
         if (address)
@@ -93,16 +108,19 @@ static struct anchored_frames next_loop(struct placing *placing)
     uintptr_t first = placing->frame;
     while (placing->frame) {
         uintptr_t frame = placing->frame;
-        placing->frame = caller_of(placing, frame);
-        if (python_read_byte(reader, frame + layout->frame_owner) >= OWNER_LOOP)
-            return (struct anchored_frames){first, frame, frame};
-        if (layout->frame_is_entry && python_read_byte(reader, frame + layout->frame_is_entry)) {
-            uintptr_t loop = placing->loop;
+        advance(placing);
+        bool is_marker = python_read_byte(reader, frame + layout->frame_owner) >= OWNER_LOOP;
+        if (!is_marker &&
+            !(layout->frame_is_entry && python_read_byte(reader, frame + layout->frame_is_entry)))
+            continue;
+        uintptr_t loop = placing->loop;
+        if (layout->loop_previous) {
             placing->loop = python_read_word(reader, loop + layout->loop_previous);
             reader->has_failed |=
                 python_read_word(reader, placing->loop + layout->loop_frame) != placing->frame;
-            return (struct anchored_frames){first, placing->frame, loop};
         }
+        return is_marker ? (struct anchored_frames){first, frame, frame}
+                         : (struct anchored_frames){first, placing->frame, loop};
     }
     reader->has_failed |= first != 0;
     return (struct anchored_frames){0};
@@ -155,12 +173,12 @@ static void pair_loops(struct placing *placing, size_t start, size_t end, size_t
 {
     placing->reader.has_failed |= kept > *left;
     for (; *left > kept; --*left)
-        placing->frame = caller_of(placing, placing->frame);
+        advance(placing);
     for (size_t index = start; index < end; index++) {
         if (!is_loop(placing, index))
             continue;
         uintptr_t frame = placing->frame;
-        placing->frame = caller_of(placing, frame);
+        advance(placing);
         replace_loop(placing, index, frame, placing->frame);
         --*left;
     }
@@ -176,7 +194,8 @@ static void place_by_counting(struct placing *placing)
         __atomic_store_n(&interpreter->has_sought_cold_loop, true, __ATOMIC_RELEASE);
     }
     size_t gap = gap_of(placing->native), end = placing->native->count, left = 0;
-    for (uintptr_t frame = placing->frame; frame; frame = caller_of(placing, frame))
+    struct progress progress = {0};
+    for (uintptr_t frame = placing->frame; frame; frame = caller_of(placing, &progress, frame))
         left++;
     size_t inner = count_loops(placing, 0, gap), outer = count_loops(placing, gap, end);
     bool is_whole = walk->thread.is_complete && gap == end;
