@@ -58,6 +58,8 @@ void outside_image_destroy(struct outside_image *image)
 void outside_image_name_thread(struct outside_image *image, uint32_t id, int tid, const char *name,
                                uint64_t start)
 {
+    if (id == 0)
+        g_strlcpy(image->name, name, sizeof image->name);
     record_thread(
         &image->definitions,
         &(struct thread_record){id, (uint32_t)tid, name, image->run->settings.origin + start});
@@ -93,6 +95,7 @@ static void put_opening(const struct outside_image *image, struct record_buffer 
 {
     const struct identity *identity = &image->identity;
     const char *program = address_space_program(image->space);
+    program = *program ? program : image->name;
     const char *const name_alone[] = {program, NULL};
     struct utsname system = {0};
     uname(&system);

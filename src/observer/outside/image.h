@@ -23,6 +23,7 @@ struct outside_image {
     struct outside_run *run;
     struct identity identity;
     uint64_t start;
+    char name[16]; /* Of its first thread. It stands in for a program that was never seen. */
     struct address_space *space;
     struct probes *probes;
     struct stretches *timeline;

@@ -11,7 +11,8 @@
 #include "support/array.h"
 
 enum {
-    PROBES_BETWEEN_DRAINS = 16
+    PROBES_BETWEEN_DRAINS = 16,
+    SURVEY_PASSES = 3, /* A program may start threads as fast as they are found. */
 };
 
 static const uint64_t shortest_interval = 10 * MILLISECOND;
@@ -128,7 +129,8 @@ static void add_children(struct outside_process *process, int tid, bool are_new)
 static int survey(struct outside_process *process, bool is_new, uint64_t start)
 {
     int denial = 0;
-    for (unsigned known = UINT_MAX; known != process->threads->len && !denial;) {
+    unsigned known = UINT_MAX;
+    for (int pass = 0; pass < SURVEY_PASSES && known != process->threads->len && !denial; pass++) {
         known = process->threads->len;
         g_autoptr(GArray) tids = proc_threads(process->identity.pid);
         for (unsigned index = 0; index < tids->len; index++) {

@@ -107,6 +107,8 @@ void see_to_spawned(struct program_name program, int child)
 bool see_to_exec(struct program_name program)
 {
     bool is_recorded = is_recorded_process();
+    if (is_recorded && has_own_filter())
+        return false;
     int tid = (int)raw_syscall(SYS_gettid);
     struct inspection inspection = {program, MESSAGE_STATIC_EXEC,
                                     tid == raw_syscall(SYS_getpid) ? 0 : tid,
