@@ -34,7 +34,7 @@ PROFILE = SCRATCH / "sampler.sonde"
 ASSEMBLY_BLAS = {"OPENBLAS_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Haswell"}
 # These make a case last about ten seconds.
 LONG_STEPS = {"openfoam": 420, "lammps": 4500, "gromacs": 13000}
-GRIDS = {10: "12 12 12", 30: "18 18 18"}  # Quantum ESPRESSO's k-points, by seconds.
+GRIDS = {10: 12, 30: 18}  # Quantum ESPRESSO's k-points in each direction, by seconds.
 ROUNDS = int(os.environ.get("ROUNDS", 3))
 THREAD_ROOTS = re.compile(
     r"\b(_start|_dl_start_user|__libc_start_main\w*|start_thread|_*clone3?)\b"
@@ -57,15 +57,12 @@ def run_short(name: str, *prefix: str | Path) -> Measurement:
 
 
 def long_case(name: str, seconds: int, *prefix: str | Path) -> Command:
-    """Its length comes from STEPS, or else from its input."""
-    if name != "espresso":
-        return ["env", f"STEPS={LONG_STEPS[name] * seconds // 10}", *case(name, *prefix)]
-    folder = SCRATCH / f"espresso-{seconds}"
-    if not folder.exists():
-        folder.mkdir()
-        short_input = (SCRATCH / name / "si.in").read_text()
-        (folder / "si.in").write_text(short_input.replace("4 4 4", GRIDS[seconds]))
-    return [case(name)[0], folder, *prefix]
+    size = (
+        f"GRID={GRIDS[seconds]}"
+        if name == "espresso"
+        else f"STEPS={LONG_STEPS[name] * seconds // 10}"
+    )
+    return ["env", size, *case(name, *prefix)]
 
 
 def own_usage(run: Measurement) -> Measurement:

@@ -7,9 +7,15 @@
 #include "observer/outside/mappings.h"
 #include "observer/outside/process.h"
 
+/* Waking costs more than a sample does, so frequent ones are taken in batches. At the default rate
+ * a ring lasts far longer. */
+static const uint64_t batch_time = 8 * MILLISECOND;
+
 struct outside {
     struct outside_run run;
     GHashTable *processes; /* By pid. */
+    uint64_t last_news;
+    bool is_busy;
 };
 
 struct outside *outside_create(const struct outside_settings *settings)
@@ -106,17 +112,14 @@ bool outside_follow_exec(struct outside *outside, int pid, int tid)
     return follow(outside, pid, false, tid);
 }
 
-int outside_descriptor(const struct outside *outside)
+struct outside_wait outside_wait(const struct outside *outside)
 {
-    return outside->run.rings.poll;
-}
-
-void outside_drain(struct outside *outside)
-{
-    g_autoptr(GPtrArray) processes = rings_with_news(&outside->run.rings);
-    for (unsigned index = 0; index < processes->len; index++)
-        outside_process_drain(processes->pdata[index]);
-    catch_up(outside);
+    const struct outside_run *run = &outside->run;
+    uint64_t now = run_time(run), duration = run->settings.duration;
+    uint64_t left =
+        duration && !outside_is_empty(outside) ? duration - MIN(duration, now) : UINT64_MAX;
+    return outside->is_busy ? (struct outside_wait){-1, MIN(left, batch_time)}
+                            : (struct outside_wait){run->rings.poll, left};
 }
 
 static void stop_all(struct outside *outside)
@@ -129,6 +132,22 @@ static void stop_all(struct outside *outside)
     g_array_set_size(outside->run.births, 0);
 }
 
+void outside_drain(struct outside *outside)
+{
+    g_autoptr(GPtrArray) processes = rings_with_news(&outside->run.rings);
+    for (unsigned index = 0; index < processes->len; index++)
+        outside_process_drain(processes->pdata[index]);
+    catch_up(outside);
+    if (is_past_duration(&outside->run))
+        stop_all(outside);
+    uint64_t now = run_time(&outside->run);
+    bool is_frequent =
+        processes->len > 0 && (outside->is_busy || now < outside->last_news + batch_time);
+    outside->is_busy =
+        is_frequent && !outside->run.settings.rate && now >= outside->run.alert_until;
+    outside->last_news = processes->len > 0 ? now : outside->last_news;
+}
+
 void outside_probe(struct outside *outside)
 {
     g_autoptr(GList) pids = g_hash_table_get_keys(outside->processes);
@@ -139,8 +158,6 @@ void outside_probe(struct outside *outside)
         /* A round can take longer than a ring lasts. */
         outside_drain(outside);
     }
-    if (is_past_duration(&outside->run))
-        stop_all(outside);
 }
 
 bool outside_is_calm(const struct outside *outside)
@@ -158,14 +175,6 @@ bool outside_is_calm(const struct outside *outside)
 bool outside_is_empty(const struct outside *outside)
 {
     return g_hash_table_size(outside->processes) == 0;
-}
-
-uint64_t outside_time_left(const struct outside *outside)
-{
-    uint64_t duration = outside->run.settings.duration;
-    return duration && !outside_is_empty(outside)
-               ? duration - MIN(duration, run_time(&outside->run))
-               : UINT64_MAX;
 }
 
 int outside_finish(struct outside *outside)

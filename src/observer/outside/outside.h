@@ -16,8 +16,13 @@ bool outside_attach(struct outside *outside, int pid);
 bool outside_follow_child(struct outside *outside, int pid);         /* It has just begun. */
 bool outside_follow_exec(struct outside *outside, int pid, int tid); /* `tid` is about to exec. */
 
-/* When it becomes readable, call outside_drain. */
-int outside_descriptor(const struct outside *outside);
+/* Call outside_drain when the descriptor is readable, or that many nanoseconds have passed. */
+struct outside_wait {
+    int descriptor; /* May be negative. */
+    uint64_t time;
+};
+
+struct outside_wait outside_wait(const struct outside *outside);
 void outside_drain(struct outside *outside);
 
 /* One round of looking for blocked threads, and of writing. */
@@ -26,9 +31,6 @@ void outside_probe(struct outside *outside);
 /* Whether it follows no process, or all have lately only computed or slept on. */
 bool outside_is_calm(const struct outside *outside);
 bool outside_is_empty(const struct outside *outside);
-
-/* In nanoseconds, until --duration is over; UINT64_MAX if nothing waits for that. */
-uint64_t outside_time_left(const struct outside *outside);
 
 /* Ends all recordings. Returns the errno of a failure to write, or 0. */
 int outside_finish(struct outside *outside);

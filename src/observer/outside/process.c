@@ -256,6 +256,8 @@ static void follow(struct outside_process *process, struct outside_thread *threa
 {
     uint64_t time = run_time_at(process->run, record->time);
     const struct outside_thread *named;
+    if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_COMM)
+        process->run->alert_until = time + SECOND;
     if (record->type == PERF_RECORD_COMM && record->comm.is_exec)
         follow_exec(process, thread, time);
     if (!process->image)

@@ -33,7 +33,8 @@ struct outside_run {
     uint64_t monotonic_origin;
     struct rings rings;
     struct mapped_files *files;
-    GArray *births; /* Those that are not followed yet. */
+    GArray *births;       /* Those that are not followed yet. */
+    uint64_t alert_until; /* Threads or processes have begun lately, and more may. */
     GPtrArray *job_names;
     int write_failure;
 };

@@ -175,19 +175,20 @@ void watcher_work(struct watcher *watcher, int pid, int descriptor)
 {
     struct pollfd sources[] = {{.fd = descriptor, .events = POLLIN},
                                {.fd = watcher->socket, .events = POLLIN},
-                               {.fd = outside_descriptor(watcher->outside), .events = POLLIN}};
+                               {.events = POLLIN}};
     while (sources[0].revents == 0) {
         if (sources[1].revents != 0)
             receive_all(watcher);
-        if (sources[2].revents != 0)
+        if (!outside_is_empty(watcher->outside))
             outside_drain(watcher->outside);
         uint64_t now = read_clock(CLOCK_MONOTONIC);
-        if (now >= watcher->next_round || outside_time_left(watcher->outside) == 0)
+        if (now >= watcher->next_round)
             run_round(watcher, pid, now);
         if (pid == NO_CHILD && outside_is_empty(watcher->outside))
             return;
-        struct timespec wait = {
-            .tv_nsec = (long)MIN(watcher->next_round - now, outside_time_left(watcher->outside))};
+        struct outside_wait rings = outside_wait(watcher->outside);
+        sources[2].fd = rings.descriptor;
+        struct timespec wait = {.tv_nsec = (long)MIN(watcher->next_round - now, rings.time)};
         ppoll(sources, G_N_ELEMENTS(sources), &wait, NULL);
     }
 }
