@@ -34,7 +34,6 @@ struct recorder {
     uint64_t monotonic_start;
     struct rusage usage_at_start;
     struct footprint_meter footprint;
-    uint32_t part;
     bool has_ended;
     bool is_stopped; /* By --duration. What is collected from then on is dropped. */
     struct phase_times times;
@@ -110,11 +109,6 @@ const char *recorder_file(const struct process *process)
     return process->recorder->file.paths.path;
 }
 
-void recorder_set_part(struct process *process, uint32_t part)
-{
-    process->recorder->part = part;
-}
-
 static void read_thread_name(const struct thread *thread, char name[THREAD_NAME_SIZE])
 {
     /* A thread ends while the others run, and an open file would shift their next descriptor. */
@@ -149,7 +143,7 @@ static void put_counts(struct recorder *recorder, struct thread *thread, uint32_
     size_t size_before = buffer->size;
     record_begin(buffer, RECORD_COUNTS);
     record_put_number(buffer, thread_in_phase(thread));
-    record_put_number(buffer, recorder->part);
+    record_put_number(buffer, 0); /* The part. */
     uint64_t base = counters_base();
     uint64_t last_id = 0;
     uint64_t *values = thread->counters;

@@ -15,9 +15,6 @@ void recorder_begin(struct process *process, const char *file);
 void recorder_destroy(struct process *process);
 const char *recorder_file(const struct process *process);
 
-/* Later collections belong to this part of the run. The first is 0, which means no parts. */
-void recorder_set_part(struct process *process, uint32_t part);
-
 /* Takes the thread's counts and leaves zeros. It must be the calling thread or a stopped one, with
  * the world locked. Its calls are left paused: follow with calls_resume if it is to run on. */
 void recorder_collect(struct thread *thread);
