@@ -22,9 +22,8 @@ char *proc_link(int tid, const char *name)
 static char *read_file(int tid, const char *name, size_t *size)
 {
     g_autofree char *path = proc_path(tid, name);
-    char *text = NULL;
-    g_file_get_contents(path, &text, size, NULL);
-    return text;
+    char *text;
+    return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
 }
 
 char *proc_text(int tid, const char *name)
