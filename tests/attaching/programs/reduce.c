@@ -11,8 +11,8 @@ int main(int count, char **arguments)
     int rank, sum;
     MPI_Init(&count, &arguments);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    puts("ready");
-    fflush(stdout);
+    /* In one piece, as the ranks share the stream. */
+    CHECK(write(STDOUT_FILENO, "ready\n", 6) == 6);
     while (access("go", F_OK) != 0)
         usleep(10000);
     if (rank == 1)
