@@ -126,13 +126,25 @@ static struct anchored_frames next_loop(struct placing *placing)
     return (struct anchored_frames){0};
 }
 
+/* In its first instructions, a loop of 3.11 shows whatever frame was last in that place. */
+static bool is_starting(const struct placing *placing, const struct unwind_frame *frame)
+{
+    enum {
+        START_SIZE = 192
+    };
+    const struct python_interpreter *interpreter = placing->walk->interpreter;
+    return interpreter->layout->frame_is_entry && frame->is_interrupted &&
+           frame->address + interpreter->module.bias - interpreter->loop.start < START_SIZE;
+}
+
 static void place_by_anchors(struct placing *placing)
 {
     const struct unwind_stack *native = placing->native;
     struct anchored_frames loop = next_loop(placing);
     for (size_t index = 0; index + 1 < native->count && loop.anchor; index++) {
         const struct unwind_frame *frame = &native->frames[index];
-        if (frame->module != placing->walk->interpreter->module.id || index + 1 == gap_of(native))
+        if (frame->module != placing->walk->interpreter->module.id || index + 1 == gap_of(native) ||
+            is_starting(placing, frame))
             continue;
         while (loop.anchor && loop.anchor < frame->sp)
             loop = next_loop(placing);

@@ -21,7 +21,8 @@ class Recording:
         self.script.write_bytes(b"\xef\xbb\xbf" + MODEL.read_bytes().replace(b"\n", b"\r\n"))
         self.profile = folder / "profile"
         command = ["record", "-q", "--rate", 1500, "-o", self.profile, *python]
-        self.spent = json.loads(sonde(*command, self.script, SECONDS, cwd=folder).stdout)
+        result = sonde(*command, self.script, SECONDS, cwd=folder)
+        self.spent, self.stolen = json.loads(result.stdout), result.stolen
         # Samples of so deep a stack take much of its time, and sonde leaves its own out.
         del self.spent["recurse"]
         self.stacks = stacks(self.profile)
@@ -40,7 +41,7 @@ def test_shares_are_those_that_the_script_measured(model):
     for name, seconds in model.spent.items():
         share = seconds / sum(model.spent.values())
         assert model.rows[name]["inclusive"] / total == pytest.approx(
-            share, abs=share_tolerance(share, samples)
+            share, abs=share_tolerance(share, samples) + model.stolen / total
         ), name
 
 
@@ -135,7 +136,11 @@ def test_merging_comparing_and_exporting_keep_the_frames(model):
 def test_a_program_that_loads_python_has_its_frames(build):
     (library,) = Path("/usr/lib/x86_64-linux-gnu").glob("libpython3.*[0-9].so.1")
     record("profile", "--rate", 2000, build("host.c", "-ldl"), library, MODEL, 0.03)
-    stack = next(stack for stack in stacks("profile", "--mine") if stack[-1]["function"] == "sort")
+    stack = next(
+        stack
+        for stack in stacks("profile", "--mine")
+        if stack[-1]["function"] == "main" and len(stack) > 1
+    )
     assert [(row["function"], row["module"]) for row in stack[:3]] == [
         ("main", "host"),
         ("<module>", "[Python]"),

@@ -41,7 +41,7 @@ class Grid:
 
     class Cell:
         def __init__(self):
-            self.rows = [0] * 4
+            add_up(20)
 
     @contextlib.contextmanager
     def halo(self):
