@@ -1,5 +1,7 @@
 """What the stress run repeats: subjects, each with the names of the tests that try it."""
 
+from stress.commands import HOOKS, TOP_RATE
+
 # Ways in which profilers have failed their users.
 PITFALLS = {
     "throwing, tracing and loading": ["threads_that_throw_trace_load_and_allocate_never_hang"],
@@ -91,6 +93,26 @@ PITFALLS = {
     ],
     "locked-down site": ["ordinary_user_on_a_locked_down_site"],
     "millions of events": ["many_short_regions", "ten_million_probes"],
+    "--memory, --io and --locks": ["hooks_in_any_company"],
+    "--phase-at": ["threads_race_to_begin_a_phase"],
+    "--duration": ["the_recording_ends_at_any_moment"],
+    "--cache-sample and --roofline": ["simulations_change_no_count"],
+    "the falling rate": ["the_default_rate_falls_and_early_code_keeps_its_share"],
+    "Python's frames": [
+        "every_call_is_one_that_python_made",
+        "a_program_that_loads_python_has_its_frames",
+        "workers_and_fortran_are_charged_to_the_lines_that_called",
+    ],
+    "static programs": [
+        "a_static_program_runs_on",
+        "a_static_program_with_a_thread_and_a_child",
+        "time_is_counted_once_through_execs_between_the_two_kinds",
+    ],
+    "--pid": [
+        "attaching_and_leaving_at_any_moment",
+        "libraries_at_one_address_and_an_exec",
+        "the_program_outlives_the_recording",
+    ],
 }
 
 PARTS = {
@@ -113,3 +135,6 @@ PARTS = {
 
 # These leave no whole profile, on purpose.
 SPOIL_THEIR_PROFILE = {"file_size_limit_gives_one_warning", "profile_cut_at_every_offset"}
+
+# Options that no trial of a subject adds.
+WITHHELD = {"static programs": HOOKS, "--pid": HOOKS, "the falling rate": TOP_RATE}

@@ -33,7 +33,7 @@ def parse_arguments():
         "--variant",
         type=int,
         choices=range(len(EXACT_VARIANTS)),
-        help="of --exact, for every trial; by default all",
+        help="of the added options, for every trial; by default all",
     )
     add("--workers", type=int, default=2 * len(os.sched_getaffinity(0)), help="twice the cores")
     add("--patience", type=float, default=120, help="seconds after which a command has hung")

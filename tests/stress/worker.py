@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from stress.catalogue import PARTS, PITFALLS, SPOIL_THEIR_PROFILE
+from stress.catalogue import PARTS, PITFALLS, SPOIL_THEIR_PROFILE, WITHHELD
 from stress.commands import EXACT_VARIANTS, watching
 from stress.trial_log import TrialLog
 from stress.verdicts import LOST, PASSED, SKIPPED, classify, find_lost_profile
@@ -58,7 +58,8 @@ def run_trial(item, variant):
     observer = Observer()
     item.config.pluginmanager.register(observer)
     start, cpu_before = time.monotonic(), sum(os.times()[:4])
-    with watching(variant, PLAN["patience"]) as commands:
+    withheld = WITHHELD.get(SUBJECTS[name_of(item)], ())
+    with watching(variant, PLAN["patience"], withheld) as commands:
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
     item.config.pluginmanager.unregister(observer)
 
@@ -73,7 +74,7 @@ def run_trial(item, variant):
         detail = keep_evidence(item, observer.folder, commands, detail)
     elif observer.folder:
         shutil.rmtree(observer.folder, ignore_errors=True)
-    engines = [command.engine for command in commands]
+    engines = [command.engine for command in commands if command.has_profiled]
     tallies, item.user_properties = dict(item.user_properties), []
     return {
         "test": item.nodeid,
