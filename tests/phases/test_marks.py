@@ -184,3 +184,7 @@ def test_duration_cuts_a_sleep_short():
     elapsed = sonde_json("info", "p")["elapsed"]
     assert 0.2 < elapsed <= 0.4
     assert total("p", "--metric", "wall") == pytest.approx(elapsed, abs=0.005)
+
+
+def test_a_duration_that_ends_too_soon_is_named_as_the_cause():
+    assert "--duration was over before" in sonde("record", "--duration=1e-6", "true").stderr

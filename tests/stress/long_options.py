@@ -1,6 +1,7 @@
 """Many brief runs, each with options and moments drawn by chance. The evidence keeps the draws."""
 
 import random
+import shutil
 import signal
 import time
 
@@ -26,13 +27,15 @@ def some_hooks():
 
 def some_moment():
     """From before `main` until after the end, on an idle machine or a loaded one."""
-    return round(10 ** random.uniform(-3, -0.5), 4)
+    return round(10 ** random.uniform(-2.3, -0.5), 4)
 
 
 def record_unchanged(*words):
     profile = f"p{time.monotonic_ns()}"
     result = sonde("record", "-q", "-o", profile, *words)
     assert result.stdout == OUTPUT
+    if "--duration was over before the program had loaded" in result.stderr:
+        shutil.rmtree(profile)
     return profile
 
 

@@ -17,6 +17,7 @@ class TrialLog:
         self.runs = 0
         self.trials_of_test = Counter()
         self.seconds_of_subject = Counter()
+        self.seconds_of_test = Counter()
         self.skipped = set()
         self.catch_up()
 
@@ -37,6 +38,7 @@ class TrialLog:
         self.runs += trial["sampled"] + trial["exact"]
         self.trials_of_test[trial["test"]] += 1
         self.seconds_of_subject[trial["subject"]] += trial["seconds"]
+        self.seconds_of_test[trial["test"]] += trial["seconds"]
         if trial["verdict"] == SKIPPED:
             self.skipped.add(trial["test"])
 
@@ -44,7 +46,7 @@ class TrialLog:
         return [trial for trial in self.trials if trial["verdict"] in FAILURES]
 
     def next_repeat(self, tests_by_subject):
-        """Subjects get equal time, so that slow tests do not crowd out the quick ones."""
+        """Subjects get equal time, as do the tests of each, so slow ones crowd out no others."""
         usable = {
             subject: [test for test in tests if test not in self.skipped]
             for subject, tests in tests_by_subject.items()
@@ -54,4 +56,4 @@ class TrialLog:
             return None
         # Chance keeps the workers from all taking the same one.
         tests = usable[random.choice(subjects[:3])]
-        return min(tests, key=lambda test: (self.trials_of_test[test], random.random()))
+        return min(tests, key=lambda test: (self.seconds_of_test[test], random.random()))

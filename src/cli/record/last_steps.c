@@ -12,8 +12,10 @@
 #include "cli/summary/summary.h"
 #include "launch/measure_ceilings.h"
 #include "profile/folder.h"
+#include "profile/loading/load.h"
 #include "profile/loading/load_periods.h"
 #include "profile/naming/symbolize.h"
+#include "support/error.h"
 #include "support/folders.h"
 #include "support/shell.h"
 
@@ -37,27 +39,36 @@ static void mask_signal(int how, int number)
     sigprocmask(how, &signals, NULL);
 }
 
-static void warn_of_missing_phases(const struct profile *profile, const char *const *functions)
+static void warn_of_missing_phases(const struct profile *profile, const struct run_request *request)
 {
-    for (; *functions; functions++) {
+    for (const char *const *functions = request->phase_functions; *functions; functions++) {
         if (g_ptr_array_find_with_equal_func(profile_periods(profile)->phases, *functions,
                                              g_str_equal, NULL))
             continue;
         g_autofree char *message = g_strdup_printf(
-            "--phase-at %s began no phase: no function of that name ran.\nSpell it as sonde report "
-            "does. If it is inlined, build the program with -g.",
-            *functions);
+            "--phase-at %s began no phase: no function of that name ran%s.\nSpell it as sonde "
+            "report does. If it is inlined, build the program with -g.",
+            *functions, request->duration ? " within --duration" : "");
         print_problem(message);
     }
 }
 
+static bool is_empty(const char *profile)
+{
+    g_autoptr(GPtrArray) files = profile_list_process_files(profile, NULL);
+    return files && files->len == 0;
+}
+
 static bool save_and_summarize(const struct steps *steps, GError **error)
 {
+    if (steps->request->duration && is_empty(steps->profile))
+        return fail(error, "nothing was recorded: --duration was over before the program had "
+                           "loaded.\nGive a longer one.");
     OWNED(profile) *profile = name_run(steps->profile, error);
     if (!profile)
         return false;
     *steps->are_names_saved = profile_has_saved_names(profile);
-    warn_of_missing_phases(profile, steps->request->phase_functions);
+    warn_of_missing_phases(profile, steps->request);
     g_autoptr(GError) failure = NULL;
     if (steps->request->measures_ceilings && !measure_ceilings(profile, &failure))
         print_problem(failure->message);
