@@ -9,4 +9,4 @@ export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} GMX_MAXBACKUP=-1
 mkdir -p "$dir"; cd "$dir"
 [ -e topol.tpr ] || gmx -quiet grompp -f "$inputs/water.mdp" -p "$inputs/water.top" \
     -c /usr/share/gromacs/top/spc216.gro > prepare.log 2>&1
-exec "$@" gmx -quiet mdrun -ntmpi 1 -notunepme -pin off -nsteps "${STEPS:-1300}"
+exec "$@" gmx -quiet mdrun -ntmpi 1 -notunepme -pin off -noconfout -nsteps "${STEPS:-1300}"
