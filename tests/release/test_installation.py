@@ -50,7 +50,12 @@ def test_doctor_finds_a_missing_engine(prefix):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [((), "and lines"), (("-g0",), "no lines"), (("-s",), "stripped"), (("-static",), "--exact")],
+    [
+        ((), "and lines"),
+        (("-g0",), "no lines"),
+        (("-s",), "stripped"),
+        (("-static",), "statically"),
+    ],
 )
 def test_doctor_says_what_a_build_will_show(build, flags, words):
     program = build(ROOT / "tests" / "reading" / "programs" / "shapes.c", *flags)

@@ -131,6 +131,10 @@ void examine_program(struct examination *examination, const char *name, const ch
     if (!program_check_samplable(name, path, &obstacle))
         diagnose(examination, "program", VERDICT_NOTE, NULL, "%s",
                  g_strdelimit(obstacle->message, "\n", ' '));
+    else if (program_is_static(path))
+        diagnose(examination, "program", VERDICT_NOTE,
+                 "It is sampled from outside, without timings of MPI and OpenMP.",
+                 "%s is statically linked", name);
     struct binary *binary = binary_open(path);
     if (!binary) {
         diagnose(examination, "program", VERDICT_GOOD, NULL,
