@@ -242,8 +242,9 @@ bool profile_open(struct profile *profile, const char *const *paths,
     if (profile->path_count == 0) {
         return fail(
             error,
-            "%s is empty.\nMake it again. Callgrind leaves it so when it is killed, and with "
-            "--separate-threads=yes, whose files end in -01, -02 and so on.",
+            "%s is empty.\nMake it again. perf leaves it so when it may not sample. Callgrind does "
+            "when it is killed, and with --separate-threads=yes, whose files end in -01, -02 and "
+            "so on.",
             opening.empty_file);
     }
     return folded_finish(profile, error) && check_costs(profile, error) &&

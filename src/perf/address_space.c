@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "base/id_map.h"
 #include "base/text.h"
 #include "perf/arch/registers.h"
 #include "recording/sample_records.h"
@@ -30,6 +31,7 @@ struct address_space {
     struct loaded_file *modules; /* By id, less 1. */
     uint32_t module_count, modules_put, modules_considered, stacks_put;
     struct stack_store stacks;
+    struct id_map thread_starts; /* 1 or 0, by module and return address. */
     struct walker *walker; /* NULL until the first stack. */
     int blocked_tid;       /* During the walk of a blocked thread; else 0. */
 };
@@ -70,6 +72,7 @@ void address_space_destroy(struct address_space *space)
     address_space_drop_caches(space);
     interpreters_deinit(&space->stacks.modules.interpreters);
     stack_tree_deinit(&space->stacks.tree);
+    id_map_deinit(&space->thread_starts);
     g_array_unref(space->mappings);
     g_free(space->modules);
     g_free(space->program);
@@ -226,13 +229,29 @@ static uint32_t walk(struct address_space *space, const struct unwind_registers 
     return capture_frames(&space->stacks, walker, &stack, verdict);
 }
 
-/* The C library, which calls main and the threads' functions, mostly keeps no frame pointers. So a
- * chain that leads back to it goes as far as any can. */
-static bool starts_threads(const struct code_mapping *mapping)
+static bool is_c_library(const struct mapped_file *file)
 {
-    const char *name = mapping->file ? text_file_name(mapped_file_path(mapping->file)) : "";
+    const char *name = text_file_name(mapped_file_path(file));
     return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2") ||
            g_str_has_prefix(name, "libpthread");
+}
+
+/* Of a file that is missing, only the name can tell. */
+static bool starts_thread(struct address_space *space, uintptr_t return_address)
+{
+    struct unwind_module module;
+    if (!find_module(space, return_address - 1, &module))
+        return false;
+    if (!module.eh_frame_hdr)
+        return is_c_library(space->modules[module.id - 1].file);
+    uint64_t key = id_pair(module.id, (uint32_t)(return_address - module.bias));
+    uint32_t known = id_map_find(&space->thread_starts, key);
+    if (known != NO_ID)
+        return known;
+    const struct unwind_target target = target_of(space);
+    bool starts = unwind_starts_thread(walker_unwinder(space->walker), &target, return_address);
+    id_map_intern(&space->thread_starts, key, starts);
+    return starts;
 }
 
 static struct unwind_frame frame_at(struct address_space *space, uintptr_t address)
@@ -251,24 +270,23 @@ static uint32_t follow_chain(struct address_space *space, struct byte_span chain
     struct walker *walker = walker_of(space);
     struct byte_reader words = bytes_reader(chain.data, chain.size);
     enum chain_link link = LINK_FOLLOWED;
-    enum unwind_verdict verdict = UNWIND_LOST;
+    uintptr_t last_return = 0;
     while (bytes_left(&words) > 0 && link != LINK_ROOT && stack.count + 2 <= stack.capacity) {
         uintptr_t pc = bytes_fixed(&words, sizeof(uint64_t));
         bool is_caller = stack.count > 0, follows_gap = link == LINK_PASSED;
-        const struct code_mapping *mapping = mapping_at(space, pc - is_caller);
         link = unwind_judge_link(walker_unwinder(walker), &target, pc, is_caller);
-        if (link == LINK_FALSE || (is_caller && !mapping))
+        if (link == LINK_FALSE || (is_caller && !mapping_at(space, pc - 1)))
             break;
         if (follows_gap)
             frames[stack.count++] =
                 (struct unwind_frame){.address = MARKER_SKIPPED_FRAMES, .module = MARKER_MODULE};
         frames[stack.count++] = frame_at(space, pc - is_caller);
-        bool is_root = link == LINK_ROOT || (is_caller && starts_threads(mapping));
-        verdict = is_root ? UNWIND_ROOT : UNWIND_LOST;
+        last_return = is_caller ? pc : 0;
     }
-    if (verdict == UNWIND_LOST && bytes_left(&words) == 0 && stack.count >= USUAL_CHAIN_LIMIT)
-        verdict = UNWIND_CUT;
-    return capture_frames(&space->stacks, walker, &stack, verdict);
+    if (link == LINK_ROOT || (last_return && starts_thread(space, last_return)))
+        return capture_frames(&space->stacks, walker, &stack, UNWIND_ROOT);
+    bool is_cut = bytes_left(&words) == 0 && stack.count >= USUAL_CHAIN_LIMIT;
+    return capture_frames(&space->stacks, walker, &stack, is_cut ? UNWIND_CUT : UNWIND_LOST);
 }
 
 uint32_t address_space_sample(struct address_space *space, const struct perf_record *record)

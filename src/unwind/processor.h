@@ -15,6 +15,11 @@ bool is_coroutine_return(struct target_memory *memory, uintptr_t return_address)
 /* Whether `pc` is in the start-up code of a dynamic linker with this entry point. */
 bool is_linker_start(struct target_memory *memory, uintptr_t entry, uintptr_t pc);
 
+/* Whether the function from `start` to `end` is like those in which a C library calls main or a
+ * thread's function: the call before `return_address` goes through a pointer, and it never returns. */
+bool is_thread_starter(struct target_memory *memory, uintptr_t start, uintptr_t end,
+                       uintptr_t return_address);
+
 /* Replaces the registers at a signal return by those that the signal interrupted. */
 bool restore_interrupted(struct target_memory *memory, struct unwind_registers *registers);
 

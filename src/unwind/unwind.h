@@ -88,6 +88,11 @@ enum chain_link {
 enum chain_link unwind_judge_link(struct unwinder *unwinder, const struct unwind_target *target,
                                   uintptr_t pc, bool is_caller);
 
+/* Whether the C library called main or a thread's function from there. It mostly keeps no frame
+ * pointers, so no chain goes further. This decodes a whole function. */
+bool unwind_starts_thread(struct unwinder *unwinder, const struct unwind_target *target,
+                          uintptr_t return_address);
+
 /* Sets the stack's `count` and `omitted`. */
 enum unwind_verdict unwind(struct unwinder *unwinder, const struct unwind_target *target,
                            const struct unwind_registers *registers, struct unwind_stack *stack);

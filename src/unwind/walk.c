@@ -97,6 +97,17 @@ enum chain_link unwind_judge_link(struct unwinder *unwinder, const struct unwind
     return has_none || rule->kind == RULE_SIGNAL ? LINK_PASSED : LINK_FOLLOWED;
 }
 
+bool unwind_starts_thread(struct unwinder *unwinder, const struct unwind_target *target,
+                          uintptr_t return_address)
+{
+    struct unwind_module module = {0};
+    struct frame_entry *entry = &unwinder->entry;
+    target_memory_open(&unwinder->memory, target);
+    enter_module(target, return_address - 1, &module);
+    return eh_frame_find(&unwinder->memory, &module, return_address - 1, entry) &&
+           is_thread_starter(&unwinder->memory, entry->start, entry->end, return_address);
+}
+
 /* Once the stack is full, its outer half is a ring, which unwind_stack_close puts in order. */
 void unwind_stack_add(struct unwind_stack *stack, struct unwind_frame frame)
 {

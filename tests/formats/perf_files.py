@@ -67,11 +67,28 @@ class Event:
     def fork(self, time, pid, parent):
         return self.other(7, 0, struct.pack("<IIIIQ", pid, parent, pid, parent, time), time, pid)
 
+    def throttle(self, time):
+        return self.other(5, 0, words(time, self.id, self.id), time, 7)
+
     def lost(self, time, count):
         return self.other(2, 0, words(self.id, count), time, 7)
 
 
-def perf_data(events, records, architecture="x86_64", build_ids=()):
+def ring_index(count):
+    return framed(69, 0, words(count) + b"".join(words(1, n, n, 7) for n in range(count)))
+
+
+def compressed(kind, records, piece):
+    """A zstd frame with one raw block, spread over records of type 81 or 83."""
+    data = b"".join(records)
+    frame = b"\x28\xb5\x2f\xfd\x00\x50" + (len(data) << 3).to_bytes(3, "little") + data
+    parts = [frame[start : start + piece] for start in range(0, len(frame), piece)]
+    if kind == 83:
+        parts = [words(len(part)) + part + bytes(-len(part) % 8) for part in parts]
+    return [framed(kind, 0, part) for part in parts]
+
+
+def perf_data(events, records, architecture="x86_64", build_ids=(), is_folder=False):
     ids = words(*[event.id for event in events])
     entries = b"".join(
         event.attributes() + words(104 + 8 * index, 8) for index, event in enumerate(events)
@@ -89,6 +106,8 @@ def perf_data(events, records, architecture="x86_64", build_ids=()):
             for event in events
         ),
     }
+    if is_folder:
+        features[24] = words(1)
     start = 104 + len(ids) + len(entries)
     header = b"PERFILE2" + words(104, 144, 104 + len(ids), len(entries), start, len(data), 0, 0)
     header += words(sum(1 << bit for bit in features), 0, 0, 0)
@@ -109,7 +128,8 @@ def fuzzing_seed():
         leader.fork(SECOND, 8, 7),
         ROUND,
         leader.sample(2 * SECOND, [0x1100, 0x1200], pid=8, mode=KERNEL, counts=counts),
-        leader.lost(3 * SECOND, 1),
+        ring_index(2),
+        *compressed(83, [leader.lost(3 * SECOND, 1)], 100),
     ]
     return perf_data([leader, member], records, build_ids=[("/nowhere/model", b"id")])
 

@@ -113,6 +113,17 @@ def test_frame_pointers_give_the_callers_and_mark_those_they_skip(build):
     assert ends == {f"{caller};[skipped frames];leaf" for caller in callers}
 
 
+@pytest.mark.parametrize("linking", ["-pie", "-static"])
+def test_a_chain_is_complete_only_where_its_thread_began(build, linking):
+    program = build("sorter.c", "-pthread", "-O0", linking)
+    found = stacks(perf_record("perf.data", program, "-g"))
+    for function in ("in_main", "in_thread", "compare"):
+        # In its first and last instructions, a function has no frame of its own.
+        usual = max((s for s in found if s.endswith(f";{function};work")), key=found.get)
+        is_whole = function != "compare" or ";main;" in f";{usual}"
+        assert usual.startswith("[incomplete stack]") != is_whole, usual
+
+
 def test_without_stacks_there_are_own_costs_and_a_remedy(program):
     data = perf_record("perf.data", program)
     assert_same_as_perf_report(data)
@@ -124,6 +135,7 @@ def test_compressed_files_and_folders(program, option):
     data = perf_record("perf.data", program, *DWARF, option)
     assert_same_as_perf_report(data)
     assert ways_to(data, "leaf") == WAYS_TO_LEAF
+    assert "lacks" not in sonde("info", data).stdout
 
 
 def test_a_file_that_went_through_a_pipe_or_gzip(data):

@@ -13,8 +13,10 @@ from formats.perf_files import (
     ROUND,
     SECOND,
     Event,
+    compressed,
     framed,
     perf_data,
+    ring_index,
     words,
 )
 from harness import functions, run, sonde, sonde_json
@@ -193,16 +195,57 @@ def test_a_cut_damaged_or_unfinished_file_gives_what_it_holds(program):
         assert remark in sonde("report", "perf.data", "-f", "csv").stderr
 
 
+@pytest.mark.parametrize("kind", [81, 83])
+def test_records_that_straddle_compressed_ones(program, kind):
+    samples = [CYCLES.sample(START + n, [program[1]["leaf"]], 10**n) for n in range(5)]
+    records = compressed(kind, [loaded(program), *samples], piece=51)
+    assert own_costs(write([CYCLES], records)) == {"leaf": 11111}
+    assert "cut short" not in sonde("info", "perf.data").stdout
+    assert own_costs(write([CYCLES], records[:-1])) == {"leaf": 1111}
+    assert "cut short" in sonde("info", "perf.data").stdout
+
+
+def test_throttling_is_a_warning(program):
+    records = [loaded(program), CYCLES.sample(START, [program[1]["leaf"]])]
+    for more in ([], [CYCLES.throttle(START + 1)]):
+        warnings = sonde_json("info", write([CYCLES], records + more))["warnings"]
+        assert any("throttled" in warning for warning in warnings) == bool(more)
+
+
+@pytest.mark.parametrize(
+    ("index", "present", "total", "remark"),
+    [
+        ([ring_index(3)], [0, 1, 2], 111, None),
+        ([ring_index(3)], [0, 1], 11, "lacks data.2,"),
+        ([ring_index(3)], [2], 100, "lacks data.0 and 1 more,"),
+        ([], [0, 2], 101, "lacks data.1,"),
+    ],
+)
+def test_a_folder_gives_the_files_that_it_has_and_names_the_rest(
+    program, index, present, total, remark
+):
+    Path("folder").mkdir()
+    write([CYCLES], [*index, loaded(program)], "folder/data", is_folder=True)
+    assert "data.0 is missing" in sonde("report", "folder", check=False).stderr
+    for number in present:
+        sample = CYCLES.sample(START + 1, [program[1]["leaf"]], 10**number)
+        Path(f"folder/data.{number}").write_bytes(sample)
+    assert own_costs("folder") == {"leaf": total}
+    lacks = [text for text in sonde_json("info", "folder")["warnings"] if "lacks" in text]
+    assert [remark in text for text in lacks] == ([True] if remark else [])
+
+
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
         (b"2ELIFREP" + bytes(200), "big-endian"),
+        (b"", "perf leaves it so"),
         (b"PERFFILE" + bytes(200), "older than"),
         (perf_data([CYCLES], [])[:60], "in its header"),
         (perf_data([CYCLES], [ROUND]), "holds no samples"),
         (b"\x28\xb5\x2f\xfd" + bytes(20), "Unpack it"),
     ],
-    ids=["swapped", "old", "header", "empty", "zstd"],
+    ids=["swapped", "nothing", "old", "header", "empty", "zstd"],
 )
 def test_a_file_that_gives_nothing_says_why(contents, cause):
     Path("perf.data").write_bytes(contents)

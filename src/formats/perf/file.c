@@ -33,6 +33,7 @@ enum feature {
 enum header_record {
     HEADER_EVENT = 64,
     HEADER_BUILD_ID = 67,
+    HEADER_ID_INDEX = 69,
     HEADER_FEATURE = 80,
 };
 
@@ -149,6 +150,18 @@ static void read_feature(struct perf_file *file, uint64_t feature, struct byte_r
         file->event_names = read_event_names(&reader);
 }
 
+/* An entry has an event's id, and its ring, processor and thread. */
+static void read_id_index(struct perf_file *file, struct byte_reader *reader)
+{
+    for (uint64_t left = bytes_fixed(reader, WORD); left > 0 && !reader->failed; left--) {
+        struct byte_reader entry = take_part(reader, 4 * (uint64_t)WORD);
+        bytes_take(&entry, WORD);
+        uint64_t ring = bytes_fixed(&entry, WORD);
+        if (!entry.failed && ring < PERF_RING_LIMIT)
+            file->ring_count = MAX(file->ring_count, (uint32_t)ring + 1);
+    }
+}
+
 void perf_file_read_header_record(struct perf_file *file, struct byte_span record)
 {
     struct byte_reader whole = bytes_reader(record.data, record.size), fields = whole;
@@ -159,6 +172,8 @@ void perf_file_read_header_record(struct perf_file *file, struct byte_span recor
         add_event(file, attributes, fields);
     } else if (type == HEADER_BUILD_ID) {
         read_build_id(file, &whole);
+    } else if (type == HEADER_ID_INDEX) {
+        read_id_index(file, &fields);
     } else if (type == HEADER_FEATURE) {
         uint64_t feature = bytes_fixed(&fields, WORD);
         read_feature(file, feature, fields);

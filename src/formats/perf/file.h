@@ -7,6 +7,10 @@
 #include "base/id_map.h"
 #include "perf/record.h"
 
+enum {
+    PERF_RING_LIMIT = 1 << 16 /* More than any machine has processors. */
+};
+
 /* A zeroed struct is empty. Text is NULL if the file does not have it. */
 struct perf_file {
     struct perf_event_attr *events;
@@ -17,7 +21,9 @@ struct perf_file {
     char *host, *kernel_release, *architecture;
     GHashTable *build_ids; /* From a path to GBytes, which are empty if it had several. */
     struct byte_span records;
-    bool has_more_files; /* data.0, data.1 and so on. */
+    bool has_more_files; /* data.0, data.1 and so on... */
+    uint32_t ring_count; /* ...one for each of these. 0 if the file does not say. */
+    uint32_t missing_files, first_missing_file;
     bool is_unfinished;  /* perf was killed. */
     bool is_cut;
 };

@@ -20,6 +20,18 @@ static const char *describe_fault(const struct perf_file *file, enum queue_verdi
     return NULL;
 }
 
+static void put_missing_files(const char *path, const struct perf_file *file,
+                              struct record_buffer *out)
+{
+    g_autofree char *others =
+        file->missing_files > 1 ? g_strdup_printf(" and %u more", file->missing_files - 1) : NULL;
+    g_autofree char *text = g_strdup_printf(
+        "%s lacks data.%u%s, so samples are missing, and perhaps names. Copy the whole folder "
+        "again, and check its permissions.",
+        path, file->first_missing_file, others ?: "");
+    record_note(out, true, text);
+}
+
 void put_perf_notes(const char *path, const struct tasks *tasks, const struct perf_metrics *metrics,
                     enum queue_verdict verdict, struct record_buffer *out)
 {
@@ -28,6 +40,8 @@ void put_perf_notes(const char *path, const struct tasks *tasks, const struct pe
     g_autofree char *text = fault ? g_strdup_printf("%s %s", path, fault) : NULL;
     if (text)
         record_note(out, true, text);
+    if (file->missing_files > 0)
+        put_missing_files(path, file, out);
     const struct perf_event_attr *event = &file->events[metrics->events[0]];
     if (!(event->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)))
         record_note(out, false, "perf recorded no callers.");

@@ -1,6 +1,7 @@
 #include "formats/perf/read.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "formats/perf/convert.h"
 #include "formats/perf/notes.h"
 #include "profile/loading/load.h"
@@ -54,16 +55,35 @@ static GBytes *read_contents(const char *path, GError **error)
     return gzipped ? read_to_end(gzipped) : NULL;
 }
 
+/* One more than the highest N of any PATH.N, and at least 1. */
+static uint32_t count_numbered_files(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *prefix = g_strconcat(text_file_name(path), ".", NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    guint64 highest = 0, number;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (g_ascii_string_to_unsigned(text_after(name, prefix) ?: "", 10, 0, PERF_RING_LIMIT,
+                                       &number, NULL))
+            highest = MAX(highest, number);
+    }
+    return (uint32_t)highest + 1;
+}
+
 static enum queue_verdict read_tasks(struct tasks *tasks, struct perf_file *file, const char *path)
 {
     struct record_queue queue = {.file = file, .take = tasks_take_record, .context = tasks};
     enum queue_verdict verdict = record_queue_read(&queue, file->records);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    while (file->has_more_files && verdict != QUEUE_FULL) {
-        g_autofree char *other_path = g_strdup_printf("%s.%u", path, others->len);
+    uint32_t count = file->has_more_files ? MAX(file->ring_count, count_numbered_files(path)) : 0;
+    for (uint32_t number = 0; number < count && verdict != QUEUE_FULL; number++) {
+        g_autofree char *other_path = g_strdup_printf("%s.%u", path, number);
         GBytes *other = map_file(other_path, NULL);
-        if (!other)
-            break;
+        if (!other) {
+            if (file->missing_files++ == 0)
+                file->first_missing_file = number;
+            continue;
+        }
         g_ptr_array_add(others, other);
         enum queue_verdict other_verdict = record_queue_read(&queue, span_of(other));
         verdict = MAX(verdict, other_verdict);
@@ -105,6 +125,11 @@ static void take_command(struct profile *profile, char **words)
 static bool fail_without_samples(const char *path, const struct perf_file *file,
                                  enum queue_verdict verdict, GError **error)
 {
+    if (file->missing_files > 0)
+        return fail(error,
+                    "%s holds no samples, as data.%u is missing or cannot be read.\nCopy the "
+                    "whole folder that perf record --threads made.",
+                    path, file->first_missing_file);
     if (file->is_unfinished)
         return fail(error,
                     "%s holds no samples, as perf was killed or is still running.\nEnd perf "

@@ -73,3 +73,20 @@ bool is_linker_start(struct target_memory *memory, uintptr_t entry, uintptr_t pc
     return pc - entry < LINKER_START_LENGTH && decode_entry(memory, entry, &first) &&
            is_move(&first, UNWIND_RSP, UNWIND_RDI);
 }
+
+bool is_thread_starter(struct target_memory *memory, uintptr_t start, uintptr_t end,
+                       uintptr_t return_address)
+{
+    bool calls_pointer = false, follows_pop = false;
+    for (struct instruction at = {.next = start}; at.next < end;) {
+        /* A tail call has no ret, but it too pops what the function has saved. */
+        if (!decode_instruction(memory, at.next, &at) || at.opcode == OPCODE_RETURN ||
+            (follows_pop && (is_direct_jump(&at) || is_indirect(&at, INDIRECT_JUMP))))
+            return false;
+        follows_pop = (unsigned)at.opcode - OPCODE_POP < 8 || at.opcode == OPCODE_LEAVE;
+        /* With -fno-plt, any call of a library is indirect. */
+        if (at.next == return_address)
+            calls_pointer = is_indirect(&at, INDIRECT_CALL) && at.rm != UNWIND_RIP;
+    }
+    return calls_pointer;
+}
