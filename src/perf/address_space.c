@@ -229,21 +229,17 @@ static uint32_t walk(struct address_space *space, const struct unwind_registers 
     return capture_frames(&space->stacks, walker, &stack, verdict);
 }
 
-static bool is_c_library(const struct mapped_file *file)
-{
-    const char *name = text_file_name(mapped_file_path(file));
-    return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2") ||
-           g_str_has_prefix(name, "libpthread");
-}
-
-/* Of a file that is missing, only the name can tell. */
 static bool starts_thread(struct address_space *space, uintptr_t return_address)
 {
     struct unwind_module module;
     if (!find_module(space, return_address - 1, &module))
         return false;
+    /* The name must do for a missing file, and for glibc 2.17, whose start_thread can return. */
+    const char *name = text_file_name(mapped_file_path(space->modules[module.id - 1].file));
+    if (g_str_has_prefix(name, "libpthread"))
+        return true;
     if (!module.eh_frame_hdr)
-        return is_c_library(space->modules[module.id - 1].file);
+        return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2");
     uint64_t key = id_pair(module.id, (uint32_t)(return_address - module.bias));
     uint32_t known = id_map_find(&space->thread_starts, key);
     if (known != NO_ID)
