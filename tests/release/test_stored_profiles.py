@@ -65,3 +65,28 @@ def test_memory_files_locks_and_phases():
     assert [row["bytes_written"] for row in files if "field" in row["path"]] == [4_000_000]
     (wait,) = sonde_json("locks", profile)["rows"]
     assert (wait["lock"], wait["waiter"], wait["holder"]) == ("gate", "pass", "main")
+
+
+@pytest.mark.parametrize("name", ["attached", "killed"])
+def test_a_program_that_was_attached_to_or_killed(name):
+    """The last third of the killed one's samples are only in its unsaved record."""
+    rows = functions(HERE / "version-3" / name)
+    for function in ("first", "second"):
+        assert rows[function]["inclusive"] == pytest.approx(0.1, abs=0.01)
+    assert functions(HERE / "version-3" / name, "--metric", "wall")["sleep"]["inclusive"] > 0.5
+
+
+def test_a_merged_perf_data():
+    profile = HERE / "version-3" / "from-perf"
+    assert sonde_json("info", profile)["engine"] == "perf"
+    # By perf script, of samples that are 2 ms apart.
+    for function, samples in {"first": 50, "second": 52}.items():
+        assert functions(profile)[function]["inclusive"] == pytest.approx(samples * 0.002)
+
+
+def test_pythons_frames():
+    report = sonde_json("report", HERE / "version-3" / "python", "--mine", "--by", "line")
+    hottest = report["rows"][0]
+    line = line_of(HERE / "programs" / "script.py", "sum(range")
+    assert (hottest["function"], hottest["line"]) == ("Model.step", line)
+    assert hottest["self"] > 0.1
