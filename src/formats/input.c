@@ -9,6 +9,7 @@
 #include "formats/gmon/read.h"
 #include "formats/perf/read.h"
 #include "profile/loading/cut.h"
+#include "profile/loading/ranks.h"
 #include "profile/naming/symbolize.h"
 #include "support/array.h"
 #include "support/error.h"
@@ -208,6 +209,7 @@ static bool check_costs(const struct profile *profile, GError **error)
 static bool complete_profile(struct profile *profile, const struct open_options *options,
                              GError **error)
 {
+    profile_check_missing_ranks(profile);
     profile_symbolize(profile);
     if (strcmp(profile->engine, ENGINE_GPROF) == 0)
         gmon_estimate_call_times(profile);

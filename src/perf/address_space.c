@@ -32,8 +32,8 @@ struct address_space {
     uint32_t module_count, modules_put, modules_considered, stacks_put;
     struct stack_store stacks;
     struct id_map thread_starts; /* 1 or 0, by module and return address. */
-    struct walker *walker; /* NULL until the first stack. */
-    int blocked_tid;       /* During the walk of a blocked thread; else 0. */
+    struct walker *walker;       /* NULL until the first stack. */
+    int blocked_tid;             /* During the walk of a blocked thread; else 0. */
 };
 
 struct address_space *address_space_create(struct mapped_files *files)

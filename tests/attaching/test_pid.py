@@ -214,6 +214,21 @@ def test_ranks_keep_their_numbers(start, attach):
     assert ranks_by_job("p") == [(1, 2), (1, 3)]
 
 
+def test_the_profiles_of_several_hosts_make_one_job(start):
+    for rank in "012":
+        job = {"OMPI_COMM_WORLD_SIZE": "3", "PMIX_NAMESPACE": "job", "OMPI_COMM_WORLD_RANK": rank}
+        sonde("record", "-q", "-o", rank, "--duration", "0.05", "--pid", start("wait", env=job).pid)
+
+    def missing(*profiles):
+        warnings = sonde_json("info", *profiles)["warnings"]
+        return [text.split(" missing")[0] for text in warnings if " missing" in text]
+
+    assert missing("0", "1", "2") == []
+    assert missing("0", "2") == ["Rank 1 of 3 is"]
+    assert missing("0") == missing("0", "1", "2", "0") == ["Ranks 1-2 of 3 are"]
+    assert "sonde report" in sonde("mpi", "0").stdout
+
+
 def test_a_job_by_its_launcher(spawn, attach, build):
     program = build("reduce.c", compiler="mpicc.mpich")
     job = spawn(*ORDINARY, *mpirun("mpich", 2), program, env=SETTINGS)

@@ -229,6 +229,8 @@ static int run_mpi(const struct arguments *arguments, GError **error)
         print_overview(reading, analysis);
     else
         print_listing(reading, analysis, listing, false);
+    if (!analysis && outside_note(reading->profile))
+        reading_print_remark(reading, "For the time in each MPI call, see: sonde report");
     g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis ?: &no_calls);
     g_ptr_array_extend_and_steal(warnings, view_warnings(reading->view));
     print_warnings(&reading->output, warnings);

@@ -15,6 +15,7 @@
 #include "cli/reading/reading.h"
 #include "cli/summary/parts.h"
 #include "profile/loading/load.h"
+#include "profile/loading/ranks.h"
 #include "profile/naming/symbolize.h"
 #include "profile/tree/tree.h"
 #include "support/heap.h"
@@ -142,6 +143,7 @@ struct profile *name_run(const char *path, GError **error)
     profile->folding = FOLD_COLD_CODE;
     if (!profile_load_folder(profile, path, NULL, error))
         return NULL;
+    profile_check_missing_ranks(profile);
     /* Some file systems show every file as one owner's. */
     profile->is_received = false;
     profile_symbolize(profile);

@@ -24,7 +24,7 @@ struct perf_file {
     bool has_more_files; /* data.0, data.1 and so on... */
     uint32_t ring_count; /* ...one for each of these. 0 if the file does not say. */
     uint32_t missing_files, first_missing_file;
-    bool is_unfinished;  /* perf was killed. */
+    bool is_unfinished; /* perf was killed. */
     bool is_cut;
 };
 

@@ -7,6 +7,7 @@
 #include "support/ranges.h"
 
 #define SKIPPED_LAUNCHER "skipped launcher"
+#define ATTENDANCE "attendance of ranks"
 
 enum {
     CODE_BITS = 8,
@@ -19,6 +20,11 @@ enum fate {
     FATE_SIGNALLED,
     FATE_UNFINALIZED,
     FATE_UNENDED,
+};
+
+/* In how many of the profiles that are read together a rank is, and is not. */
+struct attendance {
+    uint32_t present, absent;
 };
 
 bool profile_skips_launcher(struct profile *profile, struct byte_reader fields)
@@ -60,7 +66,7 @@ static void warn(struct profile *profile, const char *ranks, bool are_several, u
     case FATE_MISSING:
         profile_add_note(profile, true,
                          "%s %s missing, so all figures are of the other ranks. Every rank must "
-                         "run under sonde, and reach the profile's folder.",
+                         "run under sonde and reach the profile's folder, or be named with --pid.",
                          ranks, are_several ? "are" : "is");
         break;
     case FATE_SIGNALLED:
@@ -133,19 +139,63 @@ void profile_check_launcher(struct profile *profile, bool has_ranks)
     profile_attach(profile, SKIPPED_LAUNCHER, NULL, NULL);
 }
 
+/* `place` may be NULL. */
+static void warn_of_all(struct profile *profile, uint32_t *outcomes, uint32_t size,
+                        const char *place)
+{
+    for (uint32_t rank = 0; rank < size; rank++) {
+        uint32_t outcome = outcomes[rank];
+        if (outcome == FATE_FINISHED)
+            continue;
+        bool are_several;
+        g_autofree char *ranks = take_ranks(outcomes, rank, size, &are_several);
+        g_autofree char *subject = g_strconcat(ranks, place, NULL);
+        warn(profile, subject, are_several, outcome);
+    }
+}
+
+/* Takes the missing ranks out of `outcomes`, as another profile may have them. */
+static void take_attendance(struct profile *profile, uint32_t *outcomes, uint32_t size)
+{
+    GArray *ranks = profile_attachment(profile, ATTENDANCE);
+    if (!ranks) {
+        ranks = g_array_new(false, true, sizeof(struct attendance));
+        profile_attach(profile, ATTENDANCE, ranks, (GDestroyNotify)g_array_unref);
+    }
+    g_array_set_size(ranks, MAX(ranks->len, size));
+    for (uint32_t rank = 0; rank < size; rank++) {
+        struct attendance *attendance = &g_array_index(ranks, struct attendance, rank);
+        bool is_missing = outcomes[rank] == outcome_of(NULL, NULL);
+        attendance->absent += is_missing;
+        attendance->present += !is_missing;
+        outcomes[rank] = is_missing ? FATE_FINISHED : outcomes[rank];
+    }
+}
+
 void profile_check_ranks(struct profile *profile, const struct job *job, bool names_job)
 {
     if (job->size < 2)
         return;
     g_autofree uint32_t *outcomes = find_outcomes(job);
     g_autofree char *place = names_job ? g_strdup_printf(" in job %u", job->number) : NULL;
-    for (uint32_t rank = 0; rank < job->size; rank++) {
-        uint32_t outcome = outcomes[rank];
-        if (outcome == FATE_FINISHED)
-            continue;
-        bool are_several;
-        g_autofree char *ranks = take_ranks(outcomes, rank, job->size, &are_several);
-        g_autofree char *subject = g_strconcat(ranks, place, NULL);
-        warn(profile, subject, are_several, outcome);
+    if (!names_job)
+        take_attendance(profile, outcomes, job->size);
+    warn_of_all(profile, outcomes, job->size, place);
+}
+
+void profile_check_missing_ranks(struct profile *profile)
+{
+    const GArray *ranks = profile_attachment(profile, ATTENDANCE);
+    if (!ranks)
+        return;
+    const struct attendance *each = (const struct attendance *)ranks->data;
+    uint32_t runs = 0;
+    for (uint32_t rank = 0; rank < ranks->len; rank++)
+        runs = MAX(runs, each[rank].present);
+    g_autofree uint32_t *outcomes = g_new(uint32_t, ranks->len);
+    for (uint32_t rank = 0; rank < ranks->len; rank++) {
+        bool is_missing = each[rank].absent > 0 && each[rank].present < runs;
+        outcomes[rank] = is_missing ? outcome_of(NULL, NULL) : FATE_FINISHED;
     }
+    warn_of_all(profile, outcomes, ranks->len, NULL);
 }

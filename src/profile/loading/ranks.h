@@ -22,5 +22,10 @@ bool profile_skips_launcher(struct profile *profile, struct byte_reader fields);
 /* After a profile's processes: warns if a launcher ran, and yet there are no ranks. */
 void profile_check_launcher(struct profile *profile, bool has_ranks);
 
-/* Adds warnings that name the ranks that left no recording and those that died. */
+/* Adds warnings that name the ranks that died and, if it `names_job`, those that left no recording.
+ */
 void profile_check_ranks(struct profile *profile, const struct job *job, bool names_job);
+
+/* After the last profile, as each may hold only one host's ranks: warns of the other missing ranks.
+ */
+void profile_check_missing_ranks(struct profile *profile);
