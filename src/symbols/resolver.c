@@ -74,6 +74,11 @@ struct address_range resolver_function_at(struct resolver *resolver, uint64_t ad
     return symbol_table_bounds(resolver->symbols, address);
 }
 
+const char *resolver_called_symbol(struct resolver *resolver, const struct instruction *call)
+{
+    return symbol_without_version(resolver->texts, imports_called_symbol(resolver->imports, call));
+}
+
 /* Clones and pieces are private to their object file even where their function is not. */
 static uint32_t owner_object(struct resolver *resolver, const struct code_stretch *stretch,
                              const char *symbol)
@@ -235,8 +240,7 @@ static void add_point(struct symbol_map *map, uint64_t address)
 static void add_call(struct resolver *resolver, struct symbol_map *map,
                      const struct instruction *call)
 {
-    const char *symbol =
-        symbol_without_version(resolver->texts, imports_called_symbol(resolver->imports, call));
+    const char *symbol = resolver_called_symbol(resolver, call);
     array_append(map->calls, map->call_count,
                  (struct map_call){call->address, call->address + call->size, symbol});
 }

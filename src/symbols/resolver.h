@@ -5,6 +5,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/by_address.h"
+#include "symbols/instruction.h"
 #include "symbols/symbol_map.h"
 
 enum detail {
@@ -29,6 +30,9 @@ const struct binary *resolver_binary(const struct resolver *resolver);
 /* The bounds and the symbol that the extent around `address` would have. */
 const char *resolver_symbol_at(struct resolver *resolver, uint64_t address);
 struct address_range resolver_function_at(struct resolver *resolver, uint64_t address);
+
+/* What a call or jump reaches, also through the PLT or GOT; or NULL. */
+const char *resolver_called_symbol(struct resolver *resolver, const struct instruction *call);
 
 /* A map with only the extents that hold the addresses, which are sorted. */
 struct symbol_map *resolver_outline(struct resolver *resolver, const struct wanted_address *wanted,

@@ -169,3 +169,19 @@ bool is_sonde_library(const char *name)
 {
     return name && g_str_has_prefix(name, "libsonde-");
 }
+
+const char *mpi_c_name(const char *name)
+{
+    static GRegex *spellings;
+    if (g_once_init_enter(&spellings))
+        g_once_init_leave(&spellings,
+                          g_regex_new("^(?|p?mpi_(\\w+?)(?:_f08(?:ts)?(?:_large)?)?_*|ompi_(\\w+)_f)$",
+                                      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(spellings, name, 0, &match))
+        return NULL;
+    g_autofree char *stem = g_match_info_fetch(match, 1);
+    g_autofree char *lower = g_ascii_strdown(stem, -1);
+    g_autofree char *result = g_strdup_printf("MPI_%c%s", g_ascii_toupper(lower[0]), lower + 1);
+    return g_intern_string(result);
+}

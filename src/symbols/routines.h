@@ -15,6 +15,9 @@ bool is_vector_routine(const char *symbol);
 bool is_maths_routine(const char *name);
 bool is_string_routine(const char *name);
 
+/* "MPI_Send" for PMPI_Send, mpi_send_, mpi_send_f08ts_ and Open MPI's ompi_send_f; else NULL. */
+const char *mpi_c_name(const char *name);
+
 /* These take a library's file name. The C library includes its libm and its dynamic linker. */
 bool is_maths_library(const char *name);
 bool is_string_library(const char *name);

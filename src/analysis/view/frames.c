@@ -2,6 +2,7 @@
 
 #include "analysis/loops/loops.h"
 #include "analysis/view/forks.h"
+#include "profile/naming/tail_calls.h"
 #include "support/array.h"
 
 /* Frames in order of discovery: a parent comes before its children. */
@@ -33,8 +34,10 @@ static uint32_t draft_loop(struct draft *draft, uint32_t parent, uint32_t loop)
     return draft_intern(draft, parent, draft->profile->location_count + loop);
 }
 
-/* Adds `location` below `parent`, under the loops and inlined calls that lead to it. */
-static uint32_t draft_expand(struct draft *draft, uint32_t parent, uint32_t location)
+/* Adds `location` below `parent`, under the loops and inlined calls that lead to it. It `is_shared`
+ * if other items may lead to the same frame. */
+static uint32_t draft_expand(struct draft *draft, uint32_t parent, uint32_t location,
+                             bool is_shared)
 {
     const struct profile *profile = draft->profile;
     if (draft->options.loops) {
@@ -42,8 +45,8 @@ static uint32_t draft_expand(struct draft *draft, uint32_t parent, uint32_t loca
         parent =
             draft_loop(draft, parent, loops_at(draft->options.loops, code->module, code->address));
     }
-    /* Most code is not inlined. No other item leads to its frame, so that needs no look-up. */
-    if (profile->locations[location].inlined_at == NO_ID)
+    /* Most code is not inlined. A frame that is not shared then needs no look-up. */
+    if (!is_shared && profile->locations[location].inlined_at == NO_ID)
         return array_append(draft->nodes, draft->count, (struct node){parent, location});
     if (draft->options.without_inlining)
         return draft_intern(draft, parent, profile_outermost(profile, location));
@@ -62,20 +65,28 @@ static void draft_stacks(struct draft *draft)
 {
     const struct profile *profile = draft->profile;
     OWNED(forks) *forks = forks_create(profile);
+    const struct tail_calls *tail_calls = profile_tail_calls(profile);
     for (uint32_t id = 0; id < profile->node_count; id++) {
         const struct node *node = &profile->nodes[id];
         uint32_t parent = node->parent == NO_ID ? NO_ID : draft->item_frames[node->parent];
         uint32_t body = missing_body(profile, forks, node);
         if (body != NO_ID)
             parent = draft_intern(draft, parent, body);
-        draft->item_frames[id] = draft_expand(draft, parent, node->location);
+        const struct tail_call *tail =
+            tail_calls && node->parent != NO_ID
+                ? tail_call_between(profile, tail_calls, profile->nodes[node->parent].location,
+                                    node->location)
+                : NULL;
+        for (uint32_t step = 0; tail && step < tail->count; step++)
+            parent = draft_expand(draft, parent, tail->locations[step], true);
+        draft->item_frames[id] = draft_expand(draft, parent, node->location, false);
     }
 }
 
 static void draft_locations(struct draft *draft)
 {
     for (uint32_t id = 0; id < draft->profile->location_count; id++)
-        draft->item_frames[id] = draft_expand(draft, NO_ID, id);
+        draft->item_frames[id] = draft_expand(draft, NO_ID, id, false);
 }
 
 uint32_t *arrange_frames(const struct profile *profile, const struct loops *loops,

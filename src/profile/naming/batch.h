@@ -36,6 +36,10 @@ struct batch {
     GStringChunk *texts;
 };
 
+/* Before the batch, as it adds locations. Returns those whose functions' code a later reader needs,
+ * to find the same. See tail_calls.h. */
+GArray *find_tail_calls(struct profile *profile);
+
 /* Fills in `calls` and `heat`. */
 void weigh_locations(struct batch *batch);
 
@@ -57,6 +61,8 @@ void place_forks(struct profile *profile);
 
 /* Corrects the lines of the calls that gfortran puts at a procedure's heading or end. */
 void place_fortran_calls(struct batch *batch);
+
+void drop_unsure_tail_lines(struct profile *profile);
 
 /* Saves the source files that are not yet saved, hottest first, within their budget. Returns 0 or
  * an errno. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "profile/folder.h"
+#include "profile/loading/load_mpi.h"
 #include "profile/naming/batch.h"
 #include "profile/naming/package_folders.h"
 #include "profile/naming/saved.h"
@@ -22,8 +23,8 @@ static void job_destroy(void *data)
     g_free(job);
 }
 
-/* Which locations are calls that may name a maths or string routine. */
-static bool *find_routine_callers(const struct batch *batch)
+/* Which locations are calls that may name a maths or string routine, or that lead to MPI. */
+static bool *find_wanted_calls(const struct batch *batch)
 {
     const struct profile *profile = batch->profile;
     g_autofree bool *has_routines = g_new(bool, profile->module_count);
@@ -35,6 +36,9 @@ static bool *find_routine_callers(const struct batch *batch)
         uint32_t module = profile->locations[batch->calls[call].target].module;
         callers[batch->calls[call].site] |= module != NO_ID && has_routines[module];
     }
+    const struct mpi_data *mpi = profile_mpi(profile);
+    for (uint32_t cost = 0; mpi && cost < mpi->cost_count; cost++)
+        callers[mpi->costs[cost].location] = true;
     return callers;
 }
 
@@ -47,7 +51,7 @@ static int most_addresses_first(const void *left, const void *right)
 static void plan_jobs(struct batch *batch)
 {
     const struct profile *profile = batch->profile;
-    g_autofree bool *wants_call = find_routine_callers(batch);
+    g_autofree bool *wants_call = find_wanted_calls(batch);
     g_autofree struct module_job **by_module = g_new0(struct module_job *, profile->module_count);
     bool is_sampled = profile_is_sampled(profile);
     for (uint32_t id = 0; id < batch->location_count; id++) {
@@ -224,6 +228,7 @@ void profile_symbolize(struct profile *profile)
 {
     if (!has_unnamed_locations(profile))
         return;
+    g_autoptr(GArray) on_tail_calls = find_tail_calls(profile);
     uint32_t count = profile->location_count;
     struct batch *batch = g_new(struct batch, 1);
     *batch = (struct batch){.profile = profile,
@@ -235,6 +240,8 @@ void profile_symbolize(struct profile *profile)
                             .routines = g_new0(const char *, count),
                             .texts = g_string_chunk_new(1 << 10)};
     weigh_locations(batch);
+    for (unsigned index = 0; index < on_tail_calls->len; index++)
+        batch->heat[g_array_index(on_tail_calls, uint32_t, index)] = 1;
     plan_jobs(batch);
     parallel_for_each(batch->jobs, outline_module, batch);
     choose_details(batch);
@@ -249,6 +256,7 @@ void profile_symbolize(struct profile *profile)
     fold_inner_calls(batch);
     place_forks(profile);
     place_fortran_calls(batch);
+    drop_unsure_tail_lines(profile);
     g_ptr_array_foreach(batch->jobs, release_binary, batch);
     g_clear_pointer(&batch->calls, g_free);
     g_clear_pointer(&batch->places, g_free);

@@ -20,18 +20,6 @@ struct folder {
     struct id_map calls;    /* From a parent and a location to the node that stands for them. */
 };
 
-/* PMPI_Send, mpi_send_, mpi_send_f08ts_ and Open MPI's ompi_send_f are all MPI_Send. */
-static const char *c_name(const GRegex *spellings, const char *name)
-{
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(spellings, name, 0, &match))
-        return NULL;
-    g_autofree char *stem = g_match_info_fetch(match, 1);
-    g_autofree char *lower = g_ascii_strdown(stem, -1);
-    g_autofree char *result = g_strdup_printf("MPI_%c%s", g_ascii_toupper(lower[0]), lower + 1);
-    return g_intern_string(result);
-}
-
 static bool *find_libraries(const struct profile *profile)
 {
     bool *is_library = g_new0(bool, profile->module_count + 1);
@@ -42,16 +30,13 @@ static bool *find_libraries(const struct profile *profile)
 
 const char **mpi_function_names(const struct profile *profile)
 {
-    g_autoptr(GRegex) spellings =
-        g_regex_new("^(?|p?mpi_(\\w+?)(?:_f08(?:ts)?(?:_large)?)?_*|ompi_(\\w+)_f)$",
-                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autofree bool *is_library = find_libraries(profile);
     g_autofree const char **names = g_new0(const char *, profile->function_count + 1);
     bool has_any = false;
     for (uint32_t id = 0; id < profile->function_count; id++) {
         const struct function *function = &profile->functions[id];
         if (function->module != NO_ID && is_library[function->module])
-            names[id] = c_name(spellings, function->name);
+            names[id] = mpi_c_name(function->name);
         has_any |= names[id] != NULL;
     }
     return has_any ? g_steal_pointer(&names) : NULL;
