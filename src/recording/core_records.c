@@ -119,6 +119,7 @@ void record_ending(struct record_buffer *buffer, const struct end_record *end)
     record_put_number(buffer, end->elapsed);
     record_put_number(buffer, end->user_time);
     record_put_number(buffer, end->system_time);
+    record_put_number(buffer, end->children_time);
     record_end(buffer);
 }
 

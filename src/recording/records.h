@@ -153,6 +153,7 @@ struct end_record {
     uint64_t elapsed;
     uint64_t user_time;
     uint64_t system_time;
+    uint64_t children_time; /* Of all descendants that were waited for; 0 if unknown. */
 };
 
 struct metric_record {

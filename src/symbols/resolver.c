@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "support/array.h"
 #include "symbols/body_parents.h"
 #include "symbols/by_address.h"
@@ -105,6 +106,25 @@ static char *procedure_in_module(struct resolver *resolver, uint64_t address, co
                            owner);
 }
 
+/* Intel's symbol for calc::rates is calc_mp_rates_, but any name may hold _mp_ itself. Intel also
+ * gives each module a symbol, calc._, which tells the two apart. */
+static void rejoin_false_module(struct resolver *resolver, struct symbol_map *map, uint32_t object,
+                                struct map_function *function)
+{
+    const char *scope = function->scope;
+    if (!scope || !g_str_has_prefix(text_after(function->symbol, scope) ?: "", "_mp_"))
+        return;
+    const char *rest = text_after(text_after(function->name, scope) ?: "", "::");
+    g_autofree char *module = g_strconcat(scope, "._", NULL);
+    if (!rest || symbol_table_has(resolver->symbols, module, 0) ||
+        symbol_table_has(resolver->symbols, module, object))
+        return;
+    g_autofree char *name = g_strconcat(scope, "_mp_", rest, NULL);
+    function->name = g_string_chunk_insert(map->texts, name);
+    function->scope = NULL;
+    function->flags &= ~(uint32_t)MAP_NAMED_BY_SYMBOL;
+}
+
 static struct map_function function_with_symbol(struct resolver *resolver, struct symbol_map *map,
                                                 const struct code_stretch *stretch,
                                                 const char *symbol)
@@ -113,6 +133,7 @@ static struct map_function function_with_symbol(struct resolver *resolver, struc
     if (procedure)
         return symbol_map_function(map, g_string_chunk_insert(map->texts, procedure));
     struct map_function function = symbol_map_function(map, symbol);
+    rejoin_false_module(resolver, map, stretch->object, &function);
     /* In C, solve_ may be what lets Fortran call solve. */
     if (!function.scope && g_str_has_suffix(symbol, "_") && function.identity != IDENTITY_NAME &&
         symbol_table_has(resolver->symbols, function.name, 0)) {

@@ -174,9 +174,10 @@ const char *mpi_c_name(const char *name)
 {
     static GRegex *spellings;
     if (g_once_init_enter(&spellings))
-        g_once_init_leave(&spellings,
-                          g_regex_new("^(?|p?mpi_(\\w+?)(?:_f08(?:ts)?(?:_large)?)?_*|ompi_(\\w+)_f)$",
-                                      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(
+            &spellings,
+            g_regex_new("^(?|p?mpi_(\\w+?)(?:_f08(?:ts)?(?:_large)?)?_*|ompi_(\\w+)_f)$",
+                        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(spellings, name, 0, &match))
         return NULL;

@@ -36,7 +36,9 @@ def test_blocked_time(build):
 
 def test_kernel_time(build):
     program = build("system.c", "-pthread")
-    assert findings("kernel-time", program, "kernel")[0]["share"] > 0.8
+    (finding,) = findings("kernel-time", program, "kernel")
+    assert finding["share"] > 0.8
+    assert "Record with --io" in finding["remedy"]
     assert not findings("kernel-time", program, "compute")
 
 

@@ -21,13 +21,16 @@ def test_jumps_in_c_also_without_the_binary(build):
     record_job("p", "mpich", 1, program)
     Path(program).unlink()
     sonde("merge", "-o", "merged", "p")
+    sonde("merge", "--summary", "-o", "summary", "p")
     expected = {
         ("MPI_Barrier", "meet", line_of(SOURCE, "in meet")): 2,
         ("MPI_Bcast", "share", line_of(SOURCE, "in share")): 2,
         ("MPI_Allreduce", "add_up_either_way", None): 1,
     }
-    for profile in ("p", "merged"):
-        assert {site: calls for site, calls in sites(profile).items() if site[1] != "main"} == expected
+    for profile in ("p", "merged", "summary"):
+        assert {
+            site: calls for site, calls in sites(profile).items() if site[1] != "main"
+        } == expected
     contexts = sonde("mpi", "p", "--by", "context").stdout
     for mark in ("to share", "to meet", "calls meet", "calls share_or_meet"):
         assert f"tail_calls.c:{line_of(SOURCE, mark)}" in contexts

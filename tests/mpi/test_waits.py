@@ -25,7 +25,7 @@ RUNS = {
     "asleep": (0.2, 2, "sleeping"),
     "kinds": (0.01, 4, *LATE_IN_RADIATION, "polling", "progress", "bulk"),
     "threads": (0.01, 4, "collective", "threaded"),
-    "mpi 4": (0.01, 4, "collective", "persistent_sums"),
+    "mpi 4": (0.01, 4, "collective", "persistent_sums", "partitioned"),
     "short": (0.0001, 300, "collective", "alternating", "receiver", "halo"),
 }
 
@@ -137,6 +137,10 @@ def test_a_receive_that_is_paired_with_the_wrong_send_is_told(misordered):
 
 def test_persistent_collectives_that_are_started_in_different_orders(runs):
     runs("mpi 4").check("persistent_sums", "radiation")
+
+
+def test_a_partitioned_message_is_as_late_as_its_last_partition(runs):
+    runs("mpi 4").check("partitioned", "radiation")
 
 
 def test_a_sleep_is_a_cause_too(runs):

@@ -25,6 +25,7 @@ def test_the_code_that_kept_the_last_thread(build, compiler):
     causes = {row["function"]: row for row in reversed(rows)}
     radiation, read_table = causes["radiation"], causes["read_table"]
     assert not radiation["asleep"] and read_table["asleep"]
+    assert "±" in sonde("openmp", "p", "--by", "cause", env={"COLUMNS": "60"}).stdout
 
     waited, slack = waits["radiation"]
     slack += radiation["caused_error"]

@@ -62,6 +62,15 @@ def test_recursion_counts_once(make):
     }
 
 
+def test_text_leaves_out_the_functions_that_only_start_the_program(make):
+    make({"_start main walk": 300}).rename("before")
+    after = make({"_start main walk": 600})
+    for command in (["report", after], ["diff", "before", after]):
+        text = sonde(*command).stdout
+        assert "main" in text and "_start" not in text
+        assert "_start" in sonde(*command, "--format", "csv").stdout
+
+
 def test_callers_and_focus_follow_the_stacks(make):
     profile = make()
     rows = sonde_json("callers", "walk", profile)["rows"]

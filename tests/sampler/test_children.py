@@ -1,6 +1,7 @@
-"""A static child is sampled, or else never missing in silence, however it was started."""
+"""A child is sampled, or else never missing in silence, however it was started."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -64,3 +65,14 @@ def test_a_script_with_a_static_interpreter(start):
 def test_a_program_that_cannot_run_is_not_warned_of(start, build, way):
     shutil.copyfile(build("await_input.c", "-static"), "data")
     assert start(way, "-static", "./data") == ("", 0)
+
+
+def test_the_time_of_a_child_that_bypasses_fork_is_told(build):
+    def missing_times(profile, *command):
+        sonde("record", "-q", "-o", profile, "sh", "-c", '"$@"; true', "sh", *command)
+        warnings = " ".join(sonde_json("report", profile)["warnings"])
+        return re.findall(r"could not be sampled.* took ([\d.]+) ms", warnings)
+
+    assert missing_times("forked", build("raw_child.c")) == []
+    (milliseconds,) = missing_times("cloned", build("raw_child.c"), "raw")
+    assert float(milliseconds) >= 300

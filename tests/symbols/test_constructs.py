@@ -185,10 +185,20 @@ def test_flang_regions_after_inlining(build, linking):
 
 
 @pytest.mark.parametrize("compiler", ["gfortran", "flang-new-19"])
-def test_a_name_that_looks_like_one_of_intels_symbols(compiler):
+@pytest.mark.parametrize("debug", ["-g", "-g0"])
+def test_a_name_that_looks_like_one_of_intels_symbols(compiler, debug):
     Path("p.f90").write_text("call calc_mp_rates()\nend\nsubroutine calc_mp_rates()\nend\n")
-    run(need(compiler), "-g", "p.f90", "-o", "model")
+    run(need(compiler), debug, "p.f90", "-o", "model")
     assert functions(record("p", "--exact", "./model"))["calc_mp_rates"]["calls"] == 1
+
+
+def test_intels_module_is_known_by_its_own_symbol():
+    Path("p.c").write_text(
+        'void module(void) __asm__("calc._");\nvoid module(void) {}\n'
+        "void calc_mp_rates_(void) {}\nint main(void) { calc_mp_rates_(); }\n"
+    )
+    run("gcc", "p.c", "-o", "model")
+    assert functions(record("p", "--exact", "./model"))["calc::rates"]["calls"] == 1
 
 
 def two_lambdas(compiler, debug):

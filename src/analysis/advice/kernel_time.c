@@ -1,5 +1,7 @@
 /* A run that spends much of its processor time in the kernel. */
 #include "analysis/advice/advisor.h"
+#include "analysis/view/time_split.h"
+#include "profile/loading/load_io.h"
 
 enum {
     LEAST_KERNEL_TIME = 200 * 1000 * 1000
@@ -19,8 +21,23 @@ static uint64_t unplaced_time(const struct view *view)
     return time;
 }
 
+static uint64_t time_in_files(const struct view *view)
+{
+    g_autofree uint8_t *uses = time_uses_by_frame(view);
+    uint64_t time = 0;
+    for (uint32_t id = 0; id < view->frame_count; id++)
+        time += uses[id] == TIME_FILES ? view->frames[id].self.amount : 0;
+    return time;
+}
+
 static const char *choose_remedy(const struct advisor *advisor, uint64_t kernel)
 {
+    if (time_in_files(advisor->view) > kernel / 3)
+        return profile_io(advisor->profile)
+                   ? "Much of it is for files. sonde io shows which files and lines: read and "
+                     "write less there, or in fewer calls."
+                   : "Much of it is for files. Record with --io, and sonde io shows which files "
+                     "and lines. Many small reads or writes are the usual cause.";
     if (unplaced_time(advisor->view) < kernel / 2)
         return "If sonde report shows system calls, such as write or futex, make fewer of them. "
                "Otherwise it is most likely page faults from memory that is allocated afresh: "

@@ -37,7 +37,8 @@ static char *describe_place(const struct advisor *advisor, const struct place *p
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Rank %u", worst->rank);
     if (place->other_ranks > 0)
-        g_string_append_printf(text, " and %u more", place->other_ranks);
+        g_string_append_printf(text, " and %u other rank%s", place->other_ranks,
+                               plural(place->other_ranks));
     g_string_append(text, place->other_ranks > 0 ? " take longer here" : " takes longer here");
     if (worst->callee != NO_ID) {
         g_autofree char *callee =

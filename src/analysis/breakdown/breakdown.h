@@ -58,6 +58,10 @@ static inline uint32_t breakdown_value(const struct breakdown *breakdown,
     return breakdown->values[key][key_is_of_threads(key) ? row->thread : row->frame];
 }
 
+/* A flag per row, for functions such as _start and __libc_start_main: they have no cost of their
+ * own, and only lead to the program. */
+bool *find_start_up_rows(const struct breakdown *breakdown);
+
 enum row_order {
     ORDER_BY_SELF,
     ORDER_BY_INCLUSIVE,

@@ -5,8 +5,10 @@
 #include "analysis/loops/loop_names.h"
 #include "analysis/loops/trips.h"
 #include "analysis/measure/executions.h"
+#include "profile/python_frames.h"
 #include "support/array.h"
 #include "symbols/arithmetic.h"
+#include "symbols/routines.h"
 
 struct search {
     struct loops *loops;
@@ -168,6 +170,15 @@ static void search_profile(struct search *search, const struct profile *profile)
     grouping_deinit(&jumps);
 }
 
+/* Markers, lines of Python and the frame of a whole MPI call have no machine code to miss. */
+static bool stands_for_code(const struct profile *profile, const struct location *location)
+{
+    if (location->module == NO_ID)
+        return true;
+    return location->module != MARKER_MODULE && !is_python_module(profile, location->module) &&
+           (location->address != 0 || !is_mpi_library(profile->modules[location->module].name));
+}
+
 struct loops *loops_find(const struct profile *profile, struct loop_options options)
 {
     struct loops *loops = g_new0(struct loops, 1);
@@ -175,7 +186,7 @@ struct loops *loops_find(const struct profile *profile, struct loop_options opti
     loops->knows_trips = is_counted && profile->jump_count > 0;
     loops->lacks_code = g_new(bool, profile->location_count + 1);
     for (uint32_t id = 0; id < profile->location_count; id++)
-        loops->lacks_code[id] = profile->locations[id].module != MARKER_MODULE;
+        loops->lacks_code[id] = stands_for_code(profile, &profile->locations[id]);
     struct search search = {.loops = loops,
                             .namer = {.profile = profile, .options = options},
                             .code = {.profile = profile, .is_counted = is_counted},

@@ -138,7 +138,10 @@ static void print_overview(const struct reading *reading, const struct memory_re
         reading_print_remark(reading,
                              "Peak is what was live when the heap was largest%s. For whole stacks: "
                              "sonde tree --metric peak",
-                             report->sizes->count > 1 ? ", in the process with the largest" : "");
+                             report->sizes->count > 1
+                                 ? ", in the process with the largest. The heading and the other "
+                                   "columns are sums over all processes"
+                                 : "");
 }
 
 static bool parse_options(unsigned *by, const char **metric, const struct arguments *arguments,

@@ -229,13 +229,18 @@ uint32_t fill_diff_table(struct table *table, const struct diff *diff)
     else
         add_data_columns(table, &diff->afters->keys);
     add_charge_columns(table, diff->after, 1);
+    g_autofree bool *was_start_up = find_start_up_rows(diff->befores);
+    g_autofree bool *is_start_up = find_start_up_rows(diff->afters);
     uint32_t count = 0;
     for (uint32_t index = 0; index < diff->row_count; index++) {
         const struct diff_row *row = &diff->rows[index];
         bool differs = row->before.self.amount != row->after.self.amount ||
                        row->before.inclusive.amount != row->after.inclusive.amount ||
                        calls_differ(row);
-        if ((!differs && is_text) || count++ >= table->output->top)
+        bool only_starts =
+            (!row->before.row || was_start_up[row->before.row - diff->befores->rows]) &&
+            (!row->after.row || is_start_up[row->after.row - diff->afters->rows]);
+        if ((is_text && (!differs || only_starts)) || count++ >= table->output->top)
             continue;
         (is_text ? add_text_row : add_data_row)(table, diff, row);
         const struct breakdown_row *named = row->after.row ?: row->before.row;

@@ -1,5 +1,10 @@
 #include "cli/memory/sentences.h"
 
+/* Beside a process of this size, the sampler's megabyte or two do not matter. */
+enum {
+    DWARFS_SAMPLER = 50 * 1000 * 1000
+};
+
 static void append_rank(GString *text, const struct profile *profile, uint32_t process)
 {
     if (profile->processes[process].rank != NO_ID && profile->world_size > 1)
@@ -17,7 +22,7 @@ char *describe_resident(const struct profile *profile, const struct sizes *sizes
         g_string_append_printf(text, ", mean %s", format_bytes(sizes->mean_resident).text);
     else if (sizes->count > 1)
         g_string_append(text, " in the largest process");
-    if (profile_is_exact(profile))
+    if (profile_is_exact(profile) || largest->peak_resident < DWARFS_SAMPLER)
         g_string_append(text, ", with sonde's own");
     return g_string_free(text, false);
 }

@@ -31,7 +31,7 @@ static void fill_text(struct table *table, const struct profile *profile,
                       const struct barrier_cause *causes, uint32_t count)
 {
     static const struct column opening[] = {{NULL, "Caused", COLUMN_NUMBER, 0},
-                                            {NULL, "", COLUMN_NUMBER, 3},
+                                            {NULL, "", COLUMN_NUMBER, 0},
                                             {NULL, "Last thread was in", COLUMN_FUNCTION, 0}};
     static const struct column closing[] = {{NULL, "Calling", COLUMN_FUNCTION, 2},
                                             {NULL, "Region", COLUMN_FUNCTION, 0}};

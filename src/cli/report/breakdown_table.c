@@ -22,7 +22,8 @@ struct report {
     struct id_map prefixes[KEY_COUNT];   /* Numbers the values of those keys. */
     struct grouping siblings[KEY_COUNT]; /* Each level's rows, by the prefix above them. */
     struct period_cells *periods[KEY_COUNT];
-    uint32_t *cycles; /* By function; NULL where there are none to mark. */
+    uint32_t *cycles;  /* By function; NULL where there are none to mark. */
+    bool *is_start_up; /* By row of the first level. Text leaves those out. */
     bool has_inclusive, has_spread;
     struct report_result result;
 };
@@ -231,7 +232,8 @@ static void add_nested_rows(struct report *report, uint32_t depth, uint32_t pare
                         : MIN(top, NESTED_ROWS);
     for_each_member (index, report->siblings[depth], parent) {
         const struct breakdown_row *row = &level->rows[*index];
-        if (depth > 0 && row->self.amount == 0 && !report->options->sorts_by_inclusive)
+        if (depth == 0 ? report->is_start_up[*index]
+                       : row->self.amount == 0 && !report->options->sorts_by_inclusive)
             continue;
         if (room-- == 0) {
             report->result.hides_nested_rows |= depth > 0;
@@ -274,8 +276,12 @@ struct report_result fill_report_table(struct table *table, const struct view *v
 
     add_columns(&report);
     report.result.row_count = report.levels[is_text ? 0 : last]->row_count;
-    if (is_text)
+    if (is_text) {
+        g_autofree bool *is_start_up = report.is_start_up = find_start_up_rows(report.levels[0]);
+        for (uint32_t index = 0; index < report.levels[0]->row_count; index++)
+            report.result.row_count -= is_start_up[index];
         add_nested_rows(&report, 0, 0);
+    }
     for (uint32_t index = 0; !is_text && index < MIN(report.result.row_count, table->output->top);
          index++)
         add_row(&report, last, &report.levels[last]->rows[index]);

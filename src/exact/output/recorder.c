@@ -332,10 +332,12 @@ void recorder_end(struct process *process, enum ending how, uint32_t code)
         return;
     struct rusage usage = {0};
     raw_syscall(SYS_getrusage, RUSAGE_SELF, &usage);
-    struct end_record end = {
-        how, code, elapsed(recorder),
-        nanoseconds_between(recorder->usage_at_start.ru_utime, usage.ru_utime),
-        nanoseconds_between(recorder->usage_at_start.ru_stime, usage.ru_stime)};
+    struct end_record end = {how,
+                             code,
+                             elapsed(recorder),
+                             nanoseconds_between(recorder->usage_at_start.ru_utime, usage.ru_utime),
+                             nanoseconds_between(recorder->usage_at_start.ru_stime, usage.ru_stime),
+                             0};
     lock_take(&recorder->lock);
     phase_times_put(&recorder->times, end.elapsed, &recorder->buffer);
     put_footprint(recorder);

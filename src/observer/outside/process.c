@@ -203,9 +203,9 @@ static void end_image(struct outside_process *process, enum ending how, uint32_t
     double system = (double)(process->last_stat.system_time - process->first_stat.system_time);
     uint64_t in_kernel = (uint64_t)((double)image->cpu * system / MAX(user + system, 1));
     if (how != ENDING_EXEC || image->file || image->cpu >= negligible_time) {
-        write_image(
-            process, now,
-            &(struct end_record){how, code, now - image->start, image->cpu - in_kernel, in_kernel});
+        write_image(process, now,
+                    &(struct end_record){how, code, now - image->start, image->cpu - in_kernel,
+                                         in_kernel, 0});
         process->entered += image->cpu;
     }
     drop_image(process);

@@ -1,5 +1,6 @@
 #include "profile/loading/image.h"
 
+#include "profile/loading/missing_children.h"
 #include <string.h>
 
 #include "base/arch/architecture.h"
@@ -210,8 +211,9 @@ static uint64_t read_progress(struct process *process, struct byte_reader *field
     return elapsed;
 }
 
-static void read_ending(struct process *process, struct byte_reader *fields)
+static void read_ending(const struct image *image, struct byte_reader *fields)
 {
+    struct process *process = &image->profile->processes[image->process];
     /* How it ended after --duration is no part of the profile. */
     if (process->ending == ENDING_STOPPED)
         return;
@@ -221,6 +223,9 @@ static void read_ending(struct process *process, struct byte_reader *fields)
     read_progress(process, fields);
     process->user_time = bytes_number(fields);
     process->system_time = bytes_number(fields);
+    uint64_t children_time = bytes_left(fields) > 0 ? bytes_number(fields) : 0;
+    if (children_time > 0)
+        note_children_time(image->profile, image->process, children_time);
 }
 
 static void read_rank(struct image *image, struct byte_reader *fields)
@@ -263,7 +268,7 @@ static void read_core_record(struct image *image, unsigned type, struct byte_rea
         image->progress = read_progress(process, fields);
         break;
     case RECORD_END:
-        read_ending(process, fields);
+        read_ending(image, fields);
         break;
     case RECORD_RANK:
         read_rank(image, fields);

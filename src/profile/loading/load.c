@@ -20,6 +20,7 @@
 #include "profile/loading/load_samples.h"
 #include "profile/loading/load_timeline.h"
 #include "profile/loading/load_waits.h"
+#include "profile/loading/missing_children.h"
 #include "profile/loading/mpi_exchanges.h"
 #include "profile/loading/pack.h"
 #include "profile/loading/process_file.h"
@@ -302,6 +303,7 @@ bool profile_load_folder(struct profile *profile, const char *path,
     }
     profile_finish_brief_threads(profile);
     profile_separate_jobs(profile, processes_before);
+    warn_of_missing_children(profile, processes_before);
     profile->world_size = MAX(profile->world_size, world_size_before);
     settle_mpi_exchanges(profile, processes_before);
     if (profile->process_count > processes_before)

@@ -4,6 +4,7 @@
 
 #include "profile/loading/load_samples.h"
 #include "profile/loading/openmp_stacks.h"
+#include "profile/naming/tail_calls.h"
 #include "support/array.h"
 #include "support/prefixes.h"
 
@@ -108,6 +109,7 @@ static void read_site(struct image *image, struct mpi_image *state, struct byte_
         node = profile_intern_node(profile, NO_ID, call);
     }
     cost.location = profile->nodes[node].location;
+    note_mpi_site(profile, cost.location, cost.call);
     cost.node = openmp_tidy_stack(profile, node, ACTIVITY_MPI, true);
     array_append(data->costs, data->cost_count, cost);
 }

@@ -1,6 +1,7 @@
 #include "profile/loading/summary_records.h"
 
 #include "profile/loading/summary_processes.h"
+#include "profile/naming/tail_calls.h"
 
 #define LENGTH_LIMIT (UINT64_C(1) << 62)
 
@@ -120,8 +121,11 @@ static void code_mpi(struct codec *codec, struct mpi_data *mpi)
     mpi->lacks_contexts |= code_number(codec, mpi->lacks_contexts) != 0;
     uint32_t first = codec->in ? mpi->cost_count : 0;
     CODE_ARRAY(codec, mpi->costs, mpi->cost_count, code_mpi_cost)
-    for (uint32_t id = first; id < mpi->cost_count; id++)
+    for (uint32_t id = first; id < mpi->cost_count; id++) {
         codec_define(codec, ID_MPI_SITE, id);
+        if (codec->in)
+            note_mpi_site(codec->profile, mpi->costs[id].location, mpi->costs[id].call);
+    }
     CODE_ARRAY(codec, mpi->spans, mpi->span_count, code_span)
 }
 

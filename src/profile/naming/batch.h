@@ -40,6 +40,8 @@ struct batch {
  * to find the same. See tail_calls.h. */
 GArray *find_tail_calls(struct profile *profile);
 
+void mark_mpi_sites(const struct profile *profile, bool *by_location);
+
 /* Fills in `calls` and `heat`. */
 void weigh_locations(struct batch *batch);
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "profile/folder.h"
-#include "profile/loading/load_mpi.h"
 #include "profile/naming/batch.h"
 #include "profile/naming/package_folders.h"
 #include "profile/naming/saved.h"
@@ -36,9 +35,7 @@ static bool *find_wanted_calls(const struct batch *batch)
         uint32_t module = profile->locations[batch->calls[call].target].module;
         callers[batch->calls[call].site] |= module != NO_ID && has_routines[module];
     }
-    const struct mpi_data *mpi = profile_mpi(profile);
-    for (uint32_t cost = 0; mpi && cost < mpi->cost_count; cost++)
-        callers[mpi->costs[cost].location] = true;
+    mark_mpi_sites(profile, callers);
     return callers;
 }
 

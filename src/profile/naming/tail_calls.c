@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "profile/loading/load_mpi.h"
 #include "profile/naming/batch.h"
 #include "profile/naming/code.h"
 #include "support/array.h"
@@ -15,16 +14,16 @@ struct tail_calls {
     struct id_map ids; /* By a site and an MPI function. */
     struct tail_call *all;
     uint32_t count;
+    bool has_any; /* With missing frames. */
 };
 
 struct search {
     struct profile *profile;
     uint32_t module;
-    const char *call;
+    struct tail_call *found;
     GArray *needed;
     struct id_map seen; /* The functions, by their addresses. */
     uint64_t jumps[TAIL_CALL_DEPTH];
-    struct tail_call found;
     uint32_t route_count;
 };
 
@@ -62,9 +61,9 @@ static uint32_t need_location(const struct search *search, uint64_t address)
 static void note_route(struct search *search, uint32_t length)
 {
     search->route_count++;
-    search->found.count = length;
+    search->found->count = length;
     for (uint32_t step = 0; step < length; step++)
-        search->found.locations[step] = need_location(search, search->jumps[step]);
+        search->found->locations[step] = need_location(search, search->jumps[step]);
 }
 
 /* Recurses once for each function on the way. */
@@ -91,7 +90,7 @@ static void follow_jumps(struct search *search, uint64_t entry, uint32_t depth)
         const char *call = symbol ? mpi_c_name(symbol) : NULL;
         /* A sampled call is known by its last byte. */
         search->jumps[depth] = next.address + next.size - 1;
-        if (g_strcmp0(call, search->call) == 0)
+        if (g_strcmp0(call, search->found->call) == 0)
             note_route(search, depth + 1);
         else if (!call && next.target)
             follow_jumps(search, next.target, depth + 1);
@@ -124,46 +123,52 @@ static uint64_t other_callee(const struct search *search, uint64_t address)
     return symbol && !mpi_c_name(symbol) ? call.target : 0;
 }
 
-static struct tail_call find_tail_call(struct profile *profile, const struct mpi_cost *cost,
-                                       GArray *needed)
+static void find_tail_call(struct profile *profile, struct tail_call *call, GArray *needed)
 {
-    struct location site = profile->locations[cost->location];
-    if (site.module == MARKER_MODULE || is_mpi_library(profile_module_name(profile, site.module)))
-        return (struct tail_call){0};
-    struct search search = {profile, site.module, cost->call, .needed = needed};
+    struct location site = profile->locations[call->site];
+    if (is_mpi_library(profile_module_name(profile, site.module)))
+        return;
+    struct search search = {profile, site.module, call, .needed = needed};
     uint64_t callee = other_callee(&search, site.address);
     if (!callee)
-        return (struct tail_call){0};
-    g_array_append_val(needed, cost->location);
+        return;
+    g_array_append_val(needed, call->site);
     follow_jumps(&search, callee, 0);
     id_map_deinit(&search.seen);
-    search.found.is_placed = search.route_count == 1;
-    return search.found.is_placed ? search.found
-                                  : (struct tail_call){{need_location(&search, callee)}, .count = 1};
+    call->is_unsure = search.route_count != 1;
+    if (call->is_unsure) {
+        call->count = 1;
+        call->locations[0] = need_location(&search, callee);
+    }
+}
+
+void note_mpi_site(struct profile *profile, uint32_t site, const char *call)
+{
+    struct tail_calls *calls = profile_attachment(profile, ATTACHMENT);
+    if (!calls) {
+        calls = g_new0(struct tail_calls, 1);
+        profile_attach(profile, ATTACHMENT, calls, tail_calls_destroy);
+    }
+    if (id_map_intern(&calls->ids, key_of(site, call), calls->count) == calls->count)
+        array_append(calls->all, calls->count, (struct tail_call){.site = site, .call = call});
+}
+
+void mark_mpi_sites(const struct profile *profile, bool *by_location)
+{
+    const struct tail_calls *calls = profile_attachment(profile, ATTACHMENT);
+    for (uint32_t id = 0; calls && id < calls->count; id++)
+        by_location[calls->all[id].site] = true;
 }
 
 GArray *find_tail_calls(struct profile *profile)
 {
     GArray *needed = g_array_new(false, false, sizeof(uint32_t));
-    const struct mpi_data *mpi = profile_mpi(profile);
-    if (!mpi || profile_tail_calls(profile))
-        return needed;
-    struct tail_calls *calls = g_new0(struct tail_calls, 1);
-    struct id_map seen = {0};
-    for (const struct mpi_cost *cost = mpi->costs; cost < mpi->costs + mpi->cost_count; cost++) {
-        uint64_t key = key_of(cost->location, cost->call);
-        uint32_t fresh = seen.count;
-        if (id_map_intern(&seen, key, fresh) != fresh)
-            continue;
-        struct tail_call call = find_tail_call(profile, cost, needed);
-        if (call.count > 0)
-            id_map_intern(&calls->ids, key, array_append(calls->all, calls->count, call));
+    struct tail_calls *calls = profile_attachment(profile, ATTACHMENT);
+    for (uint32_t id = 0; calls && id < calls->count; id++) {
+        if (profile->locations[calls->all[id].site].function == NO_ID)
+            find_tail_call(profile, &calls->all[id], needed);
+        calls->has_any |= calls->all[id].count > 0;
     }
-    id_map_deinit(&seen);
-    if (calls->count > 0)
-        profile_attach(profile, ATTACHMENT, calls, tail_calls_destroy);
-    else
-        tail_calls_destroy(calls);
     return needed;
 }
 
@@ -171,21 +176,21 @@ void drop_unsure_tail_lines(struct profile *profile)
 {
     const struct tail_calls *calls = profile_tail_calls(profile);
     for (uint32_t id = 0; calls && id < calls->count; id++) {
-        if (calls->all[id].is_placed)
+        if (!calls->all[id].is_unsure)
             continue;
         uint32_t *location = calls->all[id].locations;
         struct location entry = profile->locations[profile_outermost(profile, *location)];
-        *location = profile_intern_location(
-            profile, (struct location){.module = entry.module,
-                                       .function = entry.function,
-                                       .file = NO_ID,
-                                       .inlined_at = NO_ID});
+        *location = profile_intern_location(profile, (struct location){.module = entry.module,
+                                                                       .function = entry.function,
+                                                                       .file = NO_ID,
+                                                                       .inlined_at = NO_ID});
     }
 }
 
 const struct tail_calls *profile_tail_calls(const struct profile *profile)
 {
-    return profile_attachment(profile, ATTACHMENT);
+    const struct tail_calls *calls = profile_attachment(profile, ATTACHMENT);
+    return calls && calls->has_any ? calls : NULL;
 }
 
 const struct tail_call *tail_call_between(const struct profile *profile,
@@ -193,7 +198,7 @@ const struct tail_call *tail_call_between(const struct profile *profile,
                                           uint32_t callee)
 {
     const char *name = profile->functions[profile->locations[callee].function].name;
-    uint32_t id = g_str_has_prefix(name, "MPI_") ? id_map_find(&calls->ids, key_of(site, name))
-                                                 : NO_ID;
+    uint32_t id =
+        g_str_has_prefix(name, "MPI_") ? id_map_find(&calls->ids, key_of(site, name)) : NO_ID;
     return id == NO_ID ? NULL : &calls->all[id];
 }

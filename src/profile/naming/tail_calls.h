@@ -11,16 +11,20 @@ enum {
 
 /* The frames that are missing between a call instruction and an MPI function, outermost first. */
 struct tail_call {
+    uint32_t site;
+    const char *call;
     uint32_t locations[TAIL_CALL_DEPTH];
-    uint32_t count;
-    bool is_placed; /* Else no single jump is known, and the one location has no line. */
+    uint32_t count; /* Mostly 0. */
+    bool is_unsure; /* No single jump is known, so the one location has no line. */
 };
+
+/* For loaders: the call instruction at the location `site` led to the MPI function `call`. */
+void note_mpi_site(struct profile *profile, uint32_t site, const char *call);
 
 /* NULL if no MPI call of the profile was a jump. */
 const struct tail_calls *profile_tail_calls(const struct profile *profile);
 
-/* Those before the location `callee`, if it is an MPI call that was reached by a jump from what
- * `site` calls; or NULL. */
+/* Those before the location `callee`, if it is an MPI function to which `site` led; or NULL. */
 const struct tail_call *tail_call_between(const struct profile *profile,
                                           const struct tail_calls *calls, uint32_t site,
                                           uint32_t callee);

@@ -50,13 +50,22 @@ static void settle_process(struct earlier_time now)
     }
 }
 
+static uint64_t children_time(void)
+{
+    struct rusage usage = {0};
+    raw_syscall(SYS_getrusage, RUSAGE_CHILDREN, &usage);
+    return timeval_nanoseconds(usage.ru_utime) + timeval_nanoseconds(usage.ru_stime);
+}
+
 static void put_ending(enum ending how, int code, struct earlier_time now)
 {
-    record_ending(&closing, &(struct end_record){.how = how,
-                                                 .code = (uint32_t)code,
-                                                 .elapsed = sampler_elapsed(),
-                                                 .user_time = now.user - image.earlier.user,
-                                                 .system_time = now.system - image.earlier.system});
+    record_ending(&closing,
+                  &(struct end_record){.how = how,
+                                       .code = (uint32_t)code,
+                                       .elapsed = sampler_elapsed(),
+                                       .user_time = now.user - image.earlier.user,
+                                       .system_time = now.system - image.earlier.system,
+                                       .children_time = how == ENDING_EXIT ? children_time() : 0});
 }
 
 static void finish(enum ending how, int code)

@@ -22,6 +22,7 @@ enum {
     X(COUNT, 'n', _) /* Of what is sent, or of requests; 1 if absent. */                           \
     X(RECEIVE_COUNT, 'N', _)                                                                       \
     X(PARTITIONS, 'P', _) /* With this, the count is of one partition, and an MPI_Count. */        \
+    X(FIRST_PARTITION, 'l', _) /* With this, the count is the number of the last. */ \
     X(COUNTS, 'v', _)                                                                              \
     X(RECEIVE_COUNTS, 'V', _)                                                                      \
     X(TYPE, 't', _)                                                                                \
@@ -39,6 +40,7 @@ enum {
     X(OPERATION, 'x', _)                                                                           \
     X(NEW_REQUEST, 'q', _)                                                                         \
     X(PERSISTENT_REQUEST, 'p', _)                                                                  \
+    X(READY_REQUEST, 'y', _) /* Not a pointer to it. */ \
     X(REQUESTS, 'R', _)                                                                            \
     X(STATUSES, 'u', _)                                                                            \
     X(DONE_FLAG, 'f', _)                                                                           \
@@ -67,6 +69,7 @@ enum rule {
     RULE_BARRIER,
     RULE_PROBE,
     RULE_MATCHING_PROBE,
+    RULE_READY,
     RULE_START,
     RULE_COMPLETE,
     RULE_SEND,

@@ -33,8 +33,8 @@ static uint64_t name_channel(const struct communicator *group, enum channel_kind
         return scramble(group->identity - id_pair((uint32_t)peer, kind));
     uint32_t own = (uint32_t)group->rank * 2 + group->is_second_side;
     uint32_t other = (uint32_t)peer * 2 + (group->is_inter && !group->is_second_side);
-    return scramble(group->identity +
-                    (kind == CHANNEL_SENDS ? id_pair(own, other) : id_pair(other, own)));
+    bool sends = kind == CHANNEL_SENDS || kind == CHANNEL_PARTITIONED_SENDS;
+    return scramble(group->identity + (sends ? id_pair(own, other) : id_pair(other, own)));
 }
 
 struct channel *channel_renew(word key, word communicator, enum channel_kind kind, int peer,

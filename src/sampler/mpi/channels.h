@@ -11,8 +11,10 @@
 enum channel_kind {
     CHANNEL_SENDS,
     CHANNEL_RECEIVES,
+    CHANNEL_PARTITIONED_SENDS, /* These two count the making of requests. */
+    CHANNEL_PARTITIONED_RECEIVES,
     CHANNEL_COLLECTIVES,
-    CHANNEL_PERSISTENT, /* The starts of one persistent collective, whose number is the peer. */
+    CHANNEL_PERSISTENT, /* The starts of what has a persistent number, which is the peer. */
     CHANNEL_OBJECT,     /* The collectives of a file or window. */
     CHANNEL_KINDS,
 };

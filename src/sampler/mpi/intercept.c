@@ -178,6 +178,8 @@ static void account(const struct mpi_call *call, struct sampled_thread *thread,
         completion_finish(completion, call, timing, result);
     else if (has_succeeded && rule == RULE_START)
         requests_start(call, timing);
+    else if (has_succeeded && rule == RULE_READY)
+        requests_ready(call, timing);
     else if (has_succeeded)
         requests_account(call, timing);
     end_turn();

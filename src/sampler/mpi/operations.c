@@ -84,7 +84,7 @@ static struct channel *describe(const struct mpi_call *call, struct posted *post
     posted->shape = SHAPE_NONE;
     posted->sends = posted->receives = posted->is_wild = false;
     posted->sent.number = posted->received.number = 0;
-    if (!call_has(call, ROLE_COMMUNICATOR) || call_has(call, ROLE_PARTITIONS))
+    if (!call_has(call, ROLE_COMMUNICATOR))
         return NULL;
     posted->communicator = *call_argument(call, ROLE_COMMUNICATOR);
     if (call_has(call, ROLE_DESTINATION)) {
@@ -103,12 +103,30 @@ static struct channel *describe(const struct mpi_call *call, struct posted *post
     return posted->shape == SHAPE_NONE ? describe_collective(call, posted) : NULL;
 }
 
+/* A partitioned send is bound to one receive: the one that was made in the same turn. */
+static int number_partitioned(const struct posted *posted)
+{
+    int peer = posted->sends ? posted->destination : posted->source;
+    int tag = posted->sends ? posted->send_tag : posted->receive_tag;
+    enum channel_kind kind =
+        posted->sends ? CHANNEL_PARTITIONED_SENDS : CHANNEL_PARTITIONED_RECEIVES;
+    struct channel *channel = channel_find(posted->communicator, kind, peer, tag);
+    uint32_t *count = channel ? channel_count(channel, tag) : NULL;
+    if (!count)
+        return 0;
+    return (int)(scramble(channel->name + id_pair((uint32_t)tag, (*count)++)) % INT32_MAX) + 1;
+}
+
 void operations_describe(const struct mpi_call *call, struct posted *posted)
 {
     struct channel *collectives = describe(call, posted);
     /* Persistent collectives are made in one order, but may be started in any. */
     bool is_persistent = collectives && call_has(call, ROLE_PERSISTENT_REQUEST);
     posted->persistent_number = is_persistent ? (int)(collectives->count++ % INT32_MAX) + 1 : 0;
+    if (call_has(call, ROLE_PARTITIONS) && (posted->sends || posted->receives)) {
+        posted->persistent_number = number_partitioned(posted);
+        posted->partitions = posted->sends ? call_int(call, ROLE_PARTITIONS) : 0;
+    }
 }
 
 static void draw_messages(struct posted *posted, const struct timing *timing, bool is_taken)
@@ -200,8 +218,28 @@ static __attribute__((noinline)) bool may_race(const struct posted *posted)
     return channel->poster == SEVERAL_POSTERS;
 }
 
+__attribute__((noinline)) void operations_ready(struct posted *posted, int partitions,
+                                                const struct timing *timing)
+{
+    posted->unready -= partitions;
+    if (posted->unready > 0 || !posted->persistent_number)
+        return;
+    struct ticket *ticket = posted->sends ? &posted->sent : &posted->received;
+    ticket->party = posted->sends ? PARTY_SENDER : PARTY_RECEIVER;
+    ticket->partners = 1;
+    draw(ticket,
+         channel_find(posted->communicator, CHANNEL_PERSISTENT, posted->persistent_number, 0), 0,
+         timing, true);
+    log_tickets(posted, timing, OPERATION_STARTS, 0);
+}
+
 void operations_start(struct posted *posted, const struct timing *timing)
 {
+    if (posted->persistent_number && posted->shape == SHAPE_MESSAGES) {
+        posted->unready = posted->partitions;
+        operations_ready(posted, 0, timing);
+        return;
+    }
     if (mpi.allows_threads && posted->receives && !posted->sends && !posted->is_wild &&
         may_race(posted)) {
         posted->is_wild = true;

@@ -19,9 +19,10 @@ struct posted {
     word communicator;
     int destination, send_tag;
     int source, receive_tag;
-    struct ticket sent;     /* Also that of a collective. */
-    struct ticket received; /* A number of 0 is no ticket. */
-    int persistent_number;  /* Of a persistent collective, from 1. */
+    struct ticket sent;      /* Also that of a collective. */
+    struct ticket received;  /* A number of 0 is no ticket. */
+    int persistent_number;   /* Of a persistent collective or a partitioned message, from 1. */
+    int partitions, unready; /* Of a partitioned send. */
 };
 
 /* For a call that both starts and ends its operations, or probes. */
@@ -30,6 +31,9 @@ void operations_pass(const struct mpi_call *call, const struct timing *timing);
 /* For a request. A persistent one may be started again. */
 void operations_describe(const struct mpi_call *call, struct posted *posted);
 void operations_start(struct posted *posted, const struct timing *timing);
+
+/* A partitioned send starts only when its last partition is ready. */
+void operations_ready(struct posted *posted, int partitions, const struct timing *timing);
 
 /* For a receive that was cancelled, and so leaves its ticket to the next. */
 void operations_withdraw(const struct posted *posted);

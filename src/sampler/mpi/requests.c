@@ -87,6 +87,17 @@ void requests_start(const struct mpi_call *call, const struct timing *timing)
     }
 }
 
+void requests_ready(const struct mpi_call *call, const struct timing *timing)
+{
+    struct request *request =
+        handle_table_find(&requests, handle_value(*call_argument(call, ROLE_READY_REQUEST)));
+    int64_t count = call_count(call, ROLE_COUNT);
+    if (call_has(call, ROLE_FIRST_PARTITION))
+        count += 1 - (int64_t)call_int(call, ROLE_FIRST_PARTITION);
+    if (request && request->posted.unready > 0)
+        operations_ready(&request->posted, (int)count, timing);
+}
+
 void requests_cancel(word request)
 {
     struct request *entry = handle_table_find(&requests, request);

@@ -11,6 +11,9 @@ void requests_account(const struct mpi_call *call, const struct timing *timing);
 
 void requests_start(const struct mpi_call *call, const struct timing *timing);
 
+/* For MPI_Pready and its kin. */
+void requests_ready(const struct mpi_call *call, const struct timing *timing);
+
 /* Before MPI_Cancel and MPI_Request_free. */
 void requests_cancel(word request);
 void requests_forget(word request);

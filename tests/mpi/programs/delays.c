@@ -22,6 +22,9 @@ static MPI_Comm reversed, line, bridge, copies[2];
 static MPI_Win window;
 static MPI_File file;
 static MPI_Request lasting[2], lasting_sums[2];
+#if MPI_VERSION >= 4
+static MPI_Request in_parts;
+#endif
 
 /* In each round: when this rank began to wait, and when it did what the other waits for. */
 static struct moment {
@@ -245,6 +248,24 @@ static void persistent_sums(void)
     MPI_Waitall(2, lasting_sums, MPI_STATUSES_IGNORE);
 }
 
+#if MPI_VERSION >= 4
+/* The sender starts in time, but its last partition is late. */
+static void partitioned(void)
+{
+    if (rank == 0)
+        arrive();
+    MPI_Start(&in_parts);
+    if (rank == 1) {
+        MPI_Pready_range(1, 2, in_parts);
+        MPI_Pready_list(1, (int[]){3}, in_parts);
+        radiation();
+        arrive();
+        MPI_Pready(0, in_parts);
+    }
+    MPI_Wait(&in_parts, MPI_STATUS_IGNORE);
+}
+#endif
+
 /* Each receive fails, but takes its message. */
 static void truncated(void)
 {
@@ -371,6 +392,9 @@ static const struct {
     {"rare", rare},
     {"intercommunicator", intercommunicator},
     {"persistent_sums", persistent_sums},
+#if MPI_VERSION >= 4
+    {"partitioned", partitioned},
+#endif
     {"threaded", threaded},
     {"truncated", truncated},
     {"many_tags", many_tags},
@@ -436,6 +460,11 @@ static void set_up(void)
     for (int index = 0; index < 2; index++)
         MPI_Allreduce_init(&out, &sums[index], 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
                            MPI_INFO_NULL, &lasting_sums[index]);
+    static double parts[4];
+    if (rank == 1)
+        MPI_Psend_init(parts, 4, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, MPI_INFO_NULL, &in_parts);
+    else
+        MPI_Precv_init(parts, 4, 1, MPI_DOUBLE, other, 2, MPI_COMM_WORLD, MPI_INFO_NULL, &in_parts);
 #endif
 }
 
