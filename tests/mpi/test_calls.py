@@ -72,6 +72,14 @@ def test_the_calls_of_mpi_4(build):
     assert [rank["bytes_received"] for rank in ranks] == [12 + 44 + 8 + 12, 12 + 40 + 240 + 16 + 12]
 
 
+def test_a_call_is_no_missing_code_in_the_table_of_loops(build):
+    record_job(
+        "p", "mpich", 1, "--rate", 5000, build("many_requests.c", "-w", compiler="mpicc.mpich")
+    )
+    assert functions("p")["MPI_Init"]["self"] > 0
+    assert "missing" not in " ".join(sonde_json("report", "p", "--by", "loop")["warnings"])
+
+
 def test_exchanges_at_two_sites_get_the_right_total_and_a_warning(build):
     record_job("p", "mpich", 2, build("exchanges.c", compiler="mpicc.mpich"))
     assert measured_sites() == expected_sites("exchanges.c")

@@ -61,7 +61,9 @@ static void vote_for_site(struct draft *draft, uint32_t id, uint32_t frame, uint
     const struct location *leader =
         node->site == NO_ID ? NULL : &draft->view->profile->locations[node->site];
     uint64_t *lead = &draft->leads[id];
-    if (leader && leader->file == site->file && leader->line == site->line) {
+    bool is_leader = leader && leader->file == site->file && leader->line == site->line;
+    node->has_other_sites |= leader && !is_leader;
+    if (is_leader) {
         *lead += amount;
     } else if (leader && amount <= *lead) {
         *lead -= amount;

@@ -26,6 +26,7 @@ struct tree_node {
     /* A location on the line of the call between it and its parent; NO_ID for a root. Of several
      * lines, it is the one with most of the cost, if there is one. */
     uint32_t site;
+    bool has_other_sites;        /* Other lines have some of the cost. */
     bool is_inclusive_estimated; /* These depend on how a context divides among inlined calls. */
     bool is_self_estimated;
     uint64_t calls;        /* 0 if unknown, as in an inverted tree. */

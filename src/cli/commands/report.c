@@ -52,6 +52,9 @@ static void print_legend(const struct reading *reading, const struct report_opti
         reading_print_estimate(reading, "The costs of regions are estimates");
     else if (result->shows_estimates && !reading->profile->is_tree_estimated)
         reading_explain_estimated_lines(reading);
+    if (reading->view->loops && !reading->view->whole)
+        reading_print_remark(reading, "[outside loops] includes functions, such as pow, that loops "
+                                      "call. --mine charges libraries to your loops.");
     if (reading->view->loops && !reading->view->loops->knows_trips)
         reading_print_remark(reading, "For trip counts: sonde record --exact PROGRAM");
     else if (reading->view->loops && table_shows_column(table, "trips"))

@@ -14,7 +14,7 @@ struct drawing {
     const struct reading *reading;
     const struct call_tree *tree;
     bool *is_shown;
-    bool shows_estimates;
+    bool shows_estimates, shows_other_sites;
 };
 
 static int compare_costliest_first(const void *left, const void *right, void *context)
@@ -115,7 +115,12 @@ static struct table *create_table(struct drawing *drawing, bool is_inverted)
                        profile_module_name(profile, profile->functions[node->function].module))
             ->style = STYLE_FAINT;
         const struct location *site = node->site == NO_ID ? NULL : &profile->locations[node->site];
-        table_add_source(table, profile, site ? site->file : NO_ID, site ? site->line : 0);
+        struct cell *source =
+            table_add_source(table, profile, site ? site->file : NO_ID, site ? site->line : 0);
+        if (site && site->line && node->has_other_sites && reading_is_text(drawing->reading)) {
+            source->suffix = g_strdup("+");
+            drawing->shows_other_sites = true;
+        }
         if (!is_inverted)
             add_charge_cells(table, view, &node->charge, node->self);
         if (node->calls > 0)
@@ -167,6 +172,9 @@ static int run_tree(const struct arguments *arguments, GError **error)
     if (picks_its_own_rows && threshold < 0)
         reading_print_remark(reading, "These are the costliest calls; see more with --threshold "
                                       "PERCENT or --focus FUNCTION.");
+    if (drawing.shows_other_sites)
+        reading_print_remark(reading, "A line with + is one of several whose calls the row adds "
+                                      "up. To see each: sonde callers FUNCTION");
     if (reading->profile->is_tree_estimated)
         reading_print_estimate(reading, "This tree is an estimate");
     else if (drawing.shows_estimates)

@@ -93,13 +93,13 @@ char *describe_source(const struct profile *profile, uint32_t file, uint32_t lin
     return describe_path_line(profile_file_path(profile, file), line);
 }
 
-void table_add_source(struct table *table, const struct profile *profile, uint32_t file,
-                      uint32_t line)
+struct cell *table_add_source(struct table *table, const struct profile *profile, uint32_t file,
+                              uint32_t line)
 {
     table_add_text(table, profile_file_path(profile, file));
     table_add_number(table, line, 0);
     g_autofree char *text = describe_source(profile, file, line);
-    table_add_cell(table, NULL, text);
+    return table_add_cell(table, NULL, text);
 }
 
 struct cell *table_add_place(struct table *table, const struct profile *profile, uint32_t location)

@@ -20,8 +20,8 @@ struct cell *table_add_function(struct table *table, const struct profile *profi
 
 /* Three columns: "file" and "line" for scripts, and "name.f90:12" under `heading` for people. */
 void table_add_source_columns(struct table *table, const char *heading, unsigned optional);
-void table_add_source(struct table *table, const struct profile *profile, uint32_t file,
-                      uint32_t line);
+struct cell *table_add_source(struct table *table, const struct profile *profile, uint32_t file,
+                              uint32_t line);
 
 /* Four cells: the location's function, which is returned, and its source. `location` may be NO_ID.
  */
