@@ -1,7 +1,9 @@
 """Real Slurm, Intel MPI, MVAPICH and Open MPI 5. scripts/stress runs these."""
 
 import os
+import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -125,6 +127,26 @@ def test_mpi_under_slurm(build, launcher):
     )
     for name in ("before", "after"):
         assert (ranks_by_job(name), barriers(name)) == (TWO_RANKS, 8)
+
+
+def test_the_manuals_batch_script_and_a_summary_under_slurm(build):
+    manual = (ROOT / "docs" / "on-a-cluster.md").read_text()
+    Path("batch").write_text(re.search(r"```sh\n(.*?)```", manual, re.S)[1])
+    shutil.copy(build("uneven.c", compiler="mpicc.mpich"), "model")
+    in_slurm(
+        "export SLURM_MPI_TYPE=pmi2",
+        "env -u SLURM_NTASKS -u SLURM_NPROCS sbatch -Q --wait -N1 --ntasks-per-node=2 -o log batch",
+        "srun -n2 sonde merge --summary run-*.sonde -o shared",
+        "srun -n2 sonde merge run-*.sonde -o whole",
+        "srun -n2 --mpi=none sonde merge --summary run-*.sonde -o without-mpi",
+    )
+    (profile,), (page,) = Path().glob("run-*.sonde"), Path().glob("run-*.html")
+    assert "2 ranks" in Path("log").read_text() and page.stat().st_size > 0
+    assert ranks_by_job(profile) == ranks_by_job("whole") == TWO_RANKS
+    total = sonde_json("report", profile)["total"]
+    for name in (profile, "shared", "whole", "without-mpi"):
+        assert barriers(name) == 8
+        assert sonde_json("report", name)["total"] == pytest.approx(total)
 
 
 @ENGINES

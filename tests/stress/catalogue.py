@@ -120,6 +120,7 @@ PARTS = {
     "programs": {
         "Debian's programs": ["debian_program", "traces_change_no_count_of_a_real_program"]
     },
+    "combinations": {"options together": ["options_work_together_or_are_refused"]},
     "cuts": {"cut profiles": ["profile_cut_at_every_offset"]},
     "launchers": {
         "Slurm": [
@@ -128,6 +129,7 @@ PARTS = {
             "slurms_shells_and_scripts_are_no_ranks",
             "slurm_broadcasts_the_executable",
             "mpi_under_slurm",
+            "the_manuals_batch_script_and_a_summary_under_slurm",
         ],
         "other MPI libraries": ["other_mpi_in_every_order", "other_mpi_on_two_hosts"],
     },
@@ -137,4 +139,9 @@ PARTS = {
 SPOIL_THEIR_PROFILE = {"file_size_limit_gives_one_warning", "profile_cut_at_every_offset"}
 
 # Options that no trial of a subject adds.
-WITHHELD = {"static programs": HOOKS, "--pid": HOOKS, "the falling rate": TOP_RATE}
+WITHHELD = {
+    "static programs": HOOKS,
+    "--pid": HOOKS,
+    "the falling rate": TOP_RATE,
+    "options together": TOP_RATE + HOOKS,
+}
