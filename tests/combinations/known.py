@@ -102,6 +102,10 @@ def check_what_is_made_of_it(options, ranks):
     else:
         assert total("brief", "cpu") == pytest.approx(total("p", "cpu"))
         check_timings("brief", ranks, True)
+        window = ["--from", 0.01]
+        assert sonde_json("diff", "p", "brief", *window)["total"] == pytest.approx(
+            sonde_json("report", "p", *window)["total"]
+        )
     if ranks > 1:
         check_answers("merged" if is_counted(options) else "brief", options, 1, True, "--rank", 1)
     metric = "Ir" if is_counted(options) else "cpu"

@@ -12,8 +12,9 @@ from combinations.known import (
     check_recording,
     check_what_is_made_of_it,
     record_model,
+    total,
 )
-from harness import sonde
+from harness import record, sonde, sonde_json
 
 
 def name_of(option):
@@ -44,3 +45,34 @@ def test_sampling_and_counting_are_refused_together():
             result = sonde("record", "-o", "p", sampling, counting, "touch", "ran", check=False)
             assert result.returncode == 125 and name_of(sampling) in result.stderr
     assert not list(Path().iterdir())
+
+
+def test_hooks_see_nothing_after_the_duration(build):
+    # The program wakes after the end, and no sample comes before its next calls.
+    record("p", "--memory", "--io", "--rate", 1, "--duration", 2, build("late.c"), 2)
+    assert total("p", "allocated", "--focus", "main") == 2_000_000
+    assert total("p", "unfreed", "--focus", "main") == 2_000_000
+    assert total("p", "bytes_written") == 2000
+
+
+@pytest.mark.parametrize(
+    ("shared", "option", "named"),
+    [
+        ("-q", "--memory", "--memory"),
+        ("-q", "--io", "--io"),
+        ("-q", "--locks", "--locks"),
+        ("-q", "--event=page-faults", "page-faults"),
+        ("--exact", "--branches", "Bcm"),
+    ],
+)
+def test_a_sum_says_what_only_some_runs_recorded(shared, option, named):
+    def remarks(*profiles):
+        return [text for text in sonde_json("info", *profiles)["warnings"] if "Only some" in text]
+
+    record("with", shared, option, "sh", "-c", "/bin/true; exec /bin/true")
+    record("without", shared, "true")
+    sonde("merge", "with", "without", "-o", "both")
+    assert remarks("with") == []
+    for profiles in (["both"], ["with", "without"], ["without", "with"]):
+        (remark,) = remarks(*profiles)
+        assert named in remark

@@ -23,6 +23,7 @@ static struct state {
     bool is_locked;
     bool was_inside; /* The holder, before it took the lock. */
     bool is_abandoned;
+    bool is_past_deadline;
     uint64_t flushed_size;
     uint64_t next_touch_check;
 } state;
@@ -66,6 +67,18 @@ static void unlock(void)
     heap_thread.is_inside = was_inside;
 }
 
+/* The sampler notices the end of --duration only at its next sample, which follows any sleep. */
+static bool is_following(void)
+{
+    if (!sampler || __atomic_load_n(&state.is_abandoned, __ATOMIC_RELAXED) ||
+        __atomic_load_n(&state.is_past_deadline, __ATOMIC_RELAXED))
+        return false;
+    if (!sampler->is_past_deadline())
+        return true;
+    __atomic_store_n(&state.is_past_deadline, true, __ATOMIC_RELAXED);
+    return false;
+}
+
 /* A thread that is not sampled is booked as the first. */
 static uint32_t own_holding(uint32_t stack)
 {
@@ -98,7 +111,7 @@ static void count_sample(void *block, size_t size, uint64_t key, uint32_t holdin
 
 void heap_sample(void *block, size_t size, uintptr_t caller)
 {
-    if (!sampler || __atomic_load_n(&state.is_abandoned, __ATOMIC_RELAXED))
+    if (!is_following())
         return;
     uint64_t start = ticks_now();
     uint32_t stack = sampler->present_stack(caller);
@@ -120,7 +133,7 @@ void heap_sample(void *block, size_t size, uintptr_t caller)
 
 struct block heap_take_block(void *block)
 {
-    if (!lock())
+    if (!is_following() || !lock())
         return (struct block){0};
     struct block taken = live_blocks_take((uintptr_t)block);
     unlock();
@@ -140,7 +153,7 @@ void heap_undo_release(struct block block, uintptr_t last_block)
 
 void heap_note_mapping(uintptr_t start, size_t size, uintptr_t caller)
 {
-    if (!sampler || heap_thread.is_inside || heap_thread.new_caller ||
+    if (heap_thread.is_inside || heap_thread.new_caller || !is_following() ||
         (caller >= allocator_code.start && caller < allocator_code.end))
         return;
     uint32_t stack = sampler->present_stack(caller);
@@ -158,7 +171,7 @@ void heap_note_mapping(uintptr_t start, size_t size, uintptr_t caller)
 
 struct block heap_note_unmapping(uintptr_t start, size_t size)
 {
-    if (!sampler || heap_thread.is_inside || size == 0 || !lock())
+    if (heap_thread.is_inside || size == 0 || !is_following() || !lock())
         return (struct block){0};
     struct block piece = mappings_remove(start, start + size);
     unlock();

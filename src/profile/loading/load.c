@@ -17,6 +17,7 @@
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_openmp.h"
 #include "profile/loading/load_periods.h"
+#include "profile/loading/mixed_options.h"
 #include "profile/loading/load_samples.h"
 #include "profile/loading/load_timeline.h"
 #include "profile/loading/load_waits.h"
@@ -49,6 +50,7 @@ static void finish_image(struct image *image)
 {
     if (!image->profile)
         return;
+    image_compare_options(image);
     image_settle_periods(image);
     for (size_t family = RECORD_FAMILY_COUNT; family-- > 0;) {
         if (loaders[family] && loaders[family]->finish)
@@ -285,7 +287,7 @@ bool profile_load_folder(struct profile *profile, const char *path,
     g_autoptr(GPtrArray) files = profile_list_process_files(path, error);
     if (!files)
         return false;
-    if (profile->path_count > 1 &&
+    if (profile->path_count > 1 && !profile->cut.reads_only_periods &&
         (is_summary_folder(path) || is_summary_folder(profile->paths[0])))
         return fail(error,
                     "%s is a summary, which cannot be summed with another profile.\nRead it "

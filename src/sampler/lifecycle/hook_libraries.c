@@ -32,6 +32,18 @@ static uint32_t data_stack(const void *address)
                   : NO_STACK;
 }
 
+/* A thread that wakes after --duration makes calls before a sample ends the recording. */
+static void add_until_deadline(struct tally *tally, struct sums sums, uint64_t began, uint64_t now)
+{
+    uint64_t end = is_past_deadline() ? least(tick_mark_now().ticks, now) : now;
+    if (end < now && began >= end)
+        return;
+    if (end < now)
+        sums.values[0] =
+            (uint64_t)((double)sums.values[0] * (double)(end - began) / (double)(now - began));
+    tally_add_lasting(tally, sums, began, end);
+}
+
 static double tick_length(void)
 {
     return nanoseconds_per_tick(image.first_mark, tick_mark_now());
@@ -68,11 +80,12 @@ void hook_libraries_start_image(bool is_forked)
         .address_stack = sampler_address_stack,
         .data_stack = data_stack,
         .tally_init = tally_init,
-        .tally_add_lasting = tally_add_lasting,
+        .tally_add_lasting = add_until_deadline,
         .tallies_put = tallies_put,
         .period_now = period_now,
         .tick_length = tick_length,
         .elapsed = sampler_elapsed,
+        .is_past_deadline = is_past_deadline,
         .note = sampler_note,
         .thread_number = thread_number,
         .flush_now = flush_now,

@@ -13,6 +13,7 @@ struct sampler_services {
     /* One frame at a static variable's address; NO_STACK for other memory. */
     uint32_t (*data_stack)(const void *address);
     void (*tally_init)(struct tally *tally, enum tally_table table);
+    /* Leaves out what lies past --duration. */
     void (*tally_add_lasting)(struct tally *tally, struct sums sums, uint64_t began, uint64_t now);
     void (*tallies_put)(enum tally_table table, const struct flush *flush, put_tally_row *put_row,
                         void *context);
@@ -20,6 +21,8 @@ struct sampler_services {
     /* In nanoseconds. */
     double (*tick_length)(void);
     uint64_t (*elapsed)(void);
+    /* Whether --duration is over. Costs a system call if that was given. */
+    bool (*is_past_deadline)(void);
     void (*note)(bool is_warning, const char *text);
     /* As in the thread's record. NO_ID in a thread that is not sampled, or no longer. */
     uint32_t (*thread_number)(void);
