@@ -168,6 +168,7 @@ def test_extremes_that_were_not_kept_are_unknown_rather_than_those_of_the_kept_r
         ("memory --by line", "heap"),
         ("locks", "locks"),
         ("io", "files"),
+        ("report --metric bytes_written", "files"),
     ],
 )
 def test_what_it_lacks_is_refused_by_name(large, reading, named):

@@ -4,6 +4,7 @@
 
 #include "analysis/breakdown/keys.h"
 #include "profile/loading/job_summary.h"
+#include "profile/loading/load_io.h"
 #include "profile/loading/load_memory.h"
 #include "support/error.h"
 
@@ -47,7 +48,7 @@ static const char *find_lost_detail(const struct reading *reading,
         return "the heap and static data";
     if (IS_COMMAND(arguments, "locks"))
         return "locks";
-    if (IS_COMMAND(arguments, "io"))
+    if (IS_COMMAND(arguments, "io") || is_io_metric(reading->selection.metric))
         return "files";
     if (IS_COMMAND(arguments, "roofline") ||
         (arguments->command->writes_page && argument_given(arguments, "with")))

@@ -1,6 +1,7 @@
 #include "profile/loading/mixed_options.h"
 
 #include "profile/loading/job_summary.h"
+#include "recording/bursts.h"
 
 #define ATTACHMENT "options"
 
@@ -18,11 +19,20 @@ struct options {
     unsigned hooks;
 };
 
+/* A whole simulation lacks these because it has no error. */
+static bool is_error_of_bursts(const char *metric)
+{
+    return g_str_has_suffix(metric, VARIANCE_ENDING) || g_str_has_suffix(metric, DOUBT_ENDING) ||
+           g_str_equal(metric, METRIC_WITHIN_BURSTS) || g_str_equal(metric, METRIC_BETWEEN_BURSTS);
+}
+
 static struct options options_of(const struct image *image)
 {
     struct options options = {0};
-    for (uint32_t index = 0; index < image->metric_count; index++)
-        options.metrics |= UINT64_C(1) << image->metrics[index];
+    for (uint32_t index = 0; index < image->metric_count; index++) {
+        if (!is_error_of_bursts(image->profile->metrics[image->metrics[index]].name))
+            options.metrics |= UINT64_C(1) << image->metrics[index];
+    }
     for (unsigned index = 0; index < G_N_ELEMENTS(hooks); index++) {
         if (image->family_state[hooks[index].family / RECORD_FAMILY_SIZE])
             options.hooks |= 1U << index;
@@ -59,7 +69,8 @@ void image_compare_options(const struct image *image)
     g_autoptr(GString) names = g_string_new(NULL);
     for (uint32_t id = 0; id < profile->metric_count; id++) {
         if ((own.metrics ^ first->metrics) >> id & 1)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", profile->metrics[id].name);
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   profile->metrics[id].name);
     }
     warn(profile, names->str);
 }

@@ -1,6 +1,7 @@
 #include "sampler/lifecycle/hook_libraries.h"
 
 #include "sampler/arch/calls.h"
+#include "sampler/bounds.h"
 #include "sampler/kernel.h"
 #include "sampler/lifecycle/flush.h"
 #include "sampler/lifecycle/hook_library.h"
