@@ -149,6 +149,22 @@ def test_samples_that_a_stopped_sonde_loses_are_not_taken_for_the_kernel(start, 
     assert info["total"] == pytest.approx(seconds, abs=3 * TICK + stolen)
 
 
+@pytest.mark.parametrize("count", [2, 11])
+def test_children_that_came_and_went_unseen_are_told_of(start, attach, count):
+    script = f"echo ready; read x; {'/bin/true; ' * count} echo ready; read x"
+    program = start("-c", script, program="sh")
+    recorder = attach(program)
+    recorder.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, recorder.pid, os.WSTOPPED)
+    print(file=program.stdin, flush=True)
+    assert program.stdout.readline() == "ready\n"
+    recorder.send_signal(signal.SIGCONT)
+    finish(recorder, program)
+    assert "Some child processes ended" in sonde("info", "p").stdout
+    warnings = sonde_json("info", "p")["warnings"]
+    assert any("totals are too low" in warning for warning in warnings) == (count > 10)
+
+
 @pytest.mark.parametrize("limit", ["--memlock=2000000", "--nofile=64"])
 def test_idle_threads_give_way_to_a_busy_one(start, attach, limit):
     program = start("idlers", "wait", "thread")

@@ -7,6 +7,10 @@
 #include "base/text.h"
 #include "observer/proc_files.h"
 
+enum {
+    FEW_MISSED_CHILDREN = 10 /* Any job may run a brief command now and then. */
+};
+
 /* Processes of several jobs may be attached to at once. */
 static uint32_t job_number(struct outside_run *run, const char *name)
 {
@@ -83,7 +87,12 @@ void describe_denial(struct outside_image *image, int pid, int cause)
 {
     char name[PROC_LINE_SIZE];
     proc_thread_line(pid, pid, "comm", name);
-    if (cause == ESRCH)
+    if (cause == ESRCH && ++image->missed_children > FEW_MISSED_CHILDREN)
+        outside_image_note(image, true,
+                           "Many child processes ended before sonde could follow them, so the "
+                           "totals are too low. A dynamic program that is started under sonde "
+                           "record has them all.");
+    else if (cause == ESRCH)
         outside_image_note(image, false,
                            "Some child processes ended before sonde could follow them, so their "
                            "time is missing.");

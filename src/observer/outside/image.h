@@ -31,6 +31,7 @@ struct outside_image {
     uint32_t most_threads; /* At one time. */
     uint64_t cpu;
     uint64_t lost_samples;
+    uint64_t missed_children;
 
     /* The rest is for writing. */
     struct row_sums all_rows, new_rows;

@@ -242,7 +242,11 @@ static void follow_fork(struct outside_process *process, const struct perf_recor
                         uint64_t time)
 {
     int pid = (int)record->pid, tid = (int)record->tid;
-    if (pid != process->identity.pid) {
+    struct proc_stat stat;
+    if (pid != process->identity.pid && !proc_read_stat(pid, &stat)) {
+        /* At once, since the next record may end the image that has to say so. */
+        describe_denial(process->image, pid, ESRCH);
+    } else if (pid != process->identity.pid) {
         struct birth birth = {pid, process->identity.pid, true, time};
         g_array_append_val(process->run->births, birth);
     } else if (!find_thread(process, tid) && add_thread(process, tid, true, time) == 0) {
