@@ -109,6 +109,11 @@ def test_the_graph_shows_shares_calls_and_cycles():
     assert clusters == [{"even", "odd"}]
 
 
+def test_calls_through_one_go_between_make_no_cycle():
+    Path("p").write_text("main;call;outer;call;inner;call;leaf 5\nmain;even;odd;even;odd 5\n")
+    assert drawing("p")[2] == [{"even", "odd"}]
+
+
 def test_the_graph_is_pruned_to_the_costliest():
     Path("p").write_text("events: Ir\n" + "".join(f"fn=f{n}\n0 {1000 + n}\n" for n in range(100)))
     assert drawing("p")[0].keys() == {f"f{n}" for n in range(20, 100)}

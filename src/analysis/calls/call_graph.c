@@ -162,6 +162,32 @@ uint32_t *counted_cycle_numbers(const struct breakdown *functions)
     return cycles;
 }
 
+/* Unrelated calls through one go-between, such as an interpreter, close a cycle in the graph but on
+ * no stack. So a function stays in its component only if some stack comes back to it. */
+static uint32_t *components_of_stacks(const struct call_graph *graph, const uint32_t *callers,
+                                      const uint32_t *callees, uint32_t *count)
+{
+    const struct view *view = graph->view;
+    uint32_t function_count = view->profile->function_count;
+    uint32_t *components =
+        find_components(function_count, callers, callees, graph->site_count, count);
+    g_autofree uint32_t *functions = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++)
+        functions[id] = view->frames[id].function;
+    g_autofree bool *is_first = view_outermost_frames(view, functions, function_count);
+    g_autofree bool *comes_back = g_new0(bool, function_count + 1);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        uint32_t parent = view->frames[id].parent;
+        if (!is_first[id] && parent != NO_ID && functions[parent] != functions[id])
+            comes_back[functions[id]] = true;
+    }
+    for (uint32_t function = 0; function < function_count; function++) {
+        if (!comes_back[function])
+            components[function] = (*count)++;
+    }
+    return components;
+}
+
 static void number_cycles(struct call_graph *graph, const struct breakdown *rows,
                           const uint32_t *components, uint32_t component_count)
 {
@@ -206,9 +232,7 @@ struct call_graph *call_graph_create(const struct view *tree)
 
     uint32_t count = view->component_count;
     g_autofree uint32_t *components =
-        view->components
-            ? NULL
-            : find_components(function_count, callers, callees, graph->site_count, &count);
+        view->components ? NULL : components_of_stacks(graph, callers, callees, &count);
     number_cycles(graph, rows, components ?: view->function_components, count);
     for (uint32_t root = 0; !tree->calls && root < tree->frame_count; root = tree->frames[root].end)
         cost_add(&graph->functions[tree->frames[root].function].as_root,
