@@ -16,13 +16,33 @@ static const char *const system_folders[] = {
     "/opt/AMD/",       "/opt/arm/",   "/opt/rh/",        "/opt/ohpc/",     "/opt/conda/",
     "/nix/store/",     "/gnu/store/", "/cvmfs/",         "/snap/",         NULL};
 
-static const char *const package_parts[] = {
-    "/include/c++/",     "/lib/gcc/",       "/lib/clang/",      "/oneapi/",
-    "/opt/spack/",       "/.spack-env/",    "/spack-stage",     "/miniconda",
-    "/anaconda",         "/miniforge",      "/mambaforge",      "/micromamba/",
-    "/.conda/",          "/conda/envs/",    "/conda-bld/",      "/.pixi/",
-    "/easybuild/",       "/site-packages/", "/dist-packages/",  "/.conan",
-    "/vcpkg_installed/", "/_deps/",         "/fortranobject.c", NULL};
+static const char *const package_parts[] = {"/include/c++/",
+                                            "/lib/gcc/",
+                                            "/lib/clang/",
+                                            "/oneapi/",
+                                            "/opt/spack/",
+                                            "/.spack-env/",
+                                            "/spack-stage",
+                                            "/miniconda",
+                                            "/anaconda",
+                                            "/miniforge",
+                                            "/mambaforge",
+                                            "/micromamba/",
+                                            "/.conda/",
+                                            "/conda/envs/",
+                                            "/conda-bld/",
+                                            "/.pixi/",
+                                            "/easybuild/",
+                                            "/site-packages/",
+                                            "/dist-packages/",
+                                            "/.conan",
+                                            "/vcpkg_installed/",
+                                            "/_deps/",
+                                            "/fortranobject.c",
+                                            "/include/pybind11/",
+                                            "/include/nanobind/",
+                                            "/include/python3.",
+                                            NULL};
 
 static bool has_any_part(const char *text, const char *const *parts)
 {

@@ -33,6 +33,9 @@ void print_functions(const struct summary *summary);
 void print_main_calls(const struct summary *summary);
 void print_libraries(const struct summary *summary);
 
+/* The lines of Python below which own native code has its cost. Only with `lines`. */
+void print_python_callers(const struct summary *summary);
+
 /* The phases that the run marked. Returns whether it had any. */
 bool print_marked_phases(const struct summary *summary);
 /* If start-up took over a fifth of the run: how long, and how to leave it out. */

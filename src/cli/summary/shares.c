@@ -2,6 +2,7 @@
 
 #include "cli/output/cost_cells.h"
 #include "cli/summary/parts.h"
+#include "profile/python_frames.h"
 #include "support/array.h"
 #include "support/short_names.h"
 #include "support/units.h"
@@ -47,12 +48,23 @@ static char *name_call(const struct summary *summary, uint32_t id)
     return bare_function_name(function->name);
 }
 
+static char *name_module(const struct summary *summary, uint32_t id)
+{
+    return g_strdup(summary->view->profile->modules[id].name);
+}
+
+static char *name_line(const struct summary *summary, uint32_t id)
+{
+    const struct profile *profile = summary->view->profile;
+    return describe_source(profile, profile->locations[id].file, profile->locations[id].line);
+}
+
 /* Lists the largest items, if there are enough, without breaking one across lines. */
 static void print_items(const struct summary *summary, const char *label, const struct item *items,
-                        uint32_t count, uint32_t least_count, bool are_modules)
+                        uint32_t count, uint32_t least_count,
+                        char *(*name_of)(const struct summary *, uint32_t))
 {
     const struct terminal *terminal = &summary->output.terminal;
-    const struct profile *profile = summary->view->profile;
     if (count < least_count || share_of(summary, &items[least_count - 1]) < LEAST_SHARE)
         return;
     terminal_print(terminal, STYLE_BOLD, "%-*s", LABEL_WIDTH, label);
@@ -60,9 +72,7 @@ static void print_items(const struct summary *summary, const char *label, const 
     for (uint32_t index = 0;
          index < MIN(count, MOST_ITEMS) && share_of(summary, &items[index]) >= LEAST_SHARE;
          index++) {
-        uint32_t id = items[index].id;
-        g_autofree char *bare =
-            are_modules ? g_strdup(profile->modules[id].name) : name_call(summary, id);
+        g_autofree char *bare = name_of(summary, items[index].id);
         g_autofree char *name = printable(bare);
         g_autofree char *fitted = text_cut(name, terminal->width - LABEL_WIDTH - 7, CUT_START);
         g_autofree char *text =
@@ -113,7 +123,7 @@ void print_main_calls(const struct summary *summary)
                             DOMINANT_SHARE * (double)graph->functions[function].inclusive.amount;
         if (!is_dominated && count > 1 && share_of(summary, &items[1]) >= LEAST_SHARE) {
             if (!(profile->functions[items[0].id].flags & FUNCTION_NAMELESS))
-                print_items(summary, "Calls:", items, count, 2, false);
+                print_items(summary, "Calls:", items, count, 2, name_call);
             return;
         }
         function = items[0].id;
@@ -131,7 +141,30 @@ void print_functions(const struct summary *summary)
             items[count++] = (struct item){amount, id};
     }
     qsort(items, count, sizeof *items, compare_items);
-    print_items(summary, "Hottest:", items, MIN(count, MOST_ITEMS - 1), 1, false);
+    print_items(summary, "Hottest:", items, MIN(count, MOST_ITEMS - 1), 1, name_call);
+}
+
+void print_python_callers(const struct summary *summary)
+{
+    const struct view *view = summary->lines->view;
+    const struct profile *profile = view->profile;
+    if (!has_python_frames(profile))
+        return;
+    g_autofree struct item *items = g_new0(struct item, profile->location_count + 1);
+    g_autofree uint32_t *lines = id_array_create(view->frame_count);
+    for (uint32_t id = 0; id < view->frame_count; id++) {
+        const struct frame *frame = &view->frames[id];
+        const struct function *function = &profile->functions[frame->function];
+        if (is_python_module(profile, function->module)) {
+            lines[id] = frame->location;
+        } else if (frame->parent != NO_ID) {
+            uint32_t line = lines[id] = lines[frame->parent];
+            if (line != NO_ID && !(function->flags & FUNCTION_MARKER))
+                items[line] = (struct item){items[line].amount + frame->self.amount, line};
+        }
+    }
+    qsort(items, profile->location_count, sizeof *items, compare_items);
+    print_items(summary, "Python:", items, profile->location_count, 1, name_line);
 }
 
 void print_libraries(const struct summary *summary)
@@ -145,5 +178,5 @@ void print_libraries(const struct summary *summary)
             items[module] = (struct item){items[module].amount + frame->self.amount, module};
     }
     qsort(items, profile->module_count, sizeof *items, compare_items);
-    print_items(summary, "Modules:", items, profile->module_count, 2, true);
+    print_items(summary, "Modules:", items, profile->module_count, 2, name_module);
 }

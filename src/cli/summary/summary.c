@@ -116,6 +116,7 @@ static uint32_t print_code(const struct summary *summary)
         print_hottest(summary);
     else
         print_functions(summary);
+    print_python_callers(summary);
     return lines->view->frames[lines->rows->frame].function;
 }
 

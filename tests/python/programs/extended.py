@@ -1,0 +1,20 @@
+"""Spends a while in Fortran, in f2py's wrappers and in Cython's code."""
+
+import time
+
+import numpy
+import python_solver as solver
+import series
+
+large, small = numpy.ones(200_000), numpy.ones(2)
+
+
+def repeat(work):
+    end = time.thread_time() + 0.2
+    while time.thread_time() < end:
+        work()
+
+
+repeat(lambda: solver.relax(large))  # in Fortran
+repeat(lambda: [solver.first(small, 2) for _ in range(1000)])  # in the wrappers
+repeat(lambda: series.squares(20_000))  # in Cython
