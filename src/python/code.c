@@ -92,10 +92,14 @@ static size_t read_text(struct python_reader *reader, struct code_scratch *scrat
     size_t words = (size + WORD - 1) / WORD;
     uintptr_t data = object + (state & TEXT_IS_ASCII ? reader->layout->ascii_text_data
                                                      : reader->layout->other_text_data);
-    if (!python_read(reader, data, scratch->characters, words * WORD, true))
+    const void *bytes = python_view(reader, data, scratch->characters, words * WORD, true);
+    if (!bytes)
         return 0;
-    python_trace(reader, data, scratch->characters, words);
-    const uint8_t *bytes = (const uint8_t *)scratch->characters;
+    python_trace(reader, data, bytes, words);
+    if (state & TEXT_IS_ASCII) {
+        __builtin_memcpy(text, bytes, size);
+        return size;
+    }
     struct byte_reader characters = bytes_reader(bytes, size);
     uint8_t *end = text;
     while (bytes_left(&characters) > 0)
@@ -111,8 +115,9 @@ static struct byte_span read_line_table(struct python_reader *reader, struct cod
     python_read(reader, object + OBJECT_SIZE, &size, WORD, true);
     python_trace(reader, object + OBJECT_SIZE, &size, 1);
     size = size < LINE_TABLE_LIMIT ? size : LINE_TABLE_LIMIT;
-    bool is_read = python_read(reader, object + BYTES_DATA, scratch->line_table, size, true);
-    return (struct byte_span){scratch->line_table, is_read ? size : 0};
+    const uint8_t *table =
+        python_view(reader, object + BYTES_DATA, scratch->line_table, size, true);
+    return (struct byte_span){table, table ? size : 0};
 }
 
 /* In bytes. Negative in a frame that has not begun, except that a generator's always has. */

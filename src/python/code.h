@@ -2,13 +2,10 @@
  * Nothing is kept from one walk to the next, as a code object's memory is soon used for another. */
 #pragma once
 
-#include <limits.h>
-
 #include "python/functions.h"
 #include "python/reader.h"
 
 enum {
-    TEXT_LIMIT = PATH_MAX,      /* In characters. The rest is cut off. */
     LINE_TABLE_LIMIT = 1 << 20, /* Code beyond it has no lines. */
     REMEMBERED_PLACES = 32,
 };

@@ -21,7 +21,7 @@ struct entry {
 
 struct python_functions {
     uint32_t module;
-    bool has_news;
+    bool is_written;
     struct entry *newest;
     struct entry *buckets[BUCKET_COUNT];
     uint64_t used;
@@ -74,11 +74,8 @@ uint64_t python_functions_add(struct python_functions *functions,
     struct entry **bucket = &functions->buckets[key % BUCKET_COUNT];
     struct entry *entry = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
     for (; entry; entry = entry->next_in_bucket) {
-        if (entry->key != key)
-            continue;
-        if (!entry->is_written)
-            functions->has_news = true;
-        return key;
+        if (entry->key == key)
+            return key;
     }
     size_t size = sizeof *entry + function->name.size + function->file.size;
     size += -size % _Alignof(struct entry);
@@ -92,32 +89,57 @@ uint64_t python_functions_add(struct python_functions *functions,
     entry->function.file = copy_span(entry->texts + function->name.size, function->file);
     push(&functions->newest, entry, &entry->older);
     push(bucket, entry, &entry->next_in_bucket);
-    if (!entry->older)
-        functions->has_news = true;
     return key;
 }
 
 bool python_functions_have_news(const struct python_functions *functions)
 {
-    return functions->has_news;
+    return !functions->is_written && __atomic_load_n(&functions->newest, __ATOMIC_ACQUIRE);
+}
+
+static void put_entry(const struct entry *entry, const uint8_t *texts, struct record_buffer *out)
+{
+    const struct python_function *function = &entry->function;
+    record_begin(out, RECORD_PYTHON_FUNCTION);
+    record_put_number(out, entry->key);
+    record_put_span(out, texts, function->name.size);
+    record_put_span(out, texts + function->name.size, function->file.size);
+    record_put_number(out, function->first_line);
+    record_put_number(out, function->is_qualified);
+    record_end(out);
 }
 
 void python_functions_put(struct python_functions *functions, bool all, struct record_buffer *out)
 {
-    functions->has_news = false;
     struct entry *entry = __atomic_load_n(&functions->newest, __ATOMIC_ACQUIRE);
-    if (entry && (all || !entry->is_written))
+    if (entry && (all || !functions->is_written)) {
         record_module(out, &(struct module_record){.id = functions->module,
                                                    .kind = MODULE_PYTHON,
                                                    .path = PYTHON_MODULE_NAME});
+        functions->is_written = true;
+    }
     for (; entry && (all || !entry->is_written); entry = entry->older) {
-        record_begin(out, RECORD_PYTHON_FUNCTION);
-        record_put_number(out, entry->key);
-        record_put_span(out, entry->function.name.data, entry->function.name.size);
-        record_put_span(out, entry->function.file.data, entry->function.file.size);
-        record_put_number(out, entry->function.first_line);
-        record_put_number(out, entry->function.is_qualified);
-        record_end(out);
+        put_entry(entry, entry->texts, out);
         entry->is_written = true;
+    }
+}
+
+void python_functions_put_remote(memory_reader *read, void *context, uintptr_t functions,
+                                 struct record_buffer *out)
+{
+    uintptr_t address;
+    struct entry entry;
+    uint8_t texts[2 * TEXT_LIMIT * sizeof(uint32_t)];
+    if (!read(context, functions + offsetof(struct python_functions, newest), &address,
+              sizeof address))
+        return;
+    /* The limit is for memory that an exec has replaced. */
+    for (size_t left = ROOM_SIZE / sizeof entry;
+         left > 0 && address && read(context, address, &entry, sizeof entry) && !entry.is_written;
+         left--, address = (uintptr_t)entry.older) {
+        size_t name_size = entry.function.name.size, file_size = entry.function.file.size;
+        if (name_size <= sizeof texts / 2 && file_size <= sizeof texts / 2 &&
+            read(context, address + offsetof(struct entry, texts), texts, name_size + file_size))
+            put_entry(&entry, texts, out);
     }
 }

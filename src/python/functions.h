@@ -3,8 +3,15 @@
  * Any thread may add to it, also at signal time, and none ever waits. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/bytes.h"
+#include "python/interpreter.h"
 #include "recording/writer.h"
+
+enum {
+    TEXT_LIMIT = PATH_MAX /* In characters. The rest is cut off. */
+};
 
 struct python_function {
     struct byte_span name, file;
@@ -24,9 +31,13 @@ uint32_t python_functions_module(const struct python_functions *functions);
 uint64_t python_functions_add(struct python_functions *functions,
                               const struct python_function *function);
 
-/* Whether the module lacks its record, or a function that was met twice. Imports meet many once. */
+/* Whether the module has functions, but no record yet. */
 bool python_functions_have_news(const struct python_functions *functions);
 
 /* Adds records for the module and the functions that have none yet, or for all.
  * One thread at a time. */
 void python_functions_put(struct python_functions *functions, bool all, struct record_buffer *out);
+
+/* Adds records for those that have none in the table of another process, at that address. */
+void python_functions_put_remote(memory_reader *read, void *context, uintptr_t functions,
+                                 struct record_buffer *out);

@@ -250,6 +250,13 @@ static bool try_placing(struct placing placing, uintptr_t top, struct unwind_sta
     return true;
 }
 
+/* Of the caller's own process. Python's end frees the frames of threads that run on. */
+static bool is_ending(const struct python_interpreter *interpreter)
+{
+    return *(const volatile uintptr_t *)(interpreter->runtime +
+                                         interpreter->layout->runtime_finalizing);
+}
+
 void python_place_frames(const struct python_walk *walk, struct unwind_stack *stack)
 {
     const struct python_layout *layout = walk->interpreter->layout;
@@ -271,7 +278,8 @@ void python_place_frames(const struct python_walk *walk, struct unwind_stack *st
                    .layout = layout,
                    .memory = &walk->unwinder->memory,
                    .trace = stack->trace,
-                   .is_own_thread = walk->thread.owner == STACK_OF_CALLER},
+                   .is_own_thread =
+                       walk->thread.owner == STACK_OF_CALLER && !is_ending(walk->interpreter)},
         .result = {.frames = walk->scratch->frames, .capacity = stack->capacity},
         .is_at_rest = !is_interrupted};
     struct python_reader *reader = &placing.reader;

@@ -57,8 +57,9 @@ uintptr_t python_find_thread(struct python_reader *reader, struct thread_memo *m
 {
     struct remembered_thread *known = &memo->threads[tid % REMEMBERED_THREADS];
     uintptr_t runtime = reader->interpreter->runtime;
+    uintptr_t in_slot;
     if (known->tid != tid || known->runtime != runtime || !known->slot ||
-        peek(reader, known->slot) != known->state) {
+        !python_try_word(reader, known->slot, &in_slot) || in_slot != known->state) {
         uintptr_t state = search_lists(reader, tid);
         *known =
             (struct remembered_thread){tid, runtime, state, state ? find_slot(reader, state) : 0};

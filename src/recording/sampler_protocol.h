@@ -78,7 +78,7 @@ struct process_status {
     uintptr_t first_thread;
     uint64_t loads;      /* Calls of dlopen and dlmopen. */
     bool has_namespaces; /* As in the roots. */
-    uintptr_t stack_tree, journal;
+    uintptr_t stack_tree, journal, interpreters;
     struct save_point saved;
     uint64_t journal_count;
 };

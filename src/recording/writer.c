@@ -49,6 +49,12 @@ void recording_put_header(struct record_buffer *buffer)
     put_raw(buffer, &version, sizeof version);
 }
 
+void record_buffer_add(struct record_buffer *buffer, const struct record_buffer *records)
+{
+    buffer->failed |= records->failed;
+    put_raw(buffer, records->data, records->size);
+}
+
 void record_begin(struct record_buffer *buffer, unsigned type)
 {
     const uint8_t frame[RECORD_FRAME_SIZE] = {0};

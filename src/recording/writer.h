@@ -25,6 +25,8 @@ void record_put_span(struct record_buffer *buffer, const void *data, size_t size
 void record_put_text(struct record_buffer *buffer, const char *text);
 void record_end(struct record_buffer *buffer);
 
+void record_buffer_add(struct record_buffer *buffer, const struct record_buffer *records);
+
 /* Writes everything, through short writes. Returns 0 or -errno, and -EFBIG where a write would
  * raise SIGXFSZ in the program. */
 int append_bytes(int descriptor, const void *data, size_t size);

@@ -72,6 +72,22 @@ void interpreters_put(const struct interpreters *interpreters, bool all, struct 
         python_functions_put(known->functions, all, out);
 }
 
+void interpreters_put_remote(int pid, uintptr_t address, struct record_buffer *out)
+{
+    enum {
+        INTERPRETER_LIMIT = 16 /* Ends the walk of a list that an exec has replaced. */
+    };
+    struct exported_symbols process = {.pid = pid};
+    struct interpreters list = {0};
+    process_read(pid, address, &list, sizeof list);
+    struct known_interpreter known = {.older = list.newest};
+    for (int left = INTERPRETER_LIMIT;
+         left > 0 && known.older &&
+         process_read(pid, (uintptr_t)known.older, &known, sizeof known) == 0;
+         left--)
+        python_functions_put_remote(read_memory, &process, (uintptr_t)known.functions, out);
+}
+
 void interpreters_deinit(struct interpreters *interpreters)
 {
     while (interpreters->newest) {

@@ -27,5 +27,7 @@ void find_python_frames(const struct python_finder *finder, struct python_thread
 /* As for python_functions. */
 bool interpreters_have_news(const struct interpreters *interpreters);
 void interpreters_put(const struct interpreters *interpreters, bool all, struct record_buffer *out);
+/* For the list at that address in another process. */
+void interpreters_put_remote(int pid, uintptr_t address, struct record_buffer *out);
 
 void interpreters_deinit(struct interpreters *interpreters);

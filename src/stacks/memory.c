@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
+#include "base/probe.h"
 #include "base/sandbox.h"
 #include "base/syscall.h"
 
@@ -14,22 +15,13 @@ void process_reading_prepare(void)
     is_fatal = sandbox_kills(SYS_process_vm_readv);
 }
 
-/* The kernel copies the signal set in before it rejects the request. */
-static bool is_readable(uintptr_t page)
-{
-    enum {
-        NO_SUCH_REQUEST = -1
-    };
-    return page && raw_syscall(SYS_rt_sigprocmask, NO_SUCH_REQUEST, page, 0, 8) == -EINVAL;
-}
-
 /* For sandboxes that deny process_vm_readv. */
 static int read_after_probing(uintptr_t address, void *bytes, size_t size)
 {
     if (address + size < address)
         return -EFAULT;
     for (uintptr_t page = address & -SMALLEST_PAGE; page < address + size; page += SMALLEST_PAGE) {
-        if (!is_readable(page))
+        if (!is_page_readable(page))
             return -EFAULT;
     }
     memcpy(bytes, (const void *)address, size);

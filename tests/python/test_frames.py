@@ -1,13 +1,25 @@
 """One script with every kind of call, against its own clock and Python's own profiler."""
 
 import json
+import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from harness import functions, line_of, record, run, share_tolerance, sonde, sonde_json
+from harness import (
+    SONDE,
+    functions,
+    line_of,
+    record,
+    run,
+    share_tolerance,
+    sonde,
+    sonde_json,
+    wait_until,
+)
 from python.pythons import DEBIAN, PROGRAMS, PYTHONS, listed_in, python_names, stacks
 
 MODEL = PROGRAMS / "model.py"
@@ -162,3 +174,15 @@ def test_counting_says_that_its_frames_are_native():
     record("profile", "--exact", DEBIAN, "-S", "-c", "for n in range(300000): pass")
     warnings = sonde_json("report", "profile")["warnings"]
     assert any("only the interpreter's native frames" in warning for warning in warnings)
+
+
+def test_a_function_that_ran_just_before_a_kill_has_its_name(spawn):
+    script = PROGRAMS / "last_work.py"
+    job = spawn(SONDE, "record", "-q", "--rate", 2000, "-o", "profile", DEBIAN, script)
+    job.stdout.readline()
+    wait_until(lambda: "last" in functions("profile"))
+    os.killpg(job.pid, signal.SIGKILL)
+    job.wait()
+    seen = {tuple(python_names(stack)) for stack in stacks("profile")}
+    assert ("<module>", "last", "spin") in seen
+    assert not any("[unknown]" in names for names in seen)

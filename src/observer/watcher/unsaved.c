@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "recording/period_records.h"
+#include "stacks/interpreters.h"
 #include "stacks/memory.h"
 #include "stacks/tree.h"
 
@@ -56,6 +57,19 @@ static bool add_batch(struct unsaved *unsaved, int pid, const struct process_sta
     return true;
 }
 
+/* They only grow until the process saves them, so fewer mean that it has just died. */
+static void copy_names(struct unsaved *unsaved, int pid, const struct process_status *status)
+{
+    struct record_buffer names = {0};
+    interpreters_put_remote(pid, status->interpreters, &names);
+    if (names.size > unsaved->names.size) {
+        record_buffer_deinit(&unsaved->names);
+        unsaved->names = names;
+    } else {
+        record_buffer_deinit(&names);
+    }
+}
+
 void unsaved_copy(struct unsaved *unsaved, int pid, const struct process_status *status,
                   uint64_t elapsed)
 {
@@ -63,15 +77,18 @@ void unsaved_copy(struct unsaved *unsaved, int pid, const struct process_status 
         unsaved->base = status->saved;
         unsaved->costs_copied = status->saved.journal_count;
         unsaved->stacks_copied = (uint32_t)status->saved.stacks;
-        unsaved->batches.size = 0;
+        unsaved->batches.size = unsaved->names.size = 0;
     }
     /* Very many threads can overrun the ring between two looks. */
     if (status->journal_count - unsaved->costs_copied > JOURNAL_SIZE)
         unsaved->costs_copied = status->journal_count - JOURNAL_SIZE / 2;
     unsigned shift = MIN(status->slice_shift, 32);
     uint64_t slice = slice_on_grid(grid_index(status->offset + elapsed, shift), shift);
+    uint32_t old_stacks = unsaved->stacks_copied;
     while (add_batch(unsaved, pid, status, slice))
         unsaved->has_grown = true;
+    if (unsaved->stacks_copied != old_stacks)
+        copy_names(unsaved, pid, status);
 }
 
 bool unsaved_is_needed(const struct unsaved *unsaved, const char *path)
@@ -83,6 +100,7 @@ bool unsaved_is_needed(const struct unsaved *unsaved, const char *path)
 
 void unsaved_put(const struct unsaved *unsaved, struct record_buffer *out)
 {
+    record_buffer_add(out, &unsaved->names);
     record_begin(out, RECORD_UNSAVED);
     record_put_number(out, unsaved->base.elapsed);
     record_put_number(out, SAMPLE_ROW_WIDTH + 1);
@@ -93,4 +111,5 @@ void unsaved_put(const struct unsaved *unsaved, struct record_buffer *out)
 void unsaved_deinit(struct unsaved *unsaved)
 {
     record_buffer_deinit(&unsaved->batches);
+    record_buffer_deinit(&unsaved->names);
 }

@@ -11,7 +11,8 @@ struct unsaved {
     uint64_t costs_copied;
     uint32_t stacks_copied;
     struct record_buffer batches;
-    bool has_grown; /* Since this was last cleared. */
+    struct record_buffer names; /* Records of the Python functions in them. */
+    bool has_grown;             /* Since this was last cleared. */
 };
 
 /* Adds what is new, and forgets what the process has saved. */

@@ -142,6 +142,7 @@ void flush_first(long offset)
     state = (__typeof__(state)){.image_offset = offset, .next_rewrite = 10 * SECOND};
     image.status.journal = places_journal();
     image.status.stack_tree = (uintptr_t)&image.stacks.tree;
+    image.status.interpreters = (uintptr_t)&image.stacks.modules.interpreters;
     footprint_start(&footprint);
     append(true, false);
 }
