@@ -15,18 +15,23 @@ import { SizeChart } from "./size-chart";
 import { HeapLines, ProcessSizes, StaticArrays } from "./tables";
 
 const FLAME_ROWS = 16;
+/** Beside a process of this size, the sampler's megabyte or two do not matter. */
+const DWARFS_SAMPLER = 50e6;
 
 function Figures({ memory }: { memory: Memory }): JSX.Element {
   const { heap, sizes } = memory;
   const { length } = sizes.resident;
   const isExact = useSession().page.run.engine === "exact";
   const mean = length > 1 ? `mean ${bytes(sum(sizes.resident) / length)}` : "";
+  const resident = sizes.resident[0] ?? 0;
+  const own = isExact || resident < DWARFS_SAMPLER ? "with sonde's own" : "";
+  const summed = length > 1 ? "in all processes" : "";
   return (
     <div class="figures">
       <Figure
         label="Peak resident size"
-        value={bytes(sizes.resident[0] ?? 0)}
-        detail={isExact ? "with sonde's own" : mean}
+        value={bytes(resident)}
+        detail={[mean, own].filter(Boolean).join(", ")}
       />
       {heap && (
         <>
@@ -41,11 +46,11 @@ function Figures({ memory }: { memory: Memory }): JSX.Element {
             value={bytes(heap.allocated)}
             detail={`in ${plural(heap.allocations, "call")}`}
           />
-          <Figure label="Never freed" value={bytes(heap.unfreed)} />
+          <Figure label="Never freed" value={bytes(heap.unfreed)} detail={summed} />
         </>
       )}
-      <Figure label="Read" value={bytes(sum(sizes.read))} />
-      <Figure label="Written" value={bytes(sum(sizes.written))} />
+      <Figure label="Read" value={bytes(sum(sizes.read))} detail={summed} />
+      <Figure label="Written" value={bytes(sum(sizes.written))} detail={summed} />
     </div>
   );
 }

@@ -32,9 +32,9 @@ export function HeapLines({ heap }: { heap: Heap }): JSX.Element {
     },
     amountColumn("Temporary", (line) => line.temporaries, shortCount, "Freed before the next call"),
     amountColumn("Unfreed", ({ unfreed }) => unfreed, bytes),
-    { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "1.5fr" },
+    { ...textColumn<HeapLine>("Variable", ({ variable }) => variable ?? ""), width: "3fr" },
     functionColumn(session, ({ fn }) => fn),
-    { ...textColumn<HeapLine>("Source", (line) => positionText(session, line)), width: "2.5fr" },
+    { ...textColumn<HeapLine>("Source", (line) => positionText(session, line)), width: "2fr" },
   ];
   return (
     <Card title="Lines that allocate" hint="Peak is what was live when the heap was largest" isWide>
