@@ -44,6 +44,7 @@ def test_the_summary_suggests_memory_only_where_it_would_tell(build):
     program = build("blocks.c")
     assert re.search(r"Memory: 3\d\d MB at the peak.*--memory", summary_of(program, "hold", 300))
     assert "--memory" not in summary_of(program, "kinds")
+    assert "at the peak, with sonde's own" in summary_of(program, "hold", 5)
     family = summary_of(program, "family")
     assert re.search(r"Memory: 1\d\d MB at the peak in the largest process", family)
     assert "I/O: 240 kB read and 1.36 MB written." in family

@@ -42,3 +42,5 @@ def test_the_last_call_of_a_fortran_program():
     run(need("mpif90.mpich"), "-O2", "-g", source, "-o", "last")
     record_job("p", "mpich", 1, "./last")
     assert sites("p") == {("MPI_Init", "last", 3): 1, ("MPI_Finalize", "last", 4): 1}
+    # The main that the compiler writes has the line of `use`, and is nobody's caller.
+    assert [row["callers"] for row in sonde_json("mpi", "p")["rows"]] == [[], []]

@@ -1,5 +1,6 @@
 #include "analysis/parallel/callers.h"
 
+#include "analysis/view/start_up.h"
 #include "profile/line_key.h"
 #include "support/array.h"
 #include "support/grouping.h"
@@ -11,7 +12,8 @@ enum {
 struct climb {
     const struct view *view;
     const uint32_t *own_frames;
-    uint32_t *frames; /* By context of one site: how far it has come, or NO_ID. */
+    const bool *is_start_up; /* Such as Fortran's hidden main, whose line calls nothing. */
+    uint32_t *frames;        /* By context of one site: how far it has come, or NO_ID. */
     uint32_t count;
 };
 
@@ -26,7 +28,8 @@ static bool climb_once(const struct climb *climb)
     bool are_together = true;
     for (uint32_t index = 0; index < climb->count; index++) {
         uint32_t parent = climb->view->frames[climb->frames[index]].parent;
-        climb->frames[index] = parent == NO_ID ? NO_ID : climb->own_frames[parent];
+        uint32_t caller = parent == NO_ID ? NO_ID : climb->own_frames[parent];
+        climb->frames[index] = caller == NO_ID || climb->is_start_up[caller] ? NO_ID : caller;
         are_together &= frame_line(climb->view, climb->frames[index]) ==
                         frame_line(climb->view, climb->frames[0]);
     }
@@ -91,9 +94,10 @@ struct callers *find_callers(const struct view *view, const uint32_t *own_frames
         sites[id] = contexts[id].site;
     struct grouping by_site = grouping_create(sites, context_count, site_count);
     g_autofree uint32_t *frames = id_array_create(context_count);
+    g_autofree bool *is_start_up = find_start_up_frames(view);
     struct callers *callers = g_new0(struct callers, site_count + 1);
     for (uint32_t site = 0; site < site_count; site++) {
-        struct climb climb = {view, own_frames, frames, 0};
+        struct climb climb = {view, own_frames, is_start_up, frames, 0};
         for_each_member (context, by_site, site)
             frames[climb.count++] = contexts[*context].frame;
         if (climb.count > 0)
