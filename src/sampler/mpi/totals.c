@@ -68,31 +68,31 @@ void mpi_totals_end_span(void)
     solo_tally_stop(&rank_totals.span, ticks_now());
 }
 
-static struct site *add_site(word key, struct site site)
+static struct site *add_site(word key, const struct site *site)
 {
-    char *room = arena_allocate(&rank_totals.arena, sizeof site + _Alignof(struct site));
+    char *room = arena_allocate(&rank_totals.arena, sizeof *site + _Alignof(struct site));
     struct site *added = (struct site *)(room + -(uintptr_t)room % _Alignof(struct site));
     struct site **slot = room ? handle_table_add(&rank_totals.site_index, key) : NULL;
     if (!slot)
         return NULL;
-    site.next = rank_totals.sites;
-    site.id = site.next ? site.next->id + 1 : 0;
-    *added = site;
+    *added = *site;
+    added->next = rank_totals.sites;
+    added->id = added->next ? added->next->id + 1 : 0;
     solo_tally_init(&added->totals, TALLIES_MPI, true);
     __atomic_store_n(&rank_totals.sites, added, __ATOMIC_RELEASE);
     return *slot = added;
 }
 
-static struct site *find_site(struct site wanted, bool may_add)
+static struct site *find_site(const struct site *wanted, bool may_add)
 {
     /* Sites that differ in nothing else take the next keys. */
-    for (word key = id_pair(wanted.stack, wanted.thread << 16);; key++) {
+    for (word key = id_pair(wanted->stack, wanted->thread << 16);; key++) {
         struct site **slot = handle_table_find(&rank_totals.site_index, key);
         if (!slot)
             return may_add ? add_site(key, wanted) : NULL;
         struct site *site = *slot;
-        if (site->function == wanted.function && site->stack == wanted.stack &&
-            site->thread == wanted.thread && site->is_in_region == wanted.is_in_region)
+        if (site->function == wanted->function && site->stack == wanted->stack &&
+            site->thread == wanted->thread && site->is_in_region == wanted->is_in_region)
             return site;
     }
 }
@@ -105,11 +105,11 @@ __attribute__((noinline)) struct site *mpi_totals_site(const struct mpi_function
                           .stack = stack,
                           .thread = thread->id,
                           .is_in_region = thread->region != 0};
-    struct site *site = find_site(wanted, rank_totals.site_index.ids.count < MOST_CONTEXTS);
+    struct site *site = find_site(&wanted, rank_totals.site_index.ids.count < MOST_CONTEXTS);
     if (site)
         return site;
     wanted.stack = sampler_lone_call_stack((uintptr_t)return_address);
-    return find_site(wanted, true);
+    return find_site(&wanted, true);
 }
 
 uint32_t mpi_totals_site_count(void)
