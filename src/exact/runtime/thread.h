@@ -100,7 +100,7 @@ struct thread {
     uint64_t open_calls[OPEN_CALL_LIMIT]; /* The stack pointers of the calls within a trace. */
     uint64_t events[EVENT_LIMIT]; /* Running totals, from which inclusive costs are taken. */
     int64_t countdown;            /* In instructions: see `countdown_ended` in tool.h. */
-    uint32_t *touched_end; /* If set, a counter that leaves zero is listed here. */
+    uint32_t *touched_end;        /* If set, a counter that leaves zero is listed here. */
     int64_t block_grant;
     struct tracker *tracker; /* These three are for exact/callgrind. */
 

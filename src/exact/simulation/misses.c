@@ -163,8 +163,8 @@ count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp
         thread->counters[access->first_miss_slot]++;
         thread->events[access->event]++;
         if (simulation.keeps_owners && access->kind != ACCESS_FETCH)
-            count_for_owner(thread, &core_of(thread)->owner_counts,
-                            owner_of_address(line + offset), access->first_miss_slot);
+            count_for_owner(thread, &core_of(thread)->owner_counts, owner_of_address(line + offset),
+                            access->first_miss_slot);
     }
 }
 
