@@ -102,7 +102,8 @@ def check_what_is_made_of_it(options, ranks):
     else:
         assert total("brief", "cpu") == pytest.approx(total("p", "cpu"))
         check_timings("brief", ranks, True)
-        window = ["--from", 0.01]
+        # Without --internals, diff leaves out the helper threads of MPI.
+        window = ["--from", 0.01, "--internals"]
         assert sonde_json("diff", "p", "brief", *window)["total"] == pytest.approx(
             sonde_json("report", "p", *window)["total"]
         )

@@ -63,7 +63,7 @@ def test_readable_while_running_and_after_the_whole_job_is_killed(engine, build)
     with subprocess.Popen(command, start_new_session=True) as job:
         try:
             deadline = time.monotonic() + 120
-            while "long_work" not in sonde("report", PROFILE, check=False).stdout:
+            while "long_work" not in sonde("report", PROFILE, "--format=csv", check=False).stdout:
                 assert time.monotonic() < deadline
                 time.sleep(0.2)
             seen = inclusive_costs()["long_work"]
