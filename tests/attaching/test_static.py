@@ -19,7 +19,7 @@ def static(build):
 def test_a_static_program_with_a_thread_and_a_child(build, linking):
     program = build("stages.c", linking, "-DSTATIC", name="static")
     result = sonde("record", "-o", "p", program, "work", "thread", "child")
-    assert "longer" in result.stderr and "sampled but not counted" in result.stderr
+    assert "multiply" in result.stderr and "sampled but not counted" in result.stderr
     info, rows = sonde_json("info", "p"), functions("p")
     assert info["total"] == pytest.approx(float(result.stdout) + 0.1, abs=3 * TICK + result.stolen)
     assert info["complete_stacks"] >= 0.99 * info["samples"] and info["finished"]
