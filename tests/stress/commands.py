@@ -77,6 +77,8 @@ def harden(words, env, variant, withheld):
         added = [option for option in options if option not in unwanted]
         return Command(words[: at + 1] + added + words[at + 1 :], "record", "sampled", None)
     options, settings = EXACT_VARIANTS[variant if counting == {"--exact"} else 0]
+    if set(options) & set(withheld):
+        options = []
     if env.get(SETTINGS, MODES["usual"]) != MODES["usual"]:
         settings = env[SETTINGS]
     if options and settings == MODES["tiny cache"]:

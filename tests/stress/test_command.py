@@ -14,7 +14,9 @@ def test_counts_add_up_and_the_catalogue_is_whole():
     # This test makes one exact recording, and two sampled ones: plain, and with the hooks.
     command = [ROOT / "scripts" / "stress", "--only", "test_error_stop", "--results", "counts"]
     assert "\n3 profiled runs: hang 0, crash 0," in run(*command, "--workers", 1).stdout
-    assert "\n6 profiled runs: " in run(*command, "--workers", 1, "--runs", 6).stdout
+    # Their times decide which comes last, and a sampled trial can add two.
+    counts = run(*command, "--workers", 1, "--runs", 6).stdout
+    assert "\n6 profiled runs: " in counts or "\n7 profiled runs: " in counts
 
 
 @pytest.mark.parametrize(

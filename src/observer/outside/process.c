@@ -75,18 +75,83 @@ static void drop_image(struct outside_process *process)
     g_clear_pointer(&process->image, outside_image_destroy);
 }
 
+/* The process's clock also has the threads that came and went unseen. */
+static void settle(struct outside_process *process, uint64_t end)
+{
+    struct outside_image *image = process->image;
+    uint64_t total = end == UNTIL_NOW ? read_clock(process->clock) : 0;
+    uint64_t now = process->threads->len > 0 ? run_time(process->run) : process->last_exit;
+    proc_read_stat(process->identity.pid, &process->last_stat);
+    for (unsigned index = 0; index < process->threads->len; index++) {
+        struct outside_thread *thread = thread_at(process, index);
+        if (thread->has_ended)
+            continue;
+        bool is_there = outside_thread_settle(thread, image, end);
+        if (ring_is_open(&thread->clock.ring))
+            continue;
+        thread->has_ended =
+            !is_there || (thread->tid == process->identity.pid && process->last_stat.is_exiting);
+        process->needs_survey |= thread->is_unseen;
+        process->last_exit = thread->has_ended ? now : process->last_exit;
+    }
+    if (total <= process->entered + image->cpu + negligible_time && find_thread(process, 0))
+        return;
+    struct row_amount rest = {.value = total - MIN(total, process->entered + image->cpu)};
+    struct row_place place = {.stack =
+                                  address_space_marker(image->space, NO_STACK, MARKER_UNATTRIBUTED),
+                              .kind = SAMPLE_RUNNING};
+    outside_image_add(image, place, rest, image->written_until, MAX(now, image->written_until));
+    image->cpu += rest.value;
+}
+
+static void write_image(struct outside_process *process, uint64_t now, const struct end_record *end)
+{
+    if (!process->image->file)
+        describe_what_is_missing(process->image);
+    outside_image_write(process->image, now, end);
+}
+
+static void end_image(struct outside_process *process, enum ending how, uint32_t code, uint64_t now)
+{
+    struct outside_image *image = process->image;
+    now = MAX(now, image->written_until);
+    /* The kernel counts these in ticks, so they only divide the time. */
+    double user = (double)(process->last_stat.user_time - process->first_stat.user_time);
+    double system = (double)(process->last_stat.system_time - process->first_stat.system_time);
+    uint64_t in_kernel = (uint64_t)((double)image->cpu * system / MAX(user + system, 1));
+    if (how != ENDING_EXEC || image->file || image->cpu >= negligible_time) {
+        write_image(process, now,
+                    &(struct end_record){how, code, now - image->start, image->cpu - in_kernel,
+                                         in_kernel, 0});
+        process->entered += image->cpu;
+    }
+    drop_image(process);
+}
+
+/* The sampler records what runs now. A survey can find that before the record of the exec is read,
+ * and then the present image is still the static program before it. */
+static void leave_to_sampler(struct outside_process *process)
+{
+    process->is_over = true;
+    if ((process->has_lost || process->needs_survey) && process->image->cpu >= shortest_interval) {
+        uint64_t now = run_time(process->run);
+        settle(process, now);
+        end_image(process, ENDING_EXEC, 0, now);
+    } else {
+        outside_image_remove(process->image);
+        drop_image(process);
+    }
+}
+
 static void add_mapping(void *context, const struct perf_mapping *mapping)
 {
     struct outside_process *process = context;
     if (!process->image || !mapping->is_executable)
         return;
-    if (!process->run->settings.is_attached && g_str_has_suffix(mapping->path, SAMPLER_LIBRARY)) {
-        outside_image_remove(process->image);
-        drop_image(process);
-        process->is_over = true;
-        return;
-    }
-    address_space_map(process->image->space, mapping);
+    if (!process->run->settings.is_attached && g_str_has_suffix(mapping->path, SAMPLER_LIBRARY))
+        leave_to_sampler(process);
+    else
+        address_space_map(process->image->space, mapping);
 }
 
 static int listen_to(struct outside_process *process, struct outside_thread *thread, bool is_new)
@@ -156,59 +221,6 @@ static void begin_image(struct outside_process *process, uint64_t start)
     process->last_probe = start;
     process->next_write = start + shortest_interval;
     process->first_stat = process->last_stat;
-}
-
-/* The process's clock also has the threads that came and went unseen. */
-static void settle(struct outside_process *process, uint64_t end)
-{
-    struct outside_image *image = process->image;
-    uint64_t total = end == UNTIL_NOW ? read_clock(process->clock) : 0;
-    uint64_t now = process->threads->len > 0 ? run_time(process->run) : process->last_exit;
-    proc_read_stat(process->identity.pid, &process->last_stat);
-    for (unsigned index = 0; index < process->threads->len; index++) {
-        struct outside_thread *thread = thread_at(process, index);
-        if (thread->has_ended)
-            continue;
-        bool is_there = outside_thread_settle(thread, image, end);
-        if (ring_is_open(&thread->clock.ring))
-            continue;
-        thread->has_ended =
-            !is_there || (thread->tid == process->identity.pid && process->last_stat.is_exiting);
-        process->needs_survey |= thread->is_unseen;
-        process->last_exit = thread->has_ended ? now : process->last_exit;
-    }
-    if (total <= process->entered + image->cpu + negligible_time && find_thread(process, 0))
-        return;
-    struct row_amount rest = {.value = total - MIN(total, process->entered + image->cpu)};
-    struct row_place place = {.stack =
-                                  address_space_marker(image->space, NO_STACK, MARKER_UNATTRIBUTED),
-                              .kind = SAMPLE_RUNNING};
-    outside_image_add(image, place, rest, image->written_until, MAX(now, image->written_until));
-    image->cpu += rest.value;
-}
-
-static void write_image(struct outside_process *process, uint64_t now, const struct end_record *end)
-{
-    if (!process->image->file)
-        describe_what_is_missing(process->image);
-    outside_image_write(process->image, now, end);
-}
-
-static void end_image(struct outside_process *process, enum ending how, uint32_t code, uint64_t now)
-{
-    struct outside_image *image = process->image;
-    now = MAX(now, image->written_until);
-    /* The kernel counts these in ticks, so they only divide the time. */
-    double user = (double)(process->last_stat.user_time - process->first_stat.user_time);
-    double system = (double)(process->last_stat.system_time - process->first_stat.system_time);
-    uint64_t in_kernel = (uint64_t)((double)image->cpu * system / MAX(user + system, 1));
-    if (how != ENDING_EXEC || image->file || image->cpu >= negligible_time) {
-        write_image(process, now,
-                    &(struct end_record){how, code, now - image->start, image->cpu - in_kernel,
-                                         in_kernel, 0});
-        process->entered += image->cpu;
-    }
-    drop_image(process);
 }
 
 static void end_thread(struct outside_process *process, struct outside_thread *thread, uint64_t now)
