@@ -211,10 +211,10 @@ static bool was_cancelled(const void *status)
 }
 
 /* When one of several requests fails, the call may leave others under way. */
-static __attribute__((cold, noinline)) bool is_pending(const struct mpi_call *call, int64_t done,
+static __attribute__((cold, noinline)) bool is_pending(struct mpi_call call, int64_t done,
                                                        int result)
 {
-    word statuses = *call_argument(call, ROLE_STATUSES);
+    word statuses = *call_argument(&call, ROLE_STATUSES);
     if (statuses == mpi.abi.status_ignore || library_error_class(result) != mpi.abi.error_in_status)
         return false;
     const int *status = (const int *)(statuses + (word)done * mpi.abi.status_size);
@@ -239,7 +239,7 @@ void completion_finish(const struct completion *completion, const struct mpi_cal
     for (int64_t done = 0; done < count; done++)
         siblings += completion->awaited[indices ? indices[done] : done].operation_count;
     for (int64_t done = 0; done < count; done++) {
-        if (result != MPI_SUCCEEDED && is_pending(call, done, result))
+        if (result != MPI_SUCCEEDED && is_pending(*call, done, result))
             continue;
         const struct awaited *awaited = &completion->awaited[indices ? indices[done] : done];
         const char *status = awaited->site ? statuses + done * mpi.abi.status_size : NULL;
