@@ -174,11 +174,12 @@ async function checkParallelViews(check) {
     await page.mouse.up();
     await page.getByText("estimated from the timeline").waitFor();
 
-    // One thread that lives through the range spends just that much wall time in it.
+    // One thread that lives through the range spends about that much wall time in it. The estimate
+    // also spreads the time for which the timeline has no stack, such as a slow start, over the rest.
     const [from, to] = (await fragmentOf(page)).range.split("-").map(Number);
     const shown = await costInView(page);
     assert.ok(
-      numberIn(shown) <= 1.01 * (to - from) && numberIn(shown) > 0.5 * (to - from),
+      numberIn(shown) <= 1.25 * (to - from) && numberIn(shown) > 0.5 * (to - from),
       `${shown} in ${from}-${to}`,
     );
     await click(page, "button", "Regions");
