@@ -41,6 +41,10 @@ def kill_when_hung(build, implementation, ranks, way, seconds=0.3, threads=1):
                 time.sleep(0.25)
         finally:
             job.terminate()
+            try:
+                job.wait(15)
+            except subprocess.TimeoutExpired:
+                job.kill()  # Open MPI's mpirun can hang after its ranks have ended.
     return sonde_json("mpi", "p"), time.monotonic() - start
 
 
