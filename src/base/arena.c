@@ -35,6 +35,7 @@ void *arena_allocate(struct arena *arena, size_t size)
         *arena = (struct arena){chunk, sizeof *chunk};
     }
     void *block = (char *)arena->chunk + arena->used;
+    pages_fill(arena->chunk, arena->chunk->size, arena->used, arena->used + size);
     arena->used += size;
     return block;
 }
@@ -45,6 +46,17 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length)
     if (copy && length > 0)
         memcpy(copy, text, length);
     return copy;
+}
+
+void arena_rewind(struct arena *arena)
+{
+    struct arena_chunk *largest = arena->chunk;
+    if (!largest)
+        return;
+    arena_deinit(&(struct arena){.chunk = largest->previous});
+    largest->previous = NULL;
+    memset(largest + 1, 0, arena->used - sizeof *largest);
+    arena->used = sizeof *largest;
 }
 
 void arena_deinit(struct arena *arena)

@@ -15,4 +15,7 @@ void *arena_allocate(struct arena *arena, size_t size);
 /* A terminated copy of `length` bytes. Returns NULL when memory runs out. */
 char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 
+/* Frees all blocks, but keeps pages for the next ones. */
+void arena_rewind(struct arena *arena);
+
 void arena_deinit(struct arena *arena);

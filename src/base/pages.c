@@ -21,6 +21,15 @@ void *pages_allocate_present(size_t size)
     return map(size, MAP_NORESERVE | MAP_POPULATE);
 }
 
+void pages_prefault(void *pages, size_t size, size_t offset)
+{
+    enum {
+        POPULATE_WRITE = 23 /* Linux before 5.14 refuses it, and the pages fault one by one. */
+    };
+    if (offset + PREFAULT_BYTES <= size)
+        raw_syscall(SYS_madvise, (char *)pages + offset, PREFAULT_BYTES, POPULATE_WRITE);
+}
+
 void *pages_resize(void *pages, size_t old_size, size_t new_size)
 {
     if (!pages)

@@ -15,7 +15,7 @@ MODES = {
     "far code": "far-code=1",
     "checkpoints": "checkpoint-ms=1",
     "no traces": "hot=0",
-    "early traces": "hot=2",
+    "early traces": "hot=2,new-contexts=0",
     "early traces, checkpoints": "hot=16,checkpoint-ms=1",
 }
 

@@ -1,6 +1,10 @@
 """The tree of calling contexts, against arithmetic and against Callgrind."""
 
+import os
 import shutil
+import signal
+import subprocess
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -210,7 +214,8 @@ def test_contexts_that_grow_without_end_are_merged(build):
 def test_the_engines_rare_paths_change_no_context(solver):
     usual = Tree(counted("usual", solver)).own(solver)
     assert len(usual[0]) > 1000
-    for setting in ("hot=0", "link=0", "code-cache=30000", "hot=16,checkpoint-ms=1"):
+    rare = ("hot=0", "link=0", "code-cache=30000", "hot=16,checkpoint-ms=1", "hot=4,new-contexts=0")
+    for setting in rare:
         profile = record(setting, "--exact", solver, env={"SONDE_EXACT_SETTINGS": setting})
         assert Tree(profile).own(solver) == usual, setting
 
@@ -245,3 +250,15 @@ def test_eigen_agrees_with_callgrind(solver):
     contexts = Tree(counted("p", solver)).costs.items()
     chains = [([at.get(target) for _, target in chain], row["Ir"]) for (_, chain), row in contexts]
     assert by_chain(chains) == expected
+
+
+def test_contexts_that_are_saved_early_wait_for_their_counts(build):
+    """A kill before the first checkpoint must not leave a tree that exceeds the total."""
+    command = [SONDE, "record", "-q", "--exact", "-o", "p", build("shapes.c"), "killed"]
+    environment = {**os.environ, "SONDE_EXACT_SETTINGS": "new-contexts=0,checkpoint-ms=600000"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as recording:
+        assert recording.stdout.readline() == b"ready\n"
+        (file,) = Path("p").glob("*.process")
+        time.sleep(0.3)  # The engine's thread looks at the counters every tenth of a second.
+        os.kill(int(file.name.split("-")[-2]), signal.SIGKILL)
+    assert Tree("p").total() == 0

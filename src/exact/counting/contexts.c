@@ -74,6 +74,10 @@ static uint32_t take_node(struct thread *thread)
         if (atomic_compare_exchange_weak(&next_node, &next, next + NODES_AT_ONCE)) {
             own->next_node = next;
             own->end_node = next + NODES_AT_ONCE;
+            own->new_node_count += NODES_AT_ONCE;
+            table_fill(nodes, node_capacity(), next, NODES_AT_ONCE);
+            /* A bucket is read before it is written, which would fault twice. */
+            table_fill(buckets, node_capacity(), next + BUCKET_WINDOW, NODES_AT_ONCE);
         }
     }
     for (;;) {
@@ -93,8 +97,9 @@ static uint32_t take_node(struct thread *thread)
 static void choose_context(struct node *call)
 {
     recursion_fold(call);
-    for (uint32_t id = call->next_in_bucket; shares_context(call->key) && id != ROOT_NODE;
-         id = nodes[id].next_in_bucket) {
+    if (!shares_context(call->key))
+        return;
+    for (uint32_t id = call->next_in_bucket; id != ROOT_NODE; id = nodes[id].next_in_bucket) {
         const struct node *other = &nodes[id];
         if (other->parent == call->parent && shares_context(other->key) &&
             is_same_place(edge_of_key(other->key)->target, edge_of_key(call->key)->target)) {

@@ -6,10 +6,11 @@
 #include "exact/runtime/thread.h"
 
 struct counter {
-    uint8_t kind;
-    uint8_t event;
-    bool is_by_context; /* See `splits_lines`. */
-    uint32_t seat;      /* If it has leaves in the tree of contexts. */
+    uint32_t kind : 3;
+    uint32_t event : 6;         /* Of the first slot, if a row of them shares the meaning. */
+    uint32_t is_by_context : 1; /* See `splits_lines`. */
+    uint32_t first_slot : COUNTER_BITS;
+    uint32_t seat; /* If it has leaves in the tree of contexts. */
     union {
         const struct path *path; /* COUNTER_PATH */
         const struct edge *edge; /* COUNTER_INCLUSIVE and COUNTER_CALLS */
@@ -25,6 +26,7 @@ uint32_t counter_create(struct counter meaning);
 uint32_t counters_create_row(struct counter meaning, unsigned count);
 
 const struct counter *counter_meaning(uint32_t slot);
+unsigned counter_event(uint32_t slot);
 uint32_t counters_in_use(void);
 
 /* Added to a slot, it gives an id that no flush reuses. */

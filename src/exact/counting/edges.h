@@ -8,14 +8,16 @@
 struct edge {
     const uint8_t *landings[VARIANT_COUNT]; /* Where a return from it goes. */
     uint64_t return_address;
+    struct edge *next_return[VARIANT_COUNT];
+    /* Contexts need only the rest. */
     struct place site;
     struct place target;
-    struct edge *next_return[VARIANT_COUNT];
     uint32_t inclusive_counters; /* NO_ID until they are needed; so is the next. */
     uint32_t calls_counter;
     uint32_t seat;
-    bool is_tail;
-    bool is_binding; /* To the dynamic linker, which will go on to the function that was meant. */
+    bool is_tail : 1;
+    /* To the dynamic linker, which will go on to the function that was meant. */
+    bool is_binding : 1;
     bool is_observed;
     bool is_skipped; /* By --fn-skip, which says so in `observes`. */
     bool has_returned;

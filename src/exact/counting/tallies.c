@@ -137,6 +137,12 @@ void tallies_list_active(struct context_counts *counts)
     reverse_from(&counts->active, 0);
 }
 
+static void forget_guesses(struct context_counts *counts)
+{
+    if (counts->guesses)
+        pages_clear(counts->guesses, GUESS_LIMIT * sizeof *counts->guesses);
+}
+
 void tallies_drop(struct context_counts *counts)
 {
     const struct context_counts empty = {
@@ -145,8 +151,16 @@ void tallies_drop(struct context_counts *counts)
     context_counts_deinit(counts);
     *counts = empty;
     lock_release(&context_memory_lock);
-    if (counts->guesses)
-        pages_clear(counts->guesses, GUESS_LIMIT * sizeof *counts->guesses);
+    forget_guesses(counts);
+}
+
+void tallies_rewind(struct context_counts *counts)
+{
+    while (counts->all.count > 0)
+        counts->by_node[counts->all.nodes[--counts->all.count]] = NULL;
+    counts->new_node_count = 0;
+    arena_rewind(&counts->storage);
+    forget_guesses(counts);
 }
 
 void tallies_clear(struct context_counts *counts)

@@ -4,6 +4,7 @@
 
 #include "exact/counting/nodes.h"
 #include "exact/runtime/context_counts.h"
+#include "exact/runtime/settings.h"
 #include "exact/runtime/tool.h"
 
 static inline unsigned column_count(void)
@@ -33,8 +34,9 @@ enum {
     FETCH_DISTANCE = 24 /* How far ahead a pass over a list asks for tallies. */
 };
 
-static inline void tally_prefetch(const struct context_counts *counts, const struct node_list *list,
-                                  size_t index)
+/* GCC drops the calls of a function that only prefetches, unless it has inlined them first. */
+__attribute__((always_inline)) static inline void
+tally_prefetch(const struct context_counts *counts, const struct node_list *list, size_t index)
 {
     if (index < list->count) {
         const struct tally *tally = counts->by_node[list->nodes[index]];
@@ -46,8 +48,19 @@ static inline void tally_prefetch(const struct context_counts *counts, const str
 /* Lists in `active` the nodes that have amounts, and their parents and contexts, as in `all`. */
 void tallies_list_active(struct context_counts *counts);
 
-/* These three may free the tallies, so the thread's calls must be paused. */
+/* Most contexts run only once, while a program starts. Saving them soon keeps their tallies in the
+ * processor's caches, and lets the next ones use the same pages. At most as many tallies must then
+ * be made again as there were new contexts. */
+static inline bool tallies_are_mostly_new(const struct context_counts *counts)
+{
+    return counts->new_node_count > settings.new_context_limit &&
+           counts->new_node_count > counts->all.count / 2;
+}
+
+/* The rest may free the tallies, so the thread's calls must be paused. */
 void tallies_drop(struct context_counts *counts);
+/* Drops them, but keeps their pages. */
+void tallies_rewind(struct context_counts *counts);
 /* Zeroes those that were just listed, or drops all if most are idle. */
 void tallies_clear(struct context_counts *counts);
 /* Adds the amounts of `from` to `to`, and clears them. */

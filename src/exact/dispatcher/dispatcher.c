@@ -103,6 +103,12 @@ const uint8_t *dispatch_resume(struct thread *thread)
     }
     if (thread->countdown < 0)
         tell_tools(countdown_ended, thread);
+    /* Callgrind's options may yet take counts back. */
+    if (tallies_are_mostly_new(&thread->contexts) && !settings.dump_writer) {
+        world_lock(thread);
+        recorder_collect_contexts(thread);
+        world_unlock();
+    }
     if (linker_is_full())
         make_room(thread, linker_is_full, forget_code);
     if (contexts_are_full())

@@ -11,7 +11,24 @@ enum {
     /* Past the limit, a context is kept if it has one part in so many of a collection. */
     HOT_FRACTION = 1000,
     /* Each column is a pass over the tallies, and so many stay in the processor's cache. */
-    SLICE_LENGTH = 2048,
+    SLICE_LENGTH = 1024,
+    /* A row with an id takes about so many bytes more than an amount alone. */
+    ID_SIZE = 2,
+};
+
+_Static_assert(COLUMN_EVENTS + EVENT_LIMIT <= 32, "A row has a bit for each column.");
+
+struct row {
+    uint64_t *amounts;
+    uint32_t id;      /* In the file. */
+    uint32_t columns; /* Those whose amounts are not zero. */
+};
+
+/* Some of the contexts of a slice. */
+struct rows {
+    struct row all[SLICE_LENGTH];
+    uint32_t count;
+    uint32_t columns;
 };
 
 struct writing {
@@ -164,40 +181,83 @@ static void begin_amounts(const struct writing *writing, unsigned type, uint32_t
     record_put_number(writing->buffer, column);
 }
 
-static void put_first_costs(const struct writing *writing, unsigned column)
+/* Lists the contexts at hand whose ids are from `low` to before `high`. */
+static void list_rows(const struct writing *writing, uint32_t low, uint32_t high, struct rows *rows)
 {
-    begin_amounts(writing, RECORD_FIRST_COSTS, column);
-    record_put_number(writing->buffer, writing->first_new);
+    const unsigned end = column_count();
+    rows->count = rows->columns = 0;
     for_each_node(id, writing)
     {
-        if (writing->records->ids[*id] < writing->first_new)
+        struct row row = {amounts_of(writing, *id), writing->records->ids[*id], 0};
+        if (row.id < low || row.id >= high)
             continue;
-        uint64_t *amount = &amounts_of(writing, *id)[column];
-        record_put_signed(writing->buffer, (int64_t)*amount);
-        *amount = 0;
+        for (unsigned column = 0; column < end; column++)
+            row.columns |= (uint32_t)(row.amounts[column] != 0) << column;
+        rows->columns |= row.columns;
+        rows->all[rows->count++] = row;
+    }
+}
+
+static bool is_dense(const struct rows *rows, unsigned column)
+{
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < rows->count; index++)
+        count += rows->all[index].columns >> column & 1;
+    return ID_SIZE * count > rows->count - count;
+}
+
+/* For rows whose ids count up. This and the next take the amounts that they write. */
+static void put_first_costs(const struct writing *writing, const struct rows *rows, unsigned column)
+{
+    begin_amounts(writing, RECORD_FIRST_COSTS, column);
+    record_put_number(writing->buffer, rows->all->id);
+    for (const struct row *row = rows->all; row < rows->all + rows->count; row++) {
+        record_put_signed(writing->buffer, (int64_t)row->amounts[column]);
+        row->amounts[column] = 0;
     }
     record_end(writing->buffer);
 }
 
-/* Takes the amounts that it writes. */
-static void put_costs(const struct writing *writing, unsigned type, unsigned column)
+static void put_costs(const struct writing *writing, const struct rows *rows, unsigned type,
+                      unsigned column)
 {
+    if (!(rows->columns >> column & 1))
+        return;
+    begin_amounts(writing, type, column);
     uint32_t last = 0;
-    for_each_node(id, writing)
-    {
-        const uint32_t context = writing->records->ids[*id];
-        uint64_t *amount = context != 0 ? &amounts_of(writing, *id)[column] : NULL;
-        if (!amount || *amount == 0)
+    for (const struct row *row = rows->all; row < rows->all + rows->count; row++) {
+        if (!(row->columns >> column & 1))
             continue;
-        if (last == 0)
-            begin_amounts(writing, type, column);
-        record_put_signed(writing->buffer, (int64_t)context - last);
-        record_put_signed(writing->buffer, (int64_t)*amount);
-        *amount = 0;
-        last = context;
+        record_put_signed(writing->buffer, (int64_t)row->id - last);
+        record_put_signed(writing->buffer, (int64_t)row->amounts[column]);
+        row->amounts[column] = 0;
+        last = row->id;
     }
-    if (last != 0)
-        record_end(writing->buffer);
+    record_end(writing->buffer);
+}
+
+/* Most contexts run in only one collection, and so never need their id written. */
+static void put_new_costs(const struct writing *writing)
+{
+    struct rows rows;
+    list_rows(writing, writing->first_new, UINT32_MAX, &rows);
+    for (unsigned column = 0; column < column_count(); column++) {
+        if (rows.columns >> column & 1 && !settings.dump_writer && is_dense(&rows, column))
+            put_first_costs(writing, &rows, column);
+        else
+            put_costs(writing, &rows, RECORD_CONTEXT_COSTS, column);
+    }
+}
+
+/* Of the contexts that have been described before. Returns the size. */
+static size_t put_known_costs(const struct writing *writing, unsigned type, unsigned first_column)
+{
+    const size_t size_before = writing->buffer->size;
+    struct rows rows;
+    list_rows(writing, 1, writing->first_new, &rows);
+    for (unsigned column = first_column; column < column_count(); column++)
+        put_costs(writing, &rows, type, column);
+    return writing->buffer->size - size_before;
 }
 
 static void put_shares(const struct writing *writing)
@@ -234,45 +294,45 @@ static bool merge_cold_contexts(const struct writing *writing)
     return has_merged;
 }
 
-static size_t put_slice(struct writing *writing)
+static size_t put_slice(const struct writing *slice)
 {
-    writing->first_new = writing->records->count + 1;
-    name_new_contexts(writing);
-    bool has_new = writing->records->count >= writing->first_new;
-    if (has_new)
-        put_new_contexts(writing);
-    /* Most contexts run in only one collection, and so never need their id written. */
-    if (has_new && !settings.dump_writer) {
-        put_first_costs(writing, COLUMN_CALLS);
-        for (unsigned event = 0; event < event_count; event++)
-            put_first_costs(writing, COLUMN_EVENTS + event);
+    name_new_contexts(slice);
+    if (slice->records->count >= slice->first_new) {
+        put_new_contexts(slice);
+        put_new_costs(slice);
     }
-
-    size_t size_before = writing->buffer->size;
     if (settings.dump_writer)
-        put_shares(writing);
-    for (unsigned column = 0; column < column_count(); column++)
-        put_costs(writing, RECORD_CONTEXT_COSTS, column);
-    return writing->buffer->size - size_before;
+        put_shares(slice);
+    return put_known_costs(slice, RECORD_CONTEXT_COSTS, 0);
+}
+
+static size_t put_merged_slice(const struct writing *slice)
+{
+    return put_known_costs(slice, RECORD_MERGED_COSTS, COLUMN_CALLS + 1);
+}
+
+static size_t put_in_slices(const struct writing *writing, size_t (*put)(const struct writing *))
+{
+    size_t size = 0;
+    for (struct writing slice = *writing; slice.first < writing->end; slice.first = slice.end) {
+        slice.end =
+            writing->end - slice.first > SLICE_LENGTH ? slice.first + SLICE_LENGTH : writing->end;
+        slice.first_new = writing->records->count + 1;
+        size += put(&slice);
+    }
+    return size;
 }
 
 static size_t put_tree(const struct writing *writing, bool are_all_kept)
 {
     if (!are_all_kept)
         keep_hot_contexts(writing);
-    size_t size = 0;
-    for (struct writing slice = *writing; slice.first < writing->end; slice.first = slice.end) {
-        slice.end =
-            writing->end - slice.first > SLICE_LENGTH ? slice.first + SLICE_LENGTH : writing->end;
-        size += put_slice(&slice);
-    }
-    size_t size_before = writing->buffer->size;
+    size_t size = put_in_slices(writing, put_slice);
     if (!are_all_kept && merge_cold_contexts(writing)) {
         writing->records->has_merged = true;
-        for (unsigned column = COLUMN_CALLS + 1; column < column_count(); column++)
-            put_costs(writing, RECORD_MERGED_COSTS, column);
+        size += put_in_slices(writing, put_merged_slice);
     }
-    return size + writing->buffer->size - size_before;
+    return size;
 }
 
 size_t context_records_put(struct context_records *records, struct descriptions *descriptions,
@@ -286,9 +346,7 @@ size_t context_records_put(struct context_records *records, struct descriptions 
         records, descriptions,           buffer,
         thread,  .first = active->nodes, .end = active->nodes + active->count};
     const bool are_all_kept = subtract_callees(&writing);
-    size_t size = settings.keeps_contexts ? put_tree(&writing, are_all_kept) : 0;
-    tallies_clear(&thread->contexts);
-    return size;
+    return settings.keeps_contexts ? put_tree(&writing, are_all_kept) : 0;
 }
 
 void context_records_deinit(struct context_records *records)

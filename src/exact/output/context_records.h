@@ -10,7 +10,7 @@ struct context_records {
     bool has_merged;
 };
 
-/* Adds each call's cost to the counters of its edge, and clears the counts by context. The thread's
+/* Adds each call's cost to the counters of its edge, and spoils the active tallies. The thread's
  * calls must be paused. Returns the size of the records that compaction could sum. */
 size_t context_records_put(struct context_records *records, struct descriptions *descriptions,
                            struct record_buffer *buffer, struct thread *thread);

@@ -55,18 +55,17 @@ static void put_block(struct record_buffer *buffer, const struct block *block)
     put_place(buffer, place_in(block->module, block->address));
     record_put_span(buffer, shapes, block->length);
     record_put_span(buffer, block->saved_bytes, block->saved_bytes ? size : 0);
-    for (const struct charge *charge = block->charges; charge; charge = charge->next) {
-        if (charge->amount > 0) {
-            record_put_number(buffer, charge->amount);
-            record_put_number(buffer, charge->event);
-            record_put_number(buffer, charge->index);
-        }
+    for (unsigned index = block->charge_count; index-- > 0;) {
+        record_put_number(buffer, block->charges[index].amount);
+        record_put_number(buffer, block->charges[index].event);
+        record_put_number(buffer, block->charges[index].index);
     }
     record_put_number(buffer, 0);
 }
 
-static void put_counter(struct record_buffer *buffer, const struct counter *counter)
+static void put_counter(struct record_buffer *buffer, uint32_t slot)
 {
+    const struct counter *counter = counter_meaning(slot);
     record_put_number(buffer, counter->kind);
     if (counter->kind == COUNTER_PATH) {
         const struct path *path = counter->path;
@@ -77,7 +76,7 @@ static void put_counter(struct record_buffer *buffer, const struct counter *coun
             put_place(buffer, place_in(path->target->module, path->target->address));
         return;
     }
-    record_put_number(buffer, counter->event);
+    record_put_number(buffer, counter_event(slot));
     if (counter->kind == COUNTER_INCLUSIVE || counter->kind == COUNTER_CALLS) {
         put_place(buffer, counter->edge->site);
         put_place(buffer, counter->edge->target);
@@ -119,7 +118,7 @@ void describe_waiting_counters(struct descriptions *descriptions, struct record_
             last_id = 0;
         }
         record_put_number(buffer, id - last_id);
-        put_counter(buffer, counter_meaning(batch->slots[index]));
+        put_counter(buffer, batch->slots[index]);
         last_id = id;
     }
     record_end(buffer);

@@ -13,6 +13,10 @@
 #include "exact/runtime/text.h"
 #include "recording/count_records.h"
 
+enum {
+    LARGEST_KEPT_BUFFER = 2 << 20
+};
+
 /* Standard error may be closed or redirected, and many processes may fail alike. So the command
  * that started the run is left a file to warn by, which being empty needs no room. */
 static void report_failure(struct own_file *file, int error)
@@ -58,6 +62,9 @@ void own_file_append(struct own_file *file, struct record_buffer *buffer)
     if (!file->has_failed && buffer->size > 0)
         append_and_close(file, open_past_soft_limit(file->paths.path, O_WRONLY | O_APPEND), buffer);
     buffer->size = 0;
+    /* Most is written in a run's first seconds. */
+    if (buffer->capacity > LARGEST_KEPT_BUFFER)
+        record_buffer_deinit(buffer);
 }
 
 void own_file_init(struct own_file *file, const char *existing, const char *host)

@@ -189,10 +189,24 @@ void recorder_collect(struct thread *thread)
     tell_tools(collecting, thread);
     lock_take(&recorder->lock);
     put_contexts(recorder, thread);
+    tallies_clear(&thread->contexts);
     uint32_t slot_count = counters_in_use();
     describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters, slot_count);
     put_counts(recorder, thread, slot_count);
     lock_release(&recorder->lock);
+}
+
+void recorder_collect_contexts(struct thread *thread)
+{
+    struct recorder *recorder = thread->process->recorder;
+    calls_pause(thread);
+    replay_all(thread);
+    lock_take(&recorder->lock);
+    describe_thread(recorder, thread);
+    put_contexts(recorder, thread);
+    lock_release(&recorder->lock);
+    tallies_rewind(&thread->contexts);
+    calls_resume(thread);
 }
 
 struct record_buffer *recorder_borrow(struct process *process)
@@ -208,7 +222,9 @@ void recorder_describe_ahead(const struct thread *thread)
     if (!recorder->has_ended) {
         describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters,
                           counters_in_use());
-        own_file_append(&recorder->file, &recorder->buffer);
+        /* Contexts wait for the counts that they must add up to. */
+        if (recorder->contexts.count == 0)
+            own_file_append(&recorder->file, &recorder->buffer);
     }
     lock_release(&recorder->lock);
 }

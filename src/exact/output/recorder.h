@@ -22,6 +22,9 @@ void recorder_collect(struct thread *thread);
 /* Does that for each thread of a stopped process, and resumes its calls. */
 void recorder_collect_process(const struct process *process);
 
+/* Takes only the calling thread's contexts, and frees their tallies. The world must be locked. */
+void recorder_collect_contexts(struct thread *thread);
+
 /* Later collections belong to that phase, which may have begun anew. The world must be locked. */
 void recorder_change_phase(struct process *process, uint32_t phase, bool is_entry);
 

@@ -50,6 +50,7 @@ struct context_counts {
     struct node_list active; /* See tallies_list_active. */
     struct guess *guesses;   /* GUESS_LIMIT of them, if translated code uses these counts. */
     uint32_t next_node, end_node; /* The ids that the thread has in hand. */
+    uint32_t new_node_count;      /* Those it has taken since it last had no tallies. */
 };
 
 /* Held while a thread's own memory moves or goes. The child of a fork frees what the other threads

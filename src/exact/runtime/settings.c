@@ -14,6 +14,7 @@ struct settings settings = {
     .links = true,
     .hot_count = 4096,
     .code_cache_size = UINT64_MAX,
+    .new_context_limit = 1 << 14,
 };
 
 /* For settings that are repeated, and so looked up in `words`. */
@@ -62,6 +63,7 @@ static const struct setting {
     {"link=", .number = &settings.links},
     {"hot=", .number = &settings.hot_count},
     {"code-cache=", .number = &settings.code_cache_size},
+    {"new-contexts=", .number = &settings.new_context_limit},
     {"far-code=", .number = &settings.keeps_code_far},
 };
 

@@ -50,7 +50,8 @@ struct settings {
     uint64_t links;
     uint64_t hot_count; /* The passes before a trace is made: a power of two, or 0 for never. */
     uint64_t code_cache_size;
-    uint64_t keeps_code_far; /* Rewrites operands as if the program were out of reach. */
+    uint64_t new_context_limit; /* See tallies_are_mostly_new. */
+    uint64_t keeps_code_far;    /* Rewrites operands as if the program were out of reach. */
 
     /* Every word, in order, for those that may be repeated. */
     const char *words[SETTING_WORD_LIMIT];

@@ -13,7 +13,8 @@
 #include "recording/count_records.h"
 
 enum {
-    COUNTER_LIMIT = 4 << 20,
+    COUNTER_BITS = 22,
+    COUNTER_LIMIT = 1 << COUNTER_BITS,
     THREAD_NAME_SIZE = 16,
     OPEN_CALL_LIMIT = 8,
     SIMULATION_ROOM = 1344 << 10,

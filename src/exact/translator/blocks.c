@@ -54,6 +54,7 @@ struct block *block_find(uint64_t address)
 
 struct block *block_create(uint64_t address, const struct module *module)
 {
+    table_fill(blocks, BLOCK_LIMIT, block_count, 1);
     blocks[block_count] = (struct block){
         .address = address, .module = module, .first_exit = exit_count, .variant = own_variant()};
     return &blocks[block_count];
@@ -110,6 +111,7 @@ uint64_t block_address_of(const struct block *block, unsigned index)
 struct exit *exit_create(struct block *block)
 {
     block->exit_count++;
+    table_fill(exits, EXIT_LIMIT, exit_count, 1);
     exits[exit_count] = (struct exit){.block = block};
     return &exits[exit_count++];
 }
@@ -140,7 +142,8 @@ void path_costs(const struct path *path, uint32_t costs[EVENT_LIMIT])
     for (unsigned event = 1; event < event_count; event++)
         costs[event] = 0;
     unsigned end = path->length + (path->transfer & TRANSFER_THROUGH_STUB ? 1 : 0);
-    for (const struct charge *charge = path->block->charges; charge; charge = charge->next) {
+    for (unsigned index = 0; index < path->block->charge_count; index++) {
+        const struct charge *charge = &path->block->charges[index];
         if (charge->index < end && is_running_event(charge->event))
             costs[charge->event] += charge->amount;
     }

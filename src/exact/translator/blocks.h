@@ -21,7 +21,6 @@ struct step {
 
 /* An event that an instruction causes each time. The index after the last is the PLT stub. */
 struct charge {
-    struct charge *next;
     uint16_t amount;
     uint8_t index;
     uint8_t event;
@@ -43,7 +42,7 @@ struct block {
     const uint8_t *code;
     struct step *steps; /* One more than `length`, for the end. */
     uint16_t *loans;    /* Likewise, or NULL: the registers that a tool has before each step. */
-    struct charge *charges;
+    const struct charge *charges;
     struct repeat *repeats;
     const uint8_t *saved_bytes; /* Of generated code. */
     struct block *next_in_region;
@@ -55,6 +54,7 @@ struct block {
     const struct path *usual_path;
     uint32_t code_size;
     uint32_t first_exit;
+    uint16_t charge_count;
     uint8_t exit_count;
     uint8_t length;   /* 0 if the first instruction cannot be run. */
     bool reads_flags; /* False only if it is sure to overwrite them all first. */
@@ -94,6 +94,7 @@ struct exit {
     struct path *path;          /* The one it has, or the newest that is linked. */
     struct path *first_path;    /* Of an indirect exit. */
     struct target_table *table; /* Replaces the chain of comparisons when the targets are many. */
+    uint32_t *stub_counters;    /* By event, for stubs that the dispatcher runs; or NULL. */
     uint8_t kind;
     uint8_t length;
     uint8_t linked_count;
@@ -101,8 +102,7 @@ struct exit {
     bool is_conditional; /* Of the jump at `jump_end`. */
     bool is_indirect;
     bool passes_stub;
-    uint32_t *stub_counters; /* By event, for stubs that the dispatcher runs; or NULL. */
-    bool may_unwind;         /* Like longjmp, so it stays in the dispatcher. */
+    bool may_unwind; /* Like longjmp, so it stays in the dispatcher. */
 };
 
 struct path {

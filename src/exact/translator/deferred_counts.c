@@ -52,21 +52,30 @@ void path_costs_with_trace(const struct path *path, uint32_t costs[EVENT_LIMIT])
         costs[event] += path->block->deferred->costs[event];
 }
 
+static bool is_replay_step(const struct deferred_counts *deferred)
+{
+    return deferred->trace_edge->edge || deferred->trace_edge->exit->kind == EXIT_RETURN ||
+           deferred->splits_lines;
+}
+
 const struct deferred_counts *deferred_after(const struct path *trace_edge, struct stack_use use)
 {
     uint32_t costs[EVENT_LIMIT];
     path_costs_with_trace(trace_edge, costs);
     struct deferred_counts *deferred =
         code_cache_record(sizeof *deferred + event_count * sizeof *costs);
-    if (trace_edge->block->deferred)
-        *deferred = *trace_edge->block->deferred;
+    const struct deferred_counts *before = trace_edge->block->deferred;
+    if (before)
+        *deferred = *before;
+    if (before && is_replay_step(before))
+        deferred->earlier_step = before;
+    deferred->splits_lines = trace_edge->block->module->splits_lines;
     deferred->older = newest;
     deferred->trace_edge = trace_edge;
     deferred->block = block_to_come();
     __builtin_memcpy(deferred->costs, costs, event_count * sizeof *costs);
     deferred->flops = path_flops(trace_edge, deferred->flops);
-    deferred->needs_replay |=
-        trace_edge->exit->kind == EXIT_RETURN || trace_edge->block->module->splits_lines;
+    deferred->needs_replay |= trace_edge->exit->kind == EXIT_RETURN || deferred->splits_lines;
     deferred->intact_calls = intact_calls_after(deferred, use);
     deferred->stack_offset += use.change;
     if (trace_edge->edge)

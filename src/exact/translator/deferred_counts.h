@@ -26,6 +26,8 @@ struct open_call {
 
 struct deferred_counts {
     const struct deferred_counts *older; /* In the list of all. */
+    /* The last before it in the trace that changed the context or split lines, or NULL. */
+    const struct deferred_counts *earlier_step;
     const struct path *trace_edge;
     const struct block *block; /* The copy that the trace edge leads to. */
     const struct open_call *innermost;
@@ -34,6 +36,7 @@ struct deferred_counts {
     uint32_t intact_calls;
     int32_t stack_offset;
     struct flops flops;
+    bool splits_lines; /* The block before the trace edge does. */
     bool needs_replay; /* It has closed a call, or run code that splits lines. */
     uint32_t costs[];  /* By event. */
 };

@@ -13,14 +13,18 @@ bool path_is_replayed(const struct path *path)
     return deferred->needs_replay || (deferred->innermost && has_own_counts);
 }
 
+static void add_flops(struct tally *tally, struct flops from, struct flops to, uint64_t times)
+{
+    tally->amounts[COLUMN_SCALAR_FLOPS] += times * (to.scalar - from.scalar);
+    tally->amounts[COLUMN_VECTOR_FLOPS] += times * (to.vector - from.vector);
+}
+
 void replay_path(struct thread *thread, struct tally *tally, const struct path *path,
                  uint64_t times)
 {
-    if (path->block->has_flops) {
-        struct flops flops = path_flops(path, (struct flops){0});
-        tally->amounts[COLUMN_SCALAR_FLOPS] += times * flops.scalar;
-        tally->amounts[COLUMN_VECTOR_FLOPS] += times * flops.vector;
-    }
+    const struct flops none = {0};
+    if (path->block->has_flops)
+        add_flops(tally, none, path_flops(path, none), times);
     if (path->block->module->splits_lines)
         count_share(thread, tally, path->counter, times);
 }
@@ -31,16 +35,20 @@ static struct tally *replay(struct thread *thread, struct tally *start,
 {
     const struct deferred_counts *steps[ROUTE_LIMIT];
     unsigned count = 0;
-    for (; last; last = last->trace_edge->block->deferred)
+    for (; last; last = last->earlier_step)
         steps[count++] = last;
 
     struct tally *stack[OPEN_CALL_LIMIT + 1] = {start};
     struct tally **top = stack;
+    struct flops flops = {0};
     for (const struct open_call *open = NULL; count-- > 0; open = steps[count]->innermost) {
         const struct deferred_counts *step = steps[count];
-        replay_path(thread, *top, step->trace_edge, times);
-        if (step->trace_edge->edge) {
-            top[1] = context_child(thread, *top, call_key(step->trace_edge->edge));
+        add_flops(*top, flops, step->flops, times);
+        flops = step->flops;
+        if (step->splits_lines)
+            count_share(thread, *top, step->trace_edge->counter, times);
+        if (step->innermost && step->innermost->outer == open) {
+            top[1] = context_child(thread, *top, call_key(step->innermost->edge));
             top++;
             continue;
         }

@@ -279,6 +279,7 @@ void block_finish(struct block *block)
         if (scan.is_volatile)
             emit_staleness_check(block, bytes, size);
         emit_instructions(block);
+        keep_charges(block);
 
         struct region *region = region_at(block->address);
         block->next_in_region = region->blocks;

@@ -9,11 +9,22 @@ struct place site_place(const struct site *site)
     return place_in(block->module, block_address_of(block, site->index));
 }
 
+/* Of the block that is being made. */
+static struct charge charges[BLOCK_LENGTH_LIMIT * EVENT_LIMIT];
+
 void site_charge(const struct site *site, unsigned event, unsigned amount)
 {
-    struct charge *charge = code_cache_record(sizeof *charge);
-    *charge = (struct charge){site->block->charges, amount, site->index + site->is_stub, event};
-    site->block->charges = charge;
+    if (amount > 0) {
+        charges[site->block->charge_count++] =
+            (struct charge){amount, site->index + site->is_stub, event};
+    }
+}
+
+void keep_charges(struct block *block)
+{
+    const size_t size = block->charge_count * sizeof *charges;
+    if (size > 0)
+        block->charges = __builtin_memcpy(code_cache_record(size), charges, size);
 }
 
 void emit_helper_call(struct emitter *out, helper_function *function, void *argument)

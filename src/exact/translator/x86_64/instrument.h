@@ -31,6 +31,9 @@ struct place site_place(const struct site *site);
  * running events this way. */
 void site_charge(const struct site *site, unsigned event, unsigned amount);
 
+/* For the builder, after the last site of a block. */
+void keep_charges(struct block *block);
+
 static inline struct operand counter_operand(uint32_t slot)
 {
     return in_thread(offsetof(struct thread, counters) + slot * sizeof(uint64_t));
