@@ -174,12 +174,12 @@ async function checkParallelViews(check) {
     await page.mouse.up();
     await page.getByText("estimated from the timeline").waitFor();
 
-    // One thread that lives through the range spends about that much wall time in it. The estimate
-    // also spreads the time for which the timeline has no stack, such as a slow start, over the rest.
+    // One thread that lives through the range spends about that much wall time in it, and never
+    // more. The figure is rounded to three digits.
     const [from, to] = (await fragmentOf(page)).range.split("-").map(Number);
     const shown = await costInView(page);
     assert.ok(
-      numberIn(shown) <= 1.25 * (to - from) && numberIn(shown) > 0.5 * (to - from),
+      numberIn(shown) <= 1.005 * (to - from) && numberIn(shown) > 0.5 * (to - from),
       `${shown} in ${from}-${to}`,
     );
     await click(page, "button", "Regions");

@@ -51,10 +51,14 @@ export function forEachSlice(
   }
 }
 
-/** What turns a slice's time into `metric`, so that a lane's slices add up to its total. */
+/**
+ * What turns the time of a slice in `range` into `metric`, so that all of a lane's slices add up to
+ * its total. What they lack of it was spent between them, so the range gets its part of those gaps.
+ */
 function scales(
   { data }: Profile,
   timeline: Timeline,
+  range: Range,
   metric: string,
 ): (slice: number, lane: number) => number {
   const { frame, isBlocked } = timeline.slices;
@@ -62,14 +66,26 @@ function scales(
     frame[slice] !== NONE && (metric === "wall" || !isBlocked[slice]);
   const { lane: lanes, values } = data.selfCosts;
   const totals = new Float64Array(data.lanes.thread.length);
-  const covered = totals.slice();
   values[data.recorded.indexOf(metric)]?.forEach((time, row) => (totals[lanes[row]] += time));
-  timeline.tracks.lane.forEach((lane, track) =>
-    forEachSlice(timeline, track, [0, Infinity], (slice, start, end) => {
-      if (counts(slice)) covered[lane] += end - start;
-    }),
-  );
-  return (slice, lane) => (counts(slice) ? totals[lane] / covered[lane] : 0);
+
+  const measure = ([from, to]: Range): { covered: Float64Array; gaps: Float64Array } => {
+    const covered = new Float64Array(totals.length);
+    const gaps = covered.slice();
+    timeline.tracks.lane.forEach((lane, track) => {
+      gaps[lane] += Math.min(to, timeline.duration) - from;
+      forEachSlice(timeline, track, [from, to], (slice, start, end) => {
+        if (counts(slice)) covered[lane] += end - start;
+      });
+    });
+    return { covered, gaps: gaps.map((all, lane) => all - covered[lane]) };
+  };
+  const [whole, part] = [measure([0, Infinity]), measure(range)];
+  const factors = totals.map((total, lane) => {
+    const lack = total - whole.covered[lane];
+    if (lack <= 0) return total / whole.covered[lane];
+    return 1 + (Math.min(lack / whole.gaps[lane], 1) * part.gaps[lane]) / part.covered[lane];
+  });
+  return (slice, lane) => (counts(slice) ? factors[lane] : 0);
 }
 
 /** An estimate, since the timeline holds only one state for each step. It has times alone. */
@@ -87,7 +103,7 @@ export function costsInRange(profile: Profile, timeline: Timeline, range: Range)
     tally: new Int32Array(rows.length),
     values: profile.data.recorded.map((metric) => {
       if (metric !== "cpu" && metric !== "wall") return null;
-      const scaleOf = scales(profile, timeline, metric);
+      const scaleOf = scales(profile, timeline, range, metric);
       return Float64Array.from(rows, ({ slice, lane, time }) => time * scaleOf(slice, lane));
     }),
   };

@@ -10,7 +10,7 @@ import {
   sonde,
   visitEverything,
 } from "../harness.js";
-import { manyStacks, mpiCalls, openmpRegion, samples, writeRun } from "./runs.js";
+import { manyStacks, mpiCalls, openmpRegion, samples, stretch, writeRun } from "./runs.js";
 
 function writeJob(name, size, records) {
   const ranks = Array.from({ length: size }, (_, rank) => [
@@ -28,6 +28,17 @@ export async function checkLargeRuns(check) {
     for (const view of ["threads", "ranks"]) {
       const page = await open("crowd.html", `view=${view}`);
       await page.getByRole("note").getByText("queued for a processor for 48.0%").waitFor();
+    }
+  });
+
+  await check("time without a stack counts in the range that holds it", async (open) => {
+    // Of 900 ms, the timeline has 838.9, which begin at 62.9.
+    writeRun("slow-start", [samples({ "main rain": 900 }), stretch(60, 860)]);
+    sonde("html", "slow-start", "-o", "slow-start.html");
+    const costs = { "0.2-0.4": "200 ms", "0-0.1": "98.2 ms", "0-1": "900 ms" };
+    for (const [range, cost] of Object.entries(costs)) {
+      const page = await open("slow-start.html", `metric=wall&range=${range}`);
+      await eventually(() => figure(page, "Time, running or blocked (wall)"), cost);
     }
   });
 

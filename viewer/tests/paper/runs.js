@@ -66,6 +66,11 @@ export function samples(stacks, queued = 0) {
   ]);
 }
 
+/** The first stack of `samples` runs from a tick below 64 to another. A tick is 2²⁰ ns. */
+export function stretch(from, to) {
+  return record([80, 20, 0, from, to - from, 1, 0, 0]);
+}
+
 /** Up to 5⁶ different stacks of `depth` functions below main, of one millisecond each. */
 export function manyStacks(count, depth) {
   const stacks = Array.from({ length: count }, (_, number) => {
