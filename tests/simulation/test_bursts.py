@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from exact.counts import addresses, counts_of
 from harness import SONDE, functions, need, record, run, sonde, sonde_json, wait_until
 
 LAST_LEVEL = 1 << 19
@@ -140,6 +141,15 @@ def test_exports_say_that_they_are_estimates(runs, to):
         assert ("from bursts" in result.stderr) == (profile == sampled)
         assert (b"from bursts" in data) == (profile == sampled and to != "folded")
         assert b".variance" not in data
+
+
+def test_an_export_has_the_calls_of_the_whole_simulation(runs, build):
+    whole, (sampled, *_) = runs[2]
+    program = build("walks.c")
+    exact, estimated = (counts_of(each, program).calls for each in (whole, sampled))
+    starts = set(addresses(program).values())
+    own = {edge: count for edge, count in exact.items() if edge[1] in starts}
+    assert len(own) > 3 and {edge: estimated[edge] for edge in own} == own
 
 
 def check_sweeps(rows, misses):

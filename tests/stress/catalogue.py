@@ -143,8 +143,6 @@ WITHHELD = {
     "static programs": HOOKS,
     "--pid": HOOKS,
     "the falling rate": TOP_RATE,
-    # Its tests find calls by the callee's address, which an export of estimates lacks.
-    "faults and contexts": ["--cache-sample"],
     # The program counts the sampler's time as its own, and at the top rate that is a seventh.
     "plug-ins at one address": TOP_RATE,
     "options together": TOP_RATE + HOOKS,

@@ -5,6 +5,9 @@
 
 #include "support/array.h"
 
+/* For a call that no edge has, as one past frames that the view leaves out. */
+#define ANY_SITE NO_ID
+
 static uint32_t real_context(const struct profile *profile, uint32_t location)
 {
     return 2 * profile_real_function(profile, location);
@@ -130,6 +133,28 @@ static bool has_members(const struct grouping *grouping, uint32_t group)
     return grouping->starts[group + 1] > grouping->starts[group];
 }
 
+/* The tree knows only which function a call entered, and the edges know where. */
+static void index_targets(struct entries *entries)
+{
+    const struct profile *profile = entries->view->profile;
+    for (uint32_t id = 0; id < profile->edge_count; id++) {
+        const struct edge *edge = &profile->edges[id];
+        if (edge->is_inner)
+            continue;
+        uint32_t callee = profile_real_function(profile, edge->target);
+        id_map_intern(&entries->targets, id_pair(edge->site, callee), edge->target);
+        id_map_intern(&entries->targets, id_pair(ANY_SITE, callee), edge->target);
+    }
+}
+
+static uint64_t target_address(const struct entries *entries, uint32_t site, uint32_t callee)
+{
+    uint32_t target = id_map_find(&entries->targets, id_pair(site, callee));
+    if (target == NO_ID)
+        target = id_map_find(&entries->targets, id_pair(ANY_SITE, callee));
+    return target == NO_ID ? 0 : entries->view->profile->locations[target].address;
+}
+
 void entries_init(struct entries *entries, const struct view *view,
                   const struct callgrind_options *options, const bool *threads)
 {
@@ -144,6 +169,8 @@ void entries_init(struct entries *entries, const struct view *view,
                                 .self_costs = follows_tree ? view->costs : &profile->self_costs,
                                 .frame_contexts = follows_tree ? contexts_of_frames(view) : NULL,
                                 .current = g_array_new(false, false, sizeof(struct entry))};
+    if (follows_tree && options->with_addresses)
+        index_targets(entries);
     entries->costs = group_self_rows(entries, count);
     entries->calls = options->without_calls ? grouping_create(NULL, 0, count)
                      : follows_tree         ? group_stack_calls(entries, count)
@@ -165,6 +192,7 @@ void entries_deinit(struct entries *entries)
     g_free(entries->frame_contexts);
     g_free(entries->contexts);
     costs_deinit(&entries->stack_calls);
+    id_map_deinit(&entries->targets);
     grouping_deinit(&entries->costs);
     grouping_deinit(&entries->calls);
     grouping_deinit(&entries->jumps);
@@ -202,10 +230,13 @@ static struct spot spot_of_location(const struct entries *entries, uint32_t loca
 static struct entry stack_call(const struct entries *entries, uint32_t frame)
 {
     const struct view *view = entries->view;
-    const struct function *callee = &view->profile->functions[view->frames[frame].function];
+    uint32_t caller = view->frames[frame].parent, function = view->frames[frame].function;
+    const struct function *callee = &view->profile->functions[function];
+    uint64_t address = target_address(entries, view->frames[caller].location, function);
     return (struct entry){.kind = ENTRY_CALL,
-                          .at = spot_of_frame(entries, view->frames[frame].parent),
-                          .target = {.context = entries->frame_contexts[frame],
+                          .at = spot_of_frame(entries, caller),
+                          .target = {.address = address,
+                                     .context = entries->frame_contexts[frame],
                                      .file = callee->file,
                                      .line = callee->line},
                           .count = view->frame_calls ? view->frame_calls[frame] : 0,

@@ -47,6 +47,7 @@ struct entries {
     const struct costs *self_costs;
     uint32_t *frame_contexts; /* NULL where the entries come from the edges, not the tree. */
     struct costs stack_calls; /* From the tree: the inclusive costs of each frame. */
+    struct id_map targets;    /* With the tree: the location that a site enters, by the callee. */
     struct grouping costs, calls, jumps;
     uint32_t *contexts; /* Those that have entries, by object and file. */
     uint32_t context_count;
