@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -105,7 +106,10 @@ bool proc_read_stat(int pid, struct proc_stat *stat)
         FLAGS = 6,
         USER_TIME = 11,
         SYSTEM_TIME = 12,
+        CHILDREN_USER_TIME = 13,
+        CHILDREN_SYSTEM_TIME = 14,
         START = 19,
+        IGNORED_SIGNALS = 30,
         WAIT_STATUS = 49,
         FIELD_COUNT,
         EXITING_FLAG = 4,
@@ -119,13 +123,15 @@ bool proc_read_stat(int pid, struct proc_stat *stat)
     for (size_t index = PARENT; index < FIELD_COUNT; index++)
         fields[index] = g_ascii_strtoull(next, &next, 10);
     uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    *stat = (struct proc_stat){.parent = (int)fields[PARENT],
-                               .start = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) +
-                                        tick * fields[START],
-                               .user_time = tick * fields[USER_TIME],
-                               .system_time = tick * fields[SYSTEM_TIME],
-                               .is_exiting = fields[FLAGS] & EXITING_FLAG,
-                               .wait_status = (int)fields[WAIT_STATUS]};
+    *stat = (struct proc_stat){
+        .parent = (int)fields[PARENT],
+        .start = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) + tick * fields[START],
+        .user_time = tick * fields[USER_TIME],
+        .system_time = tick * fields[SYSTEM_TIME],
+        .children_time = tick * (fields[CHILDREN_USER_TIME] + fields[CHILDREN_SYSTEM_TIME]),
+        .ignores_children = fields[IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1,
+        .is_exiting = fields[FLAGS] & EXITING_FLAG,
+        .wait_status = (int)fields[WAIT_STATUS]};
     return true;
 }
 

@@ -39,6 +39,8 @@ struct proc_stat {
     int parent;
     uint64_t start;                  /* From the Unix epoch. */
     uint64_t user_time, system_time; /* Of all threads, in nanoseconds. */
+    uint64_t children_time;          /* Of all descendants that were waited for. */
+    bool ignores_children;           /* So it waits for none. */
     bool is_exiting;                 /* The first thread is, or has. */
     int wait_status;                 /* Then as waitpid will give it. */
 };

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -149,20 +150,48 @@ def test_samples_that_a_stopped_sonde_loses_are_not_taken_for_the_kernel(start, 
     assert info["total"] == pytest.approx(seconds, abs=3 * TICK + stolen)
 
 
-@pytest.mark.parametrize("count", [2, 11])
-def test_children_that_came_and_went_unseen_are_told_of(start, attach, count):
-    script = f"echo ready; read x; {'/bin/true; ' * count} echo ready; read x"
-    program = start("-c", script, program="sh")
-    recorder = attach(program)
+def go_on_unseen(recorder, program):
+    """Takes the program to its next wait while sonde is stopped."""
     recorder.send_signal(signal.SIGSTOP)
     os.waitid(os.P_PID, recorder.pid, os.WSTOPPED)
     print(file=program.stdin, flush=True)
     assert program.stdout.readline() == "ready\n"
     recorder.send_signal(signal.SIGCONT)
-    finish(recorder, program)
-    assert "Some child processes ended" in sonde("info", "p").stdout
-    warnings = sonde_json("info", "p")["warnings"]
-    assert any("totals are too low" in warning for warning in warnings) == (count > 10)
+
+
+def test_children_that_came_and_went_unseen_are_in_the_total(start, attach):
+    program = start("child", "wait", "brief", "wait", "child", "tell", "wait")
+    stolen = -stolen_so_far()
+    recorder = attach(program)
+    go_on_unseen(recorder, program)
+    print(file=program.stdin, flush=True)
+    children = float(program.stdout.readline())
+    assert program.stdout.readline() == "ready\n"
+    recorder.send_signal(signal.SIGINT)
+    assert recorder.wait(120) == 0
+    stolen += stolen_so_far()
+    own = float(program.communicate("\n")[0])
+    # The kernel's account is rounded down to ticks, in two parts.
+    total = sonde_json("info", "p")["total"]
+    assert total == pytest.approx(own + children, abs=3 * TICK + stolen) and children > 0.3
+    assert "[unseen children]" in sonde("report", "p", "--by", "process").stdout
+
+    sonde("merge", "-o", "twice", "p", "p")
+    change = sonde_json("diff", "p", "twice")
+    assert change["total_after"] == pytest.approx(2 * total) == 2 * change["total_before"]
+
+
+def test_unseen_children_that_the_kernel_forgets_are_warned_of(start, attach):
+    script = (
+        "import os, signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN); input('ready\\n');"
+        "os.system(':'); input('ready\\n'); os._exit(0)"
+    )
+    program = start("-Suc", script, program=sys.executable)
+    recorder = attach(program)
+    go_on_unseen(recorder, program)
+    recorder.send_signal(signal.SIGINT)
+    assert recorder.wait(120) == 0
+    assert any("ignores SIGCHLD" in warning for warning in sonde_json("info", "p")["warnings"])
 
 
 @pytest.mark.parametrize("limit", ["--memlock=2000000", "--nofile=64"])

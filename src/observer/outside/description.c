@@ -7,10 +7,6 @@
 #include "base/text.h"
 #include "observer/proc_files.h"
 
-enum {
-    FEW_MISSED_CHILDREN = 10 /* Any job may run a brief command now and then. */
-};
-
 /* Processes of several jobs may be attached to at once. */
 static uint32_t job_number(struct outside_run *run, const char *name)
 {
@@ -83,22 +79,12 @@ void describe_shortage(struct outside_image *image, int cause)
                                              : g_strerror(cause));
 }
 
-void describe_denial(struct outside_image *image, int pid, int cause)
+void describe_denial(struct outside_image *image, int pid)
 {
     char name[PROC_LINE_SIZE];
     proc_thread_line(pid, pid, "comm", name);
-    if (cause == ESRCH && ++image->missed_children > FEW_MISSED_CHILDREN)
-        outside_image_note(image, true,
-                           "Many child processes ended before sonde could follow them, so the "
-                           "totals are too low. A dynamic program that is started under sonde "
-                           "record has them all.");
-    else if (cause == ESRCH)
-        outside_image_note(image, false,
-                           "Some child processes ended before sonde could follow them, so their "
-                           "time is missing.");
-    else
-        outside_image_note(image, true,
-                           "%s was started but not sampled: it runs as another user or group, or "
-                           "has made itself undumpable.",
-                           *name ? g_strchomp(name) : "A program");
+    outside_image_note(image, true,
+                       "%s was started but not sampled: it runs as another user or group, or "
+                       "has made itself undumpable.",
+                       *name ? g_strchomp(name) : "A program");
 }

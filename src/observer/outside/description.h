@@ -18,4 +18,4 @@ void describe_what_is_missing(struct outside_image *image);
 void describe_shortage(struct outside_image *image, int cause);
 
 /* For a process that the image has started, or has become, and that cannot be followed. */
-void describe_denial(struct outside_image *image, int pid, int cause);
+void describe_denial(struct outside_image *image, int pid);

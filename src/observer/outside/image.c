@@ -81,6 +81,16 @@ void outside_image_add(struct outside_image *image, struct row_place place,
     row_sums_add(&image->new_rows, place, amount, start, end);
 }
 
+void outside_image_add_unsampled(struct outside_image *image, uint64_t time, uint64_t now)
+{
+    struct row_place place = {.stack =
+                                  address_space_marker(image->space, NO_STACK, MARKER_UNATTRIBUTED),
+                              .kind = SAMPLE_RUNNING};
+    outside_image_add(image, place, (struct row_amount){.value = time}, image->written_until,
+                      MAX(now, image->written_until));
+    image->cpu += time;
+}
+
 void outside_image_note(struct outside_image *image, bool is_warning, const char *format, ...)
 {
     va_list values;

@@ -31,7 +31,6 @@ struct outside_image {
     uint32_t most_threads; /* At one time. */
     uint64_t cpu;
     uint64_t lost_samples;
-    uint64_t missed_children;
 
     /* The rest is for writing. */
     struct row_sums all_rows, new_rows;
@@ -57,6 +56,9 @@ void outside_image_name_thread(struct outside_image *image, uint32_t id, int tid
 /* As row_sums_add. */
 void outside_image_add(struct outside_image *image, struct row_place place,
                        struct row_amount amount, uint64_t start, uint64_t end);
+
+/* CPU time without samples, which passed since the last write. */
+void outside_image_add_unsampled(struct outside_image *image, uint64_t time, uint64_t now);
 
 /* A text is stored once. */
 G_GNUC_PRINTF(3, 4)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "observer/outside/description.h"
+#include "observer/outside/families.h"
 #include "observer/outside/mappings.h"
 #include "observer/outside/process.h"
 
@@ -22,14 +23,16 @@ struct outside *outside_create(const struct outside_settings *settings)
 {
     uint64_t now = read_clock(CLOCK_REALTIME);
     struct outside *outside = g_new(struct outside, 1);
-    *outside = (struct outside){.run = {.settings = *settings,
-                                        .monotonic_origin = read_clock(CLOCK_MONOTONIC) -
-                                                            (now - MIN(now, settings->origin)),
-                                        .files = mapped_files_create(open_mapped_file, NULL),
-                                        .births = g_array_new(false, false, sizeof(struct birth)),
-                                        .job_names = g_ptr_array_new_with_free_func(g_free)},
-                                .processes = g_hash_table_new_full(
-                                    NULL, NULL, NULL, (GDestroyNotify)outside_process_destroy)};
+    *outside = (struct outside){
+        .run = {.settings = *settings,
+                .monotonic_origin =
+                    read_clock(CLOCK_MONOTONIC) - (now - MIN(now, settings->origin)),
+                .files = mapped_files_create(open_mapped_file, NULL),
+                .births = g_array_new(false, false, sizeof(struct birth)),
+                .families = g_ptr_array_new_with_free_func((GDestroyNotify)family_destroy),
+                .job_names = g_ptr_array_new_with_free_func(g_free)},
+        .processes =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)outside_process_destroy)};
     rings_init(&outside->run.rings);
     return outside;
 }
@@ -37,6 +40,7 @@ struct outside *outside_create(const struct outside_settings *settings)
 void outside_destroy(struct outside *outside)
 {
     g_hash_table_unref(outside->processes);
+    g_ptr_array_unref(outside->run.families);
     rings_deinit(&outside->run.rings);
     mapped_files_destroy(outside->run.files);
     g_array_unref(outside->run.births);
@@ -67,8 +71,10 @@ static bool add_process(struct outside *outside, struct birth birth, int waiting
         outside_process_create(&outside->run, birth, parent, waiting_tid, &cause);
     if (process)
         g_hash_table_insert(outside->processes, GINT_TO_POINTER(birth.pid), process);
-    else if (parent && outside_process_image(parent) && (birth.is_new || cause != ESRCH))
-        describe_denial(outside_process_image(parent), birth.pid, cause);
+    else
+        families_miss(&outside->run, birth);
+    if (!process && parent && outside_process_image(parent) && cause != ESRCH)
+        describe_denial(outside_process_image(parent), birth.pid);
     return process != NULL;
 }
 
@@ -130,6 +136,7 @@ static void stop_all(struct outside *outside)
         outside_process_stop(process);
     g_hash_table_remove_all(outside->processes);
     g_array_set_size(outside->run.births, 0);
+    families_charge(&outside->run, true);
 }
 
 void outside_drain(struct outside *outside)
@@ -158,6 +165,16 @@ void outside_probe(struct outside *outside)
         /* A round can take longer than a ring lasts. */
         outside_drain(outside);
     }
+}
+
+void outside_note_sampler(struct outside *outside, int pid)
+{
+    families_share(&outside->run, pid);
+}
+
+void outside_charge_unseen(struct outside *outside)
+{
+    families_charge(&outside->run, false);
 }
 
 bool outside_is_calm(const struct outside *outside)

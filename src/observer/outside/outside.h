@@ -28,6 +28,11 @@ void outside_drain(struct outside *outside);
 /* One round of looking for blocked threads, and of writing. */
 void outside_probe(struct outside *outside);
 
+/* The sampler has got into this process. */
+void outside_note_sampler(struct outside *outside, int pid);
+/* Enters the time of children that nobody has seen. After a round, and the notes of samplers. */
+void outside_charge_unseen(struct outside *outside);
+
 /* Whether it follows no process, or all have lately only computed or slept on. */
 bool outside_is_calm(const struct outside *outside);
 bool outside_is_empty(const struct outside *outside);

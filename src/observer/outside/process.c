@@ -5,6 +5,7 @@
 
 #include "observer/keeper.h"
 #include "observer/outside/description.h"
+#include "observer/outside/families.h"
 #include "observer/outside/mappings.h"
 #include "observer/outside/thread.h"
 #include "recording/sampler_protocol.h"
@@ -24,6 +25,7 @@ struct outside_process {
     struct outside_run *run;
     struct identity identity; /* What the next image starts from. */
     struct outside_image *image;
+    struct family *family; /* The run frees it. */
     GPtrArray *threads;
     bool is_over;
     bool has_lost;     /* Records, so it needs a survey at once... */
@@ -75,13 +77,19 @@ static void drop_image(struct outside_process *process)
     g_clear_pointer(&process->image, outside_image_destroy);
 }
 
+static void read_stat(struct outside_process *process)
+{
+    proc_read_stat(process->identity.pid, &process->last_stat);
+    family_read(process->family, &process->image->identity, &process->last_stat);
+}
+
 /* The process's clock also has the threads that came and went unseen. */
 static void settle(struct outside_process *process, uint64_t end)
 {
     struct outside_image *image = process->image;
     uint64_t total = end == UNTIL_NOW ? read_clock(process->clock) : 0;
     uint64_t now = process->threads->len > 0 ? run_time(process->run) : process->last_exit;
-    proc_read_stat(process->identity.pid, &process->last_stat);
+    read_stat(process);
     for (unsigned index = 0; index < process->threads->len; index++) {
         struct outside_thread *thread = thread_at(process, index);
         if (thread->has_ended)
@@ -96,18 +104,14 @@ static void settle(struct outside_process *process, uint64_t end)
     }
     if (total <= process->entered + image->cpu + negligible_time && find_thread(process, 0))
         return;
-    struct row_amount rest = {.value = total - MIN(total, process->entered + image->cpu)};
-    struct row_place place = {.stack =
-                                  address_space_marker(image->space, NO_STACK, MARKER_UNATTRIBUTED),
-                              .kind = SAMPLE_RUNNING};
-    outside_image_add(image, place, rest, image->written_until, MAX(now, image->written_until));
-    image->cpu += rest.value;
+    outside_image_add_unsampled(image, total - MIN(total, process->entered + image->cpu), now);
 }
 
 static void write_image(struct outside_process *process, uint64_t now, const struct end_record *end)
 {
     if (!process->image->file)
         describe_what_is_missing(process->image);
+    family_describe(process->family, process->image);
     outside_image_write(process->image, now, end);
 }
 
@@ -133,6 +137,7 @@ static void end_image(struct outside_process *process, enum ending how, uint32_t
 static void leave_to_sampler(struct outside_process *process)
 {
     process->is_over = true;
+    process->family->is_shared = true;
     if ((process->has_lost || process->needs_survey) && process->image->cpu >= shortest_interval) {
         uint64_t now = run_time(process->run);
         settle(process, now);
@@ -254,12 +259,13 @@ static void follow_fork(struct outside_process *process, const struct perf_recor
                         uint64_t time)
 {
     int pid = (int)record->pid, tid = (int)record->tid;
+    struct birth birth = {pid, process->identity.pid, true, time};
     struct proc_stat stat;
     if (pid != process->identity.pid && !proc_read_stat(pid, &stat)) {
-        /* At once, since the next record may end the image that has to say so. */
-        describe_denial(process->image, pid, ESRCH);
+        /* At once, since the next record may be of the parent's end. */
+        families_miss(process->run, birth);
+        read_stat(process);
     } else if (pid != process->identity.pid) {
-        struct birth birth = {pid, process->identity.pid, true, time};
         g_array_append_val(process->run->births, birth);
     } else if (!find_thread(process, tid) && add_thread(process, tid, true, time) == 0) {
         /* It may have started threads and loaded libraries before its ring was open. */
@@ -319,7 +325,7 @@ static void conclude(struct outside_process *process)
     if (!proc_read_stat(pid, &stat)) {
         end_image(process, ENDING_UNKNOWN, 0, process->last_exit);
     } else if (!stat.is_exiting) {
-        describe_denial(process->image, pid, EACCES);
+        describe_denial(process->image, pid);
         write_image(process, process->last_exit, NULL);
         end_image(process, ENDING_EXEC, 0, process->last_exit);
     } else if (WIFSIGNALED(stat.wait_status)) {
@@ -351,8 +357,13 @@ static void take_records(struct outside_process *process)
     g_autoptr(GArray) records = g_array_new(false, false, sizeof(struct taken_record));
     for (unsigned index = 0; index < process->threads->len; index++) {
         struct taken_record taken = {.thread = thread_at(process, index)};
-        while ((taken.bytes = ring_clock_take(&taken.thread->clock, &taken.record)))
+        struct ring *ring = &taken.thread->clock.ring;
+        /* A thread can fill its ring as fast as it is emptied, and a fork must not wait for that.
+         */
+        for (uint64_t end = ring_head(ring); ring_is_before(ring, end);) {
+            taken.bytes = ring_clock_take(&taken.thread->clock, &taken.record);
             g_array_append_val(records, taken);
+        }
     }
     g_array_sort(records, compare_times);
     for (unsigned index = 0; index < records->len; index++) {
@@ -436,8 +447,10 @@ void outside_process_stop(struct outside_process *process)
     uint64_t now = run_time(process->run);
     for (unsigned index = 0; index < process->threads->len; index++)
         end_thread(process, thread_at(process, index), now);
-    if (process->image)
+    if (process->image) {
         end_image(process, ENDING_STOPPED, 0, now);
+        process->family = NULL; /* It has not ended, so its parent's account lacks it. */
+    }
     process->is_over = true;
 }
 
@@ -481,9 +494,12 @@ struct outside_process *outside_process_create(struct outside_run *run, struct b
     process->identity.pid = birth.pid;
     process->identity.parent = birth.parent ?: process->last_stat.parent;
     process->identity.processors = (struct processor_mask){0};
+    process->family = is_there ? family_create(run, birth, &process->last_stat) : NULL;
     *cause = !is_there     ? ESRCH
              : waiting_tid ? await_exec(process, waiting_tid)
                            : begin_at_once(process, birth);
+    if (*cause != 0 && process->family)
+        g_ptr_array_remove(run->families, g_steal_pointer(&process->family));
     if (*cause != 0)
         g_clear_pointer(&process, outside_process_destroy);
     return process;
@@ -491,6 +507,10 @@ struct outside_process *outside_process_create(struct outside_run *run, struct b
 
 void outside_process_destroy(struct outside_process *process)
 {
+    if (process->family) {
+        process->family->own_time = process->entered;
+        process->family->has_ended = true;
+    }
     g_ptr_array_unref(process->threads);
     if (process->image)
         outside_image_destroy(process->image);

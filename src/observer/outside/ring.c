@@ -183,14 +183,19 @@ void ring_close(struct ring *ring)
     ring->header = NULL;
 }
 
-static size_t filled_size(const struct ring *ring)
+uint64_t ring_head(const struct ring *ring)
 {
-    return __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE) - ring->header->data_tail;
+    return ring_is_open(ring) ? __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE) : 0;
+}
+
+bool ring_is_before(const struct ring *ring, uint64_t head)
+{
+    return ring_is_open(ring) && ring->header->data_tail < head;
 }
 
 bool ring_is_empty(const struct ring *ring)
 {
-    return !ring_is_open(ring) || filled_size(ring) == 0;
+    return !ring_is_before(ring, ring_head(ring));
 }
 
 static void copy_out(const struct ring *ring, void *bytes, size_t size)
@@ -210,9 +215,9 @@ void *ring_take(struct ring *ring, struct perf_record *record)
     copy_out(ring, &header, sizeof header);
     uint8_t *bytes = g_malloc(header.size);
     copy_out(ring, bytes, header.size);
-    size_t filled = filled_size(ring);
-    if (ring->size - filled < LARGEST_RECORD)
-        ring->full_until = ring->header->data_tail + filled;
+    uint64_t head = ring_head(ring);
+    if (ring->size - (head - ring->header->data_tail) < LARGEST_RECORD)
+        ring->full_until = head;
     ring->may_have_lost = ring->header->data_tail < ring->full_until;
     __atomic_store_n(&ring->header->data_tail, ring->header->data_tail + header.size,
                      __ATOMIC_RELEASE);

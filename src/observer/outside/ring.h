@@ -60,6 +60,10 @@ size_t ring_capacity(const struct ring *ring, const struct rings *rings);
 
 bool ring_is_empty(const struct ring *ring);
 
+/* Where its records end now, and whether one that begins before such a place is left. */
+uint64_t ring_head(const struct ring *ring);
+bool ring_is_before(const struct ring *ring, uint64_t head);
+
 /* Moves the oldest record out. Returns the bytes that it points into, or NULL if there is none. */
 void *ring_take(struct ring *ring, struct perf_record *record);
 

@@ -34,6 +34,7 @@ struct outside_run {
     struct rings rings;
     struct mapped_files *files;
     GArray *births;       /* Those that are not followed yet. */
+    GPtrArray *families;  /* Parents first. */
     uint64_t alert_until; /* Threads or processes have begun lately, and more may. */
     GPtrArray *job_names;
     int write_failure;

@@ -91,6 +91,7 @@ static void obey(struct watcher *watcher, int pid, const struct watcher_message 
 {
     struct watched *known = g_hash_table_lookup(watcher->watched, GINT_TO_POINTER(pid));
     if (message->kind == MESSAGE_STARTED) {
+        outside_note_sampler(watcher->outside, pid);
         if (known) /* Its image before an exec. */
             watched_write(known);
         g_hash_table_insert(watcher->watched, GINT_TO_POINTER(pid),
@@ -160,6 +161,8 @@ static void run_round(struct watcher *watcher, int child, uint64_t now)
     probe_all(watcher, child, now);
     outside_probe(watcher->outside);
     uint64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
+    receive_all(watcher);
+    outside_charge_unseen(watcher->outside);
     /* An average, so that a costly place is not followed by a longer gap than a cheap one. */
     watcher->typical_cost = (15 * watcher->typical_cost + cost) / 16;
     uint64_t age = now - watcher->start;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,25 @@ DISTINCT static void fork_child(void)
     CHECK(wait(NULL) > 0);
 }
 
+static void fork_brief_children(void)
+{
+    for (int count = 0; count < 40; count++) {
+        if (fork() == 0) {
+            work(0.005);
+            _exit(0);
+        }
+        CHECK(wait(NULL) > 0);
+    }
+}
+
+static double seconds_of_children(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    struct timeval user = usage.ru_utime, system = usage.ru_stime;
+    return (double)(user.tv_sec + system.tv_sec) + 1e-6 * (double)(user.tv_usec + system.tv_usec);
+}
+
 DISTINCT static void read_zeros(void)
 {
     static char room[1 << 20];
@@ -98,6 +118,8 @@ static void take_plain_step(const char *step)
             start(idle);
     } else if (strcmp(step, "child") == 0) {
         fork_child();
+    } else if (strcmp(step, "brief") == 0) {
+        fork_brief_children();
     } else if (strcmp(step, "kernel") == 0) {
         read_zeros();
     } else if (strcmp(step, "doze") == 0) {
@@ -111,13 +133,16 @@ static void take_plain_step(const char *step)
 
 int main(int count, char **steps)
 {
-    double before = 0;
+    double before = 0, children_before = 0;
     setbuf(stdout, NULL);
     for (int index = 1; index < count; index++) {
         if (strcmp(steps[index], "wait") == 0) {
             puts("ready");
             getchar();
             before = before ?: seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+            children_before = children_before ?: seconds_of_children();
+        } else if (strcmp(steps[index], "tell") == 0) {
+            printf("%f\n", seconds_of_children() - children_before);
         } else if (strcmp(steps[index], "leave") == 0) {
             start(outlive_main);
             puts("ready");
