@@ -9,6 +9,7 @@
 #include "stacks/capture.h"
 #include "stacks/memory.h"
 #include "support/array.h"
+#include "support/prefixes.h"
 #include "symbols/by_address.h"
 
 enum {
@@ -234,12 +235,10 @@ static bool starts_thread(struct address_space *space, uintptr_t return_address)
     struct unwind_module module;
     if (!find_module(space, return_address - 1, &module))
         return false;
-    /* The name must do for a missing file, and for glibc 2.17, whose start_thread can return. */
+    /* The name must do for a missing file, of which a warning tells. */
     const char *name = text_file_name(mapped_file_path(space->modules[module.id - 1].file));
-    if (g_str_has_prefix(name, "libpthread"))
-        return true;
     if (!module.eh_frame_hdr)
-        return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2");
+        return has_any_prefix(name, (const char *const[]){"libc.so", "libc-2", "libpthread", NULL});
     uint64_t key = id_pair(module.id, (uint32_t)(return_address - module.bias));
     uint32_t known = id_map_find(&space->thread_starts, key);
     if (known != NO_ID)

@@ -16,8 +16,8 @@ bool is_coroutine_return(struct target_memory *memory, uintptr_t return_address)
 bool is_linker_start(struct target_memory *memory, uintptr_t entry, uintptr_t pc);
 
 /* Whether the function from `start` to `end` is like those in which a C library calls main or a
- * thread's function: the call before `return_address` goes through a pointer, and it never returns.
- */
+ * thread's function: the call before `return_address` goes through a pointer, and then it ends the
+ * thread itself, or hands the result to a function that does. */
 bool is_thread_starter(struct target_memory *memory, uintptr_t start, uintptr_t end,
                        uintptr_t return_address);
 

@@ -117,10 +117,10 @@ def test_frame_pointers_give_the_callers_and_mark_those_they_skip(build):
 def test_a_chain_is_complete_only_where_its_thread_began(build, linking):
     program = build("sorter.c", "-pthread", "-O0", linking)
     found = stacks(perf_record("perf.data", program, "-g"))
-    for function in ("in_main", "in_thread", "compare"):
+    for function in ("in_main", "in_thread", "compare", "at_the_end"):
         # In its first and last instructions, a function has no frame of its own.
         usual = max((s for s in found if s.endswith(f";{function};work")), key=found.get)
-        is_whole = function != "compare" or ";main;" in f";{usual}"
+        is_whole = function.startswith("in_") or re.search(r"\b(main|exit);", usual) is not None
         assert usual.startswith("[incomplete stack]") != is_whole, usual
 
 

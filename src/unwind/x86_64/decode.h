@@ -26,6 +26,7 @@ enum opcode {
     OPCODE_POP_RM = 0x8f,
     OPCODE_PUSH_FLAGS = 0x9c,
     OPCODE_POP_FLAGS = 0x9d,
+    OPCODE_LOAD_IMM = 0xb8, /* 8 */
     OPCODE_RETURN = 0xc3,
     OPCODE_MOVE_IMM32 = 0xc7,
     OPCODE_ENTER = 0xc8,

@@ -74,19 +74,32 @@ bool is_linker_start(struct target_memory *memory, uintptr_t entry, uintptr_t pc
            is_move(&first, UNWIND_RSP, UNWIND_RDI);
 }
 
+/* As in exit(main(...)). */
+static bool passes_result_on(struct target_memory *memory, uintptr_t return_address)
+{
+    struct instruction next;
+    return decode_instruction(memory, return_address, &next) && next.opcode == OPCODE_MOVE_TO_RM &&
+           !next.in_memory && next.reg == UNWIND_RAX && next.rm == UNWIND_RDI;
+}
+
 bool is_thread_starter(struct target_memory *memory, uintptr_t start, uintptr_t end,
                        uintptr_t return_address)
 {
-    bool calls_pointer = false, follows_pop = false;
+    bool calls_pointer = false, returns = false, follows_pop = false;
+    bool names_exit = false, enters_kernel = false;
     for (struct instruction at = {.next = start}; at.next < end;) {
-        /* A tail call has no ret, but it too pops what the function has saved. */
-        if (!decode_instruction(memory, at.next, &at) || at.opcode == OPCODE_RETURN ||
-            (follows_pop && (is_direct_jump(&at) || is_indirect(&at, INDIRECT_JUMP))))
+        if (!decode_instruction(memory, at.next, &at))
             return false;
+        /* A tail call has no ret, but it too pops what the function has saved. */
+        returns |= at.opcode == OPCODE_RETURN ||
+                   (follows_pop && (is_direct_jump(&at) || is_indirect(&at, INDIRECT_JUMP)));
         follows_pop = (unsigned)at.opcode - OPCODE_POP < 8 || at.opcode == OPCODE_LEAVE;
+        names_exit |= (unsigned)at.opcode - OPCODE_LOAD_IMM < 8 && at.immediate == SYS_exit;
+        enters_kernel |= at.opcode == OPCODE_SYSCALL;
         /* With -fno-plt, any call of a library is indirect. */
         if (at.next == return_address)
             calls_pointer = is_indirect(&at, INDIRECT_CALL) && at.rm != UNWIND_RIP;
     }
-    return calls_pointer;
+    return calls_pointer && ((names_exit && enters_kernel) ||
+                             (!returns && passes_result_on(memory, return_address)));
 }

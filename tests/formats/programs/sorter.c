@@ -1,4 +1,5 @@
-/* Works in main, in a thread, and under qsort, where the C library may break a chain of frames. */
+/* Works in main, in a thread, and under qsort and exit, where the C library may break a chain of
+ * frames. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -19,6 +20,11 @@ static void in_main(void)
     work();
 }
 
+static void at_the_end(void)
+{
+    work();
+}
+
 static int compare(const void *left, const void *right)
 {
     work();
@@ -29,6 +35,7 @@ int main(void)
 {
     pthread_t thread;
     int pair[] = {2, 1};
+    atexit(at_the_end);
     in_main();
     qsort(pair, 2, sizeof *pair, compare);
     return pthread_create(&thread, NULL, in_thread, NULL) || pthread_join(thread, NULL);
