@@ -1,4 +1,4 @@
-"""Extensions that the user has built with -g, through f2py and Cython."""
+"""Extensions that the user has built with -g, through f2py, Cython and SWIG."""
 
 import re
 import shutil
@@ -24,6 +24,7 @@ def recorded(tmp_path_factory):
         shutil.copy(source, folder)
     run(need("f2py3"), "solver.f90", "-m", "python_solver", cwd=folder)
     run(need("cython3"), "-3", PROGRAMS / "series.pyx", "-o", folder / "series.c")
+    run(need("swig"), "-python", "-o", folder / "halves_wrap.c", PROGRAMS / "halves.i")
     flags = ["-g", "-w", "-shared", "-fPIC", *(f"-I{include}" for include in includes)]
     wrapped = [
         "solver.f90",
@@ -33,6 +34,7 @@ def recorded(tmp_path_factory):
     ]
     run("gfortran", *flags, *wrapped, "-o", "python_solver.so", cwd=folder)
     run("gcc", *flags, "series.c", "-o", "series.so", cwd=folder)
+    run("gcc", *flags, "halves_wrap.c", PROGRAMS / "halves.c", "-o", "_halves.so", cwd=folder)
     profile, env = folder / "profile", {"PYTHONPATH": folder, "OPENBLAS_NUM_THREADS": 1}
     return profile, sonde("record", "--rate", 2000, "-o", profile, DEBIAN, SCRIPT, env=env).stderr
 
@@ -42,8 +44,8 @@ def test_generated_wrappers_are_not_own(recorded):
         rows = sonde_json("report", recorded[0], "--by", "file", "--top", 0, *options)["rows"]
         return {Path(row["file"]).name for row in rows if row["file"]}
 
-    assert files() >= {"python_solvermodule.c", "series.c"}
-    assert files("--mine") == {"solver.f90", "extended.py"}
+    assert files() >= {"python_solvermodule.c", "series.c", "halves_wrap.c"}
+    assert files("--mine") - {"halves.c"} == {"solver.f90", "extended.py"}
     modules = sonde_json("report", recorded[0], "--mine", "--by", "module")["rows"]
     assert "series.so" not in [row["module"] for row in modules]
 

@@ -23,8 +23,8 @@ static bool is_in_standard_library(const char *path)
 /* By its functions, since people call their own files "spammodule.c" too. */
 static bool is_generated_wrapper(const struct function *function, const char *path)
 {
-    static const char *const generated[] = {"f2py_rout_", "f2pywrap", "f2pyinit",
-                                            "__pyx_",     "__Pyx_",   NULL};
+    static const char *const generated[] = {"f2py_rout_", "f2pywrap", "f2pyinit", "__pyx_",
+                                            "__Pyx_",     "_wrap_",   "SWIG_",    NULL};
     /* Cython can be told to give the lines of its input. */
     return has_any_prefix(function->name, generated) && !g_str_has_suffix(path, ".pyx") &&
            !g_str_has_suffix(path, ".py");

@@ -1,7 +1,8 @@
-"""Spends a while in Fortran, in f2py's wrappers and in Cython's code."""
+"""Spends a while in Fortran, in f2py's and SWIG's wrappers, and in Cython's code."""
 
 import time
 
+import _halves
 import numpy
 import python_solver as solver
 import series
@@ -18,3 +19,4 @@ def repeat(work):
 repeat(lambda: solver.relax(large))  # in Fortran
 repeat(lambda: [solver.first(small, 2) for _ in range(1000)])  # in the wrappers
 repeat(lambda: series.squares(20_000))  # in Cython
+repeat(lambda: [_halves.half(1.0) for _ in range(1000)])  # in SWIG's

@@ -1,0 +1,5 @@
+%module halves
+%{
+double half(double value);
+%}
+double half(double value);
