@@ -31,6 +31,9 @@ def test_jumps_in_c_also_without_the_binary(build):
         assert {
             site: calls for site, calls in sites(profile).items() if site[1] != "main"
         } == expected
+        line = line_of(SOURCE, "through a pointer")
+        told = f"through a pointer: MPI_Scan at tail_calls.c:{line}. "
+        assert any(told in warning for warning in sonde_json("mpi", profile)["warnings"])
     contexts = sonde("mpi", "p", "--by", "context").stdout
     for mark in ("to share", "to meet", "calls meet", "calls share_or_meet"):
         assert f"tail_calls.c:{line_of(SOURCE, mark)}" in contexts

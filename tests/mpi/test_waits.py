@@ -135,6 +135,11 @@ def test_a_receive_that_is_paired_with_the_wrong_send_is_told(misordered):
     assert result["wait_error"] > 0.99 * min(0.2, result["total"])
 
 
+def test_a_wildcard_that_was_overtaken_is_told(misordered):
+    warnings = sonde_json("mpi", misordered[0], "--focus", "wild_last", "--rank", 0)["warnings"]
+    assert any("was overtaken" in warning for warning in warnings)
+
+
 def test_persistent_collectives_that_are_started_in_different_orders(runs):
     runs("mpi 4").check("persistent_sums", "radiation")
 

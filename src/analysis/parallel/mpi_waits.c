@@ -1,8 +1,10 @@
 #include "analysis/parallel/mpi_waits.h"
 
 #include "analysis/measure/cost_json.h"
+#include "base/text.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
+#include "profile/naming/tail_calls.h"
 #include "support/prefixes.h"
 
 /* Of the time in calls that can wait. */
@@ -152,9 +154,45 @@ static void add_undivided_warnings(GPtrArray *warnings, const struct mpi_analysi
     }
 }
 
-GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis)
+static void add_pointer_warnings(GPtrArray *warnings, const struct mpi_analysis *analysis,
+                                 const struct profile *profile)
+{
+    enum {
+        MOST_NAMED = 3
+    };
+    g_autoptr(GString) list = g_string_new(NULL);
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < analysis->site_count; id++) {
+        const struct mpi_site *site = &analysis->sites[id];
+        if (!is_mpi_site_through_pointer(profile, site->location, site->call))
+            continue;
+        const struct location *place = &profile->locations[site->location];
+        if (place->file != NO_ID && count++ < MOST_NAMED)
+            g_string_append_printf(list, "%s%s at %s:%u", list->len ? ", " : "", site->call,
+                                   text_file_name(profile->files[place->file].path), place->line);
+    }
+    if (count > 0)
+        g_ptr_array_add(
+            warnings, g_strdup_printf(
+                          "These lines call through a pointer: %s%s. The MPI call may be the last "
+                          "of a function that they call. To see its own line, build with "
+                          "-fno-optimize-sibling-calls.",
+                          list->str, count > MOST_NAMED ? " and more" : ""));
+}
+
+static bool has_overtaken_wildcard(const struct profile *profile)
+{
+    for (uint32_t id = 0; id < profile->note_count; id++) {
+        if (g_str_equal(profile->notes[id].text, OVERTAKEN_WILDCARD_NOTE))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis, const struct profile *profile)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    add_pointer_warnings(warnings, analysis, profile);
     const struct waits *waits = analysis->waits;
     if (!waits || analysis->wait.divided == 0)
         return warnings;
@@ -168,6 +206,8 @@ GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis)
                         g_strdup_printf("Some receives, such as those with a wildcard, were paired "
                                         "with the wrong send. Up to %s of transfer may be waiting.",
                                         format_seconds(mismatched / 1e9).text));
+    } else if (has_overtaken_wildcard(profile)) {
+        g_ptr_array_add(warnings, g_strdup(OVERTAKEN_WILDCARD_NOTE));
     }
     add_undivided_warnings(warnings, analysis);
     if (unmatched > notable_share * divided) {

@@ -98,12 +98,13 @@ static void follow_jumps(struct search *search, uint64_t entry, uint32_t depth)
     id_map_intern(&search->seen, entry, search->route_count - earlier_routes);
 }
 
-/* Where the instruction that ends at `address` leads, if to a function other than MPI's; or 0. */
+/* Where the instruction that ends at `address` leads, if to a function other than MPI's; or 0.
+ * Also finds whether it goes through a pointer. */
 static uint64_t other_callee(const struct search *search, uint64_t address)
 {
     const char *symbol;
     if (module_call(module_symbols_of(search->profile, search->module), address, &symbol) &&
-        (!symbol || mpi_c_name(symbol)))
+        symbol && mpi_c_name(symbol))
         return 0;
     uint64_t start = address + 1 - LONGEST_NAMED_CALL;
     struct code_extent extent;
@@ -117,10 +118,12 @@ static uint64_t other_callee(const struct search *search, uint64_t address)
         return 0;
     memcpy(bytes + missing, code.data, sizeof bytes - missing);
     struct instruction call;
-    if (!read_call_backwards((struct code_reader){{bytes, sizeof bytes}, start}, &call))
+    bool is_read = read_call_backwards((struct code_reader){{bytes, sizeof bytes}, start}, &call);
+    symbol = is_read ? target_symbol(search, &call) : NULL;
+    if (symbol && mpi_c_name(symbol))
         return 0;
-    symbol = target_symbol(search, &call);
-    return symbol && !mpi_c_name(symbol) ? call.target : 0;
+    search->found->is_through_pointer = !is_read || !call.target;
+    return symbol ? call.target : 0;
 }
 
 static void find_tail_call(struct profile *profile, struct tail_call *call, GArray *needed)
@@ -130,9 +133,10 @@ static void find_tail_call(struct profile *profile, struct tail_call *call, GArr
         return;
     struct search search = {profile, site.module, call, .needed = needed};
     uint64_t callee = other_callee(&search, site.address);
+    if (callee || call->is_through_pointer)
+        g_array_append_val(needed, call->site);
     if (!callee)
         return;
-    g_array_append_val(needed, call->site);
     follow_jumps(&search, callee, 0);
     id_map_deinit(&search.seen);
     call->is_unsure = search.route_count != 1;
@@ -201,4 +205,11 @@ const struct tail_call *tail_call_between(const struct profile *profile,
     uint32_t id =
         g_str_has_prefix(name, "MPI_") ? id_map_find(&calls->ids, key_of(site, name)) : NO_ID;
     return id == NO_ID ? NULL : &calls->all[id];
+}
+
+bool is_mpi_site_through_pointer(const struct profile *profile, uint32_t site, const char *call)
+{
+    const struct tail_calls *calls = profile_attachment(profile, ATTACHMENT);
+    uint32_t id = calls ? id_map_find(&calls->ids, key_of(site, call)) : NO_ID;
+    return id != NO_ID && calls->all[id].is_through_pointer;
 }

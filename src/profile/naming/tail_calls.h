@@ -16,6 +16,7 @@ struct tail_call {
     uint32_t locations[TAIL_CALL_DEPTH];
     uint32_t count; /* Mostly 0. */
     bool is_unsure; /* No single jump is known, so the one location has no line. */
+    bool is_through_pointer;
 };
 
 /* For loaders: the call instruction at the location `site` led to the MPI function `call`. */
@@ -28,3 +29,6 @@ const struct tail_calls *profile_tail_calls(const struct profile *profile);
 const struct tail_call *tail_call_between(const struct profile *profile,
                                           const struct tail_calls *calls, uint32_t site,
                                           uint32_t callee);
+
+/* If so, nothing tells whether a frame is missing there. */
+bool is_mpi_site_through_pointer(const struct profile *profile, uint32_t site, const char *call);

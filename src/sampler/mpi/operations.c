@@ -1,5 +1,6 @@
 #include "sampler/mpi/operations.h"
 
+#include "sampler/extension.h"
 #include "sampler/mpi/channels.h"
 
 /* The lot depends on no partner, and on no tag within a band, so the messages of a regular exchange
@@ -245,6 +246,8 @@ void operations_start(struct posted *posted, const struct timing *timing)
         posted->is_wild = true;
         posted->received.number = 0;
     }
+    if (posted->is_wild)
+        posted->posted_at = timing->entered;
     if (posted->shape > SHAPE_MESSAGES) {
         int number = posted->persistent_number;
         enum channel_kind kind = number ? CHANNEL_PERSISTENT : CHANNEL_COLLECTIVES;
@@ -264,13 +267,26 @@ void operations_withdraw(const struct posted *posted)
         --*channel_count(channel, posted->receive_tag);
 }
 
+/* MPI matches receives in the order of posting, and one that was posted later may have drawn. */
+static __attribute__((noinline)) void draw_late(struct posted *posted, const void *status)
+{
+    const int *origin = (const int *)status + mpi.abi.status_source;
+    const struct channel *channel =
+        origin[0] < 0 ? NULL
+                      : channel_find(posted->communicator, CHANNEL_RECEIVES, origin[0], origin[1]);
+    bool has_wildcard = posted->source < 0 || posted->receive_tag < 0;
+    if (has_wildcard && channel && channel->last_entered > posted->posted_at)
+        sampler_note(false, OVERTAKEN_WILDCARD_NOTE);
+    draw_from_status(posted, status, &(struct timing){.entered = posted->posted_at}, true);
+}
+
 void operations_end(struct posted *posted, const struct timing *timing, const void *status,
                     uint32_t siblings)
 {
     log_tickets(posted, timing, OPERATION_ENDS, siblings);
     if (!posted->is_wild || !status)
         return;
-    draw_from_status(posted, status, timing, true);
+    draw_late(posted, status);
     if (posted->received.number)
         operation_log_add(&posted->received, timing, OPERATION_STARTS | OPERATION_ENDS, siblings);
     posted->received.number = 0;

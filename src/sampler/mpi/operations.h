@@ -17,6 +17,7 @@ struct posted {
     bool sends, receives;
     bool is_wild; /* The receive gets its ticket from its status, when it ends. */
     word communicator;
+    uint64_t posted_at; /* Only of such a receive. */
     int destination, send_tag;
     int source, receive_tag;
     struct ticket sent;      /* Also that of a collective. */

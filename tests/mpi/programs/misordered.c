@@ -84,6 +84,18 @@ DISTINCT static void wild_first(void)
     }
 }
 
+/* No receive ends before the send that it is paired with, so the times do not show the swap. */
+DISTINCT static void wild_last(void)
+{
+    MPI_Request request;
+    double sent[2];
+    MPI_Irecv(&sent[0], 1, MPI_DOUBLE, MPI_ANY_SOURCE, 3, MPI_COMM_WORLD, &request);
+    ask();
+    ask();
+    MPI_Recv(&sent[1], 1, MPI_DOUBLE, 1, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -93,6 +105,7 @@ int main(int argc, char **argv)
         send_two(1);
         send_two(1);
         send_two(2);
+        send_two(3);
         return MPI_Finalize();
     }
     sem_init(&first_is_posted, 0, 0);
@@ -102,6 +115,7 @@ int main(int argc, char **argv)
     race(receive_untimed);
     race(receive_timed);
     wild_first();
+    wild_last();
     printf("%f\n", after_send);
     return MPI_Finalize();
 }

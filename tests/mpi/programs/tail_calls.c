@@ -34,6 +34,13 @@ APART static int add_up_either_way(int first)
     return MPI_Allreduce(&sum, &value, 1, MPI_INT, MPI_MAX, MPI_COMM_SELF);
 }
 
+APART static int scan(void)
+{
+    return MPI_Scan(&value, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static int (*volatile chosen)(void) = scan;
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -41,6 +48,7 @@ int main(int argc, char **argv)
     for (int step = 0; step < 3; step++)
         share_or_meet(step * argc); // calls share_or_meet
     add_up_either_way(argc);        // calls add_up_either_way
+    chosen();                       // through a pointer
     MPI_Finalize();
     return 0;
 }
