@@ -209,6 +209,7 @@ def test_each_plug_in_keeps_its_own_new(build):
 
 def test_a_small_peak_under_much_traffic_is_not_overstated(recorded):
     memory = sonde_json("memory", recorded("traffic"))
+    # One run in twenty lies outside the error, a 95% interval. Twice that is four deviations.
     assert memory["peak_heap"] == pytest.approx(4e6, abs=2 * memory["peak_error"])
     assert memory["peak_heap"] == pytest.approx(4e6, rel=0.25)
 

@@ -24,7 +24,9 @@ def assert_all_is_under_main(profile, leaf):
     assert max(row["inclusive"] for row in rows.values()) <= total * (1 + 1e-9)
     # These have no stack. Starting and ending can take a sample and a tick each.
     stackless = sum(rows.get(name, {"self": 0})["self"] for name in ("[loading]", "[kernel]"))
-    assert rows["main"]["inclusive"] > max(total - stackless - 0.02, total / 2)
+    assert rows["main"]["inclusive"] > total - stackless - 0.02
+    # A wrong stack must not pass for none. A host's stalls count as the kernel's, hence the room.
+    assert stackless < total / 2
 
 
 @pytest.mark.parametrize(

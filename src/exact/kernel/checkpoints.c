@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -30,11 +31,6 @@ static atomic_uint must_end;
 static atomic_uint is_ready;
 static long own_tid;
 
-static uint64_t larger(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
 /* Returns the milliseconds until the next. */
 static uint64_t checkpoint(struct process *process)
 {
@@ -48,7 +44,7 @@ static uint64_t checkpoint(struct process *process)
     const uint64_t thrifty = THRIFT_FACTOR * (recorder_uptime(process) - start) / MILLISECOND;
     world_unlock();
     const uint64_t usual = settings.checkpoint_milliseconds, longest = MOST_INTERVALS * usual;
-    return larger(larger(usual, rest), thrifty < longest ? thrifty : longest);
+    return MAX(MAX(usual, rest), MIN(thrifty, longest));
 }
 
 /* Copies would keep the program's pipes and sockets open. */
