@@ -8,6 +8,7 @@
 #include "formats/foreign/foreign.h"
 #include "formats/gmon/read.h"
 #include "formats/perf/read.h"
+#include "profile/caches.h"
 #include "profile/loading/cut.h"
 #include "profile/loading/ranks.h"
 #include "profile/naming/symbolize.h"
@@ -115,7 +116,9 @@ static bool open_file(struct opening *opening, const char *path, GError **error)
 {
     struct profile *profile = opening->profile;
     struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
-    if (!load_foreign(opening, path, error))
+    uint32_t old_notes = profile->note_count;
+    if (!load_foreign(opening, path, error) ||
+        !profile_check_caches(profile, old_notes, path, error))
         return false;
     file.process_count = profile->process_count - file.first_process;
     array_append(opening->files, opening->file_count, file);

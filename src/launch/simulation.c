@@ -6,8 +6,6 @@
 #include "launch/machine_caches.h"
 #include "support/error.h"
 
-static const char *const names[CACHE_LEVELS] = {"I1", "D1", "LL"};
-
 static bool is_power_of_two(uint64_t value)
 {
     return value != 0 && (value & (value - 1)) == 0;
@@ -59,9 +57,10 @@ static bool parse(const char *text, enum cache_level level, struct geometry *geo
                                              NULL);
     const char *objection =
         is_read ? objection_to(*geometry, level) : "it takes SIZE,WAYS,LINE, with sizes in bytes";
-    return !objection || fail_usage(error, "--%s=%s cannot be simulated: %s.\nFor example: --%s=%s",
-                                    names[level], text, objection, names[level],
-                                    level == CACHE_LL ? "8388608,16,64" : "32768,8,64");
+    return !objection ||
+           fail_usage(error, "--%s=%s cannot be simulated: %s.\nFor example: --%s=%s",
+                      cache_level_name(level), text, objection, cache_level_name(level),
+                      level == CACHE_LL ? "8388608,16,64" : "32768,8,64");
 }
 
 static char *describe(struct geometry geometry, enum cache_level level)
@@ -69,7 +68,7 @@ static char *describe(struct geometry geometry, enum cache_level level)
     g_autofree char *ways = geometry.ways == 1
                                 ? g_strdup("direct-mapped")
                                 : g_strdup_printf("%" PRIu64 "-way associative", geometry.ways);
-    return g_strdup_printf("%s cache: %" PRIu64 " B, %" PRIu64 " B, %s", names[level],
+    return g_strdup_printf("%s cache: %" PRIu64 " B, %" PRIu64 " B, %s", cache_level_name(level),
                            geometry.size, geometry.line_size, ways);
 }
 
@@ -99,7 +98,7 @@ static bool add_roofline(const struct simulation_request *request, GPtrArray *se
             return fail_usage(error,
                               "--roofline measures this machine, so it cannot simulate other "
                               "caches.\nLeave out --%s.",
-                              names[level]);
+                              cache_level_name(level));
     }
     struct machine_caches caches = caches_of_processor(0);
     if (caches.data.geometry.size == 0 || caches.last.geometry.size == 0)
@@ -137,7 +136,7 @@ bool simulation_settings(const struct simulation_request *request, GPtrArray *se
         if (request->geometries[level] &&
             !parse(request->geometries[level], level, geometry, error))
             return false;
-        g_ptr_array_add(settings, setting_for(names[level], *geometry));
+        g_ptr_array_add(settings, setting_for(cache_level_name(level), *geometry));
         lines[level] = describe(*geometry, level);
     }
     if (request->modify_is_read)

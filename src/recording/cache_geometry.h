@@ -10,6 +10,14 @@ enum cache_level {
     CACHE_LEVELS,
 };
 
+static inline const char *cache_level_name(enum cache_level level)
+{
+    return level == CACHE_I1 ? "I1" : level == CACHE_D1 ? "D1" : "LL";
+}
+
+/* Begins the note that ends with the options --I1, --D1 and --LL of a run. */
+#define SIMULATED_CACHES_NOTE "Simulated caches"
+
 enum {
     SHORTEST_LINE = 16,
     LONGEST_LINE = 4096,

@@ -5,6 +5,7 @@
 #include "cli/diff/diff_table.h"
 #include "cli/diff/heading.h"
 #include "cli/reading/captions.h"
+#include "profile/caches.h"
 #include "support/error.h"
 
 enum {
@@ -106,6 +107,7 @@ static int run_diff(const struct arguments *arguments, GError **error)
     OWNED(reading) *after = before ? reading_load(arguments, &paths[1], 1, error) : NULL;
     if (!after)
         return STATUS_ERROR;
+    warn_of_changed_caches(before->profile, after->profile);
     const char *metric = argument_text(arguments, "metric");
     bool by_variable = key_list_has(&keys, KEY_VARIABLE);
     if (!metric && !by_variable &&

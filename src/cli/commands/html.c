@@ -4,6 +4,7 @@
 #include "analysis/comparison/diff.h"
 #include "cli/reading/joined.h"
 #include "cli/reading/page.h"
+#include "profile/caches.h"
 #include "support/error.h"
 
 static bool open_in_browser(const char *path, GError **error)
@@ -47,6 +48,8 @@ static int run_html(const struct arguments *arguments, GError **error)
     OWNED(reading) *base = base_path ? reading_open_paths(arguments, &base_path, 1, error) : NULL;
     if (base_path && (!base || !diff_default_metric(base->profile, reading->profile, error)))
         return STATUS_ERROR;
+    if (base)
+        warn_of_changed_caches(base->profile, reading->profile);
 
     const char *partner_path = argument_text(arguments, "with");
     OWNED(reading) *partner =

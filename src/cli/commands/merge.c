@@ -9,10 +9,12 @@
 #include "cli/reading/newest.h"
 #include "cli/reading/reading.h"
 #include "cli/summary/summary.h"
+#include "formats/callgrind/dialect.h"
 #include "formats/callgrind/write.h"
 #include "formats/folded/read.h"
 #include "formats/perf/read.h"
 #include "launch/launch_group.h"
+#include "profile/caches.h"
 #include "profile/loading/load.h"
 #include "support/error.h"
 #include "support/folders.h"
@@ -68,6 +70,18 @@ static bool merge_perf(const struct profile *profile, const char *path, GError *
     return false;
 }
 
+static void write_callgrind_sum(FILE *stream, const struct view *view)
+{
+    const char *caches = profile_caches(view->profile);
+    g_autofree char *note =
+        caches ? g_strconcat(CALLGRIND_NOTE_DESCRIPTION SIMULATED_CACHES_NOTE ": ", caches, NULL)
+               : NULL;
+    callgrind_write(stream, view,
+                    &(struct callgrind_options){.with_addresses = true, .with_jumps = true},
+                    &(struct callgrind_part){.command = view->profile->command,
+                                             .descriptions = (const char *[]){note, NULL}});
+}
+
 /* Only perf's files hold processes to pack. The others keep their form, or take Callgrind's. */
 static bool merge_foreign(const struct arguments *arguments, const char *const *inputs,
                           const char *path, GError **error)
@@ -87,9 +101,7 @@ static bool merge_foreign(const struct arguments *arguments, const char *const *
     if (strcmp(reading->profile->engine, ENGINE_FOLDED) == 0)
         folded_write(reading->profile, file->stream);
     else
-        callgrind_write(file->stream, reading->view,
-                        &(struct callgrind_options){.with_addresses = true, .with_jumps = true},
-                        &(struct callgrind_part){.command = reading->profile->command});
+        write_callgrind_sum(file->stream, reading->view);
     return output_file_commit(file, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/measure/burst_error.h"
 #include "cli/summary/parts.h"
+#include "profile/caches.h"
 #include "profile/owner_misses.h"
 #include "support/units.h"
 
@@ -29,7 +30,7 @@ void print_simulation(const struct summary *summary)
                         first, last,
                         profile_owner_misses(profile)->is_recorded ? " and --by variable" : "");
         for (uint32_t id = 0; id < profile->note_count; id++) {
-            if (g_str_has_prefix(profile->notes[id].text, "Simulated caches"))
+            if (note_caches(&profile->notes[id]))
                 g_string_append_printf(text, "\n%s", profile->notes[id].text);
         }
         print_summary_line(summary, "Cache:", text->str);

@@ -20,6 +20,7 @@
 #include "exact/runtime/world.h"
 #include "exact/translator/deferred_counts.h"
 #include "exact/translator/replay.h"
+#include "recording/cache_geometry.h"
 #include "recording/footprint.h"
 #include "recording/rank.h"
 
@@ -56,7 +57,7 @@ static void record_simulated_caches(struct record_buffer *buffer)
     if (!settings.caches[0])
         return;
     char text[256];
-    text_format(text, sizeof text, "Simulated caches%s: --I1=%s --D1=%s --LL=%s",
+    text_format(text, sizeof text, SIMULATED_CACHES_NOTE "%s: --I1=%s --D1=%s --LL=%s",
                 settings.has_bursts ? ", in bursts" : "", settings.caches[0], settings.caches[1],
                 settings.caches[2]);
     record_note(buffer, false, text);

@@ -6,6 +6,7 @@
 
 /* Types of "desc:" lines. */
 #define CALLGRIND_RANK_DESCRIPTION "Rank:"
+#define CALLGRIND_NOTE_DESCRIPTION "Note: "
 #define CALLGRIND_UNCOUNTED_CALLS "Calls: not counted; each count is a placeholder"
 
 #define CALLGRIND_UNKNOWN_NAME "???"

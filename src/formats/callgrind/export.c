@@ -1,6 +1,7 @@
 #include "formats/export/export.h"
 
 #include "analysis/measure/executions.h"
+#include "formats/callgrind/dialect.h"
 #include "formats/callgrind/write.h"
 #include "profile/bursts.h"
 
@@ -40,9 +41,10 @@ bool export_callgrind(const struct view *view, FILE *stream, GError **error)
 
     g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t note = 0; note < profile->note_count; note++)
-        g_ptr_array_add(descriptions, g_strconcat("Note: ", profile->notes[note].text, NULL));
+        g_ptr_array_add(descriptions,
+                        g_strconcat(CALLGRIND_NOTE_DESCRIPTION, profile->notes[note].text, NULL));
     if (profile_has_bursts(profile))
-        g_ptr_array_add(descriptions, g_strdup("Note: " BURSTS_NOTE));
+        g_ptr_array_add(descriptions, g_strdup(CALLGRIND_NOTE_DESCRIPTION BURSTS_NOTE));
     g_ptr_array_add(descriptions, NULL);
     const struct process *process = only_process(view);
     callgrind_write(stream, view, &options,

@@ -1,10 +1,13 @@
 /* The "key: value" lines, and the parts of a file that they open and close. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "formats/callgrind/dialect.h"
 #include "formats/callgrind/reader.h"
 #include "formats/foreign/foreign.h"
+#include "profile/caches.h"
 
 static bool read_id(struct reader *reader, const char *value, uint64_t *id)
 {
@@ -63,8 +66,26 @@ void header_continue_command(struct reader *reader)
     }
 }
 
+/* As in "D1 cache: 32768 B, 64 B, 8-way associative". The last level comes last. */
+static void read_cache(struct reader *reader, const char *value)
+{
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        const char *rest = text_after(value, cache_level_name(level));
+        struct geometry cache = {.ways = 1};
+        if (!rest || sscanf(rest, " cache: %" SCNu64 " B, %" SCNu64 " B, %" SCNu64, &cache.size,
+                            &cache.line_size, &cache.ways) < 2)
+            continue;
+        reader->caches[level] = cache;
+        if (level == CACHE_LL)
+            profile_note_caches(reader->profile, reader->caches);
+    }
+}
+
 static bool read_description(struct reader *reader, const char *value)
 {
+    read_cache(reader, value);
+    if (g_str_has_prefix(value, CALLGRIND_NOTE_DESCRIPTION SIMULATED_CACHES_NOTE))
+        profile_add_note(reader->profile, false, "%s", value + strlen(CALLGRIND_NOTE_DESCRIPTION));
     uint64_t rank;
     if (g_str_has_prefix(value, CALLGRIND_RANK_DESCRIPTION) &&
         scan_number(skip_blanks(value + strlen(CALLGRIND_RANK_DESCRIPTION)), &rank) &&

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "recording/cache_geometry.h"
 #include "support/run_map.h"
 
 enum position_column {
@@ -109,6 +110,7 @@ struct reader {
         PRODUCER_OTHER,
     } producer;
     bool calls_are_placeholders;
+    struct geometry caches[CACHE_LEVELS];
     uint32_t earlier_metric_count; /* How many the profile had before this part. */
 
     struct part_header header;

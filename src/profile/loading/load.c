@@ -1,4 +1,5 @@
 #include "profile/loading/load.h"
+#include "profile/caches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -294,6 +295,7 @@ bool profile_load_folder(struct profile *profile, const char *path,
                     "alone, or compare the two with sonde diff.",
                     is_summary_folder(path) ? path : profile->paths[0]);
     uint32_t processes_before = profile->process_count, world_size_before = profile->world_size;
+    uint32_t old_notes = profile->note_count;
     profile->world_size = 0;
     for (unsigned index = 0; index < files->len; index++) {
         g_autoptr(GBytes) contents = process_file_read(files->pdata[index], error);
@@ -309,7 +311,7 @@ bool profile_load_folder(struct profile *profile, const char *path,
     profile->world_size = MAX(profile->world_size, world_size_before);
     settle_mpi_exchanges(profile, processes_before);
     if (profile->process_count > processes_before)
-        return true;
+        return profile_check_caches(profile, old_notes, path, error);
     if (files->len > 0)
         return fail(error,
                     "%s is damaged: none of its process files can be read.\nCopy the whole folder "

@@ -1,4 +1,5 @@
 #include "profile/loading/merge.h"
+#include "profile/caches.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -55,7 +56,18 @@ static void add_saved_files(struct merge *merge, const char *folder)
     merge->lacks_names |= !has_names;
 }
 
-static bool add_input(struct merge *merge, const char *folder, GError **error)
+/* A run's first file stands for it, since each task of a parallel merge reads this. */
+static bool check_caches(struct profile *survey, const char *folder, const char *file,
+                         GError **error)
+{
+    uint32_t old_notes = survey->note_count;
+    g_autoptr(GBytes) contents = process_file_read(file, error);
+    return contents && profile_load_process(survey, file, span_of(contents), error) &&
+           profile_check_caches(survey, old_notes, folder, error);
+}
+
+static bool add_input(struct merge *merge, struct profile *survey, const char *folder,
+                      GError **error)
 {
     g_autoptr(GPtrArray) files = profile_load_launch(merge->origin, folder, error)
                                      ? profile_list_process_files(folder, error)
@@ -67,6 +79,8 @@ static bool add_input(struct merge *merge, const char *folder, GError **error)
                     folder);
     if (files->len == 0)
         return fail(error, "%s is empty: no process was recorded in it.\nLeave it out.", folder);
+    if (profile_is_exact(merge->origin) && !check_caches(survey, folder, files->pdata[0], error))
+        return false;
     for (unsigned index = 0; index < files->len; index++)
         g_ptr_array_add(merge->files, g_strdup(files->pdata[index]));
     add_saved_files(merge, folder);
@@ -79,8 +93,10 @@ struct merge *merge_create(const char *const *folders, GError **error)
     merge->origin = profile_create();
     merge->files = g_ptr_array_new_with_free_func(g_free);
     merge->saved_files = g_ptr_array_new_with_free_func(g_free);
+    OWNED(profile) *survey = profile_create();
+    survey->cut.reads_only_periods = true;
     for (; *folders; folders++) {
-        if (!add_input(merge, *folders, error))
+        if (!add_input(merge, survey, *folders, error))
             return NULL;
     }
     plan_packs(merge);
