@@ -19,6 +19,15 @@ void heap_expect_large_arrays(void)
     mallopt(M_ARENA_MAX, 1);
 }
 
+void heap_return_large_arrays(void)
+{
+    enum {
+        LARGE = 1 << 20
+    };
+    mallopt(M_MMAP_MAX, INT_MAX);
+    mallopt(M_MMAP_THRESHOLD, LARGE);
+}
+
 /* Fresh pages for each of thousands of maps, and again each time one grows, would cost more than
  * all their look-ups. GLib stops with a message when memory runs out, so no caller need check. */
 void *id_map_allocate(size_t size)

@@ -50,11 +50,14 @@ static void take_shares(struct contexts *contexts, struct byte_reader *fields)
 {
     uint64_t number = bytes_number(fields);
     bytes_number(fields);
+    uint32_t thread = NO_ID, last_variant = NO_ID;
     for (uint64_t id = 0; bytes_left(fields) > 0;) {
         id += (uint64_t)bytes_signed(fields);
         uint32_t variant = contexts->tree.contexts[id >> COUNTER_ID_BITS].variant;
-        image_add_count(contexts->image, image_thread(contexts->image, number, variant, fields),
-                        id % (UINT64_C(1) << COUNTER_ID_BITS), (uint64_t)bytes_signed(fields));
+        if (variant != last_variant)
+            thread = image_thread(contexts->image, number, last_variant = variant, fields);
+        image_add_count(contexts->image, thread, id % (UINT64_C(1) << COUNTER_ID_BITS),
+                        (uint64_t)bytes_signed(fields));
     }
 }
 

@@ -9,6 +9,7 @@
 #include "profile/naming/store.h"
 #include "profile/naming/symbolize.h"
 #include "recording/count_records.h"
+#include "support/heap.h"
 
 enum {
     WRITE_SIZE = 256 << 10
@@ -33,7 +34,9 @@ void keep_record(struct subject *subject, struct record record)
 {
     if (record_has_amounts(record.type))
         pending_counts_add(subject->counts, record);
-    else if (record.type != RECORD_PROGRESS)
+    else if (record.type == RECORD_PROGRESS)
+        pending_counts_end_checkpoint(subject->counts);
+    else
         append_record(subject->definitions, record);
 }
 
@@ -44,12 +47,17 @@ static void load_records(struct image *image, struct byte_reader records)
             ->read(image, (unsigned)record.type, &record.fields);
 }
 
+static bool tells_instructions_apart(const struct valgrind_options *options)
+{
+    return options->dumps_addresses || options->collects_jumps;
+}
+
 /* A profile of its own for each part keeps the work in step with the part's size. */
 static struct contexts *load_part(struct profile *profile, struct subject *subject, uint64_t thread)
 {
     profile->engine = ENGINE_EXACT;
     const struct valgrind_options *options = subject->writer->options;
-    if (!options->dumps_addresses && !options->collects_jumps)
+    if (!tells_instructions_apart(options))
         profile->folding = FOLD_ALL_CODE;
     borrow_symbols(profile, subject->writer->library);
     struct byte_reader definitions =
@@ -168,6 +176,9 @@ void write_part(struct subject *subject, struct part_end end)
         pending_counts_take(subject->counts, end.thread, NULL, NULL);
         return;
     }
+    /* After the last part nothing reuses memory, and the program still holds its own. */
+    if (end.is_last && tells_instructions_apart(options))
+        heap_return_large_arrays();
     OWNED(profile) *profile = profile_create();
     OWNED(contexts) *contexts = load_part(profile, subject, end.thread);
     const struct function_speller speller = contexts_apply(contexts);
@@ -177,12 +188,12 @@ void write_part(struct subject *subject, struct part_end end)
         for (size_t row = 0; row < profile->self_costs.count; row++)
             subject->events.totals[event] += costs_value(&profile->self_costs, row, metrics[event]);
     }
-    OWNED(view) *view = view_create(profile, &(struct selection){0}, NULL);
+    const struct view view = {.profile = profile, .costs = &profile->self_costs};
 
     struct part part = {
         .subject = subject,
         .end = end,
-        .view = view,
+        .view = &view,
         .format = {.is_cachegrind = options->tool == TOOL_CACHEGRIND,
                    .with_addresses = options->dumps_addresses,
                    .without_lines = options->dumps_addresses && !options->dumps_lines,

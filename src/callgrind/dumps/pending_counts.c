@@ -16,7 +16,9 @@ enum {
 struct pending_counts {
     GHashTable
         *streams; /* From a thread, a type and a part to the fields of its records, as GBytes. */
-    size_t size, summed_size;
+    size_t size;
+    size_t checkpoint_size; /* Added since the last checkpoint ended. */
+    size_t least_size;      /* What a sum is expected to take. */
 };
 
 struct sum {
@@ -115,10 +117,18 @@ void pending_counts_add(struct pending_counts *counts, struct record added)
     }
     g_ptr_array_add(records, record);
     counts->size += g_bytes_get_size(record);
-    if (counts->size > LEAST_TO_SUM + GROWTH_BEFORE_SUMMING * counts->summed_size) {
-        counts->summed_size = 0;
-        g_hash_table_foreach(counts->streams, sum_stream, &counts->summed_size);
-        counts->size = counts->summed_size;
+    counts->checkpoint_size += g_bytes_get_size(record);
+}
+
+/* One checkpoint has each counter once, so summing it alone would gain nothing. */
+void pending_counts_end_checkpoint(struct pending_counts *counts)
+{
+    counts->least_size = MAX(counts->least_size, counts->checkpoint_size);
+    counts->checkpoint_size = 0;
+    if (counts->size > LEAST_TO_SUM + GROWTH_BEFORE_SUMMING * counts->least_size) {
+        counts->size = 0;
+        g_hash_table_foreach(counts->streams, sum_stream, &counts->size);
+        counts->least_size = counts->size;
     }
 }
 

@@ -13,6 +13,7 @@ void pending_counts_destroy(struct pending_counts *counts);
 
 /* Takes a record that has amounts. */
 void pending_counts_add(struct pending_counts *counts, struct record added);
+void pending_counts_end_checkpoint(struct pending_counts *counts);
 
 /* Removes those of one thread, numbered from 1, and gives them to `take` unless that is NULL. */
 void pending_counts_take(struct pending_counts *counts, uint64_t thread,

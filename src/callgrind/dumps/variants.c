@@ -105,15 +105,23 @@ struct variants variants_find(struct profile *profile, const struct count_defini
     found->contexts = g_new0(struct sorted_context, found->context_count);
     id_map_reserve(&sorter.variant_ids, sorter.most_callers > 0 ? found->context_count / 2 : 0);
     intern_variant(&sorter, (struct variant){.function = NO_ID, .skip_site = NO_ID});
+    /* By counter: the first context that it is the edge of, or 0. */
+    g_autofree uint32_t *firsts =
+        g_new0(uint32_t, found->context_count > 0 ? definitions->counter_count : 0);
     for (uint32_t id = 1; id < found->context_count; id++) {
         const struct counted_context *counted = &definitions->contexts[id];
         const struct counter_definition *edge = &definitions->counters[counted->edge];
-        found->contexts[id] =
-            (struct sorted_context){.parent = counted->parent,
-                                    .continues_in = counted->continues_in,
-                                    .function = function_at(&sorter, edge->target),
-                                    .site = location_of(&sorter, edge->site)};
-        choose_variant(&sorter, &found->contexts[id]);
+        struct sorted_context *context = &found->contexts[id];
+        if (firsts[counted->edge] == 0) {
+            firsts[counted->edge] = id;
+            context->function = function_at(&sorter, edge->target);
+            context->site = location_of(&sorter, edge->site);
+        } else {
+            *context = found->contexts[firsts[counted->edge]];
+        }
+        context->parent = counted->parent;
+        context->continues_in = counted->continues_in;
+        choose_variant(&sorter, context);
     }
     id_map_deinit(&sorter.function_ids);
     id_map_deinit(&sorter.identities);

@@ -1,9 +1,8 @@
 #include "formats/callgrind/entries.h"
 #include "profile/bursts.h"
 
-#include <stdlib.h>
-
 #include "support/array.h"
+#include "symbols/by_address.h"
 
 /* For a call that no edge has, as one past frames that the view leaves out. */
 #define ANY_SITE NO_ID
@@ -118,16 +117,6 @@ static struct grouping group_jumps(const struct entries *entries, uint32_t conte
     return grouping_create(contexts, count, context_count);
 }
 
-static int compare_contexts(const void *left_pointer, const void *right_pointer, void *functions)
-{
-    uint32_t left_id = *(const uint32_t *)left_pointer, right_id = *(const uint32_t *)right_pointer;
-    const struct function *left = (struct function *)functions + context_function(left_id);
-    const struct function *right = (struct function *)functions + context_function(right_id);
-    int order =
-        compare_values(id_pair(left->module, left->file), id_pair(right->module, right->file));
-    return order ? order : compare_values(left_id, right_id);
-}
-
 static bool has_members(const struct grouping *grouping, uint32_t group)
 {
     return grouping->starts[group + 1] > grouping->starts[group];
@@ -177,14 +166,14 @@ void entries_init(struct entries *entries, const struct view *view,
                                             : group_call_rows(entries, count);
     entries->jumps = group_jumps(entries, count);
     for (uint32_t context = 0; context < count; context++) {
+        const struct function *function = &profile->functions[context_function(context)];
         if (has_members(&entries->costs, context) || has_members(&entries->calls, context) ||
             has_members(&entries->jumps, context))
-            array_append(entries->contexts, entries->context_count, context);
+            array_append(
+                entries->contexts, entries->context_count,
+                (struct placed_context){id_pair(function->module, function->file), context});
     }
-    if (entries->contexts) {
-        qsort_r(entries->contexts, entries->context_count, sizeof *entries->contexts,
-                compare_contexts, profile->functions);
-    }
+    sort_by_address(entries->contexts, entries->context_count);
 }
 
 void entries_deinit(struct entries *entries)

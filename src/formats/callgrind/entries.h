@@ -40,6 +40,11 @@ struct entry {
     size_t row;
 };
 
+struct placed_context {
+    uint64_t place; /* Its object and file. */
+    uint32_t context;
+};
+
 struct entries {
     const struct view *view;
     const struct callgrind_options *options;
@@ -49,7 +54,7 @@ struct entries {
     struct costs stack_calls; /* From the tree: the inclusive costs of each frame. */
     struct id_map targets;    /* With the tree: the location that a site enters, by the callee. */
     struct grouping costs, calls, jumps;
-    uint32_t *contexts; /* Those that have entries, by object and file. */
+    struct placed_context *contexts; /* Those that have entries, by their places. */
     uint32_t context_count;
     GArray *current;
 };

@@ -30,7 +30,8 @@ static void sum_totals(struct writer *writer, const struct view *view, const boo
 {
     const struct costs *costs = view->costs;
     for (size_t row = 0; row < costs->count; row++) {
-        if (threads[costs->threads[row]] && view_in_focus(view, view_row_frame(view, row)))
+        if (threads[costs->threads[row]] &&
+            (!view->in_focus || view->in_focus[view_row_frame(view, row)]))
             add_costs(writer, writer->totals, costs, row);
     }
 }
@@ -245,7 +246,7 @@ void callgrind_write(FILE *output, const struct view *view, const struct callgri
     struct entries entries;
     entries_init(&entries, view, &writer.options, threads);
     for (uint32_t index = 0; index < entries.context_count; index++)
-        write_context(&writer, entries_of(&entries, entries.contexts[index]));
+        write_context(&writer, entries_of(&entries, entries.contexts[index].context));
     entries_deinit(&entries);
     fputs(options->is_cachegrind ? "summary:" : "\ntotals:", output);
     print_costs(&writer.printer, writer.totals, writer.metric_count);

@@ -45,6 +45,7 @@ struct callgrind_part {
     const char *const *descriptions; /* For "desc:", like "Trigger: ...". Ends with NULL. */
 };
 
-/* The view's measure plays no part. The caller checks `output` for errors. */
+/* The view's measure plays no part. To write all counts as they were recorded, it needs only its
+ * profile and `costs`, if the part names the threads. The caller checks `output` for errors. */
 void callgrind_write(FILE *output, const struct view *view, const struct callgrind_options *options,
                      const struct callgrind_part *part);
