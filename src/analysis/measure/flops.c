@@ -25,20 +25,7 @@ bool flops_are_derivable(const struct profile *profile)
            profile->metric_count + 2 <= METRIC_LIMIT && instruction_executions(profile);
 }
 
-/* Short instructions recur all over a program. `firsts` has the first location of each. */
-static uint32_t first_alike(struct id_map *firsts, const struct instruction *instruction,
-                            uint32_t id)
-{
-    uint64_t key = instruction->size;
-    if (instruction->size >= sizeof key)
-        return id;
-    for (unsigned index = 0; index < instruction->size; index++)
-        key = key << CHAR_BIT | instruction->bytes[index];
-    return id_map_intern(firsts, key, id);
-}
-
-static struct decoding decode(const struct profile *profile, uint32_t id,
-                              const struct decoding *decodings, struct id_map *firsts)
+static struct decoding decode(const struct profile *profile, uint32_t id)
 {
     const struct location *location = &profile->locations[id];
     struct code_reader reader = {profile_code(profile, location->module, location->address),
@@ -46,9 +33,6 @@ static struct decoding decode(const struct profile *profile, uint32_t id,
     struct instruction instruction;
     if (!instruction_read(&reader, &instruction))
         return (struct decoding){.is_decoded = true, .lacks_code = true};
-    uint32_t first = first_alike(firsts, &instruction, id);
-    if (first != id)
-        return decodings[first];
     struct arithmetic arithmetic = instruction_arithmetic(&instruction);
     return (struct decoding){.is_decoded = true,
                              .is_vector = arithmetic.vector_bits > 0,
@@ -85,12 +69,10 @@ bool flops_derive(struct profile *profile, GError **error)
     struct costs *costs = &profile->self_costs;
     const uint64_t *executions = instruction_executions(profile);
     g_autofree struct decoding *decodings = g_new0(struct decoding, profile->location_count);
-    struct id_map firsts = {0};
     for (size_t row = 0; row < costs->count; row++) {
         if (!decodings[costs->items[row]].is_decoded)
-            decodings[costs->items[row]] = decode(profile, costs->items[row], decodings, &firsts);
+            decodings[costs->items[row]] = decode(profile, costs->items[row]);
     }
-    id_map_deinit(&firsts);
     if (!profile_is_exact(profile))
         distrust_other_builds(profile, decodings);
 

@@ -7,12 +7,11 @@
 #include "symbols/x86_64/operands.h"
 
 enum {
-    LONGEST_HEAD = 6,
-    SLOT_BITS = 14,
+    LONGEST_HEAD = 6
 };
 
 /* A newcomer takes over the slot of any other. */
-static _Atomic struct form slots[1 << SLOT_BITS];
+static _Atomic struct form slots[FORM_SLOT_COUNT];
 /* By the first byte or two: a bit for each size of head that is known to start so. */
 static atomic_uchar sizes_by_byte[1 << 8], sizes_by_pair[1 << 16];
 
@@ -63,11 +62,6 @@ static uint64_t head_of(uint64_t bytes, unsigned size)
     return bytes & ((UINT64_C(1) << 8 * size) - 1);
 }
 
-static _Atomic struct form *slot_of(uint64_t head)
-{
-    return &slots[head * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
-}
-
 struct form form_of(struct byte_span code)
 {
     uint64_t bytes = 0;
@@ -79,7 +73,7 @@ struct form form_of(struct byte_span code)
                  *by_pair = &sizes_by_pair[(uint16_t)bytes];
     for (unsigned sizes = *by_byte | *by_pair; sizes; sizes &= sizes - 1) {
         unsigned size = (unsigned)__builtin_ctz(sizes);
-        struct form known = *slot_of(head_of(bytes, size));
+        struct form known = slots[form_slot(head_of(bytes, size))];
         if (known.head == head_of(bytes, size) && known.head_size == size &&
             known.size <= code.size)
             return known;
@@ -88,7 +82,7 @@ struct form form_of(struct byte_span code)
     struct form form = decode_form(code, &is_whole);
     if (is_whole && form.head_size <= LONGEST_HEAD) {
         form.head = head_of(bytes, form.head_size);
-        *slot_of(form.head) = form;
+        slots[form_slot(form.head)] = form;
         *(form.head_size == 1 ? by_byte : by_pair) |= 1U << form.head_size;
     }
     return form;
