@@ -134,7 +134,7 @@ bool symbol_is_initializer(const char *symbol)
 
 const char *lambda_glue_member(const char *name)
 {
-    if (!strstr(name, "FUN") && !strstr(name, "invoke"))
+    if (!strpbrk(name, "{$"))
         return NULL;
     const char *member = NULL;
     bool is_closure = false;
@@ -179,13 +179,13 @@ enum piece symbol_piece(const char *symbol)
     };
     if (!g_str_has_prefix(symbol, "_Z") || strlen(symbol) > LONGEST_PARSED)
         return PIECE_WHOLE;
+    /* Each question parses the whole symbol. */
+    if (is_gnu_v3_mangled_ctor(symbol) == gnu_v3_complete_object_ctor)
+        return PIECE_COMPLETE;
     enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(symbol);
-    if (destructor == gnu_v3_deleting_dtor)
-        return PIECE_DELETING;
-    return destructor == gnu_v3_complete_object_dtor ||
-                   is_gnu_v3_mangled_ctor(symbol) == gnu_v3_complete_object_ctor
-               ? PIECE_COMPLETE
-               : PIECE_WHOLE;
+    return destructor == gnu_v3_deleting_dtor          ? PIECE_DELETING
+           : destructor == gnu_v3_complete_object_dtor ? PIECE_COMPLETE
+                                                       : PIECE_WHOLE;
 }
 
 bool symbol_continues(const char *from, const char *to)

@@ -24,17 +24,26 @@ struct resolver {
     GStringChunk *texts;
     const char *name;
     struct symbol_table *symbols;
+    bool has_aliases;
     struct imports *imports;
     struct body_parents parents;
     struct symbol_map *foreseen; /* Or NULL. */
 };
 
+/* These libraries give a function several public names by design. */
+static bool has_aliases(const char *library)
+{
+    return is_c_library(library) || is_maths_library(library) || is_openmp_library(library) ||
+           is_mpi_library(library);
+}
+
 struct resolver *resolver_create(struct binary *binary, const char *name)
 {
     binary_find_debug_file(binary);
     /* Inflating the C library's DWARF would take longer than all the rest, and its lines and
-     * inlined helpers are nothing that its users can change. Its symbols are still read. */
-    if (is_c_library(name) && !g_getenv("SONDE_LIBC_LINES"))
+     * inlined helpers are nothing that its users can change. Its symbols are still read. sonde's
+     * own lines are never shown. */
+    if ((is_c_library(name) && !g_getenv("SONDE_LIBC_LINES")) || is_sonde_library(name))
         g_clear_pointer(&binary->debug_path, g_free);
     struct resolver *resolver = g_new(struct resolver, 1);
     struct symbol_table *symbols = symbol_table_create(binary);
@@ -43,6 +52,7 @@ struct resolver *resolver_create(struct binary *binary, const char *name)
                                   texts,
                                   g_string_chunk_insert(texts, name),
                                   symbols,
+                                  has_aliases(name),
                                   .imports = imports_create(binary, symbols),
                                   .parents = {.binary = binary, .symbols = symbols}};
     return resolver;
@@ -150,13 +160,6 @@ static struct map_function function_with_symbol(struct resolver *resolver, struc
     return function;
 }
 
-/* These libraries give a function several public names by design. */
-static bool has_aliases(const char *library)
-{
-    return is_c_library(library) || is_maths_library(library) || is_openmp_library(library) ||
-           is_mpi_library(library);
-}
-
 static struct map_function function_of(struct resolver *resolver, struct symbol_map *map,
                                        const struct code_stretch *stretch, const char *symbol)
 {
@@ -180,7 +183,7 @@ static struct map_function function_of(struct resolver *resolver, struct symbol_
     g_autoptr(GArray) aliases = symbol_table_aliases(resolver->symbols, stretch->start);
     if (aliases->len > 1 && has_inner_name(aliases))
         return symbol_map_function(map, symbol);
-    if (!has_aliases(resolver->name) && name_twins(map, aliases, stretch->object, &function))
+    if (!resolver->has_aliases && name_twins(map, aliases, stretch->object, &function))
         return function;
     if (g_str_has_suffix(symbol, ".cold"))
         symbol = g_string_chunk_insert_len(map->texts, symbol,

@@ -41,12 +41,15 @@ static bool are_variants(const char *left, const char *right)
 bool has_inner_name(const GArray *aliases)
 {
     const struct alias *first = (const struct alias *)aliases->data;
-    g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned index = 0; index < aliases->len; index++)
-        g_hash_table_add(symbols, (void *)first[index].symbol);
+    g_autoptr(GHashTable) outer_names = NULL;
     for (unsigned index = 0; index < aliases->len; index++) {
-        const char *symbol = first[index].symbol;
-        if (g_str_has_prefix(symbol, "__") && g_hash_table_contains(symbols, symbol + 2))
+        if (!g_str_has_prefix(first[index].symbol, "__"))
+            continue;
+        outer_names = outer_names ?: g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_add(outer_names, (void *)(first[index].symbol + strlen("__")));
+    }
+    for (unsigned index = 0; outer_names && index < aliases->len; index++) {
+        if (g_hash_table_contains(outer_names, first[index].symbol))
             return true;
     }
     return false;

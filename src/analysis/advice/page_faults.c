@@ -65,7 +65,7 @@ static struct buffers find_buffers(const struct advisor *advisor, const struct l
     const struct profile *profile = advisor->profile;
     struct buffers buffers = {.first_line = UINT32_MAX};
     struct code_extent extent;
-    if (!profile_extent_at(profile, place->module, place->address, &extent))
+    if (place->line == 0 || !profile_extent_at(profile, place->module, place->address, &extent))
         return buffers;
     struct code_reader reader = {profile_extent_code(profile, &extent), extent.start};
     for (struct instruction next; instruction_read(&reader, &next);) {

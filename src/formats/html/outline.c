@@ -96,6 +96,7 @@ static void add_frames(struct builder *builder, const enum fate *fates)
     struct outline *outline = builder->outline;
     const struct view *view = outline->view;
     const struct place gap = {view->profile->function_count, NO_ID, 0, NO_ID, false};
+    bool is_sampled = profile_is_sampled(view->profile);
     /* By frame: where the nearest frame at or above it that is kept went. */
     g_autofree uint32_t *anchors = id_array_create(view->frame_count);
     for (uint32_t id = 0; id < view->frame_count; id++) {
@@ -112,7 +113,7 @@ static void add_frames(struct builder *builder, const enum fate *fates)
         if (fate != FATE_KEPT)
             continue;
         anchors[id] = outline->frame_ids[id];
-        if (anchor != NO_ID)
+        if (anchor != NO_ID && is_sampled)
             outline->sites[outline->frames[anchors[id]].site].written_callee = written_callee(
                 view->profile, view->frames[frame->parent].location, frame->function);
     }

@@ -10,6 +10,8 @@ struct tidier {
     struct id_map results; /* By node and marker. */
     enum frame_kind *module_kinds;
     uint32_t module_count;
+    bool *is_plain; /* By node: its stack has no fork and nothing of the runtime. */
+    uint32_t node_count;
 };
 
 static void destroy_tidier(void *argument)
@@ -17,6 +19,7 @@ static void destroy_tidier(void *argument)
     struct tidier *tidier = argument;
     id_map_deinit(&tidier->results);
     g_free(tidier->module_kinds);
+    g_free(tidier->is_plain);
     g_free(tidier);
 }
 
@@ -56,6 +59,18 @@ static enum frame_kind frame_kind(const struct profile *profile, const struct ti
     const struct location *location = &profile->locations[id];
     bool is_fork = location->module == MARKER_MODULE && location->address == MARKER_OPENMP_FORK;
     return is_fork ? FRAME_FORK : tidier->module_kinds[location->module];
+}
+
+static bool is_plain(const struct profile *profile, struct tidier *tidier, uint32_t node)
+{
+    while (tidier->node_count <= node) {
+        struct node next = profile->nodes[tidier->node_count];
+        enum frame_kind kind = frame_kind(profile, tidier, next.location);
+        array_append(tidier->is_plain, tidier->node_count,
+                     kind != FRAME_FORK && kind != FRAME_RUNTIME &&
+                         (next.parent == NO_ID || tidier->is_plain[next.parent]));
+    }
+    return tidier->is_plain[node];
 }
 
 /* Innermost first. */
@@ -104,6 +119,8 @@ uint32_t openmp_tidy_stack(struct profile *profile, uint32_t node, enum activity
     if (marker == MARKER_OPENMP_IDLE)
         node = NO_ID;
     struct tidier *tidier = tidier_of(profile);
+    if (!marker && (node == NO_ID || is_plain(profile, tidier, node)))
+        return node;
     uint32_t result = id_map_find(&tidier->results, id_pair(marker, node));
     if (result != NO_ID)
         return result;

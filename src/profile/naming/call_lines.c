@@ -101,7 +101,7 @@ static bool is_at_heading(const struct profile *profile, const struct location *
 
 static bool is_in_fortran(const struct profile *profile, const struct location *site)
 {
-    return site->file == profile->functions[site->function].file &&
+    return site->file != NO_ID && site->file == profile->functions[site->function].file &&
            is_fortran_file(profile_file_path(profile, site->file));
 }
 

@@ -6,6 +6,7 @@
 #include "profile/naming/code.h"
 #include "support/array.h"
 #include "symbols/conventions.h"
+#include "symbols/identity.h"
 #include "symbols/routines.h"
 
 #define ATTACHMENT "tail calls"
@@ -35,9 +36,10 @@ static void tail_calls_destroy(void *data)
     g_free(calls);
 }
 
+/* `call` is interned. */
 static uint64_t key_of(uint32_t site, const char *call)
 {
-    return id_pair(site, g_quark_from_string(call));
+    return identity_with_number(identity_with_number(0, (uintptr_t)call), site);
 }
 
 /* Unlike profile_called_symbol, it makes no map, which would keep the names from being saved. */

@@ -13,24 +13,25 @@
 struct folder {
     struct profile *profile;
     const char **names;     /* By function id. */
-    bool *is_library;       /* By module id. */
+    bool *is_library;       /* By module id, like... */
+    bool *is_sonde;         /* ...this. */
     uint32_t main_library;  /* The module that the calls' frames are in. */
     GHashTable *locations;  /* From a call's name to its location, plus 1. */
     GHashTable *site_names; /* From a call instruction's location to what it calls, if one thing. */
     struct id_map calls;    /* From a parent and a location to the node that stands for them. */
 };
 
-static bool *find_libraries(const struct profile *profile)
+static bool *find_modules(const struct profile *profile, bool (*is_wanted)(const char *name))
 {
-    bool *is_library = g_new0(bool, profile->module_count + 1);
+    bool *found = g_new0(bool, profile->module_count + 1);
     for (uint32_t module = 0; module < profile->module_count; module++)
-        is_library[module] = is_mpi_library(profile->modules[module].name);
-    return is_library;
+        found[module] = is_wanted(profile->modules[module].name);
+    return found;
 }
 
 const char **mpi_function_names(const struct profile *profile)
 {
-    g_autofree bool *is_library = find_libraries(profile);
+    g_autofree bool *is_library = find_modules(profile, is_mpi_library);
     g_autofree const char **names = g_new0(const char *, profile->function_count + 1);
     bool has_any = false;
     for (uint32_t id = 0; id < profile->function_count; id++) {
@@ -113,11 +114,11 @@ static const char *entered_call(const struct folder *folder, struct node node)
                            : NULL;
     if (name || node.parent == NO_ID)
         return name ?: is_library ? UNKNOWN_CALL : NULL;
+    if (!is_library && (module == NO_ID || !folder->is_sonde[module]))
+        return NULL;
     const char *site = g_hash_table_lookup(folder->site_names,
                                            GUINT_TO_POINTER(profile->nodes[node.parent].location));
-    if (is_library)
-        return site ?: UNKNOWN_CALL;
-    return is_sonde_library(profile_module_name(profile, module)) ? site : NULL;
+    return site ?: is_library ? UNKNOWN_CALL : NULL;
 }
 
 static bool is_callback(const struct profile *profile, struct node call, uint32_t location)
@@ -160,7 +161,7 @@ static void fold_nodes(struct folder *folder)
     struct costs *costs = &profile->stack_costs;
     /* Rows are not joined, as samples of running and of sleeping must stay apart. */
     for (size_t row = 0; row < costs->count; row++) {
-        if (!profile_is_sampled(profile) && is_inner[costs->items[row]])
+        if (is_inner[costs->items[row]] && !profile_is_sampled(profile))
             costs->tallies[row] = 0;
         costs->items[row] = targets[costs->items[row]];
     }
@@ -168,8 +169,9 @@ static void fold_nodes(struct folder *folder)
 
 void fold_mpi_calls(struct profile *profile, bool keeps_internals)
 {
-    g_autofree bool *is_library = find_libraries(profile);
-    struct folder folder = {.profile = profile, .is_library = is_library};
+    g_autofree bool *is_library = find_modules(profile, is_mpi_library);
+    g_autofree bool *is_sonde = find_modules(profile, is_sonde_library);
+    struct folder folder = {.profile = profile, .is_library = is_library, .is_sonde = is_sonde};
     struct mpi_data *data = (struct mpi_data *)profile_mpi(profile);
     folder.main_library = find_main_library(&folder);
     bool has_library = folder.main_library != NO_ID;
