@@ -215,6 +215,8 @@ struct run_cut {
 /* Where a reader needs more of a recording than is loaded by default, or less. */
 struct wishes {
     bool skips_waits;        /* Who made each rank wait, which is most of a rank's file. */
+    bool skips_timeline;     /* What each thread did when. */
+    bool skips_contexts;     /* Of counts. Their calls and starts are still named. */
     bool wants_owner_misses; /* The cache misses of each variable. */
     /* It will select only a summary's kept ranks. Otherwise those lose what the summed ones lack,
      * such as the heap, which would pass for that of the whole job. */

@@ -41,6 +41,8 @@ def test_names_code_and_source_outlive_the_files(command):
     profile = record("p", *command)
     before = everything_about(profile)
     assert all(rows for rows, _ in before)
+    # `record -q` loads less than a reader, but must leave it nothing to name.
+    assert len(list(profile.glob("symbols-*"))) == 1
     os.remove("prog")
     os.remove("prog.c")
     assert everything_about(shutil.move(profile, "far away é")) == before

@@ -36,4 +36,9 @@ inBrowser("scaling", async (check) => {
     assert.match(name, /^set_up/);
     assert.equal(await page.getByRole("img", { name: "Speed-up" }).locator("circle").count(), 2);
   });
+
+  await check("it has the largest run's timeline", async (open) => {
+    const page = await open("scaling.html", "view=timeline");
+    assert.ok(await page.locator(".timeline canvas").first().boundingBox());
+  });
 });

@@ -44,6 +44,7 @@ struct command {
     bool omits_helpers;      /* It leaves out MPI's helper threads under every metric. */
     bool joins_profiles;     /* It reads a sampled and a counted one, as --with does. */
     bool reads_waits;        /* It tells which ranks waited for which. A page does so too. */
+    bool reads_timeline;     /* It may show what each thread did when. A page does so too. */
     bool writes_page;        /* That has every metric, but only the costlier machine code. */
     /* Returns the exit status. An error is printed by the caller; with one, a status of 0 or 1
      * becomes the one that suits the error's kind. */

@@ -86,5 +86,6 @@ const struct command export_command = {
                    "profile are an estimate.",
     .options = {export_options, selection_options},
     .examples = examples,
+    .reads_timeline = true,
     .run = run_export,
 };

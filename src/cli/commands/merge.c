@@ -56,7 +56,7 @@ static void write_packs(const struct merge *merge, struct job_link *link, const 
 
 static bool save_names(const char *path, GError **error)
 {
-    OWNED(profile) *profile = name_run(path, error);
+    OWNED(profile) *profile = name_run(path, false, error);
     return profile != NULL;
 }
 

@@ -119,5 +119,6 @@ const struct command scale_command = {
     .examples = examples,
     .can_fold_addresses = true,
     .reads_waits = true,
+    .reads_timeline = true,
     .run = run_scale,
 };

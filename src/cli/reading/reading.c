@@ -42,7 +42,10 @@ static struct open_options options_for(const struct arguments *arguments)
 static struct wishes wishes_for(const struct arguments *arguments)
 {
     const struct command *command = arguments->command;
+    bool reads_timeline = command->reads_timeline || argument_lists(arguments, "by", "time") ||
+                          argument_lists(arguments, "by", "phase");
     return (struct wishes){.skips_waits = !command->reads_waits && !command->writes_page,
+                           .skips_timeline = !reads_timeline && !command->writes_page,
                            .wants_owner_misses =
                                argument_lists(arguments, "by", "variable") || command->writes_page,
                            .wants_kept_details = argument_given(arguments, "rank")};

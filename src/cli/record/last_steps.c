@@ -64,7 +64,9 @@ static bool save_and_summarize(const struct steps *steps, GError **error)
     if (steps->request->duration && is_empty(steps->profile))
         return fail(error, "nothing was recorded: --duration was over before the program had "
                            "loaded.\nGive a longer one.");
-    OWNED(profile) *profile = name_run(steps->profile, error);
+    /* Ceilings are measured on as many threads as the contexts show to have worked. */
+    OWNED(profile) *profile = name_run(
+        steps->profile, !steps->request->is_quiet || steps->request->measures_ceilings, error);
     if (!profile)
         return false;
     *steps->are_names_saved = profile_has_saved_names(profile);

@@ -137,11 +137,14 @@ static uint32_t print_body(struct summary *summary, const struct advice *advice)
     return hottest;
 }
 
-struct profile *name_run(const char *path, GError **error)
+struct profile *name_run(const char *path, bool is_for_summary, GError **error)
 {
     heap_expect_large_arrays();
     OWNED(profile) *profile = profile_create();
     profile->folding = FOLD_COLD_CODE;
+    if (!is_for_summary)
+        profile->wishes =
+            (struct wishes){.skips_waits = true, .skips_timeline = true, .skips_contexts = true};
     if (!profile_load_folder(profile, path, NULL, error))
         return NULL;
     profile_check_missing_ranks(profile);

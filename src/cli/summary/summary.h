@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Loads a profile that this command has written, and saves its names. NULL on failure. */
-struct profile *name_run(const char *path, GError **error);
+/* Loads a profile that this command has written, and saves its names. NULL on failure. It leaves
+ * out all that only a summary would show, unless `is_for_summary`. */
+struct profile *name_run(const char *path, bool is_for_summary, GError **error);
 
 bool print_summary(struct profile *profile, GError **error);

@@ -19,7 +19,7 @@ void context_records_add(struct context_records *records, struct image *image, u
         bytes_fail(fields);
     /* Flops need their instructions too, so a reader that folds code has no use for them. */
     bool is_flops = column == COLUMN_SCALAR_FLOPS || column == COLUMN_VECTOR_FLOPS;
-    if (!fields->failed && thread != NO_ID &&
+    if (!fields->failed && thread != NO_ID && !image->profile->wishes.skips_contexts &&
         (!is_flops || image->profile->folding == FOLD_NOTHING))
         array_append(records->records, records->count,
                      (struct context_record){thread, type, (uint32_t)column, *fields});
@@ -120,18 +120,19 @@ static uint32_t *add_contexts(struct profile *profile, const struct count_defini
         if (edges[own->edge] == NO_ID)
             edges[own->edge] = own->parent == 0 ? count_costs_location(costs, call->target)
                                                 : count_costs_edge(costs, call->site, call->target);
-        ids[id] = add(profile, (struct context){ids[own->parent], {edges[own->edge]}});
+        if (!profile->wishes.skips_contexts)
+            ids[id] = add(profile, (struct context){ids[own->parent], {edges[own->edge]}});
     }
     return ids;
 }
 
 void context_records_finish(struct context_records *records, struct count_costs *costs)
 {
-    if (!records->summing)
-        return;
     struct profile *profile = records->image->profile;
+    if (!records->summing && !profile->wishes.skips_contexts)
+        return;
     g_autofree uint32_t *ids = add_contexts(profile, records->definitions, costs);
-    parallel_finish(records->summing);
+    g_clear_pointer(&records->summing, parallel_finish);
     uint32_t count = records->definitions->context_count;
     for (size_t row = records->first_row; row < profile->stack_costs.count; row++) {
         uint32_t *item = &profile->stack_costs.items[row];

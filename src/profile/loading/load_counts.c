@@ -24,13 +24,14 @@ struct count_state {
     struct count_definitions definitions;
     struct thread_counts *threads;
     uint32_t thread_count;
-    struct id_map thread_ids;
+    struct run_map thread_ids;
     size_t count_total;
     uint64_t *pooled; /* By counter, once the threads share their counts; else NULL. */
     uint32_t pooled_count;
     struct context_records contexts;
     struct owner_records owners;
-    struct parallel_work *preparation; /* Of the symbols that folding will need; or NULL. */
+    GSList *preparations; /* Of struct parallel_work, on the symbols that folding will need. */
+    uint32_t prepared_modules;
 };
 
 static void **state_slot(struct image *image)
@@ -52,7 +53,7 @@ struct count_definitions *image_count_definitions(struct image *image)
 
 static struct thread_counts *counts_of(struct count_state *state, uint32_t thread)
 {
-    uint32_t index = id_map_intern(&state->thread_ids, thread, state->thread_count);
+    uint32_t index = run_map_intern(&state->thread_ids, thread, state->thread_count);
     if (index == state->thread_count)
         array_append(state->threads, state->thread_count, (struct thread_counts){.thread = thread});
     return &state->threads[index];
@@ -120,11 +121,21 @@ static void read_counts(struct count_state *state, struct image *image, struct b
         move_to_pool(state, own);
 }
 
+/* A module is defined by the first checkpoint after its code ran, so each may bring more. */
+static void prepare_new_modules(struct count_state *state, const struct profile *profile)
+{
+    if (profile->folding == FOLD_NOTHING || state->prepared_modules == profile->module_count)
+        return;
+    state->preparations = g_slist_prepend(state->preparations,
+                                          prepare_module_symbols(profile, state->prepared_modules));
+    state->prepared_modules = profile->module_count;
+}
+
 static void read_count_record(struct image *image, unsigned type, struct byte_reader *fields)
 {
     struct count_state *state = state_of(image);
-    if (!state->preparation && image->profile->folding != FOLD_NOTHING)
-        state->preparation = prepare_module_symbols(image->profile);
+    if (type == RECORD_COUNTS)
+        prepare_new_modules(state, image->profile);
     if (type == RECORD_BLOCKS)
         count_definitions_read_blocks(&state->definitions, image, fields);
     else if (type == RECORD_COUNTERS)
@@ -162,7 +173,7 @@ static void finish_counts(struct image *image)
     if (state->pooled)
         close_pool(state, image->profile);
     g_autofree uint64_t *weights = weigh_blocks(state);
-    g_clear_pointer(&state->preparation, parallel_finish);
+    g_slist_free_full(state->preparations, (GDestroyNotify)parallel_finish);
     struct count_folds folds = count_folds_find(image->profile, &state->definitions, weights);
     context_records_start(&state->contexts, image, &state->definitions);
     struct count_costs *costs = count_costs_create(image, &state->definitions, &folds);
@@ -176,7 +187,7 @@ static void finish_counts(struct image *image)
     count_costs_destroy(costs);
     count_folds_deinit(&folds);
     count_definitions_deinit(&state->definitions);
-    id_map_deinit(&state->thread_ids);
+    run_map_deinit(&state->thread_ids);
     g_free(state->threads);
     g_clear_pointer(state_slot(image), g_free);
 }

@@ -60,7 +60,7 @@ static uint32_t node_of(struct profile *profile, const struct stretch *stretch)
 
 static void read_timeline(struct image *image, unsigned type, struct byte_reader *fields)
 {
-    if (type != RECORD_TIMELINE)
+    if (type != RECORD_TIMELINE || image->profile->wishes.skips_timeline)
         return;
     if (!profile_timeline(image->profile))
         profile_attach(image->profile, ATTACHMENT, g_new0(struct timeline_data, 1), destroy_data);

@@ -140,11 +140,11 @@ static int largest_first(const void *left, const void *right)
                           (*(struct preparation *const *)left)->module.file_size);
 }
 
-struct parallel_work *prepare_module_symbols(const struct profile *profile)
+struct parallel_work *prepare_module_symbols(const struct profile *profile, uint32_t first)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *modules = symbol_store_of(profile)->modules;
-    for (uint32_t id = MARKER_MODULE + 1; id < profile->module_count; id++) {
+    for (uint32_t id = MAX(first, MARKER_MODULE + 1); id < profile->module_count; id++) {
         struct module_symbols *symbols = modules->pdata[id];
         if (symbols->has_sought_binary || symbols->maps->len > 0)
             continue;

@@ -49,9 +49,9 @@ struct module_symbols *module_symbols_of(const struct profile *profile, uint32_t
  * read from a binary for one profile then serves the next. */
 void borrow_symbols(struct profile *profile, struct profile *library);
 
-/* Starts to unpack the saved maps of the modules that are known so far, or else to read their
- * binaries' symbols. Leave the store alone until parallel_finish. */
-struct parallel_work *prepare_module_symbols(const struct profile *profile);
+/* Starts to unpack the saved maps of the modules from `first` on, or else to read their binaries'
+ * symbols. Leave those modules alone until parallel_finish. */
+struct parallel_work *prepare_module_symbols(const struct profile *profile, uint32_t first);
 
 /* NULL if the binary that ran is not at hand. */
 struct resolver *module_resolver(struct module_symbols *symbols, const struct module *module);
