@@ -1,5 +1,6 @@
 #include "exact/simulation/x86_64/effects.h"
 
+#include "base/scramble.h"
 #include "exact/runtime/settings.h"
 #include "exact/simulation/x86_64/lanes.h"
 
@@ -103,8 +104,8 @@ static void find_step(struct effects *effects, const struct full_instruction *fu
     effects->changed &= ~(1U << effects->stepped);
 }
 
-struct effects effects_of(const struct instruction *instruction,
-                          const struct full_instruction *full)
+static struct effects find_effects(const struct instruction *instruction,
+                                   const struct full_instruction *full)
 {
     struct effects effects = {
         .stepped = NO_REGISTER, .used = registers_used(full), .has_lanes = has_lanes(full)};
@@ -123,5 +124,63 @@ struct effects effects_of(const struct instruction *instruction,
         effects.changed |= 1U << RSI | 1U << RDI;
     effects.compares = full->details.attributes & ZYDIS_ATTRIB_ACCEPTS_REPE;
     find_step(&effects, full);
+    return effects;
+}
+
+/* An instruction's bytes, with zeros for a distance from its own address. */
+union pattern {
+    struct {
+        uint8_t bytes[LONGEST_INSTRUCTION];
+        uint8_t length;
+    };
+    uint64_t words[2];
+};
+
+static union pattern pattern_of(const struct instruction *instruction)
+{
+    union pattern pattern = {.length = instruction->length};
+    for (unsigned index = 0; index < instruction->length; index++)
+        pattern.bytes[index] = instruction_bytes(instruction)[index];
+    if (instruction->relative_modrm)
+        __builtin_memset(&pattern.bytes[instruction->relative_modrm + 1], 0, sizeof(int32_t));
+    else if (instruction->kind == INSTRUCTION_CALL)
+        __builtin_memset(&pattern.bytes[pattern.length - sizeof(int32_t)], 0, sizeof(int32_t));
+    return pattern;
+}
+
+/* Decoding fully is slow, and most instructions have lately been seen elsewhere. */
+static struct effects recall_effects(const struct instruction *instruction)
+{
+    enum {
+        REMEMBERED = 1 << 13
+    };
+    static struct remembered {
+        union pattern pattern;
+        struct effects effects;
+    } table[REMEMBERED];
+    const union pattern pattern = pattern_of(instruction);
+    struct remembered *entry =
+        &table[scramble(pattern.words[0] + scramble(pattern.words[1])) % REMEMBERED];
+    if (entry->pattern.words[0] != pattern.words[0] ||
+        entry->pattern.words[1] != pattern.words[1]) {
+        /* The program may change the original meanwhile. */
+        const struct instruction copy = {.address = (uint64_t)pattern.bytes,
+                                         .length = pattern.length};
+        struct full_instruction full;
+        decode_fully(&copy, &full);
+        *entry = (struct remembered){pattern, find_effects(&copy, &full)};
+    }
+    return entry->effects;
+}
+
+struct effects effects_of(const struct instruction *instruction)
+{
+    if (instruction->kind == INSTRUCTION_BRANCH || instruction->kind == INSTRUCTION_JUMP)
+        return (struct effects){.stepped = NO_REGISTER};
+    struct effects effects = recall_effects(instruction);
+    for (unsigned use = 0; instruction->relative_modrm && use < effects.use_count; use++) {
+        if (effects.uses[use].address.base == NO_REGISTER)
+            effects.uses[use].address.displacement = (int64_t)instruction->target;
+    }
     return effects;
 }

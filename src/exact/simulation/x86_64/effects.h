@@ -27,8 +27,7 @@ struct effects {
     int32_t step;
 };
 
-struct effects effects_of(const struct instruction *instruction,
-                          const struct full_instruction *full);
+struct effects effects_of(const struct instruction *instruction);
 
 struct operand address_of(const struct instruction *instruction,
                           const struct full_instruction *full, const ZydisDecodedOperand *operand);

@@ -186,9 +186,7 @@ void plan_block(struct plan *plan, const struct site *first, bool has_checks)
     plan->check_count = plan->access_count = plan->fetch_count = 0;
     plan->position_count = end;
     for (unsigned position = 0; position < end; position++) {
-        struct full_instruction full;
-        decode_fully(instruction_at(&planner, position), &full);
-        plan->effects[position] = effects_of(instruction_at(&planner, position), &full);
+        plan->effects[position] = effects_of(instruction_at(&planner, position));
         plan->batches[position] = (struct batch){0};
     }
     if (!first->block->deferred)
