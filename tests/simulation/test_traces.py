@@ -43,6 +43,7 @@ class Program:
             self.point(register)
         self.emit(f"mov ${STACK}, %rsp")
         steps = [self.point_any, self.advance, self.stack, self.fixed, self.string, self.branch]
+        steps += [self.revisit, self.reread]
         steps += [self.access] * 8 + [self.gather, self.masked_move] * ("avx2" in FEATURES)
         steps += [self.wide_masked_move, self.scatter] * ("avx512bw" in FEATURES)
         for _ in range(1500):
@@ -78,6 +79,25 @@ class Program:
              ("adc {}, %r9d", "r", 4), ("movups {}, %xmm0", "r", 16), ("movups %xmm0, {}", "w", 16)]
         )  # fmt: skip
         self.emit(text.format(operand), (kind, address, size))
+
+    def revisit(self):
+        """The same bytes twice, with about as many lines of their set between as it has ways."""
+        operand, address = self.operand()
+        self.emit(f"movups {operand}, %xmm0", ("r", address, 16))
+        for other in self.random.sample(range(128, 148), self.random.randrange(13)):
+            other = address + other * 4096  # In the last level, these do not meet the code.
+            self.emit(f"mov {other}, %r9", ("r", other, 8))
+        self.emit(f"movups %xmm0, {operand}", ("w", address, 16))
+
+    def reread(self):
+        """The same operand on both sides of a branch, where it may mean other bytes."""
+        self.emit("movups (%rbx), %xmm0", ("r", self.values["rbx"], 16))
+        self.random.choice([self.advance, self.point_any])()
+        self.emit("stc")
+        self.emit(f"b{len(self.lines) + 1}: jc 1f; nop; 1:")
+        self.branches.append((len(self.lines), True))
+        offset = self.random.randrange(12)
+        self.emit(f"mov {offset}(%rbx), %r9", ("r", self.values["rbx"] + offset, 8))
 
     def stack(self):
         operand, address = self.operand()
@@ -194,6 +214,7 @@ def by_line(profile, metric):
         (5, (4096, 4, 64), "link=0"),
         (7, (4096, 8, 64), "hot=2"),
         (8, (2048, 2, 32), "hot=4,far-code=1"),
+        (9, (1024, 8, 64), "hot=2"),
     ],
 )
 def test_every_line_has_the_plain_models_events(seed, geometry, settings):
@@ -207,15 +228,51 @@ def test_every_line_has_the_plain_models_events(seed, geometry, settings):
             expected[f"D1m{kind}"][line] += 1
             expected[f"DLm{kind}"][line] += last.misses(address, size)
     counters, history = Counter(), 0
-    for line, taken in program.branches:
+    has_traces = "hot" in settings  # Simulating branches rules them out.
+    for line, taken in [] if has_traces else program.branches:
         index = (history, symbols[f"b{line}"] % 128)
         expected["Bc"][line] += 1
         expected["Bcm"][line] += (counters[index] >= 2) != taken
         counters[index] = min(3, max(0, counters[index] + (1 if taken else -1)))
         history = (history * 2 + taken) % 128
 
-    options = ["--branches", "--D1={},{},{}".format(*geometry), "--LL=2097152,2,64"]
+    options = ["--D1={},{},{}".format(*geometry), "--LL=2097152,2,64"]
+    options += [] if has_traces else ["--branches"]
     profile = record("p", *options, "./trace", env={"SONDE_EXACT_SETTINGS": settings})
-    assert len(expected) == 8
+    assert len(expected) == (6 if has_traces else 8)
     for metric, lines in expected.items():
         assert by_line(profile, metric) == +lines, metric
+
+
+@pytest.mark.parametrize(("geometry", "settings"), [((1024, 4, 64), "hot=2"), ((512, 2, 32), "")])
+def test_fetches_miss_as_in_the_plain_model(geometry, settings):
+    """A loop calls runs of one-byte instructions, whose lines compete for the sets."""
+    chance, start = random.Random(1), 0x400000
+    bodies = [(4096 + 200 * index, chance.randrange(1, 100)) for index in range(14)]
+    calls = chance.choices(bodies, k=300)
+    text = [f".globl _start; _start: mov ${PASSES}, %ebx; again:"]
+    text += [f"call f{offset}" for offset, _ in calls]
+    text += ["dec %ebx; jnz again; mov $60, %eax; xor %edi, %edi; syscall"]
+    text += [f".org {offset}; f{offset}: .fill {nops}, 1, 0x90; ret" for offset, nops in bodies]
+    Path("calls.s").write_text("\n".join([*text, ""]))
+    run(
+        "gcc",
+        "-nostdlib",
+        "-static",
+        f"-Wl,-Ttext={start:#x},--build-id=none",
+        "calls.s",
+        "-o",
+        "calls",
+    )
+    end, loop = 5 + 5 * len(calls), []
+    for index, (offset, nops) in enumerate(calls):
+        loop += [(5 + 5 * index, 5), *((offset + byte, 1) for byte in range(nops + 1))]
+    loop += [(end, 2), (end + 2, 6)]
+    fetches = [(0, 5), *loop * PASSES, (end + 8, 5), (end + 13, 2), (end + 15, 2)]
+    cache = Cache(*geometry)
+    misses = sum(cache.misses(start + offset, size) for offset, size in fetches)
+
+    option = "--I1={},{},{}".format(*geometry)
+    profile = record("p", option, "./calls", env={"SONDE_EXACT_SETTINGS": settings})
+    assert sonde_json("report", profile, "--metric", "Ir")["total"] == len(fetches)
+    assert sonde_json("report", profile, "--metric", "I1mr")["total"] == misses

@@ -28,14 +28,16 @@ static bool plain_misses(GQueue *sets, struct geometry geometry, uint64_t addres
     return is_miss;
 }
 
-static bool first_level_misses(struct first_level *cache, const struct cache_shape *shape,
+static bool first_level_misses(struct resident_line *lines, const struct cache_shape *shape,
                                uint64_t address, uint64_t size, uint64_t stamp)
 {
     bool is_miss = false;
-    struct loose_line evicted;
     for (uint64_t line = address & -shape->line_size; line < address + size;
-         line += shape->line_size)
-        is_miss |= first_level_line_misses(cache, shape, line, stamp, &evicted);
+         line += shape->line_size) {
+        struct resident_line *way = first_level_way(lines, shape, line);
+        is_miss |= way->address != line;
+        *way = (struct resident_line){line, stamp};
+    }
     return is_miss;
 }
 
@@ -50,7 +52,7 @@ static bool last_level_misses(const struct last_level *cache, uint64_t address, 
     return is_miss;
 }
 
-/* Regions a power of two apart compete for sets, and for places in the table of lines. */
+/* Regions a power of two apart compete for sets. */
 static uint64_t random_address(GRand *random, struct geometry geometry)
 {
     uint64_t region = (uint64_t)g_rand_int_range(random, 1, 5)
@@ -62,7 +64,7 @@ static void compare_on_a_trace(struct geometry geometry, unsigned seed)
 {
     struct cache_shape shape = cache_shape_of(geometry);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autofree struct first_level *first = g_new0(struct first_level, 1);
+    g_autofree struct resident_line *first = g_new0(struct resident_line, FIRST_LEVEL_LINE_LIMIT);
     g_autofree void *memory = g_malloc0(last_level_size(shape));
     struct last_level last = last_level_in(memory, shape);
     g_autofree GQueue *sets = g_new0(GQueue, geometry_sets(geometry));

@@ -17,7 +17,7 @@ enum {
     COUNTER_LIMIT = 1 << COUNTER_BITS,
     THREAD_NAME_SIZE = 16,
     OPEN_CALL_LIMIT = 8,
-    SIMULATION_ROOM = 1344 << 10,
+    SIMULATION_ROOM = 1600 << 10,
 };
 
 /* The first thread has translations of its own, which reach its counters without %gs: processors

@@ -168,7 +168,8 @@ static void count_verdict(struct thread *thread, const struct block *block, stru
     if (!verdict.is_miss && !verdict.is_doubtful)
         return;
     uint32_t *first = is_last_level ? &access->last_miss_slot : &access->first_miss_slot;
-    const unsigned event = is_last_level ? simulation.last_misses[access->kind] : access->event;
+    const unsigned event =
+        (is_last_level ? simulation.last_misses : simulation.first_misses)[access->kind];
     if (*first == NO_ID) {
         const struct place place = place_in(block->module, block_address_of(block, access->index));
         *first = counters_create_row((struct counter){COUNTER_SELF, event, .place = place},

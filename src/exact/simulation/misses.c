@@ -6,7 +6,7 @@
 #define RARELY(condition) __builtin_expect(condition, false)
 
 enum {
-    MOST_LINES_PER_RUN = 4 /* In the last level: two accesses miss, and both span two. */
+    MOST_LINES_PER_MISS = 2 /* In the last level. */
 };
 
 /* What a thread needs to count a number of misses. Being local, it can stay in registers. */
@@ -37,8 +37,9 @@ __attribute__((noinline)) static void count_traffic(struct thread *thread,
                                                     const struct block *block,
                                                     struct access *access, unsigned events)
 {
-    uint32_t *slots = traffic_slots(
-        counter_at(&access->first_miss_slot, (struct origin){block, access->index}, access->event));
+    uint32_t *slots =
+        traffic_slots(counter_at(&access->first_miss_slot, (struct origin){block, access->index},
+                                 simulation.first_misses[access->kind]));
     for (; events != 0; events &= events - 1) {
         const enum traffic_event event = __builtin_ctz(events);
         uint32_t slot = slots[event] - 1;
@@ -59,31 +60,24 @@ static inline bool misses_last_level(struct counting *counting, struct address_r
     return is_miss;
 }
 
-static bool is_easy(const struct thread *thread, const struct block *block,
-                    const struct access *access)
+bool has_easy_misses(const struct block *block, enum access_kind kind)
 {
-    return !needs_more_than_mirror(block) && !thread->touched_end && !simulation.tracks_writes &&
-           simulation.shapes[level_of(access)].line_size == simulation.shapes[CACHE_LL].line_size;
+    return !needs_more_than_mirror(block) && !simulation.tracks_writes && !simulation.has_bursts &&
+           simulation.shapes[level_of(kind)].line_size == simulation.shapes[CACHE_LL].line_size &&
+           simulation.shapes[CACHE_LL].set_mask > 0;
 }
 
-/* `missed` is a set of note_kind. */
 static inline void count_miss(struct counting *counting, const struct block *block,
-                              struct access *access, struct address_range bytes, unsigned missed)
+                              struct access *access, struct address_range bytes, bool is_doubtful)
 {
     struct thread *thread = counting->thread;
-    if (RARELY(!access->is_easy)) {
-        if (simulation.has_bursts) {
-            count_in_burst(thread, block, access, bytes, missed & MISS_IS_DOUBTFUL,
-                           counting->stamp);
-            counting->stamp += 2;
-            return;
-        }
-        count_late(thread, block, access, &access->first_miss_slot, access->event);
-        __atomic_store_n(&access->is_easy, is_easy(thread, block, access), __ATOMIC_RELEASE);
-    } else {
-        thread->counters[access->first_miss_slot]++;
-        thread->events[access->event]++;
+    if (simulation.has_bursts) {
+        count_in_burst(thread, block, access, bytes, is_doubtful, counting->stamp);
+        counting->stamp += MOST_LINES_PER_MISS;
+        return;
     }
+    count_late(thread, block, access, &access->first_miss_slot,
+               simulation.first_misses[access->kind]);
     const bool misses_last = misses_last_level(counting, bytes);
     if (RARELY(misses_last))
         count_late(thread, block, access, &access->last_miss_slot,
@@ -107,64 +101,112 @@ static void write_back(struct thread *thread, const struct block *block, struct 
     count_traffic(thread, block, access, traffic_of_write_back(thread, line));
 }
 
-/* Each missing line is a miss of the first access that touches it. */
-static inline void count_run(struct counting *counting, struct access_run *run, uint64_t address,
-                             unsigned missed)
+/* A line of a first level that a run has missed. */
+struct miss {
+    struct access *access;
+    struct address_range bytes;
+};
+
+static inline struct line_check *check_of(const struct note *note)
 {
-    const int second_line = run->line_size - (int)(address & (run->line_size - 1));
-    for (struct access *access = run->accesses; missed & (MISSED_FIRST_LINE | MISSED_SECOND_LINE);
-         access++) {
-        const unsigned touched = (access->offset < second_line) * MISSED_FIRST_LINE +
-                                 (access->offset + access->size > second_line) * MISSED_SECOND_LINE;
-        if (touched & missed)
-            count_miss(counting, run->block, access,
-                       (struct address_range){address + (uint64_t)access->offset, access->size},
-                       missed);
-        missed &= ~touched;
+    return (struct line_check *)(note->subject & ~(uintptr_t)NOTE_IS_DOUBTFUL);
+}
+
+static inline struct access_run *run_of(struct line_check *check)
+{
+    return (struct access_run *)(check - (check->offset > 0));
+}
+
+/* It is a miss of the first access that touches the line. */
+static inline struct miss miss_of(struct line_check *check, uint64_t byte, uint64_t line_size)
+{
+    const uint64_t from_line = (byte & (line_size - 1)) - check->offset;
+    struct access *access = run_of(check)->accesses;
+    while (from_line + access->offset + access->last_byte >= line_size + access->last_byte)
+        access++;
+    return (struct miss){access, {byte - check->offset + access->offset, access_size(access)}};
+}
+
+/* Whether the next note is of the other line of the same pass through a run. */
+static inline bool is_other_line(const struct note *note, const struct note *next)
+{
+    const struct line_check *last = check_of(note) + 1;
+    return check_of(next) == last && next->value == note->value + last->offset;
+}
+
+/* Returns the note after the miss, and after the eviction that may follow it. */
+static const struct note *read_miss(struct thread *thread, const struct note *note,
+                                    struct miss *miss)
+{
+    struct access_run *run = run_of(check_of(note));
+    *miss = miss_of(check_of(note), note->value,
+                    simulation.shapes[level_of(run->accesses->kind)].line_size);
+    if ((++note)->subject == NOTE_EVICTION)
+        write_back(thread, run->block, run->accesses, note++->value);
+    return note;
+}
+
+/* Counts a run that has missed one line or both, and returns the next note. */
+static const struct note *count_run(struct counting *counting, const struct note *note)
+{
+    const struct block *block = run_of(check_of(note))->block;
+    bool is_doubtful = note->subject & NOTE_IS_DOUBTFUL;
+    struct miss one, other;
+    const struct note *next = read_miss(counting->thread, note, &one);
+    if (is_other_line(note, next)) {
+        is_doubtful |= next->subject & NOTE_IS_DOUBTFUL;
+        next = read_miss(counting->thread, next, &other);
+        const struct miss earlier = other.access < one.access ? other : one;
+        if (other.access != one.access)
+            count_miss(counting, block, earlier.access, earlier.bytes, is_doubtful);
+        one = other.access < one.access ? one : other;
     }
+    count_miss(counting, block, one.access, one.bytes, is_doubtful);
+    return next;
 }
 
-static struct access_run *run_of(const struct note *note)
-{
-    return (struct access_run *)(code_cache.start +
-                                 (note->run - (uint32_t)(uintptr_t)code_cache.start));
-}
-
-__attribute__((noinline)) static void follow_note(struct thread *thread, const struct note *note)
-{
-    if (note->kind == NOTE_RETURN)
-        mirror_leave_to(thread, note->value / sizeof(struct frame));
-    else if (note->kind == NOTE_CALL)
-        mirror_enter(thread, (struct tally *)note->value);
-    else
-        write_back(thread, run_of(note)->block, run_of(note)->accesses, note->value);
-}
-
-/* Counts the commonest misses, and returns the first note that is none. They are of one line, which
- * is at home in the last level, and of an access that lies within it. */
+/* Counts the commonest misses, and returns the first note that is none. They are of one line, and
+ * find what they need at home in the last level. */
 __attribute__((noinline)) static const struct note *
 count_easy_misses(struct thread *thread, const struct note *note, uint64_t stamp)
 {
     const struct last_level cache = simulation.last_level;
     const uint64_t size = cache.shape.line_size;
+    const bool keeps_owners = simulation.keeps_owners;
+    uint64_t *const events = &thread->events[simulation.first_misses[ACCESS_FETCH]];
     for (;; note++) {
         __builtin_prefetch(home_of(&cache, note[NOTES_AHEAD].value), true);
-        if (note->kind != MISSED_FIRST_LINE && note->kind != MISSED_SECOND_LINE)
+        struct line_check *check = (struct line_check *)note->subject;
+        struct resident_line *home = home_of(&cache, note->value);
+        const uint64_t offset = note->value - home->address;
+        if (note->subject % sizeof *check != 0 || offset >= size)
             return note;
-        const uint64_t line = (note->value & -size) + (note->kind - MISSED_FIRST_LINE) * size;
-        const struct access *access = run_of(note)->accesses;
-        uint64_t offset = note->value + (uint64_t)access->offset - line;
-        while (offset + access->size - 1 >= size + access->size - 1 && access->is_easy)
-            offset = note->value + (uint64_t)(++access)->offset - line;
-        struct resident_line *home = home_of(&cache, line);
-        if (!access->is_easy || offset > size - access->size || home->address != line)
+        stamp += MOST_LINES_PER_MISS;
+        struct miss miss = {((struct access_run *)check)->accesses, {note->value, 0}};
+        if (check->offset == 0 && offset + check[1].offset < size) {
+            miss.bytes.start += miss.access->offset;
+        } else {
+            if (!run_of(check)->accesses->is_easy || check_of(note + 1) == check + 1)
+                return note;
+            miss = miss_of(check, note->value, size);
+            const uint64_t first = miss.bytes.start, last = first + miss.access->last_byte;
+            if ((first ^ last) >= size) {
+                const uint64_t other_byte = check->offset > 0 ? first : last;
+                struct resident_line *other = home_of(&cache, other_byte);
+                if (other_byte - other->address >= size)
+                    return note;
+                other->stamp = stamp - 1;
+            }
+        }
+        const uint32_t slot = miss.access->first_miss_slot;
+        if (!miss.access->is_easy || slot == NO_ID)
             return note;
-        home->stamp = ++stamp;
-        thread->counters[access->first_miss_slot]++;
-        thread->events[access->event]++;
-        if (simulation.keeps_owners && access->kind != ACCESS_FETCH)
-            count_for_owner(thread, &core_of(thread)->owner_counts, owner_of_address(line + offset),
-                            access->first_miss_slot);
+        home->stamp = stamp;
+        thread->counters[slot]++;
+        events[miss.access->kind]++;
+        if (keeps_owners && miss.access->kind != ACCESS_FETCH)
+            count_for_owner(thread, &core_of(thread)->owner_counts,
+                            owner_of_address(miss.bytes.start), slot);
     }
 }
 
@@ -172,18 +214,22 @@ __attribute__((flatten, noinline)) static void work_off_queue(struct thread *thr
 {
     struct simulated_core *core = core_of(thread);
     const size_t count = core->queued_bytes / sizeof *core->queue;
-    struct counting counting = begin_counting(thread, count * MOST_LINES_PER_RUN);
-    core->queued_bytes = core->queue[count].kind = 0;
-    for (const struct note *note = core->queue;; note++) {
-        const struct note *first = note;
-        note = count_easy_misses(thread, first, counting.stamp);
-        counting.stamp += (uint64_t)(note - first);
-        if (note == core->queue + count)
-            return;
-        if (note->kind >= NOTE_RETURN)
-            follow_note(thread, note);
-        else
-            count_run(&counting, run_of(note), note->value, note->kind);
+    struct counting counting = begin_counting(thread, count * MOST_LINES_PER_MISS);
+    core->queued_bytes = 0;
+    core->queue[count].subject = NOTE_END;
+    for (const struct note *note = core->queue; note->subject != NOTE_END;) {
+        if (note->subject == NOTE_RETURN) {
+            mirror_leave_to(thread, note++->value / sizeof(struct frame));
+        } else if (note->subject == NOTE_CALL) {
+            mirror_enter(thread, (struct tally *)note++->value);
+        } else {
+            const struct note *first = note;
+            if (!thread->touched_end && !simulation.has_bursts)
+                note = count_easy_misses(thread, first, counting.stamp);
+            counting.stamp += (uint64_t)(note - first) * MOST_LINES_PER_MISS;
+            if (note->subject % 2 == 0)
+                note = count_run(&counting, note);
+        }
     }
 }
 
@@ -200,49 +246,32 @@ static void catch_up(struct thread *thread)
         mirror_update(thread);
 }
 
-/* Takes at most a line's length through the first level, and returns which lines missed. */
-static unsigned touch(struct thread *thread, const struct block *block, struct access *access,
-                      struct address_range bytes, uint64_t moment)
-{
-    struct first_level *cache = &core_of(thread)->caches[level_of(access)];
-    const struct cache_shape *shape = &simulation.shapes[level_of(access)];
-    unsigned missed = 0, which = MISSED_FIRST_LINE;
-    for (uint64_t line = bytes.start & -shape->line_size; line < bytes.start + bytes.size;
-         line += shape->line_size, which = MISSED_SECOND_LINE) {
-        struct loose_line evicted;
-        if (first_level_line_misses(cache, shape, line, stamp_at(thread, moment), &evicted)) {
-            missed |= which;
-            if (evicted.line.stamp <= core_of(thread)->burst.first_level_start)
-                missed |= MISS_IS_DOUBTFUL;
-            catch_up(thread);
-            if (evicted.is_dirty)
-                write_back(thread, block, access, evicted.line.address);
-        }
-        if (simulation.tracks_writes && access->kind == ACCESS_WRITE)
-            cache->is_dirty[place_of(shape, line)] = true;
-    }
-    return missed;
-}
-
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      struct address_range bytes, uint64_t moment)
 {
-    const unsigned missed = touch(thread, block, access, bytes, moment);
-    if (missed != 0) {
-        struct counting counting = begin_counting(thread, MOST_LINES_PER_RUN);
-        count_miss(&counting, block, access, bytes, missed);
+    struct simulated_core *core = core_of(thread);
+    const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
+    bool has_missed = false, is_doubtful = false;
+    for (uint64_t line = bytes.start & -shape->line_size; line < bytes.start + bytes.size;
+         line += shape->line_size) {
+        struct resident_line *way = first_level_way(core->caches.lines[CACHE_D1], shape, line);
+        const uint32_t place = (uint32_t)((char *)way - (char *)thread);
+        if (way->address != line) {
+            has_missed = true;
+            is_doubtful |= way->stamp <= core->burst.first_level_start;
+            catch_up(thread);
+            if (simulation.tracks_writes && core->caches.is_dirty[place]) {
+                core->caches.is_dirty[place] = false;
+                write_back(thread, block, access, way->address);
+            }
+        }
+        *way = (struct resident_line){line, stamp_at(thread, moment)};
+        core->caches.hints[CACHE_D1][hint_of(shape, line)] = place;
+        if (simulation.tracks_writes && access->kind == ACCESS_WRITE)
+            core->caches.is_dirty[place] = true;
     }
-}
-
-void finish_run(struct thread *thread, void *unused)
-{
-    (void)unused;
-    const struct pending_run *pending = &core_of(thread)->pending;
-    struct access_run *run = pending->run;
-    const struct address_range bytes = {pending->address, run->last_byte + 1};
-    catch_up(thread);
-    const unsigned missed =
-        pending->missed | touch(thread, run->block, run->accesses, bytes, run->moment);
-    struct counting counting = begin_counting(thread, MOST_LINES_PER_RUN);
-    count_run(&counting, run, pending->address, missed);
+    if (has_missed) {
+        struct counting counting = begin_counting(thread, MOST_LINES_PER_MISS);
+        count_miss(&counting, block, access, bytes, is_doubtful);
+    }
 }

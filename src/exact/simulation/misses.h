@@ -4,48 +4,65 @@
  * processor can overlap their look-ups. Everything here keeps the program's order. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "exact/simulation/state.h"
+
+enum {
+    LONGEST_RUN = UINT8_MAX + 1 /* In bytes. */
+};
 
 struct access {
     uint32_t first_miss_slot;
     uint32_t last_miss_slot;
-    int16_t offset; /* From the address that comes with it. */
-    uint16_t size;
-    uint8_t kind;
-    uint8_t index; /* Of the instruction in its block. */
-    uint8_t event; /* Of a first-level miss. */
-    bool is_easy;  /* That has its counter, and count_easy_misses may count it. */
+    uint8_t offset;    /* From the start of its run. */
+    uint8_t last_byte; /* From its first. */
+    uint8_t index;     /* Of the instruction in its block. */
+    uint8_t kind : 2;
+    bool is_easy : 1; /* Its first-level misses need no more than a counter and the mirror. */
 };
+
+/* Callgrind, too, cuts an access as large as xsave's to one line. */
+static inline unsigned simulated_size(unsigned size)
+{
+    return MIN(size, MIN(simulation.shortest_line, LONGEST_RUN));
+}
 
 static inline struct access access_of(enum access_kind kind, unsigned size, unsigned index)
 {
-    /* Callgrind, too, cuts an access as large as xsave's to one line. */
-    size = size < simulation.shortest_line ? size : simulation.shortest_line;
-    return (struct access){NO_ID, NO_ID, 0, size, kind, index, simulation.first_misses[kind],
-                           false};
+    return (struct access){NO_ID, NO_ID, 0, simulated_size(size) - 1, index, kind, false};
 }
 
-static inline enum cache_level level_of(const struct access *access)
+static inline unsigned access_size(const struct access *access)
 {
-    return access->kind == ACCESS_FETCH ? CACHE_I1 : CACHE_D1;
+    return access->last_byte + 1U;
 }
 
-/* Accesses that follow each other within a line's length, so that one check serves them all. No
- * other line of a set is touched meanwhile, so one moment orders them rightly. */
+static inline enum cache_level level_of(enum access_kind kind)
+{
+    return kind == ACCESS_FETCH ? CACHE_I1 : CACHE_D1;
+}
+
+/* What the miss routine needs to know of a check that has failed. */
+struct line_check {
+    int32_t resume; /* From here to the code that stamps the line. */
+    uint16_t moment;
+    uint8_t further; /* How many bytes after the checked one it stands for. */
+    uint8_t offset;  /* Of the checked byte in the run. */
+};
+
+/* Accesses that follow each other within a line's length, and so share their checks. No other line
+ * of a set is touched meanwhile, so one moment orders them rightly. */
 struct access_run {
+    struct line_check checks[2]; /* Of its first byte, and of its last. */
     const struct block *block;
-    const uint8_t *resume;
-    uint32_t moment;
-    uint16_t last_byte; /* From the first. */
-    uint16_t line_size;
     struct access accesses[];
 };
+
+bool has_easy_misses(const struct block *block, enum access_kind kind);
 
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      struct address_range bytes, uint64_t moment);
 
 /* Works off the queue. */
 void misses_settle(struct thread *thread);
-
-/* A helper_function that does that, and then the rest of the core's `pending` run. */
-void finish_run(struct thread *thread, void *unused);

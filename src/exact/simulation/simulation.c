@@ -176,7 +176,7 @@ void simulation_empty_caches(struct thread *thread)
 {
     if (simulation.has_caches) {
         misses_settle(thread);
-        pages_clear(core_of(thread)->caches, sizeof core_of(thread)->caches);
+        pages_clear(&core_of(thread)->caches, sizeof core_of(thread)->caches);
         pages_clear(simulation.last_level.lines, last_level_size(simulation.last_level.shape));
     }
 }

@@ -12,30 +12,18 @@
 #include "exact/translator/arch/instrument.h"
 #include "exact/translator/deferred_counts.h"
 
-/* A run of accesses whose inline check failed, while it is being simulated. */
-struct pending_run {
-    uint64_t address;
-    struct access_run *run;
-    uint32_t missed; /* So far: see enum note_kind. */
-    const uint8_t *resume;
-    uint64_t saved[GPR_COUNT];
-};
-
-/* What generated code leaves for misses.c to do. */
+/* What generated code leaves for misses.c to do. The kinds are odd, unlike a check's address. */
 enum note_kind {
-    /* A run at the address in `value` has missed: a set of these. */
-    MISSED_FIRST_LINE = 1,
-    MISSED_SECOND_LINE = 2,
-    MISS_IS_DOUBTFUL = 4, /* See count_in_burst. */
-    NOTE_RETURN = 8,      /* Only the first `value` bytes of the shadow stack are as they were. */
-    NOTE_CALL,            /* `value` is the next frame's tally. */
-    NOTE_EVICTION,        /* The run has pushed out the dirty line at `value`. */
+    NOTE_END = 1,
+    NOTE_RETURN = 3,      /* Only the first `value` bytes of the shadow stack are as they were. */
+    NOTE_CALL = 5,        /* `value` is the next frame's tally. */
+    NOTE_EVICTION = 7,    /* The miss before has pushed out the dirty line at `value`. */
+    NOTE_IS_DOUBTFUL = 2, /* Is added to a check's address: see count_in_burst. */
 };
 
 struct note {
     uint64_t value;
-    uint32_t run; /* The low half of its address, which is in the code cache. */
-    uint32_t kind;
+    uintptr_t subject; /* A kind, or the struct line_check that has missed the byte at `value`. */
 };
 
 enum {
@@ -44,11 +32,30 @@ enum {
     NOTES_AHEAD = 16, /* So long before a note is read, its line of the last level is fetched. */
 };
 
+/* A line's *place* is its offset in the thread. The low bits of a line's number choose a *hint*:
+ * the place where a line with those bits was last found. So a check mostly needs one comparison. */
+enum {
+    HINT_COUNT = UINT16_MAX + 1,
+    PLACE_LIMIT = offsetof(struct thread, simulation) +
+                  sizeof(struct resident_line[CACHE_LL][FIRST_LEVEL_LINE_LIMIT]),
+};
+
+struct first_levels {
+    struct resident_line lines[CACHE_LL][FIRST_LEVEL_LINE_LIMIT];
+    uint32_t hints[CACHE_LL][HINT_COUNT];
+    bool is_dirty[PLACE_LIMIT]; /* By place, if writes are tracked. */
+};
+
+static inline uint32_t hint_of(const struct cache_shape *shape, uint64_t address)
+{
+    return (address >> shape->line_shift) % HINT_COUNT;
+}
+
 struct simulated_core {
-    struct first_level caches[CACHE_LL];
-    struct pending_run pending;
+    struct first_levels caches;
     uint64_t queued_bytes;
     struct note queue[QUEUE_LENGTH + QUEUE_SLACK + NOTES_AHEAD];
+    uint64_t spare_register;
     struct mirror mirror;
     struct burst burst;
     struct predictor predictor;

@@ -51,7 +51,7 @@ void code_cache_init(void)
     struct thread *first = current_thread();
     first->has_own_code = !settings.keeps_code_far &&
                           fits_32_bits((uint8_t *)(first + 1) - code_cache.start) &&
-                          fits_32_bits((uint8_t *)first - (code_cache.start + HOT_SIZE));
+                          fits_32_bits((uint8_t *)first - (code_cache.start + CODE_SIZE));
     if (raw_syscall(SYS_mprotect, code_cache.start, CODE_SIZE,
                     PROT_READ | PROT_WRITE | PROT_EXEC)) {
         give_up("this system forbids memory that is both writable and executable, which --exact "

@@ -1,14 +1,14 @@
 /* Offsets in `struct switch_state`, for assembly. registers.h checks them. */
 #pragma once
 
-#define STATE_REGISTERS 0
-#define STATE_FLAGS 128
-#define STATE_SELF 144
-#define STATE_ENGINE_STACK 152
-#define STATE_RESUME 160
-#define STATE_NEEDS_ATTENTION 168
-#define STATE_IS_IN_HELPER 169
-#define STATE_IS_STEPPING 170
+#define STATE_REGISTERS 16
+#define STATE_FLAGS 144
+#define STATE_SELF 160
+#define STATE_ENGINE_STACK 168
+#define STATE_RESUME 176
+#define STATE_NEEDS_ATTENTION 184
+#define STATE_IS_IN_HELPER 185
+#define STATE_IS_STEPPING 186
 
 #define FLAG_TRAP 0x100
 #define FLAG_DIRECTION 0x400

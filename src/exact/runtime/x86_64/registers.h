@@ -58,6 +58,7 @@ struct registers {
 
 /* What passes between translated code and the engine. */
 struct switch_state {
+    uint64_t no_line[2]; /* Where the unused hints of simulation/state.h lead. */
     struct registers registers;
     struct thread *self;
     void *engine_stack;
@@ -76,7 +77,8 @@ struct switch_state {
     uint64_t lent[GPR_COUNT]; /* See translator/x86_64/loans.h. */
 };
 
-_Static_assert(offsetof(struct switch_state, registers.flags) == STATE_FLAGS &&
+_Static_assert(offsetof(struct switch_state, registers) == STATE_REGISTERS &&
+                   offsetof(struct switch_state, registers.flags) == STATE_FLAGS &&
                    offsetof(struct switch_state, self) == STATE_SELF &&
                    offsetof(struct switch_state, engine_stack) == STATE_ENGINE_STACK &&
                    offsetof(struct switch_state, resume) == STATE_RESUME &&

@@ -11,7 +11,7 @@ enum {
 /* What the checks borrow. They keep a register until the program needs it. */
 enum role {
     VALUE, /* An address. */
-    PLACE, /* Its entry's. */
+    PLACE, /* Its line's. */
     CLOCK, /* The stamp of `moment`. */
     ROLES
 };
@@ -25,9 +25,8 @@ static struct {
 struct writer {
     struct emitter *out;
     const struct site *site;
-    enum gpr value, place, clock;
+    struct check_registers registers;
     bool has_saved_flags;
-    const uint8_t *miss_routines[CACHE_LL];
 };
 
 static void repay(const struct site *site, unsigned registers)
@@ -64,27 +63,19 @@ static enum gpr borrow(const struct site *site, const struct plan *plan, enum ro
     return scratch.registers[role];
 }
 
-/* Comes before a check, so that the slow way does not skip it. */
 static void emit_set_clock(const struct writer *writer, unsigned moment)
 {
+    const enum gpr clock = writer->registers.clock;
     if (scratch.moment == 0) {
         struct operand stamp = at(NO_REGISTER, moment);
-        stamp.index = writer->clock;
+        stamp.index = clock;
         stamp.scale_shift = MOMENT_SHIFT;
-        emit_load(writer->out, writer->clock, event_operand(EVENT_INSTRUCTIONS));
-        emit_lea(writer->out, writer->clock, stamp);
+        emit_load(writer->out, clock, event_operand(EVENT_INSTRUCTIONS));
+        emit_lea(writer->out, clock, stamp);
     } else if (moment != scratch.moment) {
-        emit_lea(writer->out, writer->clock, at(writer->clock, (int64_t)moment - scratch.moment));
+        emit_lea(writer->out, clock, at(clock, (int64_t)moment - scratch.moment));
     }
     scratch.moment = moment;
-}
-
-static void emit_stamp(const struct writer *writer, const struct access *access, uint32_t entry,
-                       enum gpr place)
-{
-    emit_store(writer->out, LINE_FIELD(level_of(access), entry, stamp, place), writer->clock);
-    if (simulation.tracks_writes && access->kind == ACCESS_WRITE)
-        emit_arithmetic_constant_8(writer->out, OR, DIRTY_BIT(entry, place), true);
 }
 
 static bool is_fixed(struct operand address)
@@ -92,101 +83,100 @@ static bool is_fixed(struct operand address)
     return address.base == NO_REGISTER && address.index == NO_REGISTER;
 }
 
-static void emit_address(const struct writer *writer, struct emitter *out, struct operand address,
-                         int32_t offset)
+static void emit_address(const struct writer *writer, struct operand address, int32_t offset)
 {
+    struct emitter *out = writer->out;
+    const enum gpr value = writer->registers.value;
     bool is_thread_local = address.segment == SEGMENT_FS;
     address.segment = SEGMENT_NONE;
     if (writer->has_saved_flags && (address.base == RAX || address.index == RAX)) {
-        emit_load(out, writer->value, THREAD_FIELD(machine.spills[RAX]));
-        address.base = address.base == RAX ? writer->value : address.base;
-        address.index = address.index == RAX ? writer->value : address.index;
+        emit_load(out, value, THREAD_FIELD(machine.spills[RAX]));
+        address.base = address.base == RAX ? value : address.base;
+        address.index = address.index == RAX ? value : address.index;
     }
     bool takes_offset = is_fixed(address) || fits_32_bits(address.displacement + offset);
     address.displacement += takes_offset ? offset : 0;
     if (is_fixed(address))
-        emit_constant(out, writer->value, (uint64_t)address.displacement);
+        emit_constant(out, value, (uint64_t)address.displacement);
     else
-        emit_lea(out, writer->value, address);
+        emit_lea(out, value, address);
     if (!takes_offset)
-        emit_lea(out, writer->value, at(writer->value, offset));
+        emit_lea(out, value, at(value, offset));
     if (is_thread_local)
-        emit_arithmetic(out, ADD, writer->value, in_thread(CORE_OFFSET(thread_pointer)));
+        emit_arithmetic(out, ADD, value, in_thread(CORE_OFFSET(thread_pointer)));
 }
 
-/* Goes to `otherwise` unless `size` bytes lie within one resident line. Returns that jump. */
-static uint8_t *emit_line_check(const struct writer *writer, const struct access *access,
-                                struct operand address, int32_t offset, unsigned size,
-                                const uint8_t *otherwise)
+/* Follows the comparison. If that `fails`, the checked byte lies `offset` after what was compared.
+ */
+static void emit_outcome(const struct writer *writer, struct line_check *check,
+                         enum access_kind kind, enum condition fails, int32_t offset)
+{
+    const struct check_registers registers = writer->registers;
+    const uint8_t *routine = miss_routine(kind, registers);
+    struct emitter *cold = &code_cache.cold;
+    emit_jump(writer->out, fails, cold->next);
+    if (offset > 0)
+        emit_arithmetic_constant(cold, ADD, in_register(registers.value), offset);
+    emit_lea(cold, registers.clock, nearby(check));
+    emit_jump(cold, ALWAYS, routine);
+    check->resume = (int32_t)(writer->out->next - (uint8_t *)check);
+    emit_stamp(writer->out, kind, registers.place, registers.clock);
+}
+
+/* Of the run that begins at `low` after the address. */
+static void emit_line_check(const struct writer *writer, struct line_check *check,
+                            enum access_kind kind, struct operand address, int32_t low)
 {
     struct emitter *out = writer->out;
-    emit_address(writer, out, address, offset);
-    emit_place(out, CACHE_D1, writer->place, writer->value);
-    emit_arithmetic(out, SUB, writer->value,
-                    LINE_FIELD(CACHE_D1, FIRST_ENTRY, address, writer->place));
-    emit_arithmetic_constant(out, CMP, in_register(writer->value),
-                             (int32_t)(simulation.shapes[CACHE_D1].line_size - size + 1));
-    uint8_t *jump = emit_jump(out, IF_NOT_BELOW, otherwise);
-    emit_stamp(writer, access, FIRST_ENTRY, writer->place);
-    return jump;
+    const enum gpr value = writer->registers.value, place = writer->registers.place;
+    emit_address(writer, address, low + check->offset);
+    emit_load_32(out, place, emit_hint_of(out, CACHE_D1, place, value));
+    emit_arithmetic(out, SUB, value, LINE_FIELD(place, address));
+    emit_arithmetic_constant(out, CMP, in_register(value),
+                             (int32_t)(simulation.shapes[CACHE_D1].line_size - check->further));
+    emit_outcome(writer, check, kind, IF_NOT_BELOW, 0);
 }
 
-static void emit_end_checks(const struct writer *writer, const struct check *check,
-                            const struct access *accesses, const uint8_t *otherwise)
+/* Of a run whose start is known now, from the line of `unchecked` on. */
+static void emit_fixed_checks(const struct writer *writer, struct access_run *run, uint64_t start,
+                              uint64_t unchecked)
 {
-    emit_line_check(writer, accesses, check->address, check->low, 1, otherwise);
-    emit_line_check(writer, accesses, check->address, check->high - 1, 1, otherwise);
-}
-
-/* The same for lines that are known now. */
-static void emit_fixed_checks(const struct writer *writer, const struct access *access,
-                              uint64_t start, uint64_t end)
-{
-    const enum cache_level level = level_of(access);
-    const struct cache_shape *shape = &simulation.shapes[level];
-    for (uint64_t line = start & -shape->line_size; line < end; line += shape->line_size) {
-        const uint32_t entry = place_of(shape, line) / WORDS_PER_ENTRY;
-        emit_constant(writer->out, writer->value, line);
-        emit_arithmetic(writer->out, CMP, writer->value,
-                        LINE_FIELD(level, entry, address, NO_REGISTER));
-        emit_jump(writer->out, IF_NOT_EQUAL, code_cache.cold.next);
-        emit_stamp(writer, access, entry, NO_REGISTER);
+    const enum access_kind kind = run->accesses->kind;
+    const struct cache_shape *shape = &simulation.shapes[level_of(kind)];
+    const enum gpr value = writer->registers.value, place = writer->registers.place;
+    for (struct line_check *check = run->checks; check < run->checks + 2; check++) {
+        const uint64_t byte = start + check->offset, line = byte & -shape->line_size;
+        if (byte < unchecked)
+            continue;
+        unchecked = line + shape->line_size;
+        emit_load_32(writer->out, place,
+                     in_thread(CORE_OFFSET(caches.hints[level_of(kind)][hint_of(shape, line)])));
+        emit_constant(writer->out, value, line);
+        emit_arithmetic(writer->out, SUB, value, LINE_FIELD(place, address));
+        emit_outcome(writer, check, kind, IF_NOT_EQUAL, (int32_t)(byte - line));
     }
 }
 
-static void emit_slow_way(const struct writer *writer, const struct check *check,
-                          const struct access *accesses)
+static struct access_run *create_run(const struct writer *writer, const struct access *accesses,
+                                     unsigned count, unsigned size)
 {
-    struct access_run *run = code_cache_data(sizeof *run + check->count * sizeof *accesses);
-    *run = (struct access_run){writer->site->block, writer->out->next, scratch.moment,
-                               check->high - check->low - 1,
-                               simulation.shapes[level_of(accesses)].line_size};
-    for (unsigned index = 0; index < check->count; index++) {
+    struct access_run *run = code_cache_data(sizeof *run + count * sizeof *accesses);
+    run->checks[0] = (struct line_check){.moment = scratch.moment};
+    run->checks[1] = (struct line_check){.moment = scratch.moment, .offset = size - 1};
+    run->block = writer->site->block;
+    for (unsigned index = 0; index < count; index++) {
         run->accesses[index] = accesses[index];
-        run->accesses[index].offset = (int16_t)(accesses[index].offset - check->low);
+        run->accesses[index].is_easy = has_easy_misses(run->block, accesses->kind);
     }
-    struct emitter *cold = &code_cache.cold;
-    emit_address(writer, cold, check->address, check->low);
-    emit_store(cold, in_thread(CORE_OFFSET(pending.address)), writer->value);
-    emit_lea(cold, writer->value, nearby(run));
-    emit_store(cold, in_thread(CORE_OFFSET(pending.run)), writer->value);
-    emit_jump(cold, ALWAYS, writer->miss_routines[level_of(accesses)]);
+    return run;
 }
 
 static void emit_fetch_check(const struct writer *writer, const struct fetch *fetch)
 {
-    const struct check check = {.address = at(NO_REGISTER, (int64_t)fetch->address),
-                                .high = fetch->access.size,
-                                .count = 1};
-    emit_set_clock(writer, fetch->moment);
-    emit_fixed_checks(writer, &fetch->access, fetch->unchecked,
-                      fetch->address + fetch->access.size);
-    emit_slow_way(writer, &check, &fetch->access);
-}
-
-static bool is_known(struct operand address)
-{
-    return is_fixed(address) && !address.segment;
+    if (fetch->moment > 0)
+        emit_set_clock(writer, fetch->moment);
+    emit_fixed_checks(writer, create_run(writer, &fetch->access, 1, access_size(&fetch->access)),
+                      fetch->address, fetch->unchecked);
 }
 
 static void emit_check(const struct writer *writer, const struct check *check,
@@ -194,26 +184,18 @@ static void emit_check(const struct writer *writer, const struct check *check,
 {
     const struct operand address = check->address;
     const unsigned size = (unsigned)(check->high - check->low);
-    const uint8_t *slow_way = code_cache.cold.next;
-    uint8_t *failure = NULL;
     emit_set_clock(writer, check->moment);
-    if (is_known(address)) {
-        emit_fixed_checks(writer, accesses, (uint64_t)(address.displacement + check->low),
-                          (uint64_t)(address.displacement + check->high));
+    struct access_run *run = create_run(writer, accesses, check->count, size);
+    struct line_check *first = &run->checks[0], *last = &run->checks[1];
+    if (is_fixed(address) && !address.segment) {
+        emit_fixed_checks(writer, run, (uint64_t)(address.displacement + check->low), 0);
     } else if (check->may_cross && size > USUAL_ALIGNMENT) {
-        emit_end_checks(writer, check, accesses, slow_way);
+        emit_line_check(writer, first, accesses->kind, address, check->low);
+        emit_line_check(writer, last, accesses->kind, address, check->low);
     } else {
-        failure = emit_line_check(writer, accesses, address, check->low, size, slow_way);
-    }
-    emit_slow_way(writer, check, accesses);
-
-    /* Code that stays in use tells a crossing from a miss before it takes the slow way. */
-    if (failure && check->may_cross && !writer->site->block->can_be_copied) {
-        struct writer cold = *writer;
-        cold.out = &code_cache.cold;
-        aim_jump(failure, cold.out->next);
-        emit_end_checks(&cold, check, accesses, slow_way);
-        emit_jump(cold.out, ALWAYS, writer->out->next);
+        first->further = last->offset;
+        emit_line_check(writer, first, accesses->kind, address, check->low);
+        last->resume = first->resume - (int32_t)sizeof *first;
     }
 }
 
@@ -221,22 +203,22 @@ static void emit_batch(const struct site *site, const struct plan *plan, const s
 {
     const struct check *checks = &plan->checks[batch->first_check];
     unsigned addressing = 0;
-    bool needs_place = false;
-    for (const struct check *check = checks; check < checks + batch->check_count; check++) {
+    for (const struct check *check = checks; check < checks + batch->check_count; check++)
         addressing |= 1U << check->address.base | 1U << check->address.index;
-        needs_place |= !is_known(check->address);
-    }
     repay(site, addressing);
 
-    struct writer writer = {site->out, site, .has_saved_flags = site->flags_are_live,
-                            .miss_routines = {miss_routine(CACHE_I1), miss_routine(CACHE_D1)}};
-    writer.clock = borrow(site, plan, CLOCK, addressing);
-    writer.value = borrow(site, plan, VALUE, addressing);
-    writer.place = needs_place ? borrow(site, plan, PLACE, addressing) : NO_REGISTER;
+    struct writer writer = {site->out, site, .has_saved_flags = site->flags_are_live};
+    writer.registers.clock = borrow(site, plan, CLOCK, addressing);
+    writer.registers.value = borrow(site, plan, VALUE, addressing);
+    writer.registers.place = borrow(site, plan, PLACE, addressing);
     if (writer.has_saved_flags) {
         emit_spill(site->out, RAX);
         emit_save_flags(site->out);
     }
+    if (scratch.moment == 0)
+        emit_set_clock(&writer, batch->check_count > 0
+                                    ? checks->moment
+                                    : moment_of(site->block, site->index, ACCESS_FETCH));
     for (unsigned index = 0; index < batch->fetch_count; index++)
         emit_fetch_check(&writer, &plan->fetches[batch->first_fetch + index]);
     for (const struct check *check = checks; check < checks + batch->check_count; check++)

@@ -93,7 +93,7 @@ static void simulate_lane(struct thread *thread, struct lane_site *site, uint64_
                           unsigned size, unsigned lane)
 {
     struct access *access = &site->access;
-    size = size < simulation.shortest_line ? size : simulation.shortest_line;
+    size = simulated_size(size);
     if (simulates_caches(thread))
         simulate_access(thread, site->block, access, (struct address_range){address, size},
                         moment_of(site->block, access->index, ACCESS_READ) +

@@ -5,36 +5,38 @@
 #include "exact/translator/code_cache.h"
 #include "exact/translator/x86_64/context_code.h"
 
-#define RUN RDI
-#define LINE RSI
-#define PLACE RCX
-#define SLOT RDX
-#define MISSED R8
-
-#define PENDING(member) in_thread(CORE_OFFSET(pending.member))
 #define QUEUED_BYTES in_thread(CORE_OFFSET(queued_bytes))
-#define RUN_FIELD(member) at(RUN, offsetof(struct access_run, member))
-#define NOTE_FIELD(member, gpr) thread_element(CORE_OFFSET(queue[0].member), gpr, 0)
+#define SPARE_REGISTER in_thread(CORE_OFFSET(spare_register))
+#define NOTE_FIELD(member) line_field(RCX, CORE_OFFSET(queue[0].member))
+#define CHECK_FIELD(member) at(check, offsetof(struct line_check, member))
 
 enum {
-    ROUTINE_ALIGNMENT = 64
+    ROUTINE_ALIGNMENT = 64,
+    NOTES_PER_MISS = 2, /* With its eviction. */
 };
 
-static const enum gpr borrowed[] = {RAX, RCX, RDX, RSI, RDI, R8, R9};
-
 static struct emitter *const out = &code_cache.cold;
-static const uint8_t *routines[CACHE_LL];
 
-static struct operand indexed(enum gpr base, enum gpr index, unsigned scale_shift,
-                              int64_t displacement)
+/* Offsets in the code cache. The first thread has routines of its own, as it has translations. */
+static uint32_t routines[2][ACCESS_KINDS][GPR_COUNT][GPR_COUNT][GPR_COUNT];
+
+/* Of the routine that is being emitted, which may also change rcx and rdx. */
+static enum access_kind kind;
+static enum gpr value, place, check;
+
+static const struct cache_shape *shape(void)
 {
-    struct operand operand = at(base, displacement);
+    return &simulation.shapes[level_of(kind)];
+}
+
+static struct operand indexed(struct operand operand, enum gpr index, unsigned scale_shift)
+{
     operand.index = index;
     operand.scale_shift = scale_shift;
     return operand;
 }
 
-static void emit_with(enum arithmetic operation, enum gpr gpr, int64_t constant)
+static void emit_with(enum arithmetic operation, enum gpr gpr, uint64_t constant)
 {
     emit_arithmetic_constant(out, operation, in_register(gpr), (int32_t)constant);
 }
@@ -44,254 +46,296 @@ static uint8_t *emit_forward(enum condition condition)
     return emit_jump(out, condition, out->next);
 }
 
-static void emit_give_back(void)
+/* Its high bits are of no use. */
+static void emit_line_number(struct emitter *to, enum cache_level level, enum gpr result,
+                             enum gpr address)
 {
-    for (unsigned index = 0; index < sizeof borrowed / sizeof *borrowed; index++)
-        emit_load(out, borrowed[index], PENDING(saved[index]));
+    if (has_bmi2) {
+        emit_rotate_right(to, result, address, simulation.shapes[level].line_shift);
+    } else {
+        emit_load_32(to, result, in_register(address));
+        emit_shift(to, SHIFT_RIGHT, result, simulation.shapes[level].line_shift);
+    }
 }
 
-static const uint8_t *emit_general_way(void)
+struct operand emit_hint_of(struct emitter *to, enum cache_level level, enum gpr index,
+                            enum gpr address)
 {
-    const uint8_t *start = out->next;
-    emit_store_32(out, PENDING(missed), MISSED);
-    emit_give_back();
-    emit_helper_call(out, finish_run, NULL);
-    emit_jump_to(out, PENDING(resume));
-    return start;
+    emit_line_number(to, level, index, address);
+    emit_load_16(to, index, in_register(index));
+    return indexed(in_thread(CORE_OFFSET(caches.hints[level])), index, 2);
 }
 
-static void emit_room_check(const uint8_t *general_way)
+void emit_stamp(struct emitter *to, enum access_kind access_kind, enum gpr line, enum gpr stamp)
 {
-    emit_arithmetic_constant(out, CMP, QUEUED_BYTES, QUEUE_LENGTH * sizeof(struct note));
-    emit_jump(out, IF_NOT_BELOW, general_way);
+    emit_store(to, LINE_FIELD(line, stamp), stamp);
+    if (simulation.tracks_writes && access_kind == ACCESS_WRITE)
+        emit_arithmetic_constant_8(to, OR, DIRTY_MARK(line), true);
 }
 
-/* Leaves the note's offset in r9. */
-static void emit_note(enum gpr value)
+/* Changes rcx. */
+static void emit_clock(enum gpr clock)
 {
-    emit_load(out, R9, QUEUED_BYTES);
-    emit_store(out, NOTE_FIELD(value, R9), value);
+    emit_load(out, RCX, event_operand(EVENT_INSTRUCTIONS));
+    emit_load_16(out, clock, CHECK_FIELD(moment));
+    emit_lea(out, clock, indexed(at(clock, 0), RCX, MOMENT_SHIFT));
+}
+
+static void emit_first_way(void)
+{
+    const uint32_t set_size = shape()->ways * sizeof(struct resident_line);
+    emit_line_number(out, level_of(kind), place, value);
+    emit_with(AND, place, shape()->set_mask);
+    if (set_size & (set_size - 1))
+        emit_multiply_32(out, place, in_register(place), set_size);
+    else
+        emit_shift(out, SHIFT_LEFT, place, __builtin_ctz(set_size));
+    emit_with(ADD, place, CORE_OFFSET(caches.lines[level_of(kind)]));
+}
+
+static void settle(struct thread *thread, void *unused)
+{
+    (void)unused;
+    misses_settle(thread);
+}
+
+/* Leaves the queue's length in rcx. Returns the jump that is taken if it is full. */
+static uint8_t *emit_room_check(void)
+{
+    emit_load(out, RCX, QUEUED_BYTES);
+    emit_with(CMP, RCX, QUEUE_LENGTH * sizeof(struct note));
+    return emit_forward(IF_NOT_BELOW);
+}
+
+/* At the end of the queue, whose length is in rcx. Its subject is left to the caller. */
+static void emit_note(enum gpr noted)
+{
+    emit_store(out, NOTE_FIELD(value), noted);
     emit_arithmetic_constant(out, ADD, QUEUED_BYTES, sizeof(struct note));
 }
 
-static void emit_plain_note(enum note_kind kind, enum gpr value)
+/* mirror_update, as notes. rdx holds the top frame. */
+static void emit_mirror_update(const uint8_t *when_done)
 {
-    emit_note(value);
-    emit_store_constant_32(out, NOTE_FIELD(kind, R9), kind);
-}
-
-/* mirror_update, as notes. rax holds the top frame. Returns the jump that ends it. */
-static uint8_t *emit_mirror_update(const uint8_t *general_way)
-{
-    emit_store(out, in_thread(CORE_OFFSET(mirror.top)), RAX);
+    emit_store(out, in_thread(CORE_OFFSET(mirror.top)), RDX);
     const uint8_t *next_lower = out->next;
-    emit_test_32(out, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
+    emit_test_32(out, FRAME_FIELD(RDX, marks), FRAME_IS_MIRRORED);
     uint8_t *is_mirrored = emit_forward(IF_NOT_EQUAL);
-    emit_with(SUB, RAX, sizeof(struct frame));
-    emit_arithmetic(out, CMP, RAX, THREAD_FIELD(frames));
+    emit_with(SUB, RDX, sizeof(struct frame));
+    emit_arithmetic(out, CMP, RDX, THREAD_FIELD(frames));
     emit_jump(out, IF_NOT_BELOW, next_lower);
     aim_jump(is_mirrored, out->next);
-    emit_lea(out, RCX, at(RAX, sizeof(struct frame)));
-    emit_arithmetic(out, SUB, RCX, THREAD_FIELD(frames));
-    emit_plain_note(NOTE_RETURN, RCX);
+    emit_lea(out, place, at(RDX, sizeof(struct frame)));
+    emit_arithmetic(out, SUB, place, THREAD_FIELD(frames));
+    emit_load(out, RCX, QUEUED_BYTES);
+    emit_note(place);
+    emit_store_constant(out, NOTE_FIELD(subject), NOTE_RETURN);
 
     const uint8_t *next_higher = out->next;
-    emit_arithmetic(out, CMP, RAX, THREAD_FIELD(top));
+    emit_arithmetic(out, CMP, RDX, THREAD_FIELD(top));
     uint8_t *is_done = emit_forward(IF_EQUAL);
-    emit_room_check(general_way);
-    emit_with(ADD, RAX, sizeof(struct frame));
-    emit_arithmetic_constant_8(out, OR, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
-    emit_load(out, RCX, FRAME_FIELD(RAX, tally));
-    emit_plain_note(NOTE_CALL, RCX);
+    uint8_t *is_full = emit_room_check();
+    emit_with(ADD, RDX, sizeof(struct frame));
+    emit_arithmetic_constant_8(out, OR, FRAME_FIELD(RDX, marks), FRAME_IS_MIRRORED);
+    emit_load(out, place, FRAME_FIELD(RDX, tally));
+    emit_note(place);
+    emit_store_constant(out, NOTE_FIELD(subject), NOTE_CALL);
     emit_jump(out, ALWAYS, next_higher);
-    return is_done;
+    aim_jump(is_full, out->next);
+    emit_helper_call(out, settle, NULL);
+    emit_jump(out, ALWAYS, next_higher);
+    aim_jump(is_done, out->next);
+    emit_first_way();
+    emit_jump(out, ALWAYS, when_done);
 }
 
-/* The low bits of the address's line number, times two to the power of `scale_shift`. */
-static void emit_masked_line(struct emitter *to, enum cache_level level, enum gpr result,
-                             enum gpr address, uint32_t mask, unsigned scale_shift)
+/* A run's last line still fits in the queue if its first did, so the two are read together. */
+static void emit_making_room(const uint8_t *when_done)
 {
-    const uint8_t shift = simulation.shapes[level].line_shift - scale_shift;
-    if (has_bmi2) {
-        emit_rotate_right(to, result, address, shift);
-    } else {
-        emit_load_32(to, result, in_register(address));
-        emit_shift(to, SHIFT_RIGHT, result, shift);
-    }
-    emit_arithmetic_constant(to, AND, in_register(result), (int32_t)(mask << scale_shift));
+    emit_compare_8(out, CHECK_FIELD(offset), 0);
+    uint8_t *is_first = emit_forward(IF_EQUAL);
+    emit_with(CMP, RCX, (QUEUE_LENGTH + NOTES_PER_MISS) * sizeof(struct note));
+    emit_jump(out, IF_BELOW, when_done);
+    aim_jump(is_first, out->next);
+    emit_helper_call(out, settle, NULL);
+    emit_constant(out, RCX, 0);
+    emit_jump(out, ALWAYS, when_done);
 }
 
-void emit_place(struct emitter *to, enum cache_level level, enum gpr place, enum gpr address)
+/* Turns the first way of a set into its oldest. Even and odd ways are compared side by side. */
+static void emit_oldest_way(void)
 {
-    emit_masked_line(to, level, place, address, FIRST_LEVEL_LINE_LIMIT - 1,
-                     __builtin_ctz(WORDS_PER_ENTRY));
-}
-
-static void emit_first_slot(enum cache_level level)
-{
-    const struct cache_shape *shape = &simulation.shapes[level];
-    const unsigned scale_shift = shape->ways % 8 == 0 ? 3 : 0;
-    emit_masked_line(out, level, SLOT, LINE, shape->set_mask, scale_shift);
-    if (shape->ways >> scale_shift > 1)
-        emit_multiply_32(out, SLOT, in_register(SLOT), shape->ways >> scale_shift);
-}
-
-static struct operand slot_place(enum cache_level level, uint32_t way)
-{
-    return thread_element(CORE_OFFSET(caches[level].places[way]), SLOT, 2);
-}
-
-/* Turns the first slot of a set into its oldest. Even and odd ways are compared side by side. */
-static void emit_oldest_slot(enum cache_level level)
-{
-    const uint32_t ways = simulation.shapes[level].ways;
+    const uint32_t ways = shape()->ways;
     const unsigned way_bits = ways <= 8 ? 3 : 32 - __builtin_clz(ways - 1);
+    emit_store(out, SPARE_REGISTER, RAX);
     for (uint32_t way = 0; way < ways; way++) {
-        const enum gpr least = way % 2 ? PLACE : RAX, key = way < 2 ? least : R9;
-        emit_load_32(out, key, slot_place(level, way));
-        emit_load(out, key, LINE_FIELD(level, 0, stamp, key));
+        const enum gpr least = way % 2 ? RDX : RCX, key = way < 2 ? least : RAX;
+        emit_load(out, key,
+                  line_field(place, way * sizeof(struct resident_line) +
+                                        offsetof(struct resident_line, stamp)));
         if (way_bits > 3)
             emit_shift(out, SHIFT_LEFT, key, way_bits - 3);
-        emit_lea(out, key, indexed(NO_REGISTER, key, 3, way));
+        emit_lea(out, key, indexed(at(NO_REGISTER, way), key, 3));
         if (key != least) {
             emit_arithmetic(out, CMP, key, in_register(least));
             emit_load_if(out, IF_BELOW, least, in_register(key));
         }
     }
+    emit_load(out, RAX, SPARE_REGISTER);
     if (ways > 1) {
-        emit_arithmetic(out, CMP, PLACE, in_register(RAX));
-        emit_load_if(out, IF_BELOW, RAX, in_register(PLACE));
+        emit_arithmetic(out, CMP, RDX, in_register(RCX));
+        emit_load_if(out, IF_BELOW, RCX, in_register(RDX));
     }
-    emit_with(AND, RAX, (1 << way_bits) - 1);
-    emit_arithmetic(out, ADD, SLOT, in_register(RAX));
+    emit_with(AND, RCX, (1U << way_bits) - 1);
+    emit_shift(out, SHIFT_LEFT, RCX, __builtin_ctz(sizeof(struct resident_line)));
+    emit_arithmetic(out, ADD, place, in_register(RCX));
 }
 
-/* rax holds the place of the line that leaves. */
-static void emit_write_back(void)
+static void emit_doubt(void)
 {
-    emit_compare_8(out, DIRTY_BIT(0, RAX), false);
-    uint8_t *is_clean = emit_forward(IF_EQUAL);
-    emit_load(out, PLACE, LINE_FIELD(CACHE_D1, 0, address, RAX));
-    emit_plain_note(NOTE_EVICTION, PLACE);
-    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
-    aim_jump(is_clean, out->next);
-}
-
-/* Likewise. */
-static void emit_doubt(enum cache_level level)
-{
-    emit_load(out, PLACE, in_thread(CORE_OFFSET(burst.first_level_start)));
-    emit_arithmetic(out, CMP, PLACE, LINE_FIELD(level, 0, stamp, RAX));
+    emit_load(out, RCX, in_thread(CORE_OFFSET(burst.first_level_start)));
+    emit_arithmetic(out, CMP, RCX, LINE_FIELD(place, stamp));
     uint8_t *is_sure = emit_forward(IF_BELOW);
-    emit_with(OR, MISSED, MISS_IS_DOUBTFUL);
+    emit_load(out, RCX, QUEUED_BYTES);
+    emit_with(SUB, RCX, sizeof(struct note));
+    emit_arithmetic_constant(out, OR, NOTE_FIELD(subject), NOTE_IS_DOUBTFUL);
     aim_jump(is_sure, out->next);
 }
 
-/* first_level_enter, for a line whose entry is empty. */
-static void emit_enter(enum cache_level level)
+static void emit_write_back(void)
 {
-    const bool tracks_writes = level == CACHE_D1 && simulation.tracks_writes;
-    emit_first_slot(level);
-    emit_oldest_slot(level);
-
-    emit_load_32(out, RAX, slot_place(level, 0));
-    if (tracks_writes)
-        emit_write_back();
-    if (simulation.has_bursts)
-        emit_doubt(level);
-    emit_store_constant(out, LINE_FIELD(level, 0, address, RAX), 0);
-    emit_place(out, level, PLACE, LINE);
-    emit_lea(out, RAX, at(PLACE, FIRST_ENTRY * WORDS_PER_ENTRY));
-    emit_store_32(out, slot_place(level, 0), RAX);
-    emit_store(out, LINE_FIELD(level, FIRST_ENTRY, address, PLACE), LINE);
-    if (tracks_writes)
-        emit_arithmetic_constant_8(out, AND, DIRTY_BIT(FIRST_ENTRY, PLACE), false);
+    emit_compare_8(out, DIRTY_MARK(place), false);
+    uint8_t *is_clean = emit_forward(IF_EQUAL);
+    emit_arithmetic_constant_8(out, AND, DIRTY_MARK(place), false);
+    emit_load(out, RDX, LINE_FIELD(place, address));
+    emit_load(out, RCX, QUEUED_BYTES);
+    emit_note(RDX);
+    emit_store_constant(out, NOTE_FIELD(subject), NOTE_EVICTION);
+    aim_jump(is_clean, out->next);
 }
 
-/* first_level_line_misses, for LINE. */
-static void emit_line(enum cache_level level, enum note_kind which, const uint8_t *general_way)
+/* Notes the miss of the address in `value`, and gives its line the oldest way from `place` on. */
+static void emit_replacement(void)
 {
-    emit_place(out, level, PLACE, LINE);
-    emit_load(out, RAX, LINE_FIELD(level, FIRST_ENTRY, address, PLACE));
-    emit_arithmetic(out, CMP, RAX, in_register(LINE));
-    uint8_t *is_resident = emit_forward(IF_EQUAL);
-    emit_with(CMP, RAX, 0);
-    emit_jump(out, IF_NOT_EQUAL, general_way);
-    emit_enter(level);
-    emit_with(OR, MISSED, which);
-    aim_jump(is_resident, out->next);
-    emit_load_32(out, RAX, RUN_FIELD(moment));
-    emit_load(out, R9, event_operand(EVENT_INSTRUCTIONS));
-    emit_lea(out, RAX, indexed(RAX, R9, MOMENT_SHIFT, 0));
-    emit_store(out, LINE_FIELD(level, FIRST_ENTRY, stamp, PLACE), RAX);
-    if (level == CACHE_D1 && simulation.tracks_writes) {
-        emit_compare_8(out, RUN_FIELD(accesses[0].kind), ACCESS_WRITE);
-        uint8_t *only_reads = emit_forward(IF_NOT_EQUAL);
-        emit_arithmetic_constant_8(out, OR, DIRTY_BIT(FIRST_ENTRY, PLACE), true);
-        aim_jump(only_reads, out->next);
+    emit_note(value);
+    emit_store(out, NOTE_FIELD(subject), check);
+    emit_oldest_way();
+    if (simulation.has_bursts)
+        emit_doubt();
+    if (simulation.tracks_writes && kind != ACCESS_FETCH)
+        emit_write_back();
+    emit_load(out, RCX, in_register(value));
+    emit_with(AND, RCX, -shape()->line_size);
+    emit_store(out, LINE_FIELD(place, address), RCX);
+}
+
+/* Another line may have taken the hint. Leaves the line in rdx, and its set's first way. */
+static void emit_search(const uint8_t *when_found)
+{
+    emit_first_way();
+    emit_load(out, RDX, in_register(value));
+    emit_with(AND, RDX, -shape()->line_size);
+    for (uint32_t way = 0; way < shape()->ways; way++) {
+        emit_arithmetic(out, CMP, RDX, line_field(place, way * sizeof(struct resident_line)));
+        emit_jump(out, IF_EQUAL, when_found);
     }
 }
 
-static void emit_finish(void)
+/* Stamps the first line, and makes the check of the last byte, whose distance is in rdx. */
+static void emit_crossing(const uint8_t *after_check)
 {
-    emit_load(out, RAX, PENDING(address));
-    emit_note(RAX);
-    emit_store_32(out, NOTE_FIELD(run, R9), RUN);
-    emit_store_32(out, NOTE_FIELD(kind, R9), MISSED);
-    emit_give_back();
-    emit_jump_to(out, PENDING(resume));
+    emit_load(out, value, in_register(RDX));
+    emit_arithmetic(out, ADD, value, LINE_FIELD(place, address));
+    emit_clock(RDX);
+    emit_stamp(out, kind, place, RDX);
+    emit_with(ADD, check, sizeof(struct line_check));
+    emit_load_32(out, place, emit_hint_of(out, level_of(kind), place, value));
+    emit_arithmetic(out, SUB, value, LINE_FIELD(place, address));
+    emit_jump(out, ALWAYS, after_check);
 }
 
-static void emit_lines(enum cache_level level, const uint8_t *general_way)
+static void emit_return(void)
 {
-    const int64_t line_size = (int64_t)simulation.shapes[level].line_size;
-    emit_load(out, LINE, PENDING(address));
-    emit_with(AND, LINE, -line_size);
-    emit_line(level, MISSED_FIRST_LINE, general_way);
-    emit_with(ADD, LINE, line_size);
-    emit_load_16(out, RAX, RUN_FIELD(last_byte));
-    emit_arithmetic(out, ADD, RAX, PENDING(address));
-    emit_arithmetic(out, CMP, RAX, in_register(LINE));
-    uint8_t *has_two_lines = emit_forward(IF_NOT_BELOW);
-    emit_finish();
-    aim_jump(has_two_lines, out->next);
-    emit_line(level, MISSED_SECOND_LINE, general_way);
-    emit_finish();
+    emit_load_signed_32(out, value, CHECK_FIELD(resume));
+    emit_arithmetic(out, ADD, value, in_register(check));
+    emit_clock(check);
+    emit_unspill(out, RCX);
+    emit_unspill(out, RDX);
+    emit_jump_to(out, in_register(value));
 }
 
-static const uint8_t *emit_routine(enum cache_level level)
+/* Goes on from the first way of a set to the one that holds the line in rdx. */
+static uint8_t *emit_finding(void)
 {
-    const uint8_t *general_way = emit_general_way();
-    const uint8_t *mirror_update = out->next;
-    uint8_t *is_updated = emit_mirror_update(general_way);
+    const uint8_t *next_way = out->next;
+    emit_arithmetic(out, CMP, RDX, LINE_FIELD(place, address));
+    uint8_t *is_found = emit_forward(IF_EQUAL);
+    emit_with(ADD, place, sizeof(struct resident_line));
+    emit_jump(out, ALWAYS, next_way);
+    return is_found;
+}
 
+/* A plain miss runs straight through from the start, which it returns. */
+static const uint8_t *emit_routine(void)
+{
+    const uint64_t line_size = shape()->line_size;
+    const uint8_t *finding = out->next;
+    uint8_t *is_found = emit_finding();
     const uint8_t *start = out->next += -(uintptr_t)out->next % ROUTINE_ALIGNMENT;
-    for (unsigned index = 0; index < sizeof borrowed / sizeof *borrowed; index++)
-        emit_store(out, PENDING(saved[index]), borrowed[index]);
-    emit_load(out, RUN, PENDING(run));
-    emit_load(out, RAX, RUN_FIELD(resume));
-    emit_store(out, PENDING(resume), RAX);
-    emit_constant(out, MISSED, 0);
-    emit_room_check(general_way);
-    emit_load(out, RAX, THREAD_FIELD(top));
-    emit_arithmetic(out, CMP, RAX, in_thread(CORE_OFFSET(mirror.top)));
-    emit_jump(out, IF_NOT_EQUAL, mirror_update);
-    emit_test_32(out, FRAME_FIELD(RAX, marks), FRAME_IS_MIRRORED);
-    emit_jump(out, IF_EQUAL, mirror_update);
-    aim_jump(is_updated, out->next);
+    emit_spill(out, RCX);
+    emit_spill(out, RDX);
+    const uint8_t *after_check = out->next;
+    emit_with(CMP, value, line_size);
+    uint8_t *is_hinted = emit_forward(IF_BELOW);
+    emit_arithmetic(out, ADD, value, LINE_FIELD(place, address));
+    emit_search(finding);
 
-    emit_lines(level, general_way);
+    emit_load(out, RDX, THREAD_FIELD(top));
+    emit_arithmetic(out, CMP, RDX, in_thread(CORE_OFFSET(mirror.top)));
+    uint8_t *has_moved = emit_forward(IF_NOT_EQUAL);
+    emit_test_32(out, FRAME_FIELD(RDX, marks), FRAME_IS_MIRRORED);
+    uint8_t *is_new_call = emit_forward(IF_EQUAL);
+    const uint8_t *mirrored = out->next;
+    uint8_t *is_full = emit_room_check();
+    const uint8_t *with_room = out->next;
+    emit_replacement();
+
+    aim_jump(is_found, out->next);
+    emit_store_32(out, emit_hint_of(out, level_of(kind), RCX, value), place);
+    emit_with(AND, value, line_size - 1);
+    aim_jump(is_hinted, out->next);
+    emit_load_8(out, RDX, CHECK_FIELD(further));
+    emit_arithmetic(out, ADD, RDX, in_register(value));
+    emit_with(CMP, RDX, line_size);
+    uint8_t *crosses = emit_forward(IF_NOT_BELOW);
+    emit_return();
+
+    aim_jump(crosses, out->next);
+    emit_crossing(after_check);
+    aim_jump(has_moved, out->next);
+    aim_jump(is_new_call, out->next);
+    emit_mirror_update(mirrored);
+    aim_jump(is_full, out->next);
+    emit_making_room(with_room);
     return start;
 }
 
-const uint8_t *miss_routine(enum cache_level level)
+const uint8_t *miss_routine(enum access_kind access_kind, struct check_registers registers)
 {
-    if (!routines[level])
-        routines[level] = emit_routine(level);
-    return routines[level];
+    kind = access_kind == ACCESS_WRITE && !simulation.tracks_writes ? ACCESS_READ : access_kind;
+    value = registers.value;
+    place = registers.place;
+    check = registers.clock;
+    uint32_t *offset = &routines[code_cache.hot.owner != NULL][kind][value][place][check];
+    if (*offset == 0) {
+        out->owner = code_cache.hot.owner;
+        *offset = (uint32_t)(emit_routine() - code_cache.start);
+        out->owner = NULL;
+    }
+    return code_cache.start + *offset;
 }
 
 void forget_miss_routines(void)
 {
-    routines[CACHE_I1] = routines[CACHE_D1] = NULL;
+    __builtin_memset(routines, 0, sizeof routines);
 }

@@ -1,5 +1,9 @@
 #include "exact/simulation/x86_64/plan.h"
 
+enum {
+    LOOKBACK_LIMIT = 16 /* In checks. */
+};
+
 struct planner {
     struct plan *plan;
     const struct site *first;
@@ -8,13 +12,18 @@ struct planner {
     unsigned changed;             /* Registers that have been written since the batch. */
     unsigned addressing;          /* Registers in the batch's addresses. */
     int32_t steps[GPR_COUNT + 1]; /* How far each has moved since. */
+    bool shares_sets;             /* A fetch of the stretch does, with an earlier one. */
 };
 
-/* Lines of code that the block, or the trace up to it, has left as the newest of their sets. */
+/* What is known of the block so far, or of the trace up to it. */
 static struct {
-    uint64_t lines[2 * POSITION_LIMIT];
-    unsigned count;
-} fetched;
+    uint64_t lines[2 * POSITION_LIMIT]; /* Of code, left as the newest of their sets. */
+    unsigned line_count;
+    bool has_forgotten_lines;
+    uint32_t values[GPR_COUNT + 1], value_count;
+    int64_t steps[GPR_COUNT + 1]; /* How far each register has moved from its value. */
+    struct check last_check;      /* Its count is 0 if there is none. */
+} trace;
 
 static const struct instruction *instruction_at(const struct planner *planner, unsigned position)
 {
@@ -57,6 +66,20 @@ static bool can_tell(const struct planner *planner, const struct effects *effect
     return true;
 }
 
+static bool have_same_form(const struct operand *one, const struct operand *other)
+{
+    return one->base == other->base && one->index == other->index &&
+           one->scale_shift == other->scale_shift && one->segment == other->segment &&
+           one->has_short_address == other->has_short_address;
+}
+
+static struct symbolic_address symbol_of(const struct operand *address)
+{
+    return (struct symbolic_address){trace.values[address->base], trace.values[address->index],
+                                     address->displacement + trace.steps[address->base] +
+                                         trace.steps[address->index] * (1 << address->scale_shift)};
+}
+
 static bool join(struct check *check, struct access *access, struct operand address)
 {
     /* All lines of a run become dirty together. */
@@ -64,19 +87,18 @@ static bool join(struct check *check, struct access *access, struct operand addr
         return false;
     int64_t offset = address.displacement - check->address.displacement;
     int64_t low = offset < check->low ? offset : check->low;
-    int64_t high = offset + access->size > check->high ? offset + access->size : check->high;
-    if (address.base != check->address.base || address.index != check->address.index ||
-        address.scale_shift != check->address.scale_shift ||
-        address.segment != check->address.segment ||
-        address.has_short_address != check->address.has_short_address ||
-        (uint64_t)(high - low) > simulation.shapes[CACHE_D1].line_size ||
+    int64_t high = MAX(offset + access_size(access), check->high);
+    if (!have_same_form(&address, &check->address) ||
+        (uint64_t)(high - low) > MIN(simulation.shapes[CACHE_D1].line_size, LONGEST_RUN) ||
         simulation.shapes[CACHE_D1].set_mask == 0)
         return false;
     check->may_cross |= high - low > check->high - check->low;
+    for (struct access *earlier = access - check->count; earlier < access; earlier++)
+        earlier->offset += check->low - low;
     check->low = (int32_t)low;
     check->high = (int32_t)high;
     check->count++;
-    access->offset = (int16_t)offset;
+    access->offset = (uint8_t)(offset - low);
     return true;
 }
 
@@ -94,27 +116,32 @@ static void add_access(struct planner *planner, unsigned position, const struct 
         return;
     plan->checks[plan->check_count++] =
         (struct check){.address = address,
-                       .high = access->size,
+                       .symbol = symbol_of(&use->address),
+                       .high = (int32_t)access_size(access),
                        .moment = moment_of(planner->first->block, position, use->kind),
                        .first = plan->access_count - 1,
                        .count = 1,
-                       .may_cross = access->size > sizeof(uint64_t) && !use->is_aligned};
+                       .may_cross = access_size(access) > sizeof(uint64_t) && !use->is_aligned};
     planner->batch->check_count++;
 }
 
 /* Returns whether it was not the newest before. */
-static bool make_newest(uint64_t line)
+static bool make_newest(struct planner *planner, uint64_t line)
 {
     const uint64_t set_mask = simulation.shapes[CACHE_I1].set_mask;
-    if (fetched.count == sizeof fetched.lines / sizeof *fetched.lines)
-        fetched.count = 0;
-    uint64_t *known = fetched.lines;
-    while (known < fetched.lines + fetched.count && ((*known ^ line) & set_mask) != 0)
+    if (trace.line_count == sizeof trace.lines / sizeof *trace.lines) {
+        trace.line_count = 0;
+        trace.has_forgotten_lines = true;
+    }
+    uint64_t *known = trace.lines;
+    while (known < trace.lines + trace.line_count && ((*known ^ line) & set_mask) != 0)
         known++;
-    if (known == fetched.lines + fetched.count)
-        fetched.count++;
+    if (known == trace.lines + trace.line_count)
+        trace.line_count++;
     else if (*known == line)
         return false;
+    else
+        planner->shares_sets = true;
     *known = line;
     return true;
 }
@@ -124,8 +151,8 @@ static void add_fetch(struct planner *planner, unsigned position)
     const struct instruction *instruction = instruction_at(planner, position);
     const unsigned shift = simulation.shapes[CACHE_I1].line_shift;
     const uint64_t last_line = (instruction_end(instruction) - 1) >> shift;
-    const bool checks_first = make_newest(instruction->address >> shift);
-    if (!make_newest(last_line) && !checks_first)
+    const bool checks_first = make_newest(planner, instruction->address >> shift);
+    if (!make_newest(planner, last_line) && !checks_first)
         return;
     planner->plan->fetches[planner->plan->fetch_count++] = (struct fetch){
         .access = access_of(ACCESS_FETCH, instruction->length, index_at(planner, position)),
@@ -151,18 +178,86 @@ static void place_fetches(struct planner *planner, unsigned start, unsigned end,
     }
     plan->batches[best].first_fetch = first_fetch;
     plan->batches[best].fetch_count = plan->fetch_count - first_fetch;
+    for (unsigned index = first_fetch; index < plan->fetch_count; index++) {
+        if (!planner->shares_sets && !trace.has_forgotten_lines)
+            plan->fetches[index].moment = 0;
+    }
+}
+
+/* Whether `outer` touches all the bytes of `inner`, and leaves them as that would. */
+static bool covers(const struct plan *plan, const struct check *outer, const struct check *inner)
+{
+    const int64_t distance = inner->symbol.displacement - outer->symbol.displacement;
+    return outer->symbol.base == inner->symbol.base && outer->symbol.index == inner->symbol.index &&
+           have_same_form(&outer->address, &inner->address) &&
+           distance + inner->low >= outer->low && distance + inner->high <= outer->high &&
+           !(simulation.tracks_writes && plan->accesses[inner->first].kind == ACCESS_WRITE);
+}
+
+/* A check brings at most one line into a set. So bytes that are touched again within fewer checks
+ * than there are ways must hit, and no eviction between depends on their age. Their first check can
+ * then store the later stamp, if no branch lies between. */
+static void drop_sure_hits(struct plan *plan, unsigned start, unsigned end, unsigned first_check)
+{
+    static unsigned turns[PLANNED_ACCESS_LIMIT]; /* When each kept check was last needed. */
+    const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
+    unsigned kept = first_check, turn = 0;
+    for (unsigned position = start; position < end; position++) {
+        struct batch *batch = &plan->batches[position];
+        const struct check *check = &plan->checks[batch->first_check];
+        const struct check *last = check + batch->check_count;
+        for (batch->first_check = kept; check < last; check++) {
+            if (trace.last_check.count > 0 && shape->set_mask > 0 &&
+                covers(plan, &trace.last_check, check))
+                continue;
+            trace.last_check = *check;
+            unsigned same = kept;
+            for (unsigned index = kept;
+                 index-- > first_check && same == kept && kept - index < LOOKBACK_LIMIT;) {
+                const struct check *earlier = &plan->checks[index];
+                if (turn - turns[index] < shape->ways && shape->set_mask > 0 &&
+                    earlier->high - earlier->low == check->high - check->low &&
+                    covers(plan, earlier, check))
+                    same = index;
+            }
+            if (same == kept)
+                plan->checks[kept++] = *check;
+            plan->checks[same].moment = trace.last_check.moment;
+            turns[same] = ++turn;
+        }
+        batch->check_count = kept - batch->first_check;
+    }
+    plan->check_count = kept;
+}
+
+static void follow_registers(struct planner *planner, const struct effects *effects)
+{
+    planner->changed |= effects->changed;
+    if (effects->stepped != NO_REGISTER) {
+        planner->steps[effects->stepped] += effects->step;
+        trace.steps[effects->stepped] += effects->step;
+    }
+    for (unsigned rest = effects->changed; rest != 0; rest &= rest - 1)
+        trace.values[__builtin_ctz(rest)] = ++trace.value_count;
 }
 
 /* Plans from `start` through the next branch, and returns the position after it. */
 static unsigned plan_stretch(struct planner *planner, unsigned start, unsigned end)
 {
-    unsigned first_fetch = planner->plan->fetch_count, position = start;
+    struct plan *plan = planner->plan;
+    const unsigned first_fetch = plan->fetch_count;
+    unsigned first_check = plan->check_count, position = start, undropped = start;
     planner->batch = NULL;
+    planner->shares_sets = false;
     for (bool goes_on = true; goes_on && position < end; position++) {
         const struct instruction *instruction = instruction_at(planner, position);
-        const struct effects *effects = &planner->plan->effects[position];
+        const struct effects *effects = &plan->effects[position];
         add_fetch(planner, position);
         if (effects->has_lanes || is_repeated(instruction)) {
+            drop_sure_hits(plan, undropped, position, first_check);
+            undropped = position;
+            first_check = plan->check_count;
+            trace.last_check.count = 0;
             planner->batch = NULL;
         } else if (effects->use_count > 0 && (!planner->batch || (position < planner->length &&
                                                                   !can_tell(planner, effects)))) {
@@ -170,11 +265,11 @@ static unsigned plan_stretch(struct planner *planner, unsigned start, unsigned e
         }
         for (unsigned use = 0; planner->batch && use < effects->use_count; use++)
             add_access(planner, position, &effects->uses[use]);
-        planner->changed |= effects->changed;
-        planner->steps[effects->stepped] += effects->step;
+        follow_registers(planner, effects);
         goes_on = instruction->kind != INSTRUCTION_BRANCH &&
                   instruction->kind != INSTRUCTION_COUNTED_BRANCH;
     }
+    drop_sure_hits(plan, undropped, position, first_check);
     place_fetches(planner, start, position, first_fetch);
     return position;
 }
@@ -189,8 +284,10 @@ void plan_block(struct plan *plan, const struct site *first, bool has_checks)
         plan->effects[position] = effects_of(instruction_at(&planner, position));
         plan->batches[position] = (struct batch){0};
     }
-    if (!first->block->deferred)
-        fetched.count = 0;
+    if (!first->block->deferred) {
+        trace.line_count = trace.last_check.count = 0;
+        trace.has_forgotten_lines = false;
+    }
     for (unsigned position = 0; has_checks && position < end;)
         position = plan_stretch(&planner, position, end);
 }

@@ -3,7 +3,8 @@
  * Borrowing registers costs as much as a check, so checks are made in batches. A batch goes before
  * one instruction, and takes all later accesses up to the next branch whose addresses can already
  * be told. Neighbouring accesses within a line's length share a check, and so do all fetches from
- * one line along a trace. Data accesses are simulated in the program's order. */
+ * one line along a trace. Data accesses are simulated in the program's order, and those that must
+ * hit are not checked. */
 #pragma once
 
 #include "exact/simulation/misses.h"
@@ -15,10 +16,17 @@ enum {
     PLANNED_ACCESS_LIMIT = POSITION_LIMIT * MEMORY_USE_LIMIT,
 };
 
-/* A range of the plan's accesses, with offsets from `address`. */
+/* Equal ones are equal addresses, wherever they stand in a trace. */
+struct symbolic_address {
+    uint32_t base, index; /* Each value that the trace gives to a register has a number. */
+    int64_t displacement;
+};
+
+/* A range of the plan's accesses, which form a run. */
 struct check {
     struct operand address; /* In terms of the registers where its batch is. */
-    int32_t low, high;      /* The bytes touched: the first, and one past the last. */
+    int32_t low, high;      /* From there: the first byte touched, and one past the last. */
+    struct symbolic_address symbol;
     uint32_t moment;
     uint16_t first, count;
     bool may_cross; /* Into a second line, even if no number in it is misaligned. */
@@ -29,7 +37,7 @@ struct fetch {
     struct access access;
     uint64_t address;
     uint64_t unchecked; /* Its first byte that needs a check. */
-    uint32_t moment;
+    uint32_t moment;    /* 0 if any will do, since the trace has fetched nothing else of its set. */
 };
 
 struct batch {

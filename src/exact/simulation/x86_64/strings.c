@@ -59,15 +59,15 @@ static void simulate_streams(struct thread *thread, struct string_site *string, 
         skipped = UINT64_MAX;
         for (unsigned index = 0; index < string->stream_count; index++) {
             struct access *access = &string->streams[index].access;
-            uint64_t distance = (rounds - round) * access->size;
+            uint64_t distance = (rounds - round) * access_size(access);
             uint64_t address = registers->general[string->streams[index].pointer] +
                                (goes_down ? distance : -distance);
             const struct origin origin = string->origin;
             simulate_access(thread, origin.block, access,
-                            (struct address_range){address, access->size},
+                            (struct address_range){address, access_size(access)},
                             moment_of(origin.block, origin.index, access->kind) +
                                 round * MOMENTS_PER_INSTRUCTION);
-            uint64_t staying = rounds_in_line(address, access->size, goes_down);
+            uint64_t staying = rounds_in_line(address, access_size(access), goes_down);
             skipped = staying < skipped ? staying : skipped;
         }
     }

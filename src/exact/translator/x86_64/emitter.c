@@ -147,6 +147,16 @@ void emit_load_16(struct emitter *out, enum gpr destination, struct operand sour
     emit_encoded(out, 0x0fb7, 4, destination, source);
 }
 
+void emit_load_8(struct emitter *out, enum gpr destination, struct operand source)
+{
+    emit_encoded(out, 0x0fb6, 4, destination, source);
+}
+
+void emit_load_signed_32(struct emitter *out, enum gpr destination, struct operand source)
+{
+    emit_encoded(out, 0x63, 8, destination, source);
+}
+
 void emit_store(struct emitter *out, struct operand destination, enum gpr source)
 {
     emit_encoded(out, 0x89, 8, source, destination);

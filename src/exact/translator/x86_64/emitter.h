@@ -97,6 +97,8 @@ void emit_encoded(struct emitter *out, unsigned opcode, unsigned size, unsigned 
 void emit_load(struct emitter *out, enum gpr destination, struct operand source);
 void emit_load_32(struct emitter *out, enum gpr destination, struct operand source);
 void emit_load_16(struct emitter *out, enum gpr destination, struct operand source);
+void emit_load_8(struct emitter *out, enum gpr destination, struct operand source);
+void emit_load_signed_32(struct emitter *out, enum gpr destination, struct operand source);
 void emit_store(struct emitter *out, struct operand destination, enum gpr source);
 void emit_store_constant(struct emitter *out, struct operand destination, int32_t value);
 void emit_store_32(struct emitter *out, struct operand destination, enum gpr source);
