@@ -66,7 +66,7 @@ void walker_forget_stacks(struct walker *walker)
 
 static bool read_target(void *modules, uintptr_t address, void *bytes, size_t size)
 {
-    return process_read(((struct module_table *)modules)->pid, address, bytes, size) == 0;
+    return module_table_read(modules, address, bytes, size) == 0;
 }
 
 static bool find_module(void *modules, uintptr_t pc, struct unwind_module *module)

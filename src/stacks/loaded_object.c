@@ -124,7 +124,10 @@ static void add_loadable_segment(const Elf64_Phdr *segment, struct loaded_object
         code->bias = object->header - (segment->p_vaddr - segment->p_offset);
         object->first_mapping_size = round_up(segment->p_offset + segment->p_filesz, PAGE_BYTES);
     }
+    bool is_constant = !(segment->p_flags & PF_W) && object->constant_end == object->data_end;
     object->data_end = code->bias + segment->p_vaddr + segment->p_memsz;
+    if (is_constant)
+        object->constant_end = object->data_end;
     if (segment->p_flags & PF_X) {
         if (code->start == 0)
             code->start = code->bias + segment->p_vaddr;

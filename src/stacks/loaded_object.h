@@ -19,7 +19,8 @@ struct loaded_object {
     enum module_kind kind;
     bool can_be_unloaded;
     uintptr_t header;
-    uintptr_t data_end; /* Of its last segment. */
+    uintptr_t constant_end; /* Of the read-only segments that follow the header. */
+    uintptr_t data_end;     /* Of its last segment. */
     struct code_range dynamic;
     size_t first_mapping_size;
     size_t file_extent; /* Up to the end of the section headers. */

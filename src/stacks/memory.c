@@ -15,8 +15,7 @@ void process_reading_prepare(void)
     is_fatal = sandbox_kills(SYS_process_vm_readv);
 }
 
-/* For sandboxes that deny process_vm_readv. */
-static int read_after_probing(uintptr_t address, void *bytes, size_t size)
+int read_after_probing(uintptr_t address, void *bytes, size_t size)
 {
     if (address + size < address)
         return -EFAULT;

@@ -19,16 +19,18 @@ struct known_module {
     char path[PATH_MAX];
 };
 
-static void add_permanent(struct module_table *table, struct unwind_module module)
+static void add_permanent(struct module_table *table, const struct loaded_object *object)
 {
     uint32_t index = __atomic_fetch_add(&table->permanent_count, 1, __ATOMIC_RELAXED);
     if (index >= MOST_PERMANENT_MODULES)
         return;
-    /* Until it has an end, it holds no address. */
-    uintptr_t end = module.end;
-    module.end = 0;
+    /* Until a range has an end, it holds no address. */
+    struct permanent_module module = {object->code, {.start = object->header}};
+    module.code.end = 0;
     table->permanent[index] = module;
-    __atomic_store_n(&table->permanent[index].end, end, __ATOMIC_RELEASE);
+    __atomic_store_n(&table->permanent[index].code.end, object->code.end, __ATOMIC_RELEASE);
+    uintptr_t page_end = (object->constant_end + SMALLEST_PAGE - 1) & -SMALLEST_PAGE;
+    __atomic_store_n(&table->permanent[index].constant.end, page_end, __ATOMIC_RELEASE);
 }
 
 static void identify_file(int pid, struct known_module *module)
@@ -64,7 +66,7 @@ static struct known_module *add_module(struct module_table *table,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
     }
     if (!object->can_be_unloaded)
-        add_permanent(table, module->object.code);
+        add_permanent(table, &module->object);
     return module;
 }
 
@@ -111,12 +113,26 @@ const struct unwind_module *module_table_find(struct module_table *table, uintpt
 {
     uint32_t count = __atomic_load_n(&table->permanent_count, __ATOMIC_RELAXED);
     for (uint32_t index = 0; index < count && index < MOST_PERMANENT_MODULES; index++) {
-        const struct unwind_module *code = &table->permanent[index];
+        const struct unwind_module *code = &table->permanent[index].code;
         if (pc < __atomic_load_n(&code->end, __ATOMIC_ACQUIRE) && pc >= code->start)
             return code;
     }
     struct known_module *module = find(table, pc);
     return module ? &module->object.code : NULL;
+}
+
+/* Even these are probed: the program may have protected them, or their file may be gone. */
+int module_table_read(const struct module_table *table, uintptr_t address, void *bytes, size_t size)
+{
+    uint32_t count =
+        table->pid == OWN_PROCESS ? __atomic_load_n(&table->permanent_count, __ATOMIC_RELAXED) : 0;
+    for (uint32_t index = 0; index < count && index < MOST_PERMANENT_MODULES; index++) {
+        const struct code_range *range = &table->permanent[index].constant;
+        uintptr_t end = __atomic_load_n(&range->end, __ATOMIC_ACQUIRE);
+        if (address < end && size <= end - address && address >= range->start)
+            return read_after_probing(address, bytes, size);
+    }
+    return process_read(table->pid, address, bytes, size);
 }
 
 const char *module_table_program_path(struct module_table *table, uintptr_t entry_point)

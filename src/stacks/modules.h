@@ -11,6 +11,11 @@ enum {
     MOST_PERMANENT_MODULES = 64
 };
 
+struct permanent_module {
+    struct unwind_module code;
+    struct code_range constant; /* The pages of its code and unwind tables. */
+};
+
 /* Set the first three; the rest starts zeroed. */
 struct module_table {
     int pid; /* Or OWN_PROCESS. */
@@ -22,12 +27,16 @@ struct module_table {
     /* Copies of those that cannot be unloaded. Side by side, they cost a sample few cache misses.
      */
     uint32_t permanent_count;
-    struct unwind_module permanent[MOST_PERMANENT_MODULES];
+    struct permanent_module permanent[MOST_PERMANENT_MODULES];
     uint64_t misses[REMEMBERED_MISSES];
 };
 
 /* NULL if `pc` is in no ELF object. */
 const struct unwind_module *module_table_find(struct module_table *table, uintptr_t pc);
+
+/* As process_read, but quicker for the code and tables of modules that cannot be unloaded. */
+int module_table_read(const struct module_table *table, uintptr_t address, void *bytes,
+                      size_t size);
 
 /* The module whose static data hold `address`, of those that were met; or NULL. */
 const struct unwind_module *module_table_find_data(struct module_table *table, uintptr_t address);

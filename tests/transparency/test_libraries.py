@@ -83,3 +83,8 @@ def test_leak_checker_waits_for_no_thread_that_it_has_stopped(build):
 @each_engine
 def test_program_that_generates_code(engine, build):
     assert same_as_native(engine, build("generated_code.c")) == "1 2 3\n"
+
+
+def test_program_whose_unwind_tables_cannot_be_read(build):
+    program = build("hidden_tables.c", "-Wl,-z,separate-code")
+    assert same_as_native("plain", program) == "done\n"
