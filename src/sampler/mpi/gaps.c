@@ -1,9 +1,9 @@
 #include "sampler/mpi/gaps.h"
 
-#include "base/arena.h"
+#include "base/id_map.h"
 #include "recording/wait_records.h"
-#include "sampler/mpi/handle_table.h"
 #include "sampler/periods/tally.h"
+#include "stacks/stable_array.h"
 
 enum {
     ROW_LIMIT = 50000
@@ -17,21 +17,27 @@ struct gap_row {
     struct gap_row *next_recent;
 };
 
-static struct arena arena;
-static struct handle_table rows = {.entry_size = sizeof(struct gap_row *)};
+static struct stable_array rows;
+static struct id_map row_ids;
+
+static struct gap_row *row_at(uint32_t id)
+{
+    return id == NO_ID ? NULL : stable_array_at(&rows, id, sizeof(struct gap_row));
+}
 
 static struct gap_row *find_row(uint32_t site, uint32_t length_class, uint32_t stack)
 {
-    word key = id_pair(site * LENGTH_CLASSES + length_class, stack);
-    struct gap_row **slot = handle_table_find(&rows, key);
-    if (slot || rows.ids.count == ROW_LIMIT)
-        return slot ? *slot : NULL;
-    struct gap_row *row = arena_allocate(&arena, sizeof *row);
-    if (!row || !(slot = handle_table_add(&rows, key)))
+    uint64_t key = id_pair(site * LENGTH_CLASSES + length_class, stack);
+    uint32_t id = id_map_find(&row_ids, key);
+    if (id != NO_ID || stable_array_count(&rows) == ROW_LIMIT)
+        return row_at(id);
+    id = stable_array_add(&rows, sizeof(struct gap_row));
+    if (id == NO_ID || id_map_intern(&row_ids, key, id) == NO_ID)
         return NULL;
+    struct gap_row *row = row_at(id);
     *row = (struct gap_row){.site = site, .length_class = length_class, .stack = stack};
     (stack == NO_STACK ? tally_init_by_phase : tally_init)(&row->tally, TALLIES_MPI_GAPS);
-    return *slot = row;
+    return row;
 }
 
 void gaps_add(struct recent_gaps *recent, const struct site *site, uint64_t length, uint64_t end,

@@ -97,21 +97,24 @@ void history_join_polls(struct timing *timing, bool is_in_vain)
     site->polls.gap = timing->gap;
 }
 
-static void offer(struct operation *operation, uint32_t site, bool is_call, uint64_t end,
-                  float length)
+static struct past_stretch *shortest_of(struct past_stretch past[PAST_LIMIT])
 {
-    struct past_stretch *place = &operation->past[operation->past_count];
-    if (operation->past_count < PAST_LIMIT) {
-        operation->past_count++;
-    } else {
-        place = operation->past;
-        for (int index = 1; index < PAST_LIMIT; index++)
-            place = operation->past[index].length < place->length ? &operation->past[index] : place;
-        if (length < OUTWEIGHING * place->length)
-            return;
-    }
+    struct past_stretch *shortest = past;
+    for (int index = 1; index < PAST_LIMIT; index++)
+        shortest = past[index].length < shortest->length ? &past[index] : shortest;
+    return shortest;
+}
+
+/* Returns how long an older stretch must now be, to be added too. */
+static float add_stretch(struct operation *operation, uint32_t site, bool is_call, uint64_t end,
+                         float length)
+{
+    struct past_stretch *past = operation->past;
+    struct past_stretch *place =
+        operation->past_count < PAST_LIMIT ? &past[operation->past_count++] : shortest_of(past);
     *place =
         (struct past_stretch){site, is_call, (float)ticks_between(end, operation->entered), length};
+    return operation->past_count < PAST_LIMIT ? 0 : OUTWEIGHING * shortest_of(past)->length;
 }
 
 static uint64_t end_of(const struct step *step)
@@ -123,16 +126,17 @@ void history_recall(const struct history *history, uint64_t horizon, struct oper
 {
     uint64_t oldest = history->step_count - least(history->step_count, STEP_LIMIT);
     uint64_t start = operation->entered - least(operation->entered, horizon);
+    float needed = 0;
     for (uint64_t number = history->step_count; number-- > oldest;) {
         const struct step *step = step_at(history, number);
-        if (step->entered < operation->entered)
-            offer(operation, step->site, true, end_of(step), step->length);
+        if (step->length >= needed && step->entered < operation->entered)
+            needed = add_stretch(operation, step->site, true, end_of(step), step->length);
         if (number == oldest || step->entered <= start)
             break;
-        if (step->entered <= operation->entered) {
-            uint64_t gap = ticks_between(end_of(step_at(history, number - 1)), step->entered);
-            offer(operation, step->site, false, step->entered, (float)gap);
-        }
+        float gap =
+            (float)(int64_t)ticks_between(end_of(step_at(history, number - 1)), step->entered);
+        if (gap >= needed && step->entered <= operation->entered)
+            needed = add_stretch(operation, step->site, false, step->entered, gap);
     }
 }
 

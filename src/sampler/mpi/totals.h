@@ -12,12 +12,13 @@ enum site_value {
     SITE_RECEIVED,
 };
 
-/* One MPI function, called in one calling context by one thread. */
+/* One MPI function, called in one calling context by one thread. Most calls need only the first
+ * cache line. */
 struct site {
     _Alignas(64) const struct mpi_function *function;
-    struct solo_tally totals; /* Its timer runs during a call. */
-    uint32_t thread;
     uint32_t id;
+    uint32_t thread;
+    struct solo_tally totals; /* Its timer runs during a call. */
     uint32_t stack;
     bool is_in_region;
     struct site *next;
@@ -26,6 +27,8 @@ struct site {
         uint64_t entered, inside, gap;
     } polls; /* Those in vain since the last that succeeded, if `entered` is not 0. */
 };
+
+_Static_assert(__builtin_offsetof(struct site, totals.tally.is_changed) < 64, "in the first line");
 
 /* Past a limit on sites, a new one keeps only the call of its `stack`. NULL when memory runs out.
  */
