@@ -50,6 +50,9 @@ static inline void heap_note_allocation(void *block, size_t size, uintptr_t call
         heap_sample(block, size, caller);
         return;
     }
+    /* Sites lie in the order of their first calls, which programs tend to repeat. */
+    __builtin_prefetch(site + 1);
+    __builtin_prefetch(site + 2);
     site->counts.calls++;
     site->counts.bytes += size;
     thread->last_block = disguised((uintptr_t)block);
