@@ -28,19 +28,35 @@ struct resident_line {
     uint64_t stamp;   /* Above 0. A later use has a higher one. */
 };
 
-/* A first level lies set by set, and a zeroed one is empty. Returns the way that holds `line`, or
- * else the one that it must replace. x86_64/miss_code.c generates the same. */
+/* Of the ways of a set, which lie `stride` lines apart: the one that holds `line`, or else the one
+ * that it must replace. */
+static inline struct resident_line *way_for(uint64_t line, struct resident_line *way, uint32_t ways,
+                                            uint64_t stride)
+{
+    struct resident_line *oldest = way;
+    uint64_t least = UINT64_MAX;
+#pragma GCC unroll 4
+    for (; ways > 0; ways--, way += stride) {
+        if (way->address == line)
+            return way;
+        const uint64_t stamp = way->stamp;
+        oldest = stamp < least ? way : oldest;
+        least = stamp < least ? stamp : least;
+    }
+    return oldest;
+}
+
+static inline uint64_t set_of(const struct cache_shape *shape, uint64_t address)
+{
+    return address >> shape->line_shift & shape->set_mask;
+}
+
+/* A first level lies set by set, and a zeroed one is empty. x86_64/miss_code.c generates the same.
+ */
 static inline struct resident_line *first_level_way(struct resident_line *lines,
                                                     const struct cache_shape *shape, uint64_t line)
 {
-    struct resident_line *way = lines + (line >> shape->line_shift & shape->set_mask) * shape->ways;
-    struct resident_line *oldest = way;
-    for (const struct resident_line *end = way + shape->ways; way < end; way++) {
-        if (way->address == line)
-            return way;
-        oldest = way->stamp < oldest->stamp ? way : oldest;
-    }
-    return oldest;
+    return way_for(line, lines + set_of(shape, line) * shape->ways, shape->ways, 1);
 }
 
 /* The last level lies way by way, and an address gives each line a home among its set's ways. A
@@ -53,9 +69,19 @@ struct last_level {
     struct cache_shape shape;
 };
 
+enum {
+    /* A page and a line. Else a set's ways would compete in the processor's own caches and TLB. */
+    LINES_BETWEEN_WAYS = (4096 + 64) / sizeof(struct resident_line)
+};
+
+static inline uint64_t way_stride(const struct cache_shape *shape)
+{
+    return shape->set_mask + UINT64_C(1) + LINES_BETWEEN_WAYS;
+}
+
 static inline uint64_t last_level_size(struct cache_shape shape)
 {
-    return (shape.set_mask + UINT64_C(1)) * shape.ways * sizeof(struct resident_line);
+    return way_stride(&shape) * shape.ways * sizeof(struct resident_line);
 }
 
 static inline struct last_level last_level_in(void *memory, struct cache_shape shape)
@@ -67,7 +93,19 @@ static inline struct last_level last_level_in(void *memory, struct cache_shape s
 
 static inline struct resident_line *home_of(const struct last_level *cache, uint64_t address)
 {
-    return &cache->lines[(address & cache->home_mask) >> cache->shape.line_shift];
+    const uint64_t number = (address & cache->home_mask) >> cache->shape.line_shift;
+    return &cache->lines[number + (number >> cache->shape.set_shift) * LINES_BETWEEN_WAYS];
+}
+
+/* GCC drops the calls of a function that only prefetches, unless it has inlined them first. */
+__attribute__((always_inline)) static inline void
+last_level_prefetch_set(const struct last_level *cache, uint64_t address)
+{
+    const struct cache_shape *shape = &cache->shape;
+    const struct resident_line *way = &cache->lines[set_of(shape, address)];
+#pragma GCC unroll 4
+    for (uint32_t left = shape->ways; left > 0; left--, way += way_stride(shape))
+        __builtin_prefetch(way);
 }
 
 /* Swaps `line`, or else the oldest of its set, with what its home holds. */
@@ -75,14 +113,8 @@ static inline void last_level_bring_home(const struct last_level *cache, uint64_
                                          struct resident_line *home)
 {
     const struct cache_shape *shape = &cache->shape;
-    struct resident_line *other = &cache->lines[line >> shape->line_shift & shape->set_mask];
-    struct resident_line *chosen = other;
-    uint64_t least = UINT64_MAX;
-    for (uint32_t way = 0; way < shape->ways && least > 0; way++, other += shape->set_mask + 1) {
-        const uint64_t rank = other->address == line ? 0 : other->stamp + 1;
-        chosen = rank < least ? other : chosen;
-        least = rank < least ? rank : least;
-    }
+    struct resident_line *chosen =
+        way_for(line, cache->lines + set_of(shape, line), shape->ways, way_stride(shape));
     const struct resident_line brought = *chosen;
     *chosen = *home;
     *home = brought;

@@ -19,7 +19,7 @@ struct access {
     uint8_t last_byte; /* From its first. */
     uint8_t index;     /* Of the instruction in its block. */
     uint8_t kind : 2;
-    bool is_easy : 1; /* Its first-level misses need no more than a counter and the mirror. */
+    bool is_easy : 1; /* Its misses need no more than a counter and the mirror. */
 };
 
 /* Callgrind, too, cuts an access as large as xsave's to one line. */
@@ -58,8 +58,6 @@ struct access_run {
     const struct block *block;
     struct access accesses[];
 };
-
-bool has_easy_misses(const struct block *block, enum access_kind kind);
 
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      struct address_range bytes, uint64_t moment);

@@ -166,7 +166,7 @@ static struct access_run *create_run(const struct writer *writer, const struct a
     run->block = writer->site->block;
     for (unsigned index = 0; index < count; index++) {
         run->accesses[index] = accesses[index];
-        run->accesses[index].is_easy = has_easy_misses(run->block, accesses->kind);
+        run->accesses[index].is_easy = !needs_more_than_mirror(run->block);
     }
     return run;
 }
