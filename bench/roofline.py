@@ -1,6 +1,6 @@
 """The ceilings beside likwid-bench, and what keeping variables adds to --cache.
 
-Usage: python3 bench/roofline.py [ceilings | variables [CASE...]]     Each takes about 90 seconds.
+Usage: python3 bench/roofline.py [ceilings | variables [CASE...]]     They take 4 and 2 minutes.
 """
 
 import json
@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import CASES, SONDE, Command, case, fresh, measure, print_table, program, share_a_core
 
 ROUNDS = 2
+TRIALS = 4  # sonde takes the best of so many in each round, so likwid gets as many.
 CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
 # likwid's kernel, and its traffic over the bytes that it reports, which leave out a store's fetch.
 STREAMS = {"read": ("load_{}", 1), "triad": ("stream_{}_fma", 4 / 3), "update": ("update_{}", 1)}
@@ -68,7 +69,8 @@ def compare_ceilings() -> None:
             ceilings, bits, taken = own_ceilings(threads)
             own.append(ceilings)
             seconds.append(taken)
-            peer.append(peer_ceilings(threads, "avx512" if bits == 512 else "avx"))
+            vectors = "avx512" if bits == 512 else "avx"
+            peer += [peer_ceilings(threads, vectors) for _ in range(TRIALS)]
         rows = []
         for name in own[0]:
             ours, theirs = (max(each[name] for each in side) for side in (own, peer))
