@@ -84,8 +84,9 @@ class Program:
         """The same bytes twice, with about as many lines of their set between as it has ways."""
         operand, address = self.operand()
         self.emit(f"movups {operand}, %xmm0", ("r", address, 16))
-        for other in self.random.sample(range(128, 148), self.random.randrange(13)):
-            other = address + other * 4096  # In the last level, these do not meet the code.
+        # In the last level, these do not meet the code. Page 0 gives the same line another name.
+        for page in self.random.sample([0] * 4 + [*range(128, 148)], self.random.randrange(13)):
+            other = address + page * 4096
             self.emit(f"mov {other}, %r9", ("r", other, 8))
         self.emit(f"movups %xmm0, {operand}", ("w", address, 16))
 
@@ -215,6 +216,8 @@ def by_line(profile, metric):
         (7, (4096, 8, 64), "hot=2"),
         (8, (2048, 2, 32), "hot=4,far-code=1"),
         (9, (1024, 8, 64), "hot=2"),
+        (11, (512, 4, 16), "hot=2"),
+        (12, (32768, 4, 4096), "hot=2"),
     ],
 )
 def test_every_line_has_the_plain_models_events(seed, geometry, settings):

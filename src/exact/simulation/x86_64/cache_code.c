@@ -2,11 +2,15 @@
 
 #include "exact/simulation/x86_64/miss_code.h"
 #include "exact/translator/code_cache.h"
+#include "exact/translator/routes.h"
 #include "exact/translator/x86_64/loans.h"
 
 enum {
     USUAL_ALIGNMENT = 16 /* Of the stack and the heap, so that smaller runs seldom cross lines. */
 };
+
+_Static_assert(UINT16_MAX / MOMENTS_PER_INSTRUCTION > ROUTE_LIMIT * POSITION_LIMIT,
+               "A struct line_check has 16 bits for any moment of a trace.");
 
 /* What the checks borrow. They keep a register until the program needs it. */
 enum role {

@@ -184,41 +184,58 @@ static void place_fetches(struct planner *planner, unsigned start, unsigned end,
     }
 }
 
+/* Whether the distance between their addresses is known. */
+static bool are_related(const struct check *one, const struct check *other)
+{
+    return one->symbol.base == other->symbol.base && one->symbol.index == other->symbol.index &&
+           have_same_form(&one->address, &other->address);
+}
+
 /* Whether `outer` touches all the bytes of `inner`, and leaves them as that would. */
 static bool covers(const struct plan *plan, const struct check *outer, const struct check *inner)
 {
     const int64_t distance = inner->symbol.displacement - outer->symbol.displacement;
-    return outer->symbol.base == inner->symbol.base && outer->symbol.index == inner->symbol.index &&
-           have_same_form(&outer->address, &inner->address) &&
-           distance + inner->low >= outer->low && distance + inner->high <= outer->high &&
+    return are_related(outer, inner) && distance + inner->low >= outer->low &&
+           distance + inner->high <= outer->high &&
            !(simulation.tracks_writes && plan->accesses[inner->first].kind == ACCESS_WRITE);
+}
+
+static bool may_share_line(const struct check *one, const struct check *other)
+{
+    const int64_t distance = other->symbol.displacement - one->symbol.displacement;
+    const int64_t gap = MAX(distance + other->low - one->high, one->low - other->high - distance);
+    return !are_related(one, other) || gap + 1 < (int64_t)simulation.shapes[CACHE_D1].line_size;
 }
 
 /* A check brings at most one line into a set. So bytes that are touched again within fewer checks
  * than there are ways must hit, and no eviction between depends on their age. Their first check can
- * then store the later stamp, if no branch lies between. */
+ * then store the later stamp, if no branch lies between. A check between that meets their line
+ * overwrites that stamp with its own, which will do only if it is the newest. */
 static void drop_sure_hits(struct plan *plan, unsigned start, unsigned end, unsigned first_check)
 {
     static unsigned turns[PLANNED_ACCESS_LIMIT]; /* When each kept check was last needed. */
     const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
     unsigned kept = first_check, turn = 0;
+    if (shape->set_mask == 0)
+        return;
     for (unsigned position = start; position < end; position++) {
         struct batch *batch = &plan->batches[position];
         const struct check *check = &plan->checks[batch->first_check];
         const struct check *last = check + batch->check_count;
         for (batch->first_check = kept; check < last; check++) {
-            if (trace.last_check.count > 0 && shape->set_mask > 0 &&
-                covers(plan, &trace.last_check, check))
+            if (trace.last_check.count > 0 && covers(plan, &trace.last_check, check))
                 continue;
             trace.last_check = *check;
             unsigned same = kept;
             for (unsigned index = kept;
                  index-- > first_check && same == kept && kept - index < LOOKBACK_LIMIT;) {
                 const struct check *earlier = &plan->checks[index];
-                if (turn - turns[index] < shape->ways && shape->set_mask > 0 &&
+                if (turn - turns[index] < shape->ways &&
                     earlier->high - earlier->low == check->high - check->low &&
                     covers(plan, earlier, check))
                     same = index;
+                else if (turns[index] < turn && may_share_line(earlier, check))
+                    break;
             }
             if (same == kept)
                 plan->checks[kept++] = *check;
