@@ -43,7 +43,7 @@ class Program:
             self.point(register)
         self.emit(f"mov ${STACK}, %rsp")
         steps = [self.point_any, self.advance, self.stack, self.fixed, self.string, self.branch]
-        steps += [self.revisit, self.reread]
+        steps += [self.compare, self.revisit, self.reread]
         steps += [self.access] * 8 + [self.gather, self.masked_move] * ("avx2" in FEATURES)
         steps += [self.wide_masked_move, self.scatter] * ("avx512bw" in FEATURES)
         for _ in range(1500):
@@ -126,6 +126,13 @@ class Program:
             f"b{len(self.lines) + 1}: rep movs{suffix}", *(each for pair in pairs for each in pair)
         )
         self.branches += [(len(self.lines), index == count) for index in range(count + 1)]
+
+    def compare(self):
+        """Two reads of one instruction, in one set."""
+        source = self.address()
+        target = source + 0x80000
+        self.emit(f"mov ${source}, %rsi; mov ${target}, %rdi")
+        self.emit("cmpsb", ("r", source, 1), ("r", target, 1))
 
     def branch(self):
         taken = self.random.random() < 0.7

@@ -141,9 +141,9 @@ static inline uint64_t stamp_at(const struct thread *thread, uint64_t moment)
     return thread->events[EVENT_INSTRUCTIONS] * MOMENTS_PER_INSTRUCTION + moment;
 }
 
-static inline unsigned moment_of(const struct block *block, unsigned position,
-                                 enum access_kind kind)
+/* Of an instruction's first access; the others follow it. */
+static inline unsigned moment_of(const struct block *block, unsigned position)
 {
     position += block->deferred ? block->deferred->costs[EVENT_INSTRUCTIONS] : 0;
-    return position * MOMENTS_PER_INSTRUCTION + 1 + (kind == ACCESS_WRITE);
+    return position * MOMENTS_PER_INSTRUCTION + 1;
 }

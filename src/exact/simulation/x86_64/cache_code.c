@@ -220,9 +220,8 @@ static void emit_batch(const struct site *site, const struct plan *plan, const s
         emit_save_flags(site->out);
     }
     if (scratch.moment == 0)
-        emit_set_clock(&writer, batch->check_count > 0
-                                    ? checks->moment
-                                    : moment_of(site->block, site->index, ACCESS_FETCH));
+        emit_set_clock(&writer, batch->check_count > 0 ? checks->moment
+                                                       : moment_of(site->block, site->index));
     for (unsigned index = 0; index < batch->fetch_count; index++)
         emit_fetch_check(&writer, &plan->fetches[batch->first_fetch + index]);
     for (const struct check *check = checks; check < checks + batch->check_count; check++)

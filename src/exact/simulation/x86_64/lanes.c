@@ -96,7 +96,7 @@ static void simulate_lane(struct thread *thread, struct lane_site *site, uint64_
     size = simulated_size(size);
     if (simulates_caches(thread))
         simulate_access(thread, site->block, access, (struct address_range){address, size},
-                        moment_of(site->block, access->index, ACCESS_READ) +
+                        moment_of(site->block, access->index) +
                             (lane < MOMENTS_PER_INSTRUCTION ? lane : MOMENTS_PER_INSTRUCTION - 1));
     count_lazily(thread, &site->count_slot, (struct origin){site->block, access->index},
                  simulation.accesses[access->kind], 1);

@@ -102,9 +102,10 @@ static bool join(struct check *check, struct access *access, struct operand addr
     return true;
 }
 
-static void add_access(struct planner *planner, unsigned position, const struct memory_use *use)
+static void add_access(struct planner *planner, unsigned position, unsigned index)
 {
     struct plan *plan = planner->plan;
+    const struct memory_use *use = &plan->effects[position].uses[index];
     struct operand address = use->address;
     address.displacement += planner->steps[address.base] +
                             (int64_t)planner->steps[address.index] * (1 << address.scale_shift);
@@ -118,7 +119,7 @@ static void add_access(struct planner *planner, unsigned position, const struct 
         (struct check){.address = address,
                        .symbol = symbol_of(&use->address),
                        .high = (int32_t)access_size(access),
-                       .moment = moment_of(planner->first->block, position, use->kind),
+                       .moment = moment_of(planner->first->block, position) + index,
                        .first = plan->access_count - 1,
                        .count = 1,
                        .may_cross = access_size(access) > sizeof(uint64_t) && !use->is_aligned};
@@ -158,7 +159,7 @@ static void add_fetch(struct planner *planner, unsigned position)
         .access = access_of(ACCESS_FETCH, instruction->length, index_at(planner, position)),
         .address = instruction->address,
         .unchecked = checks_first ? instruction->address : last_line << shift,
-        .moment = moment_of(planner->first->block, position, ACCESS_FETCH)};
+        .moment = moment_of(planner->first->block, position)};
 }
 
 /* Fetches can go anywhere in their stretch: best with other checks, and where the flags are dead.
@@ -281,7 +282,7 @@ static unsigned plan_stretch(struct planner *planner, unsigned start, unsigned e
             open_batch(planner, position);
         }
         for (unsigned use = 0; planner->batch && use < effects->use_count; use++)
-            add_access(planner, position, &effects->uses[use]);
+            add_access(planner, position, use);
         follow_registers(planner, effects);
         goes_on = instruction->kind != INSTRUCTION_BRANCH &&
                   instruction->kind != INSTRUCTION_COUNTED_BRANCH;

@@ -63,10 +63,9 @@ static void simulate_streams(struct thread *thread, struct string_site *string, 
             uint64_t address = registers->general[string->streams[index].pointer] +
                                (goes_down ? distance : -distance);
             const struct origin origin = string->origin;
-            simulate_access(thread, origin.block, access,
-                            (struct address_range){address, access_size(access)},
-                            moment_of(origin.block, origin.index, access->kind) +
-                                round * MOMENTS_PER_INSTRUCTION);
+            simulate_access(
+                thread, origin.block, access, (struct address_range){address, access_size(access)},
+                moment_of(origin.block, origin.index) + index + round * MOMENTS_PER_INSTRUCTION);
             uint64_t staying = rounds_in_line(address, access_size(access), goes_down);
             skipped = staying < skipped ? staying : skipped;
         }
