@@ -41,7 +41,8 @@ def length_class(ticks):
 @functools.cache
 def addresses(program):
     symbols = [line.split() for line in run("nm", "--defined-only", program).stdout.splitlines()]
-    return {name: int(address, 16) for address, _, name in symbols}
+    found = {name: int(address, 16) for address, _, name in symbols}
+    return found | {"main": found["site"]}
 
 
 class Rank:

@@ -74,7 +74,8 @@ def test_folding_a_stub_changes_no_total(build, name):
 
 @pytest.mark.parametrize("name", [name for name in LINKS if "static" not in name])
 def test_sampling(build, name):
-    profile = record("p", "--rate", 5000, link(build, name), 2_000_000)
+    # Lazy binding runs the PLT's header, which belongs to no function and may meet a sample.
+    profile = record("p", "--rate", 5000, link(build, name), 2_000_000, env={"LD_BIND_NOW": "1"})
     assert callers("exp", profile) == only_call("exp", None)
     rows = functions(profile)
     assert "[incomplete stack]" not in rows
