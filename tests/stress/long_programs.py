@@ -36,7 +36,9 @@ def check_sense(program):
     assert max(row["inclusive"] for row in report["rows"]) <= report["total"] * (1 + 1e-9)
     if info["engine"] == "sampled":
         measured = sum((row["user_time"] or 0) + (row["system_time"] or 0) for row in info["rows"])
-        assert report["total"] == pytest.approx(measured, rel=0.1)
+        # Samples that take over half a period are left out, and at high rates many do.
+        is_dense = info["samples"] > 1000 * measured
+        assert (0.5 if is_dense else 0.9) * measured < report["total"] < 1.1 * measured
         if "generated" not in program.modules:
             assert info["complete_stacks"] > 0.95 * info["samples"]
     sonde("advise", PROFILE)
