@@ -4,15 +4,20 @@ enum {
     LOOKBACK_LIMIT = 16 /* In checks. */
 };
 
+/* How far each register has moved by constants, since the engine started. */
+struct steps {
+    int64_t of[GPR_COUNT + 1];
+};
+
 struct planner {
     struct plan *plan;
     const struct site *first;
     unsigned length; /* Without the stub. */
     struct batch *batch;
-    unsigned changed;             /* Registers that have been written since the batch. */
-    unsigned addressing;          /* Registers in the batch's addresses. */
-    int32_t steps[GPR_COUNT + 1]; /* How far each has moved since. */
-    bool shares_sets;             /* A fetch of the stretch does, with an earlier one. */
+    unsigned changed;    /* Registers that have been written since the batch. */
+    unsigned addressing; /* Registers in the batch's addresses. */
+    struct steps steps_at_batch;
+    bool shares_sets; /* A fetch of the stretch does, with an earlier one. */
 };
 
 /* What is known of the block so far, or of the trace up to it. */
@@ -21,8 +26,8 @@ static struct {
     unsigned line_count;
     bool has_forgotten_lines;
     uint32_t values[GPR_COUNT + 1], value_count;
-    int64_t steps[GPR_COUNT + 1]; /* How far each register has moved from its value. */
-    struct check last_check;      /* Its count is 0 if there is none. */
+    struct steps steps;
+    struct check last_check; /* Its count is 0 if there is none. */
 } trace;
 
 static const struct instruction *instruction_at(const struct planner *planner, unsigned position)
@@ -41,8 +46,7 @@ static void open_batch(struct planner *planner, unsigned position)
     planner->batch = &planner->plan->batches[index_at(planner, position)];
     planner->batch->first_check = planner->plan->check_count;
     planner->changed = planner->addressing = 0;
-    for (unsigned gpr = 0; gpr < GPR_COUNT; gpr++)
-        planner->steps[gpr] = 0;
+    planner->steps_at_batch = trace.steps;
 }
 
 static bool can_tell(const struct planner *planner, const struct effects *effects)
@@ -73,11 +77,15 @@ static bool have_same_form(const struct operand *one, const struct operand *othe
            one->has_short_address == other->has_short_address;
 }
 
+static int64_t moved_by(const struct steps *steps, const struct operand *address)
+{
+    return steps->of[address->base] + steps->of[address->index] * (1 << address->scale_shift);
+}
+
 static struct symbolic_address symbol_of(const struct operand *address)
 {
     return (struct symbolic_address){trace.values[address->base], trace.values[address->index],
-                                     address->displacement + trace.steps[address->base] +
-                                         trace.steps[address->index] * (1 << address->scale_shift)};
+                                     address->displacement + moved_by(&trace.steps, address)};
 }
 
 static bool join(struct check *check, struct access *access, struct operand address)
@@ -107,8 +115,8 @@ static void add_access(struct planner *planner, unsigned position, unsigned inde
     struct plan *plan = planner->plan;
     const struct memory_use *use = &plan->effects[position].uses[index];
     struct operand address = use->address;
-    address.displacement += planner->steps[address.base] +
-                            (int64_t)planner->steps[address.index] * (1 << address.scale_shift);
+    address.displacement +=
+        moved_by(&trace.steps, &address) - moved_by(&planner->steps_at_batch, &address);
     planner->addressing |= 1U << address.base | 1U << address.index;
     struct access *access = &plan->accesses[plan->access_count++];
     *access = access_of(use->kind, use->size, index_at(planner, position));
@@ -208,53 +216,64 @@ static bool may_share_line(const struct check *one, const struct check *other)
     return !are_related(one, other) || gap + 1 < (int64_t)simulation.shapes[CACHE_D1].line_size;
 }
 
+/* The checks of a stretch that are needed: a range of the plan's. */
+struct kept_checks {
+    unsigned first, end;
+    unsigned turn;                        /* Counts the stretch's checks, also those left out. */
+    unsigned turns[PLANNED_ACCESS_LIMIT]; /* When each was last needed. */
+};
+
 /* A check brings at most one line into a set. So bytes that are touched again within fewer checks
  * than there are ways must hit, and no eviction between depends on their age. Their first check can
  * then store the later stamp, if no branch lies between. A check between that meets their line
- * overwrites that stamp with its own, which will do only if it is the newest. */
+ * overwrites that stamp with its own, which will do only if it is the newest.
+ * Returns the kept check that can stand for `check`, or else `kept->end`. */
+static unsigned find_stand_in(const struct plan *plan, const struct kept_checks *kept,
+                              const struct check *check)
+{
+    for (unsigned index = kept->end; index-- > kept->first && kept->end - index < LOOKBACK_LIMIT;) {
+        const struct check *earlier = &plan->checks[index];
+        const unsigned age = kept->turn - kept->turns[index];
+        if (age < simulation.shapes[CACHE_D1].ways &&
+            earlier->high - earlier->low == check->high - check->low &&
+            covers(plan, earlier, check))
+            return index;
+        if (age > 0 && may_share_line(earlier, check))
+            break;
+    }
+    return kept->end;
+}
+
 static void drop_sure_hits(struct plan *plan, unsigned start, unsigned end, unsigned first_check)
 {
-    static unsigned turns[PLANNED_ACCESS_LIMIT]; /* When each kept check was last needed. */
-    const struct cache_shape *shape = &simulation.shapes[CACHE_D1];
-    unsigned kept = first_check, turn = 0;
-    if (shape->set_mask == 0)
+    static struct kept_checks kept;
+    if (simulation.shapes[CACHE_D1].set_mask == 0)
         return;
+    kept.first = kept.end = first_check;
     for (unsigned position = start; position < end; position++) {
         struct batch *batch = &plan->batches[position];
         const struct check *check = &plan->checks[batch->first_check];
         const struct check *last = check + batch->check_count;
-        for (batch->first_check = kept; check < last; check++) {
+        for (batch->first_check = kept.end; check < last; check++) {
             if (trace.last_check.count > 0 && covers(plan, &trace.last_check, check))
                 continue;
             trace.last_check = *check;
-            unsigned same = kept;
-            for (unsigned index = kept;
-                 index-- > first_check && same == kept && kept - index < LOOKBACK_LIMIT;) {
-                const struct check *earlier = &plan->checks[index];
-                if (turn - turns[index] < shape->ways &&
-                    earlier->high - earlier->low == check->high - check->low &&
-                    covers(plan, earlier, check))
-                    same = index;
-                else if (turns[index] < turn && may_share_line(earlier, check))
-                    break;
-            }
-            if (same == kept)
-                plan->checks[kept++] = *check;
-            plan->checks[same].moment = trace.last_check.moment;
-            turns[same] = ++turn;
+            const unsigned index = find_stand_in(plan, &kept, check);
+            if (index == kept.end)
+                plan->checks[kept.end++] = *check;
+            plan->checks[index].moment = trace.last_check.moment;
+            kept.turns[index] = ++kept.turn;
         }
-        batch->check_count = kept - batch->first_check;
+        batch->check_count = kept.end - batch->first_check;
     }
-    plan->check_count = kept;
+    plan->check_count = kept.end;
 }
 
 static void follow_registers(struct planner *planner, const struct effects *effects)
 {
     planner->changed |= effects->changed;
-    if (effects->stepped != NO_REGISTER) {
-        planner->steps[effects->stepped] += effects->step;
-        trace.steps[effects->stepped] += effects->step;
-    }
+    if (effects->stepped != NO_REGISTER)
+        trace.steps.of[effects->stepped] += effects->step;
     for (unsigned rest = effects->changed; rest != 0; rest &= rest - 1)
         trace.values[__builtin_ctz(rest)] = ++trace.value_count;
 }
