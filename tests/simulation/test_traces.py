@@ -153,6 +153,8 @@ class Program:
     def lanes(self):
         active = [self.random.random() < 0.7 for _ in range(4)]
         indexes = [self.random.randrange(-50, 50) for _ in range(4)]
+        if self.random.random() < 0.5:  # In one set, where their order decides evictions.
+            indexes = [indexes[0] + 512 * page for page in self.random.sample(range(128, 148), 4)]
         self.vector("xmm1", [-lane for lane in active])
         self.vector("xmm2", indexes)
         return active, [self.values["rbx"] + 8 * index for index in indexes]

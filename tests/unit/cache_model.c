@@ -34,7 +34,8 @@ static bool first_level_misses(struct resident_line *lines, const struct cache_s
     bool is_miss = false;
     for (uint64_t line = address & -shape->line_size; line < address + size;
          line += shape->line_size) {
-        struct resident_line *way = first_level_way(lines, shape, line);
+        struct resident_line *way =
+            way_for(line, first_level_set(lines, shape, line), shape->ways, 1);
         is_miss |= way->address != line;
         *way = (struct resident_line){line, stamp};
     }

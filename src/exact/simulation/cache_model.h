@@ -53,10 +53,10 @@ static inline uint64_t set_of(const struct cache_shape *shape, uint64_t address)
 
 /* A first level lies set by set, and a zeroed one is empty. x86_64/miss_code.c generates the same.
  */
-static inline struct resident_line *first_level_way(struct resident_line *lines,
+static inline struct resident_line *first_level_set(struct resident_line *lines,
                                                     const struct cache_shape *shape, uint64_t line)
 {
-    return way_for(line, lines + set_of(shape, line) * shape->ways, shape->ways, 1);
+    return lines + set_of(shape, line) * shape->ways;
 }
 
 /* The last level lies way by way, and an address gives each line a home among its set's ways. A

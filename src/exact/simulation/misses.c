@@ -12,16 +12,14 @@ enum {
 /* What a thread needs to count a number of misses. */
 struct counting {
     struct thread *thread;
-    struct last_level last_level;
-    uint64_t stamp;      /* The last that it has used there. */
+    uint64_t stamp;      /* The last that it has used in the last level. */
     uint64_t later_miss; /* An address further on in the queue, for prefetching. */
 };
 
 static inline struct counting begin_counting(struct thread *thread, uint64_t most_lines)
 {
     static _Alignas(64) _Atomic uint64_t stamps_taken;
-    return (struct counting){thread, simulation.last_level,
-                             atomic_fetch_add(&stamps_taken, most_lines), 0};
+    return (struct counting){thread, atomic_fetch_add(&stamps_taken, most_lines), 0};
 }
 
 __attribute__((noinline)) static void count_slowly(struct thread *thread, const struct block *block,
@@ -150,7 +148,7 @@ static const struct note *after_miss(struct thread *thread, const struct note *n
 static const struct note *count_run(struct counting *counting, const struct note *note)
 {
     counting->later_miss = note[NOTES_AHEAD].value;
-    __builtin_prefetch(home_of(&counting->last_level, counting->later_miss), true);
+    __builtin_prefetch(home_of(&simulation.last_level, counting->later_miss), true);
     struct access_run *run = run_of(check_of(note));
     const uint64_t start = note->value - check_of(note)->offset;
     bool is_doubtful = note->subject & NOTE_IS_DOUBTFUL;
@@ -161,11 +159,11 @@ static const struct note *count_run(struct counting *counting, const struct note
         other = access_in(next);
         next = after_miss(counting->thread, next);
     }
-    for (struct access *access = MIN(one, other);; access = MAX(one, other)) {
-        count_miss(counting, run->block, access, bytes_of(access, start), is_doubtful);
-        if (access == MAX(one, other))
-            return next;
-    }
+    struct access *earlier = MIN(one, other), *later = MAX(one, other);
+    count_miss(counting, run->block, earlier, bytes_of(earlier, start), is_doubtful);
+    if (later != earlier)
+        count_miss(counting, run->block, later, bytes_of(later, start), is_doubtful);
+    return next;
 }
 
 /* count_run for the commonest runs, in a third of the time: they lie within one line, which is at
@@ -243,6 +241,17 @@ static void catch_up(struct thread *thread)
         mirror_update(thread);
 }
 
+/* The lanes of a gather share a moment, so earlier ones step back to keep their order. */
+static void vacate_stamp(struct resident_line *set, uint32_t ways, uint64_t stamp)
+{
+    for (struct resident_line *way = set; way < set + ways; way++) {
+        if (way->stamp == stamp && stamp > 1) {
+            vacate_stamp(set, ways, stamp - 1);
+            way->stamp--;
+        }
+    }
+}
+
 void simulate_access(struct thread *thread, const struct block *block, struct access *access,
                      struct address_range bytes, uint64_t moment)
 {
@@ -251,7 +260,8 @@ void simulate_access(struct thread *thread, const struct block *block, struct ac
     bool has_missed = false, is_doubtful = false;
     for (uint64_t line = bytes.start & -shape->line_size; line < bytes.start + bytes.size;
          line += shape->line_size) {
-        struct resident_line *way = first_level_way(core->caches.lines[CACHE_D1], shape, line);
+        struct resident_line *set = first_level_set(core->caches.lines[CACHE_D1], shape, line);
+        struct resident_line *way = way_for(line, set, shape->ways, 1);
         const uint32_t place = (uint32_t)((char *)way - (char *)thread);
         if (way->address != line) {
             has_missed = true;
@@ -262,6 +272,7 @@ void simulate_access(struct thread *thread, const struct block *block, struct ac
                 write_back(thread, block, access, way->address);
             }
         }
+        vacate_stamp(set, shape->ways, stamp_at(thread, moment));
         *way = (struct resident_line){line, stamp_at(thread, moment)};
         core->caches.hints[CACHE_D1][hint_of(shape, line)] = place;
         if (simulation.tracks_writes && access->kind == ACCESS_WRITE)

@@ -90,14 +90,13 @@ static uint64_t first_address(struct thread *thread, struct operand address)
 }
 
 static void simulate_lane(struct thread *thread, struct lane_site *site, uint64_t address,
-                          unsigned size, unsigned lane)
+                          unsigned size)
 {
     struct access *access = &site->access;
     size = simulated_size(size);
     if (simulates_caches(thread))
         simulate_access(thread, site->block, access, (struct address_range){address, size},
-                        moment_of(site->block, access->index) +
-                            (lane < MOMENTS_PER_INSTRUCTION ? lane : MOMENTS_PER_INSTRUCTION - 1));
+                        moment_of(site->block, access->index) + MOMENTS_PER_INSTRUCTION - 1);
     count_lazily(thread, &site->count_slot, (struct origin){site->block, access->index},
                  simulation.accesses[access->kind], 1);
 }
@@ -114,7 +113,7 @@ static void simulate_lanes(struct thread *thread, void *argument)
         }
         for (; site->layout == LANES_PACKED && active != 0; active &= active - 1)
             count++;
-        simulate_lane(thread, site, address + first * site->lane_size, count * site->lane_size, 0);
+        simulate_lane(thread, site, address + first * site->lane_size, count * site->lane_size);
         return;
     }
     union {
@@ -129,7 +128,7 @@ static void simulate_lanes(struct thread *thread, void *argument)
         if (site->layout == LANES_INDEXED)
             offset = (uint64_t)(site->index_size == 4 ? indexes.narrow[lane] : indexes.wide[lane])
                      << site->address.scale_shift;
-        simulate_lane(thread, site, address + offset, site->lane_size, lane);
+        simulate_lane(thread, site, address + offset, site->lane_size);
     }
 }
 
