@@ -24,8 +24,8 @@ def test_own_lines_lead_with_their_text(build):
 
 def test_how_the_elapsed_time_divides(build):
     os.mkfifo("slow")
-    script = f"(exec 3>slow; sleep 0.7; echo >&3) & {build('divided.c', '-pthread')} | cat"
-    result = sonde("record", "sh", "-c", script, env={"COLUMNS": 200})
+    script = f"(exec 3>slow; sleep 0.9; echo >&3) & {build('divided.c', '-pthread')} | cat"
+    result = sonde("record", "-o", "p", "sh", "-c", script, env={"COLUMNS": 200})
     seconds = [float(word) for word in result.stdout.split()]
     uses = result.stderr.splitlines()[2].removeprefix("Time:").strip()
     shares = Counter({use: int(share) for use, share in re.findall(r"(\w[^,]*) (\d+)%", uses)})
@@ -34,8 +34,11 @@ def test_how_the_elapsed_time_divides(build):
         shares["other blocking"],
         shares["files"],
     ]
-    # A wait is noticed late, and until then has no place.
-    slack = 5 + shares["unplaced blocking"] + 100 * result.stolen / sum(seconds)
+    # Each end of a wait is off by up to the gap between two looks, at times 0.1 s.
+    # The gaps grow, and none is twice their mean in the last wait.
+    last_wait = sonde("report", "p", "--metric", "wall", "--focus", "read_slowly").stdout
+    gap = seconds[2] / int(re.search(r"(\d+) samples", last_wait)[1])
+    slack = 3 + shares["unplaced blocking"] + 100 * (2 * gap + result.stolen) / sum(seconds)
     assert shown == [approx(100 * part / sum(seconds), abs=slack) for part in seconds]
     assert shares["unplaced blocking"] < min(shown[1:])
 

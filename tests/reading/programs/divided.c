@@ -11,6 +11,12 @@ static void *sleep_on(void *unused)
     return unused;
 }
 
+__attribute__((noinline)) static void read_slowly(void)
+{
+    char byte;
+    CHECK(read(open("slow", O_RDONLY), &byte, 1) == 1);
+}
+
 int main(void)
 {
     pthread_t sleeper;
@@ -18,10 +24,9 @@ int main(void)
     double start = seconds_on(CLOCK_MONOTONIC);
     work(0.15);
     double computed = seconds_on(CLOCK_MONOTONIC);
-    usleep(700000);
+    usleep(450000);
     double slept = seconds_on(CLOCK_MONOTONIC);
-    char byte;
-    CHECK(read(open("slow", O_RDONLY), &byte, 1) == 1);
+    read_slowly();
     printf("%f %f %f\n", computed - start, slept - computed, seconds_on(CLOCK_MONOTONIC) - slept);
     return 0;
 }
