@@ -45,7 +45,7 @@ def test_generated_wrappers_are_not_own(recorded):
         return {Path(row["file"]).name for row in rows if row["file"]}
 
     assert files() >= {"python_solvermodule.c", "series.c", "halves_wrap.c"}
-    assert files("--mine") - {"halves.c"} == {"solver.f90", "extended.py"}
+    assert files("--mine") == {"solver.f90", "halves.c", "extended.py"}
     modules = sonde_json("report", recorded[0], "--mine", "--by", "module")["rows"]
     assert "series.so" not in [row["module"] for row in modules]
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "profile/python_frames.h"
 #include "support/prefixes.h"
 
@@ -24,7 +25,10 @@ static bool is_in_standard_library(const char *path)
 static bool is_generated_wrapper(const struct function *function, const char *path)
 {
     static const char *const generated[] = {"f2py_rout_", "f2pywrap", "f2pyinit", "__pyx_",
-                                            "__Pyx_",     "_wrap_",   "SWIG_",    NULL};
+                                            "__Pyx_",     "SWIG_",    NULL};
+    /* People write a _wrap_index too, so SWIG's are known by their file's name as well. */
+    if (g_str_has_prefix(function->name, "_wrap_"))
+        return strstr(text_file_name(path), "_wrap.c") != NULL;
     /* Cython can be told to give the lines of its input. */
     return has_any_prefix(function->name, generated) && !g_str_has_suffix(path, ".pyx") &&
            !g_str_has_suffix(path, ".py");

@@ -1,4 +1,12 @@
-double half(double value)
+/* It is named like SWIG's wrappers, but is the user's. */
+static double _wrap_angle(double angle)
 {
-    return value / 2;
+    while (angle > 6.28)
+        angle -= 6.28;
+    return angle;
+}
+
+double half(double angle)
+{
+    return _wrap_angle(angle) / 2;
 }
