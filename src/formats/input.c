@@ -116,9 +116,7 @@ static bool open_file(struct opening *opening, const char *path, GError **error)
 {
     struct profile *profile = opening->profile;
     struct foreign_file file = {profile_text(profile, path), profile->process_count, 0};
-    uint32_t old_notes = profile->note_count;
-    if (!load_foreign(opening, path, error) ||
-        !profile_check_caches(profile, old_notes, path, error))
+    if (!load_foreign(opening, path, error))
         return false;
     file.process_count = profile->process_count - file.first_process;
     array_append(opening->files, opening->file_count, file);
@@ -159,9 +157,10 @@ static bool open_path(struct opening *opening, const char *path, GError **error)
 {
     if (is_profile_folder(path))
         return profile_load_folder(opening->profile, path, opening->options->observer, error);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR) && !is_perf_data(path))
-        return open_foreign_folder(opening, path, error);
-    return open_file(opening, path, error);
+    uint32_t old_notes = opening->profile->note_count;
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_perf_data(path);
+    return (is_folder ? open_foreign_folder : open_file)(opening, path, error) &&
+           profile_check_caches(opening->profile, old_notes, path, error);
 }
 
 bool may_tell_time(const char *path)

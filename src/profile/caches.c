@@ -22,30 +22,31 @@ const char *note_caches(const struct note *note)
     return g_str_has_prefix(note->text, SIMULATED_CACHES_NOTE) ? strstr(note->text, "--I1=") : NULL;
 }
 
-/* The first that a note from `first` on names, other than `known`; or NULL. */
-static const char *other_caches(const struct profile *profile, uint32_t first, const char *known)
+/* The first note that names caches other than `known`, from the note `id` on; or NO_ID. */
+static uint32_t find_other_caches(const struct profile *profile, uint32_t id, const char *known)
 {
-    for (uint32_t id = first; id < profile->note_count; id++) {
+    for (; id < profile->note_count; id++) {
         const char *caches = note_caches(&profile->notes[id]);
         if (caches && g_strcmp0(caches, known) != 0)
-            return caches;
+            return id;
     }
-    return NULL;
+    return NO_ID;
 }
 
-const char *profile_caches(const struct profile *profile)
+static const char *caches_in(const struct profile *profile, uint32_t note)
 {
-    return other_caches(profile, 0, NULL);
+    return note == NO_ID ? NULL : note_caches(&profile->notes[note]);
 }
 
 bool profile_check_caches(struct profile *profile, uint32_t old_notes, const char *path,
                           GError **error)
 {
-    const char *first = profile_caches(profile);
-    const char *other = other_caches(profile, old_notes, first);
+    uint32_t first_note = find_other_caches(profile, 0, NULL);
+    const char *first = caches_in(profile, first_note);
+    const char *other = caches_in(profile, find_other_caches(profile, old_notes, first));
     if (!other)
         return true;
-    if (first != other_caches(profile, old_notes, NULL))
+    if (first_note < old_notes)
         return fail(error,
                     "%s cannot be summed with what comes before it, as it simulated other caches: "
                     "%s, and not %s.\nRead them one at a time, or " SAME_CACHES_REMEDY,
@@ -59,7 +60,8 @@ bool profile_check_caches(struct profile *profile, uint32_t old_notes, const cha
 
 void warn_of_changed_caches(const struct profile *before, struct profile *after)
 {
-    const char *old = profile_caches(before), *new = other_caches(after, 0, old);
+    const char *old = caches_in(before, find_other_caches(before, 0, NULL));
+    const char *new = caches_in(after, find_other_caches(after, 0, old));
     if (old && new)
         profile_add_note(after, true,
                          "This run simulated %s, and the earlier one %s. That alone changes the "

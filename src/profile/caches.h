@@ -11,9 +11,6 @@ void profile_note_caches(struct profile *profile, const struct geometry caches[C
 /* The options that give the note's caches; NULL if it is about something else. */
 const char *note_caches(const struct note *note);
 
-/* Likewise, of the first such note. */
-const char *profile_caches(const struct profile *profile);
-
 /* After loading `path`, before which the profile had `old_notes` notes. Fails if it brought other
  * caches than the profile had. Warns if it has several, as a job on unlike hosts does. */
 bool profile_check_caches(struct profile *profile, uint32_t old_notes, const char *path,

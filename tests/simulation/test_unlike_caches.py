@@ -47,6 +47,18 @@ def test_callgrind_files_keep_their_caches(runs):
     )
 
 
+def test_the_callgrind_files_of_unlike_hosts_open_with_a_warning(runs):
+    Path("job").mkdir()
+    for rank, profile in enumerate(runs):
+        sonde("export", profile, "--to", "callgrind", "-o", f"job/callgrind.out.{rank}")
+    sonde("merge", "-o", "sum.out", "job")
+    instructions = sum(sonde_json("report", profile)["total"] for profile in runs)
+    for path in ("job", "sum.out"):
+        report = sonde_json("report", path)
+        assert report["total"] == instructions
+        assert any("different caches" in text for text in report["warnings"])
+
+
 def test_a_comparison_names_both(runs):
     (warning,) = (text for text in sonde_json("diff", *runs)["warnings"] if "simulated" in text)
     assert warning.index(LARGE) < warning.index(SMALL)

@@ -72,14 +72,19 @@ static bool merge_perf(const struct profile *profile, const char *path, GError *
 
 static void write_callgrind_sum(FILE *stream, const struct view *view)
 {
-    const char *caches = profile_caches(view->profile);
-    g_autofree char *note =
-        caches ? g_strconcat(CALLGRIND_NOTE_DESCRIPTION SIMULATED_CACHES_NOTE ": ", caches, NULL)
-               : NULL;
+    const struct profile *profile = view->profile;
+    g_autoptr(GPtrArray) descriptions = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t id = 0; id < profile->note_count; id++) {
+        const struct note *note = &profile->notes[id];
+        if (note_caches(note))
+            g_ptr_array_add(descriptions,
+                            g_strconcat(CALLGRIND_NOTE_DESCRIPTION, note->text, NULL));
+    }
+    g_ptr_array_add(descriptions, NULL);
     callgrind_write(stream, view,
                     &(struct callgrind_options){.with_addresses = true, .with_jumps = true},
-                    &(struct callgrind_part){.command = view->profile->command,
-                                             .descriptions = (const char *[]){note, NULL}});
+                    &(struct callgrind_part){.command = profile->command,
+                                             .descriptions = (const char **)descriptions->pdata});
 }
 
 /* Only perf's files hold processes to pack. The others keep their form, or take Callgrind's. */

@@ -1,5 +1,4 @@
 #include "profile/loading/load.h"
-#include "profile/caches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "profile/caches.h"
 #include "profile/ceilings.h"
 #include "profile/loading/image.h"
 #include "profile/loading/jobs.h"

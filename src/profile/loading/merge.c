@@ -1,5 +1,4 @@
 #include "profile/loading/merge.h"
-#include "profile/caches.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "profile/caches.h"
 #include "profile/folder.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load.h"
