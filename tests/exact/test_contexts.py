@@ -1,5 +1,6 @@
 """The tree of calling contexts, against arithmetic and against Callgrind."""
 
+import ctypes
 import os
 import shutil
 import signal
@@ -17,6 +18,7 @@ from transparency.engines import under_limits
 from valgrind.dumps import ours, theirs
 
 ROUNDS = 50
+PTRACE_SEIZE, PTRACE_INTERRUPT, WAIT_FOR_THREADS = 0x4206, 0x4207, 0x40000000
 NESTED_NAMES = ("main", "first", "second", "outer", "left", "right", "inner", "burn")
 
 
@@ -253,12 +255,23 @@ def test_eigen_agrees_with_callgrind(solver):
 
 
 def test_contexts_that_are_saved_early_wait_for_their_counts(build):
-    """A kill before the first checkpoint must not leave a tree that exceeds the total."""
+    """A thread that is stuck, here under ptrace, keeps a checkpoint from taking any counts."""
     command = [SONDE, "record", "-q", "--exact", "-o", "p", build("shapes.c"), "killed"]
-    environment = {**os.environ, "SONDE_EXACT_SETTINGS": "new-contexts=0,checkpoint-ms=600000"}
+    environment = {**os.environ, "SONDE_EXACT_SETTINGS": "new-contexts=0,checkpoint-ms=300"}
+    ptrace = ctypes.CDLL(None).ptrace
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as recording:
         assert recording.stdout.readline() == b"ready\n"
         (file,) = Path("p").glob("*.process")
-        time.sleep(0.3)  # The engine's thread looks at the counters every tenth of a second.
-        os.kill(int(file.name.split("-")[-2]), signal.SIGKILL)
-    assert Tree("p").total() == 0
+        pid = int(file.name.split("-")[-2])
+        names = {int(path.parent.name): path for path in Path(f"/proc/{pid}/task").glob("*/comm")}
+        tid = max(
+            tid for tid, path in names.items() if tid != pid and path.read_text() != "sonde\n"
+        )
+        is_stuck = ptrace(PTRACE_SEIZE, tid, 0, 0) == ptrace(PTRACE_INTERRUPT, tid, 0, 0) == 0
+        time.sleep(1)  # The checkpoint gives up after half a second.
+        os.kill(pid, signal.SIGKILL)
+        while is_stuck and os.WIFSTOPPED(os.waitpid(tid, WAIT_FOR_THREADS)[1]):
+            pass
+    if not is_stuck:
+        pytest.skip("ptrace is denied here")
+    assert Tree("p").total() == sonde_json("report", "p")["total"]

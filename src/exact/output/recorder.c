@@ -35,6 +35,7 @@ struct recorder {
     uint64_t monotonic_start;
     struct rusage usage_at_start;
     struct footprint_meter footprint;
+    bool awaits_counts; /* The buffer has contexts, and not the counts that they add up to. */
     bool has_ended;
     bool is_stopped; /* By --duration. What is collected from then on is dropped. */
     struct phase_times times;
@@ -205,6 +206,7 @@ void recorder_collect_contexts(struct thread *thread)
     lock_take(&recorder->lock);
     describe_thread(recorder, thread);
     put_contexts(recorder, thread);
+    recorder->awaits_counts = true;
     lock_release(&recorder->lock);
     tallies_rewind(&thread->contexts);
     calls_resume(thread);
@@ -223,8 +225,7 @@ void recorder_describe_ahead(const struct thread *thread)
     if (!recorder->has_ended) {
         describe_counters(&recorder->descriptions, &recorder->buffer, thread->counters,
                           counters_in_use());
-        /* Contexts wait for the counts that they must add up to. */
-        if (recorder->contexts.count == 0)
+        if (!recorder->awaits_counts)
             own_file_append(&recorder->file, &recorder->buffer);
     }
     lock_release(&recorder->lock);
@@ -275,6 +276,7 @@ void recorder_collect_process(const struct process *process)
             calls_resume(thread);
         }
     }
+    process->recorder->awaits_counts = false;
 }
 
 void recorder_change_phase(struct process *process, uint32_t phase, bool is_entry)
@@ -314,7 +316,7 @@ static void write_progress(struct recorder *recorder, bool may_compact)
     lock_take(&recorder->lock);
     if (recorder->is_stopped)
         recorder->buffer.size = 0;
-    if (!recorder->has_ended) {
+    if (!recorder->has_ended && !recorder->awaits_counts) {
         phase_times_put(&recorder->times, elapsed(recorder), &recorder->buffer);
         put_footprint(recorder);
         record_progress(&recorder->buffer, elapsed(recorder));
