@@ -35,7 +35,7 @@ void *arena_allocate(struct arena *arena, size_t size)
         *arena = (struct arena){chunk, sizeof *chunk};
     }
     void *block = (char *)arena->chunk + arena->used;
-    pages_fill(arena->chunk, arena->chunk->size, arena->used, arena->used + size);
+    pages_prefault_growth(arena->chunk, arena->chunk->size, arena->used, arena->used + size);
     arena->used += size;
     return block;
 }
@@ -50,13 +50,13 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length)
 
 void arena_rewind(struct arena *arena)
 {
-    struct arena_chunk *largest = arena->chunk;
-    if (!largest)
+    struct arena_chunk *newest = arena->chunk;
+    if (!newest)
         return;
-    arena_deinit(&(struct arena){.chunk = largest->previous});
-    largest->previous = NULL;
-    memset(largest + 1, 0, arena->used - sizeof *largest);
-    arena->used = sizeof *largest;
+    arena_deinit(&(struct arena){.chunk = newest->previous});
+    newest->previous = NULL;
+    memset(newest + 1, 0, arena->used - sizeof *newest);
+    arena->used = sizeof *newest;
 }
 
 void arena_deinit(struct arena *arena)

@@ -13,11 +13,12 @@ enum {
     PREFAULT_BYTES = 128 << 10
 };
 
+/* Makes PREFAULT_BYTES from `offset` on present, if they lie within `size`. */
 void pages_prefault(void *pages, size_t size, size_t offset);
 
 /* For pages that fill from their start, when the used part has grown from `before` to `after`.
  * The kernel gives a stretch of pages at once for little over half of what their faults cost. */
-static inline void pages_fill(void *pages, size_t size, size_t before, size_t after)
+static inline void pages_prefault_growth(void *pages, size_t size, size_t before, size_t after)
 {
     if (before / PREFAULT_BYTES != after / PREFAULT_BYTES)
         pages_prefault(pages, size, after - after % PREFAULT_BYTES);

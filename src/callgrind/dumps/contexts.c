@@ -55,7 +55,8 @@ static void take_shares(struct contexts *contexts, struct byte_reader *fields)
         id += (uint64_t)bytes_signed(fields);
         uint32_t variant = contexts->tree.contexts[id >> COUNTER_ID_BITS].variant;
         if (variant != last_variant)
-            thread = image_thread(contexts->image, number, last_variant = variant, fields);
+            thread = image_thread(contexts->image, number, variant, fields);
+        last_variant = variant;
         image_add_count(contexts->image, thread, id % (UINT64_C(1) << COUNTER_ID_BITS),
                         (uint64_t)bytes_signed(fields));
     }

@@ -18,7 +18,7 @@ struct pending_counts {
         *streams; /* From a thread, a type and a part to the fields of its records, as GBytes. */
     size_t size;
     size_t checkpoint_size; /* Added since the last checkpoint ended. */
-    size_t least_size;      /* What a sum is expected to take. */
+    size_t summed_size;     /* A guess: that of the last sum, or of the largest checkpoint since. */
 };
 
 struct sum {
@@ -123,12 +123,12 @@ void pending_counts_add(struct pending_counts *counts, struct record added)
 /* One checkpoint has each counter once, so summing it alone would gain nothing. */
 void pending_counts_end_checkpoint(struct pending_counts *counts)
 {
-    counts->least_size = MAX(counts->least_size, counts->checkpoint_size);
+    counts->summed_size = MAX(counts->summed_size, counts->checkpoint_size);
     counts->checkpoint_size = 0;
-    if (counts->size > LEAST_TO_SUM + GROWTH_BEFORE_SUMMING * counts->least_size) {
+    if (counts->size > LEAST_TO_SUM + GROWTH_BEFORE_SUMMING * counts->summed_size) {
         counts->size = 0;
         g_hash_table_foreach(counts->streams, sum_stream, &counts->size);
-        counts->least_size = counts->size;
+        counts->summed_size = counts->size;
     }
 }
 

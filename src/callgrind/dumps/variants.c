@@ -105,7 +105,7 @@ struct variants variants_find(struct profile *profile, const struct count_defini
     found->contexts = g_new0(struct sorted_context, found->context_count);
     id_map_reserve(&sorter.variant_ids, sorter.most_callers > 0 ? found->context_count / 2 : 0);
     intern_variant(&sorter, (struct variant){.function = NO_ID, .skip_site = NO_ID});
-    /* By counter: the first context that it is the edge of, or 0. */
+    /* By edge: its first context, or 0. Later ones copy the function and site from that. */
     g_autofree uint32_t *firsts =
         g_new0(uint32_t, found->context_count > 0 ? definitions->counter_count : 0);
     for (uint32_t id = 1; id < found->context_count; id++) {

@@ -42,6 +42,7 @@ static struct open_options options_for(const struct arguments *arguments)
 static struct wishes wishes_for(const struct arguments *arguments)
 {
     const struct command *command = arguments->command;
+    /* A table of periods finds the start-up in the timeline. */
     bool reads_timeline = command->reads_timeline || argument_lists(arguments, "by", "time") ||
                           argument_lists(arguments, "by", "phase");
     return (struct wishes){.skips_waits = !command->reads_waits && !command->writes_page,

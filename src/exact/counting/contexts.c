@@ -75,9 +75,9 @@ static uint32_t take_node(struct thread *thread)
             own->next_node = next;
             own->end_node = next + NODES_AT_ONCE;
             own->new_node_count += NODES_AT_ONCE;
-            table_fill(nodes, node_capacity(), next, NODES_AT_ONCE);
+            table_prefault(nodes, node_capacity(), next, NODES_AT_ONCE);
             /* A bucket is read before it is written, which would fault twice. */
-            table_fill(buckets, node_capacity(), next + BUCKET_WINDOW, NODES_AT_ONCE);
+            table_prefault(buckets, node_capacity(), next + BUCKET_WINDOW, NODES_AT_ONCE);
         }
     }
     for (;;) {

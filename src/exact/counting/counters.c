@@ -26,7 +26,7 @@ uint32_t counters_create_row(struct counter meaning, unsigned count)
                 "Record fewer events, or record without --exact.");
     }
     const uint32_t index = atomic_fetch_add(&meaning_count, 1);
-    table_fill(meanings, COUNTER_LIMIT, index, 1);
+    table_prefault(meanings, COUNTER_LIMIT, index, 1);
     meaning.first_slot = first;
     meanings[index] = meaning;
     for (uint32_t slot = first; slot < first + count; slot++)

@@ -65,7 +65,7 @@ struct edge *edge_intern(struct edge like)
         if (is_same_edge(edge, &like))
             return edge;
     }
-    table_fill(edges, EDGE_LIMIT, edge_count, 1);
+    table_prefault(edges, EDGE_LIMIT, edge_count, 1);
     if (++edge_count == EDGE_LIMIT) {
         give_up("the program makes more than %lu different calls, too many for --exact.\n"
                 "Record without --exact.",

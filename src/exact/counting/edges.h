@@ -9,7 +9,7 @@ struct edge {
     const uint8_t *landings[VARIANT_COUNT]; /* Where a return from it goes. */
     uint64_t return_address;
     struct edge *next_return[VARIANT_COUNT];
-    /* Contexts need only the rest. */
+    /* Making a context reads only what follows, so that lies together. */
     struct place site;
     struct place target;
     uint32_t inclusive_counters; /* NO_ID until they are needed; so is the next. */

@@ -62,7 +62,7 @@ void own_file_append(struct own_file *file, struct record_buffer *buffer)
     if (!file->has_failed && buffer->size > 0)
         append_and_close(file, open_past_soft_limit(file->paths.path, O_WRONLY | O_APPEND), buffer);
     buffer->size = 0;
-    /* Most is written in a run's first seconds. */
+    /* Only a run's first checkpoints need a large buffer. */
     if (buffer->capacity > LARGEST_KEPT_BUFFER)
         record_buffer_deinit(buffer);
 }

@@ -26,11 +26,10 @@ void *must_allocate(struct arena *arena, size_t size);
 char *must_copy(struct arena *arena, const char *text);
 uint32_t must_intern(struct id_map *map, uint64_t key, uint32_t fresh_id);
 
-/* Says that `count` more entries are in use, from `first` on, in a table of `limit` from must_map.
- */
-#define table_fill(table, limit, first, count)                                                     \
-    pages_fill(table, (limit) * sizeof *(table), (first) * sizeof *(table),                        \
-               ((size_t)(first) + (count)) * sizeof *(table))
+/* pages_prefault_growth, for a table of `limit` entries that gains `count` from `first` on. */
+#define table_prefault(table, limit, first, count)                                                 \
+    pages_prefault_growth(table, (limit) * sizeof *(table), (first) * sizeof *(table),             \
+                          ((size_t)(first) + (count)) * sizeof *(table))
 
 /* Zeroes whole pages from must_map, and gives their memory back. */
 void pages_clear(void *pages, size_t size);

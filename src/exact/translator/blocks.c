@@ -54,7 +54,7 @@ struct block *block_find(uint64_t address)
 
 struct block *block_create(uint64_t address, const struct module *module)
 {
-    table_fill(blocks, BLOCK_LIMIT, block_count, 1);
+    table_prefault(blocks, BLOCK_LIMIT, block_count, 1);
     blocks[block_count] = (struct block){
         .address = address, .module = module, .first_exit = exit_count, .variant = own_variant()};
     return &blocks[block_count];
@@ -111,7 +111,7 @@ uint64_t block_address_of(const struct block *block, unsigned index)
 struct exit *exit_create(struct block *block)
 {
     block->exit_count++;
-    table_fill(exits, EXIT_LIMIT, exit_count, 1);
+    table_prefault(exits, EXIT_LIMIT, exit_count, 1);
     exits[exit_count] = (struct exit){.block = block};
     return &exits[exit_count++];
 }

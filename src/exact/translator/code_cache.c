@@ -30,17 +30,17 @@ void translation_begin(void)
     code_cache.hot.owner = own_variant() == FOR_FIRST_THREAD ? current_thread() : NULL;
 }
 
-static void note_growth(uint8_t *start, size_t size, const struct emitter *code, size_t *used)
+static void prefault_code(uint8_t *start, size_t size, const struct emitter *code, size_t *used)
 {
-    pages_fill(start, size, *used, (size_t)(code->next - start));
+    pages_prefault_growth(start, size, *used, (size_t)(code->next - start));
     *used = (size_t)(code->next - start);
 }
 
 void translation_end(void)
 {
     static size_t hot_used, cold_used;
-    note_growth(code_cache.start, HOT_SIZE, &code_cache.hot, &hot_used);
-    note_growth(code_cache.start + HOT_SIZE, COLD_SIZE, &code_cache.cold, &cold_used);
+    prefault_code(code_cache.start, HOT_SIZE, &code_cache.hot, &hot_used);
+    prefault_code(code_cache.start + HOT_SIZE, COLD_SIZE, &code_cache.cold, &cold_used);
     library_calls_end();
     lock_release(&translator_lock);
 }

@@ -1,6 +1,6 @@
 #include "formats/callgrind/entries.h"
-#include "profile/bursts.h"
 
+#include "profile/bursts.h"
 #include "support/array.h"
 #include "symbols/by_address.h"
 

@@ -56,7 +56,7 @@ static void add_saved_files(struct merge *merge, const char *folder)
     merge->lacks_names |= !has_names;
 }
 
-/* A run's first file stands for it, since each task of a parallel merge reads this. */
+/* Only a run's first file is read, since every task of a parallel merge does this. */
 static bool check_caches(struct profile *survey, const char *folder, const char *file,
                          GError **error)
 {
