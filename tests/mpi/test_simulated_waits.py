@@ -97,6 +97,18 @@ def test_a_chain_may_pass_through_other_communicators(write):
     assert causes(write(job)) == {(5, "chemistry"): approx(5 * 20 * 1e-3, rel=0.02)}
 
 
+@pytest.mark.parametrize("forgetful", [0, 1])
+def test_a_gap_that_only_one_rank_kept_is_no_difference_between_them(write, forgetful):
+    job = Job(2)
+    for _ in range(3):
+        job.compute("dynamics", 10 * MILLISECOND)
+        job.allreduce()
+    del job.ranks[forgetful].past[-4]
+    job.compute("radiation", MILLISECOND, [1])
+    job.send(1, 0)
+    assert causes(write(job)) == {(1, "radiation"): approx(1e-3, rel=1e-3)}
+
+
 def test_waiting_for_messages_under_way_is_the_networks_fault(write):
     job = Job(2)
     for _ in range(100):

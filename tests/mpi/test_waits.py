@@ -38,9 +38,11 @@ def names(row, function):
 class Run:
     """What the program measured, by pattern and waiting rank."""
 
-    def __init__(self, profile, output):
-        self.profile = profile
-        lines = [line.split() for line in output.splitlines()]
+    def __init__(self, profile, job):
+        self.profile, self.stolen = profile, job.stolen
+        # What may pass between the program's clock and sonde's.
+        self.lag = FIRST_CALL + job.stolen
+        lines = [line.split() for line in job.stdout.splitlines()]
         self.waited, self.explained, self.delayed, self.in_calls = (
             {(line[0], int(line[1])): float(line[column]) for line in lines}
             for column in range(2, 6)
@@ -56,11 +58,11 @@ class Run:
         waited, explained = self.waited[pattern, rank], self.explained[pattern, rank]
         # A stall between the late rank's clock and its call is a wait that only sonde sees.
         most = max(1.1 * waited, self.in_calls[pattern, rank]) + FIRST_CALL
-        assert 0.9 * waited - FIRST_CALL <= result["wait"] <= most
+        assert 0.9 * waited - self.lag <= result["wait"] <= most
         rows = [row for row in result["rows"] if names(row, function) and row["rank"] != rank]
         caused = sum(row["caused"] for row in rows)
         # A stall counts with the next sample, which may be in this function or in another.
-        slack = max(waited, result["wait"]) - explained
+        slack = max(waited, result["wait"]) - explained + self.stolen
         # On a busy machine a long gap may also have had hardly a sample, which the error tells.
         if any("queued" in warning for warning in result["warnings"]):
             slack += sum(row["caused_error"] for row in result["rows"])
@@ -80,7 +82,7 @@ def runs(request, build, tmp_path_factory):
             # Short delays add up to 30 ms, and 10% of that takes a few hundred samples.
             rate = 10000 if name == "short" else 2000
             command = ("-q", "--rate", rate, program, *RUNS[name])
-            made[name] = Run(profile, record_job(profile, request.param, 2, *command).stdout)
+            made[name] = Run(profile, record_job(profile, request.param, 2, *command))
         return made[name]
 
     return get
@@ -163,20 +165,22 @@ def test_polling_is_waiting(runs):
     result = sonde_json("mpi", run.profile, "--focus", "polling", "--rank", 0)
     (tests,) = [row for row in result["rows"] if row["call"] == "MPI_Test"]
     # The loop probes too, and what passes between two polls is not time in MPI.
-    assert 0.3 * tests["time"] < tests["wait"] <= 1.1 * run.waited["polling", 0]
+    assert 0.3 * tests["time"] < tests["wait"] <= 1.1 * run.waited["polling", 0] + run.stolen
     assert any(names(row, "radiation") for row in run.result("polling")["rows"][:2])
 
 
 def test_a_sender_waits_for_a_receiver_that_has_posted_but_computes(runs):
-    rows = sonde_json("mpi", runs("kinds").profile, "--focus", "progress")["rows"]
+    run = runs("kinds")
+    rows = sonde_json("mpi", run.profile, "--focus", "progress")["rows"]
     (send,) = [row for row in rows if row["call"] == "MPI_Ssend"]
-    assert send["wait"] == approx(runs("kinds").waited["progress", 0], rel=0.1, abs=FIRST_CALL)
+    assert send["wait"] == approx(run.waited["progress", 0], rel=0.1, abs=run.lag)
 
 
 def test_large_messages_without_a_delay_are_transfer(runs):
-    result = sonde_json("mpi", runs("kinds").profile, "--focus", "bulk")
-    waited = runs("kinds").waited["bulk", 0] + runs("kinds").waited["bulk", 1]
-    assert result["wait"] == approx(waited, abs=0.01 * result["total"] + FIRST_CALL)
+    run = runs("kinds")
+    result = sonde_json("mpi", run.profile, "--focus", "bulk")
+    waited = run.waited["bulk", 0] + run.waited["bulk", 1]
+    assert result["wait"] == approx(waited, abs=0.01 * result["total"] + run.lag)
     assert result["wait"] + result["transfer"] == approx(result["total"])
 
 
@@ -184,7 +188,7 @@ def test_a_few_long_waits_are_kept_among_many_calls_in_a_small_file(runs):
     run = runs("long")
     rows = sonde_json("mpi", run.profile, "--focus", "rare", "--rank", 0)["rows"]
     (reduction,) = [row for row in rows if row["function"] == "reduce"]
-    assert reduction["wait"] == approx(run.waited["rare", 0], rel=0.1)
+    assert reduction["wait"] == approx(run.waited["rare", 0], rel=0.1, abs=run.lag)
     assert max(path.stat().st_size for path in run.profile.glob("*.process")) < 2_000_000
 
 
@@ -205,9 +209,9 @@ def test_fortran(build, implementation):
 def test_phases_and_windows_choose_the_waits(build):
     program = build("delays.c", *FLAGS, compiler="mpicc.openmpi")
     options = ("-q", "--phase-at", "sleeping", program, 0.2, 1, "collective", "sleeping")
-    run = Run("p", record_job("p", "openmpi", 2, *options).stdout)
+    run = Run("p", record_job("p", "openmpi", 2, *options))
     asleep = sonde_json("mpi", "p", "--by", "cause", "--phase", "sleeping", "--focus", "reduce")
-    assert asleep["wait"] == approx(run.waited["sleeping", 0], rel=0.1)
+    assert asleep["wait"] == approx(run.waited["sleeping", 0], rel=0.1, abs=run.lag)
     # Windows that cut through the two long waits share them out.
     edges = [step / 8 for step in range(1, 6)]
     windows = [("--to", edges[0]), ("--from", edges[-1])]

@@ -59,6 +59,35 @@ static double last_in_step(const struct event *waiting, const struct match *matc
     return MIN(time, waiting->entered);
 }
 
+static double unrecorded_since(const struct event *event, double from)
+{
+    struct interval within = {from, event->entered};
+    double rest = within.to - within.from;
+    for (int index = 0; index < event->operation->past_count; index++)
+        rest -= overlap(event_past(event, index), within);
+    return rest;
+}
+
+/* A long stretch that only one rank kept would look like a difference between the two. */
+static bool is_comparable_since(const struct event *waiting, const struct match *match, double from)
+{
+    return fabs(unrecorded_since(match->late, from) - unrecorded_since(waiting, from)) <=
+           match->wait;
+}
+
+static double start_of_comparison(const struct event *waiting, const struct match *match)
+{
+    double in_step = last_in_step(waiting, match), start = waiting->entered;
+    if (is_comparable_since(waiting, match, in_step))
+        return in_step;
+    for (int index = 0; index < match->late->operation->past_count; index++) {
+        double from = event_past(match->late, index).from;
+        if (in_step < from && from < start && is_comparable_since(waiting, match, from))
+            start = from;
+    }
+    return start;
+}
+
 /* How a stretch of the past divides, as far as it lies in some window. */
 struct parts {
     double computing, moving, waiting;
@@ -140,7 +169,7 @@ static void add_arc(struct builder *builder, struct arc arc)
 static void explain(struct builder *builder, const struct delay *delay)
 {
     const struct event *late_event = delay->match->late;
-    double from = last_in_step(delay->event, delay->match);
+    double from = start_of_comparison(delay->event, delay->match);
     struct window late = cut_window(builder->division, late_event, from);
     struct window early = cut_window(builder->division, delay->event, from);
     double computing = MAX(0, late.sum.computing - early.sum.computing);

@@ -10,6 +10,9 @@ enum {
     SAMPLE_LIMIT = 1024,
     BRIEF_GAP = 2048, /* Ticks. Polls that are closer than this are one step. */
     OUTWEIGHING = 8,  /* By how much an older stretch must be longer, to displace a later one. */
+    NOTABLE_PER_HORIZON = 256,
+    PINNED_GAPS = 2,
+    PINNED_CALLS = 1, /* It tells when the ranks were last in step. */
 };
 
 struct step {
@@ -97,24 +100,43 @@ void history_join_polls(struct timing *timing, bool is_in_vain)
     site->polls.gap = timing->gap;
 }
 
-static struct past_stretch *shortest_of(struct past_stretch past[PAST_LIMIT])
+/* An operation's past while it is filled, from the latest stretch to the oldest. The wait may be
+ * short beside older stretches, so the latest notable ones are pinned: none can displace them. */
+struct recall {
+    struct operation *operation;
+    float notable;
+    float needed;     /* For a stretch that is not pinned. */
+    int pinned;       /* These come first in the past. */
+    int free_pins[2]; /* For gaps and for calls. */
+};
+
+static struct past_stretch *shortest_unpinned(const struct recall *recall)
 {
-    struct past_stretch *shortest = past;
-    for (int index = 1; index < PAST_LIMIT; index++)
+    struct past_stretch *past = recall->operation->past, *shortest = &past[recall->pinned];
+    for (int index = recall->pinned + 1; index < PAST_LIMIT; index++)
         shortest = past[index].length < shortest->length ? &past[index] : shortest;
     return shortest;
 }
 
-/* Returns how long an older stretch must now be, to be added too. */
-static float add_stretch(struct operation *operation, uint32_t site, bool is_call, uint64_t end,
-                         float length)
+static void offer_stretch(struct recall *recall, uint32_t site, bool is_call, uint64_t end,
+                          float length)
 {
-    struct past_stretch *past = operation->past;
-    struct past_stretch *place =
-        operation->past_count < PAST_LIMIT ? &past[operation->past_count++] : shortest_of(past);
+    bool is_pinned = recall->free_pins[is_call] > 0 && length >= recall->notable;
+    if (!is_pinned && length < recall->needed)
+        return;
+    struct operation *operation = recall->operation;
+    struct past_stretch *place = operation->past_count < PAST_LIMIT
+                                     ? &operation->past[operation->past_count++]
+                                     : shortest_unpinned(recall);
+    if (is_pinned) {
+        *place = operation->past[recall->pinned];
+        place = &operation->past[recall->pinned++];
+        recall->free_pins[is_call]--;
+    }
     *place =
         (struct past_stretch){site, is_call, (float)ticks_between(end, operation->entered), length};
-    return operation->past_count < PAST_LIMIT ? 0 : OUTWEIGHING * shortest_of(past)->length;
+    if (operation->past_count == PAST_LIMIT)
+        recall->needed = OUTWEIGHING * shortest_unpinned(recall)->length;
 }
 
 static uint64_t end_of(const struct step *step)
@@ -126,17 +148,19 @@ void history_recall(const struct history *history, uint64_t horizon, struct oper
 {
     uint64_t oldest = history->step_count - least(history->step_count, STEP_LIMIT);
     uint64_t start = operation->entered - least(operation->entered, horizon);
-    float needed = 0;
+    struct recall recall = {.operation = operation,
+                            .notable = (float)horizon / NOTABLE_PER_HORIZON,
+                            .free_pins = {PINNED_GAPS, PINNED_CALLS}};
     for (uint64_t number = history->step_count; number-- > oldest;) {
         const struct step *step = step_at(history, number);
-        if (step->length >= needed && step->entered < operation->entered)
-            needed = add_stretch(operation, step->site, true, end_of(step), step->length);
+        if (step->entered < operation->entered)
+            offer_stretch(&recall, step->site, true, end_of(step), step->length);
         if (number == oldest || step->entered <= start)
             break;
         float gap =
             (float)(int64_t)ticks_between(end_of(step_at(history, number - 1)), step->entered);
-        if (gap >= needed && step->entered <= operation->entered)
-            needed = add_stretch(operation, step->site, false, step->entered, gap);
+        if (step->entered <= operation->entered)
+            offer_stretch(&recall, step->site, false, step->entered, gap);
     }
 }
 
