@@ -174,11 +174,23 @@ def test_children_that_came_and_went_unseen_are_in_the_total(start, attach):
     # The kernel's account is rounded down to ticks, in two parts.
     total = sonde_json("info", "p")["total"]
     assert total == pytest.approx(own + children, abs=3 * TICK + stolen) and children > 0.3
-    assert "[unseen children]" in sonde("report", "p", "--by", "process").stdout
+    report = sonde("report", "p", "--by", "process").stdout
+    assert "[unseen children]" in report and "may lack" not in report
 
     sonde("merge", "-o", "twice", "p", "p")
     change = sonde_json("diff", "p", "twice")
     assert change["total_after"] == pytest.approx(2 * total) == 2 * change["total_before"]
+
+
+def test_unseen_children_of_a_parent_that_is_gone_too_are_warned_of(start, attach):
+    program = start("wait", "child")
+    recorder = attach(program)
+    recorder.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, recorder.pid, os.WSTOPPED)
+    program.communicate("\n")
+    recorder.send_signal(signal.SIGCONT)
+    assert recorder.wait(120) == 0
+    assert any("may lack the last child" in text for text in sonde_json("info", "p")["warnings"])
 
 
 def test_unseen_children_that_the_kernel_forgets_are_warned_of(start, attach):

@@ -35,12 +35,16 @@ void family_destroy(struct family *family)
 void family_read(struct family *family, const struct identity *identity,
                  const struct proc_stat *stat)
 {
-    /* A process that is being reaped shows none. */
-    int parent = stat->parent ?: family->identity.parent;
+    int parent = family->identity.parent;
     family->identity = *identity;
     family->identity.arguments = NULL;
     family->identity.parent = parent;
+    /* A process that is being reaped shows neither its parent nor its account. */
+    if (!stat || (stat->is_exiting && !stat->parent))
+        return;
+    family->identity.parent = stat->parent ?: parent;
     family->account = stat->children_time;
+    family->unread = 0;
     family->has_no_account |= stat->ignores_children;
 }
 
@@ -70,10 +74,12 @@ void families_miss(struct outside_run *run, struct birth birth)
 {
     struct family *parent = find_family(run, birth.parent);
     struct proc_stat stat;
-    if (parent && birth.is_new && parent->unseen_count++ == 0) {
-        parent->first_unseen = birth.pid;
-        parent->start = birth.time;
-    } else if (parent && !birth.is_new && proc_read_stat(birth.pid, &stat)) {
+    if (parent && birth.is_new) {
+        parent->unseen_count++;
+        parent->unread += run_time(run) - birth.time;
+        parent->start = parent->first_unseen ? parent->start : birth.time;
+        parent->first_unseen = parent->first_unseen ?: birth.pid;
+    } else if (parent && proc_read_stat(birth.pid, &stat)) {
         parent->explained += stat.user_time + stat.system_time + stat.children_time;
     }
 }
@@ -138,6 +144,23 @@ static void charge(struct outside_run *run, struct family *family, uint64_t time
     outside_image_write(image, now, is_last ? &end : NULL);
 }
 
+/* An ended process's account becomes part of its parent's, with what was not read of it. */
+static void hand_over(const struct family *family, struct family *parent)
+{
+    parent->explained += family->own_time + family->explained;
+    parent->is_shared |= family->is_shared;
+    parent->unread += family->unread;
+    parent->unseen_count += family->unread > 0;
+}
+
+static void note_unread(struct outside_run *run, struct family *family)
+{
+    family->image = family->image ?: create_image(run, family);
+    outside_image_note(family->image, family->unread >= least_unexpected,
+                       "The totals may lack the last child processes. They ended before sonde "
+                       "could follow them, and so did their parent, which kept their time.");
+}
+
 void families_charge(struct outside_run *run, bool is_last)
 {
     /* Children first, since their accounts are part of their parents'. */
@@ -147,14 +170,14 @@ void families_charge(struct outside_run *run, bool is_last)
         bool is_early = time > 0 && has_child_to_conclude(run, family);
         if (is_early && !is_last)
             continue;
+        struct family *parent = find_family(run, family->identity.parent);
+        if (family->unread > 0 && family->has_ended && !parent && !family->is_shared)
+            note_unread(run, family);
         charge(run, family, is_early ? 0 : time, is_last || family->has_ended);
         if (!family->has_ended)
             continue;
-        struct family *parent = find_family(run, family->identity.parent);
-        if (parent) {
-            parent->explained += family->own_time + family->explained;
-            parent->is_shared |= family->is_shared;
-        }
+        if (parent)
+            hand_over(family, parent);
         g_ptr_array_remove_index(run->families, index);
     }
     if (is_last)

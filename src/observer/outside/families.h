@@ -12,6 +12,7 @@ struct family {
     uint64_t account;         /* As last read. */
     uint64_t explained;       /* The part that the profile has, or that came before it. */
     uint64_t own_time;        /* Once it has ended. */
+    uint64_t unread; /* How long children can have lived that were missed since that reading. */
     bool has_ended;
     bool is_shared;      /* The sampler records some descendant, so the rest need not be missing. */
     bool has_no_account; /* It ignores SIGCHLD, so it waits for nobody. */
@@ -25,6 +26,7 @@ struct family *family_create(struct outside_run *run, struct birth birth,
                              const struct proc_stat *stat);
 void family_destroy(struct family *family);
 
+/* `stat` is NULL once the process is gone. */
 void family_read(struct family *family, const struct identity *identity,
                  const struct proc_stat *stat);
 

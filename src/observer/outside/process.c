@@ -79,8 +79,8 @@ static void drop_image(struct outside_process *process)
 
 static void read_stat(struct outside_process *process)
 {
-    proc_read_stat(process->identity.pid, &process->last_stat);
-    family_read(process->family, &process->image->identity, &process->last_stat);
+    bool is_there = proc_read_stat(process->identity.pid, &process->last_stat);
+    family_read(process->family, &process->image->identity, is_there ? &process->last_stat : NULL);
 }
 
 /* The process's clock also has the threads that came and went unseen. */
