@@ -50,6 +50,13 @@ def test_the_summary_suggests_memory_only_where_it_would_tell(build):
     assert "I/O: 240 kB read and 1.36 MB written." in family
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_bytes_that_may_lack_a_thread_say_so(build, engine):
+    summary = summary_of("-o", "p", *ENGINES[engine], build("blocks.c"), "thread-and-child")
+    assert "I/O: at least " in summary
+    assert "may lack those of threads" in sonde("memory", "p", "--by", "rank").stdout
+
+
 def test_a_kill_near_the_limit_suggests_memory(build):
     machine = build("small_machine.c", "-shared", "-fPIC")
     env = {"LD_PRELOAD": machine, "ASAN_OPTIONS": "verify_asan_link_order=0"}

@@ -34,6 +34,24 @@ static void add_process(struct process_size *row, const struct profile *profile,
     row->bytes_written += footprint->bytes_written;
 }
 
+static bool has_parent_with_threads(const struct profile *profile, const bool *is_counted)
+{
+    struct id_map threaded = {0};
+    for (uint32_t id = 0; id < profile->thread_count; id++) {
+        const struct thread *thread = &profile->threads[id];
+        const struct process *process = &profile->processes[thread->process];
+        if (thread->number > 0 && is_counted[thread->process])
+            id_map_intern(&threaded, process_key(process, process->pid), 0);
+    }
+    bool is_found = false;
+    for (uint32_t id = 0; id < profile->process_count; id++) {
+        const struct process *child = &profile->processes[id];
+        is_found |= id_map_find(&threaded, process_key(child, child->parent_pid)) != NO_ID;
+    }
+    id_map_deinit(&threaded);
+    return is_found;
+}
+
 struct sizes *sizes_create(const struct view *view)
 {
     const struct profile *profile = view->profile;
@@ -46,7 +64,8 @@ struct sizes *sizes_create(const struct view *view)
     struct id_map rows = {0};
     for (uint32_t process = 0; process < profile->process_count; process++) {
         uint32_t key = sizes->are_ranks ? profile->processes[process].rank : process;
-        if (!is_kept[process] || key == NO_ID)
+        is_kept[process] &= key != NO_ID;
+        if (!is_kept[process])
             continue;
         uint32_t row = id_map_intern(&rows, key, sizes->count);
         if (row == sizes->count)
@@ -54,6 +73,7 @@ struct sizes *sizes_create(const struct view *view)
         add_process(&sizes->rows[row], profile, process);
     }
     id_map_deinit(&rows);
+    sizes->may_lack_bytes = has_parent_with_threads(profile, is_kept);
     if (sizes->rows)
         qsort_r(sizes->rows, sizes->count, sizeof *sizes->rows, largest_first, profile->processes);
     for (uint32_t row = 0; row < sizes->count; row++) {

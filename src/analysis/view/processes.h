@@ -3,6 +3,12 @@
 
 #include "analysis/view/view.h"
 
+/* Names a pid on the process's host. */
+static inline uint64_t process_key(const struct process *process, uint32_t pid)
+{
+    return id_pair(g_direct_hash(process->host), pid);
+}
+
 /* By process: whether one of its threads is selected. */
 static inline bool *kept_processes(const struct view *view)
 {

@@ -2,14 +2,10 @@
 
 #include <signal.h>
 
+#include "analysis/view/processes.h"
 #include "profile/loading/job_summary.h"
 #include "profile/loading/load_mpi.h"
 #include "profile/loading/load_periods.h"
-
-static uint64_t process_key(const struct process *process, uint32_t pid)
-{
-    return id_pair(g_direct_hash(process->host), pid);
-}
 
 static bool is_wanted(const struct profile *profile, uint32_t process)
 {

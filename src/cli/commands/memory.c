@@ -86,6 +86,9 @@ static void print_listing(const struct reading *reading, const struct memory_rep
     if (count > limit)
         reading_print_remark(reading, "The first %zu of %s %s. All: --by %s --top 0", limit,
                              format_count(count).text, listings[by].rows_are, listings[by].name);
+    if (by == BY_RANK && report->sizes->may_lack_bytes)
+        reading_print_remark(reading, "In a process that had children, the bytes read and written "
+                                      "may lack those of threads that ended.");
 }
 
 static void print_figure(const struct reading *reading, const char *label, char *text)

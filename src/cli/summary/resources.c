@@ -105,8 +105,8 @@ static void print_traffic(const struct summary *summary, const struct sizes *siz
             busiest = row;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s read and %s written", format_bytes(sizes->bytes_read).text,
-                    format_bytes(sizes->bytes_written).text);
+    g_string_printf(text, "%s%s read and %s written", sizes->may_lack_bytes ? "at least " : "",
+                    format_bytes(sizes->bytes_read).text, format_bytes(sizes->bytes_written).text);
     if (sizes->are_ranks && sizes->count > 1)
         g_string_append_printf(
             text, "; %s by rank %u, mean %s",

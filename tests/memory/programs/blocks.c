@@ -177,6 +177,23 @@ static void family(const char *program)
     free(inherited);
 }
 
+static void *write_in_thread(void *unused)
+{
+    move_bytes(1000000, 0);
+    return unused;
+}
+
+static void thread_and_child(void)
+{
+    pthread_t thread;
+    move_bytes(1000000, 1000000);
+    pthread_create(&thread, NULL, write_in_thread, NULL);
+    pthread_join(thread, NULL);
+    if (fork() == 0)
+        exit(0);
+    wait(NULL);
+}
+
 /* By the clock on the wall, which is what growth is judged by. A late step is caught up with. */
 static void steps(int leaks)
 {
@@ -211,6 +228,8 @@ int main(int count, char **arguments)
         keep_small_blocks((void *)2000000);
     if (strcmp(way, "family") == 0)
         family(arguments[0]);
+    if (strcmp(way, "thread-and-child") == 0)
+        thread_and_child();
     if (strcmp(way, "successor") == 0)
         move_bytes(6000, 0);
     if (strcmp(way, "leak") == 0 || strcmp(way, "steady") == 0)
