@@ -116,9 +116,12 @@ def test_each_view_has_the_errors(runs, command):
 
 
 def test_no_estimated_rate_exceeds_all_accesses(runs):
-    for profile in runs[10][1]:
-        rows = sonde_json("report", profile, "--by", "line", "--metric", "D1rate")["rows"]
-        assert max(row["self"] or 0 for row in rows) == 1
+    """Each access of sweep misses, so about half of its estimates would exceed them."""
+    profiles = [profile for _, sampled in runs.values() for profile in sampled]
+    reports = [
+        sonde_json("report", each, "--by", "line", "--metric", "D1rate") for each in profiles
+    ]
+    assert max(row["self"] or 0 for report in reports for row in report["rows"]) == 1
 
 
 def test_a_merge_has_the_sum_and_a_diff_no_change(runs):
