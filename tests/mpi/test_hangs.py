@@ -124,6 +124,13 @@ def test_polling_for_a_rank_that_is_finalising(build, implementation):
     assert mpi["cycle"] == [0, 1]
 
 
+def test_a_poll_has_all_its_partners_at_any_moment(build):
+    mpi, _ = kill_when_hung(build, "openmpi", 2, "requests")
+    partners = [[each["tag"] for each in row["partners"]] for row in mpi["open_calls"]]
+    assert partners == [list(range(16))] * 2
+    assert mpi["cycle"] == [0, 1]
+
+
 def test_a_finished_job_has_no_open_call(build):
     record_job("p", "mpich", 2, compile_for(build, "mpich"), "none")
     mpi = sonde_json("mpi", "p")

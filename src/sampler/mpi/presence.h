@@ -1,6 +1,6 @@
 /* Where each thread that uses MPI is now, and for whom its call waits, in case the job hangs.
- * Only the thread writes this. A flush reads it meanwhile, and may catch a brief call half noted,
- * which readers ignore anyway. */
+ * Only the thread writes this. A flush reads it meanwhile, so a poll's partners stand until those
+ * of the next are all noted. */
 #pragma once
 
 #include "sampler/mpi/library.h"
@@ -21,6 +21,7 @@ struct __attribute__((may_alias)) presence {
     const struct site *site; /* Of the call under way, or of the last of some fruitless polls. */
     uint64_t since;
     uint32_t partner_count; /* Also those past the limit. */
+    uint32_t noted_count;   /* Of the call that is about to be made. */
     uint32_t last_sample;   /* Its stack. */
     uint16_t samples_outside;
     bool has_called, is_polling;
@@ -40,10 +41,10 @@ static inline void presence_add_partner(struct presence *presence, enum partner_
     if (kind <= PARTNER_SOURCE && peer == mpi.abi.null_process)
         return;
     word handle = handle_value(communicator);
-    if (presence->partner_count < PARTNER_LIMIT)
-        presence->partners[presence->partner_count] =
+    if (presence->noted_count < PARTNER_LIMIT)
+        presence->partners[presence->noted_count] =
             (struct partner){handle == mpi.world ? 0 : handle, peer, tag, kind};
-    presence->partner_count++;
+    presence->noted_count++;
 }
 
 /* Whether no member can leave before all have come. */
@@ -57,7 +58,7 @@ static inline bool is_synchronising(const struct mpi_call *call)
 /* Before a call: notes the partners that its arguments name. Those of requests may be added. */
 static inline void presence_describe(struct presence *presence, const struct mpi_call *call)
 {
-    presence->partner_count = 0;
+    presence->noted_count = 0;
     if (call->function->rule == RULE_FINALIZE && !call_has(call, ROLE_SESSION))
         presence_add_partner(presence, PARTNER_ALL_MEMBERS, mpi.world, 0, 0);
     if (!call_has(call, ROLE_COMMUNICATOR) || call_has(call, ROLE_NEW_REQUEST) ||
@@ -81,6 +82,7 @@ static inline void presence_enter(struct presence *presence, const struct mpi_ca
 {
     presence->is_polling &= call_is_poll(call);
     presence->since = presence->is_polling ? presence->since : now;
+    presence->partner_count = presence->noted_count;
     presence->site = site;
     presence->has_called = true;
 }

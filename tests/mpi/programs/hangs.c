@@ -48,6 +48,17 @@ static void poll_for_one_that_has_finished(void)
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
+/* sonde spends much of such a loop in noting the partners anew. */
+static void poll_many_requests(void)
+{
+    MPI_Request requests[16];
+    int words[16], which;
+    for (int tag = 0; tag < 16; tag++)
+        MPI_Irecv(&words[tag], 1, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD, &requests[tag]);
+    for (int found = 0; !found;)
+        MPI_Testany(16, requests, &which, &found, MPI_STATUS_IGNORE);
+}
+
 /* The odd ranks are one side. Rank 0 waits for the last of them, which waits for the even ones. */
 static void cross_a_bridge(void)
 {
@@ -86,6 +97,8 @@ int main(int argc, char **argv)
         wait_for_a_sleeper();
     else if (strcmp(argv[1], "poll") == 0)
         poll_for_one_that_has_finished();
+    else if (strcmp(argv[1], "requests") == 0)
+        poll_many_requests();
     else if (strcmp(argv[1], "bridge") == 0)
         cross_a_bridge();
     else if (is_threaded)
