@@ -227,6 +227,7 @@ def by_line(profile, metric):
         (9, (1024, 8, 64), "hot=2"),
         (11, (512, 4, 16), "hot=2"),
         (12, (32768, 4, 4096), "hot=2"),
+        (13, (1280, 40, 16), "hot=2"),
     ],
 )
 def test_every_line_has_the_plain_models_events(seed, geometry, settings):

@@ -13,6 +13,7 @@
 enum {
     ROUTINE_ALIGNMENT = 64,
     NOTES_PER_MISS = 2, /* With its eviction. */
+    UNROLLED_WAYS = 32, /* Larger sets take loops, or their routines could fill the code cache. */
 };
 
 static struct emitter *const out = &code_cache.cold;
@@ -162,10 +163,41 @@ static void emit_making_room(const uint8_t *when_done)
     emit_jump(out, ALWAYS, when_done);
 }
 
+/* Begins a loop in which rcx is the offset of each way, from the last to the first. */
+static const uint8_t *emit_each_way(void)
+{
+    emit_constant(out, RCX, (shape()->ways - 1) * sizeof(struct resident_line));
+    return out->next;
+}
+
+static void emit_next_way(const uint8_t *loop)
+{
+    emit_with(SUB, RCX, sizeof(struct resident_line));
+    emit_jump(out, IF_NOT_BELOW, loop);
+}
+
+static void emit_oldest_of_many_ways(void)
+{
+    const struct operand stamp = indexed(LINE_FIELD(place, stamp), RCX, 0);
+    emit_constant(out, RDX, UINT64_MAX);
+    const uint8_t *loop = emit_each_way();
+    emit_arithmetic(out, CMP, RDX, stamp);
+    uint8_t *is_newer = emit_forward(IF_BELOW);
+    emit_load(out, RDX, stamp);
+    emit_store(out, SPARE_REGISTER, RCX);
+    aim_jump(is_newer, out->next);
+    emit_next_way(loop);
+    emit_arithmetic(out, ADD, place, SPARE_REGISTER);
+}
+
 /* Turns the first way of a set into its oldest. Even and odd ways are compared side by side. */
 static void emit_oldest_way(void)
 {
     const uint32_t ways = shape()->ways;
+    if (ways > UNROLLED_WAYS) {
+        emit_oldest_of_many_ways();
+        return;
+    }
     const unsigned way_bits = ways <= 8 ? 3 : 32 - __builtin_clz(ways - 1);
     emit_store(out, SPARE_REGISTER, RAX);
     for (uint32_t way = 0; way < ways; way++) {
@@ -235,6 +267,13 @@ static void emit_search(const uint8_t *when_found)
     emit_first_way();
     emit_load(out, RDX, in_register(value));
     emit_with(AND, RDX, -shape()->line_size);
+    if (shape()->ways > UNROLLED_WAYS) {
+        const uint8_t *loop = emit_each_way();
+        emit_arithmetic(out, CMP, RDX, indexed(LINE_FIELD(place, address), RCX, 0));
+        emit_jump(out, IF_EQUAL, when_found);
+        emit_next_way(loop);
+        return;
+    }
     for (uint32_t way = 0; way < shape()->ways; way++) {
         emit_arithmetic(out, CMP, RDX, line_field(place, way * sizeof(struct resident_line)));
         emit_jump(out, IF_EQUAL, when_found);
