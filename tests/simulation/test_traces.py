@@ -228,6 +228,7 @@ def by_line(profile, metric):
         (11, (512, 4, 16), "hot=2"),
         (12, (32768, 4, 4096), "hot=2"),
         (13, (1280, 40, 16), "hot=2"),
+        (14, (384, 6, 64), "hot=2"),
     ],
 )
 def test_every_line_has_the_plain_models_events(seed, geometry, settings):
@@ -257,7 +258,10 @@ def test_every_line_has_the_plain_models_events(seed, geometry, settings):
         assert by_line(profile, metric) == +lines, metric
 
 
-@pytest.mark.parametrize(("geometry", "settings"), [((1024, 4, 64), "hot=2"), ((512, 2, 32), "")])
+@pytest.mark.parametrize(
+    ("geometry", "settings"),
+    [((1024, 4, 64), "hot=2"), ((512, 2, 32), ""), ((512, 8, 64), "hot=2")],
+)
 def test_fetches_miss_as_in_the_plain_model(geometry, settings):
     """A loop calls runs of one-byte instructions, whose lines compete for the sets."""
     chance, start = random.Random(1), 0x400000

@@ -141,7 +141,7 @@ static inline uint64_t stamp_at(const struct thread *thread, uint64_t moment)
     return thread->events[EVENT_INSTRUCTIONS] * MOMENTS_PER_INSTRUCTION + moment;
 }
 
-/* Of an instruction's first access; the others follow it. */
+/* Of an instruction's first access. The others follow, with a moment for each of two lines. */
 static inline unsigned moment_of(const struct block *block, unsigned position)
 {
     position += block->deferred ? block->deferred->costs[EVENT_INSTRUCTIONS] : 0;

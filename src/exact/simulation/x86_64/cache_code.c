@@ -82,6 +82,20 @@ static void emit_set_clock(const struct writer *writer, unsigned moment)
     scratch.moment = moment;
 }
 
+static bool has_one_set(enum access_kind kind)
+{
+    return simulation.shapes[level_of(kind)].set_mask == 0;
+}
+
+/* In one set, the second line of an access must be newer than its first. */
+static void emit_second_moment(const struct writer *writer, struct access_run *run)
+{
+    if (has_one_set(run->accesses->kind)) {
+        emit_set_clock(writer, scratch.moment + 1);
+        run->checks[1].moment = scratch.moment;
+    }
+}
+
 static bool is_fixed(struct operand address)
 {
     return address.base == NO_REGISTER && address.index == NO_REGISTER;
@@ -153,6 +167,8 @@ static void emit_fixed_checks(const struct writer *writer, struct access_run *ru
         if (byte < unchecked)
             continue;
         unchecked = line + shape->line_size;
+        if (check > run->checks)
+            emit_second_moment(writer, run);
         emit_load_32(writer->out, place,
                      in_thread(CORE_OFFSET(caches.hints[level_of(kind)][hint_of(shape, line)])));
         emit_constant(writer->out, value, line);
@@ -193,8 +209,10 @@ static void emit_check(const struct writer *writer, const struct check *check,
     struct line_check *first = &run->checks[0], *last = &run->checks[1];
     if (is_fixed(address) && !address.segment) {
         emit_fixed_checks(writer, run, (uint64_t)(address.displacement + check->low), 0);
-    } else if (check->may_cross && size > USUAL_ALIGNMENT) {
+    } else if ((check->may_cross && size > USUAL_ALIGNMENT) ||
+               (size > 1 && has_one_set(accesses->kind))) {
         emit_line_check(writer, first, accesses->kind, address, check->low);
+        emit_second_moment(writer, run);
         emit_line_check(writer, last, accesses->kind, address, check->low);
     } else {
         first->further = last->offset;

@@ -127,7 +127,7 @@ static void add_access(struct planner *planner, unsigned position, unsigned inde
         (struct check){.address = address,
                        .symbol = symbol_of(&use->address),
                        .high = (int32_t)access_size(access),
-                       .moment = moment_of(planner->first->block, position) + index,
+                       .moment = moment_of(planner->first->block, position) + 2 * index,
                        .first = plan->access_count - 1,
                        .count = 1,
                        .may_cross = access_size(access) > sizeof(uint64_t) && !use->is_aligned};
