@@ -136,6 +136,8 @@ static void stop_here(int number)
 /* Freeing the peak's block makes sonde call mincore under its lock, and the filter traps that. */
 static void *stop_in_hook(void *block)
 {
+    /* A sample could call it too, with SIGSYS blocked. sonde does not see this mask. */
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(uint64_t){~(UINT64_C(1) << (SIGSYS - 1))}, NULL, 8);
     signal(SIGSYS, stop_here);
     install_filter(SYS_prctl, SECCOMP_RET_ERRNO);
     install_filter(SYS_mincore, SECCOMP_RET_TRAP);
