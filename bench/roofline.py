@@ -25,7 +25,7 @@ def cache_bytes(index: int) -> int:
 
 def likwid(kernel: str, size: int, threads: int, unit: str) -> float:
     """In billions a second. `size` is in bytes for each thread."""
-    passes = max(2, 1_000_000_000 // size)
+    passes = max(2, 4_000_000_000 // size)  # In a shorter run, its cold start costs 8%.
     group = f"N:{threads * size // 1000}kB:{threads}"
     output = measure(["likwid-bench", "-t", kernel, "-w", group, "-i", str(passes)]).output
     return float(re.findall(rf"{unit}/s:\s*([\d.]+)", output)[0]) / 1000
