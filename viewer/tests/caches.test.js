@@ -8,6 +8,7 @@ inBrowser("Caches", async (check) => {
   sonde("record", "-q", "--rate", "4000", "-o", "timed", "./sweeps");
   sonde("record", "-q", "--roofline", "-o", "counted", "./sweeps");
   sonde("html", "counted", "--with", "timed", "-o", "caches.html");
+  sonde("html", "timed", "--with", "counted", "-o", "timed.html");
 
   await check("a point of the roofline leads to its loop", async (open) => {
     const [loop] = sondeJson("roofline", "timed", "counted").rows;
@@ -18,8 +19,9 @@ inBrowser("Caches", async (check) => {
     assert.match(page.url(), new RegExp(`line=${loop.line}&pane=source`));
   });
 
-  await check("each variable lists the lines that miss it", async (open) => {
-    const page = await open("caches.html", "view=caches");
+  for (const file of ["caches.html", "timed.html"])
+  await check(`each variable lists the lines that miss it, in ${file}`, async (open) => {
+    const page = await open(file, "view=caches");
     const variables = await readTable(page, "Variables", "Variable", "Storage");
     assert.deepEqual(variables[0], ["field", "static"]);
     const lines = await readTable(page, "Lines that miss", "Function", "Line");

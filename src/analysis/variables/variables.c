@@ -106,11 +106,13 @@ char *describe_variable(const struct variable *variable)
         [STORAGE_UNKNOWN] = "[unknown data]", [STORAGE_STATIC] = "[other static data]",
         [STORAGE_HEAP] = "[allocator's own]", [STORAGE_STACK] = "[stack]",
         [STORAGE_CODE] = "[instructions]",    [STORAGE_IN_MPI] = "[inside MPI calls]"};
+    const char *name = variable->name ?: nameless[variable->storage];
     if (!variable->scope)
-        return g_strdup(variable->name ?: nameless[variable->storage]);
+        return variable->name || !variable->module
+                   ? g_strdup(name)
+                   : g_strdup_printf("%s in %s", name, variable->module);
     if (variable->storage == STORAGE_STATIC && variable->scope[0] != '/')
-        return g_strdup_printf("%s::%s", variable->scope, variable->name);
+        return g_strdup_printf("%s::%s", variable->scope, name);
     g_autofree char *scope = bare_function_name(variable->scope);
-    return variable->name ? g_strdup_printf("%s in %s", variable->name, scope)
-                          : g_strdup_printf("[allocated in %s]", scope);
+    return g_strdup_printf("%s in %s", variable->name ?: "[unnamed]", scope);
 }

@@ -67,6 +67,7 @@ static int run_html(const struct arguments *arguments, GError **error)
                                    .opens_with_own_code = asks_for_own_code(arguments),
                                    .shows_helpers = asks_for_helpers(arguments),
                                    .roofline = roofline,
+                                   .partner = page_subject(partner),
                                    .without_source = argument_given(arguments, "no-source")};
     if (!save_page(reading, options, path, !is_piped || isatty(STDERR_FILENO), error))
         return STATUS_ERROR;
@@ -83,7 +84,7 @@ static const struct command_option html_options[] = {
     {.name = "base", .value = "BEFORE", .help = "Also compare with this earlier profile."},
     {.name = "with",
      .value = "OTHER",
-     .help = "Also draw a roofline. One of the profiles is sampled, and the other is of record "
+     .help = "Also draw a roofline, and list the variables that miss. One of the profiles is sampled, and the other is of record "
              "--roofline."},
     {.name = "no-source", .help = "Leave the text of source files out."},
     {.name = "open", .help = "Open the page with the program in BROWSER, or else with xdg-open."},

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "cli/reading/captions.h"
 #include "cli/reading/joined.h"
@@ -8,7 +9,7 @@
 #include "cli/roofline/plot.h"
 #include "support/error.h"
 #include "support/shell.h"
-#include "symbols/names.h"
+#include "support/short_names.h"
 
 static const struct column columns[] = {
     {"loop", NULL, COLUMN_LABEL, 0},
@@ -20,7 +21,7 @@ static const struct column columns[] = {
     {NULL, "", COLUMN_LABEL, 0},
     {"time", "Time", COLUMN_NUMBER, 0},
     {"time_error", NULL, COLUMN_NUMBER, 0},
-    {"threads", "Threads", COLUMN_NUMBER, 2},
+    {"threads", "Threads", COLUMN_NUMBER, 3},
     {"flops", NULL, COLUMN_NUMBER, 0},
     {"gflops", "GFLOP/s", COLUMN_NUMBER, 0},
     {"gbytes_L2", "L2", COLUMN_NUMBER, 0},
@@ -31,12 +32,12 @@ static const struct column columns[] = {
     {"bytes_memory", NULL, COLUMN_NUMBER, 0},
     {"level", NULL, COLUMN_LABEL, 0},
     {"gbytes", NULL, COLUMN_NUMBER, 0},
-    {"intensity", "Op./B", COLUMN_NUMBER, 0},
+    {"intensity", "Op./B", COLUMN_NUMBER, 1},
     {"bound", "Bound", COLUMN_LABEL, 0},
     {"of_ceiling", "Reaches", COLUMN_NUMBER, 0},
     {"ceiling", NULL, COLUMN_NUMBER, 0},
     {"vector_bits", NULL, COLUMN_NUMBER, 0},
-    {NULL, "Function", COLUMN_FUNCTION, 0},
+    {NULL, "Function", COLUMN_PATH, 2},
     {NULL, "Line", COLUMN_PATH, 0},
 };
 
@@ -65,6 +66,19 @@ static void add_traffic(struct table *table, const struct roofline_row *row)
     table_add_real(table, intensity, intensity < 10 ? 3 : 0);
 }
 
+/* The figures leave little room. So the function is bare, and may go where a line names the loop. */
+static void add_labels(struct table *table, const struct breakdown *timed,
+                       const struct roofline_row *row)
+{
+    struct key_label label = label_row(timed, row->rate->timed, KEY_LOOP);
+    g_autofree char *whole = g_strndup(label.name ?: "", strlen(label.name ?: "") - label.extra);
+    g_autofree char *function = bare_function_name(whole);
+    g_autofree char *place = g_strjoin(" ", function, label.source, NULL);
+    table_add_cell(table, NULL, function);
+    table_add_cell(table, NULL, row->loop->source.line ? label.source : place);
+    key_label_deinit(&label);
+}
+
 static void add_row(struct table *table, const struct roofline *roofline, uint32_t index)
 {
     const struct roofline_row *row = &roofline->rows[index];
@@ -84,13 +98,7 @@ static void add_row(struct table *table, const struct roofline *roofline, uint32
     table_add_cell(table, json_number(row->of_ceiling), share);
     table_add_real(table, row->ceiling / 1e9, 1);
     table_add_count(table, row->loop->vector_bits);
-    struct key_label label = label_row(timed, row->rate->timed, KEY_LOOP);
-    /* The loop's line says more than that of its OpenMP region, and room is short. */
-    if (label.name && is_openmp_body_name(label.name) && openmp_parent_length(label.name) > 0)
-        label.name[openmp_parent_length(label.name)] = '\0';
-    table_add_cell(table, NULL, label.name);
-    table_add_cell(table, NULL, label.source);
-    key_label_deinit(&label);
+    add_labels(table, timed, row);
 }
 
 static void print_ceilings(const struct terminal *terminal, const struct ceilings *ceilings)
@@ -124,11 +132,13 @@ static void print_legend(const struct reading *reading, const struct roofline *r
         return;
     }
     reading_print_remark(
-        reading,
-        "Loops with enough samples have %s of the time. L2, L3 and Memory are GB/s, with "
-        "write-backs. Reaches is the share of the ceiling that bounds the loop; latency means that "
-        "it is far below all.",
-        format_share(cost_share((struct cost){.amount = time}, roofline->timed->total)).text);
+        reading, "Loops with enough samples have %s of the time.%s",
+        format_share(cost_share((struct cost){.amount = time}, roofline->timed->total)).text,
+        roofline->timed->whole ? "" : " --mine adds the libraries that they call, such as pow.");
+    reading_print_remark(
+        reading, "L2, L3 and Memory are GB/s, with write-backs. Reaches is the share of the "
+                 "ceiling that bounds the loop; latency means that it is far below all. Compute "
+                 "with a small share means busy, but with scalar or other instructions.");
     reading_print_remark(reading, "For the page: sonde html %s --with %s", timed, counted);
 }
 

@@ -100,6 +100,8 @@ void print_diff_heading(const struct reading *before, const struct reading *afte
     char *kept = describe_kept_part(after->profile);
     if (kept)
         print_line(terminal, "", kept);
+    if (before->omitted_helpers + after->omitted_helpers > 0)
+        print_line(terminal, "", g_strdup(WITHOUT_HELPERS));
     print_change(terminal, diff);
     if (diff->before->measure.is_sampled && diff->after->measure.is_sampled) {
         print_elapsed(terminal, diff);

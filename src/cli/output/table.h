@@ -46,6 +46,7 @@ struct cell {
     char *text;    /* NULL is blank. */
     char *prefix;  /* Faint, and never shortened: tree lines, indentation. */
     char *suffix;  /* Likewise, after the text. */
+    size_t extra;  /* So many bytes at the end of the text go first, and together. */
     enum style style;
 };
 

@@ -95,8 +95,7 @@ static void print_selection(const struct reading *reading)
         terminal_print(terminal, STYLE_PLAIN, "Only the %u selected thread%s\n", whole,
                        plural(whole));
     if (reading->omitted_helpers > 0)
-        terminal_print(terminal, STYLE_PLAIN,
-                       "Without MPI's helper threads; --internals shows them\n");
+        terminal_print(terminal, STYLE_PLAIN, WITHOUT_HELPERS "\n");
     if (view->whole)
         terminal_print(terminal, STYLE_PLAIN,
                        "Other code is charged to the own code that called it\n");

@@ -3,6 +3,8 @@
 
 #include "cli/reading/reading.h"
 
+#define WITHOUT_HELPERS "Without MPI's helper threads; --internals shows them"
+
 /* "metric", "unit", "total" and "warnings", to which a command adds its own keys. */
 json_t *reading_json_head(const struct reading *reading);
 

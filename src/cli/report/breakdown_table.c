@@ -63,8 +63,9 @@ static void add_columns(struct report *report)
                                                 ? "estimated"
                                                 : NULL});
     if (report->has_spread) {
-        table_add_column(table, (struct column){"min", "Min", COLUMN_NUMBER, 0});
-        table_add_column(table, (struct column){"mean", "Mean", COLUMN_NUMBER, 0});
+        /* With a name and a line, all four would leave both unreadable. */
+        table_add_column(table, (struct column){"min", "Min", COLUMN_NUMBER, by_line});
+        table_add_column(table, (struct column){"mean", "Mean", COLUMN_NUMBER, by_line});
         table_add_column(table, (struct column){"max", "Max", COLUMN_NUMBER, 0});
         table_add_column(table, (struct column){"max_rank", "Rank", COLUMN_NUMBER, 0});
     }
@@ -184,6 +185,7 @@ static void add_row(struct report *report, uint32_t depth, const struct breakdow
         label.source = describe_mostly(report->periods[depth], row);
     struct cell *name = table_add_cell(table, NULL, label.name);
     if (is_text) {
+        name->extra = label.extra;
         name->prefix = g_strnfill(2 * depth, ' ');
         name->suffix = cycle && key == KEY_FUNCTION ? g_strdup_printf(" <cycle %u>", cycle) : NULL;
         name->style = depth + 1 < report->options->keys.count ? STYLE_BOLD : STYLE_PLAIN;

@@ -7,6 +7,7 @@
 #include "cli/output/cost_cells.h"
 #include "cli/report/loop_cells.h"
 #include "recording/period_records.h"
+#include "symbols/names.h"
 
 const char *region_name(const struct profile *profile, uint32_t region)
 {
@@ -52,14 +53,21 @@ static char *text_or(const char *text, const char *otherwise)
     return g_strdup(text ? text : otherwise);
 }
 
+/* Beside a line, that of the OpenMP region says little. */
+static struct key_label label_line(const char *function, char *source, const char *module)
+{
+    size_t parent = function && is_openmp_body_name(function) ? openmp_parent_length(function) : 0;
+    return (struct key_label){g_strdup(function), source, module,
+                              source && parent > 0 ? strlen(function) - parent : 0};
+}
+
 static struct key_label label_loop(const struct profile *profile, const struct loop *loop)
 {
     g_autofree char *place = describe_loop(profile, loop);
     /* The module has a column of its own. */
     const char *address = loop->source.line ? NULL : strrchr(place, '+');
-    return (struct key_label){g_strdup(loop->source.function),
-                              g_strdup(address ? address + 1 : place),
-                              profile_module_name(profile, loop->module)};
+    return label_line(loop->source.function, g_strdup(address ? address + 1 : place),
+                      profile_module_name(profile, loop->module));
 }
 
 /* Of "chunk%tiles%field%density", the end tells most, and a narrow column would cut that. */
@@ -72,10 +80,11 @@ static char *last_components(const char *name)
 static struct key_label label_variable(const struct variable *variable)
 {
     g_autofree char *description = describe_variable(variable);
+    char *name = last_components(description);
     return (struct key_label){
-        last_components(description),
+        name,
         variable->file ? g_strdup_printf("%s:%u", basename(variable->file), variable->line) : NULL,
-        variable->module};
+        variable->module, strlen(strstr(name, " in ") ?: "")};
 }
 
 struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,
@@ -90,10 +99,11 @@ struct key_label label_row(const struct breakdown *breakdown, const struct break
     switch (key) {
     case KEY_FUNCTION:
         return (struct key_label){g_strdup(function->name),
-                                  describe_source(profile, function->file, function->line), module};
+                                  describe_source(profile, function->file, function->line),
+                                  .module = module};
     case KEY_LINE:
-        return (struct key_label){g_strdup(function->name),
-                                  describe_source(profile, location->file, location->line), module};
+        return label_line(function->name, describe_source(profile, location->file, location->line),
+                          module);
     case KEY_LOOP:
         if (value == NO_ID)
             return (struct key_label){.name = g_strdup("[outside loops]")};

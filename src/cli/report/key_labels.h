@@ -7,6 +7,7 @@ struct key_label {
     char *name;
     char *source; /* These may be NULL. */
     const char *module;
+    size_t extra; /* Of the name; see struct cell. */
 };
 
 struct key_label label_row(const struct breakdown *breakdown, const struct breakdown_row *row,

@@ -88,7 +88,7 @@ static void add_row(const struct report *report, const struct rate_row *row)
         add_loop_cells(table, named, name);
 
     struct key_label label = label_row(named, name, named->keys.keys[0]);
-    table_add_cell(table, NULL, label.name);
+    table_add_cell(table, NULL, label.name)->extra = label.extra;
     table_add_cell(table, NULL, label.source)->style = STYLE_FAINT;
     key_label_deinit(&label);
 }

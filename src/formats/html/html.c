@@ -37,8 +37,9 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "filter", json_text(options->filter));
     json_object_set_new(data, "opensWithOwnCode", json_boolean(options->opens_with_own_code));
     json_object_set_new(data, "hasSource", json_boolean(!options->without_source));
-    /* Before the profile, to which it may add files. */
+    /* Before the profile, to which these two may add files. */
     json_object_set_new(data, "roofline", pack_roofline(options->roofline, view->profile, listing));
+    json_object_set_new(data, "variables", pack_variables(subject, options->partner));
     json_object_set_new(data, "profile", pack_profile(page, lanes, !options->without_source));
     json_object_set_new(data, "base",
                         options->base.view ? pack_base(page, subject, options->base) : json_null());
@@ -51,7 +52,6 @@ static json_t *pack_page(struct page *page, struct selected_view subject,
     json_object_set_new(data, "mpi", pack_mpi(page, view));
     json_object_set_new(data, "memory", pack_memory(page, view));
     json_object_set_new(data, "advice", pack_advice(view, options->roofline, listing));
-    json_object_set_new(data, "variables", pack_variables(subject));
     /* Last, since deriving a metric may add a note. */
     json_object_set_new(data, "run", pack_run(view));
     json_object_set(data, "pruned", page->pruned);

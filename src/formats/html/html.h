@@ -29,6 +29,7 @@ struct page_options {
     struct selected_view base;       /* An earlier run to compare with; without a view for none. */
     struct selected_view split;      /* The same run, by phase and time; or likewise none. */
     const struct roofline *roofline; /* One of its profiles is the page's; NULL for none. */
+    struct selected_view partner;    /* The roofline's other profile, or likewise none. */
     const char *filter;              /* The options that chose a part of the run, or NULL. */
     bool opens_with_own_code;
     bool shows_helpers; /* MPI's helper threads, in wall time too. */

@@ -25,7 +25,8 @@ json_t *pack_periods(const struct view *whole, struct selected_view split);
 json_t *pack_io(struct page *page, const struct view *view);
 json_t *pack_locks(struct page *page, const struct view *view);
 json_t *pack_openmp(struct page *page, const struct view *view);
-json_t *pack_variables(struct selected_view subject);
+/* Of whichever has them. `partner` may lack a view. */
+json_t *pack_variables(struct selected_view subject, struct selected_view partner);
 json_t *pack_roofline(const struct roofline *roofline, const struct profile *shown,
                       const struct listing *listing);
 json_t *pack_mpi(struct page *page, const struct view *view);

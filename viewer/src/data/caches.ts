@@ -2,6 +2,8 @@
 import type { Position } from "./findings";
 
 export interface MissingLine extends Position {
+  /** Of its function, which a page of the sampled run may lack. */
+  name: string;
   misses: number;
 }
 

@@ -1,6 +1,7 @@
 // The variables that miss a cache, and the lines that use the selected one.
 import type { JSX } from "preact";
 import type { MissingLine, Variable, Variables } from "../../data/caches";
+import { NONE } from "../../data/profile";
 import { parseIndex } from "../../state/route";
 import { useSession } from "../../state/session";
 import { Card } from "../../ui/card";
@@ -19,7 +20,7 @@ function Lines({ variable }: { variable: Variable }): JSX.Element {
   const session = useSession();
   const columns: TableColumn<MissingLine>[] = [
     missesColumn(variable.misses),
-    textColumn("Function", ({ fn }) => session.profile.shortName(fn)),
+    textColumn("Function", ({ fn, name }) => (fn === NONE ? name : session.profile.shortName(fn))),
     textColumn("Line", (line) => positionText(session, line)),
   ];
   return (
