@@ -125,6 +125,12 @@ def test_text_draws_each_loop_and_csv_lists_it(profiles, report):
     assert [row["bound"] for row in table] == [row["bound"] for row in report["rows"]]
 
 
+def test_80_columns_name_each_loop(profiles, report):
+    text = sonde("roofline", *profiles, env={"COLUMNS": 80}).stdout
+    assert max(map(len, text[text.index("Ceilings") :].splitlines())) <= 80
+    assert all(f" {row['loop']}\n" in text for row in report["rows"] if row["file"] == str(SOURCE))
+
+
 def test_a_focus_and_merging_keep_a_loop_s_figures(profiles, loops):
     sonde("merge", profiles[1], "-o", "merged")
     rows = sonde_json("roofline", profiles[0], "merged", "--focus", "triad")["rows"]

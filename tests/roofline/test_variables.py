@@ -86,6 +86,8 @@ def test_text_keeps_the_end_of_a_long_name(build):
     profile = record("run", *CACHES, build("nested.f90"))
     assert rows(profile)[0]["variable"] == "chunk%tiles%field%density"
     assert "…field%density in nested" in sonde("report", profile, "--by", "variable").stdout
+    narrow = sonde("report", profile, "--by", "variable", "--top", 1, env={"COLUMNS": 50}).stdout
+    assert "…field%density  " in narrow and " nested.f90:" in narrow
 
 
 def test_a_focus_that_splits_an_instruction_is_marked_as_an_estimate(fortran):
@@ -144,7 +146,26 @@ def test_each_way_to_get_memory_is_followed(cpp):
         assert found[name]["self"] == pytest.approx(expected, rel=0.02), name
         assert found[name]["storage"] == "heap"
     assert found["vector"]["line"] == line_of(PROGRAMS / "heap.cpp", "vector(LENGTH)")
-    assert found["reused"]["line"] == line_of(PROGRAMS / "heap.cpp", "calloc")
+    assert found["reused"]["line"] == line_of(PROGRAMS / "heap.cpp", "*reused =")
+
+
+def test_members_are_told_apart_by_their_objects(cpp):
+    found = reads(cpp)
+    for times, name in enumerate(["model.sea.values", "air.values", "raw"], 1):
+        assert found[name]["self"] == pytest.approx(times * MISSES, rel=0.02), name
+
+
+def test_what_a_helper_allocates_has_its_callers_names_and_lines(build):
+    found = reads(record("run", *CACHES, build("helpers.f90", "-fno-inline")))
+    texts = {
+        "plain": "call get(plain)",
+        "sea%values": "call sea%init",
+        "air%values": "call air%init",
+        "fixed": "fixed(length)",
+    }
+    for times, (name, text) in enumerate(texts.items(), 1):
+        assert found[name]["self"] == pytest.approx(times * MISSES, rel=0.01), name
+        assert found[name]["line"] == line_of(PROGRAMS / "helpers.f90", text)
 
 
 def test_small_objects_that_alternate_are_told_apart(cpp):

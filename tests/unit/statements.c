@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "symbols/statement.h"
+#include "symbols/handover.h"
 
 /* Each case is a text and its variables. An @ starts the line to ask about, if not the first. */
 static void check(const char *path, const char *const (*cases)[2], size_t count)
@@ -22,7 +22,9 @@ static void check(const char *path, const char *const (*cases)[2], size_t count)
             }
         }
         g_autoptr(GPtrArray) variables =
-            read_allocating_statement(path, lines, g_strv_length(lines), asked).variables;
+            read_allocating_statement((struct source_lines){path, lines, g_strv_length(lines)},
+                                      asked)
+                .variables;
         g_ptr_array_add(variables, NULL);
         g_autofree char *found = g_strjoinv(" ", (char **)variables->pdata);
         if (strcmp(found, cases[index][1]) != 0)
@@ -52,6 +54,7 @@ static void free_fortran(void **state)
         {"dimension a(n)", "a"},
         {"real, allocatable :: x(:), grown(:)\n@grown = [grown, 1.0]", "grown"},
         {"real :: fixed(n)\n@fixed = matmul(a, b)", ""},
+        {"real, allocatable :: u(:)\n@tiles(i)%u = old", "tiles%u"},
         {"call step(a(1:n:2))", ""},
     };
     check("model.F90", cases, G_N_ELEMENTS(cases));
@@ -82,6 +85,13 @@ static void c_and_cpp(void **state)
         {"if (more) m_x.resize(n);", "m_x"},
         {"void f() {\n@    list->items.push_back(x);", "list->items"},
         {"Grid(int n) : u(n), v(n) {}", "u v"},
+        {"if ((a = (double *) malloc(sizeof(double) * n)) == NULL) return 1;", "a"},
+        {"if (!(g->u = calloc(n, 8)) || !(g->v = new double[n])) {", "g->u g->v"},
+        {"if (size == allocated(n)) grow();", ""},
+        {"double (*a)[m][n + 1] = malloc(l * sizeof *a);", "a"},
+        {"later = made;", "later"},
+        {"Vector make(int n) { Vector r(n); return r; }", "r"},
+        {"struct Field { Vector data; Field(int n) : data(n) {} };", "data"},
         {"K += A * A;", ""},
         {"y = f(x) * g(x);", ""},
         {"return Field(n);", ""},
@@ -91,10 +101,75 @@ static void c_and_cpp(void **state)
     check("model.cpp", cases, G_N_ELEMENTS(cases));
 }
 
+/* Each case is a function whose second line allocates, its name, its name for the memory, a
+ * caller's statement, and the names there. */
+static void check_handovers(const char *path, const char *const (*cases)[5], size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        const char *const *each = cases[index];
+        g_auto(GStrv) lines = g_strsplit(each[0], "\n", -1);
+        struct callee callee = {{path, lines, g_strv_length(lines)}, each[1], 1, 2, each[2]};
+        g_autoptr(GPtrArray) names =
+            read_handover(&callee, (struct source_lines){path, (char *const *)&each[3], 1}, 1)
+                .variables;
+        g_ptr_array_add(names, NULL);
+        g_autofree char *found = g_strjoinv(" ", (char **)names->pdata);
+        if (strcmp(found, each[4]) != 0)
+            fail_msg("\"%s\" from \"%s\" gave \"%s\"", each[3], each[0], found);
+    }
+}
+
+static void fortran_handovers(void **state)
+{
+    (void)state;
+    const char *get = "SUBROUTINE get(n, a)\nallocate(a(n))";
+    const char *init = "subroutine init(self, n)\nallocate(self%u(n))";
+    const char *make = "function make(n) result(r)\nallocate(r(n))";
+    const char *const cases[][5] = {
+        {get, "m::get", "a", "if (x) call any_rank(size(b, 1), grid(i)%t)", "grid%t"},
+        {get, "m::get", "a", "call get(a=t, n=3)", "t"},
+        {get, "m::get", "a", "call get(n, p); call get(n, q)", "p q"},
+        {get, "m::get", "work", "call get(n, t)", ""},
+        {get, "m::get", "a", "call pool%get(n, t)", "t"},
+        {init, "m::init", "self%u", "call init(sea, n)", "sea%u"},
+        {init, "m::init", "self%u", "call model%tiles(i)%set_up(n)", "model%tiles%u"},
+        {make, "m::make", "r", "p => make(n)", "p"},
+        {make, "m::make", "r", "copy = make(n)", ""},
+        {make, "m::make", "r%u", "sea = make(n)", "sea%u"},
+    };
+    check_handovers("model.f90", cases, G_N_ELEMENTS(cases));
+}
+
+static void c_handovers(void **state)
+{
+    (void)state;
+    const char *resize =
+        "  void resize(int n) {\n  data = new double[n]; }\n T *get() { return data; }";
+    const char *const cases[][5] = {
+        {"T *get(int n) {\nreturn malloc(n);", "get", "", "T *a = get(n);", "a"},
+        {"T **get(int n) {\nrows[0] = malloc(n);\nif (x) {\n}\nreturn rows;", "get", "rows[]",
+         "T **a = get(n);", "a[]"},
+        {"T *get(int n) {\nT *work = malloc(n);\nreturn other;", "get", "work", "a = get(n);", ""},
+        {"void get(int n, T **p) {\n*p = malloc(n);", "get", "p", "get(f(1, 2), (T **) &a);", "a"},
+        {"void get(T *p) {\np = malloc(1);", "get", "p", "get(a);", ""},
+        {"void get(map<int, T> m, Vector &v) {\nv.resize(1);", "get", "v", "get<T>(m, a.b);",
+         "a.b"},
+        {"void init(struct grid *g) {\ng->u = malloc(1);", "init", "g->u", "init(&sea);", "sea.u"},
+        {"void init(struct grid *g) {\ng->u = malloc(1);", "init", "g->u", "init(sea);", "sea->u"},
+        {"Field(int n)\n: data(n) {}", "Field::Field", "data", "Field p(n), q(n);",
+         "p.data q.data"},
+        {"Field(int n) {\nVector<T> work(n);", "Field::Field", "work", "Field p(n);", ""},
+        {resize, "Field::resize", "data", "all[i].resize(n);", "all[].data"},
+        {resize, "Field::resize", "this->data", "resize(n);", "data"},
+    };
+    check_handovers("model.cpp", cases, G_N_ELEMENTS(cases));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(free_fortran),
-                                       cmocka_unit_test(fixed_fortran),
-                                       cmocka_unit_test(c_and_cpp)};
+                                       cmocka_unit_test(fixed_fortran), cmocka_unit_test(c_and_cpp),
+                                       cmocka_unit_test(fortran_handovers),
+                                       cmocka_unit_test(c_handovers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,11 +20,11 @@ inBrowser("Caches", async (check) => {
   });
 
   for (const file of ["caches.html", "timed.html"])
-  await check(`each variable lists the lines that miss it, in ${file}`, async (open) => {
-    const page = await open(file, "view=caches");
-    const variables = await readTable(page, "Variables", "Variable", "Storage");
-    assert.deepEqual(variables[0], ["field", "static"]);
-    const lines = await readTable(page, "Lines that miss", "Function", "Line");
-    assert.deepEqual(lines[0], ["main", "sweeps.c:12"]);
-  });
+    await check(`each variable lists the lines that miss it, in ${file}`, async (open) => {
+      const page = await open(file, "view=caches");
+      const variables = await readTable(page, "Variables", "Variable", "Storage");
+      assert.deepEqual(variables[0], ["field", "static"]);
+      const lines = await readTable(page, "Lines that miss", "Function", "Line");
+      assert.deepEqual(lines[0], ["main", "sweeps.c:12"]);
+    });
 });

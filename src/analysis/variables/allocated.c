@@ -7,7 +7,13 @@
 #include "profile/naming/source.h"
 #include "profile/python_frames.h"
 #include "support/array.h"
-#include "symbols/statement.h"
+#include "support/short_names.h"
+#include "symbols/handover.h"
+#include "symbols/identity.h"
+
+enum {
+    INLINED_LIMIT = 64
+};
 
 /* By block, in how few steps the function's start leads there. */
 static uint32_t *distances_from_start(const struct flow_graph *graph)
@@ -28,12 +34,13 @@ static uint32_t *distances_from_start(const struct flow_graph *graph)
 }
 
 static bool is_of_statement(const struct profile *profile, const struct location *site,
-                            const struct allocating_statement *statement, uint64_t address)
+                            const struct named_statement *statement, uint64_t address)
 {
-    for (int outermost = 0; outermost <= 1; outermost++) {
-        struct code_line line = profile_line_at(profile, site->module, address, outermost);
-        if (line.file == profile_file_path(profile, site->file) &&
-            line.line >= statement->first_line && line.line <= statement->last_line)
+    struct code_line lines[INLINED_LIMIT];
+    uint32_t count = profile_inlined_lines(profile, site->module, address, lines, INLINED_LIMIT);
+    for (const struct code_line *line = lines; line < lines + count; line++) {
+        if (line->file == profile_file_path(profile, site->file) &&
+            line->line >= statement->first_line && line->line <= statement->last_line)
             return true;
     }
     return false;
@@ -42,7 +49,7 @@ static bool is_of_statement(const struct profile *profile, const struct location
 /* Variables are allocated in the order written, each by a call to the same function. Gives the
  * place of this call among those, or NO_ID unless there is one for each variable. */
 static uint32_t place_among_calls(const struct profile *profile, const struct location *site,
-                                  const struct allocating_statement *statement)
+                                  const struct named_statement *statement)
 {
     struct id_map returning = {0};
     struct observed_code code = {.profile = profile, .returning = &returning};
@@ -69,59 +76,126 @@ static uint32_t place_among_calls(const struct profile *profile, const struct lo
     return calls == statement->variables->len ? earlier : NO_ID;
 }
 
-/* Twice one more than the text id of the name, or 0; plus 1 if the function returns the memory. */
-static uint32_t read_call(const struct profile *profile, const struct location *site)
+/* One of a constructor's initializers, say, which differ in what they call. */
+static const char *name_by_line(const struct profile *profile, const struct location *site,
+                                const GPtrArray *variables)
 {
-    const struct source_text *source = profile_source(profile, site->file);
-    if (source->state == SOURCE_MISSING || source->state == SOURCE_SUSPECT)
-        return 0;
-    struct allocating_statement statement =
-        is_python_module(profile, site->module)
-            ? read_python_assignment(source->lines, source->line_count, site->line)
-            : read_allocating_statement(profile_file_path(profile, site->file), source->lines,
-                                        source->line_count, site->line);
-    g_autoptr(GPtrArray) variables = statement.variables;
-    if (variables->len == 0)
-        return statement.is_returned;
-    uint32_t place = variables->len == 1 ? 0 : place_among_calls(profile, site, &statement);
-    g_ptr_array_add(variables, NULL);
-    g_autofree char *all = g_strjoinv(" or ", (char **)variables->pdata);
-    const char *name = place == NO_ID ? all : variables->pdata[place];
-    return 2 * (profile_text_id((struct profile *)profile, name, strlen(name)) + 1) +
-           statement.is_returned;
+    g_autoptr(GPtrArray) on_line = g_ptr_array_new();
+    for (unsigned index = 0; index < variables->len; index++) {
+        g_autofree char *pattern =
+            g_strdup_printf("\\b\\Q%.*s\\E[({]", (int)strcspn(variables->pdata[index], ".-["),
+                            (char *)variables->pdata[index]);
+        if (text_matches(pattern, profile_source(profile, site->file)->lines[site->line - 1]))
+            g_ptr_array_add(on_line, variables->pdata[index]);
+    }
+    uint32_t place = place_among_calls(profile, site,
+                                       &(struct named_statement){site->line, site->line, on_line});
+    return place == NO_ID ? NULL : on_line->pdata[place];
 }
 
-bool allocation_site_climb(struct allocation_site *site, struct id_map *known,
+/* Interned; NULL without variables. It releases them. */
+static const char *choose_name(const struct profile *profile, const struct location *site,
+                               struct named_statement statement)
+{
+    g_autoptr(GPtrArray) variables = statement.variables;
+    if (variables->len == 0)
+        return NULL;
+    uint32_t place = variables->len == 1 ? 0 : place_among_calls(profile, site, &statement);
+    const char *name =
+        place == NO_ID ? name_by_line(profile, site, variables) : variables->pdata[place];
+    g_ptr_array_add(variables, NULL);
+    g_autofree char *all = g_strjoinv(" or ", (char **)variables->pdata);
+    return profile_text((struct profile *)profile, name ?: all);
+}
+
+struct source_lines trusted_source(const struct profile *profile, uint32_t file)
+{
+    const struct source_text *source = profile_source(profile, file);
+    return (struct source_lines){profile_file_path(profile, file), source->lines,
+                                 source->state == SOURCE_SUSPECT ? 0 : source->line_count};
+}
+
+static struct allocation_site start_at(const struct profile *profile, uint32_t id,
+                                       const struct location *call)
+{
+    struct source_lines source = trusted_source(profile, call->file);
+    bool is_python = is_python_module(profile, call->module);
+    const char *name = choose_name(profile, call,
+                                   is_python ? read_python_assignment(source, call->line)
+                                             : read_allocating_statement(source, call->line));
+    return (struct allocation_site){id,
+                                    name,
+                                    name,
+                                    call->function,
+                                    id,
+                                    name,
+                                    .last_call = is_python || source.count == 0 ? NO_ID : id,
+                                    .last_name = name ?: "",
+                                    .is_whole_result = true};
+}
+
+static struct allocation_site hand_over(const struct profile *profile, struct allocation_site site,
+                                        uint32_t id, const struct location *call)
+{
+    const struct location *last = &profile->locations[site.last_call];
+    const struct function *function = &profile->functions[last->function];
+    g_autofree char *bare = bare_function_name(function->name);
+    bool has_heading =
+        function->file == last->file && function->line > 0 && function->line <= last->line;
+    struct callee callee = {trusted_source(profile, last->file), bare,
+                            has_heading ? function->line : last->line, last->line, site.last_name};
+    site.last_name = choose_name(
+        profile, call, read_handover(&callee, trusted_source(profile, call->file), call->line));
+    site.last_call = site.last_name && !strstr(site.last_name, " or ") ? id : NO_ID;
+    site.is_whole_result &= site.last_name && is_whole_result(&callee);
+    if (!site.last_name || !(g_ascii_isalpha(*site.last_name) || *site.last_name == '_'))
+        return site;
+    site.outer_location = id;
+    site.outer_variable = site.last_name;
+    if (site.is_whole_result) {
+        site.variable = site.last_name;
+        site.function = call->function;
+    }
+    return site;
+}
+
+bool allocation_site_climb(struct allocation_sites *sites, uint32_t *site,
                            const struct profile *profile, uint32_t location)
 {
     for (uint32_t id = location; id != NO_ID; id = profile->locations[id].inlined_at) {
         if (!is_own_location(profile, id)) {
-            if (site->location != NO_ID)
+            if (*site != NO_ID)
                 return false;
             continue;
         }
         /* An inlined call has no address of its own. */
         struct location call = profile->locations[id];
         call.address = profile->locations[location].address;
-        uint32_t verdict = id_map_find(known, id_pair(id, location));
-        if (verdict == NO_ID)
-            verdict = id_map_intern(known, id_pair(id, location), read_call(profile, &call));
-        if (site->location == NO_ID || verdict / 2 > 0)
-            site->function = call.function;
-        site->location = site->location == NO_ID ? id : site->location;
-        if (verdict / 2 > 0)
-            site->variable = profile_text_with_id(profile, verdict / 2 - 1);
-        if (verdict % 2 == 0)
+        uint64_t step = identity_with_number(identity_with_number(0, id_pair(id, location)), *site);
+        uint32_t next = id_map_intern(&sites->steps, step, sites->count);
+        if (next == sites->count)
+            array_append(sites->sites, sites->count,
+                         *site == NO_ID ? start_at(profile, id, &call)
+                                        : hand_over(profile, sites->sites[*site], id, &call));
+        *site = next;
+        if (sites->sites[next].last_call == NO_ID)
             return false;
     }
     return true;
 }
 
+void allocation_sites_deinit(struct allocation_sites *sites)
+{
+    g_free(sites->sites);
+    id_map_deinit(&sites->steps);
+}
+
 const char *allocated_variable(const struct profile *profile, uint32_t location)
 {
-    struct allocation_site site = {.location = NO_ID};
-    struct id_map known = {0};
-    allocation_site_climb(&site, &known, profile, location);
-    id_map_deinit(&known);
-    return site.variable;
+    struct allocation_sites sites = {0};
+    uint32_t site = NO_ID;
+    allocation_site_climb(&sites, &site, profile, location);
+    const char *variable = site == NO_ID ? NULL : sites.sites[site].variable;
+    allocation_sites_deinit(&sites);
+    return variable;
 }

@@ -111,10 +111,10 @@ static struct entries list_variables(struct variable_view *split, const bool *ha
         for (uint32_t index = 0; index < misses->miss_count; index++) {
             const struct owner_miss *miss = &misses->misses[index];
             if (miss->metric == metric)
-                add_entry(&list, profile, location_in_tree(profile, has_context, miss->location),
-                          miss->thread,
-                          (struct portion){miss->amount,
-                                           variable_of_owner(&split->variables, miss->owner), 0});
+                add_entry(
+                    &list, profile, location_in_tree(profile, has_context, miss->location),
+                    miss->thread,
+                    (struct portion){miss->amount, split->variables.by_owner[miss->owner], 0});
         }
         uint32_t code = nameless_variable(&split->variables, STORAGE_CODE);
         for (size_t row = 0; row < (is_fetch_metric(profile, metric) ? own->count : 0); row++) {

@@ -1,24 +1,18 @@
 #include "analysis/variables/variables.h"
 
 #include "analysis/variables/allocated.h"
-#include "analysis/view/own_code.h"
+#include "profile/line_key.h"
 #include "profile/naming/variables.h"
 #include "support/array.h"
 #include "support/short_names.h"
+#include "symbols/declarations.h"
 #include "symbols/identity.h"
-
-void variables_init(struct variables *variables, const struct profile *profile)
-{
-    *variables = (struct variables){
-        profile, .by_owner = id_array_create(profile_owner_misses(profile)->owner_count)};
-}
 
 void variables_deinit(struct variables *variables)
 {
     g_free(variables->variables);
     g_free(variables->by_owner);
     id_map_deinit(&variables->ids);
-    id_map_deinit(&variables->names);
 }
 
 static uint32_t intern_variable(struct variables *variables, struct variable variable)
@@ -34,6 +28,15 @@ static uint32_t intern_variable(struct variables *variables, struct variable var
                                  : array_append(variables->variables, variables->count, variable);
 }
 
+static uint32_t declaration_line(const struct profile *profile,
+                                 const struct static_variable *variable)
+{
+    if (!is_fortran_file(variable->file))
+        return variable->line;
+    uint32_t file = profile_intern_file((struct profile *)profile, variable->file);
+    return line_of_declaration(trusted_source(profile, file), variable->line, variable->name);
+}
+
 /* A piece that holds several variables has no name, unless they are of one COMMON block. */
 static struct variable name_static(const struct profile *profile, const struct data_owner *owner)
 {
@@ -46,46 +49,95 @@ static struct variable name_static(const struct profile *profile, const struct d
     const struct static_variable *last = variable_at(table, owner->start + owner->size - 1);
     bool has_only_padding = !last || (last == first + 1 && last->name[0] == '/');
     if (last == first || (has_only_padding && owner->start + owner->size - first->end < 16))
-        return (struct variable){first->name,     first->scope, first->file,
-                                 variable.module, first->line,  STORAGE_STATIC};
+        return (struct variable){first->name,
+                                 first->scope,
+                                 first->file,
+                                 variable.module,
+                                 declaration_line(profile, first),
+                                 STORAGE_STATIC};
     const char *block = first->scope ?: first->name;
     variable.name = block[0] == '/' ? block : NULL;
     return variable;
 }
 
-static struct variable name_allocation(struct variables *variables, uint32_t id)
+static uint32_t heap_variable(struct variables *variables, const char *name, uint32_t function,
+                              uint32_t location)
+{
+    const struct profile *profile = variables->profile;
+    const struct location *place = &profile->locations[location];
+    return intern_variable(variables, (struct variable){name, profile->functions[function].name,
+                                                        profile_file_path(profile, place->file),
+                                                        profile_module_name(profile, place->module),
+                                                        place->line, STORAGE_HEAP});
+}
+
+/* What an allocation is called at its own line, and by the outermost caller that names it. */
+struct heap_names {
+    uint32_t owner, inner, outer;
+    uint64_t statement; /* Equal for all that one variable of one line stands for. */
+};
+
+static struct heap_names name_allocation(struct variables *variables,
+                                         struct allocation_sites *sites, uint32_t id)
 {
     const struct profile *profile = variables->profile;
     const struct data_owner *owners = profile_owner_misses(profile)->owners;
-    struct allocation_site site = {.location = NO_ID};
+    uint32_t found = NO_ID, first = owners[id].location;
     for (uint32_t call = id;
-         call != NO_ID &&
-         allocation_site_climb(&site, &variables->names, profile, owners[call].location);)
+         call != NO_ID && allocation_site_climb(sites, &found, profile, owners[call].location);)
         call = owners[call].caller;
-    const struct location *place =
-        &profile->locations[site.location == NO_ID ? owners[id].location : site.location];
-    return (struct variable){
-        site.variable,
-        profile->functions[site.location == NO_ID ? place->function : site.function].name,
-        profile_file_path(profile, place->file),
-        profile_module_name(profile, place->module),
-        place->line,
-        STORAGE_HEAP};
+    struct allocation_site site = {first, .function = profile->locations[first].function,
+                                   .outer_location = first};
+    site = found == NO_ID ? site : sites->sites[found];
+    return (struct heap_names){
+        id, heap_variable(variables, site.variable, site.function, site.location),
+        heap_variable(variables, site.outer_variable,
+                      profile->locations[site.outer_location].function, site.outer_location),
+        identity_with_text(line_key(profile, site.location), site.first_name)};
 }
 
-uint32_t variable_of_owner(struct variables *variables, uint32_t id)
+/* A line that allocates for several variables, as a helper does, does not tell them apart. */
+static void choose_heap_names(struct variables *variables, const struct heap_names *all,
+                              uint32_t count)
 {
-    if (variables->by_owner[id] != NO_ID)
-        return variables->by_owner[id];
-    const struct data_owner *owner = &profile_owner_misses(variables->profile)->owners[id];
-    struct variable variable = {.storage = owner->kind == OWNER_IS_STACK       ? STORAGE_STACK
-                                           : owner->kind == OWNER_IS_ALLOCATOR ? STORAGE_HEAP
-                                                                               : STORAGE_UNKNOWN};
-    if (owner->kind == OWNER_IS_STATIC)
-        variable = name_static(variables->profile, owner);
-    else if (owner->kind == OWNER_IS_CALL)
-        variable = name_allocation(variables, id);
-    return variables->by_owner[id] = intern_variable(variables, variable);
+    struct id_map firsts = {0};
+    g_autofree bool *is_shared = g_new0(bool, count + 1);
+    for (uint32_t index = 0; index < count; index++) {
+        uint32_t first = id_map_intern(&firsts, all[index].statement, index);
+        is_shared[first] |= all[index].outer != all[first].outer;
+    }
+    for (const struct heap_names *names = all; names < all + count; names++)
+        variables->by_owner[names->owner] =
+            is_shared[id_map_find(&firsts, names->statement)] ? names->outer : names->inner;
+    id_map_deinit(&firsts);
+}
+
+void variables_init(struct variables *variables, const struct profile *profile)
+{
+    static const enum storage nameless[] = {[OWNER_IS_UNKNOWN] = STORAGE_UNKNOWN,
+                                            [OWNER_IS_STACK] = STORAGE_STACK,
+                                            [OWNER_IS_ALLOCATOR] = STORAGE_HEAP};
+    const struct owner_misses *misses = profile_owner_misses(profile);
+    *variables = (struct variables){profile, .by_owner = id_array_create(misses->owner_count)};
+    struct allocation_sites sites = {0};
+    g_autofree struct heap_names *heap = NULL;
+    uint32_t heap_count = 0;
+    for (uint32_t index = 0; index < misses->miss_count; index++) {
+        uint32_t id = misses->misses[index].owner, *variable = &variables->by_owner[id];
+        const struct data_owner *owner = &misses->owners[id];
+        if (*variable != NO_ID)
+            continue;
+        if (owner->kind == OWNER_IS_CALL) {
+            array_append(heap, heap_count, name_allocation(variables, &sites, id));
+            *variable = heap[heap_count - 1].inner;
+        } else {
+            *variable = owner->kind == OWNER_IS_STATIC
+                            ? intern_variable(variables, name_static(profile, owner))
+                            : nameless_variable(variables, nameless[owner->kind]);
+        }
+    }
+    choose_heap_names(variables, heap, heap_count);
+    allocation_sites_deinit(&sites);
 }
 
 uint32_t nameless_variable(struct variables *variables, enum storage storage)

@@ -28,15 +28,13 @@ struct variables {
     const struct profile *profile;
     struct variable *variables;
     uint32_t count;
-    uint32_t *by_owner; /* NO_ID until it is needed. */
+    uint32_t *by_owner; /* NO_ID for an owner without misses. */
     struct id_map ids;
-    struct id_map names; /* For allocation_site_climb. */
 };
 
 void variables_init(struct variables *variables, const struct profile *profile);
 void variables_deinit(struct variables *variables);
 
-uint32_t variable_of_owner(struct variables *variables, uint32_t id);
 uint32_t nameless_variable(struct variables *variables, enum storage storage);
 
 /* "static", "heap" or "stack"; NULL for the others. */

@@ -84,7 +84,8 @@ static const struct command_option html_options[] = {
     {.name = "base", .value = "BEFORE", .help = "Also compare with this earlier profile."},
     {.name = "with",
      .value = "OTHER",
-     .help = "Also draw a roofline, and list the variables that miss. One of the profiles is sampled, and the other is of record "
+     .help = "Also draw a roofline, and list the variables that miss. One of the profiles is "
+             "sampled, and the other is of record "
              "--roofline."},
     {.name = "no-source", .help = "Leave the text of source files out."},
     {.name = "open", .help = "Open the page with the program in BROWSER, or else with xdg-open."},

@@ -29,7 +29,8 @@ static json_t *pack_line(const struct view *view, const struct breakdown_row *ro
 {
     uint32_t id = view->frames[row->frame].location;
     const struct location *location =
-        &view->profile->locations[view->without_inlining ? profile_outermost(view->profile, id) : id];
+        &view->profile
+             ->locations[view->without_inlining ? profile_outermost(view->profile, id) : id];
     const char *path = profile_file_path(view->profile, location->file);
     json_t *line = pack_position(
         shown.functions ? shown.functions[location->function] : location->function,

@@ -38,6 +38,35 @@ __attribute__((noipa)) static double *make_array()
     return static_cast<double *>(memory);
 }
 
+// NOLINTBEGIN(misc-non-private-member-variables-in-classes)
+struct Field {
+    explicit Field(long length) : values(length)
+    {
+    }
+    std::vector<double> values;
+};
+
+struct Model {
+    explicit Model(long length)
+        : sea(length), //
+          raw(new double[length]())
+    {
+    }
+    Field sea;
+    double *raw;
+};
+// NOLINTEND(misc-non-private-member-variables-in-classes)
+
+static void use_members()
+{
+    Model model(LENGTH);
+    Field air(LENGTH);
+    sweep(model.sea.values.data(), 1);
+    sweep(air.values.data(), 2);
+    sweep(model.raw, 3);
+    delete[] model.raw;
+}
+
 int main()
 {
     std::vector<double> vector(LENGTH);
@@ -61,6 +90,8 @@ int main()
         _exit(0);
     }
     wait(nullptr);
+
+    use_members();
 
     Node *lists[2] = {};
     for (long i = 0; i < LENGTH / LINE; i++) {

@@ -129,7 +129,12 @@ function Roofs({ x, y, ceilings }: Scales & { ceilings: Ceilings }): JSX.Element
   );
 }
 
-function Point({ x, y, loop }: Scales & { loop: RooflineLoop }): JSX.Element {
+function Point({
+  x,
+  y,
+  loop,
+  longest,
+}: Scales & { loop: RooflineLoop; longest: number }): JSX.Element {
   const session = useSession();
   const [across, up] = pointOf(loop);
   const name = `${session.profile.shortName(loop.fn)} ${positionText(session, loop)}`;
@@ -151,7 +156,7 @@ function Point({ x, y, loop }: Scales & { loop: RooflineLoop }): JSX.Element {
       tabindex={0}
       cx={x.at(across)}
       cy={y.at(up)}
-      r={Math.max(4, 20 * Math.sqrt(loop.share))}
+      r={Math.max(3, 14 * Math.sqrt(loop.time / longest))}
       fill={boundColours(session.palette)[loop.bound]}
       onClick={open}
       onKeyDown={onKeys({ Enter: open })}
@@ -165,6 +170,7 @@ export function RooflinePlot({ roofline }: { roofline: Roofline }): JSX.Element 
   const [frame, { width }] = useSize();
   const { ceilings } = roofline;
   const loops = roofline.loops.filter(({ gflops }) => gflops > 0);
+  const longest = Math.max(...loops.map(({ time }) => time));
   const slowest = ceilings.memory ?? ceilings.compute;
   const across = [0.05, (4 * ceilings.compute) / slowest, ...loops.map((loop) => pointOf(loop)[0])];
   const x = scaleOf(across, MARGIN.left, width - MARGIN.right);
@@ -176,7 +182,7 @@ export function RooflinePlot({ roofline }: { roofline: Roofline }): JSX.Element 
         <Grid x={x} y={y} />
         <Roofs x={x} y={y} ceilings={ceilings} />
         {loops.map((loop) => (
-          <Point x={x} y={y} loop={loop} />
+          <Point x={x} y={y} loop={loop} longest={longest} />
         ))}
       </svg>
     </div>
