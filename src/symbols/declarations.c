@@ -49,7 +49,7 @@ static void read_fortran(struct source_lines source, uint32_t line, const char *
     }
 }
 
-static void read_c(const char *text, GPtrArray *variables)
+static void read_c(const char *text, bool is_alone, GPtrArray *variables)
 {
     g_autofree char *whole = outline_of(text, 0), *opened = outline_of(text, INT_MAX);
     g_autofree char *bare = without_templates(whole, 0);
@@ -75,10 +75,10 @@ static void read_c(const char *text, GPtrArray *variables)
         add_matches(variables, "[ ,](?!new\\b)(\\w++)(?=\\(\\)(?:,|$)|\\{|=)", outline);
         return;
     }
-    /* The result of one call, or a copy. With an operator, it may be a temporary. */
+    /* The result of one call, or a copy with its line to itself. An operator makes temporaries. */
     if (add_matches(variables, "(" C_OBJECT ")=(?:\\(\\))?(?:new\\b|[\\w:]++\\(\\)(?:,|$))",
                     outline) ||
-        add_matches(variables, "^" C_CONTROL "(" C_OBJECT ")=" C_OBJECT "$", outline))
+        (is_alone && add_matches(variables, "^" C_CONTROL "(" C_OBJECT ")=" C_OBJECT "$", outline)))
         return;
     /* Within brackets: "if (!(a = malloc(n)))" and "double (*a)[n] = malloc(size)". */
     add_matches(variables,
@@ -96,7 +96,7 @@ struct named_statement read_allocating_statement(struct source_lines source, uin
         if (is_fortran_file(source.path))
             read_fortran(source, statements.first_line, *text, variables);
         else
-            read_c(*text, variables);
+            read_c(*text, g_strv_length(texts) <= 2, variables);
     }
     return (struct named_statement){statements.first_line, statements.last_line, variables};
 }

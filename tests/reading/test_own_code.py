@@ -343,3 +343,4 @@ def test_helper_threads_stay_out_of_wall_time(build):
     assert threads("--thread", "0-1") == {0, 1}
     wall = sonde_json("report", "job", "--metric", "wall", "--thread", 0)["total"]
     assert sonde_json("diff", "job", "job", "--metric", "wall")["total"] == wall
+    assert "Without MPI's helper threads" in sonde("diff", "job", "job").stdout

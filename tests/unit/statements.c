@@ -90,6 +90,7 @@ static void c_and_cpp(void **state)
         {"if (size == allocated(n)) grow();", ""},
         {"double (*a)[m][n + 1] = malloc(l * sizeof *a);", "a"},
         {"later = made;", "later"},
+        {"a = malloc(n); room = n;", "a"},
         {"Vector make(int n) { Vector r(n); return r; }", "r"},
         {"struct Field { Vector data; Field(int n) : data(n) {} };", "data"},
         {"K += A * A;", ""},

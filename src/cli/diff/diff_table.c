@@ -182,17 +182,21 @@ static void add_names(struct table *table, const struct breakdown *breakdown,
     g_autoptr(GString) name = g_string_new(NULL);
     g_autofree char *line = NULL;
     const char *module = NULL;
+    size_t extra = 0;
     for (uint32_t index = 0; index < breakdown->keys.count; index++) {
         enum key key = breakdown->keys.keys[index];
         struct key_label label = label_row(breakdown, row, key);
-        if (!g_str_has_suffix(name->str, label.name))
+        if (!g_str_has_suffix(name->str, label.name)) {
+            g_string_truncate(name, name->len - extra);
             g_string_append_printf(name, "%s%s", index > 0 ? ", " : "", label.name);
+            extra = label.extra;
+        }
         if (!line && (key == KEY_LINE || key == KEY_LOOP))
             line = g_steal_pointer(&label.source);
         module = label.module ?: module;
         key_label_deinit(&label);
     }
-    table_add_text(table, name->str);
+    table_add_text(table, name->str)->extra = extra;
     table_add_text(table, line);
     table_add_text(table, module)->style = STYLE_FAINT;
 }

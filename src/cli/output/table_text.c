@@ -45,19 +45,13 @@ static unsigned trimmings_width(const struct cell *cell)
     return optional_width(cell->prefix) + optional_width(cell->suffix);
 }
 
-static char *without_extra(const struct cell *cell)
-{
-    return g_strndup(cell->text ?: "", strlen(cell->text ?: "") - cell->extra);
-}
-
 static void make_room(struct layout *layout, const struct column *column, const struct cell *cell)
 {
     unsigned width = optional_width(cell->text), trimmings = trimmings_width(cell);
     layout->natural = MAX(layout->natural, trimmings + width);
     if (column->kind == COLUMN_FUNCTION && cell->text) {
-        g_autofree char *needed = without_extra(cell);
         g_autofree char *shortest =
-            restyle_function_name(needed, (struct name_style){0, true, true});
+            restyle_function_name(cell->text, (struct name_style){0, true, true});
         width = MIN(text_width(shortest), COMFORTABLE_NAME_WIDTH);
     } else if (column->kind > COLUMN_LABEL) {
         bool is_wide = column->kind == COLUMN_CODE || column->kind == COLUMN_PLACE;
@@ -199,9 +193,10 @@ static void print_cell(const struct terminal *terminal, const struct cell *cell,
     const char *suffix =
         cell->suffix && text_width(cell->suffix) + least_text <= room ? cell->suffix : "";
     room -= text_width(suffix);
-    g_autofree char *needed = without_extra(cell);
-    g_autofree char *text =
-        fit_text(cell->text && text_width(cell->text) <= room ? cell->text : needed, kind, room);
+    g_autofree char *kept = g_strdup(cell->text ?: "");
+    if (text_width(kept) > room)
+        kept[strlen(kept) - cell->extra] = '\0';
+    g_autofree char *text = fit_text(kept, kind, room);
     unsigned padding = room - text_width(text);
     if (padding == width || kind == COLUMN_NUMBER) {
         *blanks += padding;
