@@ -9,9 +9,8 @@ enum wait_record {
     RECORD_GAPS,
 };
 
-#define OVERTAKEN_WILDCARD_NOTE                                                                    \
-    "A receive with a wildcard was overtaken by a later receive from the same sender, so sonde "   \
-    "may have paired each with the other's send. Their waiting may count as transfer."
+/* Readers find the note by these words, so they must stay. */
+#define OVERTAKEN_WILDCARD "A receive with a wildcard was overtaken"
 
 /* What a rank is in a message or a collective. */
 enum party {

@@ -15,9 +15,6 @@ void mpi_finish_waits(struct mpi_analysis *analysis, const struct profile *profi
 struct wait_cause *mpi_find_causes(const struct mpi_analysis *analysis, const struct view *view,
                                    uint32_t *count);
 
-/* Sentences on why the waits, or the lines at which they are shown, may be wrong. */
-GPtrArray *mpi_wait_warnings(const struct mpi_analysis *analysis, const struct profile *profile);
-
 /* Adds `wait`, `transfer` and `wait_error`. */
 void mpi_add_wait_to_json(json_t *object, const struct mpi_wait *wait);
 json_t *mpi_cause_json(const struct view *view, const struct wait_cause *cause);

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/parallel/mpi_warnings.h"
 #include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
 #include "analysis/view/quality.h"
@@ -60,7 +61,7 @@ static json_t *json_head(const struct reading *reading, const struct mpi_analysi
     mpi_add_to_json(head, analysis);
     OWNED(hang) *hang = reading->output.format == FORMAT_JSON ? hang_create(reading->view) : NULL;
     hang_add_to_json(head, hang);
-    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis, reading->profile);
+    g_autoptr(GPtrArray) warnings = mpi_warnings(analysis, reading->profile);
     for (unsigned index = 0; index < warnings->len; index++)
         json_array_append_new(json_object_get(head, "warnings"), json_text(warnings->pdata[index]));
     return head;
@@ -231,7 +232,7 @@ static int run_mpi(const struct arguments *arguments, GError **error)
         print_listing(reading, analysis, listing, false);
     if (!analysis && outside_note(reading->profile))
         reading_print_remark(reading, "For the time in each MPI call, see: sonde report");
-    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(analysis ?: &no_calls, reading->profile);
+    g_autoptr(GPtrArray) warnings = mpi_warnings(analysis ?: &no_calls, reading->profile);
     g_ptr_array_extend_and_steal(warnings, view_warnings(reading->view));
     print_warnings(&reading->output, warnings);
     return STATUS_SUCCESS;

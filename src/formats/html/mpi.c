@@ -1,3 +1,4 @@
+#include "analysis/parallel/mpi_warnings.h"
 #include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
 #include "analysis/parallel/mpi_waits.h"
@@ -123,7 +124,7 @@ json_t *pack_mpi(struct page *page, const struct view *view)
         data, "matrix",
         view->in_focus || profile_has_window(view->profile) ? json_null() : pack_matrix(page, mpi));
     json_object_set_new(data, "causes", pack_causes(view, mpi));
-    g_autoptr(GPtrArray) warnings = mpi_wait_warnings(mpi, view->profile);
+    g_autoptr(GPtrArray) warnings = mpi_warnings(mpi, view->profile);
     json_object_set_new(data, "waitWarnings", json_texts(warnings));
     json_object_set_new(data, "sites", pack_sites(view, mpi));
     OWNED(mpi_analysis) *own = mpi_in_own_terms(mpi, view);
