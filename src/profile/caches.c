@@ -5,7 +5,7 @@
 
 #include "support/error.h"
 
-#define SAME_CACHES_REMEDY "give each run the same --I1, --D1 and --LL."
+#define SAME_CACHES_REMEDY "record each run with the same --I1, --D1 and --LL, and without --roofline."
 
 void profile_note_caches(struct profile *profile, const struct geometry caches[CACHE_LEVELS])
 {

@@ -62,6 +62,7 @@ def test_the_callgrind_files_of_unlike_hosts_open_with_a_warning(runs):
 def test_a_comparison_names_both(runs):
     (warning,) = (text for text in sonde_json("diff", *runs)["warnings"] if "simulated" in text)
     assert warning.index(LARGE) < warning.index(SMALL)
+    assert "--LL, and without --roofline" in warning
 
 
 def test_one_run_on_unlike_hosts_opens_with_a_warning(runs):
