@@ -54,7 +54,10 @@ def test_the_summary_suggests_memory_only_where_it_would_tell(build):
 def test_bytes_that_may_lack_a_thread_say_so(build, engine):
     summary = summary_of("-o", "p", *ENGINES[engine], build("blocks.c"), "thread-and-child")
     assert "I/O: at least " in summary
-    assert "may lack those of threads" in sonde("memory", "p", "--by", "rank").stdout
+    for command in (["memory", "p", "--by", "rank"], ["info", "p"]):
+        assert "In a process that had children" in sonde(*command).stdout
+        assert any("may lack those of threads" in text for text in sonde_json(*command)["warnings"])
+    assert not any("may lack those" in text for text in sonde_json("report", "p")["warnings"])
 
 
 def test_a_kill_near_the_limit_suggests_memory(build):

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/measure/burst_error.h"
+#include "analysis/memory/sizes.h"
 #include "analysis/view/quality.h"
 #include "analysis/view/time_split.h"
 #include "cli/reading/captions.h"
@@ -268,6 +269,9 @@ static int run_info(const struct arguments *arguments, GError **error)
             (sums[id].is_selected || sums[id].threads == 0) && row_count++ < reading->output.top)
             add_process(table, reading->view, &profile->processes[id], &sums[id], has_later_job);
     }
+    OWNED(sizes) *sizes = sizes_create(reading->view);
+    if (sizes->bytes_warning)
+        profile_add_note(reading->profile, true, "%s", sizes->bytes_warning);
     if (reading_is_text(reading))
         print_facts(reading, &facts);
     table_print(table, create_head(reading, &facts));

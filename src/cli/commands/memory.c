@@ -80,15 +80,14 @@ static json_t *json_head(const struct reading *reading, const struct memory_repo
 static void print_listing(const struct reading *reading, const struct memory_report *report,
                           unsigned by, size_t limit)
 {
+    if (by == BY_RANK && report->sizes->bytes_warning)
+        profile_add_note(reading->profile, true, "%s", report->sizes->bytes_warning);
     OWNED(table) *table = table_create(&reading->output);
     size_t count = listings[by].fill(table, report, limit);
     table_print(table, json_head(reading, report));
     if (count > limit)
         reading_print_remark(reading, "The first %zu of %s %s. All: --by %s --top 0", limit,
                              format_count(count).text, listings[by].rows_are, listings[by].name);
-    if (by == BY_RANK && report->sizes->may_lack_bytes)
-        reading_print_remark(reading, "In a process that had children, the bytes read and written "
-                                      "may lack those of threads that ended.");
 }
 
 static void print_figure(const struct reading *reading, const char *label, char *text)

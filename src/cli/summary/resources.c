@@ -105,7 +105,7 @@ static void print_traffic(const struct summary *summary, const struct sizes *siz
             busiest = row;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s%s read and %s written", sizes->may_lack_bytes ? "at least " : "",
+    g_string_printf(text, "%s%s read and %s written", sizes->bytes_warning ? "at least " : "",
                     format_bytes(sizes->bytes_read).text, format_bytes(sizes->bytes_written).text);
     if (sizes->are_ranks && sizes->count > 1)
         g_string_append_printf(

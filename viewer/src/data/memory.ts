@@ -39,6 +39,8 @@ export interface Heap extends HeapAmounts {
 export interface Memory {
   /** By rank or, without ranks, by process; the largest first. */
   sizes: Record<"rank" | "pid" | "resident" | "heap" | "read" | "written", Column>;
+  /** Why more may have been read and written. */
+  bytesWarning: string | null;
   /** That of the largest process, whose life the steps divide; or NONE. */
   rank: number;
   step: number;

@@ -93,6 +93,7 @@ export function MemoryView(): JSX.Element {
     <div class="report">
       <WholeRunNotice />
       <Warnings run={run} />
+      {memory.bytesWarning && <Notice isWarning>{memory.bytesWarning}</Notice>}
       <Figures memory={memory} />
       <SizeChart memory={memory} />
       {!heap && <Notice>To see which lines held the memory, record with --memory.</Notice>}
