@@ -105,6 +105,14 @@ def test_the_pointer_chase_is_far_below_every_ceiling(loops):
     assert (chase["bound"], chase["level"]) == ("latency", "memory")
 
 
+def test_a_loop_without_arithmetic_is_set_against_the_rate_of_instructions(profiles, report, loops):
+    loop, instructions = loops["scramble"], functions(profiles[1], "-m", "Ir")["scramble"]["self"]
+    assert (loop["flops"], loop["ceiling"]) == (0, pytest.approx(2 * report["ceilings"]["scalar"]))
+    rate = instructions / loop["time"] / 1e9
+    assert loop["of_ceiling"] == pytest.approx(rate / loop["ceiling"], rel=1e-3)
+    assert loop["bound"] == ("latency" if loop["of_ceiling"] < 0.2 else "compute")
+
+
 def test_rates_follow_from_counts_times_and_ceilings(report, loops):
     ceilings, triad, blocked = report["ceilings"], loops["triad"], loops["blocked"]
     assert ceilings["threads"] == triad["threads"] == 1

@@ -13,6 +13,8 @@
 static const double far_below = 0.2;
 static const double far_above = 1.5;
 static const double notable_share = 0.05;
+/* Of a loop's instructions. With fewer, the peak of arithmetic says nothing about it. */
+static const double least_arithmetic = 0.1;
 
 static const char *const fill_metrics[LEVEL_COUNT][2] = {
     {"D1mr", "D1mw"}, {"L2m", NULL}, {"DLmr", "DLmw"}};
@@ -197,15 +199,17 @@ static void judge_arithmetic(struct roofline_row *row, const struct work *work,
                    (double)work->narrower_instructions / scalar) /
                   seconds;
     /* The scalar peak is two instructions a cycle, and a core starts at most about eight. */
-    busy = MAX(busy, (double)work->selected / seconds / (2 * scalar));
+    double of_instructions = (double)work->selected / seconds / (2 * scalar);
+    busy = MAX(busy, of_instructions);
     row->bound = MAX(busy, row->of_ceiling) < far_below ? BOUND_LATENCY
                  : busy > row->of_ceiling               ? BOUND_COMPUTE
                                                         : (enum bound)row->level;
-    double nearness = work->double_operations / seconds / vector;
-    row->is_ceiling_of_flops = row->bound == BOUND_COMPUTE || nearness > row->of_ceiling;
-    if (row->is_ceiling_of_flops) {
+    bool has_arithmetic = (double)(work->widest_instructions + work->narrower_instructions) >
+                          least_arithmetic * (double)work->selected;
+    double nearness = has_arithmetic ? work->double_operations / seconds / vector : of_instructions;
+    if (row->bound == BOUND_COMPUTE || nearness > row->of_ceiling) {
         row->of_ceiling = nearness;
-        row->ceiling = nearness > 0 ? row->flops / nearness : vector;
+        row->ceiling = has_arithmetic ? row->flops / nearness : 2 * scalar;
     }
 }
 

@@ -30,7 +30,6 @@ struct roofline_row {
     enum bound bound;
     double of_ceiling; /* Of its bound; for BOUND_LATENCY, of the nearest. */
     double ceiling;    /* That one, for this loop's threads, precision and share of write-backs. */
-    bool is_ceiling_of_flops;
 };
 
 struct roofline {

@@ -139,7 +139,7 @@ static void print_legend(const struct reading *reading, const struct roofline *r
     reading_print_remark(
         reading, "L2, L3 and Memory are GB/s, with write-backs. Reaches is the share of the "
                  "ceiling that bounds the loop; latency means that it is far below all. Compute "
-                 "with a small share means busy, but with scalar or other instructions.");
+                 "with a small share means busy, but without wide vectors.");
     reading_print_remark(reading, "For the page: sonde html %s --with %s", timed, counted);
 }
 

@@ -72,6 +72,14 @@ KERNEL double chase(const long *next)
     return sum;
 }
 
+KERNEL long scramble(long seed)
+{
+    unsigned long bits = seed;
+    for (long step = 0; step < 20000000; step++)
+        bits = (bits ^ step) + (bits >> 3);
+    return (long)bits;
+}
+
 int main(int count, char **words)
 {
     (void)count;
@@ -101,6 +109,6 @@ int main(int count, char **words)
         int i = step / (TILES * TILES), j = step / TILES % TILES, k = step % TILES;
         blocked(((tile *)a)[i * TILES + j], ((tile *)b)[i * TILES + k], ((tile *)c)[k * TILES + j]);
     }
-    printf("%ld %g\n", length, sum + a[5]);
+    printf("%ld %g\n", scramble(length), sum + a[5]);
     return 0;
 }

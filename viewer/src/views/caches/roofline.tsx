@@ -48,7 +48,7 @@ function loopColumns(session: Session): TableColumn<RooflineLoop>[] {
     },
     {
       title: "Reaches",
-      hint: "The share of the ceiling that bounds it; for latency, of the nearest. Compute with a small share means busy, but with scalar or other instructions",
+      hint: "The share of the ceiling that bounds it; for latency, of the nearest. Compute with a small share means busy, but without wide vectors",
       width: 130,
       cell: ({ ofCeiling, bound }) => (
         <Meter share={Math.min(ofCeiling, 1)} text={percent(ofCeiling)} colour={colours[bound]} />
