@@ -5,7 +5,8 @@
 
 #include "support/error.h"
 
-#define SAME_CACHES_REMEDY "record each run with the same --I1, --D1 and --LL, and without --roofline."
+#define SAME_CACHES_REMEDY                                                                         \
+    "record each run with the same --I1, --D1 and --LL, and without --roofline."
 
 void profile_note_caches(struct profile *profile, const struct geometry caches[CACHE_LEVELS])
 {

@@ -9,7 +9,7 @@
 static bool is_declared_allocatable(struct source_lines source, uint32_t line, const char *object)
 {
     const char *name = strrchr(object, '%') ? strrchr(object, '%') + 1 : object;
-    g_autofree char *pattern = g_strdup_printf("(?i)^[^!]*allocatable[^!]*[ :,]%s\\b", name);
+    g_autofree char *pattern = g_strdup_printf("(?i)^[^!]*allocatable[^!]*[\\s:,]%s\\b", name);
     while (--line > 0) {
         if (strcasestr(source.lines[line - 1], name) &&
             text_matches(pattern, source.lines[line - 1]))
@@ -60,11 +60,6 @@ static void read_c(const char *text, bool is_alone, GPtrArray *variables)
                     "(?:push|emplace)\\w*)\\(",
                     outline))
         return;
-    /* A constructor's initializers. */
-    if (text_matches("\\(\\)(?:noexcept)?:\\w+\\(\\)", outline)) {
-        add_matches(variables, "[:,](\\w+)\\(\\)(?=,|\\{|$)", strstr(outline, "):") ?: outline);
-        return;
-    }
     /* A body may begin on the line of its function or class. */
     if (text_matches("^[^=]*\\(\\)(?:const)?\\{|^(?:struct|class|namespace) \\w+\\{", outline))
         outline = strchr(outline, '{') + 1;
@@ -87,18 +82,41 @@ static void read_c(const char *text, bool is_alone, GPtrArray *variables)
                 opened);
 }
 
+/* Adds the names in a constructor's initializer list. Returns the text after it; else `text`. */
+static const char *read_initializers(const char *text, GPtrArray *variables)
+{
+    g_autoptr(GRegex) regex = g_regex_new(
+        "(?:^[^?=()]*(?&brackets) *(?:noexcept *)?:|\\G(?!^),) *(?:\\w++::)*+(?<name>\\w++) *"
+        "(?:<[^(){}]*> *)?(?&brackets) *"
+        "(?(DEFINE)(?<brackets>[({](?:[^(){}]++|(?&brackets))*+[)}]))",
+        0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_ptr_array_add(variables, g_match_info_fetch_named(match, "name"));
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    }
+    return text + end;
+}
+
 struct named_statement read_allocating_statement(struct source_lines source, uint32_t line)
 {
     struct statements statements = read_statements(source, line);
     g_auto(GStrv) texts = statements.texts;
     GPtrArray *variables = g_ptr_array_new_with_free_func(g_free);
+    unsigned initializer_count = 0;
     for (char **text = texts; *text; text++) {
-        if (is_fortran_file(source.path))
+        if (is_fortran_file(source.path)) {
             read_fortran(source, statements.first_line, *text, variables);
-        else
-            read_c(*text, g_strv_length(texts) <= 2, variables);
+            continue;
+        }
+        const char *rest = variables->len == 0 ? read_initializers(*text, variables) : *text;
+        initializer_count = rest == *text ? initializer_count : variables->len;
+        read_c(rest, g_strv_length(texts) <= 2, variables);
     }
-    return (struct named_statement){statements.first_line, statements.last_line, variables};
+    return (struct named_statement){statements.first_line, statements.last_line, variables,
+                                    initializer_count};
 }
 
 struct named_statement read_python_assignment(struct source_lines source, uint32_t line)

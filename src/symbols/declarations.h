@@ -7,7 +7,8 @@
 struct named_statement {
     uint32_t first_line; /* From 1. */
     uint32_t last_line;
-    GPtrArray *variables; /* In the order written. Empty if it only makes temporaries. */
+    GPtrArray *variables;       /* In the order written. Empty if it only makes temporaries. */
+    unsigned initializer_count; /* So many of the first are in a constructor's initializer list. */
 };
 
 /* The statements that `line` is part of. The caller releases `variables`. */

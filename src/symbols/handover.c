@@ -12,9 +12,8 @@ struct handover {
 
 static struct handover handover_of(const struct callee *callee)
 {
-    const char *part = callee->variable, *scope_end = g_strrstr(callee->function, "::");
-    while (g_ascii_isalnum(*part) || *part == '_')
-        part++;
+    const char *part = callee->variable + word_length(callee->variable);
+    const char *scope_end = g_strrstr(callee->function, "::");
     return (struct handover){
         callee, g_strndup(callee->variable, part - callee->variable),
         g_regex_escape_string(scope_end ? scope_end + 2 : callee->function, -1), part,
@@ -84,21 +83,27 @@ bool is_whole_result(const struct callee *callee)
     return is_whole;
 }
 
+static void add_allocated(struct source_lines caller, uint32_t line, struct named_statement *found)
+{
+    g_ptr_array_unref(found->variables);
+    *found = read_allocating_statement(caller, line);
+}
+
 static void add_results(const struct handover *handover, struct source_lines caller, uint32_t line,
-                        GPtrArray *objects)
+                        struct named_statement *found)
 {
     if (!handover->is_fortran) {
-        g_ptr_array_extend_and_steal(objects, read_allocating_statement(caller, line).variables);
+        add_allocated(caller, line, found);
         /* The caller may return it in turn. */
-        if (objects->len == 0)
-            g_ptr_array_add(objects, g_strdup(""));
+        if (found->variables->len == 0)
+            g_ptr_array_add(found->variables, g_strdup(""));
         return;
     }
     g_auto(GStrv) texts = read_statements(caller, line).texts;
     for (char **text = texts; *text; text++) {
         g_autofree char *outline = outline_of(*text, 0);
         /* An array that is assigned is copied, but a component is handed on. */
-        add_matches(objects,
+        add_matches(found->variables,
                     *handover->part ? "^(" FORTRAN_OBJECT ")(?:\\(\\))?=>?\\w+\\(\\)$"
                                     : "^(" FORTRAN_OBJECT ")=>\\w+\\(\\)$",
                     outline);
@@ -158,33 +163,35 @@ static void add_c_argument(const struct handover *handover, int place, const cha
 static bool is_local(const struct handover *handover)
 {
     g_autofree char *body = body_of(handover->callee);
-    return has_name(
-        body, "[{;(\\n] *(?!else\\b|return\\b)(?:\\w[\\w:]*+(?:<.*>)?[ *&]++)+(?:[^;]*,[ *]*)?",
-        handover->base, " *[=;,({]");
+    /* The bounds keep long formulas from taking quadratic time. */
+    return has_name(body,
+                    "[{;(\\n] *(?!else\\b|return\\b)(?:\\w[\\w:]*+(?:<.{0,200}>)?[ "
+                    "*&]++){1,8}(?:[^;]{0,400},[ *]*)?",
+                    handover->base, " *[=;,({]");
 }
 
 /* The objects whose member the variable is. The caller's own is "this". */
 static void add_owners(const struct handover *handover, struct source_lines caller, uint32_t line,
-                       GPtrArray *objects)
+                       struct named_statement *found)
 {
     if (text_matches("\\b(\\w+)::\\1$", handover->callee->function)) {
-        g_ptr_array_extend_and_steal(objects, read_allocating_statement(caller, line).variables);
+        add_allocated(caller, line, found);
         return;
     }
     g_autofree char *text = text_at(caller, line), *outline = outline_of(text, 0);
     g_autofree char *call = g_strdup_printf("(" C_OBJECT ")(?:\\.|->)%s\\(", handover->function);
-    if (!add_matches(objects, call, outline) &&
+    if (!add_matches(found->variables, call, outline) &&
         has_name(outline, "(?:^|[;{)])", handover->function, "\\("))
-        g_ptr_array_add(objects, g_strdup("this"));
+        g_ptr_array_add(found->variables, g_strdup("this"));
 }
 
 /* Returns what to append to each object. The caller frees it. */
 static char *add_objects(const struct handover *handover, struct source_lines caller, uint32_t line,
-                         GPtrArray *objects)
+                         struct named_statement *found)
 {
     const struct callee *callee = handover->callee;
     if (is_result(handover)) {
-        add_results(handover, caller, line, objects);
+        add_results(handover, caller, line, found);
         return g_strdup(handover->part);
     }
     g_autofree char *heading = text_at(callee->source, callee->function_line);
@@ -194,16 +201,16 @@ static char *add_objects(const struct handover *handover, struct source_lines ca
         g_auto(GStrv) texts = read_statements(caller, line).texts;
         for (char **text = texts; *text; text++) {
             if (handover->is_fortran)
-                add_fortran_argument(handover, parameters, *text, objects);
+                add_fortran_argument(handover, parameters, *text, found->variables);
             else
-                add_c_argument(handover, place, *text, objects);
+                add_c_argument(handover, place, *text, found->variables);
         }
         return g_strdup(handover->part);
     }
     if (handover->is_fortran || !*handover->base || !strstr(callee->function, "::") ||
         is_local(handover))
         return NULL;
-    add_owners(handover, caller, line, objects);
+    add_owners(handover, caller, line, found);
     return g_strconcat(
         ".", callee->variable + (g_str_has_prefix(callee->variable, "this->") ? 6 : 0), NULL);
 }
@@ -222,15 +229,17 @@ struct named_statement read_handover(const struct callee *callee, struct source_
 {
     struct statements statements = read_statements(caller, line);
     g_strfreev(statements.texts);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    struct named_statement found = {statements.first_line, statements.last_line,
+                                    .variables = g_ptr_array_new_with_free_func(g_free)};
     struct handover handover = handover_of(callee);
     g_autofree char *part = handover.is_fortran == is_fortran_file(caller.path)
-                                ? add_objects(&handover, caller, line, names)
+                                ? add_objects(&handover, caller, line, &found)
                                 : NULL;
+    GPtrArray *names = found.variables;
     for (unsigned index = 0; index < names->len; index++) {
         g_autofree char *object = names->pdata[index];
         names->pdata[index] = join(object, part);
     }
     handover_deinit(&handover);
-    return (struct named_statement){statements.first_line, statements.last_line, names};
+    return found;
 }

@@ -6,11 +6,10 @@
 
 struct callee {
     struct source_lines source;
-    const char *function;   /* As in "Field::resize". */
+    const char *function;   /* As in "Field::resize". Valid UTF-8. */
     uint32_t function_line; /* Of its heading; no later than `line`. */
     uint32_t line;          /* Which allocates, or calls what does. */
-    /* Its name for the memory. That of the line's own value is empty, but may have a part: "->u".
-     */
+    /* Its name for the memory: "" for the line's own value, and "->u" for a part of that. */
     const char *variable;
 };
 

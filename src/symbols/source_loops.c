@@ -27,19 +27,6 @@ struct scan {
     uint32_t ended_line; /* C: where a statement has just ended, unless an else follows; or 0. */
 };
 
-static bool is_word_letter(char letter)
-{
-    return g_ascii_isalnum(letter) || letter == '_';
-}
-
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-    while (is_word_letter(text[length]))
-        length++;
-    return length;
-}
-
 static bool is_word(const char *text, const char *word)
 {
     return word_length(text) == strlen(word) && g_str_has_prefix(text, word);

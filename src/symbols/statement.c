@@ -5,6 +5,7 @@
 enum {
     TEXT_LIMIT = 16 << 10,
     FIXED_MARGIN = 6,
+    COMMENT_LINE_LIMIT = 64,
 };
 
 enum form {
@@ -23,12 +24,18 @@ static enum form form_of(const char *path)
 {
     if (!is_fortran_file(path))
         return FORM_C;
-    return strpbrk(strrchr(path, '.'), "0123456789") ? FORM_FREE : FORM_FIXED;
+    const char *standard = strpbrk(strrchr(path, '.'), "0123456789");
+    return standard && strcmp(standard, "77") != 0 ? FORM_FREE : FORM_FIXED;
 }
 
-static bool has_continuation_mark(const char *line)
+/* In fixed form: where the code begins on a line that continues another; else NULL. */
+static const char *after_continuation_mark(const char *line)
 {
-    return strspn(line, " ") == FIXED_MARGIN - 1 && !strchr("0!", line[FIXED_MARGIN - 1]);
+    if (line[0] == '\t')
+        return line[1] >= '1' && line[1] <= '9' ? line + 2 : NULL;
+    return strspn(line, " ") == FIXED_MARGIN - 1 && !strchr("0!\t", line[FIXED_MARGIN - 1])
+               ? line + FIXED_MARGIN
+               : NULL;
 }
 
 static char *code_in_form(enum form form, const char *at)
@@ -36,8 +43,8 @@ static char *code_in_form(enum form form, const char *at)
     GString *code = g_string_new(NULL);
     if (at[strspn(at, " \t")] == '#' || (form == FORM_FIXED && strchr("cC*", *at)))
         at = "";
-    else if (form == FORM_FIXED && has_continuation_mark(at))
-        at += FIXED_MARGIN;
+    else if (form == FORM_FIXED)
+        at = after_continuation_mark(at) ?: at;
     const char *comment = form == FORM_C ? "//" : "!";
     for (; *at && !g_str_has_prefix(at, comment); at++) {
         const char *end;
@@ -63,16 +70,53 @@ char *code_of_line(const char *path, const char *line)
     return code_in_form(form_of(path), line);
 }
 
-static char *code_of(struct source_lines source, uint32_t line)
+/* The nearest line that starts or ends a comment of C, from `line` on by `step`; or NULL. */
+static const char *comment_mark_near(struct source_lines source, uint32_t line, int step)
 {
-    return code_of_line(source.path, source.lines[line - 1]);
+    for (int count = 0; count < COMMENT_LINE_LIMIT && line >= 1 && line <= source.count;
+         count++, line += (uint32_t)step) {
+        const char *text = source.lines[line - 1];
+        if (strstr(text, "/*") || strstr(text, "*/"))
+            return text;
+    }
+    return NULL;
+}
+
+/* Both ends are needed, since either may stand alone in a string or after two slashes. */
+static bool is_inside_comment(struct source_lines source, uint32_t line)
+{
+    const char *before = comment_mark_near(source, line, -1);
+    const char *start = before && before != source.lines[line - 1] ? g_strrstr(before, "/*") : NULL;
+    if (!start || strstr(start, "*/") || (start > before && start[-1] == '/'))
+        return false;
+    const char *after = comment_mark_near(source, line, 1);
+    return after && !strstr(after, "/*");
+}
+
+char *code_at(struct source_lines source, uint32_t line)
+{
+    bool is_comment = !is_fortran_file(source.path) && is_inside_comment(source, line);
+    return code_of_line(source.path, is_comment ? "" : source.lines[line - 1]);
+}
+
+bool is_word_letter(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || (uint8_t)byte > SCHAR_MAX;
+}
+
+size_t word_length(const char *text)
+{
+    size_t length = 0;
+    while (is_word_letter(text[length]))
+        length++;
+    return length;
 }
 
 /* The nearest line with code in the direction of `step`, or 0. */
 static uint32_t neighbour(struct source_lines source, uint32_t line, int step)
 {
     for (line += (uint32_t)step; line >= 1 && line <= source.count; line += (uint32_t)step) {
-        g_autofree char *code = code_of(source, line);
+        g_autofree char *code = code_at(source, line);
         if (*code)
             return line;
     }
@@ -83,9 +127,9 @@ static bool runs_on(struct source_lines source, uint32_t line, uint32_t next)
 {
     if (!line || !next)
         return false;
-    if (form_of(source.path) == FORM_FIXED && has_continuation_mark(source.lines[next - 1]))
+    if (form_of(source.path) == FORM_FIXED && after_continuation_mark(source.lines[next - 1]))
         return true;
-    g_autofree char *code = code_of(source, line);
+    g_autofree char *code = code_at(source, line);
     const char *last = *code ? code + strlen(code) - 1 : ";";
     return form_of(source.path) == FORM_C ? !strchr(";{}", *last) : *last == '&';
 }
@@ -115,7 +159,7 @@ struct statements read_statements(struct source_lines source, uint32_t line)
         last = other;
     g_autoptr(GString) text = g_string_new(NULL);
     for (line = first; line <= last; line++) {
-        g_autofree char *code = code_of(source, line);
+        g_autofree char *code = code_at(source, line);
         g_string_append_printf(text, "%s ", code);
     }
     g_string_truncate(text, text->len > TEXT_LIMIT ? 0 : text->len);
@@ -130,10 +174,8 @@ char *outline_of(const char *text, int kept_depth)
     int depth = 0;
     for (const char *at = text; *at; at++) {
         depth -= depth > 0 && strchr(")]", *at);
-        bool is_needless = *at == ' ' && !(at > text && (g_ascii_isalnum(at[1]) || at[1] == '_') &&
-                                           outline->len > 0 &&
-                                           (g_ascii_isalnum(outline->str[outline->len - 1]) ||
-                                            outline->str[outline->len - 1] == '_'));
+        bool is_needless = *at == ' ' && !(is_word_letter(at[1]) && outline->len > 0 &&
+                                           is_word_letter(outline->str[outline->len - 1]));
         if (depth <= kept_depth && !is_needless)
             g_string_append_c(outline, *at);
         depth += *at == '(' || *at == '[';
@@ -144,19 +186,19 @@ char *outline_of(const char *text, int kept_depth)
 char *without_templates(const char *outline, int kept_depth)
 {
     g_autoptr(GRegex) regex =
-        g_regex_new("(?<=\\w)(<(?:[\\w :,*&()\\[\\]]++|(?1))*+>)", G_REGEX_RAW, 0, NULL);
+        g_regex_new("(?<=\\w)(<(?:[\\w :,*&()\\[\\]]++|(?1))*+>)", 0, 0, NULL);
     g_autofree char *spaced = g_regex_replace_literal(regex, outline, -1, 0, " ", 0, NULL);
     return outline_of(spaced ?: "", kept_depth);
 }
 
 bool text_matches(const char *pattern, const char *text)
 {
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, text, 0, 0);
 }
 
 bool add_matches(GPtrArray *found, const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     unsigned before = found->len;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);

@@ -7,7 +7,7 @@
 
 /* Patterns for a variable or a part of one, in an outline. */
 #define FORTRAN_OBJECT "[a-z]\\w*+(?:(?:\\(\\))?%\\w++)*+"
-#define C_OBJECT "[A-Za-z_]\\w*+(?:\\[\\]|(?:\\.|->|::)\\w++)*"
+#define C_OBJECT "[^\\W\\d]\\w*+(?:\\[\\]|(?:\\.|->|::)\\w++)*"
 
 enum {
     STATEMENT_LINE_LIMIT = 255 /* Either way from a line. Fortran allows no more continuations. */
@@ -15,7 +15,7 @@ enum {
 
 struct source_lines {
     const char *path;
-    char *const *lines;
+    char *const *lines; /* Valid UTF-8. */
     uint32_t count;
 };
 
@@ -29,6 +29,15 @@ bool is_fortran_file(const char *path);
 
 /* Without comments, the text of strings, and spaces at the ends. The caller frees it. */
 char *code_of_line(const char *path, const char *line);
+
+/* Likewise, and empty inside a comment of several lines. `line` must exist. */
+char *code_at(struct source_lines source, uint32_t line);
+
+/* So is each byte of an accented letter, which C and Python allow. */
+bool is_word_letter(char byte);
+
+/* In bytes, of the word that `text` starts with. */
+size_t word_length(const char *text);
 
 /* Those that `line` is part of; none if there is no such line. The caller frees `texts`. */
 struct statements read_statements(struct source_lines source, uint32_t line);

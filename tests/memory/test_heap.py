@@ -129,8 +129,11 @@ def test_following_many_blocks_takes_little_memory(build):
 
 def test_a_child_starts_with_an_empty_heap(recorded):
     memory = sonde_json("memory", recorded("family"))
-    assert amounts_at(memory, "blocks.c", "/* touched") == [100 * MIB, 107 * MIB, 2, 1, 7 * MIB]
-    assert row_at(memory, "blocks.c", "/* touched")["summed_peak"] == 107 * MIB
+    rows = rows_at(memory, "blocks.c", "/* touched")
+    assert {row["variable"]: [row[key] for key in [*AMOUNTS, "summed_peak"]] for row in rows} == {
+        "inherited": [100 * MIB, 100 * MIB, 1, 1, 0, 100 * MIB],
+        None: [0, 7 * MIB, 1, 0, 7 * MIB, 7 * MIB],
+    }
 
 
 def test_a_kill_right_after_an_allocation_keeps_it(build):
@@ -227,6 +230,23 @@ def test_calls_through_a_library_have_their_error(recorded):
 def test_a_thread_that_stops_in_a_hook_holds_up_no_other(recorded):
     warnings = sonde_json("memory", recorded("stopped"))["warnings"]
     assert any("--memory ended early" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_members_and_wrapped_blocks_have_their_own_names(build, level):
+    memory = memory_of(build("members.cpp", level))
+    names = sorted((row["peak"] / MIB, row["variable"]) for row in memory["rows"])
+    assert [name for name in names if name[0] >= 1] == [
+        (2, "unlisted"),
+        (3, "listed"),
+        (4, "first"),
+        (5, "second"),
+        (6, "own"),
+        (8, "wind"),
+        (9, "rain"),
+        (2 * 7, "inner"),  # No initializer names either object.
+    ]
+    assert len(rows_at(memory, "members.cpp", "// wrapper")) == 2
 
 
 def test_fortran(build):

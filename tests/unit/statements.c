@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "symbols/handover.h"
+#include "symbols/members.h"
 
 /* Each case is a text and its variables. An @ starts the line to ask about, if not the first. */
 static void check(const char *path, const char *const (*cases)[2], size_t count)
@@ -53,6 +54,7 @@ static void free_fortran(void **state)
         {"real*8 a(n), b(n)", "a b"},
         {"dimension a(n)", "a"},
         {"real, allocatable :: x(:), grown(:)\n@grown = [grown, 1.0]", "grown"},
+        {"real, allocatable ::\tgrown(:)\n@grown = old", "grown"},
         {"real :: fixed(n)\n@fixed = matmul(a, b)", ""},
         {"real, allocatable :: u(:)\n@tiles(i)%u = old", "tiles%u"},
         {"call step(a(1:n:2))", ""},
@@ -65,8 +67,10 @@ static void fixed_fortran(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"   10 ALLOCATE(A(N),\nC     B(N),\n@     $  C(N))\n      ALLOCATE(D(N))", "a c"},
+        {"\tALLOCATE(A(N),\n@\t1B(N))", "a b"},
     };
     check("model.f", cases, G_N_ELEMENTS(cases));
+    check("model.f77", cases, G_N_ELEMENTS(cases));
 }
 
 static void c_and_cpp(void **state)
@@ -85,6 +89,14 @@ static void c_and_cpp(void **state)
         {"if (more) m_x.resize(n);", "m_x"},
         {"void f() {\n@    list->items.push_back(x);", "list->items"},
         {"Grid(int n) : u(n), v(n) {}", "u v"},
+        {"Grid::Grid(int n) noexcept\n  : ns::Base<int, 2>(n), u{f(n)},\n@ v(n)\n{", "Base u v"},
+        {"Grid(int n) : u(n) { v.resize(n); }", "u v"},
+        {"p = is_big() ? map(n) : malloc(n);", ""},
+        {"/* It was\n   old = malloc(n)\n */\n@a = malloc(n);", "a"},
+        {"//*****\n@a = malloc(n);\n// begin */", "a"},
+        {"glob(\"in/*\");\n@a = malloc(n);\n/* end */", "a"},
+        {"double *température = malloc(n), *δx = malloc(n);", "température δx"},
+        {"grid->δx = malloc(n);", "grid->δx"},
         {"if ((a = (double *) malloc(sizeof(double) * n)) == NULL) return 1;", "a"},
         {"if (!(g->u = calloc(n, 8)) || !(g->v = new double[n])) {", "g->u g->v"},
         {"if (size == allocated(n)) grow();", ""},
@@ -166,11 +178,41 @@ static void c_handovers(void **state)
     check_handovers("model.cpp", cases, G_N_ELEMENTS(cases));
 }
 
+static void members(void **state)
+{
+    (void)state;
+    /* A class, the initializer list, and what may allocate. */
+    static const char *const cases[][3] = {
+        {"struct A { V a, b; int n; const M &m; };", "n b m a", "a b"},
+        {"class A;\nclass A\n  : public B<A>\n{\n public:\n A() : a{1}, n{2} { x = 1; }\n V a;\n"
+         "/* Don't\n { V c = f();\n */ private: int n;\n};",
+         "B a n", "B a"},
+        {"struct A { V w = V(9), e, z{}; T *p = new T[9], *q = nullptr; R r = 1e-3; V a; };", "a",
+         "w p a"},
+        {"struct A { virtual V f() = 0; A &operator=(A &); static V s = V(1); V a; };", "a", "a"},
+        {"struct A { std::map<int, V> m{{1, {}}}; std::deque<int> d; V a; };", "a", "m d a"},
+        {"struct A { V b; };\nstruct A { V a; };", "a", "a"},
+        {"struct BA { V a; };\nstruct A { MEMBERS };", "a", NULL},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_auto(GStrv) lines = g_strsplit(cases[index][0], "\n", -1);
+        g_auto(GStrv) listed = g_strsplit(cases[index][1], " ", -1);
+        g_autoptr(GPtrArray) names =
+            read_allocating_members((struct source_lines){"a.h", lines, g_strv_length(lines)}, "A",
+                                    (const char *const *)listed);
+        if (names)
+            g_ptr_array_add(names, NULL);
+        g_autofree char *found = names ? g_strjoinv(" ", (char **)names->pdata) : NULL;
+        if (g_strcmp0(found, cases[index][2]) != 0)
+            fail_msg("\"%s\" gave \"%s\"", cases[index][0], found ?: "no class");
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(free_fortran),
-                                       cmocka_unit_test(fixed_fortran), cmocka_unit_test(c_and_cpp),
-                                       cmocka_unit_test(fortran_handovers),
-                                       cmocka_unit_test(c_handovers)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(free_fortran), cmocka_unit_test(fixed_fortran),
+        cmocka_unit_test(c_and_cpp),    cmocka_unit_test(fortran_handovers),
+        cmocka_unit_test(c_handovers),  cmocka_unit_test(members)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

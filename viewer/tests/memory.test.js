@@ -17,6 +17,14 @@ inBrowser("memory", async (check) => {
   run("gfortran", ["-O2", "-g", "-fno-inline", source, "-o", "arrays"]);
   sonde("record", "--memory", "-o", "heap", "--html", "heap.html", "./arrays");
   sonde("record", "-o", "plain", "--html", "plain.html", "./arrays");
+  const blocks = join(source, "../blocks.c");
+  run("gcc", ["-O2", "-g", blocks, "-o", "blocks"]);
+  sonde("record", "-o", "family", "--html", "family.html", "./blocks", "thread-and-child");
+
+  await check("bytes that may lack a thread's say so", async (open) => {
+    const page = await open("family.html", "view=memory");
+    await page.getByText("may lack those of threads that ended").waitFor();
+  });
 
   await check("the lines, static arrays and stacks of the peak", async (open) => {
     const page = await open("heap.html", "view=memory");

@@ -1,15 +1,11 @@
 #include "analysis/memory/heap.h"
 
-#include "analysis/variables/allocated.h"
+#include "analysis/memory/stack_names.h"
 #include "analysis/view/heap_stacks.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/processes.h"
 #include "profile/line_key.h"
 #include "support/array.h"
-
-struct line_index {
-    struct id_map by_location, by_line_and_variable;
-};
 
 static uint32_t find_largest(const struct view *view)
 {
@@ -31,36 +27,28 @@ static uint32_t find_largest(const struct view *view)
     return largest;
 }
 
-static uint32_t add_line(struct heap_analysis *analysis, struct line_index *index,
-                         const struct profile *profile, uint32_t id)
-{
-    const char *variable = is_own_location(profile, id) ? allocated_variable(profile, id) : NULL;
-    uint64_t key = identity_with_text(line_key(profile, id), variable);
-    uint32_t line = id_map_intern(&index->by_line_and_variable, key, analysis->line_count);
-    if (line == analysis->line_count)
-        array_append(analysis->lines, analysis->line_count,
-                     (struct heap_line){.location = id, .variable = variable});
-    return id_map_intern(&index->by_location, id, line);
-}
-
-static struct heap_line *line_of(struct heap_analysis *analysis, struct line_index *index,
-                                 const struct view *view, uint32_t node)
+static struct heap_line *line_of(struct heap_analysis *analysis, struct id_map *lines,
+                                 const struct view *view, uint32_t node, const char *variable)
 {
     const struct profile *profile = view->profile;
     uint32_t location = own_call_of_node(profile, node).location;
     location = location == NO_ID ? profile->nodes[node].location : location;
     location = view->without_inlining ? profile_outermost(profile, location) : location;
-    uint32_t line = id_map_find(&index->by_location, location);
-    line = line == NO_ID ? add_line(analysis, index, profile, location) : line;
+    uint64_t key = identity_with_text(line_key(profile, location), variable);
+    uint32_t line = id_map_intern(lines, key, analysis->line_count);
+    if (line == analysis->line_count)
+        array_append(analysis->lines, analysis->line_count,
+                     (struct heap_line){.location = location, .variable = variable});
     return &analysis->lines[line];
 }
 
 /* Calls are counted by instruction, and only a sample tells who led there. */
-static bool has_exact_calls(const struct view *view, uint32_t node)
+static bool has_exact_calls(const struct view *view, const struct stack_names *names, uint32_t node)
 {
     const struct profile *profile = view->profile;
-    return !view->in_focus &&
-           is_own_location(profile, profile_outermost(profile, profile->nodes[node].location));
+    uint32_t location = profile->nodes[node].location;
+    return !view->in_focus && !names->has_several[location] &&
+           is_own_location(profile, profile_outermost(profile, location));
 }
 
 /* `largest` is the stack's process if that has the largest peak, and else NULL. */
@@ -93,7 +81,8 @@ struct heap_analysis *heap_analyse(const struct view *view)
         return NULL;
     struct heap_analysis *analysis = g_new0(struct heap_analysis, 1);
     analysis->process = largest;
-    struct line_index index = {0};
+    OWNED(stack_names) *names = stack_names_create(profile);
+    struct id_map lines = {0};
     for (uint32_t process = 0; process < profile->process_count; process++) {
         const struct process_heap *heap = process_heap(profile, process);
         const struct process *if_largest = process == largest ? &profile->processes[process] : NULL;
@@ -101,16 +90,16 @@ struct heap_analysis *heap_analyse(const struct view *view)
             const struct heap_stack *stack = &heap->stacks[each];
             if (!view_keeps_heap_stack(view, stack))
                 continue;
-            struct heap_line *line = line_of(analysis, &index, view, stack->node);
+            struct heap_line *line =
+                line_of(analysis, &lines, view, stack->node, names->variables[stack->node]);
             add_stack(line, stack, if_largest);
-            if (has_exact_calls(view, stack->node))
+            if (has_exact_calls(view, names, stack->node))
                 line->amounts[HEAP_ALLOCATIONS_VARIANCE] -=
                     stack->amounts[HEAP_ALLOCATIONS_VARIANCE];
             add_stack(&analysis->total, stack, if_largest);
         }
     }
-    id_map_deinit(&index.by_location);
-    id_map_deinit(&index.by_line_and_variable);
+    id_map_deinit(&lines);
     analysis->peak_error = heap_error(analysis->total.amounts[HEAP_PEAK_VARIANCE]) +
                            process_heap(profile, largest)->gap;
     array_sort(analysis->lines, analysis->line_count, largest_first);

@@ -75,7 +75,8 @@ struct sizes *sizes_create(const struct view *view)
     id_map_deinit(&rows);
     /* The kernel counts an ended thread's together with the children's. */
     if (has_parent_with_threads(profile, is_kept))
-        sizes->bytes_warning = "In a process that had children, the bytes read and written may lack those of threads that ended. To count them, record with --io.";
+        sizes->bytes_warning = "In a process that had children, the bytes read and written may "
+                               "lack those of threads that ended. To count them, record with --io.";
     if (sizes->rows)
         qsort_r(sizes->rows, sizes->count, sizeof *sizes->rows, largest_first, profile->processes);
     for (uint32_t row = 0; row < sizes->count; row++) {

@@ -18,7 +18,7 @@ struct sizes {
     bool are_ranks;
     uint64_t mean_resident;
     uint64_t bytes_read, bytes_written; /* Of all. */
-    const char *bytes_warning; /* For whatever shows those; NULL if they are complete. */
+    const char *bytes_warning;          /* For whatever shows those; NULL if they are complete. */
 };
 
 struct sizes *sizes_create(const struct view *view);

@@ -2,136 +2,46 @@
 
 #include <string.h>
 
-#include "analysis/loops/flow_graph.h"
+#include "analysis/variables/call_names.h"
 #include "analysis/view/own_code.h"
-#include "profile/naming/source.h"
+#include "profile/line_key.h"
 #include "profile/python_frames.h"
 #include "support/array.h"
 #include "support/short_names.h"
 #include "symbols/handover.h"
 #include "symbols/identity.h"
 
-enum {
-    INLINED_LIMIT = 64
+struct allocation_site {
+    struct heap_name inner; /* What a function returns has the name that its caller gives it. */
+    struct heap_name outer; /* The outermost that any caller has for it. */
+    uint64_t statement;     /* Equal for all that one variable of one line stands for. */
+    /* How far the climb has come. */
+    uint32_t last_call;    /* NO_ID once no caller can tell more. */
+    const char *last_name; /* As for a struct callee. */
+    bool is_whole_result;  /* Of every function so far. */
 };
-
-/* By block, in how few steps the function's start leads there. */
-static uint32_t *distances_from_start(const struct flow_graph *graph)
-{
-    uint32_t *distances = id_array_create(graph->block_count);
-    distances[0] = 0;
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t arc = 0; arc < graph->arc_count; arc++) {
-            uint32_t before = distances[graph->tails[arc]];
-            if (before != NO_ID && before + 1 < distances[graph->heads[arc]]) {
-                distances[graph->heads[arc]] = before + 1;
-                has_changed = true;
-            }
-        }
-    }
-    return distances;
-}
-
-static bool is_of_statement(const struct profile *profile, const struct location *site,
-                            const struct named_statement *statement, uint64_t address)
-{
-    struct code_line lines[INLINED_LIMIT];
-    uint32_t count = profile_inlined_lines(profile, site->module, address, lines, INLINED_LIMIT);
-    for (const struct code_line *line = lines; line < lines + count; line++) {
-        if (line->file == profile_file_path(profile, site->file) &&
-            line->line >= statement->first_line && line->line <= statement->last_line)
-            return true;
-    }
-    return false;
-}
-
-/* Variables are allocated in the order written, each by a call to the same function. Gives the
- * place of this call among those, or NO_ID unless there is one for each variable. */
-static uint32_t place_among_calls(const struct profile *profile, const struct location *site,
-                                  const struct named_statement *statement)
-{
-    struct id_map returning = {0};
-    struct observed_code code = {.profile = profile, .returning = &returning};
-    struct flow_graph graph;
-    if (!profile_extent_at(profile, site->module, site->address, &code.extent) ||
-        !flow_graph_init(&graph, &code))
-        return NO_ID;
-    uint32_t own_id = flow_graph_instruction_at(&graph, site->address);
-    const struct instruction *own = own_id == NO_ID ? NULL : &graph.instructions[own_id];
-    g_autofree uint32_t *distances = distances_from_start(&graph);
-    uint32_t calls = 0, earlier = 0;
-    for (uint32_t id = 0; own && id < graph.instruction_count; id++) {
-        const struct instruction *call = &graph.instructions[id];
-        if (call->flow != FLOW_CALL || call->target != own->target || call->data != own->data ||
-            !is_of_statement(profile, site, statement, call->address))
-            continue;
-        calls++;
-        earlier += (compare_values(distances[flow_graph_block_at(&graph, call->address)],
-                                   distances[flow_graph_block_at(&graph, own->address)])
-                        ?: compare_values(call, own)) < 0;
-    }
-    flow_graph_deinit(&graph);
-    id_map_deinit(&returning);
-    return calls == statement->variables->len ? earlier : NO_ID;
-}
-
-/* One of a constructor's initializers, say, which differ in what they call. */
-static const char *name_by_line(const struct profile *profile, const struct location *site,
-                                const GPtrArray *variables)
-{
-    g_autoptr(GPtrArray) on_line = g_ptr_array_new();
-    for (unsigned index = 0; index < variables->len; index++) {
-        g_autofree char *pattern =
-            g_strdup_printf("\\b\\Q%.*s\\E[({]", (int)strcspn(variables->pdata[index], ".-["),
-                            (char *)variables->pdata[index]);
-        if (text_matches(pattern, profile_source(profile, site->file)->lines[site->line - 1]))
-            g_ptr_array_add(on_line, variables->pdata[index]);
-    }
-    uint32_t place = place_among_calls(profile, site,
-                                       &(struct named_statement){site->line, site->line, on_line});
-    return place == NO_ID ? NULL : on_line->pdata[place];
-}
-
-/* Interned; NULL without variables. It releases them. */
-static const char *choose_name(const struct profile *profile, const struct location *site,
-                               struct named_statement statement)
-{
-    g_autoptr(GPtrArray) variables = statement.variables;
-    if (variables->len == 0)
-        return NULL;
-    uint32_t place = variables->len == 1 ? 0 : place_among_calls(profile, site, &statement);
-    const char *name =
-        place == NO_ID ? name_by_line(profile, site, variables) : variables->pdata[place];
-    g_ptr_array_add(variables, NULL);
-    g_autofree char *all = g_strjoinv(" or ", (char **)variables->pdata);
-    return profile_text((struct profile *)profile, name ?: all);
-}
-
-struct source_lines trusted_source(const struct profile *profile, uint32_t file)
-{
-    const struct source_text *source = profile_source(profile, file);
-    return (struct source_lines){profile_file_path(profile, file), source->lines,
-                                 source->state == SOURCE_SUSPECT ? 0 : source->line_count};
-}
 
 static struct allocation_site start_at(const struct profile *profile, uint32_t id,
                                        const struct location *call)
 {
     struct source_lines source = trusted_source(profile, call->file);
     bool is_python = is_python_module(profile, call->module);
-    const char *name = choose_name(profile, call,
-                                   is_python ? read_python_assignment(source, call->line)
-                                             : read_allocating_statement(source, call->line));
-    return (struct allocation_site){id,
-                                    name,
-                                    name,
-                                    call->function,
-                                    id,
-                                    name,
+    const char *name = name_of_call(profile, call,
+                                    is_python ? read_python_assignment(source, call->line)
+                                              : read_allocating_statement(source, call->line));
+    struct heap_name own = {name, call->function, id};
+    return (struct allocation_site){own,
+                                    own,
+                                    identity_with_text(line_key(profile, id), name),
                                     .last_call = is_python || source.count == 0 ? NO_ID : id,
                                     .last_name = name ?: "",
                                     .is_whole_result = true};
+}
+
+/* It may be that of any base or member that an initializer list leaves out. */
+static bool is_default_constructor(const struct function *function, const char *bare)
+{
+    return g_str_has_suffix(function->name, "()") && text_matches("\\b(\\w+)::\\1$", bare);
 }
 
 static struct allocation_site hand_over(const struct profile *profile, struct allocation_site site,
@@ -139,23 +49,23 @@ static struct allocation_site hand_over(const struct profile *profile, struct al
 {
     const struct location *last = &profile->locations[site.last_call];
     const struct function *function = &profile->functions[last->function];
-    g_autofree char *bare = bare_function_name(function->name);
+    g_autofree char *name = g_utf8_make_valid(function->name, -1), *bare = bare_function_name(name);
     bool has_heading =
         function->file == last->file && function->line > 0 && function->line <= last->line;
     struct callee callee = {trusted_source(profile, last->file), bare,
                             has_heading ? function->line : last->line, last->line, site.last_name};
-    site.last_name = choose_name(
-        profile, call, read_handover(&callee, trusted_source(profile, call->file), call->line));
+    struct named_statement statement =
+        read_handover(&callee, trusted_source(profile, call->file), call->line);
+    if (statement.initializer_count > 0 && is_default_constructor(function, bare))
+        g_ptr_array_set_size(statement.variables, 0);
+    site.last_name = name_of_call(profile, call, statement);
     site.last_call = site.last_name && !strstr(site.last_name, " or ") ? id : NO_ID;
     site.is_whole_result &= site.last_name && is_whole_result(&callee);
-    if (!site.last_name || !(g_ascii_isalpha(*site.last_name) || *site.last_name == '_'))
+    if (!site.last_name || word_length(site.last_name) == 0)
         return site;
-    site.outer_location = id;
-    site.outer_variable = site.last_name;
-    if (site.is_whole_result) {
-        site.variable = site.last_name;
-        site.function = call->function;
-    }
+    site.outer = (struct heap_name){site.last_name, call->function, id};
+    if (site.is_whole_result)
+        site.inner = (struct heap_name){site.last_name, call->function, site.inner.location};
     return site;
 }
 
@@ -184,18 +94,29 @@ bool allocation_site_climb(struct allocation_sites *sites, uint32_t *site,
     return true;
 }
 
+void allocation_site_finish(struct allocation_sites *sites, uint32_t site,
+                            const struct profile *profile)
+{
+    if (site == NO_ID)
+        return;
+    const struct allocation_site *own = &sites->sites[site];
+    const struct heap_name *first =
+        &sites->sites[id_map_intern(&sites->firsts, own->statement, site)].outer;
+    if (first->variable != own->outer.variable ||
+        line_key(profile, first->location) != line_key(profile, own->outer.location))
+        id_map_intern(&sites->shared, own->statement, site);
+}
+
+struct heap_name allocation_site_name(const struct allocation_sites *sites, uint32_t site)
+{
+    const struct allocation_site *own = &sites->sites[site];
+    return id_map_find(&sites->shared, own->statement) == NO_ID ? own->inner : own->outer;
+}
+
 void allocation_sites_deinit(struct allocation_sites *sites)
 {
     g_free(sites->sites);
     id_map_deinit(&sites->steps);
-}
-
-const char *allocated_variable(const struct profile *profile, uint32_t location)
-{
-    struct allocation_sites sites = {0};
-    uint32_t site = NO_ID;
-    allocation_site_climb(&sites, &site, profile, location);
-    const char *variable = site == NO_ID ? NULL : sites.sites[site].variable;
-    allocation_sites_deinit(&sites);
-    return variable;
+    id_map_deinit(&sites->firsts);
+    id_map_deinit(&sites->shared);
 }

@@ -1,7 +1,7 @@
 #include "analysis/variables/variables.h"
 
 #include "analysis/variables/allocated.h"
-#include "profile/line_key.h"
+#include "analysis/variables/call_names.h"
 #include "profile/naming/variables.h"
 #include "support/array.h"
 #include "support/short_names.h"
@@ -60,56 +60,41 @@ static struct variable name_static(const struct profile *profile, const struct d
     return variable;
 }
 
-static uint32_t heap_variable(struct variables *variables, const char *name, uint32_t function,
-                              uint32_t location)
+static struct variable name_allocation(const struct profile *profile,
+                                       const struct data_owner *owner,
+                                       const struct allocation_sites *sites, uint32_t site)
 {
-    const struct profile *profile = variables->profile;
-    const struct location *place = &profile->locations[location];
-    return intern_variable(variables, (struct variable){name, profile->functions[function].name,
-                                                        profile_file_path(profile, place->file),
-                                                        profile_module_name(profile, place->module),
-                                                        place->line, STORAGE_HEAP});
+    struct heap_name name =
+        site == NO_ID ? (struct heap_name){NULL, profile->locations[owner->location].function,
+                                           owner->location}
+                      : allocation_site_name(sites, site);
+    const struct location *place = &profile->locations[name.location];
+    return (struct variable){name.variable,
+                             profile->functions[name.function].name,
+                             profile_file_path(profile, place->file),
+                             profile_module_name(profile, place->module),
+                             place->line,
+                             STORAGE_HEAP};
 }
 
-/* What an allocation is called at its own line, and by the outermost caller that names it. */
-struct heap_names {
-    uint32_t owner, inner, outer;
-    uint64_t statement; /* Equal for all that one variable of one line stands for. */
-};
-
-static struct heap_names name_allocation(struct variables *variables,
-                                         struct allocation_sites *sites, uint32_t id)
+/* By owner, for the allocations that have misses. */
+static uint32_t *find_sites(struct allocation_sites *sites, const struct profile *profile)
 {
-    const struct profile *profile = variables->profile;
-    const struct data_owner *owners = profile_owner_misses(profile)->owners;
-    uint32_t found = NO_ID, first = owners[id].location;
-    for (uint32_t call = id;
-         call != NO_ID && allocation_site_climb(sites, &found, profile, owners[call].location);)
-        call = owners[call].caller;
-    struct allocation_site site = {first, .function = profile->locations[first].function,
-                                   .outer_location = first};
-    site = found == NO_ID ? site : sites->sites[found];
-    return (struct heap_names){
-        id, heap_variable(variables, site.variable, site.function, site.location),
-        heap_variable(variables, site.outer_variable,
-                      profile->locations[site.outer_location].function, site.outer_location),
-        identity_with_text(line_key(profile, site.location), site.first_name)};
-}
-
-/* A line that allocates for several variables, as a helper does, does not tell them apart. */
-static void choose_heap_names(struct variables *variables, const struct heap_names *all,
-                              uint32_t count)
-{
-    struct id_map firsts = {0};
-    g_autofree bool *is_shared = g_new0(bool, count + 1);
-    for (uint32_t index = 0; index < count; index++) {
-        uint32_t first = id_map_intern(&firsts, all[index].statement, index);
-        is_shared[first] |= all[index].outer != all[first].outer;
+    const struct owner_misses *misses = profile_owner_misses(profile);
+    const struct data_owner *owners = misses->owners;
+    uint32_t *found = id_array_create(misses->owner_count);
+    g_autofree bool *is_done = g_new0(bool, misses->owner_count + 1);
+    for (uint32_t index = 0; index < misses->miss_count; index++) {
+        uint32_t id = misses->misses[index].owner, call = id;
+        if (is_done[id] || owners[id].kind != OWNER_IS_CALL)
+            continue;
+        is_done[id] = true;
+        while (call != NO_ID &&
+               allocation_site_climb(sites, &found[id], profile, owners[call].location))
+            call = owners[call].caller;
+        allocation_site_finish(sites, found[id], profile);
     }
-    for (const struct heap_names *names = all; names < all + count; names++)
-        variables->by_owner[names->owner] =
-            is_shared[id_map_find(&firsts, names->statement)] ? names->outer : names->inner;
-    id_map_deinit(&firsts);
+    return found;
 }
 
 void variables_init(struct variables *variables, const struct profile *profile)
@@ -120,23 +105,20 @@ void variables_init(struct variables *variables, const struct profile *profile)
     const struct owner_misses *misses = profile_owner_misses(profile);
     *variables = (struct variables){profile, .by_owner = id_array_create(misses->owner_count)};
     struct allocation_sites sites = {0};
-    g_autofree struct heap_names *heap = NULL;
-    uint32_t heap_count = 0;
+    g_autofree uint32_t *found = find_sites(&sites, profile);
     for (uint32_t index = 0; index < misses->miss_count; index++) {
         uint32_t id = misses->misses[index].owner, *variable = &variables->by_owner[id];
         const struct data_owner *owner = &misses->owners[id];
         if (*variable != NO_ID)
             continue;
-        if (owner->kind == OWNER_IS_CALL) {
-            array_append(heap, heap_count, name_allocation(variables, &sites, id));
-            *variable = heap[heap_count - 1].inner;
-        } else {
-            *variable = owner->kind == OWNER_IS_STATIC
-                            ? intern_variable(variables, name_static(profile, owner))
-                            : nameless_variable(variables, nameless[owner->kind]);
-        }
+        if (owner->kind == OWNER_IS_CALL)
+            *variable =
+                intern_variable(variables, name_allocation(profile, owner, &sites, found[id]));
+        else if (owner->kind == OWNER_IS_STATIC)
+            *variable = intern_variable(variables, name_static(profile, owner));
+        else
+            *variable = nameless_variable(variables, nameless[owner->kind]);
     }
-    choose_heap_names(variables, heap, heap_count);
     allocation_sites_deinit(&sites);
 }
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "analysis/parallel/mpi_warnings.h"
 #include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
+#include "analysis/parallel/mpi_warnings.h"
 #include "analysis/view/quality.h"
 #include "cli/mpi/open_calls.h"
 #include "cli/mpi/tables.h"

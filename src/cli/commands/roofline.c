@@ -66,8 +66,7 @@ static void add_traffic(struct table *table, const struct roofline_row *row)
     table_add_real(table, intensity, intensity < 10 ? 3 : 0);
 }
 
-/* The figures leave little room. So the function is bare, and may go where a line names the loop.
- */
+/* Room is short, so the function's column may be dropped. A loop without a line then needs it. */
 static void add_labels(struct table *table, const struct breakdown *timed,
                        const struct roofline_row *row)
 {

@@ -97,7 +97,8 @@ json_t *pack_memory(struct page *page, const struct view *view)
     if (largest == NO_ID)
         return json_null();
     struct size_history history = size_history_of(profile, largest);
-    return json_pack("{so so so so so so so}", "sizes", pack_sizes(page, profile, sizes), "bytesWarning", json_text(sizes->bytes_warning), "rank",
+    return json_pack("{so so so so so so so}", "sizes", pack_sizes(page, profile, sizes),
+                     "bytesWarning", json_text(sizes->bytes_warning), "rank",
                      json_integer(page_id(profile->processes[largest].rank)), "step",
                      json_count(step_end(&profile->processes[largest], 0)), "residentSteps",
                      pack_steps(&history.resident), "heapSteps", pack_steps(&history.heap), "heap",

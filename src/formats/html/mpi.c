@@ -1,7 +1,7 @@
-#include "analysis/parallel/mpi_warnings.h"
 #include "analysis/hangs/hang_json.h"
 #include "analysis/parallel/mpi_json.h"
 #include "analysis/parallel/mpi_waits.h"
+#include "analysis/parallel/mpi_warnings.h"
 #include "formats/html/sections.h"
 #include "support/ranges.h"
 

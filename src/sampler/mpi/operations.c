@@ -276,7 +276,9 @@ static __attribute__((noinline)) void draw_late(struct posted *posted, const voi
                       : channel_find(posted->communicator, CHANNEL_RECEIVES, origin[0], origin[1]);
     bool has_wildcard = posted->source < 0 || posted->receive_tag < 0;
     if (has_wildcard && channel && channel->last_entered > posted->posted_at)
-        sampler_note(false, OVERTAKEN_WILDCARD " by a later receive from the same sender, so sonde may have paired each with the other's send. Their waiting may count as transfer.");
+        sampler_note(false, OVERTAKEN_WILDCARD
+                     " by a later receive from the same sender, so sonde may have paired each with "
+                     "the other's send. Their waiting may count as transfer.");
     draw_from_status(posted, status, &(struct timing){.entered = posted->posted_at}, true);
 }
 
