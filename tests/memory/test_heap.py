@@ -249,6 +249,24 @@ def test_members_and_wrapped_blocks_have_their_own_names(build, level):
     assert len(rows_at(memory, "members.cpp", "// wrapper")) == 2
 
 
+def test_a_member_whose_class_is_not_at_hand_has_no_sure_name():
+    Path("a.h").write_text("struct A { A(); char *listed; };\n")
+    Path("a.cpp").write_text(
+        '#include "a.h"\nA::A() : listed(new char[5000]) {}\nint main() { A a; }'
+    )
+    run(need("g++"), "-g", "a.cpp")
+    record("p", "--memory", "./a.out")
+
+    def name():
+        return next(row for row in sonde_json("memory", "p")["rows"] if row["peak"] == 5000)[
+            "variable"
+        ]
+
+    assert name() == "listed"
+    Path("a.h").unlink()
+    assert name() == "listed or another member"
+
+
 def test_fortran(build):
     memory = memory_of(build("arrays.f90", "-fno-inline"))
     both = {row["variable"]: row["peak"] for row in rows_at(memory, "arrays.f90", "! both")}

@@ -169,9 +169,11 @@ const char *name_of_call(const struct profile *profile, const struct location *s
     g_autoptr(GPtrArray) variables = statement.variables;
     if (variables->len == 0)
         return NULL;
-    const char *name = statement.initializer_count > 0
-                           ? name_of_member(profile, site, statement)
-                           : name_by_place(profile, site, &statement) ?: name_by_line(profile, site, variables);
+    const char *name;
+    if (statement.initializer_count > 0)
+        name = name_of_member(profile, site, statement);
+    else
+        name = name_by_place(profile, site, &statement) ?: name_by_line(profile, site, variables);
     g_ptr_array_add(variables, NULL);
     g_autofree char *all = g_strjoinv(" or ", (char **)variables->pdata);
     return variables->pdata[0] ? profile_text((struct profile *)profile, name ?: all) : NULL;
