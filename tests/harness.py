@@ -119,6 +119,15 @@ def share_tolerance(share, samples):
     return 5 * math.sqrt(share * (1 - share) / samples)
 
 
+def seconds_beside_work(profile):
+    """The CPU time outside the loop of work.h. A busy host adds up to a tenth as kernel time,
+    which may have no place, or all go to the one tick that met the kernel."""
+    total = sonde_json("report", profile)["total"]
+    beside = total - functions(profile)["multiply"]["self"]
+    assert beside < total / 2
+    return beside
+
+
 def line_of(source, mark):
     """The number of the only line of `source` that contains `mark`."""
     lines = Path(source).read_text().splitlines()

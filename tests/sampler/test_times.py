@@ -16,6 +16,7 @@ from harness import (
     functions,
     record,
     run,
+    seconds_beside_work,
     share_tolerance,
     sonde,
     sonde_json,
@@ -92,7 +93,7 @@ def test_the_default_rate_falls_and_early_code_keeps_its_share(build):
     assert -60 < surplus < 60 + 500 * result.stolen
     rows = functions("p")
     # A sample at each end of a function, and two that fell into the kernel.
-    slack = 4 * 0.016 + result.stolen + rows.get("[kernel]", {"self": 0})["self"]
+    slack = 4 * 0.016 + result.stolen + seconds_beside_work("p")
     for name, seconds in measured(result.stdout).items():
         assert rows[name]["inclusive"] == pytest.approx(seconds, abs=slack), name
     # The last second's samples weigh 13.2 ms, within 12.5%, which makes 303 for the run.
@@ -188,8 +189,11 @@ def test_the_work_before_a_last_sleep_survives_a_kill(build, whole_job):
 
 
 def test_time_with_the_signal_really_blocked_is_charged_to_no_code(build):
-    record("p", build("unseen.c"))
+    """Beside a rival, the program's turns end between ticks, so it meets fewer than its share."""
+    one_processor = ["taskset", "-c", max(os.sched_getaffinity(0))]
+    rival = ["sh", "-c", 'while :; do :; done & "$@"; status=$?; kill $!; exit $status', "-"]
+    run(*one_processor, *rival, SONDE, "record", "-q", "-o", "p", build("unseen.c"))
     rows = functions("p")
-    assert rows["[not sampled]"]["self"] == pytest.approx(0.4, rel=0.1)
+    assert rows["[not sampled]"]["self"] == pytest.approx(0.2, abs=0.04)
     assert rows["main"]["inclusive"] == pytest.approx(0.1, abs=0.04)
     assert sonde_json("info", "p")["lost_samples"] > 0

@@ -47,6 +47,7 @@ static void note_signal(struct thread_clock *clock, uint32_t tid, uint64_t now)
 {
     clock->last_signal = now;
     clock->last_user_time = read_clock(thread_cpu_clock(tid, CPU_CLOCK_USER_TICKS));
+    clock->last_tick_time = read_clock(thread_cpu_clock(tid, CPU_CLOCK_TICKS));
 }
 
 void clock_start(struct thread_clock *clock)
@@ -93,13 +94,17 @@ static struct clock_news catch_up(struct thread_clock *clock, uint32_t tid, bool
     if (period == 0 || news.now < clock->last_signal)
         return news;
     uint64_t gap = news.now - clock->last_signal, earlier_user_time = clock->last_user_time;
+    uint64_t earlier_tick_time = clock->last_tick_time;
     note_signal(clock, tid, news.now);
     rate_add_time(gap);
 
-    /* So long in user mode without a signal, and the program must have been blocking them. */
+    /* So long in user mode without a signal, and the program must have been blocking them.
+     * Ticks are compared with ticks, as a thread that shares its processor may meet only half. */
     uint64_t user_time = clock->last_user_time - earlier_user_time;
+    uint64_t tick_time = clock->last_tick_time - earlier_tick_time;
     uint64_t longest = 2 * period + 3 * scheduler_tick();
-    bool is_held_up = gap > longest + clock->timer.period && user_time > most(longest, gap / 4 * 3);
+    bool is_held_up =
+        gap > longest + clock->timer.period && user_time > most(longest, tick_time / 4 * 3);
     uint64_t silent = perf_clock_take_silent(&clock->perf, news.now, is_last || is_held_up);
     if (is_held_up) {
         news.lost_samples = gap / period;

@@ -24,7 +24,8 @@ struct thread_clock {
     struct sample_budget budget;
     uint64_t start;
     uint64_t next_change; /* Of the perf clock's period. */
-    uint64_t last_signal, last_user_time, last_in_kernel;
+    uint64_t last_signal, last_in_kernel;
+    uint64_t last_user_time, last_tick_time; /* By the scheduler's ticks, at the last signal. */
     uint64_t resumes; /* After a long sample, when the program is running again. */
 };
 
