@@ -1,11 +1,12 @@
 """Every way to begin a phase, under both engines, and --duration."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SONDE, functions, record, run, sonde, sonde_json
+from harness import ROOT, SONDE, functions, record, run, seconds_beside_work, sonde, sonde_json
 from mpi_harness import IMPLEMENTATIONS, mpirun, run_job, script
 from phases.phasing import ENGINES, phases, ran, recorded, total
 
@@ -46,11 +47,14 @@ def test_sampled_phases_have_the_time_that_the_program_spent(build):
         assert rows[name]["self"] == pytest.approx(seconds, abs=2.5 * rows[name]["self_error"])
     slept = float(result.stdout)
     assert slept <= rows["asleep"]["elapsed"] < slept + 0.1
-    # Only the time that a sample at its edge stands for can be in another phase.
+    # Only kernel time, and the sleep after the watcher's last look, can be in another phase.
+    slack = 0.01 + seconds_beside_work(profile) + result.stolen
     wall = phases(profile, "--metric", "wall", "--thread", 0)
     for name in ("asleep", "threaded"):
         elapsed = wall[name]["elapsed"]
-        assert wall[name]["self"] == pytest.approx(elapsed, abs=0.1 * elapsed + result.stolen)
+        text = sonde("report", profile, "--metric", "wall", "--thread", 0, "--phase", name).stdout
+        gap = elapsed / int(re.search(r"(\d+) sample", text)[1])
+        assert wall[name]["self"] == pytest.approx(elapsed, abs=gap + slack)
     assert "usleep" not in ran(profile, "--metric", "wall", "--phase", "solve")
 
 

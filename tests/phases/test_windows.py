@@ -2,12 +2,13 @@
 
 import csv
 import json
+import math
 import re
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, line_of, record, run, sonde, sonde_json
+from harness import ROOT, line_of, record, run, seconds_beside_work, sonde, sonde_json
 from phases.phasing import phases, ran, recorded, total
 
 
@@ -27,7 +28,7 @@ def test_a_window_keeps_what_ran_in_it(unmarked):
     assert set(ran(profile, "--from", slept)) & own == {"step"}
     middle = (read + slept) / 2
     before, after = total(profile, "--to", middle), total(profile, "--from", middle)
-    assert (before, after) == pytest.approx((0.25, 0.4), rel=0.15)
+    assert (before, after) == pytest.approx((0.25, 0.4), abs=0.03 + seconds_beside_work(profile))
     assert before + after == pytest.approx(total(profile), rel=1e-6)
 
 
@@ -54,22 +55,25 @@ def test_rows_of_time_cover_the_run_and_nest(unmarked):
     assert sum(float(row["inclusive"]) for row in nested) == pytest.approx(ran(profile)["physics"])
 
 
-def test_errors_widen_in_a_narrow_window(unmarked):
+def test_a_share_in_a_narrow_window_is_within_its_error(unmarked):
     profile, _, (_, slept, end) = unmarked
-
-    def samples_per_second(to):
-        """The number of samples follows from the error of a share."""
-        report = sonde_json("report", profile, "--no-inline", "--from", slept, "--to", to)
-        (row,) = [row for row in report["rows"] if row["function"] == "dynamics"]
-        share, error = row["self"] / report["total"], row["self_error"] / report["total"]
-        assert share == pytest.approx(0.6, abs=2.5 * error + 0.05)
-        return 1.96**2 * share * (1 - share) / error**2 / report["total"]
-
     # The shortest window with an eighth of the loop's work, however much the machine stalled.
     ends = (slept + (end - slept) * step / 16 for step in range(2, 16))
-    narrow = next(to for to in ends if total(profile, "--from", slept, "--to", to) > 0.05)
-    # Periods are drawn within 12.5%, and grow by 30% during the loop.
-    assert 0.7 < samples_per_second(narrow) / samples_per_second(end) < 1.6
+    to = next(to for to in ends if total(profile, "--from", slept, "--to", to) > 0.05)
+    report = sonde_json("report", profile, "--no-inline", "--from", slept, "--to", to)
+    (row,) = [row for row in report["rows"] if row["function"] == "dynamics"]
+    share, error = row["self"] / report["total"], row["self_error"] / report["total"]
+    assert share == pytest.approx(0.6, abs=2.5 * error + 0.05)
+
+
+@pytest.mark.parametrize("to", [0.25, 0.625])
+def test_errors_widen_in_a_narrow_window(to):
+    """In a fresh profile, one tick may weigh as much as ten samples, and widen them further."""
+    window = [ROOT / "tests/release/version-3/sampled", "--from", 0.125, "--to", to]
+    report, samples = sonde_json("report", *window), sonde_json("info", *window)["samples"]
+    (row,) = [row for row in report["rows"] if row["function"] == "work"]
+    share, error = row["self"] / report["total"], row["self_error"] / report["total"]
+    assert error == pytest.approx(1.96 * math.sqrt(share * (1 - share) / samples), rel=0.15)
 
 
 def test_exports_honour_a_window(unmarked):

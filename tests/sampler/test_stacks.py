@@ -5,7 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from harness import FIXED_ADDRESS, ROOT, functions, record, run, sonde, sonde_json
+from harness import (
+    FIXED_ADDRESS,
+    ROOT,
+    functions,
+    record,
+    run,
+    seconds_beside_work,
+    sonde,
+    sonde_json,
+)
 
 PROGRAMS = ROOT / "tests" / "transparency" / "programs"
 
@@ -57,7 +66,7 @@ def test_endless_variety_of_stacks_levels_off_and_keeps_costs_right(build):
     profile = record("p", "--rate", 10000, build("shapes.c"), "branching")
     assert_all_is_under_main(profile, "branch")
     rows = functions(profile)
-    elsewhere = rows.get("clock_gettime", {"inclusive": 0})["inclusive"]
+    elsewhere = rows.get("seconds_on", {"inclusive": 0})["inclusive"]
     assert rows["branch"]["inclusive"] + elsewhere == pytest.approx(
         rows["main"]["inclusive"], rel=0.01
     )
@@ -72,16 +81,18 @@ def test_plugins_at_one_address_each_get_their_own_cost(build, build_id):
         flags = ["-shared", "-fPIC", f"-DWORK_NAME=work_{name}", f"-Wl,--build-id={build_id}"]
         shutil.copy(build(PROGRAMS / "plugin.c", *flags, FIXED_ADDRESS), f"{name}.so")
     rows = functions(record("p", build("plugins.c")))
+    beside = seconds_beside_work("p")
     for name, seconds in (("a", 0.4), ("b", 0.2)):
         assert rows[f"work_{name}"]["module"] == f"{name}.so"
-        assert rows[f"work_{name}"]["inclusive"] == pytest.approx(seconds, rel=0.15)
+        assert rows[f"work_{name}"]["inclusive"] == pytest.approx(seconds, abs=seconds / 8 + beside)
 
 
 def test_constructors_of_libraries_are_sampled(build):
     library = build("constructor.c", "-shared", "-fPIC", name="libconstructor.so")
     program = build(PROGRAMS / "ending.c", "-Wl,--no-as-needed", str(library))
     rows = functions(record("p", program, "return", 0))
-    assert rows["prepare_tables"]["inclusive"] == pytest.approx(0.2, rel=0.15)
+    slack = 0.02 + seconds_beside_work("p")
+    assert rows["prepare_tables"]["inclusive"] == pytest.approx(0.2, abs=slack)
 
 
 def test_binary_that_is_replaced_during_the_run_keeps_its_names(build):

@@ -60,12 +60,14 @@ static void many_names(void)
     }
 }
 
-/* Step N does N units of work. */
+/* Step N lasts N units by the wall's clock, which growth is judged by, whatever the load. */
 static void dearer(void)
 {
+    double end = seconds_on(CLOCK_MONOTONIC);
     for (int step = 1; step <= 40; step++) {
         sonde_phase("step");
-        work(0.0005 * step);
+        for (end += 0.0005 * step; seconds_on(CLOCK_MONOTONIC) < end;)
+            multiply(50000);
     }
 }
 
