@@ -8,6 +8,7 @@ import signal
 import subprocess
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -34,13 +35,15 @@ def runs(build, tmp_path_factory):
     """By size: the whole simulation, and several in bursts."""
     folder, program = tmp_path_factory.mktemp("bursts"), build("walks.c")
     commands = {size: (program, str(int(size * LAST_LEVEL))) for size in SIZES}
-    return {
-        size: (
-            record(folder / f"{size}", *GEOMETRY, *command),
-            [sample(folder / f"{size}-{seed}", seed, *command) for seed in SEEDS],
-        )
-        for size, command in commands.items()
-    }
+    # Each variable lengthens the start, which moves every burst as another seed would.
+    with mock.patch.dict(os.environ, clear=True):
+        return {
+            size: (
+                record(folder / f"{size}", *GEOMETRY, *command),
+                [sample(folder / f"{size}-{seed}", seed, *command) for seed in SEEDS],
+            )
+            for size, command in commands.items()
+        }
 
 
 def by_line(profile, metric):
@@ -156,8 +159,9 @@ def test_an_export_has_the_calls_of_the_whole_simulation(runs, build):
 
 
 def check_sweeps(rows, misses):
+    """A sweep has 18 bursts, give or take two, and so an error of 47 to 53%."""
     for name in SWEEPERS:
-        assert abs(rows[name]["self"] - misses) <= rows[name]["self_error"] < misses / 2, name
+        assert abs(rows[name]["self"] - misses) <= rows[name]["self_error"] < 0.6 * misses, name
 
 
 def test_threads_and_children_are_estimated_and_survive_a_kill(build):
