@@ -74,14 +74,17 @@ def test_folding_a_stub_changes_no_total(build, name):
 
 @pytest.mark.parametrize("name", [name for name in LINKS if "static" not in name])
 def test_sampling(build, name):
+    program = link(build, name)
     # Lazy binding runs the PLT's header, which belongs to no function and may meet a sample.
-    profile = record("p", "--rate", 5000, link(build, name), 2_000_000, env={"LD_BIND_NOW": "1"})
+    profile = record("p", "--rate", 5000, program, 2_000_000, env={"LD_BIND_NOW": "1"})
     assert callers("exp", profile) == only_call("exp", None)
     rows = functions(profile)
     assert "[incomplete stack]" not in rows
-    stubs = [function for function in rows if function.endswith("@plt")]
+    # A rare sample meets a stub of the C library's own, or that of __cxa_finalize at the exit.
+    stubs = [key for key in rows if key.endswith("@plt") and rows[key]["module"] == program.name]
+    users = {"main", "wrapper", "__do_global_dtors_aux"}
     for stub in stubs:
-        assert {caller for caller, _, _ in callers(stub, profile)} <= {"main", "wrapper"}
+        assert {caller for caller, _, _ in callers(stub, profile)} <= users
     # A retpoline's middle is shared by all stubs.
     assert "retpoline" in name or "[unnamed]@plt" not in stubs
 
