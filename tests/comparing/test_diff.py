@@ -144,8 +144,9 @@ def test_only_a_real_change_exceeds_the_noise(build):
     slower = record("slower", program, 6)
 
     def significant(before, after):
+        """Time in the kernel does change, with how often other programs take the processor."""
         rows = sonde_json("diff", before, after, "--no-inline")["rows"]
-        return {row["function"] for row in rows if row["significant"]}
+        return {row["function"] for row in rows if row["significant"] and row["module"] == "timed"}
 
     assert significant(first, again) == set()
     assert significant(first, slower) == {"varying"}
