@@ -1,10 +1,17 @@
 """Starting MPI jobs on the loopback interface, with either implementation."""
 
+import atexit
+import shutil
+import tempfile
 from pathlib import Path
 
 from harness import SONDE, need, run, sonde_json
 
 IMPLEMENTATIONS = ["openmpi", "mpich"]
+
+# Open MPI's launchers share a folder, which one that ends can remove from under one that starts.
+SESSIONS = tempfile.mkdtemp(prefix="sonde-mpi-")
+atexit.register(shutil.rmtree, SESSIONS, ignore_errors=True)
 
 # Yielding keeps ranks that wait from starving the others on a small machine.
 SETTINGS = {
@@ -14,6 +21,7 @@ SETTINGS = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": 1,
     "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_orte_tmpdir_base": SESSIONS,
     "OMPI_MCA_osc": "sm",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_rmaps_base_oversubscribe": 1,

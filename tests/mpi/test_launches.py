@@ -10,6 +10,7 @@ import pytest
 from harness import SONDE, functions, need, sonde, sonde_json
 from mpi_harness import (
     IMPLEMENTATIONS,
+    SESSIONS,
     mpirun,
     ranks_by_job,
     record_job,
@@ -64,10 +65,8 @@ def test_two_jobs_at_once_in_one_folder(implementation, engine):
     def job(word):
         script = 'sleep 0.$((${PMI_RANK:-$OMPI_COMM_WORLD_RANK} * 3)); "$@"'
         command = ["sh", "-c", script, "-", SONDE, "record", *engine, "echo", word]
-        # Open MPI's launchers race to make their common session folder.
-        os.mkdir(word)
-        launcher = mpirun(implementation, 2)
-        return lambda: run_job(*launcher, *command, env={"TMPDIR": Path.cwd() / word})
+        sessions = {"OMPI_MCA_orte_tmpdir_base": f"{SESSIONS}/{word}"}
+        return lambda: run_job(*mpirun(implementation, 2), *command, env=sessions)
 
     run_together(job("one"), job("two"))
     assert sorted(commands_by_rank(profile) for profile in profiles()) == [
