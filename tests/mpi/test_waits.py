@@ -180,7 +180,9 @@ def test_large_messages_without_a_delay_are_transfer(runs):
     run = runs("kinds")
     result = sonde_json("mpi", run.profile, "--focus", "bulk")
     waited = run.waited["bulk", 0] + run.waited["bulk", 1]
-    assert result["wait"] == approx(waited, abs=0.01 * result["total"] + run.lag)
+    # A stall between a rank's clock and its call moves the wait by as much as it takes.
+    unseen = run.in_calls["bulk", 0] + run.in_calls["bulk", 1] - result["total"]
+    assert result["wait"] == approx(waited, abs=0.01 * result["total"] + max(run.lag, unseen))
     assert result["wait"] + result["transfer"] == approx(result["total"])
 
 
