@@ -108,7 +108,8 @@ COMPILERS = {
 }
 
 DATA = {
-    "sqlite": Program('"$@" sqlite3 base <squares.sql', "sqlite"),
+    # A temporary file's name is random, and so is the work of printing it.
+    "sqlite": Program('"$@" sqlite3 -cmd "pragma temp_store=memory" base <squares.sql', "sqlite"),
     "postgresql": Program(
         f'{AS_NOBODY} "$@" {POSTGRES}/postgres --single -F -j -D base postgres <squares.sql 2>log',
         "postgres",

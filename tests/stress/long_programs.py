@@ -36,9 +36,10 @@ def check_sense(program):
     assert max(row["inclusive"] for row in report["rows"]) <= report["total"] * (1 + 1e-9)
     if info["engine"] == "sampled":
         measured = sum((row["user_time"] or 0) + (row["system_time"] or 0) for row in info["rows"])
-        # Samples that take over half a period are left out, and at high rates many do.
-        is_dense = info["samples"] > 1000 * measured
-        assert (0.5 if is_dense else 0.9) * measured < report["total"] < 1.1 * measured
+        # Slow samples are left out of the total. At high rates they may take all that
+        # src/sampler/threads/budget.c allows: a quarter of a second, and then a tenth of the time.
+        left_out = 0.25 + 0.1 * measured if info["samples"] > 1000 * measured else 0
+        assert 0.9 * measured - left_out < report["total"] < 1.1 * measured
         if "generated" not in program.modules:
             assert info["complete_stacks"] > 0.95 * info["samples"]
     sonde("advise", PROFILE)
