@@ -122,6 +122,19 @@ def test_a_run_that_did_not_finish_says_so(make, end, words):
     assert words in info["warnings"][0]
 
 
+@pytest.mark.parametrize(("ticks", "placed"), [(8, 0.04), (1, 0.012)])
+def test_kernel_time_goes_to_the_ticks_unless_they_are_too_few(make, ticks, placed):
+    """Points found 40 ms in the kernel; `leaf` stands for its marker. A tick weighs 4 ms."""
+    samples_and_times = {(1, 3): (200, 400), (2, 4): (ticks, 4 * ticks), (3, 5): (20, 40)}
+    rows = [0, 1, 7, 0, 0, 0, 440 * MILLISECOND, 0]
+    for (stack, kind), (samples, time) in samples_and_times.items():
+        rows += [0, stack, kind, 0, 0, samples, time * MILLISECOND, 0]
+    profile = make(dict.fromkeys(["walk", "load", "leaf"], 0), extra=record(17, 8, *rows))
+    costs = {name: row["self"] for name, row in functions(profile).items()}
+    assert costs["walk"] == pytest.approx(0.4)
+    assert (costs["load"], costs.get("leaf", 0)) == pytest.approx((placed, 0.04 - placed))
+
+
 def test_unknown_records_and_fields_are_skipped(make):
     later = record(15, "new") + record(5000, 1, 2) + record(4, 0, 7, "renamed", 1, "a new field")
     info = sonde_json("info", make(extra=later))

@@ -9,6 +9,8 @@
 enum {
     ENOUGH_SAMPLES = 6, /* For a thread to stand alone. */
     ENOUGH_FOR_A_CROWD = 10,
+    /* Or a lone tick would take a thread's whole kernel time to its own place and period. */
+    MOST_TICK_FACTOR = 3,
 };
 
 /* How the weights of a group of series become values. */
@@ -51,7 +53,8 @@ static void fit_kernel_time(struct fit *fit, const struct sample_series *sum)
     double allowed = leeway(MAX(points, ticks), mean_weight(sum, SOURCE_KERNEL_TICK) +
                                                     mean_weight(sum, SOURCE_KERNEL_POINT));
     bool is_unfair = sum->kernel_in_step > sum->measured / 4 || ticks > points + allowed;
-    double placed = ticks == 0 || is_unfair ? 0 : ticks < points - allowed ? ticks : points;
+    double most = ticks < points - allowed ? ticks : MOST_TICK_FACTOR * ticks;
+    double placed = is_unfair ? 0 : MIN(points, most);
     fit->factors[SOURCE_KERNEL_TICK] = placed > 0 ? placed / ticks : 0;
     fit->factors[SOURCE_KERNEL_POINT] = points > 0 ? 1 - placed / points : 0;
 }
