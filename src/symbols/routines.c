@@ -119,6 +119,20 @@ bool is_string_routine(const char *name)
     return find_word(string_routines, name, strlen(name)) != NULL;
 }
 
+bool is_allocator(const char *name)
+{
+    static const char *const names[] = {"malloc",         "calloc",        "realloc",  "free",
+                                        "posix_memalign", "aligned_alloc", "memalign", NULL};
+    static const char *const families[] = {"operator new", "operator delete",      "for_alloc",
+                                           "for_dealloc",  "_FortranAAllocatable", NULL};
+    return g_strv_contains(names, name) || has_any_prefix(name, families);
+}
+
+bool is_deallocator(const char *name)
+{
+    return strcmp(name, "free") == 0 || strstr(name, "delete") || strcasestr(name, "dealloc");
+}
+
 /* Both libm.so.6 and libm-2.28.so are "libm", but libm-solver.so is not. */
 static bool is_library_among(const char *name, const char *const *libraries)
 {

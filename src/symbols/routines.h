@@ -1,4 +1,4 @@
-/* The maths and string routines, which libraries implement many times over under other names.
+/* The maths, string and heap routines, which libraries implement many times under other names.
  * Returned names are static. Thread-safe. */
 #pragma once
 
@@ -14,6 +14,11 @@ bool is_vector_routine(const char *symbol);
 /* These take a plain name: "powf", "memcpy". */
 bool is_maths_routine(const char *name);
 bool is_string_routine(const char *name);
+
+/* malloc, free, operator new and their kin. */
+bool is_allocator(const char *name);
+/* Which of those give memory back. */
+bool is_deallocator(const char *name);
 
 /* "MPI_Send" for PMPI_Send, mpi_send_, mpi_send_f08ts_ and Open MPI's ompi_send_f; else NULL. */
 const char *mpi_c_name(const char *name);

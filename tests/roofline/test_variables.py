@@ -168,6 +168,13 @@ def test_what_a_helper_allocates_has_its_callers_names_and_lines(build):
         assert found[name]["line"] == line_of(PROGRAMS / "helpers.f90", text)
 
 
+def test_a_wrapper_of_malloc_without_source_is_looked_through(build):
+    library = build("own_malloc.c", "-g0", "-shared", "-fPIC", name="libwrapper.so")
+    program = build("arrays.f90", "-fno-inline", "-Wl,--no-as-needed", str(library))
+    found = reads(record("run", *CACHES, program))
+    assert found["rain"]["self"] == pytest.approx(6 * MISSES, rel=0.01)
+
+
 def test_small_objects_that_alternate_are_told_apart(cpp):
     found = reads(cpp, "--focus", "walk")
     assert found["odd"]["self"] == pytest.approx(MISSES, rel=0.02)

@@ -3,6 +3,7 @@
 
 #include "analysis/advice/compilers.h"
 #include "analysis/advice/library_calls.h"
+#include "symbols/routines.h"
 
 /* The finding about page faults may stand one function up, if this one only wraps the allocator. */
 static bool has_other_finding(const struct advisor *advisor, const struct library_call *call)

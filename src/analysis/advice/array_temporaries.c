@@ -7,6 +7,7 @@
 #include "profile/naming/source.h"
 #include "support/prefixes.h"
 #include "symbols/instruction.h"
+#include "symbols/routines.h"
 
 static bool is_packer(const char *name)
 {

@@ -1,10 +1,7 @@
 #include "analysis/advice/library_calls.h"
 
-#include <string.h>
-
 #include "analysis/view/own_code.h"
 #include "profile/line_key.h"
-#include "support/prefixes.h"
 
 enum {
     MANY_CALLS = 1000
@@ -123,18 +120,4 @@ struct finding finding_at_call(const struct advisor *advisor, const struct libra
     struct finding finding = finding_at(advisor, call->blamed);
     finding.cost = call->cost;
     return finding;
-}
-
-bool is_allocator(const char *name)
-{
-    static const char *const names[] = {"malloc",         "calloc",        "realloc",  "free",
-                                        "posix_memalign", "aligned_alloc", "memalign", NULL};
-    static const char *const families[] = {"operator new", "operator delete",      "for_alloc",
-                                           "for_dealloc",  "_FortranAAllocatable", NULL};
-    return g_strv_contains(names, name) || has_any_prefix(name, families);
-}
-
-bool is_deallocator(const char *name)
-{
-    return strcmp(name, "free") == 0 || strstr(name, "delete") || strcasestr(name, "dealloc");
 }

@@ -46,8 +46,3 @@ struct finding finding_at_call(const struct advisor *advisor, const struct libra
 /* "1,200,000 calls to pow take 1.2 s", or "Calls to pow take 1.2 s". The caller frees it. */
 char *describe_calls(const struct advisor *advisor, const struct library_call *call,
                      const char *callee);
-
-/* malloc, free, operator new and their kin. */
-bool is_allocator(const char *name);
-/* Which of those give memory back. */
-bool is_deallocator(const char *name);

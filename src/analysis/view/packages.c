@@ -6,6 +6,7 @@
 #include "support/name_syntax.h"
 #include "support/prefixes.h"
 #include "support/short_names.h"
+#include "symbols/routines.h"
 
 /* Not all of /usr and /opt: clusters and containers keep users' work there too. */
 static const char *const system_folders[] = {
@@ -110,14 +111,13 @@ bool is_common_library(const char *name)
 
 bool is_library_function(const char *name)
 {
-    static const char *const prefixes[] = {"std::",        "__gnu_cxx::",
-                                           "Eigen::",      "boost::",
-                                           "Kokkos::",     "_gfortran",
-                                           "_FortranA",    "Fortran::runtime::",
-                                           "operator new", "operator delete",
-                                           "f2py",         "sonde_phase",
-                                           "sonde::",      NULL};
-    return has_any_prefix(name + return_type_length(name), prefixes) || strcmp(name, "_start") == 0;
+    static const char *const prefixes[] = {
+        "std::",    "__gnu_cxx::", "Eigen::",   "boost::",
+        "Kokkos::", "_gfortran",   "_FortranA", "Fortran::runtime::",
+
+        "f2py",     "sonde_phase", "sonde::",   NULL};
+    return has_any_prefix(name + return_type_length(name), prefixes) || is_allocator(name) ||
+           strcmp(name, "_start") == 0;
 }
 
 const char *library_operation(const struct function *function)
