@@ -8,7 +8,6 @@ import signal
 import subprocess
 from collections import Counter
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -20,6 +19,7 @@ LAST_LEVEL = 1 << 19
 GEOMETRY = ["--I1=4096,4,64", "--D1=4096,4,64", f"--LL={LAST_LEVEL},8,64"]
 SIZES = [0.25, 0.9, 2, 10]  # Times the last level's.
 SEEDS = [1, 2]
+WALKS = ("walks.c", "-static", "-nostdlib")
 SWEEPERS, STEPS = ["in_first", "in_second", "in_child"], 2_000_000  # Of team.c.
 SEEDED = {"SONDE_EXACT_SETTINGS": "burst-seed=1"}
 PROGRAMS = Path(__file__).parent.parent / "exact" / "programs"
@@ -33,17 +33,15 @@ def sample(path, seed, *command):
 @pytest.fixture(scope="module")
 def runs(build, tmp_path_factory):
     """By size: the whole simulation, and several in bursts."""
-    folder, program = tmp_path_factory.mktemp("bursts"), build("walks.c")
+    folder, program = tmp_path_factory.mktemp("bursts"), build(*WALKS)
     commands = {size: (program, str(int(size * LAST_LEVEL))) for size in SIZES}
-    # Each variable lengthens the start, which moves every burst as another seed would.
-    with mock.patch.dict(os.environ, clear=True):
-        return {
-            size: (
-                record(folder / f"{size}", *GEOMETRY, *command),
-                [sample(folder / f"{size}-{seed}", seed, *command) for seed in SEEDS],
-            )
-            for size, command in commands.items()
-        }
+    return {
+        size: (
+            record(folder / f"{size}", *GEOMETRY, *command),
+            [sample(folder / f"{size}-{seed}", seed, *command) for seed in SEEDS],
+        )
+        for size, command in commands.items()
+    }
 
 
 def by_line(profile, metric):
@@ -100,7 +98,7 @@ def test_the_last_level_is_told_where_it_fits_or_fills(runs):
 
 
 def test_where_bursts_cannot_tell_it_says_so(build):
-    command = (build("walks.c"), "5000000")
+    command = (build(*WALKS), "5000000")
     profile = record("p", "--cache-sample", "--LL=4194304,16,64", *command, env=SEEDED)
     result = sonde_json("report", profile, "--metric", "LLm")
     assert result["total_error"] > result["total"] / 2
@@ -151,7 +149,7 @@ def test_exports_say_that_they_are_estimates(runs, to):
 
 def test_an_export_has_the_calls_of_the_whole_simulation(runs, build):
     whole, (sampled, *_) = runs[2]
-    program = build("walks.c")
+    program = build(*WALKS)
     exact, estimated = (counts_of(each, program).calls for each in (whole, sampled))
     starts = set(addresses(program).values())
     own = {edge: count for edge, count in exact.items() if edge[1] in starts}

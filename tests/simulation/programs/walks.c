@@ -1,6 +1,6 @@
-/* Walks over a working set of the given size, in several ways and from several callers. */
-#include <stdio.h>
-#include <stdlib.h>
+/* Walks over a working set of the given size, in several ways and from several callers.
+ * It has no C library, whose start-up differs by machine and would move the seeded bursts. */
+#include <stddef.h>
 
 enum {
     LINE = 64,
@@ -10,7 +10,7 @@ enum {
 
 #define CALLED __attribute__((noipa)) static
 
-static volatile char *data;
+static volatile _Alignas(LINE) char data[8 << 20];
 static size_t lines, position;
 static unsigned long state = 1;
 
@@ -48,11 +48,16 @@ CALLED int near(void)
 
 int main(int count, char **arguments)
 {
-    lines = strtoul(arguments[count - 1], NULL, 10) / LINE;
-    data = calloc(lines, LINE);
+    size_t size = 0;
+    for (const char *digit = arguments[count - 1]; *digit; digit++)
+        size = 10 * size + (size_t)(*digit - '0');
+    lines = size / LINE;
     int sum = 0;
     for (int round = 0; round < ROUNDS; round++)
         sum += far() + near();
-    printf("%d\n", sum);
-    return 0;
+    return sum == 0;
 }
+
+__asm__(".text; .globl _start; .type _start, @function\n"
+        "_start: mov (%rsp), %edi; lea 8(%rsp), %rsi; call main\n"
+        "mov %eax, %edi; mov $60, %eax; syscall; .size _start, . - _start");
