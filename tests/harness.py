@@ -119,6 +119,12 @@ def share_tolerance(share, samples):
     return 5 * math.sqrt(share * (1 - share) / samples)
 
 
+def wall_samples(profile, *filters):
+    """In a sleep, each is one look of the watcher. Only a report's text has their number."""
+    text = sonde("report", profile, "--metric", "wall", *filters).stdout
+    return int(re.search(r"(\d+) sample", text)[1])
+
+
 def seconds_beside_work(profile):
     """The CPU time outside the loop of work.h. A busy host adds up to a tenth as kernel time,
     which may have no place, or all go to the one tick that met the kernel."""

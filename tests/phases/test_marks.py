@@ -1,12 +1,21 @@
 """Every way to begin a phase, under both engines, and --duration."""
 
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SONDE, functions, record, run, seconds_beside_work, sonde, sonde_json
+from harness import (
+    ROOT,
+    SONDE,
+    functions,
+    record,
+    run,
+    seconds_beside_work,
+    sonde,
+    sonde_json,
+    wall_samples,
+)
 from mpi_harness import IMPLEMENTATIONS, mpirun, run_job, script
 from phases.phasing import ENGINES, phases, ran, recorded, total
 
@@ -52,8 +61,7 @@ def test_sampled_phases_have_the_time_that_the_program_spent(build):
     wall = phases(profile, "--metric", "wall", "--thread", 0)
     for name in ("asleep", "threaded"):
         elapsed = wall[name]["elapsed"]
-        text = sonde("report", profile, "--metric", "wall", "--thread", 0, "--phase", name).stdout
-        gap = elapsed / int(re.search(r"(\d+) sample", text)[1])
+        gap = elapsed / wall_samples(profile, "--thread", 0, "--phase", name)
         assert wall[name]["self"] == pytest.approx(elapsed, abs=gap + slack)
     assert "usleep" not in ran(profile, "--metric", "wall", "--phase", "solve")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest import approx, skip
 
-from harness import SONDE, line_of, record, sonde, sonde_json
+from harness import SONDE, line_of, record, sonde, sonde_json, wall_samples
 from mpi_harness import mpirun, run_job
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -36,8 +36,7 @@ def test_how_the_elapsed_time_divides(build):
     ]
     # Each end of a wait is off by up to the gap between two looks, at times 0.1 s.
     # The gaps grow, and none is twice their mean in the last wait.
-    last_wait = sonde("report", "p", "--metric", "wall", "--focus", "read_slowly").stdout
-    gap = seconds[2] / int(re.search(r"(\d+) samples", last_wait)[1])
+    gap = seconds[2] / wall_samples("p", "--focus", "read_slowly")
     slack = 3 + shares["unplaced blocking"] + 100 * (2 * gap + result.stolen) / sum(seconds)
     assert shown == [approx(100 * part / sum(seconds), abs=slack) for part in seconds]
     assert shares["unplaced blocking"] < min(shown[1:])

@@ -3,13 +3,12 @@
 import csv
 import io
 import os
-import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, record, sonde, sonde_json
+from harness import ROOT, record, sonde, sonde_json, wall_samples
 from mpi.simulated_jobs import Job
 from mpi_harness import record_job
 from records import MILLISECOND
@@ -25,9 +24,8 @@ def blur(*profiles):
     looks of the watcher. The gaps grow, and none is twice their mean in the last sleep."""
 
     def mean_gap(profile):
-        report = ("report", profile, "--metric", "wall", "--focus", "crowded")
-        looks = int(re.search(r"(\d+) samples", sonde(*report).stdout)[1])
-        return sonde_json(*report)["total"] / looks
+        seconds = sonde_json("report", profile, "--metric", "wall", "--focus", "crowded")["total"]
+        return seconds / wall_samples(profile, "--focus", "crowded")
 
     return 2 * max(map(mean_gap, profiles))
 

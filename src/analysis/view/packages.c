@@ -112,10 +112,8 @@ bool is_common_library(const char *name)
 bool is_library_function(const char *name)
 {
     static const char *const prefixes[] = {
-        "std::",    "__gnu_cxx::", "Eigen::",   "boost::",
-        "Kokkos::", "_gfortran",   "_FortranA", "Fortran::runtime::",
-
-        "f2py",     "sonde_phase", "sonde::",   NULL};
+        "std::",     "__gnu_cxx::",        "Eigen::", "boost::",     "Kokkos::", "_gfortran",
+        "_FortranA", "Fortran::runtime::", "f2py",    "sonde_phase", "sonde::",  NULL};
     return has_any_prefix(name + return_type_length(name), prefixes) || is_allocator(name) ||
            strcmp(name, "_start") == 0;
 }
